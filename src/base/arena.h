@@ -1,0 +1,45 @@
+// A bump allocator whose memory is released all at once. Running out of memory is a failure, never a null result.
+#pragma once
+
+#include "base/errors.h"
+
+#include <stddef.h>
+#include <string.h>
+
+typedef struct ArenaChunk ArenaChunk;
+
+// Zero-initialise all but `errors`.
+typedef struct Arena {
+    Errors *errors;
+    char *next;
+    size_t room;
+    ArenaChunk *chunks; // in use, newest first
+    ArenaChunk *spare;  // kept by arena_reset for reuse
+} Arena;
+
+enum { ARENA_ALIGNMENT = 8 };
+
+void *arena_allocate_in_new_chunk(Arena *arena, size_t size) __attribute__((returns_nonnull));
+
+static inline void *arena_allocate(Arena *arena, size_t size) {
+    size = (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    if (size >= arena->room) return arena_allocate_in_new_chunk(arena, size);
+    void *memory = arena->next;
+    arena->next += size;
+    arena->room -= size;
+    return memory;
+}
+
+static inline void *arena_allocate_zeroed(Arena *arena, size_t size) {
+    return memset(arena_allocate(arena, size), 0, size);
+}
+
+// The copy is followed by a zero byte, so text can be used as a C string.
+void *arena_copy(Arena *arena, const void *bytes, size_t size);
+
+// Forgets every allocation but keeps the pages, so that the next function compiles without page faults.
+void arena_reset(Arena *arena);
+void arena_free(Arena *arena);
+
+#define ARENA_NEW(arena, T, count) ((T *)arena_allocate(arena, sizeof(T) * (size_t)(count)))
+#define ARENA_ZEROED(arena, T, count) ((T *)arena_allocate_zeroed(arena, sizeof(T) * (size_t)(count)))

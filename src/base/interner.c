@@ -1,0 +1,59 @@
+// Open addressing with linear probing.
+#include "base/interner.h"
+
+enum { FIRST_SLOT_COUNT = 64 };
+
+static uint64_t mix(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
+    return hash ^ hash >> 32;
+}
+
+uint32_t hash_bytes(const void *bytes, size_t size) {
+    const uint8_t *at = bytes;
+    uint64_t hash = size;
+    for (; size >= 8; at += 8, size -= 8) {
+        uint64_t word;
+        memcpy(&word, at, sizeof word);
+        hash = mix(hash, word);
+    }
+    uint64_t tail = 0;
+    while (size) tail = tail << 8 | at[--size];
+    return (uint32_t)mix(mix(hash, tail), 0);
+}
+
+// The slot that holds the string, or the empty one where it belongs.
+static uint32_t *find_slot(const Interner *interner, const void *bytes, size_t size, uint32_t hash) {
+    for (uint32_t index = hash;; index++) {
+        uint32_t *slot = &interner->slots[index & (interner->slot_count - 1)];
+        if (!*slot) return slot;
+        const Interned *entry = interned(interner, *slot - 1);
+        if (entry->hash == hash && entry->size == size && (!size || !memcmp(entry->bytes, bytes, size))) return slot;
+    }
+}
+
+static void grow_slots(Interner *interner, Arena *arena) {
+    const uint32_t count = interner->slot_count ? interner->slot_count * 4 : FIRST_SLOT_COUNT;
+    uint32_t *slots = ARENA_ZEROED(arena, uint32_t, count);
+    for (uint32_t id = 0; id < interner->entries.count; id++) {
+        uint32_t index = interned(interner, id)->hash;
+        while (slots[index & (count - 1)]) index++;
+        slots[index & (count - 1)] = id + 1;
+    }
+    interner->slots = slots;
+    interner->slot_count = count;
+}
+
+uint32_t intern(Interner *interner, Arena *arena, const void *bytes, size_t size) {
+    if (interner->entries.count >= interner->slot_count / 2) grow_slots(interner, arena);
+    const uint32_t hash = hash_bytes(bytes, size);
+    uint32_t *slot = find_slot(interner, bytes, size, hash);
+    if (!*slot) {
+        ARRAY_PUSH(arena, interner->entries, (Interned){arena_copy(arena, bytes, size), (uint32_t)size, hash});
+        *slot = interner->entries.count;
+    }
+    return *slot - 1;
+}
+
+uint32_t interner_find(const Interner *interner, const void *bytes, size_t size) {
+    return interner->slot_count ? *find_slot(interner, bytes, size, hash_bytes(bytes, size)) - 1 : NOT_INTERNED;
+}

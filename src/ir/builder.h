@@ -1,0 +1,107 @@
+// Adds nodes to a function. A pass gives its builder a `transform`, through which every new node goes first:
+// so the same calls build plain IR for the reader, simplified IR for the simplifier and legal IR for the legalizer.
+#pragma once
+
+#include "ir/constant.h"
+
+typedef struct Builder Builder;
+typedef struct Target Target;
+
+// Returns the value that stands for the candidate, calling builder_emit if that is the candidate itself.
+// Free-floating nodes do not go through it.
+typedef Ref Transform(Builder *b, const Node *candidate);
+
+struct Builder {
+    Function *fn;
+    const Target *target; // null in the reader
+    Transform *transform; // builder_emit, unless a pass sets another
+    BlockId block;        // the open block, or NO_BLOCK once it has ended
+    bool shares_nodes;    // whether an equal pure node of this block, or an equal free-floating one, is reused
+    Ref *shared;          // the hash table for that
+    uint32_t shared_capacity, shared_count;
+    IndexArray expected_uses; // by Ref: what the pass knows of how often a value will be used
+};
+
+void builder_init(Builder *b, Function *fn, bool shares_nodes);
+void builder_begin_block(Builder *b, BlockId block);
+
+// Adds the node as it is. One that ends its block closes the block.
+Ref builder_emit(Builder *b, const Node *node);
+
+static inline bool builder_is_single_use(const Builder *b, Ref ref) {
+    return ref >= b->expected_uses.count || b->expected_uses.items[ref] <= 1;
+}
+
+static inline Ref build_node(Builder *b, Op op, uint32_t aux, Type type, uint32_t x, uint32_t y, uint32_t z) {
+    const Node node = {(uint16_t)op, (uint16_t)aux, type, {x, y, z}};
+    return op_has(op, FLOATS_FREE) ? builder_emit(b, &node) : b->transform(b, &node);
+}
+
+static inline Ref build_unary(Builder *b, Op op, Ref x) { return build_node(b, op, 0, type_of(b->fn, x), x, 0, 0); }
+static inline Ref build_binary(Builder *b, Op op, Ref x, Ref y) {
+    return build_node(b, op, 0, type_of(b->fn, x), x, y, 0);
+}
+static inline Ref build_ternary(Builder *b, Op op, Ref x, Ref y, Ref z) {
+    return build_node(b, op, 0, type_of(b->fn, y), x, y, z);
+}
+
+// Any one-operand conversion, bitcast or view; gives x itself if it has the type already.
+static inline Ref build_cast(Builder *b, Op op, Type type, Ref x) {
+    return type_of(b->fn, x) == type ? x : build_node(b, op, 0, type, x, 0, 0);
+}
+
+static inline Ref build_undef(Builder *b, Type type) { return build_node(b, OP_UNDEF, 0, type, 0, 0, 0); }
+
+// `value` in every lane: cut to narrower lanes, sign-extended to wider ones. Floats take their bits.
+Ref build_const(Builder *b, Type type, uint64_t value);
+Ref build_const_float(Builder *b, Type type, double value);
+
+// From type_words() words; bits past a lane's width are ignored.
+Ref build_const_words(Builder *b, Type type, const uint64_t *words);
+
+// From type_bytes() bytes, least significant first. The lanes must be whole bytes.
+Ref build_const_bytes(Builder *b, Type type, const uint8_t *bytes);
+
+// Lanes of any width with bits `from` up to, but not including, `to` set.
+Ref build_const_bit_range(Builder *b, Type type, uint32_t from, uint32_t to);
+
+// x op constant.
+Ref build_with_const(Builder *b, Op op, Ref x, uint64_t value);
+
+// Truncates, or extends with `extension`, to the lane width of `type`.
+Ref build_resize(Builder *b, Op extension, Type type, Ref x);
+
+Ref build_icmp(Builder *b, IntPredicate predicate, Ref x, Ref y);
+Ref build_fcmp(Builder *b, FloatPredicate predicate, Ref x, Ref y);
+Ref build_select(Builder *b, Ref condition, Ref x, Ref y);
+
+Ref build_extract(Builder *b, Ref vector, uint32_t lane);
+Ref build_insert(Builder *b, Ref vector, Ref scalar, uint32_t lane);
+Ref build_vector(Builder *b, Type type, const Ref *scalars);
+
+// `y` may be NO_REF if the mask names only lanes of x.
+Ref build_shuffle(Builder *b, Ref x, Ref y, const int32_t *mask, uint32_t lanes);
+
+// Lanes first, first + step, first + 2 * step and so on of x, then y.
+Ref build_strided_shuffle(Builder *b, Ref x, Ref y, uint32_t first, int32_t step, uint32_t lanes);
+Ref build_slice(Builder *b, Ref x, uint32_t first, uint32_t lanes);
+Ref build_concat(Builder *b, Ref low, Ref high);
+
+Ref build_symbol(Builder *b, SymbolId symbol, int32_t offset);
+Ref build_new_slot(Builder *b, uint32_t size, uint32_t alignment);
+
+// `access` is the node's aux, of which the alignment is lowered as far as `offset` requires.
+Ref build_load(Builder *b, Type type, Ref address, uint32_t offset, uint32_t access);
+void build_store(Builder *b, Ref value, Ref address, uint32_t offset, uint32_t access);
+
+// Fills `results` with one value for each result of the signature.
+void build_call(Builder *b, Ref callee, SignatureId signature, const Ref *arguments, uint32_t aux, Ref *results);
+
+// Calls a function of the C library or the compiler's runtime. `result` may be TYPE_VOID.
+Ref build_library_call(Builder *b, const char *name, Type result, const Ref *arguments, uint32_t count);
+
+// Phis must be built first in their block, with `index` counting up from zero.
+Ref build_phi(Builder *b, Type type, uint32_t index);
+void build_jump(Builder *b, BlockId to, const Ref *arguments, uint32_t count);
+void build_branch(Builder *b, Ref condition, BlockId if_true, BlockId if_false, BranchHint hint);
+void build_return(Builder *b, const Ref *values, uint32_t count);

@@ -1,0 +1,102 @@
+// A function: SSA nodes in one array, and blocks that are runs of it. Nodes never change once built;
+// a pass reads one function and builds the next.
+#pragma once
+
+#include "base/array.h"
+#include "ir/op.h"
+#include "ir/type.h"
+
+typedef struct Module Module;
+
+typedef uint32_t Ref;     // a node; 0 is none
+typedef uint32_t BlockId; // block 0 is the entry, which nothing jumps to
+typedef uint32_t ListId;
+typedef uint32_t SymbolId;
+typedef uint32_t SignatureId;
+
+enum { NO_REF = 0, EMPTY_LIST = 0 };
+#define NO_BLOCK UINT32_MAX
+#define NO_SYMBOL UINT32_MAX
+
+typedef struct Node {
+    uint16_t op;  // Op
+    uint16_t aux; // a predicate, promises or an access, as op.h describes
+    Type type;
+    uint32_t args[3]; // values first, then plain numbers; unused ones are zero
+} Node;
+
+// Nodes `first` to `last`: phis, then the body, then the one that ends it. Free-floating nodes may lie among them.
+typedef struct {
+    Ref first, last; // both NO_REF until the block is begun
+} Block;
+
+typedef struct {
+    uint32_t size, alignment;
+} StackSlot;
+
+typedef enum {
+    FUNCTION_KEEPS_FRAME_POINTER = 1 << 0,
+    FUNCTION_KEEPS_FRAME_POINTER_IF_CALLING = 1 << 1,
+    FUNCTION_NEEDS_UNWIND_TABLE = 1 << 2, // it may unwind, or asks for the table
+    FUNCTION_PROBES_STACK = 1 << 3,
+    FUNCTION_PROTECTS_STACK = 1 << 4, // the attribute and the function's slots call for a guard
+    FUNCTION_HAS_NO_RED_ZONE = 1 << 5,
+    FUNCTION_HAS_DYNAMIC_STACK = 1 << 6,   // set by the legalizer
+    FUNCTION_CALLS_RETURNS_TWICE = 1 << 7, // set by the legalizer
+} FunctionFlag;
+
+typedef struct Function {
+    Module *module;
+    Arena *arena; // where the arrays grow
+    SymbolId symbol;
+    SignatureId signature;
+    Position position;
+    uint32_t flags;             // FunctionFlag
+    const char *cpu, *features; // "target-cpu" and "target-features", or null
+    uint32_t outgoing_bytes;    // once legalized: the stack that its calls need for arguments
+    ARRAY(Node) nodes;
+    ARRAY(Block) blocks;
+    IndexArray lists; // each list is its length, then its items
+    ARRAY(StackSlot) slots;
+} Function;
+
+typedef struct {
+    const uint32_t *items;
+    uint32_t count;
+} List;
+
+// A function with no blocks yet.
+Function *function_create(Module *module, Arena *arena, SymbolId symbol, SignatureId signature);
+BlockId function_add_block(Function *fn);
+uint32_t function_add_slot(Function *fn, uint32_t size, uint32_t alignment);
+ListId function_add_list(Function *fn, const uint32_t *items, uint32_t count);
+
+// Fails with the function's name and position.
+_Noreturn void function_fail(const Function *fn, ErrorKind kind, const char *format, ...)
+    __attribute__((format(printf, 3, 4), cold));
+
+static inline const Node *node_at(const Function *fn, Ref ref) { return &fn->nodes.items[ref]; }
+static inline Op op_of(const Function *fn, Ref ref) { return (Op)fn->nodes.items[ref].op; }
+static inline Type type_of(const Function *fn, Ref ref) { return fn->nodes.items[ref].type; }
+static inline Ref arg_of(const Function *fn, Ref ref, uint32_t index) { return fn->nodes.items[ref].args[index]; }
+
+static inline List list_at(const Function *fn, ListId list) {
+    return (List){fn->lists.items + list + 1, fn->lists.items[list]};
+}
+
+// The operands that a node has beyond those in its args.
+static inline List node_list(const Function *fn, const Node *node) {
+    return list_at(fn, op_has((Op)node->op, HAS_LIST) ? node->args[1] : EMPTY_LIST);
+}
+
+static inline const Node *block_end(const Function *fn, BlockId block) {
+    return node_at(fn, fn->blocks.items[block].last);
+}
+
+// A jump table may name a block many times.
+List block_successors(const Function *fn, BlockId block);
+
+// Whether the node must stay although nothing uses it.
+static inline bool node_has_effect(const Node *node) {
+    return op_has((Op)node->op, EFFECT) || (op_has((Op)node->op, READS) && node->aux & ACCESS_VOLATILE);
+}

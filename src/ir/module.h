@@ -1,0 +1,114 @@
+// A module: its symbols, with their functions and data, and the pools that its functions share.
+#pragma once
+
+#include "base/interner.h"
+#include "ir/function.h"
+
+typedef enum { ISA_X86_64, ISA_AARCH64, ISA_ARMV7, ISA_POWER } Isa;
+
+// What a module assumes of its target.
+typedef struct {
+    Type pointer;
+    bool big_endian;
+    uint8_t largest_vector_alignment; // 0 if every vector is aligned to its size
+    uint8_t wide_integer_alignment;   // of integers over 64 bits
+} DataLayout;
+
+typedef enum {
+    PARAM_SIGN_EXTENDED = 1 << 0,
+    PARAM_ZERO_EXTENDED = 1 << 1,
+    PARAM_STRUCT_RETURN = 1 << 2,
+    PARAM_BY_VALUE = 1 << 3, // a pointer to `size` bytes, which the call copies
+    PARAM_IN_ARRAY = 1 << 4, // a field of an argument whose type is an array
+    PARAM_IN_STRUCT = 1 << 5,
+    PARAM_VARIADIC = 1 << 6, // passed for a `...`
+} ParamFlag;
+
+// A scalar or vector that is passed or returned. An aggregate is passed as one Param for each field.
+typedef struct {
+    Type type;
+    uint32_t flags;         // ParamFlag
+    uint32_t field, fields; // its place among the fields of its aggregate; 0 of 1 outside one
+    uint32_t size;          // with PARAM_BY_VALUE
+    uint32_t alignment;     // of a by-value copy, or from `alignstack`; else 0
+} Param;
+
+// For a call of a variadic function, `params` holds all that this call passes.
+typedef struct Signature {
+    const Param *params, *results;
+    uint32_t param_count, result_count;
+    bool is_variadic;
+} Signature;
+
+typedef enum { SYMBOL_FUNCTION, SYMBOL_VARIABLE, SYMBOL_ALIAS } SymbolKind;
+typedef enum { LINKAGE_EXTERNAL, LINKAGE_WEAK, LINKAGE_COMMON, LINKAGE_INTERNAL, LINKAGE_PRIVATE } Linkage;
+typedef enum { VISIBILITY_DEFAULT, VISIBILITY_HIDDEN, VISIBILITY_PROTECTED } Visibility;
+typedef enum { TLS_NONE, TLS_GENERAL_DYNAMIC, TLS_LOCAL_DYNAMIC, TLS_INITIAL_EXEC, TLS_LOCAL_EXEC } TlsModel;
+
+// Part of an initializer: `size` bytes in the target's order or, if `bytes` is null, an address of that size.
+typedef struct {
+    uint64_t offset;
+    uint32_t size;
+    const uint8_t *bytes;
+    SymbolId symbol;
+    int64_t addend;
+    bool is_relative; // the address minus that of this piece
+} DataPiece;
+
+typedef struct Symbol {
+    const char *name; // any bytes but zero
+    Position position;
+    SymbolKind kind;
+    Linkage linkage; // an undefined symbol with LINKAGE_WEAK is `extern_weak`
+    Visibility visibility;
+    TlsModel tls;
+    bool is_defined;
+    bool is_dso_local;
+    bool is_constant;
+    bool is_referenced;           // an undefined symbol that is not is left out of the output
+    const char *section, *comdat; // or null
+    uint32_t alignment;           // 0 for a function's default
+    Function *function;
+    uint64_t size;
+    ARRAY(DataPiece) data; // by offset; what no piece covers is zero
+    SymbolId aliasee;      // never another alias
+    int64_t alias_offset;
+} Symbol;
+
+typedef struct {
+    SymbolId function;
+    uint32_t priority;
+    bool is_destructor;
+} Initializer;
+
+struct Module {
+    Arena *arena;
+    DataLayout layout;
+    const char *source_name; // from `source_filename`, or null
+    bool is_executable;      // it has a "PIE Level", so its thread-locals are in the main program
+    Interner names;          // a name's number is its SymbolId
+    ARRAY(Symbol) symbols;
+    IndexArray definitions; // the defined functions' symbols, in source order; compiling may add helpers
+    ARRAY(Signature) signatures;
+    ARRAY(Initializer) initializers;
+    Interner pool; // constants' words, shuffle masks, and the bytes of constants that code loads
+};
+
+Module *module_create(Arena *arena, DataLayout layout);
+
+// Finds the symbol, or adds it as an undefined external function. Pointers to symbols go stale when one is added.
+SymbolId module_symbol(Module *module, const char *name, size_t length);
+
+// Copies the signature.
+SignatureId module_add_signature(Module *module, const Signature *signature);
+
+static inline Symbol *symbol_at(const Module *module, SymbolId id) { return &module->symbols.items[id]; }
+static inline const Signature *signature_at(const Module *module, SignatureId id) {
+    return &module->signatures.items[id];
+}
+
+// Whether the symbol is sure to be in the same executable or shared library as this module.
+static inline bool symbol_binds_locally(const Symbol *symbol) {
+    if (!symbol->is_defined && symbol->linkage == LINKAGE_WEAK) return false;
+    return symbol->is_dso_local || symbol->linkage >= LINKAGE_INTERNAL || symbol->visibility != VISIBILITY_DEFAULT;
+}

@@ -1,0 +1,92 @@
+// The description of a target: all that shared code knows about an architecture.
+// Each folder of src/target fills in one Arch; a Target adds the choices that flags and attributes make.
+#pragma once
+
+#include "ir/builder.h"
+
+typedef struct Abi Abi;                   // legalize/abi.h
+typedef struct MoveSet MoveSet;           // shuffle/moves.h
+typedef struct MachineModel MachineModel; // machine/model.h
+typedef struct Encoding Encoding;         // machine/encoding.h
+
+// A register: its bank in bit 6, and its number within the bank below that.
+typedef uint8_t PhysReg;
+typedef enum { BANK_INTEGER, BANK_VECTOR, BANK_COUNT } RegBank;
+enum { BANK_SIZE = 64, NO_REG = 0xFF };
+
+#define INTEGER_REG(number) ((PhysReg)(number))
+#define VECTOR_REG(number) ((PhysReg)(BANK_SIZE + (number)))
+static inline RegBank reg_bank(PhysReg reg) { return (RegBank)(reg / BANK_SIZE); }
+static inline uint32_t reg_number(PhysReg reg) { return reg % BANK_SIZE; }
+
+// Each architecture numbers its own features.
+typedef uint64_t Features;
+
+typedef struct {
+    const char *name; // LLVM's, as in -mattr
+    Features bit;
+    Features implies; // directly or not
+} FeatureName;
+
+typedef struct {
+    const char *name;
+    Features features; // what these imply is added
+} CpuName;
+
+// One spelling of the first part of a triple, or of -march.
+typedef struct {
+    const char *name;
+    const char *default_cpu;
+    DataLayout layout;
+} ArchName;
+
+// Returns the replacement, or NO_REF if no rule applies.
+typedef Ref RewriteRules(Builder *b, const Node *node);
+
+typedef struct Arch {
+    Isa isa;
+    const ArchName *names; // these three lists end with a null name
+    const CpuName *cpus;
+    const FeatureName *features;
+    Features required_features;      // turning one off is refused
+    Features (*host_features)(void); // of the CPU that runs this; null unless riffle was built for this architecture
+    uint32_t (*vector_bytes)(Features features); // the widest vector register
+
+    // The legalizer tries `split` on a node with an illegal type, before its own ways. It tries `lower` on every
+    // legal node, then keeps the node if `is_native`, and else expands it. `split` may be null.
+    RewriteRules *split, *lower;
+    bool (*is_native)(const Target *target, const Function *fn, const Node *node);
+
+    const Abi *abi;
+    const MoveSet *moves;
+    const MachineModel *model;
+    const Encoding *encoding;
+} Arch;
+
+struct Target {
+    const Arch *arch;
+    DataLayout layout;
+    Features features;
+    uint32_t vector_bytes;
+    bool is_pic;
+    bool is_jit;          // symbols outside the module may be at any distance
+    bool checks_itself;   // verify the IR after each pass, shuffle plans and register allocation
+    uint8_t optimization; // 0 to 3
+};
+
+static inline bool target_has(const Target *target, Features features) {
+    return (target->features & features) == features;
+}
+
+// Whether the symbol's address is a link-time constant distance from the code, so that no GOT entry is needed.
+static inline bool target_reaches_directly(const Target *target, const Symbol *symbol) {
+    if (target->is_jit) return symbol->is_defined;
+    return symbol_binds_locally(symbol) || (!target->is_pic && symbol->is_defined);
+}
+
+// The types that live in one register: i1 (as 0 or 1), i32, the pointer's integer, both floats, and vectors of
+// any number of i8, i16, i32, i64, f32 or f64 lanes that fit. A short vector sits in the low lanes, below junk.
+static inline bool type_is_legal(const Target *target, Type type) {
+    if (is_vector(type)) return lane_kind(type) >= LANE_I8 && type_bits(type) <= target->vector_bytes * 8;
+    return type == TYPE_I32 || type == target->layout.pointer || type == TYPE_VOID || type == TYPE_I1 || is_float(type);
+}

@@ -1,0 +1,56 @@
+// A target's registers, and its hooks for the passes over machine code.
+#pragma once
+
+#include "machine/select.h"
+
+typedef struct {
+    RegBank bank;
+    uint8_t units;    // consecutive registers that one value takes: 2 for ARMv7's Q, which is named by its lower D
+    uint64_t members; // by number within the bank
+} RegClass;
+
+struct MachineModel {
+    const RegClass *classes;
+    uint32_t class_count;
+    RegSet allocatable;               // with the frame pointer, but not the stack pointer or `finish`'s scratch
+    const PhysReg *order[BANK_COUNT]; // the allocatable registers, best first, ending with NO_REG
+    RegSet callee_saved;
+    uint32_t callee_saved_vector_bytes; // how much of a callee-saved vector register survives a call
+    PhysReg frame_pointer;
+    uint8_t loop_alignment; // log2
+
+    // The widest class that can hold a legal type.
+    RegClassId (*class_of)(Type type);
+
+    // The rules: emits the instructions for a node and returns its value. Gives ARG_NONE if no rule applies.
+    Arg (*select)(Selector *s, Ref ref);
+
+    // Whether the table has the instruction for this type on this target.
+    bool (*has_instruction)(const Target *target, uint32_t opcode, Type type);
+
+    // Emits one instruction of the table, with the constraints that its row gives, and returns its result.
+    Arg (*emit)(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count);
+
+    // Emits the test of an i1 and the conditional branches that are taken if it is true.
+    void (*branch)(Selector *s, Ref condition, BlockId taken);
+
+    // Emits the jump through a table, for a pointer-sized index.
+    void (*jump_through_table)(Selector *s, Ref index, uint32_t table);
+
+    // The rest of these may be null.
+    // Adjusts an MI_CALL that has just been emitted, say to fix the register of the callee's address.
+    void (*constrain_call)(Selector *s, MachineInst *call);
+
+    // Improves the selected code, which is still SSA, and may ask for a frame pointer.
+    void (*before_allocation)(MachineFunction *mf);
+
+    // Makes the instruction read the given use from a spill slot, if it can, by changing its operands and place.
+    bool (*fold_reload)(MachineFunction *mf, MachineInst *inst, uint32_t operand, uint32_t slot);
+
+    // Negates a conditional branch, if it can.
+    bool (*invert_branch)(MachineInst *branch);
+
+    // Runs last, once blocks and slots are laid out. Adds the prologue and epilogues, and leaves only what
+    // the encoder takes: the target's own instructions, MI_JUMP and MI_CFI_*, and no place in the frame.
+    void (*finish)(MachineFunction *mf);
+};

@@ -1,0 +1,83 @@
+// Instruction selection. The driver walks each block backward and asks the target's rules for every node
+// that has an effect or whose register something has asked for; so a node that was folded into its users costs nothing.
+// The driver itself handles phis, jumps, parameters, calls, returns, undef, freeze, opaque and barrier,
+// and hands the shuffle planner the shuffles that no rule takes.
+#pragma once
+
+#include "ir/cfg.h"
+#include "machine/machine.h"
+
+typedef enum {
+    ARG_NONE,
+    ARG_VALUE, // a node, which the instruction may fold, or take in a register
+    ARG_REG,   // what another instruction gave
+    ARG_IMM,
+    ARG_DONE, // the result of an instruction that has none
+} ArgKind;
+
+// An operand or result of an instruction in a rule.
+typedef struct {
+    ArgKind kind;
+    int64_t value;
+} Arg;
+
+static inline Arg arg_value(Ref ref) { return (Arg){ARG_VALUE, ref}; }
+static inline Arg arg_reg(Vreg vreg) { return (Arg){ARG_REG, vreg}; }
+static inline Arg arg_imm(int64_t value) { return (Arg){ARG_IMM, value}; }
+static inline Arg arg_done(void) { return (Arg){ARG_DONE, 0}; }
+static inline Arg arg_none(void) { return (Arg){ARG_NONE, 0}; }
+
+typedef struct SelectorState SelectorState;
+
+typedef struct Selector {
+    const Function *fn;
+    const Target *target;
+    MachineFunction *mf;
+    Builder *constants; // for making further constants, which may then be used as any value is
+    Ref root;           // the node being selected
+    InstArray insts;    // append to this, in program order
+    SelectorState *state;
+} Selector;
+
+MachineFunction *select_function(Function *fn, const Target *target, Arena *arena);
+
+// The register of an ARG_VALUE or ARG_REG. That of a value is a stand-in, good only for putting in an Operand.
+// A free-floating value is computed before its first use in the block, or before the outermost loop around it.
+Vreg select_register(Selector *s, Arg arg);
+
+// Gives an OP_RESULT its register. The rule for a node with several results calls it for each.
+void select_define_result(Selector *s, Ref node, uint32_t index, Vreg vreg);
+
+uint32_t select_use_count(const Selector *s, Ref ref);
+bool select_is_in_block(const Selector *s, Ref ref);
+uint32_t select_loop_depth(const Selector *s);
+
+// Whether the node is computed outside a loop that the root is in, so that folding it would repeat its work.
+bool select_is_loop_invariant(const Selector *s, Ref ref);
+
+// Whether the root may do this node's work: it has one use and is not loop-invariant; and if it reads memory,
+// it is in this block, not volatile, and no effect lies between. This is a rule's `!`.
+bool select_can_fold(const Selector *s, Ref ref);
+
+// The OP_LOAD that this value is, perhaps under bitcasts, if it can be folded; else NO_REF.
+Ref select_foldable_load(const Selector *s, Ref ref);
+
+// An address taken apart: base + (index << scale) + offset. The base may be a symbol, a slot or any other value.
+typedef struct {
+    Ref base, index; // either may be NO_REF
+    uint32_t scale;
+    int32_t offset;
+} AddressParts;
+
+// `scales` has bit n set if an index shifted left by n is of use; with 0, only an offset is taken off.
+AddressParts select_address(const Selector *s, Ref address, uint32_t scales);
+
+// The place of an OP_SLOT, OP_INCOMING, OP_OUTGOING or OP_SYMBOL; PLACE_NONE for any other value.
+Place select_place(const Selector *s, Ref ref);
+
+// A constant in memory, in the target's byte order, padded to `bytes` by repeating it.
+Place select_pooled_constant(Selector *s, Ref constant, uint32_t bytes);
+
+static inline MachineInst *select_append(Selector *s, uint32_t opcode, Type type, uint32_t operand_count) {
+    return machine_append(s->mf, &s->insts, opcode, type, operand_count);
+}

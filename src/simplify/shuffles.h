@@ -1,0 +1,11 @@
+// Folds shuffles as they are built.
+#pragma once
+
+#include "ir/target.h"
+
+// For a shuffle, concat, slice or splat_lane: a simpler or more canonical value, or NO_REF.
+// It runs in the legalizer too, where an operand may be an OP_PROMOTED, or an OP_CONCAT that stands for a wide vector.
+Ref fold_shuffle(Builder *b, const Node *node);
+
+// For any node, in the simplifier only: merges what moves lanes into shuffles. Returns NO_REF if nothing applies.
+Ref combine_shuffles(Builder *b, const Node *node);
