@@ -1,0 +1,67 @@
+// Adds the prologue and epilogues to allocated code, through a target's hooks.
+#include "machine/frame.h"
+
+#include "machine/model.h"
+
+uint64_t frame_saved_registers(const MachineFunction *mf, RegBank bank) {
+    const MachineModel *model = mf->target->arch->model;
+    uint64_t saved = mf->frame.written.banks[bank] & model->callee_saved.banks[bank];
+    if (mf->frame.uses_frame_pointer && bank == BANK_INTEGER) saved &= ~(UINT64_C(1) << model->frame_pointer);
+    return saved;
+}
+
+void frame_rebase(MachineFunction *mf, MachineInst *inst, PhysReg base, int32_t offset) {
+    const uint32_t count = inst->operand_count, position = count - inst->place.has_index;
+    Operand *operands = ARENA_NEW(mf->arena, Operand, count + 1);
+    for (uint32_t i = 0; i < count; i++) operands[i + (i >= position)] = inst->operands[i];
+    operands[position] = register_operand(base);
+    inst->operands = operands;
+    inst->operand_count++;
+    inst->place.kind = PLACE_REGISTER;
+    inst->place.id = 0;
+    inst->place.offset = offset;
+}
+
+void frame_append_cfi(MachineFunction *mf, InstArray *out, SharedOpcode opcode, uint32_t dwarf_register,
+                      int64_t offset) {
+    if (!(mf->fn->flags & FUNCTION_NEEDS_UNWIND_TABLE)) return;
+    MachineInst *inst = machine_append(mf, out, opcode, TYPE_VOID, 0);
+    inst->condition = (uint8_t)dwarf_register;
+    inst->imm = offset;
+}
+
+static bool is_cfi(uint32_t opcode) { return opcode >= MI_CFI_DEFINE_FRAME && opcode <= MI_CFI_RECALL; }
+
+static void leave_function(MachineFunction *mf, InstArray *out, MachineInst *inst, const FrameHooks *hooks,
+                           void *layout, bool code_follows) {
+    const uint32_t start = out->count;
+    hooks->epilogue(mf, out, layout);
+    hooks->lower(mf, out, inst, layout);
+    bool changes_rules = false;
+    for (uint32_t i = start; i < out->count; i++) changes_rules |= is_cfi(out->items[i].opcode);
+    if (!changes_rules || !code_follows) return;
+    machine_append(mf, out, MI_CFI_RECALL, TYPE_VOID, 0);
+    const MachineInst remember = *machine_append(mf, out, MI_CFI_REMEMBER, TYPE_VOID, 0);
+    memmove(&out->items[start + 1], &out->items[start], (out->count - 1 - start) * sizeof *out->items);
+    out->items[start] = remember;
+}
+
+void frame_finish(MachineFunction *mf, const FrameHooks *hooks, void *layout) {
+    for (uint32_t rank = 0; rank < mf->layout.count; rank++) {
+        MachineBlock *block = &mf->blocks.items[mf->layout.items[rank]];
+        InstArray out = {0};
+        ARRAY_RESERVE(mf->arena, out, block->insts.count + 2);
+        if (rank == 0) hooks->prologue(mf, &out, layout);
+        for (uint32_t i = 0; i < block->insts.count; i++) {
+            MachineInst *inst = &block->insts.items[i];
+            const bool is_abstract = inst->opcode < MI_FIRST_TARGET_OPCODE && inst->opcode != MI_JUMP;
+            if (inst->opcode == MI_RETURN || inst->opcode == MI_TAIL_CALL)
+                leave_function(mf, &out, inst, hooks, layout, rank + 1 < mf->layout.count);
+            else if (is_abstract || hooks->lowers_everything || place_is_in_frame(inst->place))
+                hooks->lower(mf, &out, inst, layout);
+            else
+                ARRAY_PUSH(mf->arena, out, *inst);
+        }
+        block->insts = out;
+    }
+}

@@ -1,0 +1,37 @@
+// What the targets' `finish` hooks share: the walk that adds prologue and epilogues, and the means to address the
+// frame.
+#pragma once
+
+#include "machine/machine.h"
+
+// Each hook appends to `out`. `layout` is the target's own description of the frame.
+typedef struct {
+    void (*prologue)(MachineFunction *mf, InstArray *out, void *layout);
+    // Comes before each MI_RETURN and MI_TAIL_CALL that the prologue leads to.
+    void (*epilogue)(MachineFunction *mf, InstArray *out, void *layout);
+    // Turns a copy, spill, reload, call, return, tail call or instruction with a place in the frame into code
+    // for the encoder. It may change `inst`.
+    void (*lower)(MachineFunction *mf, InstArray *out, MachineInst *inst, void *layout);
+    bool lowers_everything; // `lower` is to see every other instruction too
+} FrameHooks;
+
+// Rebuilds each block of the layout through the hooks. If an epilogue changes the unwinding rules,
+// they are remembered before it and recalled after the return.
+void frame_finish(MachineFunction *mf, const FrameHooks *hooks, void *layout);
+
+// The callee-saved registers that the code writes, by number, leaving out a frame pointer that is in use.
+uint64_t frame_saved_registers(const MachineFunction *mf, RegBank bank);
+
+static inline bool place_is_in_frame(Place place) { return place.kind >= PLACE_SLOT && place.kind <= PLACE_OUTGOING; }
+
+// How far a place in the frame is from the start of its area: the locals, or the incoming or outgoing arguments.
+static inline int64_t frame_area_offset(const MachineFunction *mf, Place place) {
+    return (int64_t)place.offset + (place.kind == PLACE_SLOT ? mf->frame.slots.items[place.id].offset : 0);
+}
+
+// Makes the instruction's place PLACE_REGISTER, adding the base to its operands before any index.
+void frame_rebase(MachineFunction *mf, MachineInst *inst, PhysReg base, int32_t offset);
+
+// Appends an MI_CFI_* instruction, if the function is to have an unwind table.
+void frame_append_cfi(MachineFunction *mf, InstArray *out, SharedOpcode opcode, uint32_t dwarf_register,
+                      int64_t offset);
