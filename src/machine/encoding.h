@@ -32,11 +32,25 @@ static inline void encode_fixup(Encoder *e, uint32_t ahead, uint32_t type, Place
     ARRAY_PUSH(e->mf->arena, e->fixups, (Fixup){(uint32_t)(e->cursor - e->start) + ahead, type, to});
 }
 
+// Fixup types that ask for a mapping symbol, not a relocation: around data that lies among the instructions.
+#define FIXUP_DATA_BEGINS UINT32_MAX
+#define FIXUP_CODE_RESUMES (UINT32_MAX - 1)
+
+// What the JIT, which is its own linker, must do to a relocation's value before `patch`.
+typedef enum {
+    RELOCATION_THROUGH_GOT = 1 << 0, // take the address of a word that holds the symbol's address
+    RELOCATION_FROM_TOC = 1 << 1,    // then subtract the address of `.TOC.`
+    RELOCATION_CALL = 1 << 2,        // take the function's code, past its descriptor or global entry
+} RelocationFlag;
+
+enum { MAX_UNWIND_OPCODES = 32, MAX_ATTRIBUTE_BYTES = 128 };
+
 typedef struct Printer {
     const MachineFunction *mf;
     Text *text;
     // Writes the name of a symbol, constant, block or jump table, quoted if need be, without the place's offset.
     void (*label)(struct Printer *p, Place place);
+    const void *context;       // for `label`
     uint32_t next_local_label; // for a target that needs labels of its own, unique in the file
 } Printer;
 
@@ -71,4 +85,35 @@ struct Encoding {
     // Applies a relocation at `bytes`, which will run at `address`; `value` is the symbol plus the addend.
     // Returns false if it is out of reach.
     bool (*patch)(const Target *target, uint32_t type, uint8_t *bytes, uint64_t address, uint64_t value);
+
+    // The RelocationFlags of a type.
+    uint32_t (*relocation_flags)(uint32_t type);
+
+    // With `addends_in_place`: stores the addend where the linker reads it. Returns false if it does not fit.
+    bool (*store_addend)(uint32_t type, uint8_t *bytes, int32_t addend);
+
+    // The rest may be null.
+    // Directives that open the file, such as `.syntax`; and that go before each function's label, such as `.arch`.
+    void (*print_file_start)(Text *text, const Target *target);
+    void (*print_function_start)(Printer *p);
+
+    // The mapping symbol, such as `$a`, that marks the start of code. Data among code is marked `$d`.
+    const char *code_mapping_symbol;
+
+    // A section of build attributes, whose bytes `write` gives, returning their number.
+    struct {
+        const char *name;
+        uint32_t type;
+        uint32_t (*write)(const Target *target, uint8_t bytes[MAX_ATTRIBUTE_BYTES]);
+    } attributes;
+
+    // For .ARM.exidx: writes the opcodes that undo the function's prologue, in the order they run and without
+    // `finish`, and returns their number. The output adds the table entries, or `.fnstart` to `.fnend`.
+    uint32_t (*unwind_opcodes)(const MachineFunction *mf, uint8_t opcodes[MAX_UNWIND_OPCODES]);
+
+    // How far into the function its local entry point lies. `print` writes the `.localentry` itself.
+    uint32_t (*local_entry_offset)(const MachineFunction *mf);
+
+    // Whether a function's symbol names a descriptor in .opd, which the output then writes.
+    bool (*has_function_descriptors)(const Target *target);
 };
