@@ -1,0 +1,194 @@
+// x86-64's features, registers and instruction table, from which emitting, encoding and printing all derive.
+#pragma once
+
+#include "machine/select.h"
+
+// SSE2 is always there.
+enum {
+    X86_HAS_SSE3 = 1 << 0,
+    X86_HAS_SSSE3 = 1 << 1,
+    X86_HAS_SSE41 = 1 << 2,
+    X86_HAS_SSE42 = 1 << 3,
+    X86_HAS_AVX = 1 << 4,
+    X86_HAS_AVX2 = 1 << 5,
+    X86_HAS_FMA = 1 << 6,
+    X86_HAS_BMI = 1 << 7,
+    X86_HAS_BMI2 = 1 << 8,
+    X86_HAS_LZCNT = 1 << 9,
+    X86_HAS_POPCNT = 1 << 10,
+    X86_HAS_MOVBE = 1 << 11,
+    X86_HAS_PCLMUL = 1 << 12,
+    X86_HAS_CRC32 = 1 << 13,
+    X86_HAS_SSE2 = 1 << 14,
+    X86_HAS_SSE = 1 << 15,
+};
+
+enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15 };
+enum { X86_CLASS_GPR, X86_CLASS_XMM };
+
+typedef enum {
+    X86_BEFORE_FIRST_OPCODE = MI_FIRST_TARGET_OPCODE - 1,
+#define ROW(NAME, ...) X86_##NAME,
+#include "target/x86/instructions.def"
+#undef ROW
+    X86_OPCODE_END,
+    // These stand for several instructions until the frame is finished.
+    X86_TLS_CALL,   // asks the C library for a thread-local's address
+    X86_PROBE_DOWN, // lowers the stack pointer to its operand, touching each page
+} X86Opcode;
+
+// Flipping bit 0 negates.
+typedef enum {
+    CC_O,
+    CC_NO,
+    CC_B,
+    CC_AE,
+    CC_E,
+    CC_NE,
+    CC_BE,
+    CC_A,
+    CC_S,
+    CC_NS,
+    CC_P,
+    CC_NP,
+    CC_L,
+    CC_GE,
+    CC_LE,
+    CC_G
+} X86Condition;
+
+// Place.mode.
+typedef enum {
+    ADDRESS_PLAIN,
+    ADDRESS_LOCKED,     // with a lock prefix
+    ADDRESS_NO_BASE,    // only an index and an offset
+    ADDRESS_THREAD,     // an offset in the thread's control block
+    ADDRESS_GOT,        // the symbol's entry in the GOT
+    ADDRESS_TLS_INDEX,  // its argument for __tls_get_addr
+    ADDRESS_TLS_GOT,    // the GOT entry with its distance from the thread pointer
+    ADDRESS_TLS_OFFSET, // that distance, from the base register
+} X86AddressMode;
+
+// Where an operand is encoded.
+typedef enum {
+    FIELD_NONE,
+    FIELD_REG,      // ModRM.reg
+    FIELD_RM,       // ModRM.rm: a register, or memory if the instruction has a place
+    FIELD_RM_REG,   // the same, but never memory
+    FIELD_MEMORY,   // the same, but always memory; its argument is the address
+    FIELD_VVVV,     // VEX.vvvv; without VEX it is the result's register
+    FIELD_SELF,     // ModRM.reg, ModRM.rm and VEX.vvvv alike
+    FIELD_OPCODE,   // the opcode's low bits
+    FIELD_TIED,     // nowhere: it shares a result's register
+    FIELD_FIXED,    // nowhere: it is always in `reg`
+    FIELD_CL,       // likewise, but written in assembly
+    FIELD_SELECTOR, // a blend's mask: a trailing byte with VEX, else xmm0
+    FIELD_INDICES,  // a gather's memory, whose index is a vector of this size
+    FIELD_IMM8,
+    FIELD_IMM,       // as wide as the type, but at most 32 bits
+    FIELD_IMM_SHORT, // the same, or one signed byte with bit 1 of the opcode set
+    FIELD_IMM_FULL,  // as wide as the type
+    FIELD_CONDITION, // added to the opcode
+    FIELD_DISTANCE,  // one signed byte, from the instruction's end
+    FIELD_LABEL,
+} X86Field;
+
+// The register that an operand names, and how many bytes it takes from memory.
+typedef enum {
+    SIZE_V, // the type's vector, or its scalar float
+    SIZE_X, // 128 bits
+    SIZE_HALF,
+    SIZE_LANE,
+    SIZE_DUPLICATED, // as SIZE_V, but 128 bits read only 64
+    SIZE_LANES8,     // as many lanes as the type's register has, of this width
+    SIZE_LANES16,
+    SIZE_LANES32,
+    SIZE_R,      // from here on, general registers: one as wide as the type
+    SIZE_R_LANE, // one that holds a lane
+    SIZE_R8,
+    SIZE_R16,
+    SIZE_R32,
+    SIZE_R64,
+} X86Size;
+
+typedef struct {
+    uint8_t field; // X86Field
+    uint8_t size;  // X86Size
+    bool is_def;
+    PhysReg reg;
+} X86Slot;
+
+typedef enum {
+    SYMMETRIC = 1 << 0, // the first two sources may be swapped
+    SETS_FLAGS = 1 << 1,
+    USES_FLAGS = 1 << 2,
+    ORDERED = 1 << 3,
+    NO_ACCESS = 1 << 4,       // its address is not read
+    TAKES_IMMEDIATE = 1 << 5, // the next row takes a constant in place of the last source
+    VEX_ONLY = 1 << 6,
+    XMM_ONLY = 1 << 7,
+    YMM_ONLY = 1 << 8,
+    BITWISE = 1 << 9,       // lanes do not matter
+    MERGES = 1 << 10,       // on scalars it keeps the other lanes of a register, which VEX names
+    WIDTH_SUFFIX = 1 << 11, // with VEX and memory, assembly needs an x or a y
+    NO_SUFFIX = 1 << 12,    // the mnemonic takes no size letter
+    NO_SIZE = 1 << 13,      // nor does the type change the encoding
+    FIXED_MODRM = 1 << 14,  // a ModRM byte follows, although there is no operand for it
+    INDIRECT = 1 << 15,
+} X86Trait;
+
+// X86Variant.code: the opcode byte, then these.
+enum { CODE_MAP_SHIFT = 8, CODE_PREFIX_SHIFT = 10, CODE_W = 1 << 12, CODE_EXTENSION_SHIFT = 13, CODE_NEEDS_SHIFT = 16 };
+enum { MAP_NONE, MAP_0F, MAP_0F38, MAP_0F3A };
+enum { PREFIX_NONE, PREFIX_66, PREFIX_F3, PREFIX_F2 };
+
+typedef struct {
+    const char *mnemonic; // without VEX's v or a size letter; null if there is no such variant
+    uint32_t code;
+} X86Variant;
+
+typedef enum {
+    VARIANT_B,
+    VARIANT_W,
+    VARIANT_D,
+    VARIANT_Q,
+    VARIANT_PS,
+    VARIANT_PD,
+    VARIANT_SS,
+    VARIANT_SD,
+    VARIANT_COUNT
+} X86VariantKind;
+
+enum { X86_MAX_SLOTS = 6 };
+
+typedef struct {
+    X86Slot slots[X86_MAX_SLOTS + 1]; // results, then sources, then FIELD_NONE
+    uint16_t traits;                  // X86Trait
+    uint8_t latency;
+    X86Variant variants[VARIANT_COUNT];
+} X86Row;
+
+extern const X86Row x86_rows[X86_OPCODE_END - MI_FIRST_TARGET_OPCODE];
+
+static inline const X86Row *x86_row(uint32_t opcode) { return &x86_rows[opcode - MI_FIRST_TARGET_OPCODE]; }
+static inline bool x86_is_vector_opcode(uint32_t opcode) { return opcode >= X86_MOVA && opcode < X86_OPCODE_END; }
+static inline bool x86_is_wide(Type type) { return type_bits(type) > 128; }
+
+static inline const X86Variant *x86_variant(uint32_t opcode, Type type) {
+    const uint32_t kind = max_u32(lane_kind(type), LANE_I8) - LANE_I8;
+    return &x86_row(opcode)->variants[is_float(type) && !is_vector(type) ? kind + 2 : kind];
+}
+
+static inline bool x86_uses_vex(const Target *target, uint32_t opcode) {
+    return x86_row(opcode)->traits & VEX_ONLY || (x86_is_vector_opcode(opcode) && target_has(target, X86_HAS_AVX));
+}
+
+// The type whose variant does the instruction's work for `type` on this target, or TYPE_VOID if there is none.
+Type x86_instruction_type(const Target *target, uint32_t opcode, Type type);
+bool x86_has_instruction(const Target *target, uint32_t opcode, Type type);
+
+// How many bytes the slot reads or writes if it is memory.
+uint32_t x86_memory_bytes(uint32_t opcode, Type type, X86Size size);
+
+// Takes one argument for each source of the row. Loads and constants are folded where the row allows.
+Arg x86_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count);
