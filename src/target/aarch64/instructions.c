@@ -1,0 +1,74 @@
+// The AArch64 instruction table, and how an instruction's operands fill its form.
+#include "target/aarch64/instructions.h"
+
+enum { B = 1, H = 2, S = 4, D = 8, SD = S | D, BHSD = B | H | S | D };
+
+// Sets of type_class() bits.
+enum {
+    I32 = 1 << LANE_I1 | 1 << LANE_I32,
+    I64 = 1 << LANE_I64,
+    F32 = 1 << LANE_F32,
+    F64 = 1 << LANE_F64,
+    VI8 = 1 << (TYPE_VECTOR_FLAG + LANE_I8),
+    VI16 = VI8 << 1,
+    VI32 = VI8 << 2,
+    VI64 = VI8 << 3,
+    VF32 = VI8 << 4,
+    VF64 = VI8 << 5,
+    GENERAL = I32 | I64,
+    ATOMIC = 1 << LANE_I8 | 1 << LANE_I16 | GENERAL,
+    FLOAT = F32 | F64,
+    V16_32 = VI16 | VI32,
+    V32_64 = VI32 | VI64,
+    V8_32 = VI8 | V16_32,
+    V16_64 = VI16 | V32_64,
+    VINTS = VI8 | V16_64,
+    VFLOATS = VF32 | VF64,
+    FLOATS = FLOAT | VFLOATS,
+    WORDS = FLOATS | V32_64,
+    VECTORS = VINTS | VFLOATS,
+    SIMD = VECTORS | FLOAT,
+    ANY = 0xFFFF,
+};
+
+const Instruction aarch64_instructions[A64_OPCODE_END] = {
+#define INST(NAME, name, FORM, word, classes, ...)                                                                     \
+    [A64_##                                                                                                            \
+        NAME] = {.mnemonic = {name}, .form = FORM_##FORM, .bits = (word), .types = (classes), .latency = __VA_ARGS__},
+#include "target/aarch64/instructions.def"
+#undef INST
+};
+
+const Form aarch64_forms[FORM_COUNT] = {
+#define F(KIND, position) {FIELD_##KIND, position, LANES_SAME}
+#define L(KIND, position, LANES) {FIELD_##KIND, position, LANES_##LANES}
+#define FORM(NAME, results, sizing, ...) {results, sizing, {__VA_ARGS__}},
+#include "target/aarch64/forms.def"
+#undef FORM
+};
+
+uint32_t field_lane_bits(const MachineInst *inst, Field field) {
+    switch ((FieldLanes)field.lanes) {
+    case LANES_HALF: return lane_bits(inst->type) / 2;
+    case LANES_DOUBLE: return lane_bits(inst->type) * 2;
+    case LANES_BYTE: return 8;
+    case LANES_SOURCE: return inst->condition;
+    default: return lane_bits(inst->type);
+    }
+}
+
+void field_registers(const MachineInst *inst, PhysReg registers[MAX_FIELDS + 1]) {
+    const Form *form = aarch64_form(inst->opcode);
+    const Operand *operand = inst->operands;
+    for (uint32_t i = 0; form->fields[i].kind != FIELD_END; i++) {
+        const uint32_t kind = form->fields[i].kind, count = field_register_count(inst->opcode, kind);
+        if (kind > FIELD_BASE) continue;
+        registers[i] = operand->reg;
+        operand += i == 0 && has_tied_result(inst->opcode) ? 2 * count : count;
+    }
+    if (inst->place.has_index) registers[MAX_FIELDS] = operand->reg;
+    if (form->results == LAST_RESULT) {
+        registers[0] = inst->operands[1].reg;
+        registers[1] = inst->operands[0].reg;
+    }
+}

@@ -1,0 +1,215 @@
+// AArch64's registers, features and instruction table. Constraints, encoding and printing all derive from the table.
+#pragma once
+
+#include "machine/select.h"
+
+enum { A64_NEON = 1 << 0, A64_FP = 1 << 1, A64_CRC = 1 << 2, A64_AES = 1 << 3, A64_LSE = 1 << 4, A64_DOTPROD = 1 << 5 };
+
+// The stack pointer and the zero register share the encoding 31. The scratch register is never allocated.
+enum { A64_SCRATCH = 16, A64_TAIL_CALLEE = 17, A64_FRAME = 29, A64_LINK = 30, A64_SP = 31, A64_ZR = 63 };
+
+// Multiplies by a 16-bit lane can name only the first 16 vector registers.
+typedef enum { A64_CLASS_GENERAL, A64_CLASS_VECTOR, A64_CLASS_LOW_VECTOR, A64_CLASS_COUNT } A64Class;
+
+typedef enum {
+    A64_BEFORE_FIRST = MI_FIRST_TARGET_OPCODE - 1,
+#define INST(NAME, ...) A64_##NAME,
+#include "target/aarch64/instructions.def"
+#undef INST
+    A64_OPCODE_END,
+    // Added to a widening or narrowing opcode for its `2` form. Narrowing then takes the lower half as its first arg.
+    A64_UPPER = 1 << 10
+} A64Opcode;
+
+// Flipping bit 0 negates.
+typedef enum {
+    COND_EQ,
+    COND_NE,
+    COND_HS,
+    COND_LO,
+    COND_MI,
+    COND_PL,
+    COND_VS,
+    COND_VC,
+    COND_HI,
+    COND_LS,
+    COND_GE,
+    COND_LT,
+    COND_GT,
+    COND_LE
+} A64Condition;
+
+typedef enum { SHIFT_LSL, SHIFT_LSR, SHIFT_ASR, SHIFT_ROR } A64Shift;
+typedef enum { UXTB, UXTH, UXTW, UXTX, SXTB, SXTH, SXTW, SXTX } A64Extension;
+
+// Place.mode. After a MODE_POST access, the base moves on by the offset.
+typedef enum {
+    MODE_PLAIN,
+    MODE_UXTW, // of the index
+    MODE_SXTW,
+    MODE_PRE,
+    MODE_POST,
+    MODE_GOT, // these name a part of a symbol's address, or of its table entry
+    MODE_TLS_OFFSET,
+    MODE_TLS_DESCRIPTOR,
+    MODE_TLS_HIGH,
+    MODE_TLS_LOW,
+} A64Mode;
+
+// What a field holds. Numbers are in MachineInst.imm, but those marked (c), which are in its `condition`.
+typedef enum {
+    FIELD_END,
+    FIELD_GENERAL, // w or x, by the lane size
+    FIELD_W,
+    FIELD_X,
+    FIELD_EXTENDED, // w or x, by the EXTEND
+    FIELD_VECTOR,   // 8 or 16 bytes
+    FIELD_FULL,     // 16 bytes
+    FIELD_SCALAR,
+    FIELD_WHOLE,       // b, h, s, d or q, by the type's size
+    FIELD_LIST,        // as many consecutive registers as the row says
+    FIELD_TABLE,       // the same, of 16 bytes each
+    FIELD_LANE,        // a register and a number
+    FIELD_SOURCE_LANE, // a register and a number (c)
+    FIELD_MULTIPLIER,  // a register and a number
+    FIELD_LANE_LIST,   // registers and a number
+    FIELD_ADDRESS,     // the Place
+    FIELD_PAIR_ADDRESS,
+    FIELD_BASE,
+    FIELD_SYMBOL,
+    FIELD_LABEL, // without a Place, its offset is from this instruction
+    FIELD_NUMBER,
+    FIELD_ADDEND,
+    FIELD_BITMASK,
+    FIELD_TO_BIT,
+    FIELD_FROM_BIT,
+    FIELD_BIT,
+    FIELD_LEFT,
+    FIELD_RIGHT,
+    FIELD_FLOAT,   // eight bits, as neon_float_immediate gives them
+    FIELD_PATTERN, // a NeonImmediate
+    FIELD_HINT,
+    FIELD_WIDTH,       // (c)
+    FIELD_HALFWORD,    // (c)
+    FIELD_SOURCE_BITS, // (c)
+    FIELD_CONDITION,   // (c), the low four bits
+    FIELD_NEGATED_CONDITION,
+    FIELD_SUFFIX,
+    FIELD_FLAGS,  // the high four bits of the condition's arg; these and the rest take no arg of their own
+    FIELD_SHIFT,  // an A64Shift (c) and an amount
+    FIELD_EXTEND, // an A64Extension (c) and an amount
+    FIELD_ZERO,
+    FIELD_LANE_BITS,
+    FIELD_THREAD_POINTER,
+} FieldKind;
+
+typedef enum { LANES_SAME, LANES_HALF, LANES_DOUBLE, LANES_BYTE, LANES_SOURCE } FieldLanes;
+
+typedef struct {
+    uint8_t kind; // FieldKind
+    uint8_t position;
+    uint8_t lanes; // FieldLanes
+} Field;
+
+typedef enum {
+    NO_RESULT,
+    RESULT,
+    TWO_RESULTS,
+    TIED_RESULT, // the first field is read too
+    HALF_RESULT, // tied in the A64_UPPER form
+    LAST_RESULT, // the second field is the result
+} Results;
+
+// Which bits of the word the type decides.
+typedef enum {
+    SIZE_SF = 1 << 0,     // 31: 64 bits
+    SIZE_N = 1 << 1,      // 22: 64 bits
+    SIZE_W = 1 << 2,      // 22: 32 bits
+    SIZE_Q = 1 << 3,      // 30: 16 bytes
+    SIZE_UPPER = 1 << 4,  // 30: A64_UPPER
+    SIZE_LANE = 1 << 5,   // 22-23: the lane size
+    SIZE_HALF = 1 << 6,   // 22-23: half the lane size
+    SIZE_LIST = 1 << 7,   // 10-11: the lane size
+    SIZE_IMM5 = 1 << 8,   // 16-20: the lane size, as one bit
+    SIZE_ACCESS = 1 << 9, // 30-31 and 23: the bytes moved
+    SIZE_PAIR = 1 << 10,  // 30-31: likewise
+    SIZE_ATOMIC = 1 << 11,
+} Sizing;
+
+enum { MAX_FIELDS = 4 };
+
+typedef struct {
+    uint8_t results;              // Results
+    uint16_t sizing;              // Sizing
+    Field fields[MAX_FIELDS + 1]; // up to a FIELD_END
+} Form;
+
+typedef enum {
+#define FORM(NAME, ...) FORM_##NAME,
+#include "target/aarch64/forms.def"
+#undef FORM
+    FORM_COUNT
+} FormId;
+
+typedef enum { NO_VARIANTS, WITH_ADDEND, WITH_BITMASK, WITH_LANE } Variants;
+
+typedef struct {
+    char mnemonic[12];
+    uint32_t bits;
+    uint32_t scalar_bits; // if they are not the vector's with bits 28 and 30 set
+    uint16_t types;       // type_class() bits
+    uint16_t flags;       // InstFlag
+    uint8_t form;         // FormId
+    uint8_t latency;
+    uint8_t scalars;  // bit n is set if it has a scalar form for lanes of 2^n bytes
+    uint8_t variants; // Variants
+    uint8_t feature;
+    uint8_t bytes;     // that it moves, unless that is the whole type
+    uint8_t registers; // in its list
+} Instruction;
+
+extern const Instruction aarch64_instructions[A64_OPCODE_END];
+extern const Form aarch64_forms[FORM_COUNT];
+
+static inline const Instruction *aarch64_row(uint32_t opcode) { return &aarch64_instructions[opcode % A64_UPPER]; }
+static inline const Form *aarch64_form(uint32_t opcode) { return &aarch64_forms[aarch64_row(opcode)->form]; }
+
+static inline bool aarch64_has_instruction(const Target *target, uint32_t opcode, Type type) {
+    const Instruction *row = aarch64_row(opcode);
+    return row->types & type_class(type) && target_has(target, row->feature);
+}
+
+// Emits a row of the table and gives its result. A vector of up to 8 bytes takes the 64-bit form, unless its lanes
+// are 64 bits wide; the rest of the register is then junk. An ARG_VALUE is folded where the row has a variant for it.
+Arg aarch64_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count);
+
+// The shape that an instruction has, given its type.
+static inline bool is_scalar_form(const MachineInst *inst) {
+    return lane_count(inst->type) == 1 && aarch64_row(inst->opcode)->scalars & lane_bytes(inst->type);
+}
+
+static inline bool is_full_width(const MachineInst *inst) {
+    if (aarch64_form(inst->opcode)->sizing & SIZE_UPPER) return inst->opcode & A64_UPPER;
+    return type_bits(inst->type) > 64 || lane_bits(inst->type) == 64;
+}
+
+static inline bool has_tied_result(uint32_t opcode) {
+    const uint32_t results = aarch64_form(opcode)->results;
+    return results == TIED_RESULT || (results == HALF_RESULT && opcode & A64_UPPER);
+}
+
+static inline uint32_t access_bytes(uint32_t opcode, Type type) {
+    const uint32_t bytes = aarch64_row(opcode)->bytes;
+    return bytes ? bytes : next_power_of_two(type_bytes(type));
+}
+
+static inline bool is_register_field(uint32_t kind) { return kind <= FIELD_LANE_LIST; }
+
+static inline uint32_t field_register_count(uint32_t opcode, uint32_t kind) {
+    return kind == FIELD_LIST || kind == FIELD_TABLE || kind == FIELD_LANE_LIST ? aarch64_row(opcode)->registers : 1;
+}
+
+uint32_t field_lane_bits(const MachineInst *inst, Field field);
+
+// The registers that the fields name, in their order: the first of a list, or an address's base. An index is last.
+void field_registers(const MachineInst *inst, PhysReg registers[MAX_FIELDS + 1]);
