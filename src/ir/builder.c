@@ -1,0 +1,188 @@
+// Appends nodes, sharing equal ones, and the shorthands for common kinds.
+#include "ir/builder.h"
+
+enum { FIRST_SHARED_CAPACITY = 64, LANES_ON_STACK = 64, MAX_LIBRARY_ARGUMENTS = 8 };
+
+void builder_init(Builder *b, Function *fn, bool shares_nodes) {
+    *b = (Builder){.fn = fn, .transform = builder_emit, .block = NO_BLOCK, .shares_nodes = shares_nodes};
+}
+
+void builder_begin_block(Builder *b, BlockId block) {
+    b->block = block;
+    b->fn->blocks.items[block].first = b->fn->nodes.count;
+}
+
+static uint32_t hash_node(const Node *node) {
+    const uint64_t kind = (uint64_t)node->type << 32 | (uint32_t)node->aux << 16 | node->op;
+    const uint64_t operands = (uint64_t)node->args[1] << 32 | node->args[0];
+    const uint64_t hash = (kind + node->args[2] * UINT64_C(0x10001000100)) * UINT64_C(0x9E3779B97F4A7C15) ^ operands;
+    return (uint32_t)((hash ^ hash >> 32) * UINT64_C(0xD6E8FEB86659FD93) >> 32);
+}
+
+static Ref *find_shared(const Builder *b, const Node *node) {
+    for (uint32_t index = hash_node(node);; index++) {
+        Ref *slot = &b->shared[index & (b->shared_capacity - 1)];
+        if (*slot == NO_REF || !memcmp(node_at(b->fn, *slot), node, sizeof *node)) return slot;
+    }
+}
+
+static bool is_within_reach(const Builder *b, Ref ref) {
+    return op_has(op_of(b->fn, ref), FLOATS_FREE) ||
+           (b->block != NO_BLOCK && ref >= b->fn->blocks.items[b->block].first);
+}
+
+// Drops the nodes of earlier blocks, and grows only if the table is still crowded.
+static void rebuild_shared(Builder *b) {
+    const Ref *old = b->shared;
+    const uint32_t old_capacity = b->shared_capacity;
+    b->shared_count = 0;
+    for (uint32_t i = 0; i < old_capacity; i++) b->shared_count += old[i] != NO_REF && is_within_reach(b, old[i]);
+    b->shared_capacity =
+        max_u32(old_capacity * (b->shared_count > old_capacity / 8 ? 4 : 1),
+                max_u32(FIRST_SHARED_CAPACITY, next_power_of_two(min_u32(b->fn->nodes.capacity, 1024))));
+    b->shared = ARENA_ZEROED(b->fn->arena, Ref, b->shared_capacity);
+    for (uint32_t i = 0; i < old_capacity; i++)
+        if (old[i] != NO_REF && is_within_reach(b, old[i])) *find_shared(b, node_at(b->fn, old[i])) = old[i];
+}
+
+Ref builder_emit(Builder *b, const Node *node) {
+    Function *fn = b->fn;
+    const Ref ref = fn->nodes.count;
+    if (b->shares_nodes && !op_has((Op)node->op, READS | EFFECT | PINNED | HAS_LIST)) {
+        if (b->shared_count >= b->shared_capacity / 2) rebuild_shared(b);
+        Ref *slot = find_shared(b, node);
+        if (*slot == NO_REF)
+            b->shared_count++;
+        else if (is_within_reach(b, *slot))
+            return *slot;
+        *slot = ref;
+    }
+    ARRAY_PUSH(fn->arena, fn->nodes, *node);
+    if (op_has((Op)node->op, ENDS_BLOCK)) {
+        fn->blocks.items[b->block].last = ref;
+        b->block = NO_BLOCK;
+    }
+    return ref;
+}
+
+Ref build_with_const(Builder *b, Op op, Ref x, uint64_t value) {
+    return build_binary(b, op, x, build_const(b, type_of(b->fn, x), value));
+}
+
+Ref build_resize(Builder *b, Op extension, Type type, Ref x) {
+    const Type from = type_of(b->fn, x);
+    return build_cast(b, lane_bits(type) < lane_bits(from) ? OP_TRUNC : extension, with_lane(from, type), x);
+}
+
+Ref build_icmp(Builder *b, IntPredicate predicate, Ref x, Ref y) {
+    return build_node(b, OP_ICMP, predicate, with_lane(type_of(b->fn, x), TYPE_I1), x, y, 0);
+}
+
+Ref build_fcmp(Builder *b, FloatPredicate predicate, Ref x, Ref y) {
+    return build_node(b, OP_FCMP, predicate, with_lane(type_of(b->fn, x), TYPE_I1), x, y, 0);
+}
+
+Ref build_select(Builder *b, Ref condition, Ref x, Ref y) { return build_ternary(b, OP_SELECT, condition, x, y); }
+
+Ref build_extract(Builder *b, Ref vector, uint32_t lane) {
+    return build_node(b, OP_EXTRACT, 0, lane_type(type_of(b->fn, vector)), vector, build_const(b, TYPE_I32, lane), 0);
+}
+
+Ref build_insert(Builder *b, Ref vector, Ref scalar, uint32_t lane) {
+    return build_node(b, OP_INSERT, 0, type_of(b->fn, vector), vector, scalar, build_const(b, TYPE_I32, lane));
+}
+
+Ref build_vector(Builder *b, Type type, const Ref *scalars) {
+    return build_node(b, OP_BUILD, 0, type, 0, function_add_list(b->fn, scalars, lane_count(type)), 0);
+}
+
+Ref build_shuffle(Builder *b, Ref x, Ref y, const int32_t *mask, uint32_t lanes) {
+    Module *module = b->fn->module;
+    const Type type = type_of(b->fn, x);
+    const uint32_t mask_id = intern(&module->pool, module->arena, mask, lanes * sizeof *mask);
+    return build_node(b, OP_SHUFFLE, 0, vector_type(type, lanes), x, y == NO_REF ? build_undef(b, type) : y, mask_id);
+}
+
+Ref build_strided_shuffle(Builder *b, Ref x, Ref y, uint32_t first, int32_t step, uint32_t lanes) {
+    int32_t on_stack[LANES_ON_STACK];
+    int32_t *mask = lanes <= LANES_ON_STACK ? on_stack : ARENA_NEW(b->fn->arena, int32_t, lanes);
+    for (uint32_t i = 0; i < lanes; i++) mask[i] = (int32_t)first + (int32_t)i * step;
+    return build_shuffle(b, x, y, mask, lanes);
+}
+
+Ref build_slice(Builder *b, Ref x, uint32_t first, uint32_t lanes) {
+    const Type type = vector_type(type_of(b->fn, x), lanes);
+    return type == type_of(b->fn, x) ? x : build_node(b, OP_SLICE, 0, type, x, first, 0);
+}
+
+Ref build_concat(Builder *b, Ref low, Ref high) {
+    const Type type = type_of(b->fn, low);
+    return build_node(b, OP_CONCAT, 0, vector_type(type, lane_count(type) + lane_count(type_of(b->fn, high))), low,
+                      high, 0);
+}
+
+Ref build_symbol(Builder *b, SymbolId symbol, int32_t offset) {
+    return build_node(b, OP_SYMBOL, 0, b->fn->module->layout.pointer, symbol, (uint32_t)offset, 0);
+}
+
+Ref build_new_slot(Builder *b, uint32_t size, uint32_t alignment) {
+    return build_node(b, OP_SLOT, 0, b->fn->module->layout.pointer, function_add_slot(b->fn, size, alignment), 0, 0);
+}
+
+static uint32_t access_at_offset(uint32_t access, uint32_t offset) {
+    return (access & ~(uint32_t)ACCESS_ALIGNMENT_MASK) |
+           min_u32(access & ACCESS_ALIGNMENT_MASK, trailing_zeros(offset));
+}
+
+static Ref offset_address(Builder *b, Ref address, uint32_t offset) {
+    return offset ? build_with_const(b, OP_ADD, address, offset) : address;
+}
+
+Ref build_load(Builder *b, Type type, Ref address, uint32_t offset, uint32_t access) {
+    return build_node(b, OP_LOAD, access_at_offset(access, offset), type, offset_address(b, address, offset), 0, 0);
+}
+
+void build_store(Builder *b, Ref value, Ref address, uint32_t offset, uint32_t access) {
+    build_node(b, OP_STORE, access_at_offset(access, offset), TYPE_VOID, offset_address(b, address, offset), value, 0);
+}
+
+void build_call(Builder *b, Ref callee, SignatureId signature, const Ref *arguments, uint32_t aux, Ref *results) {
+    const Signature shape = *signature_at(b->fn->module, signature);
+    const Ref call = build_node(b, OP_CALL, aux, TYPE_VOID, callee,
+                                function_add_list(b->fn, arguments, shape.param_count), signature);
+    for (uint32_t i = 0; i < shape.result_count; i++)
+        results[i] = build_node(b, OP_RESULT, 0, shape.results[i].type, call, i, 0);
+}
+
+// The runtime's narrow integers are all C's `int`.
+static Param library_param(Type type) {
+    return (Param){.type = type, .flags = type == TYPE_I32 ? PARAM_SIGN_EXTENDED : 0, .fields = 1};
+}
+
+Ref build_library_call(Builder *b, const char *name, Type result, const Ref *arguments, uint32_t count) {
+    Module *module = b->fn->module;
+    Param params[MAX_LIBRARY_ARGUMENTS];
+    for (uint32_t i = 0; i < count; i++) params[i] = library_param(type_of(b->fn, arguments[i]));
+    const Param returned = library_param(result);
+    const SignatureId signature =
+        module_add_signature(module, &(Signature){params, &returned, count, result != TYPE_VOID, false});
+    const SymbolId symbol = module_symbol(module, name, strlen(name));
+    symbol_at(module, symbol)->is_referenced = true;
+    Ref value = NO_REF;
+    build_call(b, build_symbol(b, symbol, 0), signature, arguments, 0, &value);
+    return value;
+}
+
+Ref build_phi(Builder *b, Type type, uint32_t index) { return build_node(b, OP_PHI, 0, type, index, 0, 0); }
+
+void build_jump(Builder *b, BlockId to, const Ref *arguments, uint32_t count) {
+    build_node(b, OP_JUMP, 0, TYPE_VOID, 0, function_add_list(b->fn, arguments, count), to);
+}
+
+void build_branch(Builder *b, Ref condition, BlockId if_true, BlockId if_false, BranchHint hint) {
+    build_node(b, OP_BRANCH, hint, TYPE_VOID, condition, if_true, if_false);
+}
+
+void build_return(Builder *b, const Ref *values, uint32_t count) {
+    build_node(b, OP_RETURN, 0, TYPE_VOID, 0, function_add_list(b->fn, values, count), 0);
+}

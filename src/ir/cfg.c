@@ -1,0 +1,188 @@
+// Finds predecessors, dominators (Cooper, Harvey and Kennedy's iteration) and natural loops, and orders the blocks.
+#include "ir/cfg.h"
+
+typedef struct {
+    const Function *fn;
+    Arena *arena;
+    Cfg cfg;
+    BlockId *stack; // room for every block
+} Analysis;
+
+static void assign_ranks(Cfg *cfg) {
+    for (uint32_t rank = 0; rank < cfg->count; rank++) cfg->blocks[cfg->order[rank]].rank = rank;
+}
+
+// Of a branch's two targets the later in the source is walked first, so that the order stays close to the source's.
+static BlockId successor_to_walk(const Function *fn, List successors, uint32_t remaining) {
+    const BlockId *next = successors.items;
+    const bool swaps = successors.count == 2 && fn->blocks.items[next[0]].first > fn->blocks.items[next[1]].first;
+    return next[swaps ? 1 - remaining : remaining];
+}
+
+static void find_reverse_postorder(Analysis *a) {
+    const uint32_t total = a->fn->blocks.count;
+    uint32_t *walked = ARENA_ZEROED(a->arena, uint32_t, total);
+    BlockId *next = a->cfg.order + total;
+    uint32_t depth = 0;
+    a->stack[depth++] = 0;
+    a->cfg.blocks[0].rank = 0;
+    while (depth) {
+        const BlockId block = a->stack[depth - 1];
+        const List successors = block_successors(a->fn, block);
+        if (walked[block] == successors.count) {
+            *--next = block;
+            a->cfg.count++;
+            depth--;
+            continue;
+        }
+        const BlockId successor = successor_to_walk(a->fn, successors, successors.count - ++walked[block]);
+        if (a->cfg.blocks[successor].rank != NO_BLOCK) continue;
+        a->cfg.blocks[successor].rank = 0;
+        a->stack[depth++] = successor;
+    }
+    a->cfg.order = next;
+    assign_ranks(&a->cfg);
+}
+
+static void find_predecessors(Analysis *a) {
+    uint32_t *start = ARENA_ZEROED(a->arena, uint32_t, a->fn->blocks.count + 1);
+    for (uint32_t rank = 0; rank < a->cfg.count; rank++) {
+        const List successors = block_successors(a->fn, a->cfg.order[rank]);
+        for (uint32_t i = 0; i < successors.count; i++) start[successors.items[i] + 1]++;
+    }
+    for (BlockId block = 0; block < a->fn->blocks.count; block++) start[block + 1] += start[block];
+    BlockId *edges = ARENA_NEW(a->arena, BlockId, start[a->fn->blocks.count]);
+    for (uint32_t rank = 0; rank < a->cfg.count; rank++) {
+        const BlockId block = a->cfg.order[rank];
+        const List successors = block_successors(a->fn, block);
+        for (uint32_t i = 0; i < successors.count; i++) {
+            List *predecessors = &a->cfg.blocks[successors.items[i]].predecessors;
+            BlockId *own = edges + start[successors.items[i]];
+            predecessors->items = own;
+            if (!predecessors->count || own[predecessors->count - 1] != block) own[predecessors->count++] = block;
+        }
+    }
+}
+
+static BlockId common_dominator(const CfgBlock *blocks, BlockId x, BlockId y) {
+    while (x != y) {
+        if (blocks[x].rank > blocks[y].rank)
+            x = blocks[x].dominator;
+        else
+            y = blocks[y].dominator;
+    }
+    return x;
+}
+
+static void find_dominators(Cfg *cfg) {
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (uint32_t rank = 1; rank < cfg->count; rank++) {
+            CfgBlock *block = &cfg->blocks[cfg->order[rank]];
+            BlockId dominator = NO_BLOCK;
+            // Latest first: then a long chain of blocks that all leave to one place is walked only once.
+            for (uint32_t i = block->predecessors.count; i--;) {
+                const BlockId from = block->predecessors.items[i];
+                if (from != 0 && cfg->blocks[from].dominator == NO_BLOCK) continue;
+                dominator = dominator == NO_BLOCK ? from : common_dominator(cfg->blocks, dominator, from);
+            }
+            changed |= dominator != block->dominator;
+            block->dominator = dominator;
+        }
+    }
+}
+
+// tree_end first counts each subtree's blocks, then serves as the next free place within it.
+static void number_dominator_tree(Cfg *cfg) {
+    for (uint32_t rank = cfg->count; --rank;) {
+        CfgBlock *block = &cfg->blocks[cfg->order[rank]];
+        cfg->blocks[block->dominator].tree_end += ++block->tree_end;
+    }
+    cfg->blocks[0].tree_end = 1;
+    for (uint32_t rank = 1; rank < cfg->count; rank++) {
+        CfgBlock *block = &cfg->blocks[cfg->order[rank]];
+        block->tree_first = cfg->blocks[block->dominator].tree_end;
+        cfg->blocks[block->dominator].tree_end += block->tree_end;
+        block->tree_end = block->tree_first + 1;
+    }
+}
+
+// The header of the outermost loop found so far around the block, or the block itself.
+static BlockId outermost(BlockId *merged_into, BlockId block) {
+    while (merged_into[block] != block) block = merged_into[block] = merged_into[merged_into[block]];
+    return block;
+}
+
+static void gather_loop(Analysis *a, BlockId header, BlockId *merged_into) {
+    CfgBlock *blocks = a->cfg.blocks;
+    uint32_t depth = 0;
+    a->stack[depth++] = header;
+    while (depth) {
+        const BlockId block = a->stack[--depth];
+        for (uint32_t i = 0; i < blocks[block].predecessors.count; i++) {
+            const BlockId from = blocks[block].predecessors.items[i];
+            if (!cfg_dominates(&a->cfg, header, from)) continue;
+            blocks[header].loop = header;
+            const BlockId member = outermost(merged_into, from);
+            if (member == header) continue;
+            *(blocks[member].loop == member ? &blocks[member].outer_loop : &blocks[member].loop) = header;
+            merged_into[member] = header;
+            a->stack[depth++] = member;
+        }
+    }
+}
+
+// Returns whether there are any.
+static bool find_loops(Analysis *a) {
+    BlockId *merged_into = ARENA_NEW(a->arena, BlockId, a->fn->blocks.count);
+    for (BlockId block = 0; block < a->fn->blocks.count; block++) merged_into[block] = block;
+    bool found = false;
+    for (uint32_t rank = a->cfg.count; --rank;) {
+        gather_loop(a, a->cfg.order[rank], merged_into);
+        found |= a->cfg.blocks[a->cfg.order[rank]].loop != NO_BLOCK;
+    }
+    return found;
+}
+
+// Keeps the order within each loop, but gives the loop one stretch of places, at its header's.
+static void group_loops(Analysis *a) {
+    Cfg *cfg = &a->cfg;
+    const uint32_t top_level = a->fn->blocks.count;
+    uint32_t *size = ARENA_ZEROED(a->arena, uint32_t, top_level + 1);
+    for (uint32_t rank = cfg->count; rank--;) {
+        const BlockId id = cfg->order[rank];
+        const CfgBlock *block = &cfg->blocks[id];
+        size[min_u32(block->loop == id ? block->outer_loop : block->loop, top_level)] += ++size[id];
+    }
+    uint32_t *next_place = size; // a header's size is read just before its entry changes meaning
+    next_place[top_level] = 0;
+    for (uint32_t rank = 0; rank < cfg->count; rank++) {
+        const BlockId id = cfg->order[rank];
+        CfgBlock *block = &cfg->blocks[id];
+        const BlockId around = block->loop == id ? block->outer_loop : block->loop;
+        block->loop_depth = (around == NO_BLOCK ? 0 : cfg->blocks[around].loop_depth) + (block->loop == id);
+        const uint32_t place = next_place[min_u32(around, top_level)];
+        next_place[min_u32(around, top_level)] += size[id];
+        next_place[id] = place + 1;
+        a->stack[place] = id;
+    }
+    cfg->order = a->stack;
+    assign_ranks(cfg);
+}
+
+Cfg cfg_analyze(const Function *fn, Arena *arena) {
+    const uint32_t total = fn->blocks.count;
+    Analysis a = {fn,
+                  arena,
+                  {ARENA_NEW(arena, CfgBlock, total), ARENA_NEW(arena, BlockId, total), 0},
+                  ARENA_NEW(arena, BlockId, total)};
+    for (BlockId block = 0; block < total; block++)
+        a.cfg.blocks[block] =
+            (CfgBlock){.rank = NO_BLOCK, .dominator = NO_BLOCK, .loop = NO_BLOCK, .outer_loop = NO_BLOCK};
+    find_reverse_postorder(&a);
+    find_predecessors(&a);
+    find_dominators(&a.cfg);
+    number_dominator_tree(&a.cfg);
+    if (find_loops(&a)) group_loops(&a);
+    return a.cfg;
+}

@@ -1,0 +1,27 @@
+// Creates modules, and adds their symbols and signatures.
+#include "ir/module.h"
+
+Module *module_create(Arena *arena, DataLayout layout) {
+    Module *module = ARENA_NEW(arena, Module, 1);
+    *module = (Module){.arena = arena, .layout = layout};
+    return module;
+}
+
+SymbolId module_symbol(Module *module, const char *name, size_t length) {
+    // Reserved first, so that running out of memory cannot leave a name without its symbol.
+    ARRAY_RESERVE(module->arena, module->symbols, 1U);
+    const SymbolId id = intern(&module->names, module->arena, name, length);
+    if (id == module->symbols.count)
+        ARRAY_PUSH(
+            module->arena, module->symbols,
+            (Symbol){.name = interned(&module->names, id)->bytes, .position = NO_POSITION, .aliasee = NO_SYMBOL});
+    return id;
+}
+
+SignatureId module_add_signature(Module *module, const Signature *signature) {
+    Signature copy = *signature;
+    copy.params = arena_copy(module->arena, signature->params, signature->param_count * sizeof(Param));
+    copy.results = arena_copy(module->arena, signature->results, signature->result_count * sizeof(Param));
+    ARRAY_PUSH(module->arena, module->signatures, copy);
+    return module->signatures.count - 1;
+}
