@@ -39,6 +39,7 @@ add_library(riffle_core OBJECT ${core_sources} ${generated_rules})
 target_include_directories(riffle_core PUBLIC src include ${generated})
 target_compile_options(riffle_core PRIVATE -ffp-contract=off)
 target_link_libraries(riffle_core PUBLIC m)
+set_property(SOURCE src/api/context.c PROPERTY COMPILE_DEFINITIONS RIFFLE_VERSION="${PROJECT_VERSION}")
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 if(cli_sources)

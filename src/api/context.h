@@ -1,0 +1,51 @@
+// What lies behind the public API's handles, and how its entry points turn a failure into an error value.
+#pragma once
+
+#include "reader/reader.h"
+#include "riffle/riffle.h"
+#include "target/registry.h"
+
+typedef enum { SETTING_TRIPLE, SETTING_ARCH, SETTING_CPU, SETTING_FEATURES, SETTING_COUNT } Setting;
+
+typedef struct {
+    char *strings[SETTING_COUNT]; // null for the default
+    uint8_t optimization;
+    bool is_pic, verifies;
+} Settings;
+
+struct riffle_context {
+    Errors errors;
+    Arena scratch; // for one function at a time
+    Settings settings;
+    Source source;          // what positions refer to
+    Features host_features; // asking the CPU is slow, so this is kept
+    bool knows_host_features;
+    riffle_diagnostic error;
+    char error_message[ERROR_MESSAGE_SIZE];
+    char *error_line;
+    riffle_warning_handler *on_warning;
+    riffle_stage_handler *on_stage;
+    void *warning_user, *stage_user;
+};
+
+struct riffle_module {
+    riffle_context *context;
+    Arena arena;
+    Arena output; // the object, and what was last emitted
+    Settings settings;
+    Source source;
+    TargetChoice choice;
+    Module *ir;
+};
+
+// An entry point opens with: if (API_FAILED(context)) { context_record_error(context); return NULL; }
+#define API_FAILED(context) setjmp(*context_begin(context))
+jmp_buf *context_begin(riffle_context *context);
+void context_record_error(riffle_context *context);
+
+// The target that settings give. `written` is the IR's own triple.
+Platform settings_platform(riffle_context *context, const Settings *settings, SourceTriple written);
+TargetChoice settings_target(riffle_context *context, const Settings *settings, Platform platform, const char *cpu);
+
+// The target that the context's settings give when there is no IR.
+Target context_target(riffle_context *context);

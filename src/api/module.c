@@ -1,0 +1,87 @@
+// Modules: reading one from text, and emitting it as an object or as assembly.
+#include "api/pipeline.h"
+#include "output/elf_file.h"
+
+#include <stdlib.h>
+
+enum { MAX_SOURCE_BYTES = 1 << 30 };
+
+static void keep_source(riffle_module *module, const char *text, size_t size) {
+    Errors *errors = &module->context->errors;
+    if (size > MAX_SOURCE_BYTES)
+        fail(errors, ERROR_LIMIT, NO_POSITION, "the text has %zu bytes; the limit is %d", size, MAX_SOURCE_BYTES);
+    if (size && !text) fail(errors, ERROR_INVALID, NO_POSITION, "the text is a null pointer");
+    char *copy = arena_allocate(&module->arena, size + SOURCE_PADDING);
+    if (size) memcpy(copy, text, size);
+    memset(copy + size, 0, SOURCE_PADDING);
+    module->context->source = module->source = (Source){copy, (uint32_t)size};
+}
+
+static void fill_module(riffle_module *module, const char *text, size_t size) {
+    riffle_context *context = module->context;
+    for (uint32_t i = 0; i < SETTING_COUNT; i++) {
+        const char *string = context->settings.strings[i];
+        if (string) module->settings.strings[i] = arena_copy(&module->arena, string, strlen(string));
+    }
+    keep_source(module, text, size);
+    const Platform platform =
+        settings_platform(context, &module->settings, read_triple(module->source, &module->arena));
+    module->choice = settings_target(context, &module->settings, platform, module->settings.strings[SETTING_CPU]);
+    module->ir = module_create(&module->arena, module->choice.target.layout);
+    read_module(module->ir, platform.arch->isa, module->source, &context->scratch);
+}
+
+static bool try_fill_module(riffle_context *context, riffle_module *module, const char *text, size_t size) {
+    if (API_FAILED(context)) {
+        context_record_error(context);
+        return false;
+    }
+    if (!module) fail(&context->errors, ERROR_OUT_OF_MEMORY, NO_POSITION, "out of memory");
+    fill_module(module, text, size);
+    return true;
+}
+
+riffle_module *riffle_module_parse(riffle_context *context, const char *text, size_t size) {
+    riffle_module *module = malloc(sizeof *module);
+    if (module)
+        *module = (riffle_module){.context = context,
+                                  .arena.errors = &context->errors,
+                                  .output.errors = &context->errors,
+                                  .settings = context->settings};
+    if (try_fill_module(context, module, text, size)) return module;
+    riffle_module_free(module);
+    return NULL;
+}
+
+void riffle_module_free(riffle_module *module) {
+    if (!module) return;
+    arena_free(&module->arena);
+    arena_free(&module->output);
+    free(module);
+}
+
+static FileImage emit(riffle_module *module, riffle_format format) {
+    riffle_context *context = module->context;
+    if (format != RIFFLE_OBJECT && format != RIFFLE_ASSEMBLY)
+        fail(&context->errors, ERROR_INVALID, NO_POSITION, "%d is not a riffle_format", (int)format);
+    context->source = module->source;
+    arena_reset(&module->output);
+    Object *object = object_create(module->ir, &module->choice.target, &module->output);
+    if (format == RIFFLE_OBJECT) {
+        compile_module(context, &module->choice, object, NULL);
+        return write_elf(object, NULL);
+    }
+    Assembly assembly = assembly_begin(object);
+    compile_module(context, &module->choice, object, &assembly);
+    return (FileImage){(const uint8_t *)assembly.text.chars.items, assembly.text.chars.count};
+}
+
+const void *riffle_module_emit(riffle_module *module, riffle_format format, size_t *size) {
+    if (API_FAILED(module->context)) {
+        context_record_error(module->context);
+        return NULL;
+    }
+    const FileImage image = emit(module, format);
+    if (size) *size = image.size;
+    return image.bytes;
+}

@@ -1,0 +1,48 @@
+// The order of the compiler's stages. Each function goes through all of them in one scratch arena, which the next
+// reuses.
+#include "api/pipeline.h"
+
+#include "ir/print.h"
+#include "ir/verify.h"
+#include "legalize/legalize.h"
+#include "machine/passes.h"
+#include "machine/select.h"
+#include "simplify/simplify.h"
+
+static void show_stage(riffle_context *context, const char *stage, const Function *fn) {
+    if (!context->on_stage) return;
+    Text text = {&context->scratch, {0}};
+    print_function(&text, fn);
+    context->on_stage(context->stage_user, stage, text.chars.items);
+}
+
+static MachineFunction *compile_function(riffle_context *context, const Function *fn, const Target *target) {
+    Arena *scratch = &context->scratch;
+    show_stage(context, "read", fn);
+
+    const Function *simple = simplify_function(fn, target, scratch);
+    show_stage(context, "simplify", simple);
+    if (target->checks_itself) verify_function(simple, NULL, scratch);
+
+    Function *legal = legalize_function(simple, target, scratch);
+    show_stage(context, "legalize", legal);
+    if (target->checks_itself) verify_legal_function(legal, scratch);
+
+    MachineFunction *mf = select_function(legal, target, scratch);
+    machine_complete(mf);
+    return mf;
+}
+
+void compile_module(riffle_context *context, TargetChoice *choice, Object *object, Assembly *assembly) {
+    const Module *module = object->module;
+    // Compiling a function may add helpers to the end of the list.
+    for (uint32_t i = 0; i < module->definitions.count; i++) {
+        const Function *fn = symbol_at(module, module->definitions.items[i])->function;
+        arena_reset(&context->scratch);
+        MachineFunction *mf = compile_function(context, fn, function_target(choice, fn, &context->errors));
+        const FunctionExtent extent = object_add_function(object, mf);
+        if (assembly) assembly_add_function(assembly, mf, extent);
+    }
+    object_add_data(object);
+    if (assembly) assembly_finish(assembly);
+}

@@ -1,0 +1,6 @@
+// The commands. Each takes the arguments that follow its name, and returns the exit status.
+#pragma once
+
+#include "riffle/riffle.h"
+
+int compile_command(riffle_context *context, int count, char **arguments);

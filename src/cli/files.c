@@ -1,0 +1,134 @@
+// Reads a module from a file, and writes output so that a failure leaves the old file as it was.
+#include "files.h"
+
+#include "report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// The library refuses more than this, so there is no use in reading on.
+enum { FIRST_BUFFER_SIZE = 256 << 10, LARGEST_INPUT = 1 << 30 };
+
+typedef struct {
+    char *bytes;
+    size_t size;
+    bool is_mapped;
+} Contents;
+
+static bool is_standard(const char *path) { return strcmp(path, "-") == 0; }
+
+const char *input_name(const char *path) { return is_standard(path) ? "<stdin>" : path; }
+
+static bool read_stream(int descriptor, Contents *contents) {
+    for (size_t capacity = 0; contents->size <= LARGEST_INPUT;) {
+        if (contents->size == capacity) {
+            capacity = capacity ? capacity + capacity / 2 : FIRST_BUFFER_SIZE;
+            char *grown = realloc(contents->bytes, capacity);
+            if (!grown) return false;
+            contents->bytes = grown;
+        }
+        const ssize_t count = read(descriptor, contents->bytes + contents->size, capacity - contents->size);
+        if (count <= 0) return count == 0;
+        contents->size += (size_t)count;
+    }
+    return true;
+}
+
+static bool read_contents(int descriptor, Contents *contents) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0) return false;
+    if (descriptor == STDIN_FILENO || !S_ISREG(status.st_mode) || !status.st_size)
+        return read_stream(descriptor, contents);
+    void *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (bytes == MAP_FAILED) return false;
+    *contents = (Contents){bytes, (size_t)status.st_size, true};
+    return true;
+}
+
+riffle_module *read_module_file(riffle_context *context, const char *path) {
+    const int descriptor = is_standard(path) ? STDIN_FILENO : open(path, O_RDONLY);
+    Contents contents = {NULL, 0, false};
+    riffle_module *module = NULL;
+    if (descriptor >= 0 && read_contents(descriptor, &contents)) {
+        riffle_on_warning(context, report_warning, (void *)input_name(path));
+        module = riffle_module_parse(context, contents.bytes, contents.size);
+        if (!module) report_last_error(context, input_name(path));
+    } else {
+        report_error("cannot read '%s': %s", input_name(path), strerror(errno));
+    }
+    if (contents.is_mapped)
+        munmap(contents.bytes, contents.size);
+    else
+        free(contents.bytes);
+    if (descriptor > STDIN_FILENO) close(descriptor);
+    return module;
+}
+
+static bool write_all(int descriptor, const char *bytes, size_t size) {
+    while (size) {
+        const ssize_t count = write(descriptor, bytes, size);
+        if (count < 0) return false;
+        bytes += count;
+        size -= (size_t)count;
+    }
+    return true;
+}
+
+static bool write_and_close(int descriptor, const void *bytes, size_t size) {
+    if (descriptor < 0) return false;
+    const bool is_written = write_all(descriptor, bytes, size);
+    return close(descriptor) == 0 && is_written;
+}
+
+// Writes a new file beside the old one, then renames it.
+static bool replace_file(const char *path, mode_t mode, const void *bytes, size_t size) {
+    const char *slash = strrchr(path, '/');
+    char temporary[PATH_MAX];
+    (void)snprintf(temporary, sizeof temporary, "%.*s.riffle-XXXXXX", slash ? (int)(slash + 1 - path) : 0, path);
+    const int descriptor = mkstemp(temporary);
+    if (descriptor < 0) return false;
+    (void)fchmod(descriptor, mode); // some file systems have no modes
+    if (write_and_close(descriptor, bytes, size) && rename(temporary, path) == 0) return true;
+    const int error = errno;
+    unlink(temporary);
+    errno = error;
+    return false;
+}
+
+static mode_t new_file_mode(void) {
+    const mode_t mask = umask(0);
+    umask(mask);
+    return DEFFILEMODE & ~mask;
+}
+
+static bool write_to_path(const char *path, const void *bytes, size_t size) {
+    struct stat status;
+    const bool exists = stat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode)) return write_and_close(open(path, O_WRONLY), bytes, size);
+    char resolved[PATH_MAX];
+    if (exists && (access(path, W_OK) != 0 || !realpath(path, resolved))) return false;
+
+    // An interrupt waits until the temporary file is gone.
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    const bool is_written = exists ? replace_file(resolved, status.st_mode & ACCESSPERMS, bytes, size)
+                                   : replace_file(path, new_file_mode(), bytes, size);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return is_written;
+}
+
+bool write_file(const char *path, const void *bytes, size_t size) {
+    (void)signal(SIGXFSZ, SIG_IGN);
+    if (is_standard(path) ? write_all(STDOUT_FILENO, bytes, size) : write_to_path(path, bytes, size)) return true;
+    report_error("cannot write '%s': %s", is_standard(path) ? "<stdout>" : path, strerror(errno));
+    return false;
+}

@@ -1,0 +1,13 @@
+// The command's input and output files. "-" names standard input or output. Failures are reported here.
+#pragma once
+
+#include "riffle/riffle.h"
+
+// As messages name it.
+const char *input_name(const char *path);
+
+// Returns null on failure.
+riffle_module *read_module_file(riffle_context *context, const char *path);
+
+// An existing file is replaced only by a complete new one.
+bool write_file(const char *path, const void *bytes, size_t size);

@@ -1,0 +1,177 @@
+// Reads a command's flags, suggests the nearest for an unknown one, and applies those that choose the target.
+#include "flags.h"
+
+#include "report.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_COMPARED_NAME = 48, CHOICES_SIZE = 128 };
+
+static size_t least(size_t a, size_t b) { return a < b ? a : b; }
+
+size_t spelling_distance(const char *a, size_t a_length, const char *b) {
+    size_t distances[LONGEST_COMPARED_NAME + 1][LONGEST_COMPARED_NAME + 1];
+    const size_t rows = least(a_length, LONGEST_COMPARED_NAME), columns = least(strlen(b), LONGEST_COMPARED_NAME);
+    for (size_t i = 0; i <= rows; i++) {
+        for (size_t j = 0; j <= columns; j++) {
+            size_t best = i + j;
+            if (i && j) {
+                best = least(distances[i - 1][j], distances[i][j - 1]) + 1;
+                best = least(best, distances[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+            }
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                best = least(best, distances[i - 2][j - 2] + 1);
+            distances[i][j] = best;
+        }
+    }
+    return distances[rows][columns];
+}
+
+// The flag of either list that is spelled most like the name.
+static const Flag *nearest_flag(const Flag *const lists[2], const char *name, size_t length, size_t *distance) {
+    const Flag *nearest = NULL;
+    *distance = SIZE_MAX;
+    for (size_t i = 0; i < 2; i++) {
+        for (const Flag *flag = lists[i]; flag->name && *distance; flag++) {
+            const size_t this_distance = spelling_distance(name, length, flag->name);
+            if (this_distance >= *distance) continue;
+            *distance = this_distance;
+            nearest = flag;
+        }
+    }
+    return nearest;
+}
+
+// Numbers, and the lone dash that names standard input, are not flags.
+static bool is_flag(const char *argument) {
+    if (argument[0] != '-' || !argument[1]) return false;
+    char *end = NULL;
+    (void)strtod(argument, &end);
+    return end == argument || (*end && *end != ',');
+}
+
+// Returns how many arguments it took, or 0 after reporting an error.
+static int read_flag(const Flag *const lists[2], const char *argument, const char *next) {
+    const int dashes = argument[1] == '-' ? 2 : 1;
+    const char *name = argument + dashes;
+    const bool is_level = name[0] == 'O' && isdigit((unsigned char)name[1]);
+    const size_t length = is_level ? 1 : strcspn(name, "=");
+    const char *value = name[length] ? name + length + !is_level : NULL;
+    size_t distance = 0;
+    const Flag *flag = nearest_flag(lists, name, length, &distance);
+    if (distance) {
+        report_error("unknown flag '%.*s'; did you mean '%.*s%s'?", dashes + (int)length, argument, dashes, argument,
+                     flag->name);
+    } else if (flag->is_set && value) {
+        report_error("'%.*s' takes no value", dashes + (int)length, argument);
+    } else if (flag->is_set) {
+        *flag->is_set = true;
+        return 1;
+    } else if (value || next) {
+        *flag->value = value ? value : next;
+        return value ? 1 : 2;
+    } else {
+        report_error("'%s' needs a value", argument);
+    }
+    return 0;
+}
+
+static bool add_features(CommonFlags *common, const char *features) {
+    const size_t used = strlen(common->features), room = sizeof common->features - used;
+    if ((size_t)snprintf(common->features + used, room, "%s%s", used ? "," : "", features) < room) return true;
+    report_error("the -mattr lists are longer than %d characters", FEATURE_LIST_SIZE - 1);
+    return false;
+}
+
+static int separate_flags(int count, char **arguments, const Flag *own, CommonFlags *common) {
+    const char *features = NULL;
+    const Flag common_flags[] = {
+        {"mtriple", &common->triple, NULL},
+        {"march", &common->arch, NULL},
+        {"mcpu", &common->cpu, NULL},
+        {"mattr", &features, NULL},
+        {"O", &common->optimization, NULL},
+        {"verify", NULL, &common->verifies},
+        {"verify-machineinstrs", NULL, &common->verifies},
+        {"print-after-all", NULL, &common->prints_stages},
+        {"help", NULL, &common->wants_help},
+        {"h", NULL, &common->wants_help},
+        {"version", NULL, &common->wants_version},
+        {NULL, NULL, NULL},
+    };
+    const Flag *const lists[] = {own, common_flags};
+    int kept = 0;
+    bool flags_ended = false;
+    for (int i = 0, taken = 1; i < count; i += taken, taken = 1) {
+        if (flags_ended || !is_flag(arguments[i]))
+            arguments[kept++] = arguments[i];
+        else if (strcmp(arguments[i], "--") == 0)
+            flags_ended = true;
+        else
+            taken = read_flag(lists, arguments[i], i + 1 < count ? arguments[i + 1] : NULL);
+        if (!taken || (features && !add_features(common, features))) return -1;
+        features = NULL;
+    }
+    return kept;
+}
+
+int choose_value(const char *flag, const char *value, const char *const *choices) {
+    char list[CHOICES_SIZE] = "";
+    for (int i = 0; choices[i]; i++) {
+        if (strcmp(value, choices[i]) == 0) return i;
+        const char *separator = choices[i + 1] ? ", " : " or ";
+        (void)snprintf(list + strlen(list), sizeof list - strlen(list), "%s%s", i ? separator : "", choices[i]);
+    }
+    report_error("%s takes %s, not '%s'", flag, list, value);
+    return -1;
+}
+
+static void print_stage(void *user, const char *stage, const char *text) {
+    (void)user;
+    (void)fprintf(stderr, "; after %s\n%s\n", stage, text);
+}
+
+static bool apply_flags(riffle_context *context, const CommonFlags *common) {
+    static const char *const levels[] = {"0", "1", "2", "3", NULL};
+    if (common->optimization) {
+        const int level = choose_value("-O", common->optimization, levels);
+        if (level < 0) return false;
+        riffle_set_optimization(context, (unsigned)level);
+    }
+    riffle_set_verify(context, common->verifies);
+    if (common->prints_stages) riffle_on_stage(context, print_stage, NULL);
+    if (riffle_set_triple(context, common->triple) && riffle_set_arch(context, common->arch) &&
+        riffle_set_cpu(context, common->cpu) && riffle_set_features(context, common->features))
+        return true;
+    report_last_error(context, NULL);
+    return false;
+}
+
+static int list_names(riffle_context *context, const char *(*name_at)(riffle_context *, size_t)) {
+    if (!name_at(context, 0)) return report_last_error(context, NULL);
+    for (size_t i = 0; name_at(context, i); i++) (void)puts(name_at(context, i));
+    return EXIT_SUCCESS;
+}
+
+int read_flags(riffle_context *context, int count, char **arguments, const Flag *own, const char *help,
+               CommonFlags *common, int *status) {
+    *common = (CommonFlags){0};
+    *status = EXIT_FAILURE;
+    count = separate_flags(count, arguments, own, common);
+    if (count < 0 || !apply_flags(context, common)) return -1;
+    *status = EXIT_SUCCESS;
+    if (common->wants_help)
+        (void)fputs(help, stdout);
+    else if (common->wants_version)
+        (void)printf("riffle %s\n", riffle_version());
+    else if (common->cpu && strcmp(common->cpu, "help") == 0)
+        *status = list_names(context, riffle_cpu_name);
+    else if (strcmp(common->features, "help") == 0)
+        *status = list_names(context, riffle_feature_name);
+    else
+        return count;
+    return -1;
+}

@@ -1,0 +1,94 @@
+// Prints errors and warnings, with the line that they are about and a caret.
+#include "report.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { LONGEST_EXCERPT = 160, CONTEXT_BEFORE_CARET = 100, MESSAGE_SIZE = 8192 };
+
+#define BOLD "\033[1m"
+#define RED "\033[1;31m"
+#define GREEN "\033[1;32m"
+#define MAGENTA "\033[1;35m"
+#define PLAIN "\033[0m"
+
+bool uses_colour(int descriptor) {
+    const char *terminal = getenv("TERM"), *refusal = getenv("NO_COLOR");
+    return isatty(descriptor) && !(refusal && refusal[0]) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+static void set_colour(const char *colour) {
+    if (uses_colour(STDERR_FILENO)) (void)fputs(colour, stderr);
+}
+
+// Input may hold control characters, which a terminal would obey.
+static void print_visibly(const char *chars, size_t length) {
+    for (size_t i = 0; i < length; i++) {
+        const unsigned char c = (unsigned char)chars[i];
+        (void)fputc((c < ' ' && c != '\t') || c == '\x7F' ? '?' : c, stderr);
+    }
+}
+
+static bool continues_character(char c) { return ((unsigned char)c & 0xC0) == 0x80; }
+
+static void print_excerpt(const char *line, size_t caret) {
+    const size_t length = strlen(line);
+    if (caret > length) caret = length;
+    size_t start = length > LONGEST_EXCERPT && caret > CONTEXT_BEFORE_CARET ? caret - CONTEXT_BEFORE_CARET : 0;
+    size_t end = length - start > LONGEST_EXCERPT ? start + LONGEST_EXCERPT : length;
+    while (start < caret && continues_character(line[start])) start++;
+    while (end > caret && continues_character(line[end])) end--;
+    (void)fputs(start ? "..." : "", stderr);
+    print_visibly(line + start, end - start);
+    (void)fprintf(stderr, "%s\n%s", end < length ? "..." : "", start ? "   " : "");
+    for (size_t i = start; i < caret; i++)
+        if (!continues_character(line[i])) (void)fputc(line[i] == '\t' ? '\t' : ' ', stderr);
+    set_colour(GREEN);
+    (void)fputc('^', stderr);
+    set_colour(PLAIN);
+    (void)fputc('\n', stderr);
+}
+
+static void print_diagnostic(const char *file, const riffle_diagnostic *diagnostic) {
+    const bool is_warning = diagnostic->kind == RIFFLE_OK;
+    set_colour(BOLD);
+    if (file && diagnostic->line)
+        (void)fprintf(stderr, "%s:%u:%u: ", file, diagnostic->line, diagnostic->column);
+    else
+        (void)fputs("riffle: ", stderr);
+    set_colour(is_warning ? MAGENTA : RED);
+    (void)fputs(is_warning ? "warning: " : "error: ", stderr);
+    set_colour(PLAIN BOLD);
+    if (diagnostic->kind == RIFFLE_INTERNAL) (void)fputs("a fault in riffle: ", stderr);
+    print_visibly(diagnostic->message, strlen(diagnostic->message));
+    set_colour(PLAIN);
+    (void)fputc('\n', stderr);
+    if (file && diagnostic->line) print_excerpt(diagnostic->source_line, diagnostic->column - 1);
+}
+
+int report_error(const char *format, ...) {
+    char message[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    print_diagnostic(NULL, &(riffle_diagnostic){.kind = RIFFLE_INVALID, .message = message});
+    return EXIT_FAILURE;
+}
+
+int report_last_error(const riffle_context *context, const char *file) {
+    print_diagnostic(file, riffle_last_error(context));
+    return EXIT_FAILURE;
+}
+
+void report_warning(void *file, const riffle_diagnostic *warning) { print_diagnostic(file, warning); }
+
+bool finish_standard_output(void) {
+    if (fflush(stdout) == 0 && !ferror(stdout)) return true;
+    report_error("cannot write to standard output: %s", strerror(errno));
+    return false;
+}

@@ -1,0 +1,127 @@
+// Ends an assembly file with its data: pooled constants, variables, aliases and constructors.
+#include "output/directives.h"
+
+enum { BYTES_IN_A_LINE = 16, CHARACTERS_IN_A_LINE = 64 };
+
+static bool looks_like_text(const uint8_t *bytes, uint32_t size) {
+    for (uint32_t i = 0; i + 1 < size; i++)
+        if ((bytes[i] < ' ' || bytes[i] > '~') && bytes[i] != '\n' && bytes[i] != '\t') return false;
+    return size > 1;
+}
+
+static void print_bytes(Text *text, const uint8_t *bytes, uint32_t size) {
+    for (uint32_t i = 0; i < size; i++) {
+        const bool ends_line = i + 1 == size || (i + 1) % BYTES_IN_A_LINE == 0;
+        text_format(text, "%s%d%s", i % BYTES_IN_A_LINE ? "," : "\t.byte\t", bytes[i], ends_line ? "\n" : "");
+    }
+}
+
+static void print_characters(Text *text, const uint8_t *bytes, uint32_t size) {
+    for (uint32_t i = 0; i < size; i += CHARACTERS_IN_A_LINE) {
+        text_add(text, "\t.ascii\t");
+        print_string(text, bytes + i, min_u32(size - i, CHARACTERS_IN_A_LINE));
+        text_add_char(text, '\n');
+    }
+}
+
+static void print_zeros(Text *text, uint64_t size) {
+    if (size) text_format(text, "\t.zero\t%llu\n", (unsigned long long)size);
+}
+
+static void print_address(Text *text, const Symbol *symbol, uint32_t size, int64_t addend, bool is_relative) {
+    print_symbol_directive(text, size == 8 ? ".8byte" : ".4byte", symbol, "");
+    if (addend) text_format(text, "%+lld", (long long)addend);
+    text_add(text, is_relative ? "-.\n" : "\n");
+}
+
+static void print_constants(Assembly *assembly) {
+    const Object *object = assembly->object;
+    for (uint32_t i = 0; i < object->constants_in_order.count; i++) {
+        const uint32_t number = object->constants_in_order.items[i];
+        const Interned *constant = interned(&object->module->pool, number);
+        switch_section(assembly, object->constants);
+        print_alignment(&assembly->text, constant_alignment(constant->size));
+        text_format(&assembly->text, ".LCPI%u:\n", number);
+        print_bytes(&assembly->text, constant->bytes, constant->size);
+    }
+}
+
+// Returns where the last piece ends.
+static uint64_t print_pieces(Text *text, const Module *module, const Symbol *symbol) {
+    uint64_t end = 0;
+    for (uint32_t i = 0; i < symbol->data.count; i++) {
+        const DataPiece *piece = &symbol->data.items[i];
+        print_zeros(text, piece->offset - end);
+        if (!piece->bytes)
+            print_address(text, symbol_at(module, piece->symbol), piece->size, piece->addend, piece->is_relative);
+        else if (looks_like_text(piece->bytes, piece->size))
+            print_characters(text, piece->bytes, piece->size);
+        else
+            print_bytes(text, piece->bytes, piece->size);
+        end = piece->offset + piece->size;
+    }
+    return end;
+}
+
+static void print_size(Text *text, const Symbol *symbol, uint64_t size) {
+    print_symbol_directive(text, ".size", symbol, "");
+    text_format(text, ", %llu\n", (unsigned long long)size);
+}
+
+static void print_variable(Assembly *assembly, SymbolId id) {
+    Object *object = assembly->object;
+    Text *text = &assembly->text;
+    const Symbol *symbol = symbol_at(object->module, id);
+    text_add_char(text, '\n');
+    print_linkage(text, symbol);
+    if (object_leaves_common(object, symbol)) {
+        print_symbol_directive(text, ".comm", symbol, "");
+        text_format(text, ",%llu,%u\n", (unsigned long long)symbol->size, max_u32(symbol->alignment, 1));
+        return;
+    }
+    const SectionId section = object_definition(object, id)->location.section;
+    print_symbol_directive(text, ".type", symbol, ",%object\n");
+    switch_section(assembly, section);
+    print_alignment(text, symbol->alignment);
+    print_symbol_label(text, symbol);
+    const uint64_t end = section_at(object, section)->zeros ? 0 : print_pieces(text, object->module, symbol);
+    print_zeros(text, symbol->size ? symbol->size - end : 1);
+    print_size(text, symbol, symbol->size);
+}
+
+static void print_alias(Assembly *assembly, SymbolId id) {
+    Text *text = &assembly->text;
+    const Symbol *alias = symbol_at(assembly->object->module, id);
+    const Symbol *aliasee = symbol_at(assembly->object->module, alias->aliasee);
+    print_linkage(text, alias);
+    print_symbol_directive(text, ".type", alias, aliasee->kind == SYMBOL_FUNCTION ? ",%function\n" : ",%object\n");
+    print_symbol_directive(text, ".set", alias, ", ");
+    print_symbol_name(text, aliasee);
+    if (alias->alias_offset) text_format(text, "%+lld", (long long)alias->alias_offset);
+    text_add_char(text, '\n');
+    if (aliasee->kind != SYMBOL_FUNCTION) print_size(text, alias, object_definition(assembly->object, id)->size);
+}
+
+void assembly_finish(Assembly *assembly) {
+    Object *object = assembly->object;
+    const Module *module = object->module;
+    if (object->constants_in_order.count) text_add_char(&assembly->text, '\n');
+    print_constants(assembly);
+    for (SymbolId id = 0; id < module->symbols.count; id++) {
+        const Symbol *symbol = symbol_at(module, id);
+        if (symbol->kind == SYMBOL_ALIAS)
+            print_alias(assembly, id);
+        else if (symbol->kind == SYMBOL_VARIABLE && symbol->is_defined)
+            print_variable(assembly, id);
+        else if (!symbol->is_defined && object_definition(object, id)->is_used)
+            print_linkage(&assembly->text, symbol);
+    }
+    for (uint32_t i = 0; i < module->initializers.count; i++) {
+        const Initializer *initializer = &module->initializers.items[i];
+        switch_section(assembly, object_initializer_section(object, initializer));
+        print_alignment(&assembly->text, object_pointer_bytes(object));
+        print_address(&assembly->text, symbol_at(module, initializer->function), object_pointer_bytes(object), 0,
+                      false);
+    }
+    text_add(&assembly->text, "\n\t.section\t.note.GNU-stack,\"\",%progbits\n");
+}

@@ -1,0 +1,64 @@
+// Lays out a module's variables, aliases and constructors in its object.
+#include "output/object.h"
+
+static uint32_t address_relocation(const Object *object, const Symbol *symbol, const DataPiece *piece) {
+    const Encoding *encoding = object->encoding;
+    uint32_t type = 0;
+    if (piece->size == sizeof(uint32_t))
+        type = piece->is_relative ? encoding->relative32_relocation : encoding->absolute32_relocation;
+    if (piece->size == sizeof(uint64_t) && piece->is_relative) type = encoding->relative64_relocation;
+    if (piece->size == object_pointer_bytes(object) && !piece->is_relative) type = encoding->pointer_relocation;
+    if (!type)
+        fail(object->arena->errors, ERROR_UNSUPPORTED, symbol->position,
+             "'@%s' holds a %u-bit address, which this target cannot relocate", symbol->name, piece->size * 8);
+    return type;
+}
+
+static void add_variable(Object *object, SymbolId id) {
+    const Symbol *symbol = symbol_at(object->module, id);
+    const SectionId section = object_home_of(object, symbol);
+    // Even empty variables have addresses of their own.
+    const Location start =
+        object_reserve(object, section, symbol->size ? symbol->size : 1, max_u32(symbol->alignment, 1));
+    Definition *definition = object_definition(object, id);
+    definition->location = start;
+    definition->size = symbol->size;
+    if (section_at(object, section)->zeros) return;
+    for (uint32_t i = 0; i < symbol->data.count; i++) {
+        const DataPiece *piece = &symbol->data.items[i];
+        const Location at = {section, start.offset + piece->offset};
+        if (piece->bytes)
+            memcpy(bytes_at(object, at), piece->bytes, piece->size);
+        else
+            relocate_to_symbol(object, at, address_relocation(object, symbol, piece), piece->symbol, piece->addend);
+    }
+}
+
+static void add_alias(Object *object, SymbolId id) {
+    const Symbol *alias = symbol_at(object->module, id);
+    Definition definition = *object_definition(object, alias->aliasee);
+    if (!definition.location.section)
+        fail(object->arena->errors, ERROR_INVALID, alias->position, "alias '@%s' must point to a definition",
+             alias->name);
+    definition.location.offset += (uint64_t)alias->alias_offset;
+    if (alias->alias_offset) definition.size = alias->size;
+    *object_definition(object, id) = definition;
+}
+
+void object_add_data(Object *object) {
+    const Module *module = object->module;
+    for (SymbolId id = 0; id < module->symbols.count; id++) {
+        const Symbol *symbol = symbol_at(module, id);
+        if (symbol->kind == SYMBOL_VARIABLE && symbol->is_defined && !object_leaves_common(object, symbol))
+            add_variable(object, id);
+    }
+    for (SymbolId id = 0; id < module->symbols.count; id++)
+        if (symbol_at(module, id)->kind == SYMBOL_ALIAS) add_alias(object, id);
+    const uint32_t pointer_bytes = object_pointer_bytes(object);
+    for (uint32_t i = 0; i < module->initializers.count; i++) {
+        const Initializer *initializer = &module->initializers.items[i];
+        const SectionId section = object_initializer_section(object, initializer);
+        relocate_to_symbol(object, object_reserve(object, section, pointer_bytes, pointer_bytes),
+                           object->encoding->pointer_relocation, initializer->function, 0);
+    }
+}

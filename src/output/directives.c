@@ -1,0 +1,121 @@
+// Spells symbols, strings and sections for the GNU assembler.
+#include "output/directives.h"
+
+#include <elf.h>
+
+static bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
+static bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+static bool needs_quotes(const char *prefix, const char *name) {
+    if (!prefix[0] && !is_letter(name[0]) && !(name[0] == '.' && is_letter(name[1]))) return true;
+    for (; *name; name++)
+        if (!is_letter(*name) && !is_digit(*name) && *name != '.') return true;
+    return false;
+}
+
+static void print_name(Text *text, const char *prefix, const char *name, Position position) {
+    const bool is_quoted = needs_quotes(prefix, name);
+    if (is_quoted) text_add_char(text, '"');
+    text_add(text, prefix);
+    if (!is_quoted) {
+        text_add(text, name);
+        return;
+    }
+    for (; *name; name++) {
+        if ((unsigned char)*name < ' ')
+            fail(text->arena->errors, ERROR_UNSUPPORTED, position,
+                 "assembly text cannot spell a name that holds the control character 0x%02X; use -filetype=obj",
+                 (unsigned)*name);
+        if (*name == '"' || *name == '\\') text_add_char(text, '\\');
+        text_add_char(text, *name);
+    }
+    text_add_char(text, '"');
+}
+
+void print_symbol_name(Text *text, const Symbol *symbol) {
+    const bool is_private = symbol->linkage == LINKAGE_PRIVATE;
+    const char *name = linker_name(symbol);
+    if (!is_private && name[0] == '.' && (name[1] == 'L' || !name[1]))
+        fail(text->arena->errors, ERROR_UNSUPPORTED, symbol->position,
+             "assembly text reserves the name '%s'; use -filetype=obj", name);
+    print_name(text, is_private ? PRIVATE_PREFIX : "", name, symbol->position);
+}
+
+void print_string(Text *text, const uint8_t *bytes, size_t size) {
+    text_add_char(text, '"');
+    for (size_t i = 0; i < size; i++) {
+        const uint8_t c = bytes[i];
+        const char octal[] = {'\\', (char)('0' + (c >> 6)), (char)('0' + (c >> 3 & 7)), (char)('0' + (c & 7))};
+        if (c >= ' ' && c <= '~' && c != '"' && c != '\\')
+            text_add_char(text, (char)c);
+        else
+            text_append(text, octal, sizeof octal);
+    }
+    text_add_char(text, '"');
+}
+
+void print_symbol_directive(Text *text, const char *directive, const Symbol *symbol, const char *rest) {
+    text_add_char(text, '\t');
+    text_add(text, directive);
+    text_add_char(text, '\t');
+    print_symbol_name(text, symbol);
+    text_add(text, rest);
+}
+
+void print_symbol_label(Text *text, const Symbol *symbol) {
+    print_symbol_name(text, symbol);
+    text_add(text, ":\n");
+}
+
+void print_linkage(Text *text, const Symbol *symbol) {
+    if (symbol->linkage == LINKAGE_WEAK)
+        print_symbol_directive(text, ".weak", symbol, "\n");
+    else if (symbol->is_defined && symbol->linkage < LINKAGE_INTERNAL)
+        print_symbol_directive(text, ".globl", symbol, "\n");
+    if (symbol->visibility == VISIBILITY_HIDDEN) print_symbol_directive(text, ".hidden", symbol, "\n");
+    if (symbol->visibility == VISIBILITY_PROTECTED) print_symbol_directive(text, ".protected", symbol, "\n");
+}
+
+void print_alignment(Text *text, uint32_t alignment) {
+    if (alignment > 1) text_format(text, "\t.p2align\t%u\n", floor_log2(alignment));
+}
+
+static const char *section_type_name(uint32_t type) {
+    switch (type) {
+    case SHT_NOBITS: return "nobits";
+    case SHT_NOTE: return "note";
+    case SHT_INIT_ARRAY: return "init_array";
+    case SHT_FINI_ARRAY: return "fini_array";
+    case SHT_PREINIT_ARRAY: return "preinit_array";
+    default: return "progbits";
+    }
+}
+
+static void print_section_name(Text *text, const char *name) {
+    if (needs_quotes("", name))
+        print_string(text, (const uint8_t *)name, strlen(name));
+    else
+        text_add(text, name);
+}
+
+void switch_section(Assembly *assembly, SectionId id) {
+    if (assembly->section == id) return;
+    assembly->section = id;
+    Text *text = &assembly->text;
+    if (id == assembly->object->text) {
+        text_add(text, "\t.text\n");
+        return;
+    }
+    const Section *section = section_at(assembly->object, id);
+    text_add(text, "\t.section\t");
+    print_section_name(text, section->name);
+    text_format(text, ",\"a%s%s%s%s\",%%%s", section->flags & SHF_WRITE ? "w" : "",
+                section->flags & SHF_EXECINSTR ? "x" : "", section->flags & SHF_TLS ? "T" : "",
+                section->comdat ? "G" : "", section_type_name(section->type));
+    if (section->comdat) {
+        text_add_char(text, ',');
+        print_section_name(text, section->comdat);
+        text_add(text, ",comdat");
+    }
+    text_add_char(text, '\n');
+}

@@ -1,0 +1,16 @@
+// The names and directives that both the code and the data of an assembly file use.
+#pragma once
+
+#include "output/assembly.h"
+
+void print_symbol_name(Text *text, const Symbol *symbol);
+
+// A quoted string, in which any byte may stand.
+void print_string(Text *text, const uint8_t *bytes, size_t size);
+
+// A line that holds the directive, the symbol's name, and `rest`.
+void print_symbol_directive(Text *text, const char *directive, const Symbol *symbol, const char *rest);
+void print_symbol_label(Text *text, const Symbol *symbol);
+void print_linkage(Text *text, const Symbol *symbol);
+void print_alignment(Text *text, uint32_t alignment);
+void switch_section(Assembly *assembly, SectionId section);

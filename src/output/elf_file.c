@@ -1,0 +1,268 @@
+// Writes a relocatable ELF file of either word size and byte order. Its sections are, in order: the comdat groups,
+// the object's own, their relocations, the symbols and the strings.
+#include "output/elf_file.h"
+
+#include "output/elf_symbols.h"
+
+#include <elf.h>
+
+// No linker needs a section's place in the file to be aligned further.
+enum { LARGEST_FILE_ALIGNMENT = 64 };
+
+typedef struct {
+    uint32_t name, type, flags, link, info, alignment, entry_size;
+    uint64_t address, offset, size;
+} SectionHeader;
+
+typedef struct {
+    Object *object;
+    uint32_t word; // bytes in an address
+    bool big_endian;
+    Interner comdats;
+    IndexArray *group_members; // by the number of the comdat
+    ElfSymbols table;
+    uint32_t next_label;
+    ARRAY(SectionHeader) headers;
+    uint32_t symbol_section;
+    uint64_t size;
+    uint8_t *file, *cursor;
+} ElfWriter;
+
+static inline void put(ElfWriter *w, uint64_t value, uint32_t size) {
+    store_integer(w->cursor, value, size, w->big_endian);
+    w->cursor += size;
+}
+
+static inline void put_word(ElfWriter *w, uint64_t value) {
+    if (w->word == 8)
+        put(w, value, 8);
+    else
+        put(w, value, 4);
+}
+
+static uint32_t file_header_size(const ElfWriter *w) { return w->word == 8 ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr); }
+static uint32_t section_header_size(const ElfWriter *w) {
+    return w->word == 8 ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
+}
+
+static void add_header(ElfWriter *w, const char *prefix, const char *name, SectionHeader header) {
+    header.name = elf_add_string(&w->table.strings, prefix, name);
+    ARRAY_PUSH(w->object->arena, w->headers, header);
+}
+
+static void add_to_group(ElfWriter *w, const Section *section) {
+    if (!section->comdat) return;
+    IndexArray *members = &w->group_members[interner_find(&w->comdats, section->comdat, strlen(section->comdat))];
+    ARRAY_PUSH(w->object->arena, *members, w->headers.count);
+}
+
+static void add_object_headers(ElfWriter *w, const uint64_t *addresses) {
+    const Object *object = w->object;
+    const uint32_t shift = w->table.first_section - 1;
+    for (SectionId id = 1; id < object->sections.count; id++) {
+        const Section *section = section_at(object, id);
+        add_to_group(w, section);
+        add_header(w, "", section->name,
+                   (SectionHeader){.type = section->type,
+                                   .flags = section->flags,
+                                   .link = section->ordered_by ? section->ordered_by + shift : 0,
+                                   .alignment = section->alignment,
+                                   .address = addresses ? addresses[id] : 0,
+                                   .size = section_size(section)});
+    }
+    const bool in_place = object->encoding->addends_in_place;
+    const uint32_t entry_size = w->word * (in_place ? 2 : 3);
+    for (SectionId id = 1; id < object->sections.count; id++) {
+        const Section *section = section_at(object, id);
+        if (!section->relocations.count) continue;
+        add_to_group(w, section);
+        add_header(w, in_place ? ".rel" : ".rela", section->name,
+                   (SectionHeader){.type = in_place ? SHT_REL : SHT_RELA,
+                                   .flags = SHF_INFO_LINK | (section->flags & SHF_GROUP),
+                                   .link = w->symbol_section,
+                                   .info = id + shift,
+                                   .alignment = w->word,
+                                   .entry_size = entry_size,
+                                   .size = (uint64_t)section->relocations.count * entry_size});
+    }
+}
+
+static void add_headers(ElfWriter *w, const uint64_t *addresses) {
+    const uint32_t group_count = w->comdats.entries.count;
+    w->group_members = ARENA_ZEROED(w->object->arena, IndexArray, group_count);
+    ARRAY_RESERVE(w->object->arena, w->headers, w->symbol_section + 2);
+    ARRAY_PUSH(w->object->arena, w->headers, (SectionHeader){0});
+    for (uint32_t i = 0; i < group_count; i++)
+        add_header(w, "", ".group",
+                   (SectionHeader){.type = SHT_GROUP,
+                                   .link = w->symbol_section,
+                                   .info = w->table.group_symbols[i],
+                                   .alignment = 4,
+                                   .entry_size = 4});
+    add_object_headers(w, addresses);
+    for (uint32_t i = 0; i < group_count; i++)
+        w->headers.items[1 + i].size = (1 + w->group_members[i].count) * UINT64_C(4);
+    const uint32_t symbol_size = w->word == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
+    add_header(w, "", ".symtab",
+               (SectionHeader){.type = SHT_SYMTAB,
+                               .link = w->symbol_section + 1,
+                               .info = w->table.first_global,
+                               .alignment = w->word,
+                               .entry_size = symbol_size,
+                               .size = (uint64_t)w->table.symbols.count * symbol_size});
+    add_header(w, "", ".strtab", (SectionHeader){.type = SHT_STRTAB, .alignment = 1});
+    ARRAY_LAST(w->headers).size = w->table.strings.chars.count;
+}
+
+// Returns the offset of the section headers.
+static uint64_t lay_out_file(ElfWriter *w) {
+    uint64_t offset = file_header_size(w);
+    for (uint32_t i = 1; i < w->headers.count; i++) {
+        SectionHeader *header = &w->headers.items[i];
+        header->offset = offset = align_up(offset, min_u32(header->alignment, LARGEST_FILE_ALIGNMENT));
+        if (header->type != SHT_NOBITS) offset += header->size;
+    }
+    offset = align_up(offset, w->word);
+    w->size = offset + (uint64_t)w->headers.count * section_header_size(w);
+    if (w->size > INT32_MAX) fail(w->object->arena->errors, ERROR_LIMIT, NO_POSITION, "the object would exceed 2 GiB");
+    return offset;
+}
+
+static void put_file_header(ElfWriter *w, uint64_t headers_offset) {
+    const Encoding *encoding = w->object->encoding;
+    memcpy(w->file, ELFMAG, SELFMAG);
+    w->file[EI_CLASS] = w->word == 8 ? ELFCLASS64 : ELFCLASS32;
+    w->file[EI_DATA] = w->big_endian ? ELFDATA2MSB : ELFDATA2LSB;
+    w->file[EI_VERSION] = EV_CURRENT;
+    w->cursor = w->file + EI_NIDENT;
+    put(w, ET_REL, 2);
+    put(w, encoding->elf_machine, 2);
+    put(w, EV_CURRENT, 4);
+    put_word(w, 0); // no entry point
+    put_word(w, 0); // no program headers
+    put_word(w, headers_offset);
+    put(w, encoding->elf_flags ? encoding->elf_flags(w->object->target) : 0, 4);
+    put(w, file_header_size(w), 2);
+    put(w, 0, 4); // the program headers' size and number
+    put(w, section_header_size(w), 2);
+    put(w, w->headers.count, 2);
+    put(w, w->symbol_section + 1, 2);
+}
+
+static void put_section_header(ElfWriter *w, const SectionHeader *header) {
+    put(w, header->name, 4);
+    put(w, header->type, 4);
+    put_word(w, header->flags);
+    put_word(w, header->address);
+    put_word(w, header->offset);
+    put_word(w, header->size);
+    put(w, header->link, 4);
+    put(w, header->info, 4);
+    put_word(w, header->alignment);
+    put_word(w, header->entry_size);
+}
+
+static void put_symbol(ElfWriter *w, const ElfSymbol *symbol) {
+    put(w, symbol->name, 4);
+    if (w->word == 4) {
+        put(w, symbol->value, 4);
+        put(w, symbol->size, 4);
+    }
+    put(w, symbol->info, 1);
+    put(w, symbol->other, 1);
+    put(w, symbol->section, 2);
+    if (w->word == 8) {
+        put(w, symbol->value, 8);
+        put(w, symbol->size, 8);
+    }
+}
+
+static void store_addend(const ElfWriter *w, const Section *section, uint32_t type, uint8_t *bytes, int64_t addend) {
+    if (type == R_ARM_NONE) return;
+    const Encoding *encoding = w->object->encoding;
+    if (type == encoding->pointer_relocation || !(section->flags & SHF_EXECINSTR))
+        store_integer(bytes, (uint64_t)addend, w->word, w->big_endian);
+    else if (!fits_signed(addend, 32) || !encoding->store_addend(type, bytes, (int32_t)addend))
+        fail(w->object->arena->errors, ERROR_INTERNAL, NO_POSITION, "addend %lld does not fit relocation %u",
+             (long long)addend, type);
+}
+
+static void put_relocations(ElfWriter *w, const Section *section, uint8_t *contents) {
+    for (uint32_t i = 0; i < section->relocations.count; i++) {
+        const Relocation *relocation = &section->relocations.items[i];
+        uint64_t symbol = relocation->location.section;
+        int64_t addend = relocation->addend;
+        if (relocation->symbol != NO_SYMBOL)
+            symbol = w->table.indices[relocation->symbol];
+        else if (elf_relocation_needs_label(w->object, section, relocation))
+            symbol = w->next_label++;
+        else
+            addend += (int64_t)relocation->location.offset;
+        put_word(w, relocation->offset);
+        put_word(w, w->word == 8 ? ELF64_R_INFO(symbol, relocation->type) : ELF32_R_INFO(symbol, relocation->type));
+        if (w->object->encoding->addends_in_place)
+            store_addend(w, section, relocation->type, contents + relocation->offset, addend);
+        else
+            put_word(w, (uint64_t)addend);
+    }
+}
+
+static void put_contents(ElfWriter *w) {
+    const SectionHeader *headers = w->headers.items;
+    const uint32_t shift = w->table.first_section - 1;
+    uint32_t index = 1;
+    for (; index <= shift; index++) {
+        const IndexArray members = w->group_members[index - 1];
+        w->cursor = w->file + headers[index].offset;
+        put(w, GRP_COMDAT, 4);
+        for (uint32_t i = 0; i < members.count; i++) put(w, members.items[i], 4);
+    }
+    for (; index - shift < w->object->sections.count; index++) {
+        const ByteArray bytes = section_at(w->object, index - shift)->bytes;
+        if (bytes.count) memcpy(w->file + headers[index].offset, bytes.items, bytes.count);
+    }
+    for (; index < w->symbol_section; index++) {
+        const uint32_t patched = headers[index].info;
+        w->cursor = w->file + headers[index].offset;
+        put_relocations(w, section_at(w->object, patched - shift), w->file + headers[patched].offset);
+    }
+    w->cursor = w->file + headers[index].offset;
+    for (uint32_t i = 0; i < w->table.symbols.count; i++) put_symbol(w, &w->table.symbols.items[i]);
+    memcpy(w->file + headers[index + 1].offset, w->table.strings.chars.items, w->table.strings.chars.count);
+}
+
+static void add_notes_for_linker(Object *object) {
+    const Encoding *encoding = object->encoding;
+    if (encoding->attributes.write) {
+        uint8_t bytes[MAX_ATTRIBUTE_BYTES];
+        const uint32_t size = encoding->attributes.write(object->target, bytes);
+        const SectionId section = object_section(object, encoding->attributes.name, NULL, encoding->attributes.type, 0);
+        memcpy(bytes_at(object, object_reserve(object, section, size, 1)), bytes, size);
+    }
+    object_section(object, ".note.GNU-stack", NULL, SHT_PROGBITS, 0);
+}
+
+FileImage write_elf(Object *object, const uint64_t *addresses) {
+    ElfWriter w = {
+        .object = object, .word = object_pointer_bytes(object), .big_endian = object->target->layout.big_endian};
+    add_notes_for_linker(object);
+    w.symbol_section = w.next_label = object->sections.count;
+    for (SectionId id = 1; id < object->sections.count; id++) {
+        const Section *section = section_at(object, id);
+        if (section->comdat) intern(&w.comdats, object->arena, section->comdat, strlen(section->comdat));
+        if (section->relocations.count) w.symbol_section++;
+    }
+    w.symbol_section += w.comdats.entries.count;
+    if (w.symbol_section + 2 >= SHN_LORESERVE)
+        fail(object->arena->errors, ERROR_LIMIT, NO_POSITION, "the object would have %u sections; the limit is %d",
+             w.symbol_section + 2, SHN_LORESERVE - 1);
+    w.table = elf_collect_symbols(object, &w.comdats);
+    add_headers(&w, addresses);
+    const uint64_t headers_offset = lay_out_file(&w);
+    w.file = arena_allocate_zeroed(object->arena, (size_t)w.size);
+    put_file_header(&w, headers_offset);
+    put_contents(&w);
+    w.cursor = w.file + headers_offset;
+    for (uint32_t i = 0; i < w.headers.count; i++) put_section_header(&w, &w.headers.items[i]);
+    return (FileImage){w.file, (size_t)w.size};
+}

@@ -1,0 +1,61 @@
+// Writes the unwinding tables of ARM's exception-handling ABI, in its compact model.
+#include "output/unwind.h"
+
+#include <elf.h>
+
+enum {
+    CANNOT_UNWIND = 1,
+    OPCODE_FINISH = 0xB0,
+    SHORT_FORMAT = 0x80, // followed by three opcodes
+    LONG_FORMAT = 0x81,  // followed by the number of further words, then the opcodes
+    SHORT_FORMAT_OPCODES = 3,
+};
+
+// The table that goes with a section of code.
+static SectionId table_for(Object *object, SectionId code, const char *base, uint32_t type, uint32_t flags) {
+    if (code == object->text) return object_section(object, base, NULL, type, flags);
+    Text name = {object->arena, {0}};
+    text_format(&name, "%s%s", base, section_at(object, code)->name);
+    return object_section(object, name.chars.items, section_at(object, code)->comdat, type, flags);
+}
+
+// Bytes fill each word from its most significant end.
+static void store_words(const Object *object, Location at, const uint8_t *bytes, uint32_t words) {
+    const uint32_t flip = object->target->layout.big_endian ? 0 : 3;
+    for (uint32_t i = 0; i < words * 4; i++) bytes_at(object, at)[i ^ flip] = bytes[i];
+}
+
+// This relocation changes nothing, but makes the linker bring in the routine that reads the entry.
+static void require_personality(Object *object, Location entry, const char *name) {
+    relocate_to_symbol(object, entry, R_ARM_NONE, module_symbol(object->module, name, strlen(name)), 0);
+}
+
+void add_exception_index_entry(Object *object, const MachineFunction *mf, FunctionExtent extent) {
+    const SectionId code = extent.start.section;
+    const SectionId index = table_for(object, code, ".ARM.exidx", SHT_ARM_EXIDX, SHF_ALLOC | SHF_LINK_ORDER);
+    section_at(object, index)->ordered_by = code;
+    const Location entry = object_reserve(object, index, 8, 4), description = {index, entry.offset + 4};
+    relocate_to_location(object, entry, R_ARM_PREL31, extent.start, 0);
+    if (!needs_unwind_table(mf)) {
+        store_integer(bytes_at(object, description), CANNOT_UNWIND, 4, object->target->layout.big_endian);
+        return;
+    }
+
+    uint8_t bytes[MAX_UNWIND_OPCODES + 8];
+    const uint32_t count = object->encoding->unwind_opcodes(mf, bytes + 2);
+    memset(bytes + 2 + count, OPCODE_FINISH, sizeof bytes - 2 - count);
+    if (count <= SHORT_FORMAT_OPCODES) {
+        bytes[1] = SHORT_FORMAT;
+        store_words(object, description, bytes + 1, 1);
+        require_personality(object, entry, "__aeabi_unwind_cpp_pr0");
+        return;
+    }
+    const uint32_t words = (count + 2 + 3) / 4;
+    bytes[0] = LONG_FORMAT;
+    bytes[1] = (uint8_t)(words - 1);
+    const SectionId table = table_for(object, code, ".ARM.extab", SHT_PROGBITS, SHF_ALLOC);
+    const Location opcodes = object_reserve(object, table, (words + UINT64_C(1)) * 4, 4); // a zero word: no handlers
+    store_words(object, opcodes, bytes, words);
+    require_personality(object, entry, "__aeabi_unwind_cpp_pr1");
+    relocate_to_location(object, description, R_ARM_PREL31, opcodes, 0);
+}

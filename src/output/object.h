@@ -1,0 +1,126 @@
+// A compiled module before it has a file format: sections of bytes, relocations, and where each symbol lies.
+// The ELF writer and the JIT both start from it.
+#pragma once
+
+#include "machine/encoding.h"
+
+typedef uint32_t SectionId; // 0 is none
+enum { NO_SECTION = 0 };
+
+enum { MAX_SECTION_BYTES = 1 << 30 }; // but for sections of zeros
+
+typedef struct {
+    SectionId section;
+    uint64_t offset;
+} Location;
+
+typedef struct {
+    uint32_t offset, type;
+    SymbolId symbol; // or NO_SYMBOL, and then `location`
+    Location location;
+    int64_t addend;
+} Relocation;
+
+typedef struct {
+    const char *name;
+    const char *comdat; // or null
+    uint32_t type;      // SHT_*
+    uint32_t flags;     // SHF_*
+    uint32_t alignment;
+    SectionId ordered_by; // with SHF_LINK_ORDER
+    uint64_t zeros;       // the size of an SHT_NOBITS section
+    ByteArray bytes;
+    ARRAY(Relocation) relocations;
+} Section;
+
+typedef struct {
+    Location location;
+    Location code; // of a function, whose symbol may name a descriptor
+    uint64_t size;
+    uint32_t local_entry_offset;
+    bool is_used; // by a relocation
+} Definition;
+
+typedef struct {
+    const char *name;
+    Location location;
+} MappingSymbol;
+
+typedef struct {
+    Module *module;
+    const Target *target;
+    const Encoding *encoding;
+    Arena *arena;
+    ARRAY(Section) sections;
+    Interner section_keys;         // a key's number is its SectionId
+    ARRAY(Definition) definitions; // by SymbolId; see object_definition
+    IndexArray constant_offsets;   // by pool number: its offset in `constants` plus one, or 0
+    IndexArray constants_in_order; // pool numbers
+    ARRAY(MappingSymbol) mapping_symbols;
+    SectionId text, constants, unwind_table; // the last two once they are needed
+} Object;
+
+// Where a function's code and jump tables have been put.
+typedef struct {
+    Location start;
+    uint32_t size, alignment;
+    SectionId jump_table_section;
+} FunctionExtent;
+
+Object *object_create(Module *module, const Target *target, Arena *arena);
+
+// Encodes a finished function, and sets INST_FAR where it is needed.
+FunctionExtent object_add_function(Object *object, MachineFunction *mf);
+
+// Once all functions are added: lays out the variables, aliases and constructors.
+void object_add_data(Object *object);
+
+// Finds or adds the section, and adds `flags` to it. Pointers to sections go stale when one is added.
+SectionId object_section(Object *object, const char *name, const char *comdat, uint32_t type, uint32_t flags);
+
+// The section called `base`; or, for a symbol in a comdat, one of its own that is named after both.
+SectionId object_section_for(Object *object, const char *base, const Symbol *symbol, uint32_t type, uint32_t flags);
+
+// The section that holds a defined function or variable.
+SectionId object_home_of(Object *object, const Symbol *symbol);
+SectionId object_initializer_section(Object *object, const Initializer *initializer);
+SectionId object_descriptor_section(Object *object);
+
+static inline Section *section_at(const Object *object, SectionId id) { return &object->sections.items[id]; }
+static inline uint64_t section_size(const Section *section) { return section->zeros + section->bytes.count; }
+static inline uint8_t *bytes_at(const Object *object, Location location) {
+    return section_at(object, location.section)->bytes.items + location.offset;
+}
+
+// Appends `size` zero bytes at a multiple of `alignment`.
+Location object_reserve(Object *object, SectionId section, uint64_t size, uint32_t alignment);
+
+// Pointers to definitions go stale when the module gains a symbol.
+Definition *object_definition(Object *object, SymbolId symbol);
+
+// Where the pool's entry lies in read-only data; the first call puts it there.
+Location object_constant(Object *object, uint32_t pool_number);
+uint32_t constant_alignment(uint32_t size);
+
+void relocate_to_symbol(Object *object, Location at, uint32_t type, SymbolId symbol, int64_t addend);
+void relocate_to_location(Object *object, Location at, uint32_t type, Location to, int64_t addend);
+void object_add_mapping_symbol(Object *object, const char *name, Location location);
+
+// The name that the linker sees, but for the prefix of a private symbol.
+static inline const char *linker_name(const Symbol *symbol) { return symbol->name + (symbol->name[0] == '\1'); }
+#define PRIVATE_PREFIX ".L."
+
+static inline uint32_t object_pointer_bytes(const Object *object) { return type_bytes(object->target->layout.pointer); }
+
+static inline bool object_has_descriptors(const Object *object) {
+    return object->encoding->has_function_descriptors && object->encoding->has_function_descriptors(object->target);
+}
+
+static inline void store_integer(uint8_t *bytes, uint64_t value, uint32_t size, bool big_endian) {
+    for (uint32_t i = 0; i < size; i++) bytes[big_endian ? size - 1 - i : i] = (uint8_t)(value >> 8 * i);
+}
+
+// Whether it is the linker that gives the variable its place.
+static inline bool object_leaves_common(const Object *object, const Symbol *symbol) {
+    return symbol->linkage == LINKAGE_COMMON && symbol->is_defined && !symbol->tls && !object->target->is_jit;
+}
