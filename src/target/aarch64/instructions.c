@@ -72,3 +72,22 @@ void field_registers(const MachineInst *inst, PhysReg registers[MAX_FIELDS + 1])
         registers[1] = inst->operands[0].reg;
     }
 }
+
+uint32_t list_bytes(const MachineInst *inst) {
+    const Instruction *row = aarch64_row(inst->opcode);
+    const bool replicates = inst->opcode >= A64_LD1R && inst->opcode <= A64_LD4R;
+    if (replicates || aarch64_form(inst->opcode)->fields[0].kind == FIELD_LANE_LIST)
+        return row->registers * lane_bytes(inst->type);
+    return row->registers * (is_full_width(inst) ? 16U : 8U);
+}
+
+bool aarch64_invert_branch(MachineInst *branch) {
+    switch (branch->opcode) {
+    case A64_B_IF: branch->condition ^= 1; return true;
+    case A64_CBZ:
+    case A64_TBZ: branch->opcode++; return true;
+    case A64_CBNZ:
+    case A64_TBNZ: branch->opcode--; return true;
+    default: return false;
+    }
+}

@@ -101,6 +101,7 @@ typedef enum {
     FIELD_ZERO,
     FIELD_LANE_BITS,
     FIELD_THREAD_POINTER,
+    FIELD_AGAIN, // the last register once more
 } FieldKind;
 
 typedef enum { LANES_SAME, LANES_HALF, LANES_DOUBLE, LANES_BYTE, LANES_SOURCE } FieldLanes;
@@ -203,7 +204,32 @@ static inline uint32_t access_bytes(uint32_t opcode, Type type) {
     return bytes ? bytes : next_power_of_two(type_bytes(type));
 }
 
-static inline bool is_register_field(uint32_t kind) { return kind <= FIELD_LANE_LIST; }
+static inline bool is_scaled_offset(int64_t offset, uint32_t bytes) {
+    return !(offset & (bytes - 1)) && fits_unsigned(offset, 12 + floor_log2(bytes));
+}
+
+static inline bool is_access_offset(int64_t offset, uint32_t bytes) {
+    return is_scaled_offset(offset, bytes) || fits_signed(offset, 9);
+}
+
+static inline bool is_pair_offset(int64_t offset, uint32_t bytes) {
+    return !(offset & (bytes - 1)) && fits_signed(offset, 7 + floor_log2(bytes));
+}
+
+static inline uint32_t register_bits(Type type) { return lane_bits(type) == 64 ? 64 : 32; }
+
+// The kind of a form's last field.
+static inline uint32_t address_kind(uint32_t opcode) {
+    const Field *field = aarch64_form(opcode)->fields;
+    while (field[1].kind != FIELD_END) field++;
+    return field->kind;
+}
+
+// What a post-indexed list access adds to its base.
+uint32_t list_bytes(const MachineInst *inst);
+
+// Negates a conditional branch.
+bool aarch64_invert_branch(MachineInst *branch);
 
 static inline uint32_t field_register_count(uint32_t opcode, uint32_t kind) {
     return kind == FIELD_LIST || kind == FIELD_TABLE || kind == FIELD_LANE_LIST ? aarch64_row(opcode)->registers : 1;

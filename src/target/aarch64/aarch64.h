@@ -1,0 +1,31 @@
+// The parts of the AArch64 target, which arch.c puts together.
+#pragma once
+
+#include "legalize/abi.h"
+#include "machine/encoding.h"
+#include "machine/model.h"
+#include "target/aarch64/instructions.h"
+
+extern const Arch aarch64_arch;
+extern const Abi aarch64_abi;
+extern const MoveSet aarch64_moves;
+extern const Encoding aarch64_encoding;
+
+Ref aarch64_split(Builder *b, const Node *node);
+Ref aarch64_lower(Builder *b, const Node *node);
+bool aarch64_is_native(const Target *target, const Function *fn, const Node *node);
+
+Arg aarch64_select(Selector *s, Ref ref);
+void aarch64_branch(Selector *s, Ref condition, BlockId taken);
+void aarch64_jump_through_table(Selector *s, Ref index, uint32_t table);
+
+// Joins neighbouring loads and stores into pairs, before allocation.
+void aarch64_pair_accesses(MachineFunction *mf);
+
+// Folds the stepping of a base register into an access through it, after allocation.
+void aarch64_fold_steps(InstArray *insts);
+
+void aarch64_finish(MachineFunction *mf);
+
+void aarch64_print(Printer *p, const MachineInst *inst);
+void aarch64_print_function_start(Printer *p);

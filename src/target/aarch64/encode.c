@@ -1,0 +1,261 @@
+// Encodes AArch64 instructions: a row's bits, the bits that the type decides, and then each field of its form.
+#include "target/aarch64/aarch64.h"
+#include "target/aarch64/immediates.h"
+#include "target/neon/immediates.h"
+
+#include <elf.h>
+
+static const uint32_t NOP = 0xD503201F, SCALAR_FORM = 0x50000000;
+
+static uint32_t bit_if(bool condition, uint32_t position) { return (uint32_t)condition << position; }
+
+static uint32_t size_bits(const MachineInst *inst, uint32_t sizing) {
+    const uint32_t size = floor_log2(lane_bytes(inst->type));
+    uint32_t word = 0;
+    if (sizing & SIZE_SF) word |= bit_if(size == 3, 31);
+    if (sizing & SIZE_N) word |= bit_if(size == 3, 22);
+    if (sizing & (SIZE_Q | SIZE_UPPER)) word |= bit_if(!is_scalar_form(inst) && is_full_width(inst), 30);
+    if (sizing & SIZE_LANE) word |= (is_float(inst->type) ? size - 2 : size) << 22;
+    if (sizing < SIZE_HALF) return word;
+    if (sizing & SIZE_HALF) word |= (size - 1) << 22;
+    if (sizing & SIZE_LIST) word |= size << 10;
+    if (sizing & SIZE_IMM5) word |= 1U << (16 + size);
+    if (sizing & SIZE_ATOMIC) word |= size << 30;
+    if (sizing & SIZE_W) word |= bit_if(size != 3, 22);
+    const uint32_t moved = floor_log2(access_bytes(inst->opcode, inst->type));
+    if (sizing & SIZE_ACCESS) word |= moved << 30 | bit_if(moved == 4, 23);
+    if (sizing & SIZE_PAIR) word |= (moved - 2) << 30;
+    return word;
+}
+
+static uint32_t page_relocation(A64Mode mode) {
+    switch (mode) {
+    case MODE_GOT: return R_AARCH64_ADR_GOT_PAGE;
+    case MODE_TLS_OFFSET: return R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21;
+    case MODE_TLS_DESCRIPTOR: return R_AARCH64_TLSDESC_ADR_PAGE21;
+    default: return R_AARCH64_ADR_PREL_PG_HI21;
+    }
+}
+
+static uint32_t add_relocation(A64Mode mode) {
+    switch (mode) {
+    case MODE_TLS_HIGH: return R_AARCH64_TLSLE_ADD_TPREL_HI12;
+    case MODE_TLS_LOW: return R_AARCH64_TLSLE_ADD_TPREL_LO12_NC;
+    case MODE_TLS_DESCRIPTOR: return R_AARCH64_TLSDESC_ADD_LO12;
+    default: return R_AARCH64_ADD_ABS_LO12_NC;
+    }
+}
+
+// By log2 of the bytes moved.
+static const uint32_t access_relocations[] = {R_AARCH64_LDST8_ABS_LO12_NC, R_AARCH64_LDST16_ABS_LO12_NC,
+                                              R_AARCH64_LDST32_ABS_LO12_NC, R_AARCH64_LDST64_ABS_LO12_NC,
+                                              R_AARCH64_LDST128_ABS_LO12_NC};
+
+static uint32_t access_relocation(A64Mode mode, uint32_t bytes) {
+    switch (mode) {
+    case MODE_GOT: return R_AARCH64_LD64_GOT_LO12_NC;
+    case MODE_TLS_OFFSET: return R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC;
+    case MODE_TLS_DESCRIPTOR: return R_AARCH64_TLSDESC_LD64_LO12;
+    default: return access_relocations[floor_log2(bytes)];
+    }
+}
+
+static uint32_t label_relocation(uint32_t opcode) {
+    switch (opcode) {
+    case A64_B: return R_AARCH64_JUMP26;
+    case A64_BL: return R_AARCH64_CALL26;
+    case A64_TBZ:
+    case A64_TBNZ: return R_AARCH64_TSTBR14;
+    default: return R_AARCH64_CONDBR19;
+    }
+}
+
+static uint32_t distance_bits(uint32_t relocation) {
+    return relocation == R_AARCH64_TSTBR14 ? 14 : relocation == R_AARCH64_CONDBR19 ? 19 : 26;
+}
+
+static uint32_t distance_field(uint32_t relocation, int64_t distance) {
+    const uint32_t bits = distance_bits(relocation);
+    return (uint32_t)((uint64_t)distance >> 2 & low_mask(bits)) << (bits == 26 ? 0 : 5);
+}
+
+static uint32_t address_bits(Encoder *e, const MachineInst *inst, PhysReg index) {
+    const Place place = inst->place;
+    const uint32_t bytes = access_bytes(inst->opcode, inst->type), unscaled = ((uint32_t)place.offset & 0x1FF) << 12;
+    if (place.kind != PLACE_REGISTER) {
+        encode_fixup(e, 0, access_relocation((A64Mode)place.mode, bytes), place);
+        return 1U << 24;
+    }
+    if (place.has_index) {
+        const uint32_t extension = place.mode == MODE_UXTW ? UXTW : place.mode == MODE_SXTW ? SXTW : UXTX;
+        return 0x200800 | (index & 31U) << 16 | extension << 13 | bit_if(place.scale, 12);
+    }
+    if (place.mode != MODE_PLAIN) return unscaled | (place.mode == MODE_PRE ? 0xC00 : 0x400);
+    return is_scaled_offset(place.offset, bytes) ? 1U << 24 | (uint32_t)place.offset / bytes << 10 : unscaled;
+}
+
+static uint32_t pair_address_bits(const MachineInst *inst) {
+    const uint32_t steps = (uint32_t)(inst->place.offset / (int32_t)access_bytes(inst->opcode, inst->type));
+    return (steps & 0x7F) << 15 | bit_if(inst->place.mode != MODE_PLAIN, 23) |
+           bit_if(inst->place.mode != MODE_POST, 24);
+}
+
+// The bit field moves name the rotation and the top bit of the source.
+static uint32_t bit_field_bits(const MachineInst *inst, bool moves_up) {
+    const uint32_t bits = register_bits(inst->type), low = (uint32_t)inst->imm;
+    const uint32_t width = inst->condition ? inst->condition : bits - low;
+    return moves_up ? (-low & (bits - 1)) << 16 | (width - 1) << 10 : low << 16 | (low + width - 1) << 10;
+}
+
+static uint32_t lane_number_bits(const MachineInst *inst, Field field) {
+    const uint32_t bytes = field_lane_bits(inst, field) / 8, at = (uint32_t)inst->imm * bytes;
+    switch (field.kind) {
+    case FIELD_LANE: return at << 17;
+    case FIELD_SOURCE_LANE: return inst->condition * bytes << 11;
+    case FIELD_MULTIPLIER: return (at >> 3) << 11 | (at >> 1 & 3) << 20;
+    default: return (at >> 3) << 30 | ((at & 7) | (bytes == 8)) << 10 | min_u32(floor_log2(bytes), 2) << 14;
+    }
+}
+
+static uint32_t field_bits(Encoder *e, const MachineInst *inst, Field field, PhysReg index) {
+    const uint32_t imm = (uint32_t)inst->imm, condition = inst->condition;
+    switch ((FieldKind)field.kind) {
+    case FIELD_LANE:
+    case FIELD_SOURCE_LANE:
+    case FIELD_MULTIPLIER:
+    case FIELD_LANE_LIST: return lane_number_bits(inst, field);
+    case FIELD_ADDRESS: return address_bits(e, inst, index);
+    case FIELD_PAIR_ADDRESS: return pair_address_bits(inst);
+    case FIELD_BASE: return inst->place.mode == MODE_POST ? 0x9F0000 : 0;
+    case FIELD_SYMBOL: {
+        const A64Mode mode = (A64Mode)inst->place.mode;
+        encode_fixup(e, 0, inst->opcode == A64_ADRP ? page_relocation(mode) : add_relocation(mode), inst->place);
+        return bit_if(mode == MODE_TLS_HIGH, 22);
+    }
+    case FIELD_LABEL:
+        if (inst->place.kind == PLACE_NONE) return distance_field(label_relocation(inst->opcode), inst->place.offset);
+        encode_fixup(e, 0, label_relocation(inst->opcode), inst->place);
+        return 0;
+    case FIELD_NUMBER:
+    case FIELD_FLOAT:
+    case FIELD_HINT: return imm << field.position;
+    case FIELD_ADDEND: return imm < 0x1000 ? imm << 10 : 1U << 22 | imm >> 2;
+    case FIELD_BITMASK: return bitmask_encoding((uint64_t)inst->imm, register_bits(inst->type)) << 10;
+    case FIELD_TO_BIT:
+    case FIELD_FROM_BIT: return bit_field_bits(inst, field.kind == FIELD_TO_BIT);
+    case FIELD_BIT: return (imm >> 5) << 31 | (imm & 31) << 19;
+    case FIELD_LEFT: return (field_lane_bits(inst, field) + imm) << 16;
+    case FIELD_RIGHT: return (2 * field_lane_bits(inst, field) - imm) << 16;
+    case FIELD_PATTERN: return bit_if(imm & NEON_OP, 29) | (imm & 0xE0) << 11 | neon_mode(imm) << 12 | (imm & 31) << 5;
+    case FIELD_HALFWORD: return condition << field.position;
+    case FIELD_SOURCE_BITS: return bit_if(condition == 64, field.position);
+    case FIELD_CONDITION:
+    case FIELD_SUFFIX: return (condition & 15) << field.position;
+    case FIELD_NEGATED_CONDITION: return (condition ^ 1) << field.position;
+    case FIELD_FLAGS: return condition >> 4;
+    case FIELD_AGAIN: return (inst->operands[inst->operand_count - 1].reg & 31U) << field.position;
+    case FIELD_SHIFT: return condition << 22 | imm << 10;
+    case FIELD_EXTEND: return condition << 13 | imm << 10;
+    default: return 0;
+    }
+}
+
+static void encode_row(Encoder *e, const MachineInst *inst) {
+    const Instruction *row = aarch64_row(inst->opcode);
+    const Form *form = &aarch64_forms[row->form];
+    uint32_t word = row->bits;
+    if (is_scalar_form(inst)) word = row->scalar_bits ? row->scalar_bits : word | SCALAR_FORM;
+    word |= size_bits(inst, form->sizing);
+    PhysReg registers[MAX_FIELDS + 1] = {0};
+    field_registers(inst, registers);
+    for (uint32_t i = 0; form->fields[i].kind != FIELD_END; i++) {
+        const Field field = form->fields[i];
+        if (field.kind <= FIELD_BASE) word |= (registers[i] & 31U) << field.position;
+        if (field.kind >= FIELD_LANE) word |= field_bits(e, inst, field, registers[MAX_FIELDS]);
+    }
+    if (inst->opcode == A64_BLR && inst->place.mode == MODE_TLS_DESCRIPTOR)
+        encode_fixup(e, 0, R_AARCH64_TLSDESC_CALL, inst->place);
+    encode_word(e, word);
+}
+
+static void encode(Encoder *e, const MachineInst *inst) {
+    if (inst->opcode != MI_JUMP && !(inst->flags & INST_FAR)) {
+        encode_row(e, inst);
+        return;
+    }
+    MachineInst skip = *inst;
+    skip.place = (Place){.offset = 8};
+    if (aarch64_invert_branch(&skip)) encode_row(e, &skip);
+    encode_row(e, &(MachineInst){.opcode = A64_B, .place = inst->place});
+}
+
+static void store_word(uint8_t *bytes, uint32_t word) {
+    for (uint32_t i = 0; i < 4; i++) bytes[i] = (uint8_t)(word >> 8 * i);
+}
+
+static void replace_bits(uint8_t *bytes, uint32_t mask, uint32_t bits) {
+    uint32_t word = 0;
+    for (uint32_t i = 0; i < 4; i++) word |= (uint32_t)bytes[i] << 8 * i;
+    store_word(bytes, (word & ~mask) | (bits & mask));
+}
+
+static void pad(const Target *target, uint8_t *bytes, uint32_t size) {
+    (void)target;
+    for (uint32_t at = 0; at + 4 <= size; at += 4) store_word(bytes + at, NOP);
+}
+
+static bool patch_page_offset(uint8_t *bytes, uint64_t value, uint32_t scale) {
+    replace_bits(bytes, 0xFFF << 10, (uint32_t)(value & 0xFFF) >> scale << 10);
+    return !(value & low_mask(scale));
+}
+
+static bool patch(const Target *target, uint32_t type, uint8_t *bytes, uint64_t address, uint64_t value) {
+    (void)target;
+    switch (type) {
+    case R_AARCH64_JUMP26:
+    case R_AARCH64_CALL26:
+    case R_AARCH64_CONDBR19:
+    case R_AARCH64_TSTBR14:
+        replace_bits(bytes, distance_field(type, -4), distance_field(type, (int64_t)(value - address)));
+        return fits_signed((int64_t)(value - address), distance_bits(type) + 2);
+    case R_AARCH64_ADR_PREL_PG_HI21:
+    case R_AARCH64_ADR_GOT_PAGE: {
+        const uint64_t pages = (value >> 12) - (address >> 12);
+        replace_bits(bytes, 0x60FFFFE0, (uint32_t)((pages & 3) << 29 | (pages >> 2 & 0x7FFFF) << 5));
+        return fits_signed((int64_t)pages, 21);
+    }
+    case R_AARCH64_ADD_ABS_LO12_NC: return patch_page_offset(bytes, value, 0);
+    case R_AARCH64_LD64_GOT_LO12_NC: return patch_page_offset(bytes, value, 3);
+    default:
+        for (uint32_t scale = 0; scale < COUNT_OF(access_relocations); scale++)
+            if (type == access_relocations[scale]) return patch_page_offset(bytes, value, scale);
+        return false;
+    }
+}
+
+static uint32_t relocation_flags(uint32_t type) {
+    if (type == R_AARCH64_ADR_GOT_PAGE || type == R_AARCH64_LD64_GOT_LO12_NC) return RELOCATION_THROUGH_GOT;
+    return type == R_AARCH64_CALL26 || type == R_AARCH64_JUMP26 ? RELOCATION_CALL : 0;
+}
+
+const Encoding aarch64_encoding = {
+    .elf_machine = EM_AARCH64,
+    .pointer_relocation = R_AARCH64_ABS64,
+    .absolute32_relocation = R_AARCH64_ABS32,
+    .relative32_relocation = R_AARCH64_PREL32,
+    .relative64_relocation = R_AARCH64_PREL64,
+    .jump_table_relocation = R_AARCH64_PREL32,
+    .function_alignment = 16,
+    .comment = "//",
+    .dwarf = {.code_alignment = 4,
+              .return_address_register = A64_LINK,
+              .stack_pointer_register = A64_SP,
+              .data_alignment = -8},
+    .encode = encode,
+    .print = aarch64_print,
+    .pad = pad,
+    .patch = patch,
+    .relocation_flags = relocation_flags,
+    .print_function_start = aarch64_print_function_start,
+    .code_mapping_symbol = "$x",
+};

@@ -1,0 +1,26 @@
+// Builds AArch64 code after allocation, in real registers. Only the loops write the flags.
+#pragma once
+
+#include "target/aarch64/instructions.h"
+
+typedef struct {
+    MachineFunction *mf;
+    InstArray *out;
+} Assembler;
+
+#define PUT(a, OPCODE, type, ...)                                                                                      \
+    aarch64_put(a, OPCODE, type, (const PhysReg[]){__VA_ARGS__}, COUNT_OF(((const PhysReg[]){__VA_ARGS__})))
+
+// The pointer lasts until the next instruction is put.
+MachineInst *aarch64_put(Assembler a, uint32_t opcode, Type type, const PhysReg *registers, uint32_t count);
+
+// Either register may be the stack pointer. A large addend takes the scratch register, which `from` must not be.
+void aarch64_put_sum(Assembler a, PhysReg to, PhysReg from, int64_t addend);
+
+void aarch64_put_constant(Assembler a, PhysReg to, Type type, uint64_t value);
+
+// Touches each page of so many bytes below the stack pointer, from the top down.
+void aarch64_put_probes(Assembler a, PhysReg bytes);
+
+// Puts the instructions that a stand-in of the table stands for.
+void aarch64_expand(Assembler a, const MachineInst *inst);

@@ -1,0 +1,201 @@
+// AArch64 frames. Downward from the caller's stack pointer lie the saved registers, with the frame record lowest,
+// then the locals, any dynamic allocations, and the outgoing arguments.
+#include "machine/frame.h"
+#include "target/aarch64/aarch64.h"
+#include "target/aarch64/expand.h"
+
+enum { MAX_SAVES = 12, DWARF_FIRST_VECTOR = 64, UNPROBED_BYTES = 4096 };
+
+// One or two registers, stored together.
+typedef struct {
+    PhysReg first, second;
+    int32_t offset; // from the bottom of the save area
+} Save;
+
+typedef struct {
+    Save saves[MAX_SAVES];
+    uint32_t save_count;
+    int32_t save_bytes;
+    int64_t outgoing_bytes, lower_bytes; // the latter with the locals
+    bool is_realigned, is_dynamic;
+} Layout;
+
+static void add_saves(Layout *layout, RegBank bank, uint64_t numbers) {
+    while (numbers) {
+        PhysReg pair[2] = {NO_REG, NO_REG};
+        const int32_t offset = layout->save_bytes;
+        for (uint32_t i = 0; i < 2 && numbers; i++, numbers &= numbers - 1) {
+            pair[i] = (PhysReg)(bank * BANK_SIZE + trailing_zeros(numbers));
+            layout->save_bytes += 8;
+        }
+        layout->saves[layout->save_count++] = (Save){pair[0], pair[1], offset};
+    }
+}
+
+static Layout lay_out(const MachineFunction *mf) {
+    const Frame *frame = &mf->frame;
+    const uint64_t link = UINT64_C(1) << A64_LINK;
+    Layout layout = {.is_dynamic = mf->fn->flags & FUNCTION_HAS_DYNAMIC_STACK};
+    layout.is_realigned = frame->locals_alignment > 16 && !layout.is_dynamic;
+    uint64_t general = frame_saved_registers(mf, BANK_INTEGER);
+    if (frame->uses_frame_pointer)
+        add_saves(&layout, BANK_INTEGER, UINT64_C(1) << A64_FRAME | link);
+    else if (frame->has_calls || reg_set_has(&frame->written, A64_LINK))
+        general |= link;
+    add_saves(&layout, BANK_INTEGER, general);
+    add_saves(&layout, BANK_VECTOR, frame_saved_registers(mf, BANK_VECTOR));
+    layout.save_bytes = (int32_t)align_up((uint64_t)layout.save_bytes, 16);
+    layout.outgoing_bytes =
+        (int64_t)align_up(mf->fn->outgoing_bytes, layout.is_realigned ? frame->locals_alignment : 16);
+    layout.lower_bytes = layout.outgoing_bytes + frame->locals_bytes;
+    return layout;
+}
+
+static void put_rule(Assembler a, SharedOpcode rule, PhysReg reg, int64_t offset) {
+    if (reg == NO_REG) return;
+    frame_append_cfi(a.mf, a.out, rule, reg_number(reg) + (reg_bank(reg) == BANK_VECTOR ? DWARF_FIRST_VECTOR : 0),
+                     offset);
+}
+
+// The first save also makes room for them all, and its load gives that back.
+static void put_save(Assembler a, const Layout *layout, uint32_t index, bool loads) {
+    static const uint32_t opcodes[BANK_COUNT][2][2] = {{{A64_STR, A64_LDR}, {A64_STP, A64_LDP}},
+                                                       {{A64_VSTR, A64_VLDR}, {A64_VSTP, A64_VLDP}}};
+    const Save save = layout->saves[index];
+    const bool is_pair = save.second != NO_REG;
+    const uint32_t opcode = opcodes[reg_bank(save.first)][is_pair][loads];
+    const Type type = reg_bank(save.first) == BANK_VECTOR ? TYPE_F64 : TYPE_I64;
+    Place place = {.kind = PLACE_REGISTER, .offset = save.offset};
+    if (index == 0) {
+        place.mode = loads ? MODE_POST : MODE_PRE;
+        place.offset = loads ? layout->save_bytes : -layout->save_bytes;
+    }
+    (is_pair ? PUT(a, opcode, type, save.first, save.second, A64_SP) : PUT(a, opcode, type, save.first, A64_SP))
+        ->place = place;
+}
+
+static void prologue(MachineFunction *mf, InstArray *out, void *context) {
+    const Layout *layout = context;
+    const Assembler a = {mf, out};
+    for (uint32_t i = 0; i < layout->save_count; i++) {
+        put_save(a, layout, i, false);
+        if (i == 0) put_rule(a, MI_CFI_DEFINE_FRAME, A64_SP, layout->save_bytes);
+    }
+    if (mf->frame.uses_frame_pointer) {
+        aarch64_put_sum(a, A64_FRAME, A64_SP, 0);
+        put_rule(a, MI_CFI_DEFINE_FRAME, A64_FRAME, layout->save_bytes);
+    }
+    for (uint32_t i = 0; i < layout->save_count; i++) {
+        const Save save = layout->saves[i];
+        put_rule(a, MI_CFI_SAVED, save.first, save.offset - layout->save_bytes);
+        put_rule(a, MI_CFI_SAVED, save.second, save.offset + 8 - layout->save_bytes);
+    }
+    const uint64_t reach = (uint64_t)layout->lower_bytes + (layout->is_realigned ? mf->frame.locals_alignment : 0);
+    if (mf->fn->flags & FUNCTION_PROBES_STACK && reach >= UNPROBED_BYTES) {
+        aarch64_put_constant(a, A64_TAIL_CALLEE, TYPE_I64, reach);
+        aarch64_put_probes(a, A64_TAIL_CALLEE);
+    }
+    if (layout->is_realigned) {
+        aarch64_put_sum(a, A64_SCRATCH, A64_SP, -layout->lower_bytes);
+        PUT(a, A64_AND_IMM, TYPE_I64, A64_SP, A64_SCRATCH)->imm = -(int64_t)mf->frame.locals_alignment;
+    } else if (layout->lower_bytes) {
+        aarch64_put_sum(a, A64_SP, A64_SP, -layout->lower_bytes);
+        if (!mf->frame.uses_frame_pointer)
+            put_rule(a, MI_CFI_DEFINE_FRAME, A64_SP, layout->save_bytes + layout->lower_bytes);
+    }
+}
+
+static void epilogue(MachineFunction *mf, InstArray *out, void *context) {
+    const Layout *layout = context;
+    const Assembler a = {mf, out};
+    if (layout->is_realigned || layout->is_dynamic)
+        aarch64_put_sum(a, A64_SP, A64_FRAME, 0);
+    else
+        aarch64_put_sum(a, A64_SP, A64_SP, layout->lower_bytes);
+    if (layout->lower_bytes && !mf->frame.uses_frame_pointer)
+        put_rule(a, MI_CFI_DEFINE_FRAME, A64_SP, layout->save_bytes);
+    if (!layout->save_count) return;
+    for (uint32_t i = layout->save_count; i-- > 0;) put_save(a, layout, i, true);
+    put_rule(a, MI_CFI_DEFINE_FRAME, A64_SP, 0);
+    for (uint32_t i = 0; i < layout->save_count; i++) {
+        put_rule(a, MI_CFI_RESTORED, layout->saves[i].first, 0);
+        put_rule(a, MI_CFI_RESTORED, layout->saves[i].second, 0);
+    }
+}
+
+typedef struct {
+    PhysReg base;
+    int64_t offset;
+} FrameAddress;
+
+static FrameAddress locate(const MachineFunction *mf, const Layout *layout, Place place) {
+    const int64_t offset = frame_area_offset(mf, place);
+    if (place.kind == PLACE_OUTGOING) return (FrameAddress){A64_SP, offset};
+    if (place.kind == PLACE_SLOT)
+        return layout->is_dynamic ? (FrameAddress){A64_FRAME, offset - mf->frame.locals_bytes}
+                                  : (FrameAddress){A64_SP, offset + layout->outgoing_bytes};
+    if (mf->frame.uses_frame_pointer) return (FrameAddress){A64_FRAME, offset + layout->save_bytes};
+    return (FrameAddress){A64_SP, offset + layout->save_bytes + layout->lower_bytes};
+}
+
+static bool reaches(const MachineInst *inst, int64_t offset) {
+    const uint32_t bytes = access_bytes(inst->opcode, inst->type);
+    return address_kind(inst->opcode) == FIELD_ADDRESS ? is_access_offset(offset, bytes)
+                                                       : is_pair_offset(offset, bytes);
+}
+
+static void put_frame_access(Assembler a, const Layout *layout, MachineInst *inst) {
+    FrameAddress at = locate(a.mf, layout, inst->place);
+    if (inst->opcode == A64_ADDRESS) {
+        aarch64_put_sum(a, inst->operands[0].reg, at.base, at.offset);
+        return;
+    }
+    if (!reaches(inst, at.offset)) {
+        const int64_t rest = reaches(inst, at.offset & 0xFFF) ? at.offset & 0xFFF : 0;
+        aarch64_put_sum(a, A64_SCRATCH, at.base, at.offset - rest);
+        at = (FrameAddress){A64_SCRATCH, rest};
+    }
+    frame_rebase(a.mf, inst, at.base, (int32_t)at.offset);
+    ARRAY_PUSH(a.mf->arena, *a.out, *inst);
+}
+
+static void put_copy(Assembler a, const MachineInst *inst) {
+    const PhysReg to = inst->operands[0].reg, from = inst->operands[1].reg;
+    if (reg_bank(to) == BANK_INTEGER)
+        PUT(a, A64_MOV, TYPE_I64, to, from);
+    else
+        PUT(a, A64_VMOV, VECTOR_TYPE(TYPE_I8, 16), to, from);
+}
+
+static void put_call(Assembler a, const MachineInst *inst) {
+    const bool is_tail = inst->opcode == MI_TAIL_CALL;
+    if (inst->place.kind == PLACE_SYMBOL)
+        aarch64_put(a, is_tail ? A64_B : A64_BL, TYPE_VOID, NULL, 0)->place = inst->place;
+    else
+        PUT(a, is_tail ? A64_BR : A64_BLR, TYPE_I64, inst->operands[inst->operand_count - 1].reg);
+}
+
+static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *context) {
+    const Assembler a = {mf, out};
+    switch (inst->opcode) {
+    case MI_COPY: put_copy(a, inst); return;
+    case MI_CALL:
+    case MI_TAIL_CALL: put_call(a, inst); return;
+    case MI_RETURN: aarch64_put(a, A64_RET, TYPE_VOID, NULL, 0); return;
+    case MI_SPILL: inst->opcode = reg_bank(inst->operands[0].reg) == BANK_VECTOR ? A64_VSTR : A64_STR; break;
+    case MI_RELOAD: inst->opcode = reg_bank(inst->operands[0].reg) == BANK_VECTOR ? A64_VLDR : A64_LDR; break;
+    default: break;
+    }
+    if (place_is_in_frame(inst->place))
+        put_frame_access(a, context, inst);
+    else if (aarch64_row(inst->opcode)->form == FORM_PSEUDO)
+        aarch64_expand(a, inst);
+    else
+        ARRAY_PUSH(mf->arena, *out, *inst);
+}
+
+void aarch64_finish(MachineFunction *mf) {
+    static const FrameHooks hooks = {prologue, epilogue, lower, .lowers_everything = true};
+    Layout layout = lay_out(mf);
+    frame_finish(mf, &hooks, &layout);
+}
