@@ -1,0 +1,29 @@
+# riffle_core is the compiler with its internal names, for the tests. The two libraries export only riffle.h.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER core_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+add_library(riffle_core OBJECT ${core_sources} ${generated_sources})
+set_target_properties(riffle_core PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_include_directories(riffle_core PUBLIC src include ${generated})
+target_compile_options(riffle_core PRIVATE -ffp-contract=off)
+target_link_libraries(riffle_core PUBLIC m ${CMAKE_DL_LIBS})
+set_property(SOURCE src/api/context.c PROPERTY COMPILE_DEFINITIONS RIFFLE_VERSION="${PROJECT_VERSION}")
+
+add_library(riffle_shared SHARED $<TARGET_OBJECTS:riffle_core>)
+set_target_properties(riffle_shared PROPERTIES EXPORT_NAME riffle VERSION ${PROJECT_VERSION}
+                                               SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# Hidden names would still clash in a static link, so the objects are merged into one and those names made local.
+set(merged_object ${PROJECT_BINARY_DIR}/riffle.o)
+add_custom_command(OUTPUT ${merged_object}
+                   COMMAND ${CMAKE_LINKER} -r $<TARGET_OBJECTS:riffle_core> -o ${merged_object}
+                   COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${merged_object}
+                   DEPENDS riffle_core $<TARGET_OBJECTS:riffle_core> COMMAND_EXPAND_LISTS VERBATIM)
+add_library(riffle_static STATIC ${merged_object})
+
+foreach(library riffle_shared riffle_static)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME riffle LINKER_LANGUAGE C)
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(${library} PRIVATE m ${CMAKE_DL_LIBS})
+endforeach()
+add_library(riffle::riffle ALIAS riffle_shared)
+add_library(riffle::riffle_static ALIAS riffle_static)

@@ -1,0 +1,50 @@
+# Finds the tests by their names. In any folder here:
+#   test_NAME.py                a Python script, run with `support` importable
+#   test_NAME.c                 a cmocka program, linked with the compiler's internals
+#   tool_NAME.c, tool_NAME/*.c  a program that is linked likewise, for a script to run
+# Each folder of codegen is one test of its files' RUN lines, and each encoding/ARCH.c is one test of an encoder.
+find_program(PYTHON python3)
+find_library(CMOCKA_LIBRARY cmocka)
+if(NOT PYTHON OR NOT CMOCKA_LIBRARY)
+  message(STATUS "No tests: they need Python 3 and cmocka, which `make test` installs")
+  return()
+endif()
+
+add_custom_target(test_programs)
+set(test_environment RIFFLE_BUILD=${PROJECT_BINARY_DIR} PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR} PYTHONDONTWRITEBYTECODE=1)
+
+function(add_test_program name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${ARGN})
+  target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${name} PRIVATE riffle_core ${CMOCKA_LIBRARY})
+  add_dependencies(test_programs ${name})
+endfunction()
+
+function(add_project_test name)
+  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 900)
+endfunction()
+
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_* */tool_* codegen/* encoding/*.c)
+foreach(entry ${entries})
+  set(path ${CMAKE_CURRENT_SOURCE_DIR}/${entry})
+  if(entry MATCHES "^(.+)/test_(.+)\\.py$")
+    add_project_test(${CMAKE_MATCH_1}.${CMAKE_MATCH_2} ${PYTHON} ${path})
+  elseif(entry MATCHES "^(.+)/test_(.+)\\.c$")
+    add_test_program(${CMAKE_MATCH_1}_test_${CMAKE_MATCH_2} ${path})
+    add_project_test(${CMAKE_MATCH_1}.${CMAKE_MATCH_2} ${CMAKE_MATCH_1}_test_${CMAKE_MATCH_2})
+  elseif(entry MATCHES "/(tool_[^.]+)\\.c$")
+    add_test_program(${CMAKE_MATCH_1} ${path})
+  elseif(entry MATCHES "/(tool_[^.]+)$")
+    file(GLOB sources CONFIGURE_DEPENDS ${path}/*.c)
+    add_test_program(${CMAKE_MATCH_1} ${sources})
+  elseif(entry MATCHES "^codegen/([^._][^.]*)$")
+    add_project_test(codegen.${CMAKE_MATCH_1} ${PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/codegen/run.py ${path})
+  elseif(entry MATCHES "^encoding/(.+)\\.c$")
+    set(arch ${CMAKE_MATCH_1})
+    if(EXISTS ${PROJECT_SOURCE_DIR}/src/target/${arch})
+      add_test_program(encoding_${arch} ${path} encoding/harness.c)
+      add_project_test(encoding.${arch} ${PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/encoding/run.py ${arch})
+    endif()
+  endif()
+endforeach()
