@@ -29,16 +29,12 @@ typedef enum {
     PPC_TABLE_END,
     // What `finish` turns into several instructions.
     PPC_CONSTANT = PPC_TABLE_END, // the integer `imm`
-    PPC_SMALL_SPLAT,              // a vector constant made without memory, as `imm` says
-    PPC_SWAP_FOR_MEMORY,          // the doubleword swap after a little-endian lxvd2x, or before a stxvd2x
-    PPC_SELECT_FLOAT,             // the first use if the condition holds, else the second
-    PPC_ATOMIC_UPDATE,
-    PPC_ATOMIC_SWAP_IF,
-    PPC_THREAD_LOCAL,
-    PPC_ALLOCA,
-    PPC_STACK_SAVE,
+    PPC_REPEATED_CONSTANT,        // the vector that has `imm` in both doublewords
+    PPC_ATOMIC_UPDATE,            // old value; address, operand; `imm` is the combining opcode, or 0 to exchange
+    PPC_ATOMIC_SWAP_IF,           // old value; address, expected, replacement
+    PPC_THREAD_LOCAL,             // asks __tls_get_addr for the place's variable
+    PPC_ALLOCA,                   // address; size
     PPC_STACK_RESTORE,
-    PPC_JUMP_THROUGH_TABLE,
     // What the encoder and printer write specially.
     PPC_GLOBAL_ENTRY, // derives the TOC pointer from r12; the place is the symbol .TOC.
     PPC_CALL_TLS,     // calls __tls_get_addr, which is symbol `imm`, for the place's variable
@@ -148,6 +144,9 @@ typedef enum {
     PPC_NOT = 32
 } PowerCondition;
 
+// As the `condition` of an xxpermdi: it is the doubleword swap after a little-endian lxvd2x, or before a stxvd2x.
+enum { PPC_AFTER_LOAD = 1, PPC_BEFORE_STORE = 2 };
+
 // A place's `mode`: what a symbol's displacement measures.
 typedef enum { PPC_FROM_TOC, PPC_GOT_ENTRY, PPC_FROM_THREAD, PPC_GOT_THREAD_OFFSET, PPC_GOT_TLS_INDEX } PowerPlaceMode;
 
@@ -159,3 +158,12 @@ static inline bool power_has_instruction(const Target *target, uint32_t opcode, 
 // `args` are the operands in assembly's order, without the result, and after the old result of a tied instruction.
 // An address is one ARG_VALUE or ARG_REG. A number in place of an integer register names a reserved one.
 Arg power_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count);
+
+// Packs a rotate's count and the edges of its mask into `imm`.
+static inline int64_t power_numbers(uint32_t first, uint32_t second, uint32_t third) {
+    return first | second << 8 | third << 16;
+}
+
+struct Printer;
+extern const Encoding power_encoding;
+void power_print(struct Printer *p, const MachineInst *inst);

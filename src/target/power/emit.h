@@ -1,0 +1,78 @@
+// What the parts of POWER's instruction selection share.
+#pragma once
+
+#include "target/power/instructions.h"
+
+#define POWER_BYTES VECTOR_TYPE(TYPE_I8, 16)
+
+#define POWER_EMIT(s, opcode, type, ...)                                                                               \
+    power_emit(s, opcode, type, (const Arg[]){__VA_ARGS__}, COUNT_OF(((const Arg[]){__VA_ARGS__})))
+
+static inline Type power_register_type(RegClassId reg_class) {
+    if (reg_class == POWER_GPR) return TYPE_I64;
+    return reg_class == POWER_FPR ? TYPE_F64 : POWER_BYTES;
+}
+
+static inline Operand power_new_def(Selector *s, PowerClass reg_class) {
+    return def_operand(machine_new_vreg(s->mf, reg_class, power_register_type(reg_class)), reg_class);
+}
+
+static inline Arg power_constant(Selector *s, Type type, uint64_t value) {
+    return arg_value(build_const(s->constants, type, value));
+}
+
+// Emits an instruction with one result and no operands, which the allocator may repeat.
+Arg power_emit_repeatable(Selector *s, uint32_t opcode, Type type, PowerClass reg_class, Place place, int64_t imm);
+
+// The same bits in a register of another class.
+Arg power_emit_copy(Selector *s, Arg value, PowerClass to);
+
+// Whether code reaches the symbol at an offset from the TOC, rather than through its entry in the GOT.
+bool power_is_near_toc(const Target *target, const Symbol *symbol);
+
+// Selects any constant.
+Arg power_select_constant(Selector *s, Ref constant);
+
+// A condition that a compare is about to set. Its operands are ready, so nothing need come between it and its reader.
+typedef struct {
+    uint16_t opcode;
+    Type type;
+    Arg operands[2];
+    uint8_t condition;  // PowerCondition
+    uint8_t second_bit; // unless 0, this bit is first or-ed into the condition's
+} PowerTest;
+
+PowerTest power_prepare_test(Selector *s, Ref condition);
+void power_emit_test(Selector *s, const PowerTest *test);
+Arg power_select_integer(Selector *s, Ref condition, Ref if_true, Ref if_false);
+void power_branch(Selector *s, Ref condition, BlockId taken);
+
+// A lane mask, or its complement if that is cheaper.
+typedef struct {
+    Arg mask;
+    bool is_inverted;
+} PowerMask;
+
+// For any lane mask; and for an fcmp, whose answer fills the doubleword of a scalar float.
+PowerMask power_lane_mask(Selector *s, Ref mask);
+
+// The rule sets, which give ARG_NONE if no rule applies.
+Arg power_select_scalar(Selector *s, Ref ref);
+Arg power_select_vector(Selector *s, Ref ref);
+Arg power_select_lanes(Selector *s, Ref ref);
+Arg power_select_memory(Selector *s, Ref ref);
+bool power_selects_scalar(const Target *target, const Function *fn, const Node *node);
+bool power_selects_vector(const Target *target, const Function *fn, const Node *node);
+bool power_selects_lanes(const Target *target, const Function *fn, const Node *node);
+bool power_selects_memory(const Target *target, const Function *fn, const Node *node);
+
+// The vector, with one of its lanes moved to where the instructions that store or transfer a scalar read it.
+Arg power_word_for_transfer(Selector *s, Ref vector, uint64_t lane);
+Arg power_doubleword_for_transfer(Selector *s, Ref vector, uint64_t lane);
+
+void power_jump_through_table(Selector *s, Ref index, uint32_t table);
+
+// Drops the doubleword swaps around vector loads and stores where only lane-wise work lies between.
+void power_remove_swaps(MachineFunction *mf);
+
+Ref power_lower(Builder *b, const Node *node);

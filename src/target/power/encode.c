@@ -1,0 +1,212 @@
+// Turns POWER instructions into words, field by field, and applies their relocations.
+#include "machine/encoding.h"
+#include "target/power/instructions.h"
+
+#include <elf.h>
+
+typedef struct {
+    uint8_t shift, width;
+    uint8_t top_bit; // where one more bit goes, plus one; or 0
+} FieldBits;
+
+static const FieldBits field_bits[] = {
+    [PPC_RT] = {21, 5, 0},          [PPC_RA] = {16, 5, 0},        [PPC_RB] = {11, 5, 0},
+    [PPC_RC] = {6, 5, 0},           [PPC_FT] = {21, 5, 0},        [PPC_FA] = {16, 5, 0},
+    [PPC_FB] = {11, 5, 0},          [PPC_FC] = {6, 5, 0},         [PPC_VT] = {21, 5, 0},
+    [PPC_VA] = {16, 5, 0},          [PPC_VB] = {11, 5, 0},        [PPC_VC] = {6, 5, 0},
+    [PPC_XT] = {21, 5, 1},          [PPC_XA] = {16, 5, 3},        [PPC_XB] = {11, 5, 2},
+    [PPC_XC] = {6, 5, 4},           [PPC_XQ] = {21, 5, 4},        [PPC_XA_AGAIN] = {16, 5, 3},
+    [PPC_XB_AGAIN] = {11, 5, 2},    [PPC_SIGNED16] = {0, 16, 0},  [PPC_UNSIGNED16] = {0, 16, 0},
+    [PPC_SIGNED5] = {16, 5, 0},     [PPC_SHIFT5] = {11, 5, 0},    [PPC_MASK_BEGIN5] = {6, 5, 0},
+    [PPC_MASK_END5] = {1, 5, 0},    [PPC_SHIFT6] = {11, 5, 2},    [PPC_MASK_EDGE6] = {6, 5, 6},
+    [PPC_INDEX] = {16, 5, 0},       [PPC_BYTE] = {11, 8, 0},      [PPC_BYTE_COUNT] = {6, 4, 0},
+    [PPC_PICK] = {8, 2, 0},         [PPC_BIT_T] = {21, 5, 0},     [PPC_FIELD_MASK] = {12, 8, 0},
+    [PPC_FIELD_ZERO] = {0, 0, 0},
+};
+
+// By PowerPlaceMode.
+static const struct {
+    uint16_t high, low, low_multiple;
+} relocations[] = {
+    {R_PPC64_TOC16_HA, R_PPC64_TOC16_LO, R_PPC64_TOC16_LO_DS},
+    {R_PPC64_GOT16_HA, R_PPC64_GOT16_LO, R_PPC64_GOT16_LO_DS},
+    {R_PPC64_TPREL16_HA, R_PPC64_TPREL16_LO, R_PPC64_TPREL16_LO_DS},
+    {R_PPC64_GOT_TPREL16_HA, R_PPC64_NONE, R_PPC64_GOT_TPREL16_LO_DS},
+    {R_PPC64_GOT_TLSGD16_HA, R_PPC64_GOT_TLSGD16_LO, R_PPC64_NONE},
+};
+
+static uint32_t field(uint32_t kind, uint32_t value) {
+    const FieldBits bits = field_bits[kind];
+    const uint32_t top = bits.top_bit ? (value >> 5 & 1) << (bits.top_bit - 1) : 0;
+    return (value & ((UINT32_C(1) << bits.width) - 1)) << bits.shift | top;
+}
+
+static uint32_t word_of(PowerOpcode opcode) { return power_instruction(opcode)->words[0]; }
+static uint32_t low_half_offset(const Encoder *e) { return e->mf->target->layout.big_endian ? 2 : 0; }
+
+static uint32_t address(Encoder *e, uint32_t kind, Place place, const Operand *registers) {
+    const uint32_t base = registers[0].reg;
+    if (kind == PPC_AT_X)
+        return place.has_index ? field(PPC_RA, base) | field(PPC_RB, registers[1].reg) : field(PPC_RB, base);
+    if (place.kind == PLACE_REGISTER) return field(PPC_RA, base) | field(PPC_SIGNED16, (uint32_t)place.offset);
+    uint32_t type = kind == PPC_AT_D ? relocations[place.mode].low : relocations[place.mode].low_multiple;
+    if (kind == PPC_AT_HIGH) type = relocations[place.mode].high;
+    encode_fixup(e, low_half_offset(e), type, place);
+    return field(PPC_RA, base);
+}
+
+static uint32_t branch_condition(uint32_t condition) {
+    return field(PPC_BIT_T, condition & PPC_NOT ? 4 : 12) | field(PPC_INDEX, condition & PPC_BIT_MASK);
+}
+
+static uint32_t label(Encoder *e, uint32_t kind, const MachineInst *inst) {
+    const bool is_near = kind == PPC_NEAR_LABEL;
+    const uint32_t condition = is_near ? branch_condition(inst->condition) : 0;
+    if (inst->place.kind == PLACE_NONE) return condition | ((uint32_t)inst->imm & (is_near ? 0xFFFC : 0x3FFFFFC));
+    encode_fixup(e, 0, is_near ? R_PPC64_REL14 : R_PPC64_REL24, inst->place);
+    return condition;
+}
+
+static void encode_row(Encoder *e, const MachineInst *inst) {
+    const PowerInstruction *row = power_instruction(inst->opcode);
+    uint32_t word = row->words[power_size_index(inst->type)], next = 0;
+    uint64_t numbers = (uint64_t)inst->imm;
+    for (const uint8_t *kind = power_forms[row->form].fields; *kind; kind++) {
+        if (power_field_is_register(*kind)) {
+            word |= field(*kind, reg_number(inst->operands[next].reg));
+            next += next == 0 && row->flags & PPC_IS_TIED ? 2 : 1;
+        } else if (power_field_is_number(*kind)) {
+            word |= field(*kind, (uint32_t)numbers);
+            numbers >>= 8;
+        } else if (power_field_is_address(*kind)) {
+            word |= address(e, *kind, inst->place, &inst->operands[next]);
+        } else if (*kind >= PPC_NEAR_LABEL) {
+            word |= label(e, *kind, inst);
+        } else {
+            word |= field(*kind, reg_number(inst->operands[0].reg));
+        }
+    }
+    encode_word(e, word);
+}
+
+static void encode_jump(Encoder *e, PowerOpcode opcode, Place to) {
+    encode_fixup(e, 0, R_PPC64_REL24, to);
+    encode_word(e, word_of(opcode));
+}
+
+// Both halves measure from the function's start, though each relocation measures from its own place.
+static void encode_global_entry(Encoder *e, Place toc) {
+    toc.offset = (int32_t)low_half_offset(e);
+    encode_fixup(e, low_half_offset(e), R_PPC64_REL16_HA, toc);
+    encode_word(e, word_of(PPC_ADDIS) | field(PPC_RT, POWER_TOC) | field(PPC_RA, POWER_SCRATCH));
+    toc.offset += 4;
+    encode_fixup(e, low_half_offset(e), R_PPC64_REL16_LO, toc);
+    encode_word(e, word_of(PPC_ADDI) | field(PPC_RT, POWER_TOC) | field(PPC_RA, POWER_TOC));
+}
+
+static void encode(Encoder *e, const MachineInst *inst) {
+    switch (inst->opcode) {
+    case MI_JUMP: encode_jump(e, PPC_B, inst->place); break;
+    case PPC_GLOBAL_ENTRY: encode_global_entry(e, inst->place); break;
+    case PPC_CALL_TLS:
+        encode_fixup(e, 0, R_PPC64_TLSGD, inst->place);
+        encode_jump(e, PPC_BL, (Place){.kind = PLACE_SYMBOL, .id = (uint32_t)inst->imm});
+        break;
+    case PPC_ADD_TLS:
+        encode_fixup(e, 0, R_PPC64_TLS, inst->place);
+        encode_word(e, word_of(PPC_ADD) | field(PPC_RT, inst->operands[0].reg) | field(PPC_RA, inst->operands[1].reg) |
+                           field(PPC_RB, POWER_THREAD));
+        break;
+    default:
+        if (inst->opcode == PPC_BC && inst->flags & INST_FAR) {
+            encode_word(e, word_of(PPC_BC) | branch_condition(inst->condition ^ PPC_NOT) | 8);
+            encode_jump(e, PPC_B, inst->place);
+        } else {
+            encode_row(e, inst);
+        }
+    }
+}
+
+// Replaces the masked bits of a value of `size` bytes.
+static void replace_bits(const Target *target, uint8_t *bytes, uint32_t size, uint32_t mask, uint64_t value) {
+    for (uint32_t i = 0; i < size; i++) {
+        const uint32_t shift = 8 * (target->layout.big_endian ? size - 1 - i : i);
+        bytes[i] = (uint8_t)((bytes[i] & ~(mask >> shift)) | (value & mask) >> shift);
+    }
+}
+
+static void pad(const Target *target, uint8_t *bytes, uint32_t size) {
+    for (uint32_t i = 0; i + 4 <= size; i += 4) replace_bits(target, bytes + i, 4, UINT32_MAX, word_of(PPC_NOP));
+}
+
+static bool patch(const Target *target, uint32_t type, uint8_t *bytes, uint64_t at, uint64_t value) {
+    if (type == R_PPC64_REL14 || type == R_PPC64_REL24 || type == R_PPC64_REL16_HA || type == R_PPC64_REL16_LO)
+        value -= at;
+    switch (type) {
+    case R_PPC64_REL14: replace_bits(target, bytes, 4, 0xFFFC, value); return fits_signed((int64_t)value, 16);
+    case R_PPC64_REL24: replace_bits(target, bytes, 4, 0x3FFFFFC, value); return fits_signed((int64_t)value, 26);
+    case R_PPC64_REL16_HA:
+    case R_PPC64_TOC16_HA:
+    case R_PPC64_GOT16_HA:
+        replace_bits(target, bytes, 2, 0xFFFF, (value + 0x8000) >> 16);
+        return fits_signed((int64_t)(value + 0x8000), 32);
+    case R_PPC64_REL16_LO:
+    case R_PPC64_TOC16_LO: replace_bits(target, bytes, 2, 0xFFFF, value); return true;
+    case R_PPC64_TOC16_LO_DS:
+    case R_PPC64_GOT16_LO_DS:
+        // The displacement's low bits are zero, and the instruction keeps part of its opcode there.
+        replace_bits(target, bytes, 2, (uint32_t)value & 0xFFFF, value);
+        return true;
+    default: return false;
+    }
+}
+
+static uint32_t relocation_flags(uint32_t type) {
+    switch (type) {
+    case R_PPC64_GOT16_HA:
+    case R_PPC64_GOT16_LO_DS: return RELOCATION_THROUGH_GOT | RELOCATION_FROM_TOC;
+    case R_PPC64_TOC16_HA:
+    case R_PPC64_TOC16_LO:
+    case R_PPC64_TOC16_LO_DS: return RELOCATION_FROM_TOC;
+    case R_PPC64_REL24: return RELOCATION_CALL;
+    default: return 0;
+    }
+}
+
+static bool has_function_descriptors(const Target *target) { return target->layout.big_endian; }
+static uint32_t elf_flags(const Target *target) { return target->layout.big_endian ? 1 : 2; }
+
+static uint32_t local_entry_offset(const MachineFunction *mf) {
+    const InstArray *entry = &mf->blocks.items[mf->layout.items[0]].insts;
+    return entry->count && entry->items[0].opcode == PPC_GLOBAL_ENTRY ? 8 : 0;
+}
+
+static void print_file_start(Text *text, const Target *target) {
+    text_format(text, "\t.abiversion %u\n", elf_flags(target));
+}
+
+static void print_function_start(Printer *p) {
+    text_format(p->text, "\t.machine power%d\n", target_has(p->mf->target, POWER_9) ? 9 : 8);
+}
+
+const Encoding power_encoding = {
+    .elf_machine = EM_PPC64,
+    .elf_flags = elf_flags,
+    .pointer_relocation = R_PPC64_ADDR64,
+    .absolute32_relocation = R_PPC64_ADDR32,
+    .relative32_relocation = R_PPC64_REL32,
+    .relative64_relocation = R_PPC64_REL64,
+    .jump_table_relocation = R_PPC64_REL32,
+    .function_alignment = 16,
+    .comment = "#",
+    .dwarf = {.code_alignment = 4, .return_address_register = 65, .stack_pointer_register = 1, .data_alignment = -8},
+    .encode = encode,
+    .print = power_print,
+    .pad = pad,
+    .patch = patch,
+    .relocation_flags = relocation_flags,
+    .print_file_start = print_file_start,
+    .print_function_start = print_function_start,
+    .local_entry_offset = local_entry_offset,
+    .has_function_descriptors = has_function_descriptors,
+};

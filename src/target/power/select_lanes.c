@@ -1,0 +1,155 @@
+// The helpers of the rules that move scalars in and out of vectors. Such moves go through a register's more
+// significant doubleword: a narrower integer sits at the low end of that, and an f32 in both of its words.
+#include "target/power/emit.h"
+
+static bool is_power9(const Selector *s) { return target_has(s->target, POWER_9); }
+
+static Arg rotated_words(Selector *s, Arg vector, uint64_t words) {
+    if (words % 4 == 0) return vector;
+    return POWER_EMIT(s, PPC_XXSLDWI, POWER_BYTES, vector, vector, arg_imm((int64_t)(words % 4)));
+}
+
+Arg power_word_for_transfer(Selector *s, Ref vector, uint64_t lane) {
+    return rotated_words(s, arg_value(vector), 2 - lane);
+}
+
+static Arg doubleword_for_transfer(Selector *s, Arg vector, uint64_t lane) {
+    return lane & 1 ? vector : POWER_EMIT(s, PPC_XXPERMDI, TYPE_F64, vector, vector, arg_imm(2));
+}
+
+Arg power_doubleword_for_transfer(Selector *s, Ref vector, uint64_t lane) {
+    return doubleword_for_transfer(s, arg_value(vector), lane);
+}
+
+static Arg integer_doubleword(Selector *s, Arg vector, uint64_t lane) {
+    if (lane == 0 && is_power9(s)) return POWER_EMIT(s, PPC_MFVSRLD, TYPE_I64, vector);
+    return POWER_EMIT(s, PPC_MFVSRD, TYPE_I64, doubleword_for_transfer(s, vector, lane));
+}
+
+static Arg lane_of_register(Selector *s, Arg vector, Type type, uint64_t lane) {
+    const uint32_t bits = lane_bits(type);
+    if (type == TYPE_F64)
+        return lane ? power_emit_copy(s, vector, POWER_FPR) : doubleword_for_transfer(s, vector, lane);
+    if (type == TYPE_F32) return POWER_EMIT(s, PPC_XSCVSPDPN, type, rotated_words(s, vector, 3 - lane));
+    if (type == TYPE_I64 || (type == TYPE_I32 && lane == 0)) return integer_doubleword(s, vector, lane);
+    if (type == TYPE_I32) return POWER_EMIT(s, PPC_MFVSRWZ, type, rotated_words(s, vector, 2 - lane));
+    if (is_power9(s)) return POWER_EMIT(s, PPC_VEXTURX, type, power_constant(s, TYPE_I64, lane * bits / 8), vector);
+    const Arg doubleword = integer_doubleword(s, vector, lane * bits / 64);
+    return POWER_EMIT(s, PPC_RLDICL, TYPE_I64, doubleword, arg_imm((int64_t)(-(lane * bits) % 64)), arg_imm(64 - bits));
+}
+
+static Arg lane_of(Selector *s, Ref vector, Type type, uint64_t lane) {
+    return lane_of_register(s, arg_value(vector), type, lane);
+}
+
+static Arg scaled_index(Selector *s, Ref index, uint32_t shift) {
+    if (shift == 0) return arg_value(index);
+    return POWER_EMIT(s, PPC_RLWINM, TYPE_I32, arg_value(index), arg_imm(shift), arg_imm(0), arg_imm(31 - shift));
+}
+
+static Arg splat_of_register(Selector *s, Arg upper, uint32_t bits) {
+    if (bits == 64) return POWER_EMIT(s, PPC_XXPERMDI, POWER_BYTES, upper, upper, arg_imm(0));
+    return POWER_EMIT(s, bits == 32 ? PPC_XXSPLTW : PPC_VSPLT, integer_type(bits), upper, arg_imm(64 / bits - 1));
+}
+
+static Arg variable_lane_of(Selector *s, Ref vector, Ref index) {
+    const Type type = lane_type(type_of(s->fn, vector));
+    const uint32_t size = power_size_index(type);
+    if (is_integer(type) && power_has_instruction(s->target, PPC_VEXTURX, type))
+        return POWER_EMIT(s, PPC_VEXTURX, type, scaled_index(s, index, size), arg_value(vector));
+    const Arg count = splat_of_register(s, POWER_EMIT(s, PPC_MTVSRD, POWER_BYTES, scaled_index(s, index, size + 3)), 64);
+    return lane_of_register(s, POWER_EMIT(s, PPC_VSRO, POWER_BYTES, arg_value(vector), count), type, 0);
+}
+
+static Arg in_upper_doubleword(Selector *s, Ref scalar) {
+    const Node node = *node_at(s->fn, scalar);
+    if (node.type == TYPE_F64) return arg_value(scalar);
+    if (node.op == OP_LOAD && select_can_fold(s, scalar) && node.type != TYPE_F32)
+        return POWER_EMIT(s, node.type == TYPE_I64 ? PPC_LXSDX : PPC_LXSIWZX, POWER_BYTES, arg_value(node.args[0]));
+    return POWER_EMIT(s, node.type == TYPE_F32 ? PPC_XSCVDPSPN : PPC_MTVSRD, POWER_BYTES, arg_value(scalar));
+}
+
+static Arg splat_of(Selector *s, Ref scalar, Type lane) {
+    const Arg value = arg_value(scalar);
+    if (lane == TYPE_I32 && is_power9(s)) return POWER_EMIT(s, PPC_MTVSRWS, POWER_BYTES, value);
+    if (lane == TYPE_I64 && is_power9(s)) return POWER_EMIT(s, PPC_MTVSRDD, POWER_BYTES, value, value);
+    return splat_of_register(s, in_upper_doubleword(s, scalar), lane_bits(lane));
+}
+
+// A vector whose other lanes are undefined.
+static Arg only_lane(Selector *s, Ref scalar, uint64_t lane) {
+    const Type type = lane_type(type_of(s->fn, s->root));
+    const uint64_t position = lane * lane_bits(type);
+    if (position == 64 && type == TYPE_F64) return power_emit_copy(s, arg_value(scalar), POWER_VSR);
+    if (position == 64 || (position > 64 && type == TYPE_F32)) return in_upper_doubleword(s, scalar);
+    if (position == 0 && is_integer(type) && is_power9(s))
+        return POWER_EMIT(s, PPC_MTVSRDD, POWER_BYTES, arg_value(scalar), arg_value(scalar));
+    return splat_of(s, scalar, type);
+}
+
+// The integers that make one doubleword, packed in a register; ARG_NONE if all are undefined.
+static Arg packed_integers(Selector *s, List scalars, uint32_t first, uint32_t bits) {
+    Arg packed = arg_none();
+    for (uint32_t i = first; i < min_u32(first + 64 / bits, scalars.count); i++) {
+        const Arg scalar = arg_value(scalars.items[i]), position = arg_imm((int64_t)(i - first) * bits);
+        if (op_of(s->fn, scalars.items[i]) == OP_UNDEF) continue;
+        if (packed.kind != ARG_NONE)
+            packed = POWER_EMIT(s, PPC_RLDIMI, TYPE_I64, packed, scalar, position, arg_imm(0));
+        else
+            packed = i == first ? scalar : POWER_EMIT(s, PPC_RLDICL, TYPE_I64, scalar, position, arg_imm(0));
+    }
+    return packed;
+}
+
+static Arg joined_doublewords(Selector *s, Arg low, Arg high) {
+    return POWER_EMIT(s, PPC_XXPERMDI, POWER_BYTES, high, low, arg_imm(0));
+}
+
+static Arg vector_of_integers(Selector *s, List scalars, uint32_t bits) {
+    Arg low = packed_integers(s, scalars, 0, bits), high = packed_integers(s, scalars, 64 / bits, bits);
+    if (low.kind == ARG_NONE) return POWER_EMIT(s, PPC_MTVSRD, POWER_BYTES, high.kind == ARG_NONE ? arg_imm(POWER_R0) : high);
+    if (is_power9(s)) return POWER_EMIT(s, PPC_MTVSRDD, POWER_BYTES, high.kind == ARG_NONE ? low : high, low);
+    low = POWER_EMIT(s, PPC_MTVSRD, POWER_BYTES, low);
+    return joined_doublewords(s, low, high.kind == ARG_NONE ? low : POWER_EMIT(s, PPC_MTVSRD, POWER_BYTES, high));
+}
+
+static bool is_defined_lane(const Selector *s, List scalars, uint32_t lane) {
+    return lane < scalars.count && op_of(s->fn, scalars.items[lane]) != OP_UNDEF;
+}
+
+// Two floats in a register's doublewords, with one of them twice if the other is undefined.
+static Arg pair_of_floats(Selector *s, List scalars, uint32_t low, uint32_t high) {
+    if (!is_defined_lane(s, scalars, high)) high = low;
+    if (!is_defined_lane(s, scalars, low)) low = high;
+    return joined_doublewords(s, arg_value(scalars.items[low]), arg_value(scalars.items[high]));
+}
+
+static Arg vector_of_scalars(Selector *s, const Node *node) {
+    const List scalars = node_list(s->fn, node);
+    if (is_integer(node->type)) return vector_of_integers(s, scalars, lane_bits(node->type));
+    if (lane_bits(node->type) == 64) return pair_of_floats(s, scalars, 0, 1);
+    if (scalars.count == 1) return splat_of(s, scalars.items[0], TYPE_F32);
+    // Converting pairs would be shorter, but would make signalling NaNs quiet.
+    Arg words[4];
+    for (uint32_t i = 0; i < 4; i++)
+        words[i] = i == 0 || is_defined_lane(s, scalars, i) ? in_upper_doubleword(s, scalars.items[i]) : words[0];
+    if (!is_defined_lane(s, scalars, 2) && !is_defined_lane(s, scalars, 3))
+        return POWER_EMIT(s, PPC_XXMRGHW, POWER_BYTES, words[1], words[0]);
+    const Arg low = POWER_EMIT(s, PPC_XXMRGHW, POWER_BYTES, words[1], words[0]);
+    return joined_doublewords(s, low, POWER_EMIT(s, PPC_XXMRGHW, POWER_BYTES, words[3], words[2]));
+}
+
+// For vbpermq, which numbers bits from the most significant and gives zero for a number past them.
+static Arg sign_positions(Selector *s, Type type) {
+    uint8_t positions[16];
+    for (uint32_t i = 0; i < 16; i++) positions[i] = (uint8_t)(i < lane_count(type) ? 128 - (i + 1) * lane_bits(type) : 128);
+    return arg_value(build_const_bytes(s->constants, POWER_BYTES, positions));
+}
+
+#include "target/power/select_lanes.rules.inc"
+
+Arg power_select_lanes(Selector *s, Ref ref) { return select_lanes(s, ref); }
+
+bool power_selects_lanes(const Target *target, const Function *fn, const Node *node) {
+    return selects_lanes(target, fn, node);
+}

@@ -1,0 +1,156 @@
+// On little-endian POWER8, lxvd2x and stxvd2x swap a vector's doublewords. Lane-wise work does not care, so values
+// joined by it form webs, and a web stays swapped if that saves more swaps at memory than it needs at its other edges.
+#include "target/power/emit.h"
+
+typedef struct {
+    Vreg parent;
+    bool is_symmetric; // its doublewords are equal, so it suits both orders and joins no web
+    bool is_pinned;    // of a root: the web holds a scalar
+    int64_t gain;      // of a root: swaps saved, by how often they run
+} Member;
+
+typedef struct {
+    MachineFunction *mf;
+    Member *members;
+    uint32_t member_count;
+} Webs;
+
+typedef enum { ROLE_LANEWISE, ROLE_SWAP, ROLE_ADAPTS, ROLE_EDGE } Role;
+
+static Vreg root_of(Webs *webs, Vreg vreg) {
+    while (webs->members[vreg].parent != vreg)
+        vreg = webs->members[vreg].parent = webs->members[webs->members[vreg].parent].parent;
+    return vreg;
+}
+
+static bool is_member(const Webs *webs, Vreg vreg) {
+    return vreg != NO_VREG && vreg < webs->member_count && webs->mf->vregs.items[vreg].reg_class != POWER_GPR &&
+           !webs->members[vreg].is_symmetric;
+}
+
+static void join(Webs *webs, Vreg first, Vreg second) {
+    if (!is_member(webs, first) || !is_member(webs, second)) return;
+    first = root_of(webs, first);
+    second = root_of(webs, second);
+    if (first == second) return;
+    webs->members[second].parent = first;
+    webs->members[first].gain += webs->members[second].gain;
+    webs->members[first].is_pinned |= webs->members[second].is_pinned;
+}
+
+static bool is_swapped(Webs *webs, Vreg vreg) {
+    if (!is_member(webs, vreg)) return false;
+    const Member *root = &webs->members[root_of(webs, vreg)];
+    return root->gain > 0 && !root->is_pinned;
+}
+
+static uint32_t table_flags(const MachineInst *inst) {
+    return power_is_in_table(inst->opcode) ? power_instruction(inst->opcode)->flags : 0;
+}
+
+static Role role_of(const MachineInst *inst) {
+    if (table_flags(inst) & PPC_IS_LANEWISE || inst->opcode == MI_COPY || inst->opcode == MI_KEEP) return ROLE_LANEWISE;
+    if (inst->opcode == PPC_XXPERMDI && inst->condition) return ROLE_SWAP;
+    if (inst->opcode == PPC_LVX || inst->opcode == PPC_STVX || inst->opcode == MI_UNDEF || inst->opcode == MI_JUMP)
+        return ROLE_ADAPTS;
+    return ROLE_EDGE;
+}
+
+// The side of a swap that is away from memory.
+static Vreg inner_side(const MachineInst *swap) { return swap->operands[swap->condition == PPC_BEFORE_STORE].vreg; }
+
+static bool gives_symmetric(const Webs *webs, const MachineInst *inst) {
+    if (table_flags(inst) & PPC_IS_SPLAT || inst->opcode == PPC_REPEATED_CONSTANT) return true;
+    if (inst->opcode == PPC_XXPERMDI)
+        return inst->operands[1].vreg == inst->operands[2].vreg && (inst->imm == 0 || inst->imm == 3);
+    if (!(table_flags(inst) & PPC_IS_LANEWISE)) return false;
+    for (uint32_t i = 1; i < inst->operand_count; i++)
+        if (is_member(webs, inst->operands[i].vreg)) return false;
+    return true;
+}
+
+static void add_gain(Webs *webs, Vreg vreg, int64_t gain) {
+    if (is_member(webs, vreg)) webs->members[root_of(webs, vreg)].gain += gain;
+}
+
+static void survey(Webs *webs, const MachineInst *inst, int64_t weight) {
+    const Operand *operands = inst->operands;
+    const Role role = role_of(inst);
+    if (gives_symmetric(webs, inst)) webs->members[operands[0].vreg].is_symmetric = true;
+    if (role == ROLE_SWAP) add_gain(webs, inner_side(inst), weight);
+    for (uint32_t i = 0; i < inst->operand_count; i++) {
+        if (inst->opcode == MI_JUMP)
+            join(webs, webs->mf->blocks.items[inst->place.id].parameters.items[i], operands[i].vreg);
+        else if (role == ROLE_LANEWISE)
+            join(webs, operands[0].vreg, operands[i].vreg);
+        else if (role == ROLE_EDGE)
+            add_gain(webs, operands[i].vreg, -weight);
+    }
+}
+
+static void append_swap(MachineFunction *mf, InstArray *out, Vreg to, Vreg from) {
+    MachineInst *swap = machine_append(mf, out, PPC_XXPERMDI, POWER_BYTES, 3);
+    swap->operands[0] = def_operand(to, mf->vregs.items[to].reg_class);
+    swap->operands[1] = swap->operands[2] = use_operand(from, POWER_VSR);
+    swap->imm = 2;
+}
+
+static void rewrite_edge(Webs *webs, InstArray *out, const MachineInst *inst) {
+    MachineFunction *mf = webs->mf;
+    for (uint32_t i = 0; i < inst->operand_count; i++) {
+        Operand *use = &inst->operands[i];
+        if (use->flags & OPERAND_DEF || !is_swapped(webs, use->vreg)) continue;
+        const Vreg swapped = use->vreg;
+        use->vreg = machine_new_vreg(mf, use->reg_class, POWER_BYTES);
+        append_swap(mf, out, use->vreg, swapped);
+    }
+    ARRAY_PUSH(mf->arena, *out, *inst);
+    for (uint32_t i = 0; i < inst->operand_count && inst->operands[i].flags & OPERAND_DEF; i++) {
+        Operand *def = &inst->operands[i];
+        if (!is_swapped(webs, def->vreg)) continue;
+        const Vreg swapped = def->vreg;
+        def->vreg = machine_new_vreg(mf, def->reg_class, POWER_BYTES);
+        append_swap(mf, out, swapped, def->vreg);
+    }
+}
+
+static void rewrite(Webs *webs, InstArray *out, MachineInst *inst) {
+    const Role role = role_of(inst);
+    if (role == ROLE_EDGE) {
+        rewrite_edge(webs, out, inst);
+        return;
+    }
+    if (role == ROLE_SWAP) {
+        const Vreg inner = inner_side(inst);
+        if (is_swapped(webs, inner) || webs->members[inner].is_symmetric)
+            *inst = (MachineInst){.operands = inst->operands, .type = POWER_BYTES, .opcode = MI_COPY, .operand_count = 2};
+    } else if ((inst->opcode == PPC_LVX || inst->opcode == PPC_STVX) && is_swapped(webs, inst->operands[0].vreg)) {
+        inst->opcode = inst->opcode == PPC_LVX ? PPC_LXVD2X : PPC_STXVD2X;
+    }
+    ARRAY_PUSH(webs->mf->arena, *out, *inst);
+}
+
+static bool has_swaps(const MachineFunction *mf) {
+    for (uint32_t b = 0; b < mf->blocks.count; b++)
+        for (uint32_t i = 0; i < mf->blocks.items[b].insts.count; i++)
+            if (role_of(&mf->blocks.items[b].insts.items[i]) == ROLE_SWAP) return true;
+    return false;
+}
+
+void power_remove_swaps(MachineFunction *mf) {
+    if (mf->target->layout.big_endian || target_has(mf->target, POWER_9) || !has_swaps(mf)) return;
+    Webs webs = {mf, ARENA_NEW(mf->arena, Member, mf->vregs.count), mf->vregs.count};
+    for (Vreg vreg = 0; vreg < webs.member_count; vreg++)
+        webs.members[vreg] = (Member){.parent = vreg, .is_pinned = !is_vector(mf->vregs.items[vreg].type)};
+    for (uint32_t b = 0; b < mf->blocks.count; b++) {
+        const MachineBlock *block = &mf->blocks.items[b];
+        const int64_t weight = INT64_C(1) << 3 * min_u32(block->loop_depth, 8);
+        for (uint32_t i = 0; i < block->insts.count; i++) survey(&webs, &block->insts.items[i], weight);
+    }
+    for (uint32_t b = 0; b < mf->blocks.count; b++) {
+        InstArray *insts = &mf->blocks.items[b].insts, out = {0};
+        ARRAY_RESERVE(mf->arena, out, insts->count);
+        for (uint32_t i = 0; i < insts->count; i++) rewrite(&webs, &out, &insts->items[i]);
+        *insts = out;
+    }
+}
