@@ -1,0 +1,98 @@
+// POWER's registers, and its hooks for the passes over machine code.
+#include "machine/model.h"
+#include "target/power/emit.h"
+#include "target/power/frame.h"
+
+#define FROM_TO(first, last) (UINT64_MAX >> (63 - (last)) & UINT64_MAX << (first))
+#define INTEGER_REGISTERS (FROM_TO(3, 11) | FROM_TO(14, 31))
+
+static const RegClass classes[] = {
+    [POWER_GPR] = {BANK_INTEGER, 1, INTEGER_REGISTERS},
+    [POWER_FPR] = {BANK_VECTOR, 1, FROM_TO(0, 31)},
+    [POWER_VR] = {BANK_VECTOR, 1, FROM_TO(32, 63)},
+    [POWER_VSR] = {BANK_VECTOR, 1, FROM_TO(0, 63)},
+};
+
+#define UP2(n) VECTOR_REG(n), VECTOR_REG((n) + 1)
+#define UP6(n) UP2(n), UP2((n) + 2), UP2((n) + 4)
+
+static const PhysReg integer_order[] = {3,  4,  5,  6,  7,  8,  9,  10, 11, 30, 29, 28, 27, 26,
+                                        25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 31, NO_REG};
+
+// Values that may be anywhere leave the AltiVec registers to those that may not.
+static const PhysReg vector_order[] = {UP6(0),  UP6(6),  UP2(12), UP6(34), UP6(40), UP6(46), UP2(32),
+                                       UP6(52), UP6(58), UP6(14), UP6(20), UP6(26), NO_REG};
+
+static RegClassId class_of(Type type) {
+    if (is_vector(type)) return POWER_VSR;
+    return is_float(type) ? POWER_FPR : POWER_GPR;
+}
+
+static Arg select_node(Selector *s, Ref ref) {
+    Arg result = power_select_memory(s, ref);
+    if (result.kind == ARG_NONE) result = power_select_lanes(s, ref);
+    if (result.kind == ARG_NONE) result = power_select_vector(s, ref);
+    return result.kind == ARG_NONE ? power_select_scalar(s, ref) : result;
+}
+
+// A value that could be made in any of the 64 registers is made in the half that its users need.
+static void narrow_classes(MachineFunction *mf) {
+    uint8_t *wanted = ARENA_ZEROED(mf->arena, uint8_t, mf->vregs.count);
+    for (uint32_t b = mf->blocks.count; b-- > 0;) {
+        const InstArray *insts = &mf->blocks.items[b].insts;
+        for (uint32_t i = insts->count; i-- > 0;) {
+            const MachineInst *inst = &insts->items[i];
+            for (uint32_t o = 0; o < inst->operand_count; o++) {
+                Operand *operand = &inst->operands[o];
+                if (inst->opcode == MI_JUMP)
+                    wanted[operand->vreg] |= wanted[mf->blocks.items[inst->place.id].parameters.items[o]];
+                if (operand->flags & OPERAND_TIED) wanted[operand->vreg] |= wanted[inst->operands[0].vreg];
+                if (operand->flags & OPERAND_FIXED) continue;
+                if (!(operand->flags & OPERAND_DEF) && operand->reg_class == POWER_VR) wanted[operand->vreg] = true;
+                if (operand->flags & OPERAND_DEF && operand->reg_class == POWER_VSR && wanted[operand->vreg])
+                    mf->vregs.items[operand->vreg].reg_class = operand->reg_class = POWER_VR;
+            }
+        }
+        const IndexArray *parameters = &mf->blocks.items[b].parameters;
+        for (uint32_t i = 0; i < parameters->count; i++)
+            if (wanted[parameters->items[i]]) mf->vregs.items[parameters->items[i]].reg_class = POWER_VR;
+    }
+}
+
+static void before_allocation(MachineFunction *mf) {
+    // A short vector is at the end of its register that no short store reads, and an f32 has a double's format.
+    for (Vreg vreg = 1; vreg < mf->vregs.count; vreg++) {
+        Type *type = &mf->vregs.items[vreg].type;
+        if (is_vector(*type) || is_float(*type)) *type = is_vector(*type) ? POWER_BYTES : TYPE_F64;
+    }
+    power_remove_swaps(mf);
+    narrow_classes(mf);
+    for (uint32_t i = 0; i < mf->frame.slots.count; i++)
+        mf->frame.uses_frame_pointer |= mf->frame.slots.items[i].alignment > 16;
+}
+
+static bool invert_branch(MachineInst *branch) {
+    if (branch->opcode != PPC_BC) return false;
+    branch->condition ^= PPC_NOT;
+    return true;
+}
+
+const MachineModel power_model = {
+    .classes = classes,
+    .class_count = POWER_CLASS_COUNT,
+    .allocatable = {{INTEGER_REGISTERS, FROM_TO(0, 63)}},
+    .order = {integer_order, vector_order},
+    .callee_saved = {{FROM_TO(14, 31), FROM_TO(14, 31) | FROM_TO(52, 63)}},
+    .callee_saved_vector_bytes = 16,
+    .frame_pointer = POWER_FRAME_POINTER,
+    .loop_alignment = 4,
+    .class_of = class_of,
+    .select = select_node,
+    .has_instruction = power_has_instruction,
+    .emit = power_emit,
+    .branch = power_branch,
+    .jump_through_table = power_jump_through_table,
+    .before_allocation = before_allocation,
+    .invert_branch = invert_branch,
+    .finish = power_finish,
+};
