@@ -16,6 +16,7 @@ struct MachineModel {
     const PhysReg *order[BANK_COUNT]; // the allocatable registers, best first, ending with NO_REG
     RegSet callee_saved;
     uint32_t callee_saved_vector_bytes; // how much of a callee-saved vector register survives a call
+    uint64_t callee_saved_scalars_only; // the callee-saved vector registers in which only a scalar survives
     PhysReg frame_pointer;
     uint8_t loop_alignment; // log2
 

@@ -6,3 +6,7 @@
 // Runs them all: the target's `before_allocation`, scheduling, register allocation, block layout,
 // frame layout and the target's `finish`.
 void machine_complete(MachineFunction *mf);
+
+// `frequencies` estimates, by block, how often it runs for each call of the function.
+void allocate_registers(MachineFunction *mf, const float *frequencies);
+void lay_out_blocks(MachineFunction *mf, const float *frequencies);

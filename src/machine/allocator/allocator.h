@@ -1,0 +1,245 @@
+// The register allocator's state, which its steps share.
+//
+// It walks the blocks forward, once. A value lives in at most one register at a time, and when registers run out
+// the one whose next use is farthest gives way. A block starts with the registers of its likeliest predecessor.
+// Afterwards moves on the other edges make them agree, and only the values that were reloaded are stored.
+#pragma once
+
+#include "machine/model.h"
+
+// A place in the function. Each block has one for its parameters, one for each instruction and one for its exit.
+typedef uint32_t Point;
+enum { UNIT_BYTES = 8 }; // of each half of a two-unit register
+enum { NEVER = INT32_MAX, REG_COUNT = BANK_COUNT * BANK_SIZE };
+#define LAST_USE_BIT (UINT32_C(1) << 31)
+
+// All that is known about one virtual register.
+typedef struct {
+    uint64_t prefers;          // the registers that suit all its uses
+    const MachineInst *recipe; // what makes it again, if that is as cheap as a reload
+    Point start, end;          // it is dead outside these
+    Point chain_end;           // the end of the last value to inherit its register
+    Point next_use, last_use;  // in block order, around the current point
+    Point first_loop_use;      // its first use in the loop that used it last
+    Point dies_at;
+    Point touched_at; // when `origin` was noted
+    Point claim_from; // for a parameter: when a value that flows back into it is first defined
+    BlockId block;
+    uint32_t global;    // its bit in the live sets plus one, or 0 if it stays in its block
+    uint32_t def_index; // where its block's allocated code first has it in `def_reg`
+    uint32_t slot;      // its SpillSlot plus one
+    Vreg slot_owner;    // a parameter whose slot it shares
+    Vreg partner;       // it would best be `partner_unit` registers past this value's home
+    float spill_cost;   // of storing it wherever it leaves a register
+    BlockId hoisted_to; // the block that such a store was last moved to, plus one
+    PhysReg reg;        // now, or NO_REG
+    PhysReg origin;     // before the current instruction's moves
+    PhysReg def_reg;
+    PhysReg home; // where the code so far expects it
+    PhysReg wish; // where an instruction to come needs it
+    uint8_t bank, units, partner_unit;
+    uint8_t run_units; // of the consecutive registers that it leads
+    bool is_parameter : 1, is_undefined : 1;
+    bool crosses_call : 1, heir_crosses_call : 1;
+    bool is_displaced : 1;
+    bool is_saved : 1; // it has left a register on every path here, so that it can be reloaded
+    bool is_reloaded : 1, lends_slot : 1, flows_back : 1;
+} Lifetime;
+
+typedef struct {
+    Vreg vreg;
+    PhysReg reg;
+    bool is_saved;
+} Holding;
+
+typedef struct {
+    Holding *items;
+    uint32_t count;
+} Holdings;
+
+// A loop here is the run of blocks from the target of a backward edge to its source, grown until loops nest.
+typedef struct {
+    Point start, exit;
+    Point first_call; // the first outside cold code from this block on, or NEVER
+    float frequency;
+    uint32_t first_global;
+    BlockId loop; // the first block of the innermost loop around it, or NO_BLOCK
+    // These five are for a loop's first block.
+    BlockId outer_loop, loop_last;
+    uint32_t own_pressure[BANK_COUNT]; // the most registers that the loop's own values need at once
+    bool has_inner_loop, loop_calls;
+    bool has_call, needs_changed;
+    Holdings on_entry, on_exit;
+    uint32_t exit_index; // of its first branch, in the allocated code
+    RegSet needed;       // registers whose values on entry are read
+    RegSet untouched;    // registers that it has not written
+} BlockState;
+
+// An instruction or hinted value is going to want a register.
+typedef struct {
+    Point point;
+    uint32_t next;
+} Claim;
+
+typedef struct {
+    Point start, end;
+    uint32_t readers, writer; // while a parallel move is resolved
+    bool is_used;
+} SpillSlot;
+
+// A place where a value may be stored from a register.
+typedef struct {
+    Vreg vreg;
+    BlockId block;
+    uint32_t index;
+    PhysReg reg;
+    bool reads_entry_value;
+} SpillSite;
+
+// A PhysReg, REG_COUNT plus the index of a SpillSlot, or FROM_RECIPE.
+typedef uint32_t Location;
+#define FROM_RECIPE UINT32_MAX
+
+typedef struct {
+    Location to, from;
+    Vreg vreg;
+    Type to_type, from_type; // a slot is always written and read as one type
+    uint8_t units;
+    bool from_upper; // of a slot
+    bool is_done;
+} Move;
+
+typedef struct {
+    MachineFunction *mf;
+    const MachineModel *model;
+    Arena *arena;
+    Lifetime *values;   // by Vreg
+    BlockState *blocks; // by BlockId
+    RegSet allocatable;
+
+    uint64_t *live_in, *live_out; // by block; null if they would be too large, and then start and end decide
+    uint32_t live_words;
+    IndexArray next_uses; // for each use, last first: the value's next, with LAST_USE_BIT if it dies
+    ARRAY(Claim) claims;
+    uint32_t first_claim[REG_COUNT];
+    struct {
+        Point from, until;
+    } reserved[REG_COUNT]; // claims that are learnt on the way
+
+    BlockId block;
+    Point point, next_call;
+    InstArray out;
+    Vreg owner[REG_COUNT]; // of the occupied registers
+    RegSet occupied;
+    bool has_evicted;
+
+    RegSet locked, overwritten; // what the current instruction reads and writes
+    IndexArray displaced;       // values that it has pushed out of their registers
+    ARRAY(Move) moves;
+    IndexArray ready_moves;
+
+    uint32_t first_spill_slot; // in the frame
+    ARRAY(SpillSlot) slots;
+    ARRAY(SpillSite) sites;
+} Allocator;
+
+static inline uint64_t reg_span(PhysReg reg, uint32_t units) { return ((UINT64_C(1) << units) - 1) << reg_number(reg); }
+static inline uint64_t *bank_of(RegSet *set, PhysReg reg) { return &set->banks[reg_bank(reg)]; }
+static inline PhysReg reg_in_bank(uint32_t bank, uint32_t number) { return (PhysReg)(bank * BANK_SIZE + number); }
+
+// The registers from which `units` consecutive ones are all in the set.
+static inline uint64_t run_starts(uint64_t set, uint32_t units) {
+    for (uint32_t i = 1; i < units; i++) set &= set >> 1;
+    return set;
+}
+
+static inline const RegClass *operand_class(const Allocator *a, const Operand *operand) {
+    return &a->model->classes[operand->reg_class];
+}
+
+static inline uint32_t def_count(const MachineInst *inst) {
+    uint32_t count = 0;
+    while (count < inst->operand_count && inst->operands[count].flags & OPERAND_DEF) count++;
+    return count;
+}
+
+static inline bool leaves_no_code(const MachineInst *inst) {
+    if (inst->opcode == MI_COPY) return inst->operands[0].reg == inst->operands[1].reg;
+    return inst->opcode <= MI_ENTRY;
+}
+
+static inline bool closes_block(const MachineInst *inst) {
+    return inst->flags & INST_BRANCHES || inst->opcode == MI_JUMP;
+}
+
+static inline void hold(Allocator *a, Vreg vreg, PhysReg reg) {
+    Lifetime *value = &a->values[vreg];
+    value->reg = reg;
+    a->owner[reg] = a->owner[reg + value->units - 1] = vreg;
+    *bank_of(&a->occupied, reg) |= reg_span(reg, value->units);
+}
+
+static inline void release(Allocator *a, Lifetime *value) {
+    *bank_of(&a->occupied, value->reg) &= ~reg_span(value->reg, value->units);
+    value->reg = NO_REG;
+}
+
+// liveness.c
+void analyze_liveness(Allocator *a);
+
+static inline bool live_set_has(const Allocator *a, const uint64_t *sets, BlockId block, const Lifetime *value) {
+    return sets[(size_t)block * a->live_words + (value->global - 1) / 64] >> (value->global - 1) % 64 & 1;
+}
+
+static inline bool is_live_in(const Allocator *a, const Lifetime *value, BlockId block) {
+    if (!value->global || value->block >= block) return false;
+    return a->live_in ? live_set_has(a, a->live_in, block, value) : value->end > a->blocks[block].start;
+}
+
+static inline bool is_live_out(const Allocator *a, const Lifetime *value, BlockId block) {
+    if (!value->global) return false;
+    return a->live_out ? live_set_has(a, a->live_out, block, value) : value->end >= a->blocks[block].exit;
+}
+
+// hints.c
+void gather_hints(Allocator *a);
+
+// choice.c
+uint64_t possible_registers(const Allocator *a, Vreg vreg);
+uint64_t registers_surviving_calls(const Allocator *a, Vreg vreg);
+uint64_t cheap_registers(const Allocator *a, uint32_t bank);
+PhysReg wanted_register(const Allocator *a, const Lifetime *value);
+uint64_t eviction_gain(const Allocator *a, const Lifetime *value);
+// These two give one of `candidates`, or NO_REG if there are none. `vreg` may be NO_VREG.
+PhysReg choose_register(Allocator *a, Vreg vreg, uint32_t bank, uint64_t candidates);
+PhysReg choose_victim(const Allocator *a, uint32_t bank, uint32_t units, uint64_t candidates, uint64_t *gain);
+
+// instruction.c
+void allocate_instruction(Allocator *a, MachineInst *inst, const MachineInst *block_end);
+void note_use(Allocator *a, Vreg vreg);
+
+// entry.c
+void enter_block(Allocator *a);
+
+// edges.c
+void connect_blocks(Allocator *a);
+
+// moves.c
+// Adds to the parallel move `units` of a value, which is in `from` or, given NO_REG, in no register.
+void add_move(Allocator *a, Location to, Vreg vreg, PhysReg from, uint32_t units, bool upper, bool keeps_flags);
+// Appends the parallel move to `out`, sparing the `busy` registers.
+void emit_moves(Allocator *a, RegSet busy);
+Type moved_type(const Allocator *a, Vreg vreg, uint32_t units);
+MachineInst slot_access(Allocator *a, SharedOpcode opcode, PhysReg reg, uint32_t slot, Type type);
+
+// spills.c
+uint32_t add_spill_slot(Allocator *a, Type type, Point start, Point end);
+uint32_t spill_slot_of(Allocator *a, Vreg vreg);
+// Notes that a live value leaves `reg` before instruction `index` of the block's allocated code.
+void note_eviction(Allocator *a, Vreg vreg, PhysReg reg, BlockId block, uint32_t index);
+bool is_spilled_at_def(const Allocator *a, const Lifetime *value);
+void insert_spills(Allocator *a);
+void lay_out_spill_slots(Allocator *a);
+
+// check.c
+void check_allocation(const Allocator *a);

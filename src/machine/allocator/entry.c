@@ -1,0 +1,205 @@
+// Decides which values are in which registers when a block begins.
+#include "machine/allocator/allocator.h"
+
+static void hold_all(Allocator *a, Holdings holdings) {
+    for (const Holding *h = holdings.items; h < holdings.items + holdings.count; h++) {
+        Lifetime *value = &a->values[h->vreg];
+        value->origin = h->reg;
+        value->touched_at = a->point;
+        value->is_saved = h->is_saved;
+        if (is_live_in(a, value, a->block)) hold(a, h->vreg, h->reg);
+    }
+}
+
+// The predecessor, among those already allocated, whose edge had best be free of moves.
+static BlockId likeliest_predecessor(const Allocator *a) {
+    const IndexArray *predecessors = &a->mf->blocks.items[a->block].predecessors;
+    BlockId best = NO_BLOCK;
+    float most = 0;
+    for (uint32_t i = 0; i < predecessors->count; i++) {
+        const BlockId id = predecessors->items[i];
+        if (id >= a->block) continue;
+        const float weight =
+            a->blocks[id].frequency * (float)(a->blocks[id].on_exit.count + 1) * (a->blocks[id].has_call ? 0.5F : 1);
+        if (best != NO_BLOCK && weight < most) continue;
+        most = weight;
+        best = id;
+    }
+    return best;
+}
+
+static void evict(Allocator *a, uint32_t bank, uint64_t registers) {
+    while (registers &= a->occupied.banks[bank]) {
+        release(a, &a->values[a->owner[reg_in_bank(bank, trailing_zeros(registers))]]);
+        a->has_evicted = true;
+    }
+}
+
+static uint64_t free_registers_for(const Allocator *a, Vreg vreg) {
+    const Lifetime *value = &a->values[vreg];
+    return possible_registers(a, vreg) & run_starts(~a->occupied.banks[value->bank], value->units);
+}
+
+// The registers whose values the loop that starts here has no use for.
+static uint64_t idle_registers(const Allocator *a, uint32_t bank) {
+    const Point exit = a->blocks[a->blocks[a->block].loop_last].exit;
+    uint64_t idle = 0;
+    for (uint64_t rest = a->occupied.banks[bank]; rest; rest &= rest - 1)
+        if (a->values[a->owner[reg_in_bank(bank, trailing_zeros(rest))]].next_use > exit) idle |= rest & -rest;
+    return idle;
+}
+
+// Puts a value where the loop's calls will not disturb it, if such a register is free or idle.
+static bool shelter(Allocator *a, Vreg vreg) {
+    Lifetime *value = &a->values[vreg];
+    const uint64_t safe = registers_surviving_calls(a, vreg) & possible_registers(a, vreg);
+    if (value->reg != NO_REG && safe >> reg_number(value->reg) & 1) return true;
+    uint64_t candidates = safe & free_registers_for(a, vreg);
+    if (!candidates && safe)
+        candidates = safe & run_starts(~a->occupied.banks[value->bank] | idle_registers(a, value->bank), value->units);
+    const PhysReg reg = choose_register(a, vreg, value->bank, candidates);
+    if (reg == NO_REG) return false;
+    if (value->reg != NO_REG) release(a, value);
+    evict(a, value->bank, reg_span(reg, value->units));
+    hold(a, vreg, reg);
+    return true;
+}
+
+// Lists the values from before an innermost loop that it uses, but that are in no register.
+static IndexArray find_absent_values(Allocator *a) {
+    IndexArray absent = {0};
+    const BlockState *loop = &a->blocks[a->block];
+    if (!a->has_evicted || loop->has_inner_loop) return absent;
+    for (BlockId id = a->block; id <= loop->loop_last; id++) {
+        const MachineBlock *block = &a->mf->blocks.items[id];
+        for (uint32_t i = 0; i < block->insts.count && !block->is_cold; i++) {
+            const MachineInst *inst = &block->insts.items[i];
+            for (const Operand *o = inst->operands; o < inst->operands + inst->operand_count; o++) {
+                Lifetime *value = &a->values[o->vreg];
+                if (!o->vreg || value->block >= a->block || value->reg != NO_REG || value->is_displaced) continue;
+                value->is_displaced = true;
+                ARRAY_PUSH(a->arena, absent, o->vreg);
+            }
+        }
+    }
+    for (uint32_t i = 0; i < absent.count; i++) a->values[absent.items[i]].is_displaced = false;
+    return absent;
+}
+
+// Evicts before the loop what would otherwise be evicted in it. Gives the registers that are left for absent values.
+static uint32_t make_room_for_loop(Allocator *a, uint32_t bank, const IndexArray *absent) {
+    const BlockState *loop = &a->blocks[a->block];
+    const uint32_t total = count_ones(a->allocatable.banks[bank]);
+    uint32_t wanted = loop->own_pressure[bank];
+    for (uint32_t i = 0; i < absent->count; i++)
+        if (a->values[absent->items[i]].bank == bank) wanted += a->values[absent->items[i]].units;
+    if (loop->loop_calls) evict(a, bank, idle_registers(a, bank) & ~a->model->callee_saved.banks[bank]);
+    while (wanted + count_ones(a->occupied.banks[bank]) > total) {
+        uint64_t gain = 0;
+        const PhysReg reg = choose_victim(a, bank, 1, idle_registers(a, bank), &gain);
+        if (reg == NO_REG) break;
+        evict(a, bank, reg_span(reg, 1));
+    }
+    return total - min_u32(total, loop->own_pressure[bank] + count_ones(a->occupied.banks[bank]));
+}
+
+static void place_parameter(Allocator *a, Vreg vreg) {
+    const Lifetime *value = &a->values[vreg];
+    PhysReg reg = choose_register(a, vreg, value->bank, free_registers_for(a, vreg));
+    if (reg == NO_REG) {
+        uint64_t gain = 0;
+        reg = choose_victim(a, value->bank, value->units, possible_registers(a, vreg), &gain);
+        a->has_evicted = true;
+        if (gain <= eviction_gain(a, value)) return;
+        evict(a, value->bank, reg_span(reg, value->units));
+    }
+    hold(a, vreg, reg);
+}
+
+// A parameter takes its argument's register if that is free.
+static void place_parameters(Allocator *a, BlockId predecessor) {
+    const IndexArray *parameters = &a->mf->blocks.items[a->block].parameters;
+    if (!parameters->count) return;
+    const bool is_loop = a->blocks[a->block].loop == a->block;
+    const Operand *arguments = ARRAY_LAST(a->mf->blocks.items[predecessor].insts).operands;
+    for (uint32_t i = 0; i < parameters->count; i++) {
+        const Vreg vreg = parameters->items[i];
+        const Lifetime *value = &a->values[vreg], *argument = &a->values[arguments[i].vreg];
+        if (value->next_use == NEVER || !arguments[i].vreg || argument->touched_at != a->point) continue;
+        const uint64_t free = free_registers_for(a, vreg);
+        const uint64_t suitable = is_loop && free & value->prefers ? free & value->prefers : free;
+        if (suitable >> reg_number(argument->origin) & 1) hold(a, vreg, argument->origin);
+    }
+    for (uint32_t i = 0; i < parameters->count; i++) {
+        const Vreg vreg = parameters->items[i];
+        const Lifetime *value = &a->values[vreg];
+        if (value->next_use == NEVER) continue;
+        if (is_loop && a->blocks[a->block].loop_calls && value->crosses_call) shelter(a, vreg);
+        if (value->reg == NO_REG) place_parameter(a, vreg);
+    }
+}
+
+static void shelter_invariants(Allocator *a, uint32_t bank) {
+    for (uint64_t rest = a->occupied.banks[bank] & ~idle_registers(a, bank); rest; rest &= rest - 1) {
+        const PhysReg reg = reg_in_bank(bank, trailing_zeros(rest));
+        const Lifetime *value = &a->values[a->owner[reg]];
+        if (value->reg == reg && value->block < a->block && !value->recipe) shelter(a, a->owner[reg]);
+    }
+}
+
+static void enter_loop(Allocator *a, BlockId predecessor) {
+    const BlockState *loop = &a->blocks[a->block];
+    const IndexArray absent = find_absent_values(a);
+    uint32_t room[BANK_COUNT];
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) room[bank] = make_room_for_loop(a, bank, &absent);
+    place_parameters(a, predecessor);
+    for (uint32_t bank = 0; loop->loop_calls && bank < BANK_COUNT; bank++) shelter_invariants(a, bank);
+    for (uint32_t i = 0; i < absent.count; i++) {
+        const Vreg vreg = absent.items[i];
+        const Lifetime *value = &a->values[vreg];
+        if (room[value->bank] < value->units) continue;
+        if (loop->loop_calls && !value->recipe && shelter(a, vreg)) {
+            room[value->bank] -= value->units;
+            continue;
+        }
+        const PhysReg reg = choose_register(a, vreg, value->bank, free_registers_for(a, vreg));
+        if (reg == NO_REG) continue;
+        room[value->bank] -= value->units;
+        hold(a, vreg, reg);
+    }
+}
+
+static void define_parameters(Allocator *a) {
+    const BlockState *state = &a->blocks[a->block];
+    const IndexArray *parameters = &a->mf->blocks.items[a->block].parameters;
+    for (uint32_t i = 0; i < parameters->count; i++) {
+        Lifetime *value = &a->values[parameters->items[i]];
+        value->home = value->def_reg = value->reg;
+        if (value->reg == NO_REG || state->loop != a->block) continue;
+        for (uint32_t unit = 0; unit < value->units; unit++) {
+            a->reserved[value->reg + unit].from = value->claim_from;
+            a->reserved[value->reg + unit].until = a->blocks[state->loop_last].exit;
+        }
+    }
+}
+
+void enter_block(Allocator *a) {
+    const MachineBlock *block = &a->mf->blocks.items[a->block];
+    const BlockId predecessor = likeliest_predecessor(a);
+    if (predecessor == NO_BLOCK) return;
+    hold_all(a, a->blocks[predecessor].on_exit);
+    if (block->predecessors.count == 1 && !block->parameters.count) return;
+    if (a->blocks[a->block].loop == a->block)
+        enter_loop(a, predecessor);
+    else
+        place_parameters(a, predecessor);
+    define_parameters(a);
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
+        a->mf->frame.written.banks[bank] |= a->occupied.banks[bank];
+        for (uint64_t rest = a->occupied.banks[bank]; rest; rest &= rest - 1) {
+            Lifetime *value = &a->values[a->owner[reg_in_bank(bank, trailing_zeros(rest))]];
+            value->is_saved = false;
+            if (a->blocks[a->block].loop == a->block || a->blocks[a->block].loop == NO_BLOCK) value->home = value->reg;
+        }
+    }
+}

@@ -1,0 +1,156 @@
+// A backward walk that tells each value what lies ahead of it: its next uses, and the registers that would save a copy.
+#include "machine/allocator/allocator.h"
+
+static void claim(Allocator *a, PhysReg reg, uint32_t units, Point point) {
+    for (uint32_t unit = reg; unit < reg + units; unit++) {
+        ARRAY_PUSH(a->arena, a->claims, (Claim){point, a->first_claim[unit]});
+        a->first_claim[unit] = a->claims.count - 1;
+    }
+}
+
+static void narrow_preference(Lifetime *value, uint64_t members) {
+    if (value->prefers & members) value->prefers &= members;
+}
+
+// The heir is to take over the register of a value that dies, `unit` registers past its own first.
+static void bequeath(Lifetime *value, const Lifetime *heir, uint32_t unit) {
+    if (value->units > heir->units || value->bank != heir->bank) return;
+    value->chain_end = max_u32(heir->chain_end, heir->end);
+    value->heir_crosses_call = heir->crosses_call || heir->heir_crosses_call;
+    if (heir->wish != NO_REG && !heir->crosses_call) value->wish = (PhysReg)(heir->wish + unit);
+    if (value->units == heir->units) narrow_preference(value, heir->prefers);
+    if (!heir->partner || value->flows_back) return;
+    value->partner = heir->partner;
+    value->partner_unit = (uint8_t)(heir->partner_unit + unit);
+}
+
+static Lifetime *dying_value(const Allocator *a, const Operand *use, Point point) {
+    Lifetime *value = &a->values[use->vreg];
+    return use->vreg && value->dies_at == point ? value : NULL;
+}
+
+static void hint_jump(Allocator *a, const MachineInst *jump, BlockId block, Point point) {
+    const IndexArray *parameters = &a->mf->blocks.items[jump->place.id].parameters;
+    const bool goes_back = jump->place.id <= block;
+    for (uint32_t i = 0; i < jump->operand_count; i++) {
+        const Vreg vreg = jump->operands[i].vreg, target = parameters->items[i];
+        Lifetime *value = dying_value(a, &jump->operands[i], point), *parameter = &a->values[target];
+        if (!value || value->flows_back || vreg == target) continue;
+        if (!goes_back) bequeath(value, parameter, 0);
+        value->partner = target;
+        value->partner_unit = 0;
+        value->flows_back = goes_back;
+        if (!goes_back || value->is_parameter || parameter->lends_slot || value->start < parameter->end ||
+            a->mf->vregs.items[vreg].type != a->mf->vregs.items[target].type)
+            continue;
+        value->slot_owner = target;
+        parameter->lends_slot = true;
+    }
+}
+
+static void hint_join(Allocator *a, const MachineInst *join, Point point) {
+    Lifetime *whole = &a->values[join->operands[0].vreg];
+    whole->run_units = whole->units;
+    for (uint32_t unit = 0; unit < 2; unit++) {
+        Lifetime *half = dying_value(a, &join->operands[1 + unit], point);
+        if (!half || half->units != 1) continue;
+        half->partner = join->operands[0].vreg;
+        half->partner_unit = (uint8_t)unit;
+        bequeath(half, whole, unit);
+    }
+}
+
+static void hint_runs(Allocator *a, const MachineInst *inst, uint32_t defs) {
+    Vreg leader = NO_VREG;
+    uint32_t unit = 0;
+    for (uint32_t i = defs; i < inst->operand_count; i++) {
+        const Operand *use = &inst->operands[i];
+        const bool follows = use->flags & OPERAND_FOLLOWS;
+        if (!follows) {
+            const bool leads = i + 1 < inst->operand_count && use[1].flags & OPERAND_FOLLOWS;
+            leader = leads ? use->vreg : NO_VREG;
+            unit = 0;
+        }
+        if (leader && use->vreg && (!follows || use->vreg != leader) && !(use->flags & OPERAND_UPPER)) {
+            a->values[use->vreg].partner = leader;
+            a->values[use->vreg].partner_unit = (uint8_t)unit;
+        }
+        unit += operand_class(a, use)->units;
+        if (leader) a->values[leader].run_units = (uint8_t)unit;
+    }
+}
+
+static void hint_ties(Allocator *a, const MachineInst *inst, uint32_t defs, Point point) {
+    const Operand *def = inst->operands;
+    for (uint32_t i = defs; i < inst->operand_count; i++) {
+        if (!(inst->operands[i].flags & OPERAND_TIED) && inst->opcode != MI_COPY) continue;
+        const bool commutes = inst->flags & INST_COMMUTES && i < defs + 2;
+        for (uint32_t source = commutes ? defs : i; source <= (commutes ? defs + 1 : i); source++) {
+            Lifetime *value = source < inst->operand_count ? dying_value(a, &inst->operands[source], point) : NULL;
+            if (!value) continue;
+            if (def->vreg) bequeath(value, &a->values[def->vreg], 0);
+            if (def->reg != NO_REG) value->wish = def->reg;
+        }
+        def++;
+    }
+}
+
+static void hint_def(Allocator *a, Lifetime *value, BlockId block, Point next_call) {
+    if (next_call < a->blocks[block].exit && is_live_out(a, value, block)) value->crosses_call = true;
+    value->chain_end = max_u32(value->chain_end, value->end);
+    if (value->wish != NO_REG && !value->crosses_call) claim(a, value->wish, value->units, value->start);
+    Lifetime *partner = &a->values[value->partner];
+    if (value->partner && value->start > partner->start) partner->claim_from = value->start;
+}
+
+static void hint_instruction(Allocator *a, const MachineInst *inst, BlockId block, Point point, Point next_call) {
+    const bool passes_values = inst->opcode < MI_FIRST_TARGET_OPCODE && inst->opcode != MI_COPY;
+    uint32_t defs = 0, flags = 0;
+    for (uint32_t i = inst->operand_count; i-- > 0;) {
+        const Operand *operand = &inst->operands[i];
+        const RegClass *reg_class = operand_class(a, operand);
+        Lifetime *value = &a->values[operand->vreg];
+        flags |= operand->flags;
+        if (operand->reg != NO_REG && !passes_values) claim(a, operand->reg, reg_class->units, point);
+        if (operand->flags & OPERAND_DEF) {
+            defs++;
+            if (operand->vreg) hint_def(a, value, block, next_call);
+            continue;
+        }
+        if (defs) function_fail(a->mf->fn, ERROR_INTERNAL, "opcode %u has a use before a def", inst->opcode);
+        if (!operand->vreg) continue;
+        const bool dies = value->next_use > a->blocks[block].exit && !is_live_out(a, value, block);
+        a->next_uses.items[a->next_uses.count++] = value->next_use | (dies ? LAST_USE_BIT : 0);
+        value->next_use = point;
+        if (dies) value->dies_at = point;
+        if (inst->opcode == MI_JUMP) continue;
+        if (reg_class->units != value->units) {
+            if (reg_class->units < value->units) narrow_preference(value, reg_class->members);
+        } else if (operand->reg != NO_REG) {
+            value->wish = operand->reg;
+        } else {
+            narrow_preference(value, reg_class->members);
+        }
+    }
+    if (flags & OPERAND_TIED || inst->opcode == MI_COPY) hint_ties(a, inst, defs, point);
+    if (flags & OPERAND_FOLLOWS) hint_runs(a, inst, defs);
+    if (inst->opcode == MI_JOIN) hint_join(a, inst, point);
+    if (inst->opcode == MI_JUMP) hint_jump(a, inst, block, point);
+}
+
+void gather_hints(Allocator *a) {
+    ARRAY_PUSH(a->arena, a->claims, (Claim){NEVER, 0});
+    Point next_call = NEVER;
+    for (BlockId id = a->mf->blocks.count; id-- > 0;) {
+        const MachineBlock *block = &a->mf->blocks.items[id];
+        BlockState *state = &a->blocks[id];
+        for (uint32_t i = block->insts.count; i-- > 0;) {
+            const MachineInst *inst = &block->insts.items[i];
+            hint_instruction(a, inst, id, state->start + 1 + i, next_call);
+            if (inst->flags & INST_CALLS && state->has_call) next_call = state->start + 1 + i;
+        }
+        for (uint32_t i = 0; i < block->parameters.count; i++)
+            hint_def(a, &a->values[block->parameters.items[i]], id, next_call);
+        state->first_call = next_call;
+    }
+}

@@ -1,0 +1,162 @@
+// Stores the values that are reloaded: once where they are defined or, if that would run more often,
+// wherever they leave a register. Values that are never live together share stack space.
+#include "legalize/abi.h"
+#include "machine/allocator/allocator.h"
+
+#include <stdlib.h>
+
+enum { SMALLEST_VECTOR_SLOT = 8, SLOT_SIZE_CLASSES = 8 };
+
+uint32_t add_spill_slot(Allocator *a, Type type, Point start, Point end) {
+    const Target *target = a->mf->target;
+    uint32_t size = next_power_of_two(type_bytes(type));
+    if (type != target->layout.pointer) size = max_u32(size, SMALLEST_VECTOR_SLOT);
+    ARRAY_PUSH(a->arena, a->mf->frame.slots, (FrameSlot){size, min_u32(size, target->arch->abi->stack_alignment), 0});
+    ARRAY_PUSH(a->arena, a->slots, (SpillSlot){.start = start, .end = end});
+    return a->slots.count - 1;
+}
+
+uint32_t spill_slot_of(Allocator *a, Vreg vreg) {
+    Lifetime *value = &a->values[vreg];
+    if (value->slot) return value->slot - 1;
+    const Vreg owner_vreg = value->slot_owner ? value->slot_owner : vreg;
+    Lifetime *owner = &a->values[owner_vreg];
+    if (!owner->slot) {
+        // A parameter's slot may be written by any jump to its block.
+        const IndexArray *predecessors = &a->mf->blocks.items[owner->block].predecessors;
+        Point start = owner->start, end = owner->end;
+        for (uint32_t i = 0; owner->is_parameter && i < predecessors->count; i++) {
+            start = min_u32(start, a->blocks[predecessors->items[i]].exit - 1);
+            end = max_u32(end, a->blocks[predecessors->items[i]].exit);
+        }
+        owner->slot = add_spill_slot(a, moved_type(a, owner_vreg, owner->units), start, end) + 1;
+    }
+    value->slot = owner->slot;
+    SpillSlot *slot = &a->slots.items[value->slot - 1];
+    slot->end = max_u32(slot->end, value->end);
+    return value->slot - 1;
+}
+
+// The only block outside a natural loop that leads into it, or NO_BLOCK.
+static BlockId preheader_of(const Allocator *a, BlockId header) {
+    const IndexArray *predecessors = &a->mf->blocks.items[header].predecessors;
+    BlockId found = NO_BLOCK;
+    for (uint32_t i = 0; i < predecessors->count; i++) {
+        if (predecessors->items[i] >= header) continue;
+        if (found != NO_BLOCK) return NO_BLOCK;
+        found = predecessors->items[i];
+    }
+    return found;
+}
+
+// The block before the outermost loop that is around `block`, but not around the value's definition.
+static BlockId hoisted_block(const Allocator *a, const Lifetime *value, BlockId block) {
+    const MachineBlock *blocks = a->mf->blocks.items;
+    BlockId outermost = NO_BLOCK;
+    for (BlockId loop = blocks[block].loop; loop != NO_BLOCK && loop > value->block; loop = blocks[loop].outer_loop)
+        outermost = loop;
+    const BlockId preheader = outermost == NO_BLOCK ? NO_BLOCK : preheader_of(a, outermost);
+    return preheader == NO_BLOCK ? block : preheader;
+}
+
+void note_eviction(Allocator *a, Vreg vreg, PhysReg reg, BlockId block, uint32_t index) {
+    Lifetime *value = &a->values[vreg];
+    if (value->recipe) return;
+    const BlockId hoisted = hoisted_block(a, value, block);
+    if (hoisted != block || index == a->blocks[block].exit_index) {
+        if (value->hoisted_to == hoisted + 1) return;
+        value->hoisted_to = hoisted + 1;
+    }
+    const BlockState *state = &a->blocks[hoisted];
+    if (hoisted != block) {
+        const Holding *h = state->on_exit.items, *end = h + state->on_exit.count;
+        while (h < end && h->vreg != vreg) h++;
+        if (h == end || h->is_saved) return;
+        reg = h->reg;
+        index = state->exit_index;
+    }
+    value->spill_cost += state->frequency;
+    ARRAY_PUSH(a->arena, a->sites, (SpillSite){vreg, hoisted, index, reg, reg_set_has(&state->untouched, reg)});
+}
+
+bool is_spilled_at_def(const Allocator *a, const Lifetime *value) {
+    if (value->recipe || value->def_reg == NO_REG || a->mf->fn->flags & FUNCTION_CALLS_RETURNS_TWICE) return true;
+    return value->spill_cost >= 0.9F * a->blocks[value->block].frequency;
+}
+
+static int compare_keys(uint64_t left, uint64_t right) { return (left > right) - (left < right); }
+
+static int compare_sites(const void *left_site, const void *right_site) {
+    const SpillSite *left = left_site, *right = right_site;
+    const int order =
+        compare_keys((uint64_t)left->block << 32 | left->index, (uint64_t)right->block << 32 | right->index);
+    return order ? order : compare_keys(left->vreg, right->vreg);
+}
+
+static void choose_sites(Allocator *a) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < a->sites.count; i++) {
+        const Lifetime *value = &a->values[a->sites.items[i].vreg];
+        if (value->is_reloaded && !is_spilled_at_def(a, value)) a->sites.items[kept++] = a->sites.items[i];
+    }
+    a->sites.count = kept;
+    for (Vreg vreg = 1; vreg < a->mf->vregs.count; vreg++) {
+        const Lifetime *value = &a->values[vreg];
+        if (value->is_reloaded && value->def_reg != NO_REG && is_spilled_at_def(a, value))
+            ARRAY_PUSH(a->arena, a->sites, (SpillSite){vreg, value->block, value->def_index, value->def_reg, false});
+    }
+}
+
+void insert_spills(Allocator *a) {
+    choose_sites(a);
+    if (!a->sites.count) return;
+    qsort(a->sites.items, a->sites.count, sizeof *a->sites.items, compare_sites);
+    for (uint32_t first = 0, end = 0; first < a->sites.count; first = end) {
+        const SpillSite *sites = a->sites.items;
+        while (end < a->sites.count && sites[end].block == sites[first].block) end++;
+        InstArray *insts = &a->mf->blocks.items[sites[first].block].insts;
+        ARRAY_RESERVE(a->arena, *insts, end - first);
+        uint32_t unmoved = insts->count;
+        for (uint32_t i = end; i-- > first;) {
+            const SpillSite *site = &sites[i];
+            MachineInst *gap = &insts->items[site->index + (i - first)];
+            memmove(gap + 1, &insts->items[site->index], (unmoved - site->index) * sizeof *gap);
+            *gap = slot_access(a, MI_SPILL, site->reg, spill_slot_of(a, site->vreg),
+                               moved_type(a, site->vreg, a->values[site->vreg].units));
+            unmoved = site->index;
+        }
+        insts->count += end - first;
+    }
+}
+
+static int compare_events(const void *left, const void *right) {
+    return compare_keys(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+void lay_out_spill_slots(Allocator *a) {
+    // An event is a point, then whether the slot ends there, then the slot.
+    const uint64_t ends = UINT64_C(1) << 32;
+    uint64_t *events = ARENA_NEW(a->arena, uint64_t, a->slots.count * 2);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < a->slots.count; i++) {
+        const SpillSlot *slot = &a->slots.items[i];
+        if (!slot->is_used) continue;
+        events[count++] = (uint64_t)slot->start << 33 | i;
+        if (!(a->mf->fn->flags & FUNCTION_CALLS_RETURNS_TWICE)) events[count++] = (uint64_t)slot->end << 33 | ends | i;
+    }
+    qsort(events, count, sizeof *events, compare_events);
+    Frame *frame = &a->mf->frame;
+    IndexArray unused[SLOT_SIZE_CLASSES] = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        FrameSlot *slot = &frame->slots.items[a->first_spill_slot + (uint32_t)events[i]];
+        IndexArray *offsets = &unused[floor_log2(slot->size)];
+        if (events[i] & ends) {
+            ARRAY_PUSH(a->arena, *offsets, slot->offset);
+        } else if (offsets->count) {
+            slot->offset = offsets->items[--offsets->count];
+        } else {
+            slot->offset = (uint32_t)align_up(frame->locals_bytes, slot->alignment);
+            frame->locals_bytes = slot->offset + slot->size;
+        }
+    }
+}

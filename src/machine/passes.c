@@ -1,0 +1,82 @@
+// Takes selected code through the remaining passes, and settles the frame around them.
+#include "machine/passes.h"
+
+#include "legalize/abi.h"
+#include "machine/model.h"
+
+enum { ASSUMED_LOOP_ROUNDS = 8, COLD_RARITY = 64, MAX_LOCALS_BYTES = 1 << 30 };
+
+static float edge_weight(const MachineBlock *from, const MachineBlock *to) {
+    if (to->is_cold && !from->is_cold) return 1.0F / COLD_RARITY;
+    return to->loop_depth < from->loop_depth ? 1.0F / (ASSUMED_LOOP_ROUNDS - 1) : 1;
+}
+
+static const float *estimate_frequencies(const MachineFunction *mf) {
+    float *frequencies = ARENA_ZEROED(mf->arena, float, mf->blocks.count);
+    frequencies[0] = 1;
+    for (BlockId id = 0; id < mf->blocks.count; id++) {
+        const MachineBlock *block = &mf->blocks.items[id];
+        const IndexArray *successors = &block->successors;
+        if (block->loop == id) frequencies[id] *= ASSUMED_LOOP_ROUNDS;
+        float total = 0;
+        for (uint32_t i = 0; i < successors->count; i++)
+            total += edge_weight(block, &mf->blocks.items[successors->items[i]]);
+        for (uint32_t i = 0; i < successors->count; i++) {
+            const BlockId to = successors->items[i];
+            if (to > id) frequencies[to] += frequencies[id] * edge_weight(block, &mf->blocks.items[to]) / total;
+        }
+    }
+    return frequencies;
+}
+
+// Finds the calls, and the slots that the code refers to. The others get no space.
+static void survey_frame(MachineFunction *mf) {
+    const Function *fn = mf->fn;
+    Frame *frame = &mf->frame;
+    for (uint32_t i = frame->slots.count; i < fn->slots.count; i++)
+        ARRAY_PUSH(mf->arena, frame->slots, (FrameSlot){fn->slots.items[i].size, fn->slots.items[i].alignment, 0});
+    bool *is_used = ARENA_ZEROED(mf->arena, bool, frame->slots.count);
+    for (const MachineBlock *block = mf->blocks.items; block < mf->blocks.items + mf->blocks.count; block++) {
+        for (uint32_t i = 0; i < block->insts.count; i++) {
+            const MachineInst *inst = &block->insts.items[i];
+            if (inst->flags & INST_CALLS && inst->opcode != MI_TAIL_CALL) frame->has_calls = true;
+            if (inst->place.kind == PLACE_SLOT) is_used[inst->place.id] = true;
+        }
+    }
+    const uint32_t stack_alignment = mf->target->arch->abi->stack_alignment;
+    frame->locals_alignment = stack_alignment;
+    for (uint32_t i = 0; i < frame->slots.count; i++) {
+        if (!is_used[i]) frame->slots.items[i] = (FrameSlot){0, 1, 0};
+        frame->locals_alignment = max_u32(frame->locals_alignment, frame->slots.items[i].alignment);
+    }
+    if (fn->flags & (FUNCTION_KEEPS_FRAME_POINTER | FUNCTION_HAS_DYNAMIC_STACK) ||
+        (fn->flags & FUNCTION_KEEPS_FRAME_POINTER_IF_CALLING && frame->has_calls) ||
+        frame->locals_alignment > stack_alignment)
+        frame->uses_frame_pointer = true;
+}
+
+// They go above the spill slots, in order, so that an overrun of one reaches the later ones.
+static void lay_out_own_slots(MachineFunction *mf, uint32_t count) {
+    Frame *frame = &mf->frame;
+    uint64_t end = frame->locals_bytes;
+    for (uint32_t i = 0; i < count; i++) {
+        FrameSlot *slot = &frame->slots.items[i];
+        end = align_up(end, max_u32(slot->alignment, 1));
+        slot->offset = (uint32_t)end;
+        end += slot->size;
+    }
+    if (end > MAX_LOCALS_BYTES) function_fail(mf->fn, ERROR_LIMIT, "the stack frame is larger than 1 GiB");
+    frame->locals_bytes = (uint32_t)align_up(end, mf->target->arch->abi->stack_alignment);
+}
+
+void machine_complete(MachineFunction *mf) {
+    const MachineModel *model = mf->target->arch->model;
+    survey_frame(mf);
+    if (model->before_allocation) model->before_allocation(mf);
+    const uint32_t own_slots = mf->frame.slots.count;
+    const float *frequencies = estimate_frequencies(mf);
+    allocate_registers(mf, frequencies);
+    lay_out_blocks(mf, frequencies);
+    lay_out_own_slots(mf, own_slots);
+    model->finish(mf);
+}
