@@ -97,7 +97,7 @@ typedef enum {
     EXTRA_LEFT_COUNT,
     EXTRA_RIGHT_COUNT,
     EXTRA_BYTE_OFFSET,
-    EXTRA_FLOAT_CONSTANT, // the bits of one lane
+    EXTRA_FLOAT_CONSTANT, // these two: a NeonImmediate
     EXTRA_VECTOR_CONSTANT,
     EXTRA_SPLAT_SIZE,
     EXTRA_SPLAT_LANE,
@@ -128,6 +128,12 @@ typedef enum {
     ARM_ADDRESS_SPACED = 1 << 1,
 } ArmAddressMode;
 
+// An InstFlag of finished code: no literal pool may come before this instruction.
+enum { ARM_INST_ATTACHED = 1 << 15 };
+
+// The `condition` of an ARM_WORD: whether code comes before it, or after it.
+enum { ARM_POOL_BEGINS = 1, ARM_POOL_ENDS = 2 };
+
 // How a literal refers to a symbol: all but the last by a distance from the literal.
 typedef enum {
     ARM_REFERENCE_DIRECT,
@@ -146,14 +152,13 @@ typedef struct {
     uint8_t flags; // OperandFlag
 } ArmOperand;
 
-enum { ARM_FORM_OPERANDS = 5 };
+enum { ARM_FORM_OPERANDS = 5, ARM_INST_FLAGS = 0xFF };
 
 typedef struct {
     uint8_t widths; // ArmWidths
     uint8_t size_position, q_position;
-    uint8_t extra; // ArmExtra
-    uint8_t count;
-    ArmOperand operands[ARM_FORM_OPERANDS];
+    uint8_t extra;                              // ArmExtra
+    ArmOperand operands[ARM_FORM_OPERANDS + 1]; // up to the first with SHAPE_NONE
 } ArmForm;
 
 typedef struct {
@@ -176,6 +181,21 @@ static inline bool armv7_is_quad(Type type) { return type_bytes(type) > 8; }
 // The bytes in the narrowest lanes that an instruction works on.
 static inline uint32_t armv7_element_bytes(const ArmForm *form, Type type) {
     return lane_bytes(type) >> (form->widths == WIDTHS_WIDENS);
+}
+
+static inline uint32_t armv7_operand_count(const ArmForm *form) {
+    uint32_t count = 0;
+    while (form->operands[count].shape != SHAPE_NONE) count++;
+    return count;
+}
+
+// Whether an operand is an S register for each lane.
+static inline bool armv7_is_single(ArmShape shape, Type type) {
+    return shape == SHAPE_SINGLE || (shape == SHAPE_FLOAT && lane_bytes(type) <= 4);
+}
+
+static inline bool armv7_takes_quad(ArmShape shape, Type type) {
+    return shape == SHAPE_Q || ((shape == SHAPE_V || shape == SHAPE_LOW) && armv7_is_quad(type));
 }
 
 bool armv7_has_instruction(const Target *target, uint32_t opcode, Type type);

@@ -1,0 +1,46 @@
+// The helpers that ARMv7's selection rules are written with, beyond those of instructions.h.
+#pragma once
+
+#include "target/armv7/armv7.h"
+
+// armv7_emit, with the arguments listed.
+#define ARM_EMIT(s, opcode, type, ...)                                                                                 \
+    armv7_emit(s, opcode, type, (const Arg[]){__VA_ARGS__}, COUNT_OF(((const Arg[]){__VA_ARGS__})))
+
+static inline MachineInst *armv7_last(Selector *s) { return &ARRAY_LAST(s->insts); }
+
+// Whether a flexible operand can hold this value's work: it is a small constant, or a shift.
+bool armv7_is_flexible(const Selector *s, Ref ref);
+
+// Whether a shift's count is right if only its low byte is read, as the instructions do.
+bool armv7_counts_by_byte(const Function *fn, const Node *shift);
+
+// Whether the vector is held in one D register, whatever its type may suggest.
+bool armv7_is_short(const Selector *s, Arg arg);
+
+// Emits a compare, and returns the condition under which the i1 is true.
+ArmCondition armv7_test(Selector *s, Ref condition);
+
+// The value of `select`, for any legal type.
+Arg armv7_choose(Selector *s, Ref condition, Ref if_true, Ref if_false);
+
+// `value` if the i1 is true, else zero.
+Arg armv7_flag(Selector *s, Ref condition, int64_t value);
+
+// The greater or the lesser of two integers: x if the predicate holds for x and y, else y.
+Arg armv7_extreme(Selector *s, IntPredicate predicate, Ref x, Ref y);
+Arg armv7_absolute(Selector *s, Ref x);
+
+// x + y + carry, or x - y - borrow, where the carry or borrow is an i1; `y` may be NO_REF.
+Arg armv7_add_carry(Selector *s, Ref x, Ref y, Ref carry);
+Arg armv7_subtract_borrow(Selector *s, Ref x, Ref y, Ref borrow);
+
+// These select the root, in select_memory.c.
+Arg armv7_constant(Selector *s);
+Arg armv7_address(Selector *s);
+Arg armv7_thread_local(Selector *s);
+Arg armv7_stack_guard(Selector *s);
+Arg armv7_stack(Selector *s);
+Arg armv7_load_vector(Selector *s, Ref address);
+Arg armv7_store_vector(Selector *s, Ref address, Ref value);
+Arg armv7_atomic(Selector *s);

@@ -1,0 +1,189 @@
+// Encodes ARMv7 instructions, each one word, from their rows and forms; and applies relocations.
+#include "target/armv7/armv7.h"
+
+#include <elf.h>
+
+enum { PC_AHEAD = 8, NOP = 0x0320F000, ALWAYS = 14, ADD_OFFSET = 1 << 23, INDEX_FIRST = 1 << 24 };
+
+static uint32_t register_bits(const MachineInst *inst, ArmOperand operand, PhysReg reg) {
+    static const struct {
+        uint8_t four_bits, fifth_bit;
+    } positions[] = {[FIELD_R0] = {0, 0},   [FIELD_R8] = {8, 0},  [FIELD_R12] = {12, 0}, [FIELD_R16] = {16, 0},
+                     [FIELD_VD] = {12, 22}, [FIELD_VN] = {16, 7}, [FIELD_VM] = {0, 5}};
+    uint32_t number = operand.shape == SHAPE_LANE ? armv7_lane_register(inst, reg) : reg_number(reg);
+    if (armv7_is_single(operand.shape, inst->type)) {
+        number = armv7_single_number(reg);
+        number = number >> 1 | (number & 1) << 4;
+    }
+    return (number & 15) << positions[operand.field].four_bits | (number >> 4) << positions[operand.field].fifth_bit;
+}
+
+static uint32_t flexible_bits(const MachineInst *inst, uint32_t first) {
+    const uint32_t bits = (uint32_t)inst->imm;
+    if (bits & ARM_FLEXIBLE_CONSTANT) return bits;
+    const uint32_t count = bits & ARM_FLEXIBLE_BY_REGISTER ? reg_number(inst->operands[first + 1].reg) : 0;
+    return bits | reg_number(inst->operands[first].reg) | count << 8;
+}
+
+static uint32_t address_bits(const MachineInst *inst, ArmExtra extra, uint32_t size) {
+    const Place place = inst->place;
+    const bool advances = place.mode & ARM_ADDRESS_ADVANCES;
+    const uint32_t base = armv7_base_of(inst) << 16, last = reg_number(inst->operands[inst->operand_count - 1].reg);
+    const uint32_t distance = (uint32_t)(place.offset < 0 ? -place.offset : place.offset);
+    const uint32_t scalar = base | (place.offset < 0 ? 0 : ADD_OFFSET) | (advances ? 0 : INDEX_FIRST);
+    const uint32_t vector = base | (place.has_index ? last : advances ? ARM_SP : ARM_PC);
+    switch (extra) {
+    case EXTRA_WORD_ADDRESS:
+        return scalar | (place.has_index ? 1U << 25 | (uint32_t)place.scale << 7 | last : distance);
+    case EXTRA_HALF_ADDRESS: return scalar | (place.has_index ? last : 1U << 22 | distance >> 4 << 8 | (distance & 15));
+    case EXTRA_FLOAT_ADDRESS: return scalar | distance / 4;
+    case EXTRA_STRUCTURES: return vector | (place.mode & ARM_ADDRESS_SPACED ? 1U << 8 : 0);
+    case EXTRA_ALL_LANES: return vector;
+    case EXTRA_ONE_LANE: return vector | armv7_lane_within(inst) << (5 + size);
+    default: return base;
+    }
+}
+
+// The element size and the count share one field.
+static uint32_t shift_bits(uint32_t field) { return (field & 63) << 16 | (field >> 6) << 7; }
+
+static uint32_t core_lane_bits(const MachineInst *inst, uint32_t size) {
+    static const uint8_t markers[] = {8, 1, 0};
+    const uint32_t field = markers[size] | armv7_lane_within(inst) << size;
+    return (field >> 2) << 21 | (field & 3) << 5;
+}
+
+static uint32_t destination_bits(Encoder *e, const MachineInst *inst) {
+    if (inst->place.kind == PLACE_NONE) return (uint32_t)(inst->imm - PC_AHEAD) >> 2 & 0xFFFFFF;
+    Place to = inst->place;
+    to.offset -= PC_AHEAD;
+    encode_fixup(e, 0, inst->opcode == ARM_BL ? R_ARM_CALL : R_ARM_JUMP24, to);
+    return 0;
+}
+
+static uint32_t extra_bits(Encoder *e, const MachineInst *inst, const ArmForm *form) {
+    const uint32_t imm = (uint32_t)inst->imm, bytes = armv7_element_bytes(form, inst->type), size = floor_log2(bytes);
+    const uint32_t low = imm & 0xFF, high = imm >> 8;
+    switch ((ArmExtra)form->extra) {
+    case EXTRA_FLEXIBLE: return flexible_bits(inst, armv7_operand_count(form));
+    case EXTRA_HALFWORD: return (imm >> 12) << 16 | (imm & 0xFFF);
+    case EXTRA_ROTATION: return imm / 8 << 10;
+    case EXTRA_SATURATION: return (imm - (inst->opcode == ARM_SSAT)) << 16;
+    case EXTRA_FIELD_WIDTH: return low << 7 | (high - 1) << 16;
+    case EXTRA_FIELD_END: return low << 7 | (low + high - 1) << 16;
+    case EXTRA_DESTINATION: return destination_bits(e, inst);
+    case EXTRA_CORE_REGISTERS: return imm;
+    case EXTRA_VECTOR_REGISTERS: return (low & 15) << 12 | (low >> 4) << 22 | high * 2;
+    case EXTRA_NO_COUNT: return shift_bits(bytes * 8);
+    case EXTRA_LEFT_COUNT: return shift_bits(bytes * 8 + imm);
+    case EXTRA_RIGHT_COUNT: return shift_bits(bytes * 16 - imm);
+    case EXTRA_BYTE_OFFSET: return imm << 8;
+    case EXTRA_FLOAT_CONSTANT: return (imm >> 4) << 16 | (imm & 15);
+    case EXTRA_VECTOR_CONSTANT: return (imm & 0x80) << 17 | (imm & 0x70) << 12 | (imm & 0xF0F) | (imm & NEON_OP) >> 7;
+    case EXTRA_SPLAT_SIZE: return size == 0 ? 1U << 22 : size == 1 ? 1U << 5 : 0;
+    case EXTRA_SPLAT_LANE: return (armv7_lane_within(inst) * 2 + 1) << (16 + size);
+    case EXTRA_FACTOR_LANE: {
+        const uint32_t lane = armv7_lane_within(inst);
+        return size == 1 ? (lane >> 1) << 5 | (lane & 1) << 3 : lane << 5;
+    }
+    case EXTRA_CORE_LANE: return core_lane_bits(inst, size);
+    default: return form->extra >= EXTRA_WORD_ADDRESS ? address_bits(inst, form->extra, size) : 0;
+    }
+}
+
+static void encode_literal(Encoder *e, const MachineInst *inst) {
+    static const uint8_t relocations[] = {[ARM_REFERENCE_DIRECT] = R_ARM_REL32,
+                                          [ARM_REFERENCE_GOT] = R_ARM_GOT_PREL,
+                                          [ARM_REFERENCE_TLS_DYNAMIC] = R_ARM_TLS_GD32,
+                                          [ARM_REFERENCE_TLS_INITIAL] = R_ARM_TLS_IE32,
+                                          [ARM_REFERENCE_TLS_LOCAL] = R_ARM_TLS_LE32};
+    if (inst->condition & ARM_POOL_BEGINS) encode_fixup(e, 0, FIXUP_DATA_BEGINS, (Place){0});
+    if (inst->place.kind != PLACE_NONE) encode_fixup(e, 0, relocations[inst->place.mode], inst->place);
+    encode_word(e, (uint32_t)inst->imm);
+    if (inst->condition & ARM_POOL_ENDS) encode_fixup(e, 0, FIXUP_CODE_RESUMES, (Place){0});
+}
+
+static void encode(Encoder *e, const MachineInst *inst) {
+    if (inst->opcode == ARM_WORD) {
+        encode_literal(e, inst);
+        return;
+    }
+    const ArmRow *row = armv7_row(inst->opcode == MI_JUMP ? ARM_B : inst->opcode);
+    const ArmForm *form = &armv7_forms[row->form];
+    uint32_t word = row->bits | extra_bits(e, inst, form);
+    if (word >> 28 == 0) word |= (uint32_t)(inst->condition ^ ALWAYS) << 28;
+    for (uint32_t i = 0; form->operands[i].shape != SHAPE_NONE; i++)
+        if (form->operands[i].field != FIELD_NONE)
+            word |= register_bits(inst, form->operands[i], inst->operands[i].reg);
+    if (form->size_position && row->suffix > SUFFIX_F)
+        word |= floor_log2(armv7_element_bytes(form, inst->type)) << form->size_position;
+    if (form->operands[0].shape == SHAPE_FLOAT && lane_bytes(inst->type) == 8) word |= 1U << 8;
+    if (armv7_is_quad(inst->type)) {
+        if (form->q_position)
+            word |= 1U << form->q_position;
+        else if (form->extra == EXTRA_STRUCTURES)
+            word = (word & ~0xF00U) | (form->operands[1].shape ? 0x300 : 0xA00);
+    }
+    encode_word(e, word);
+}
+
+static uint32_t read_word(const uint8_t *bytes) {
+    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+}
+
+static void write_word(uint8_t *bytes, uint32_t word) {
+    for (uint32_t i = 0; i < 4; i++) bytes[i] = (uint8_t)(word >> 8 * i);
+}
+
+static void pad(const Target *target, uint8_t *bytes, uint32_t size) {
+    (void)target;
+    for (uint32_t i = 0; i + 4 <= size; i += 4) write_word(bytes + i, (uint32_t)ALWAYS << 28 | NOP);
+}
+
+static bool store_addend(uint32_t type, uint8_t *bytes, int32_t addend) {
+    const uint32_t old = read_word(bytes), value = (uint32_t)addend;
+    if (type == R_ARM_CALL || type == R_ARM_JUMP24) {
+        write_word(bytes, (old & 0xFF000000) | (value >> 2 & 0xFFFFFF));
+        return fits_signed(addend, 26) && addend % 4 == 0;
+    }
+    write_word(bytes, type == R_ARM_PREL31 ? (old & 0x80000000) | (value & 0x7FFFFFFF) : value);
+    return true;
+}
+
+static bool patch(const Target *target, uint32_t type, uint8_t *bytes, uint64_t address, uint64_t value) {
+    (void)target;
+    return store_addend(type, bytes, (int32_t)(uint32_t)(type == R_ARM_ABS32 ? value : value - address));
+}
+
+static uint32_t relocation_flags(uint32_t type) {
+    if (type == R_ARM_GOT_PREL) return RELOCATION_THROUGH_GOT;
+    return type == R_ARM_CALL || type == R_ARM_JUMP24 ? RELOCATION_CALL : 0;
+}
+
+static uint32_t elf_flags(const Target *target) {
+    (void)target;
+    return EF_ARM_EABI_VER5 | EF_ARM_ABI_FLOAT_HARD;
+}
+
+const Encoding armv7_encoding = {
+    .elf_machine = EM_ARM,
+    .elf_flags = elf_flags,
+    .addends_in_place = true,
+    .pointer_relocation = R_ARM_ABS32,
+    .absolute32_relocation = R_ARM_ABS32,
+    .relative32_relocation = R_ARM_REL32,
+    .jump_table_relocation = R_ARM_REL32,
+    .function_alignment = 4,
+    .comment = "@",
+    .encode = encode,
+    .print = armv7_print,
+    .pad = pad,
+    .patch = patch,
+    .relocation_flags = relocation_flags,
+    .store_addend = store_addend,
+    .print_file_start = armv7_print_file_start,
+    .print_function_start = armv7_print_function_start,
+    .code_mapping_symbol = "$a",
+    .attributes = {".ARM.attributes", SHT_ARM_ATTRIBUTES, armv7_write_attributes},
+    .unwind_opcodes = armv7_unwind_opcodes,
+};

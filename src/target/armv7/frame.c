@@ -1,0 +1,232 @@
+// Lays out the frame, adds the prologue and epilogues, and describes them for the unwinder. From the top down:
+// room for r0 to r3 if they are to adjoin the stack arguments, saved core registers, saved D registers, locals,
+// outgoing arguments. The frame pointer, if any, points at its own saved value.
+#include "machine/frame.h"
+
+#include "target/armv7/expand.h"
+
+enum { CALLEE_SAVED_CORE = 0xFF0, ARGUMENT_ROOM = 16 };
+
+typedef struct {
+    uint32_t room, core_registers, first_double, double_count;
+    uint32_t outgoing, adjustment; // the adjustment covers the locals and the outgoing arguments
+    uint32_t below_frame_pointer;  // how far the saved registers reach
+} Layout;
+
+static bool needs_argument_room(const Function *fn) {
+    const Signature *signature = signature_at(fn->module, fn->signature);
+    for (uint32_t i = 0; i < signature->param_count; i++)
+        if (signature->params[i].flags & PARAM_BY_VALUE) return true;
+    return signature->is_variadic;
+}
+
+// `target_notes` is set if the code needs the link register as a scratch.
+static Layout lay_out(const MachineFunction *mf) {
+    Layout l = {.room = needs_argument_room(mf->fn) ? ARGUMENT_ROOM : 0,
+                .core_registers = (uint32_t)frame_saved_registers(mf, BANK_INTEGER),
+                .outgoing = (uint32_t)align_up(mf->fn->outgoing_bytes,
+                                               max_u32(mf->frame.locals_alignment, ARM_STACK_ALIGNMENT))};
+    if (mf->frame.uses_frame_pointer) l.core_registers |= 1 << ARM_FP;
+    if (l.core_registers || mf->frame.has_calls || mf->target_notes) l.core_registers |= 1 << ARM_LR;
+    const uint32_t unsaved = CALLEE_SAVED_CORE & ~l.core_registers;
+    if (count_ones(l.core_registers) & 1) l.core_registers |= unsaved & -unsaved;
+    const uint64_t doubles = frame_saved_registers(mf, BANK_VECTOR);
+    if (doubles) {
+        l.first_double = trailing_zeros(doubles);
+        l.double_count = floor_log2(doubles) + 1 - l.first_double;
+    }
+    l.adjustment = l.outgoing + mf->frame.locals_bytes + (count_ones(l.core_registers) & 1) * 4;
+    l.below_frame_pointer = count_ones(l.core_registers & low_mask(ARM_FP)) * 4 + l.double_count * 8;
+    return l;
+}
+
+static bool realigns(const MachineFunction *mf) {
+    return mf->frame.uses_frame_pointer && mf->frame.locals_alignment > ARM_STACK_ALIGNMENT &&
+           !(mf->fn->flags & FUNCTION_HAS_DYNAMIC_STACK);
+}
+
+static bool moves_stack(const MachineFunction *mf) {
+    return realigns(mf) || mf->fn->flags & FUNCTION_HAS_DYNAMIC_STACK;
+}
+
+typedef struct {
+    PhysReg base;
+    int64_t offset;
+} Location;
+
+static Location locate(const MachineFunction *mf, const Layout *l, Place place) {
+    const int64_t offset = frame_area_offset(mf, place);
+    if (place.kind == PLACE_OUTGOING) return (Location){ARM_SP, offset};
+    if (place.kind == PLACE_INCOMING) {
+        if (mf->frame.uses_frame_pointer) return (Location){ARM_FP, offset + 8 + l->room};
+        return (Location){ARM_SP,
+                          offset + l->adjustment + (l->double_count * 8 + count_ones(l->core_registers) * 4 + l->room)};
+    }
+    if (!(mf->fn->flags & FUNCTION_HAS_DYNAMIC_STACK)) return (Location){ARM_SP, offset + l->outgoing};
+    return (Location){ARM_FP, offset + l->outgoing - l->adjustment - l->below_frame_pointer};
+}
+
+static uint32_t access_opcode(const MachineInst *inst) {
+    if (inst->opcode != MI_SPILL && inst->opcode != MI_RELOAD) return inst->opcode;
+    if (reg_bank(inst->operands[0].reg) == BANK_INTEGER) return inst->opcode == MI_SPILL ? ARM_STR : ARM_LDR;
+    return inst->opcode == MI_SPILL ? ARM_VSTR : ARM_VLDR;
+}
+
+static bool is_in_reach(const MachineInst *inst, Location location) {
+    const ArmExtra address = armv7_form(access_opcode(inst))->extra;
+    return armv7_offset_fits(address, location.offset) &&
+           armv7_offset_fits(address, location.offset + (armv7_is_quad(inst->type) ? 8 : 0));
+}
+
+static bool needs_scratch(const MachineFunction *mf, const Layout *l) {
+    for (uint32_t rank = 0; rank < mf->layout.count; rank++) {
+        const InstArray *insts = &mf->blocks.items[mf->layout.items[rank]].insts;
+        for (const MachineInst *inst = insts->items; inst < insts->items + insts->count; inst++)
+            if (place_is_in_frame(inst->place) && inst->opcode != ARM_ADDRESS &&
+                !is_in_reach(inst, locate(mf, l, inst->place)))
+                return true;
+    }
+    return false;
+}
+
+static void prologue(MachineFunction *mf, InstArray *out, void *layout) {
+    const Layout *l = layout;
+    const Code code = {mf, out};
+    armv7_add_offset(code, ARM_SP, ARM_SP, -(int64_t)l->room);
+    if (l->core_registers) armv7_append(code, ARM_PUSH, TYPE_VOID, l->core_registers, NULL, 0);
+    if (mf->frame.uses_frame_pointer)
+        armv7_add_offset(code, ARM_FP, ARM_SP, l->below_frame_pointer - l->double_count * 8);
+    if (l->double_count) armv7_append(code, ARM_VPUSH, TYPE_VOID, l->first_double | l->double_count << 8, NULL, 0);
+    armv7_add_offset(code, ARM_SP, ARM_SP, -(int64_t)l->adjustment);
+    if (realigns(mf)) ARM_APPEND(code, ARM_BFC, TYPE_I32, floor_log2(mf->frame.locals_alignment) << 8, ARM_SP, ARM_SP);
+}
+
+static void epilogue(MachineFunction *mf, InstArray *out, void *layout) {
+    const Layout *l = layout;
+    const Code code = {mf, out};
+    if (moves_stack(mf))
+        armv7_add_offset(code, ARM_SP, ARM_FP, -(int64_t)l->below_frame_pointer);
+    else
+        armv7_add_offset(code, ARM_SP, ARM_SP, l->adjustment);
+    if (l->double_count) armv7_append(code, ARM_VPOP, TYPE_VOID, l->first_double | l->double_count << 8, NULL, 0);
+    if (l->core_registers) armv7_append(code, ARM_POP, TYPE_VOID, l->core_registers, NULL, 0);
+    armv7_add_offset(code, ARM_SP, ARM_SP, l->room);
+}
+
+static void lower_return(Code code, const Layout *l) {
+    if (!l->core_registers || l->room) {
+        ARM_APPEND(code, ARM_BX, TYPE_VOID, 0, ARM_LR);
+        return;
+    }
+    MachineInst *pop = &ARRAY_LAST(*code.insts);
+    pop->imm ^= 1 << ARM_LR | 1 << ARM_PC;
+    pop->flags |= INST_BRANCHES;
+}
+
+static void lower_call(Code code, const MachineInst *inst) {
+    const bool returns = inst->opcode == MI_CALL;
+    if (inst->place.kind == PLACE_SYMBOL)
+        armv7_append(code, returns ? ARM_BL : ARM_B, TYPE_VOID, 0, NULL, 0)->place = inst->place;
+    else
+        ARM_APPEND(code, returns ? ARM_BLX : ARM_BX, TYPE_VOID, 0, inst->operands[inst->operand_count - 1].reg);
+}
+
+static void lower_copy(Code code, const MachineInst *inst) {
+    const PhysReg to = inst->operands[0].reg, from = inst->operands[1].reg;
+    if (reg_bank(to) == BANK_INTEGER)
+        ARM_APPEND(code, ARM_MOV, TYPE_I32, 0, to, from);
+    else if (is_vector(inst->type))
+        ARM_APPEND(code, ARM_VORR, inst->type, 0, to, from, from);
+    else
+        ARM_APPEND(code, ARM_FMOV, TYPE_F64, 0, to, from);
+}
+
+static void lower_frame_access(Code code, const Layout *l, MachineInst *inst) {
+    Location location = locate(code.mf, l, inst->place);
+    if (inst->opcode == ARM_ADDRESS) {
+        armv7_add_offset(code, inst->operands[0].reg, location.base, location.offset);
+        return;
+    }
+    const uint32_t opcode = access_opcode(inst);
+    if (opcode != inst->opcode && reg_bank(inst->operands[0].reg) == BANK_VECTOR)
+        inst->type = vector_of_bytes(TYPE_F64, type_bytes(inst->type));
+    inst->opcode = (uint16_t)opcode;
+    if (!is_in_reach(inst, location)) {
+        const int64_t near = location.offset % 4 ? 0 : location.offset % 256;
+        armv7_add_offset(code, ARM_LR, location.base, location.offset - near);
+        location = (Location){ARM_LR, near};
+    }
+    frame_rebase(code.mf, inst, location.base, (int32_t)location.offset);
+    armv7_expand(code, inst);
+}
+
+static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *layout) {
+    const Code code = {mf, out};
+    if (place_is_in_frame(inst->place))
+        lower_frame_access(code, layout, inst);
+    else if (inst->opcode >= MI_FIRST_TARGET_OPCODE)
+        armv7_expand(code, inst);
+    else if (inst->opcode == MI_COPY)
+        lower_copy(code, inst);
+    else if (inst->opcode == MI_RETURN)
+        lower_return(code, layout);
+    else if (inst->opcode == MI_CALL || inst->opcode == MI_TAIL_CALL)
+        lower_call(code, inst);
+    else if (inst->opcode == MI_JUMP)
+        ARRAY_PUSH(mf->arena, *out, *inst);
+}
+
+void armv7_finish(MachineFunction *mf) {
+    static const FrameHooks hooks = {prologue, epilogue, lower, true};
+    Layout l = lay_out(mf);
+    if (!l.core_registers && needs_scratch(mf, &l)) {
+        mf->target_notes = true;
+        l = lay_out(mf);
+    }
+    frame_finish(mf, &hooks, &l);
+    armv7_place_literals(mf);
+}
+
+enum {
+    UNWIND_SUBTRACT = 0x40,
+    UNWIND_POP_CORE = 0x80,
+    UNWIND_FROM_REGISTER = 0x90,
+    UNWIND_ADD_LARGE = 0xB2,
+    UNWIND_POP_DOUBLES = 0xC9,
+    UNWIND_LARGEST_STEP = 0x100,
+};
+
+static uint8_t *unwind_add(uint8_t *next, uint32_t bytes) {
+    if (bytes > 2 * UNWIND_LARGEST_STEP) {
+        *next++ = UNWIND_ADD_LARGE;
+        uint32_t words = (bytes - 2 * UNWIND_LARGEST_STEP - 4) / 4;
+        for (; words > 0x7F; words >>= 7) *next++ = (uint8_t)(words | 0x80);
+        *next++ = (uint8_t)words;
+        return next;
+    }
+    for (uint32_t step; bytes; bytes -= step) {
+        step = min_u32(bytes, UNWIND_LARGEST_STEP);
+        *next++ = (uint8_t)(step / 4 - 1);
+    }
+    return next;
+}
+
+uint32_t armv7_unwind_opcodes(const MachineFunction *mf, uint8_t opcodes[MAX_UNWIND_OPCODES]) {
+    const Layout l = lay_out(mf);
+    uint8_t *next = opcodes;
+    if (moves_stack(mf)) {
+        *next++ = UNWIND_FROM_REGISTER | ARM_FP;
+        if (l.below_frame_pointer) *next++ = (uint8_t)(UNWIND_SUBTRACT | (l.below_frame_pointer / 4 - 1));
+    } else {
+        next = unwind_add(next, l.adjustment);
+    }
+    if (l.double_count) {
+        *next++ = UNWIND_POP_DOUBLES;
+        *next++ = (uint8_t)(l.first_double << 4 | (l.double_count - 1));
+    }
+    if (l.core_registers) {
+        *next++ = (uint8_t)(UNWIND_POP_CORE | l.core_registers >> 12);
+        *next++ = (uint8_t)(l.core_registers >> 4);
+    }
+    return (uint32_t)(unwind_add(next, l.room) - opcodes);
+}

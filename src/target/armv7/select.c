@@ -1,0 +1,151 @@
+// Runs ARMv7's selection rules, and holds the helpers that only they need.
+#include "target/armv7/emit.h"
+
+#define doubles(x) (BITS(x) * 2 == bits)
+#define halves(x) (BITS(x) == bits * 2)
+
+static bool is_load(const Function *fn, Ref ref) { return op_has(op_of(fn, ref), READS); }
+static bool fits_either_way(uint64_t value) { return armv7_is_immediate(value) || armv7_is_immediate(~value); }
+
+static bool is_bit_field(uint64_t value) {
+    const uint64_t word = (uint32_t)value;
+    return word && is_power_of_two((word >> trailing_zeros(word)) + 1);
+}
+
+static bool takes_two_immediates(uint64_t value) {
+    return !armv7_is_immediate(value) && !armv7_is_immediate(-value) && value >> 16 &&
+           armv7_is_immediate(value - armv7_lowest_immediate((uint32_t)value));
+}
+
+// Whether multiplying by this is one addition or subtraction of a shift.
+static bool is_shifted_sum(const Function *fn, Ref factor) {
+    const uint32_t value = arg_of(fn, factor, 0);
+    return op_of(fn, factor) == OP_CONST && (is_power_of_two(value - 1) || is_power_of_two(value + 1));
+}
+
+static Arg add_shifted(Selector *s, uint32_t opcode, Ref x, uint32_t count) {
+    const Arg value = arg_reg(select_register(s, arg_value(x))), result = ARM_EMIT(s, opcode, TYPE_I32, value, value);
+    armv7_last(s)->imm = armv7_flexible_shift(ARM_LSL, count);
+    return result;
+}
+
+static Arg shift(Selector *s) { return ARM_EMIT(s, ARM_MOV, TYPE_I32, arg_value(s->root)); }
+
+static Arg second(Selector *s, Arg first) {
+    (void)s;
+    return arg_reg((Vreg)first.value + 1);
+}
+
+// A clamp to the range of a narrower integer, signed or unsigned.
+static Arg saturate(Selector *s, Ref x, int64_t least, int64_t greatest) {
+    if (greatest < 0 || !is_power_of_two((uint64_t)greatest + 1) || (least != 0 && least != ~greatest))
+        return arg_none();
+    return ARM_EMIT(s, least ? ARM_SSAT : ARM_USAT, TYPE_I32, arg_value(x),
+                    arg_imm(count_ones((uint64_t)greatest) + (least != 0)));
+}
+
+// An integer in an S register, taken there directly if it comes from memory or a vector.
+static Arg in_single(Selector *s, Ref x) {
+    const Node node = *node_at(s->fn, x);
+    if (node.op == OP_LOAD && access_alignment(node.aux) >= 4 && select_can_fold(s, x))
+        return ARM_EMIT(s, ARM_VLDR, TYPE_F32, arg_value(node.args[0]));
+    if (node.op == OP_EXTRACT && lane_bits(type_of(s->fn, node.args[0])) == 32 &&
+        op_of(s->fn, node.args[1]) == OP_CONST)
+        return ARM_EMIT(s, ARM_VDUP_LANE, vector_type(TYPE_I32, 2), arg_value(node.args[0]),
+                        arg_imm(arg_of(s->fn, node.args[1], 0)));
+    return ARM_EMIT(s, ARM_VMOV_TO_S, TYPE_F32, arg_value(x));
+}
+
+static Type root_type(const Selector *s) { return type_of(s->fn, s->root); }
+static Arg join(Selector *s, Ref low, Ref high) {
+    return armv7_join(s, root_type(s), arg_value(low), high ? arg_value(high) : arg_none());
+}
+static Arg upper(Selector *s, Ref quad) { return armv7_settle(s, root_type(s), armv7_upper(s, arg_value(quad))); }
+static Arg at_bottom(Selector *s, Ref x) { return armv7_is_quad(root_type(s)) ? join(s, x, NO_REF) : arg_value(x); }
+
+static Arg insert_double(Selector *s, Ref vector, Ref x, int64_t lane) {
+    if (!armv7_is_quad(root_type(s))) return arg_value(x);
+    if (lane) return join(s, vector, x);
+    return armv7_join(s, root_type(s), arg_value(x),
+                      op_of(s->fn, vector) == OP_UNDEF ? arg_none() : armv7_upper(s, arg_value(vector)));
+}
+
+// Constant lanes are better inserted into, and lanes of vectors are better shuffled.
+static bool builds_from_registers(const Function *fn, const Node *build) {
+    const List lanes = node_list(fn, build);
+    uint32_t constants = 0;
+    for (uint32_t i = 0; i < lanes.count; i++) constants += is_constant(fn, lanes.items[i]);
+    return lanes.count == 2 || (lanes.count == 4 && constants < 2);
+}
+
+static Arg build_half(Selector *s, Ref low, Ref high) {
+    const Type type = vector_type(root_type(s), 2);
+    if (!is_float(type)) return ARM_EMIT(s, ARM_VMOV_TO_D, type, arg_value(low), arg_value(high));
+    if (op_of(s->fn, high) == OP_UNDEF) return arg_value(low);
+    return ARM_EMIT(s, ARM_MOVE_LANE, type, arg_value(low), arg_value(high), arg_imm(1), arg_imm(0));
+}
+
+static Arg build_from_registers(Selector *s) {
+    const List lanes = node_list(s->fn, node_at(s->fn, s->root));
+    if (lane_bits(root_type(s)) == 64) return join(s, lanes.items[0], lanes.items[1]);
+    const Arg low = build_half(s, lanes.items[0], lanes.items[1]);
+    return lanes.count == 2 ? low : armv7_join(s, root_type(s), low, build_half(s, lanes.items[2], lanes.items[3]));
+}
+
+static Arg logic_immediate(Selector *s, uint32_t opcode, Ref x, Ref constant) {
+    uint64_t bits = 0;
+    if (!neon_repeated_bits(s->fn, constant, &bits)) return arg_none();
+    const NeonImmediate immediate = neon_logic_immediate(opcode == ARM_VBIC_IMM ? ~bits : bits);
+    if (immediate == NO_NEON_IMMEDIATE || !select_can_fold(s, x)) return arg_none();
+    const Type type = vector_of_bytes(neon_immediate_lane(immediate), armv7_is_quad(root_type(s)) ? 16 : 8);
+    return ARM_EMIT(s, opcode, type, arg_value(x), arg_imm(immediate));
+}
+
+static bool are_complements(const Function *fn, Ref x, Ref y) {
+    const Type type = type_of(fn, x);
+    for (uint32_t i = 0; i < lane_count(type); i++)
+        if ((const_lane(fn, x, i) ^ const_lane(fn, y, i)) != low_mask(lane_bits(type))) return false;
+    return true;
+}
+
+static bool is_bit_test(const Function *fn, Ref compare) { return is_const_equal(fn, arg_of(fn, compare, 1), 0); }
+
+// How fit a value's register is to be overwritten. The first argument's is where the result is wanted, and a phi's
+// is where the next iteration wants it.
+static int overwriting_merit(const Selector *s, Ref ref) {
+    const Node *node = node_at(s->fn, ref);
+    if (node->op == OP_PARAM && node->args[0] == VECTOR_REG(0) && select_loop_depth(s) == 0) return 3;
+    if (select_use_count(s, ref) > 1 || select_is_loop_invariant(s, ref)) return 0;
+    return node->op == OP_PHI ? 2 : 1;
+}
+
+static Arg select_with(Selector *s, Arg mask, int mask_merit, Ref x, Ref y) {
+    const int x_merit = overwriting_merit(s, x), y_merit = overwriting_merit(s, y);
+    if (mask_merit >= x_merit && mask_merit >= y_merit)
+        return ARM_EMIT(s, ARM_VBSL, root_type(s), mask, arg_value(x), arg_value(y));
+    if (x_merit > y_merit) return ARM_EMIT(s, ARM_VBIF, root_type(s), arg_value(x), arg_value(y), mask);
+    return ARM_EMIT(s, ARM_VBIT, root_type(s), arg_value(y), arg_value(x), mask);
+}
+
+static Arg select_by_mask(Selector *s, Arg mask, Ref x, Ref y) { return select_with(s, mask, 1, x, y); }
+static Arg bit_select(Selector *s, Ref mask, Ref x, Ref y) {
+    return select_with(s, arg_value(mask), overwriting_merit(s, mask), x, y);
+}
+
+// If the float is 2 to the power of `sign` times n, for n from 1 to 32, gives n; else 0.
+static int64_t fraction_bits(uint64_t bits, int64_t sign) {
+    const int64_t count = ((int64_t)(bits >> 23) - 127) * sign;
+    return !(bits & low_mask(23)) && count >= 1 && count <= 32 && bits >> 31 == 0 ? count : 0;
+}
+
+#include "target/armv7/select_scalar.rules.inc"
+#include "target/armv7/select_vector.rules.inc"
+
+Arg armv7_select(Selector *s, Ref ref) {
+    const Arg result = select_scalar(s, ref);
+    return result.kind == ARG_NONE ? select_vector(s, ref) : result;
+}
+
+bool armv7_is_native(const Target *target, const Function *fn, const Node *node) {
+    return selects_scalar(target, fn, node) || selects_vector(target, fn, node);
+}
