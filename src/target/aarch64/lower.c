@@ -1,0 +1,57 @@
+// The helpers of lower.rules.
+#include "target/neon/lower.h"
+#include "ir/known_bits.h"
+#include "target/aarch64/aarch64.h"
+#include "target/aarch64/select.h"
+
+static Type scalar_for(Type vector) { return integer_type(register_bits(vector)); }
+
+static Ref in_vector(Builder *b, Ref scalar) {
+    const Node node = *node_at(b->fn, scalar);
+    const Type type = vector_type(node.type, 1);
+    return node.op == OP_CONST ? build_const(b, type, const_bits(&node)) : build_cast(b, OP_BITCAST, type, scalar);
+}
+
+static bool is_from_lane(const Function *fn, Ref ref) { return op_of(fn, ref) == OP_EXTRACT; }
+
+// Does a scalar operation in vectors of one lane.
+static Ref in_lane_zero(Builder *b, const Node *scalar) {
+    Node node = *scalar;
+    for (uint32_t i = 0; i < op_operand_count((Op)node.op); i++) node.args[i] = in_vector(b, node.args[i]);
+    const Type lane = node.type;
+    return build_cast(
+        b, OP_BITCAST, lane,
+        build_node(b, (Op)node.op, node.aux, vector_type(lane, 1), node.args[0], node.args[1], node.args[2]));
+}
+
+static Ref lower_half(Builder *b, Ref x) { return build_slice(b, x, 0, lane_count(type_of(b->fn, x)) / 2); }
+
+static bool reduces_across(Op op, Type type) {
+    if (!fills_register(type) || lane_count(type) == 1) return false;
+    if (op >= OP_SMIN && op <= OP_UMAX) return lane_bits(type) < 64;
+    return op == OP_ADD || op == OP_FADD || (op >= OP_FMINNUM && op <= OP_FMAXIMUM) || op == OP_FMINNM ||
+           op == OP_FMAXNM;
+}
+
+// Gives each negative lane the weight of its bit, and adds the lanes.
+static Ref gather_signs(Builder *b, Ref x) {
+    const Type type = type_of(b->fn, x);
+    uint64_t weights[16];
+    for (uint32_t i = 0; i < lane_count(type); i++) weights[i] = UINT64_C(1) << i % 8;
+    if (known_sign_bits(b->fn, x) < lane_bits(type)) x = build_with_const(b, OP_ASHR, x, lane_bits(type) - 1);
+    Ref sums = build_binary(b, OP_AND, x, build_const_words(b, type, weights));
+    if (lane_count(type) < 16)
+        return build_cast(b, OP_TRUNC, TYPE_I32, build_node(b, OP_REDUCE, OP_ADD, scalar_for(type), sums, 0, 0));
+    for (uint32_t step = 0; step < 3; step++) sums = build_node(b, OP_PAIRWISE, OP_ADD, type, sums, sums, 0);
+    return build_node(b, OP_EXTRACT, 0, TYPE_I32, build_cast(b, OP_BITCAST, full(TYPE_I16), sums),
+                      build_const(b, TYPE_I32, 0), 0);
+}
+
+#include "target/aarch64/lower.rules.inc"
+
+Ref aarch64_split(Builder *b, const Node *node) { return neon_split(b, node); }
+
+Ref aarch64_lower(Builder *b, const Node *node) {
+    const Ref lowered = lower(b, node);
+    return lowered ? lowered : neon_lower(b, node);
+}

@@ -1,0 +1,76 @@
+// The helpers of vector.rules.
+#include "ir/known_bits.h"
+#include "target/aarch64/aarch64.h"
+#include "target/aarch64/select.h"
+#include "target/neon/immediates.h"
+
+static Arg zeros(Selector *s) { return arg_value(build_const(s->constants, type_of(s->fn, s->root), 0)); }
+
+static Arg upper_product(Selector *s, Ref x, Ref y) {
+    return EMIT(s, A64_PMULL64 | A64_UPPER, type_of(s->fn, s->root), arg_value(x), arg_value(y));
+}
+
+static Arg load_scalar(Selector *s, Ref address, Type vector) {
+    return EMIT(s, A64_VLDR, vector_type(vector, 1), arg_value(address));
+}
+
+static bool are_complements(const Function *fn, Ref x, Ref y) {
+    if (!is_constant(fn, x) || !is_constant(fn, y)) return false;
+    const Type type = type_of(fn, x);
+    for (uint32_t i = 0; i < lane_count(type); i++)
+        if ((const_lane(fn, x, i) ^ const_lane(fn, y, i)) != low_mask(lane_bits(type))) return false;
+    return true;
+}
+
+static NeonImmediate logic_immediate(const Function *fn, Ref constant, bool clears) {
+    uint64_t bits = 0;
+    return neon_repeated_bits(fn, constant, &bits) ? neon_logic_immediate(clears ? ~bits : bits) : NO_NEON_IMMEDIATE;
+}
+
+static Arg with_logic_immediate(Selector *s, Ref x, Ref constant, bool clears) {
+    const Type type = type_of(s->fn, x);
+    // The immediate forms overwrite their operand, so in a loop one that lives on would cost a copy each time.
+    if (select_loop_depth(s) && (select_use_count(s, x) > 1 || select_is_loop_invariant(s, x)))
+        return EMIT(s, clears ? A64_VAND : A64_VORR, type, arg_value(x), arg_value(constant));
+    const NeonImmediate immediate = logic_immediate(s->fn, constant, clears);
+    const Type shape = vector_of_bytes(neon_immediate_lane(immediate), type_bytes(type) > 8 ? 16 : 8);
+    return EMIT(s, clears ? A64_VBIC_IMM : A64_VORR_IMM, shape, arg_value(x), arg_imm(immediate));
+}
+
+static bool is_sum(const Function *fn, Ref ref) { return op_of(fn, ref) == OP_ADD || op_of(fn, ref) == OP_SUB; }
+
+// Whether a narrowing instruction can do this shift too.
+static bool is_right_shift(const Function *fn, Ref ref) {
+    const Node *node = node_at(fn, ref);
+    if (node->op != OP_LSHR && node->op != OP_ASHR && node->op != OP_URSHR && node->op != OP_SRSHR) return false;
+    const Node *count = node_at(fn, node->args[1]);
+    return count->op == OP_CONST && const_bits(count) <= lane_bits(node->type) / 2;
+}
+
+// The narrowing operation that this value is, perhaps under bitcasts, if it can be folded.
+static Ref narrowing_under(const Selector *s, Ref ref) {
+    while (foldable(s, ref, OP_BITCAST)) ref = arg_of(s->fn, ref, 0);
+    const Op op = op_of(s->fn, ref);
+    const bool narrows =
+        op == OP_TRUNC || (op >= OP_NARROW_SS && op <= OP_NARROW_UU) || op == OP_FPTRUNC || op == OP_FPTRUNC_ODD;
+    return narrows && lane_count(type_of(s->fn, ref)) > 1 && select_can_fold(s, ref) ? ref : NO_REF;
+}
+
+// Selects the narrowing as it would be alone, and then gives its instruction the lower half to keep.
+static Arg narrow_into_upper_half(Selector *s, Ref low, Ref high) {
+    const Arg result = aarch64_select(s, narrowing_under(s, high));
+    const MachineInst alone = s->insts.items[--s->insts.count];
+    Operand operands[4] = {alone.operands[0], use_operand(select_register(s, arg_value(low)), A64_CLASS_VECTOR)};
+    operands[1].flags = OPERAND_TIED;
+    for (uint32_t i = 1; i < alone.operand_count; i++) operands[i + 1] = alone.operands[i];
+    s->mf->vregs.items[operands[0].vreg].type = full(alone.type);
+    aarch64_append(s, alone.opcode | A64_UPPER, full(alone.type), operands, alone.operand_count + 1U)->imm = alone.imm;
+    return result;
+}
+
+#include "target/aarch64/vector.rules.inc"
+
+Arg aarch64_select_vector(Selector *s, Ref ref) { return select_vector(s, ref); }
+bool aarch64_selects_vector(const Target *target, const Function *fn, const Node *node) {
+    return selects_vector(target, fn, node);
+}

@@ -1,0 +1,44 @@
+// The helpers of lower.rules.
+#include "target/neon/lower.h"
+#include "ir/known_bits.h"
+#include "legalize/parts.h"
+
+static bool is_machine_lane(Type type) { return lane_kind(type) >= LANE_I8; }
+static Type half_lanes(Type type) { return vector_of_bytes(narrowed(lane_type(type)), type_bytes(type)); }
+
+// Reverses the order of the pieces of so many bits within each lane.
+static Ref reverse_pieces(Builder *b, Ref x, uint32_t bits) {
+    const Type type = type_of(b->fn, x), pieces = vector_of_bytes(integer_type(bits), type_bytes(type));
+    int32_t mask[16];
+    for (uint32_t i = 0; i < lane_count(pieces); i++) mask[i] = (int32_t)(i ^ (lane_bits(type) / bits - 1));
+    return build_cast(b, OP_BITCAST, type,
+                      build_shuffle(b, build_cast(b, OP_BITCAST, pieces, x), NO_REF, mask, lane_count(pieces)));
+}
+
+// The upper word's count, plus the lower word's if the upper word is zero.
+static Ref count_leading_in_halves(Builder *b, Ref x) {
+    const Type type = type_of(b->fn, x), words = half_lanes(type);
+    const Ref halves = build_cast(b, OP_BITCAST, words, x);
+    const Ref upper = build_cast(b, OP_BITCAST, words, build_with_const(b, OP_LSHR, x, 32));
+    const Ref counts = build_node(b, OP_ICMP_MASK, ICMP_EQ, words, upper, build_const(b, words, 0), 0);
+    return build_node(b, OP_UADD_PAIRS, 0, type, build_binary(b, OP_AND, build_unary(b, OP_CTLZ, halves), counts), 0,
+                      0);
+}
+
+// In each 64-bit lane, the sum of each word of x times the other word of y.
+static Ref cross_products(Builder *b, Ref x, Ref y) {
+    const Type type = type_of(b->fn, x), words = half_lanes(type);
+    const Ref swapped = build_cast(b, OP_BITCAST, words, reverse_pieces(b, y, 32));
+    return build_node(b, OP_UADD_PAIRS, 0, type, build_binary(b, OP_MUL, build_cast(b, OP_BITCAST, words, x), swapped),
+                      0, 0);
+}
+
+static Ref add_neighbours(Builder *b, Ref two_registers) {
+    const Halves halves = split_value(b, two_registers);
+    return build_node(b, OP_PAIRWISE, OP_ADD, type_of(b->fn, halves.low), halves.low, halves.high, 0);
+}
+
+#include "target/neon/lower.rules.inc"
+
+Ref neon_split(Builder *b, const Node *node) { return split(b, node); }
+Ref neon_lower(Builder *b, const Node *node) { return lower(b, node); }
