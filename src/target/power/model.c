@@ -84,6 +84,7 @@ const MachineModel power_model = {
     .order = {integer_order, vector_order},
     .callee_saved = {{FROM_TO(14, 31), FROM_TO(14, 31) | FROM_TO(52, 63)}},
     .callee_saved_vector_bytes = 16,
+    .callee_saved_scalars_only = FROM_TO(14, 31),
     .frame_pointer = POWER_FRAME_POINTER,
     .loop_alignment = 4,
     .class_of = class_of,
