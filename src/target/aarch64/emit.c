@@ -73,6 +73,8 @@ static void add_uses(Emitter *e, Field field, uint32_t count, uint32_t flags) {
 static void add_address(Emitter *e, uint32_t kind) {
     const Address address = aarch64_address(e->s, *e->next++, kind, access_bytes(e->draft->opcode, e->draft->type));
     e->inst.place = address.place;
+    const Node *root = node_at(e->s->fn, e->s->root);
+    if (op_has((Op)root->op, READS | EFFECT) && root->aux & ACCESS_VOLATILE) e->inst.condition = VOLATILE_ACCESS;
     if (address.base) e->operands[e->count++] = use_operand(address.base, A64_CLASS_GENERAL);
     if (address.index) e->operands[e->count++] = use_operand(address.index, A64_CLASS_GENERAL);
 }

@@ -56,6 +56,9 @@ typedef enum {
     MODE_TLS_LOW,
 } A64Mode;
 
+// The `condition` of a load or store that must stay as it is.
+enum { VOLATILE_ACCESS = 1 };
+
 // What a field holds. Numbers are in MachineInst.imm, but those marked (c), which are in its `condition`.
 typedef enum {
     FIELD_END,

@@ -1,0 +1,127 @@
+// Joins AArch64's loads and stores with their neighbours: two into a pair, and one with the step of its base.
+#include "machine/frame.h"
+#include "target/aarch64/aarch64.h"
+
+// How many instructions are searched for a partner.
+enum { WINDOW = 24 };
+
+static uint32_t paired_opcode(uint32_t opcode) {
+    switch (opcode) {
+    case A64_LDR: return A64_LDP;
+    case A64_STR: return A64_STP;
+    case A64_VLDR: return A64_VLDP;
+    case A64_VSTR: return A64_VSTP;
+    default: return MI_NOTHING;
+    }
+}
+
+static uint32_t bytes_of(const MachineInst *inst) { return access_bytes(inst->opcode, inst->type); }
+static const Operand *base_of(const MachineInst *inst) { return &inst->operands[inst->operand_count - 1]; }
+
+static bool has_plain_offset(const MachineInst *inst) {
+    const bool is_based =
+        inst->place.kind == PLACE_REGISTER && !inst->place.has_index && inst->place.mode == MODE_PLAIN;
+    return (is_based || place_is_in_frame(inst->place)) && inst->opcode >= MI_FIRST_TARGET_OPCODE &&
+           inst->opcode != A64_ADDRESS && inst->condition != VOLATILE_ACCESS;
+}
+
+static bool share_base(const MachineInst *a, const MachineInst *b) {
+    return has_plain_offset(b) && a->place.kind == b->place.kind &&
+           (a->place.kind == PLACE_REGISTER ? base_of(a)->vreg == base_of(b)->vreg : a->place.id == b->place.id);
+}
+
+// Whether the access may be moved past the other instruction.
+static bool passes(const MachineInst *access, const MachineInst *other) {
+    const uint32_t conflicts = access->flags & INST_HAS_EFFECT ? INST_READS_MEMORY : 0;
+    if (!(other->flags & (conflicts | INST_HAS_EFFECT | INST_CALLS))) return true;
+    if (!share_base(access, other) || address_kind(other->opcode) == FIELD_BASE) return false;
+    const int64_t distance = (int64_t)other->place.offset - access->place.offset;
+    const int64_t other_bytes = bytes_of(other) << (address_kind(other->opcode) == FIELD_PAIR_ADDRESS);
+    return distance >= bytes_of(access) || distance + other_bytes <= 0;
+}
+
+static bool form_pair(const MachineInst *low, const MachineInst *high) {
+    const uint32_t bytes = bytes_of(low);
+    return (int64_t)low->place.offset + bytes == high->place.offset && bytes == bytes_of(high) &&
+           is_pair_offset(low->place.offset, bytes);
+}
+
+static MachineInst pair_of(MachineFunction *mf, const MachineInst *low, const MachineInst *high) {
+    MachineInst pair = *low;
+    pair.opcode = (uint16_t)paired_opcode(low->opcode);
+    pair.operands = ARENA_NEW(mf->arena, Operand, ++pair.operand_count);
+    pair.operands[0] = low->operands[0];
+    for (uint32_t i = 0; i < high->operand_count; i++) pair.operands[i + 1] = high->operands[i];
+    return pair;
+}
+
+// A pair of loads takes the place of the first, and a pair of stores that of the second.
+static void find_partner(MachineFunction *mf, MachineInst *first, const MachineInst *end) {
+    const bool stores = first->flags & INST_HAS_EFFECT;
+    for (MachineInst *second = first + 1; second < end; second++) {
+        const bool is_alike = second->opcode == first->opcode && share_base(first, second);
+        if (is_alike && (form_pair(first, second) || form_pair(second, first))) {
+            for (const MachineInst *between = first + 1; between < second; between++)
+                if (!passes(stores ? first : second, between)) return;
+            const MachineInst pair = form_pair(first, second) ? pair_of(mf, first, second) : pair_of(mf, second, first);
+            *first = *second = (MachineInst){.opcode = MI_NOTHING};
+            *(stores ? second : first) = pair;
+            return;
+        }
+    }
+}
+
+static void drop_nothings(InstArray *insts) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < insts->count; i++)
+        if (insts->items[i].opcode != MI_NOTHING) insts->items[kept++] = insts->items[i];
+    insts->count = kept;
+}
+
+void aarch64_pair_accesses(MachineFunction *mf) {
+    for (uint32_t block = 0; block < mf->blocks.count && mf->target->optimization; block++) {
+        InstArray *insts = &mf->blocks.items[block].insts;
+        for (uint32_t i = 0; i < insts->count; i++) {
+            MachineInst *inst = &insts->items[i];
+            if (paired_opcode(inst->opcode) && has_plain_offset(inst) && bytes_of(inst) >= 4)
+                find_partner(mf, inst, insts->items + min_u32(i + WINDOW, insts->count));
+        }
+        drop_nothings(insts);
+    }
+}
+
+static uint32_t mentions(const MachineInst *inst, PhysReg reg) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < inst->operand_count; i++) count += inst->operands[i].reg == reg;
+    return count;
+}
+
+static bool take_step(MachineInst *access, PhysReg base, int32_t step) {
+    if (access->place.kind != PLACE_REGISTER || !has_plain_offset(access) || base_of(access)->reg != base ||
+        mentions(access, base) > 1 || access->opcode == A64_PRFM)
+        return false;
+    const uint32_t kind = address_kind(access->opcode);
+    const bool fits = kind == FIELD_ADDRESS        ? fits_signed(step, 9)
+                      : kind == FIELD_PAIR_ADDRESS ? is_pair_offset(step, bytes_of(access))
+                                                   : step > 0 && (uint32_t)step == list_bytes(access);
+    if (!fits || (access->place.offset != 0 && access->place.offset != step)) return false;
+    access->place.mode = access->place.offset ? MODE_PRE : MODE_POST;
+    access->place.offset = step;
+    return true;
+}
+
+void aarch64_fold_steps(InstArray *insts) {
+    for (uint32_t i = 1; i < insts->count; i++) {
+        MachineInst *sum = &insts->items[i];
+        if ((sum->opcode != A64_ADD_IMM && sum->opcode != A64_SUB_IMM) || sum->type != TYPE_I64) continue;
+        const PhysReg base = sum->operands[0].reg;
+        if (sum->operands[1].reg != base || !sum->imm) continue;
+        MachineInst *access = sum - 1;
+        while (access > insts->items && sum - access < WINDOW && !mentions(access, base) &&
+               !(access->flags & INST_CALLS))
+            access--;
+        if (take_step(access, base, (int32_t)(sum->opcode == A64_ADD_IMM ? sum->imm : -sum->imm)))
+            *sum = (MachineInst){.opcode = MI_NOTHING};
+    }
+    drop_nothings(insts);
+}
