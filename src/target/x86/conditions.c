@@ -1,0 +1,235 @@
+// Turns an i1 into flags. A compare is emitted again for each instruction that reads it, so that flags never
+// outlive the node being selected.
+#include "target/x86/emit.h"
+#include "target/x86/x86.h"
+
+static X86Condition negated_if(X86Condition condition, bool negates) { return (X86Condition)(condition ^ negates); }
+
+static X86Condition condition_of(uint32_t predicate) {
+    static const uint8_t conditions[] = {CC_E, CC_NE, CC_L, CC_GE, CC_G, CC_LE, CC_B, CC_AE, CC_A, CC_BE};
+    return (X86Condition)conditions[predicate];
+}
+
+static bool folds(const Selector *s, Ref ref, Op op) { return op_of(s->fn, ref) == op && select_can_fold(s, ref); }
+
+static bool is_inverted(const Function *fn, Ref ref) {
+    return op_of(fn, ref) == OP_XOR && is_const_equal(fn, arg_of(fn, ref, 1), UINT64_MAX);
+}
+
+// If the value is an extension of `bits` bits, gives a value that has them lowest.
+static Ref unextended(const Selector *s, Ref ref, uint32_t bits, bool is_signed) {
+    const Node *node = node_at(s->fn, ref);
+    if (node->op == OP_CONST)
+        return (is_signed ? fits_signed : fits_unsigned)(const_signed(node), bits) ? ref : NO_REF;
+    if (is_signed) return folds(s, ref, bits == 8 ? OP_SEXT8 : OP_SEXT16) ? node->args[0] : NO_REF;
+    if (node->op == (bits == 8 ? OP_LOAD8 : OP_LOAD16)) return ref;
+    return folds(s, ref, OP_AND) && is_const_equal(s->fn, node->args[1], low_mask(bits)) ? node->args[0] : NO_REF;
+}
+
+// Whether x & y is not zero.
+static X86Condition test_bits(Selector *s, Type type, Ref x, Ref y) {
+    const Function *fn = s->fn;
+    for (uint32_t turn = 0; turn < 2; turn++) {
+        const Ref bit = turn ? x : y, other = turn ? y : x;
+        if (folds(s, bit, OP_SHL) && is_const_equal(fn, arg_of(fn, bit, 0), 1)) {
+            X86_EMIT(s, BT, type, arg_value(other), arg_value(arg_of(fn, bit, 1)));
+            return CC_B;
+        }
+    }
+    if (op_of(fn, y) == OP_CONST) {
+        const uint64_t mask = const_bits(node_at(fn, y));
+        if (mask == 1 && folds(s, x, OP_LSHR)) {
+            X86_EMIT(s, BT, type, arg_value(arg_of(fn, x, 0)), arg_value(arg_of(fn, x, 1)));
+            return CC_B;
+        }
+        if (mask > UINT32_MAX && is_power_of_two(mask)) {
+            X86_EMIT(s, BT, type, arg_value(x), arg_imm(floor_log2(mask)));
+            return CC_B;
+        }
+        if (mask <= UINT32_MAX) type = mask <= UINT8_MAX ? TYPE_I8 : TYPE_I32;
+    }
+    X86_EMIT(s, TEST, type, arg_value(x), arg_value(y));
+    return CC_NE;
+}
+
+static X86Condition compare(Selector *s, Type type, uint32_t predicate, Ref x, Ref y) {
+    const bool x_is_in_memory = x86_foldable_load(s, x, type_bytes(type)) != NO_REF;
+    if (predicate == ICMP_SGT && is_const_equal(s->fn, y, UINT64_MAX) && !x_is_in_memory) {
+        X86_EMIT(s, TEST, type, arg_value(x), arg_value(x));
+        return CC_NS;
+    }
+    if (is_const_equal(s->fn, y, 0) && !x_is_in_memory) {
+        X86_EMIT(s, TEST, type, arg_value(x), arg_value(x));
+        return predicate == ICMP_SLT ? CC_S : predicate == ICMP_SGE ? CC_NS : condition_of(predicate);
+    }
+    if (x_is_in_memory && op_of(s->fn, y) != OP_CONST) {
+        X86_EMIT(s, CMP, type, arg_value(y), arg_value(x));
+        return condition_of(icmp_swapped(predicate));
+    }
+    X86_EMIT(s, CMP, type, arg_value(x), arg_value(y));
+    return condition_of(predicate);
+}
+
+static X86Condition test_integers(Selector *s, uint32_t predicate, Ref x, Ref y) {
+    const Function *fn = s->fn;
+    const Type type = type_of(fn, x);
+    if (icmp_is_equality(predicate) && is_const_equal(fn, y, 0) && folds(s, x, OP_AND))
+        return negated_if(test_bits(s, type, arg_of(fn, x, 0), arg_of(fn, x, 1)), predicate == ICMP_EQ);
+    for (uint32_t kind = 0; kind < 4 && op_of(fn, x) != OP_CONST; kind++) {
+        const uint32_t bits = kind & 2 ? 16 : 8;
+        const bool is_signed = kind & 1;
+        const Ref narrow_x = unextended(s, x, bits, is_signed);
+        const Ref narrow_y = narrow_x == NO_REF ? NO_REF : unextended(s, y, bits, is_signed);
+        if (narrow_y != NO_REF)
+            return compare(s, integer_type(bits), is_signed ? predicate : icmp_as_unsigned(predicate), narrow_x,
+                           narrow_y);
+    }
+    return compare(s, type, predicate, x, y);
+}
+
+static X86Condition test_floats(Selector *s, uint32_t predicate, Ref x, Ref y) {
+    static const uint8_t conditions[FCMP_TRUE + 1] = {
+        [FCMP_OGT] = CC_A, [FCMP_OGE] = CC_AE, [FCMP_ONE] = CC_NE, [FCMP_ORD] = CC_NP,
+        [FCMP_UNO] = CC_P, [FCMP_UEQ] = CC_E,  [FCMP_ULT] = CC_B,  [FCMP_ULE] = CC_BE};
+    const Type type = type_of(s->fn, x);
+    if (predicate == FCMP_OEQ || predicate == FCMP_UNE) { // no one condition tells these
+        const Arg equal = X86_EMIT(s, FCMP, type, arg_value(x), arg_value(y), arg_imm(0));
+        const Arg bits = X86_EMIT(s, MOVD_OUT, VECTOR_TYPE(TYPE_I32, 4), equal);
+        X86_EMIT(s, TEST, TYPE_I32, bits, bits);
+        return predicate == FCMP_OEQ ? CC_NE : CC_E;
+    }
+    const bool swaps = conditions[predicate] == CC_O;
+    X86_EMIT(s, UCOMI, type, arg_value(swaps ? y : x), arg_value(swaps ? x : y));
+    return (X86Condition)conditions[swaps ? fcmp_swapped(predicate) : predicate];
+}
+
+Arg x86_move_mask(Selector *s, Ref vector, uint32_t *bits_per_lane) {
+    const Type type = type_of(s->fn, vector);
+    *bits_per_lane = lane_bits(type) == 16 ? 2 : 1;
+    return X86_EMIT(s, MOVMSK, lane_bits(type) == 16 ? vector_of_bytes(TYPE_I8, type_bytes(type)) : type,
+                    arg_value(vector));
+}
+
+static Ref under_bitcasts(const Selector *s, Ref ref) {
+    while (folds(s, ref, OP_BITCAST) && is_vector(type_of(s->fn, arg_of(s->fn, ref, 0)))) ref = arg_of(s->fn, ref, 0);
+    return ref;
+}
+
+// Whether two whole registers are equal.
+static X86Condition test_vectors(Selector *s, Ref x, Ref y) {
+    const Function *fn = s->fn;
+    const Type type = type_of(fn, x);
+    x = under_bitcasts(s, x);
+    if (is_const_equal(fn, y, UINT64_MAX)) {
+        X86_EMIT(s, PTEST, type, arg_value(x), arg_value(y));
+        return CC_B;
+    }
+    if (is_const_equal(fn, y, 0) && folds(s, x, OP_AND)) {
+        for (uint32_t side = 0; side < 2; side++) {
+            const Ref inverted = under_bitcasts(s, arg_of(fn, x, side));
+            if (!is_inverted(fn, inverted)) continue;
+            X86_EMIT(s, PTEST, type, arg_value(arg_of(fn, inverted, 0)), arg_value(arg_of(fn, x, 1 - side)));
+            return CC_B;
+        }
+        X86_EMIT(s, PTEST, type, arg_value(arg_of(fn, x, 0)), arg_value(arg_of(fn, x, 1)));
+        return CC_E;
+    }
+    const Arg difference = is_const_equal(fn, y, 0) ? arg_reg(select_register(s, arg_value(x)))
+                                                    : X86_EMIT(s, PXOR, type, arg_value(x), arg_value(y));
+    X86_EMIT(s, PTEST, type, difference, difference);
+    return CC_E;
+}
+
+static X86Condition test_lanes(Selector *s, Ref mask, bool wants_all) {
+    const Function *fn = s->fn;
+    const bool negates = is_inverted(fn, mask);
+    if (negates) mask = arg_of(fn, mask, 0);
+    wants_all ^= negates;
+    const Type type = type_of(fn, mask);
+    const bool is_whole = type_bytes(type) == 16 || type_bytes(type) == 32;
+    if (is_whole && target_has(s->target, X86_HAS_SSE41)) {
+        if (wants_all && folds(s, mask, OP_ICMP_MASK) && node_at(fn, mask)->aux == ICMP_EQ)
+            return negated_if(test_vectors(s, arg_of(fn, mask, 0), arg_of(fn, mask, 1)), negates);
+        if (!wants_all) {
+            const Arg bits = arg_reg(select_register(s, arg_value(mask)));
+            X86_EMIT(s, PTEST, type, bits, bits);
+            return negated_if(CC_NE, negates);
+        }
+    }
+    uint32_t bits_per_lane;
+    Arg bits = x86_move_mask(s, mask, &bits_per_lane);
+    const uint32_t count = lane_count(type) * bits_per_lane;
+    const Arg all = arg_imm((int64_t)low_mask(count));
+    if (!wants_all) {
+        X86_EMIT(s, TEST, TYPE_I32, bits, is_whole ? bits : all);
+        return negated_if(CC_NE, negates);
+    }
+    if (!is_whole && count != 8) bits = X86_EMIT(s, AND, TYPE_I32, bits, all);
+    X86_EMIT(s, CMP, count == 8 ? TYPE_I8 : TYPE_I32, bits, all);
+    return negated_if(CC_E, negates);
+}
+
+// A compare from another block would keep its operands alive, where its result takes one register.
+static bool is_repeated_here(const Selector *s, Ref condition) {
+    return condition == s->root || select_is_in_block(s, condition) || select_can_fold(s, condition);
+}
+
+static X86Condition test_node(Selector *s, Ref condition) {
+    const Node node = *node_at(s->fn, condition);
+    const Arg x = arg_value(node.args[0]), y = arg_value(node.args[1]);
+    const Op op = is_repeated_here(s, condition) ? (Op)node.op : OP_NONE;
+    const Type type = op_operand_count(op) ? type_of(s->fn, node.args[0]) : TYPE_VOID;
+    switch (op) {
+    case OP_ICMP: return test_integers(s, node.aux, node.args[0], node.args[1]);
+    case OP_FCMP: return test_floats(s, node.aux, node.args[0], node.args[1]);
+    case OP_MASK_ANY:
+    case OP_MASK_ALL: return test_lanes(s, node.args[0], op == OP_MASK_ALL);
+    case OP_UADD_OVERFLOW: X86_EMIT(s, ADD, type, x, y); return CC_B;
+    case OP_SADD_OVERFLOW: X86_EMIT(s, ADD, type, x, y); return CC_O;
+    case OP_SSUB_OVERFLOW: X86_EMIT(s, CMP, type, x, y); return CC_O;
+    case OP_SMUL_OVERFLOW: X86_EMIT(s, IMUL, type, x, y); return CC_O;
+    case OP_UMUL_OVERFLOW: X86_EMIT(s, UMUL_HIGH, type, x, y); return CC_O;
+    case OP_TRUNC: X86_EMIT(s, TEST, TYPE_I8, x, arg_imm(1)); return CC_NE;
+    case OP_AND:
+        if (!select_can_fold(s, condition)) break;
+        X86_EMIT(s, TEST, TYPE_I32, x, y);
+        return CC_NE;
+    default: break;
+    }
+    X86_EMIT(s, TEST, TYPE_I32, arg_value(condition), arg_value(condition));
+    return CC_NE;
+}
+
+X86Condition x86_test(Selector *s, Ref condition) {
+    const bool negates = is_inverted(s->fn, condition) && is_repeated_here(s, condition);
+    return negated_if(test_node(s, negates ? arg_of(s->fn, condition, 0) : condition), negates);
+}
+
+bool x86_tests_carry(const Selector *s, Ref condition) {
+    const Node *node = node_at(s->fn, condition);
+    if (!is_repeated_here(s, condition)) return false;
+    if (node->op != OP_ICMP) return node->op == OP_UADD_OVERFLOW;
+    return node->aux == ICMP_ULT && x86_foldable_load(s, node->args[0], 1) == NO_REF &&
+           op_of(s->fn, node->args[0]) != OP_SEXT8 && op_of(s->fn, node->args[0]) != OP_SEXT16 &&
+           op_of(s->fn, node->args[0]) != OP_AND;
+}
+
+static void branch_if(Selector *s, X86Condition condition, BlockId taken) {
+    MachineInst *branch = select_append(s, X86_JCC, TYPE_I32, 0);
+    branch->condition = (uint8_t)condition;
+    branch->place = (Place){.kind = PLACE_BLOCK, .id = taken};
+    branch->flags = INST_BRANCHES | INST_READS_FLAGS;
+}
+
+void x86_branch(Selector *s, Ref condition, BlockId taken) { branch_if(s, x86_test(s, condition), taken); }
+
+void x86_jump_through_table(Selector *s, Ref index, uint32_t table) {
+    const X86Address start = {.place = {.kind = PLACE_JUMP_TABLE, .id = table}};
+    const Arg base = x86_emit_at(s, X86_LEA, TYPE_I64, NULL, 0, start);
+    const X86Address entry = {{.kind = PLACE_REGISTER, .scale = 2, .has_index = true},
+                              select_register(s, base),
+                              select_register(s, arg_value(index))};
+    const Arg distance = x86_emit_at(s, X86_MOVSXD, TYPE_I64, NULL, 0, entry);
+    X86_EMIT(s, JMP_TO, TYPE_I64, X86_EMIT(s, ADD, TYPE_I64, distance, base));
+    ARRAY_LAST(s->insts).flags |= INST_BRANCHES;
+}

@@ -1,0 +1,49 @@
+// What the x86 selection rules build on: addresses, instructions with a given address, and conditions.
+#pragma once
+
+#include "target/x86/instructions.h"
+
+typedef struct {
+    Place place;
+    Vreg base, index; // or NO_VREG
+} X86Address;
+
+X86Address x86_address(Selector *s, Ref address, int32_t offset);
+X86Address x86_address_of_parts(Selector *s, AddressParts parts);
+
+// A load that an instruction may read `bytes` from in place of the value's register, or NO_REF.
+Ref x86_foldable_load(const Selector *s, Ref value, uint32_t bytes);
+
+// As x86_emit, with the row's memory operand at `address`. The sources that this stands for take no argument.
+Arg x86_emit_at(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count, X86Address address);
+
+#define X86_ARGS(...) (const Arg[]){__VA_ARGS__}, (uint32_t)(sizeof((const Arg[]){__VA_ARGS__}) / sizeof(Arg))
+#define X86_EMIT(s, NAME, type, ...) x86_emit(s, X86_##NAME, type, X86_ARGS(__VA_ARGS__))
+
+// Marks the last instruction as one that may be run again in place of a reload.
+static inline Arg x86_repeatable(Selector *s, Arg result) {
+    MachineInst *inst = &ARRAY_LAST(s->insts);
+    inst->flags = (uint16_t)((inst->flags & ~INST_READS_MEMORY) | INST_REPEATABLE);
+    return result;
+}
+
+// Gives the node's results the registers that the last instruction defines.
+Arg x86_define_results(Selector *s, uint32_t count);
+
+// Sets the flags from an i1, and returns the condition under which it is true.
+X86Condition x86_test(Selector *s, Ref condition);
+
+// Whether x86_test would give CC_B.
+bool x86_tests_carry(const Selector *s, Ref condition);
+
+// The bit mask of a vector's lane signs, with `bits_per_lane` set to how often each is repeated. Bits past the
+// vector's own lanes are junk.
+Arg x86_move_mask(Selector *s, Ref vector, uint32_t *bits_per_lane);
+
+// The rule sets. Each takes the nodes that the others do not.
+Arg x86_select_scalar(Selector *s, Ref ref);
+Arg x86_select_system(Selector *s, Ref ref);
+Arg x86_select_vector(Selector *s, Ref ref);
+bool x86_selects_scalar(const Target *target, const Function *fn, const Node *node);
+bool x86_selects_system(const Target *target, const Function *fn, const Node *node);
+bool x86_selects_vector(const Target *target, const Function *fn, const Node *node);

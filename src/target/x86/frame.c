@@ -1,0 +1,204 @@
+// Lays out the frame, and turns the shared opcodes and the pseudo-instructions into real ones.
+// From the top: the return address, rbp if it is the frame pointer, saved registers, locals, outgoing arguments.
+#include "machine/frame.h"
+
+#include "target/x86/x86.h"
+
+enum { WORD = 8, STACK_ALIGNMENT = 16, RED_ZONE_BYTES = 128, PAGE_BYTES = 4096 };
+
+typedef struct {
+    uint64_t saved;
+    int32_t pushed_bytes;    // from the frame address down to the last saved register
+    int32_t reserved_bytes;  // by which the prologue then lowers the stack pointer
+    int32_t locals_offset;   // from the stack pointer after that; negative in the red zone
+    uint32_t realignment;    // or 0
+    bool moves_stack_pointer; // by an amount that is not known here
+} Layout;
+
+static uint32_t dwarf_number(uint32_t reg) {
+    static const uint8_t numbers[] = {0, 2, 1, 3, 7, 6, 4, 5};
+    return reg < R8 ? numbers[reg] : reg;
+}
+
+static MachineInst *append(MachineFunction *mf, InstArray *out, X86Opcode opcode, const PhysReg *regs, uint32_t count) {
+    MachineInst *inst = machine_append(mf, out, opcode, TYPE_I64, count);
+    for (uint32_t i = 0; i < count; i++) inst->operands[i] = register_operand(regs[i]);
+    return inst;
+}
+
+#define APPEND(NAME, ...) append(mf, out, X86_##NAME, (PhysReg[]){__VA_ARGS__}, sizeof((PhysReg[]){__VA_ARGS__}))
+
+static Place at_offset(int32_t offset) { return (Place){.kind = PLACE_REGISTER, .offset = offset}; }
+
+static void define_frame(MachineFunction *mf, InstArray *out, PhysReg reg, int32_t offset) {
+    if (!mf->frame.uses_frame_pointer) frame_append_cfi(mf, out, MI_CFI_DEFINE_FRAME, dwarf_number(reg), offset);
+}
+
+// Lowers the stack pointer a page at a time, reading each, until it is at or below the limit.
+static void probe_down(MachineFunction *mf, InstArray *out, PhysReg limit) {
+    enum { LOOP_BYTES = 17 };
+    APPEND(SUB_IMM, RSP, RSP)->imm = PAGE_BYTES;
+    APPEND(CMP_IMM, RSP)->place = at_offset(0);
+    APPEND(CMP, RSP, limit);
+    MachineInst *repeat = append(mf, out, X86_SKIP_IF, NULL, 0);
+    repeat->condition = CC_A;
+    repeat->imm = -LOOP_BYTES;
+}
+
+static void reserve(MachineFunction *mf, InstArray *out, const Layout *layout) {
+    int32_t bytes = layout->reserved_bytes;
+    if (mf->fn->flags & FUNCTION_PROBES_STACK && bytes >= PAGE_BYTES) {
+        const int32_t pages = bytes - bytes % PAGE_BYTES;
+        APPEND(LEA, R11, RSP)->place = at_offset(-pages);
+        define_frame(mf, out, R11, layout->pushed_bytes + pages);
+        probe_down(mf, out, R11);
+        define_frame(mf, out, RSP, layout->pushed_bytes + pages);
+        bytes -= pages;
+    }
+    if (bytes == 0) return;
+    APPEND(SUB_IMM, RSP, RSP)->imm = bytes;
+    define_frame(mf, out, RSP, layout->pushed_bytes + layout->reserved_bytes);
+}
+
+static void prologue(MachineFunction *mf, InstArray *out, void *context) {
+    const Layout *layout = context;
+    int32_t depth = WORD;
+    if (mf->frame.uses_frame_pointer) {
+        depth += WORD;
+        APPEND(PUSH, RBP);
+        frame_append_cfi(mf, out, MI_CFI_DEFINE_FRAME, dwarf_number(RSP), depth);
+        frame_append_cfi(mf, out, MI_CFI_SAVED, dwarf_number(RBP), -depth);
+        APPEND(MOV, RBP, RSP);
+        frame_append_cfi(mf, out, MI_CFI_DEFINE_FRAME, dwarf_number(RBP), depth);
+    }
+    for (uint64_t left = layout->saved; left; left &= left - 1) {
+        const PhysReg reg = (PhysReg)trailing_zeros(left);
+        depth += WORD;
+        APPEND(PUSH, reg);
+        define_frame(mf, out, RSP, depth);
+        frame_append_cfi(mf, out, MI_CFI_SAVED, dwarf_number(reg), -depth);
+    }
+    reserve(mf, out, layout);
+    if (layout->realignment) APPEND(AND_IMM, RSP, RSP)->imm = -(int64_t)layout->realignment;
+}
+
+static void epilogue(MachineFunction *mf, InstArray *out, void *context) {
+    const Layout *layout = context;
+    int32_t depth = layout->pushed_bytes;
+    if (layout->moves_stack_pointer && !layout->saved) {
+        APPEND(MOV, RSP, RBP);
+    } else if (layout->moves_stack_pointer) {
+        APPEND(LEA, RSP, RBP)->place = at_offset(2 * WORD - depth);
+    } else if (layout->reserved_bytes) {
+        APPEND(ADD_IMM, RSP, RSP)->imm = layout->reserved_bytes;
+        define_frame(mf, out, RSP, depth);
+    }
+    for (uint64_t left = layout->saved; left; left ^= UINT64_C(1) << floor_log2(left)) {
+        APPEND(POP, (PhysReg)floor_log2(left));
+        depth -= WORD;
+        define_frame(mf, out, RSP, depth);
+    }
+    if (!mf->frame.uses_frame_pointer) return;
+    APPEND(POP, RBP);
+    frame_append_cfi(mf, out, MI_CFI_DEFINE_FRAME, dwarf_number(RSP), WORD);
+}
+
+static void resolve_place(MachineFunction *mf, MachineInst *inst, const Layout *layout) {
+    const int64_t frame_address = layout->pushed_bytes + layout->reserved_bytes;
+    int64_t offset = frame_area_offset(mf, inst->place);
+    bool uses_frame_pointer = false;
+    if (inst->place.kind == PLACE_INCOMING) {
+        offset += frame_address;
+        uses_frame_pointer = layout->moves_stack_pointer;
+    } else if (inst->place.kind == PLACE_SLOT) {
+        offset += layout->locals_offset;
+        uses_frame_pointer = mf->fn->flags & FUNCTION_HAS_DYNAMIC_STACK;
+    }
+    if (uses_frame_pointer) offset += 2 * WORD - frame_address;
+    frame_rebase(mf, inst, uses_frame_pointer ? RBP : RSP, (int32_t)offset);
+}
+
+static void lower_move(MachineInst *inst) {
+    static const uint16_t opcodes[][3] = {{X86_MOV, X86_STORE, X86_LOAD},
+                                          {X86_MOVA, X86_MOVS_STORE, X86_MOVS_LOAD},
+                                          {X86_MOVA, X86_MOVU_STORE, X86_MOVU}};
+    const uint32_t direction = inst->opcode == MI_COPY ? 0 : inst->opcode == MI_SPILL ? 1 : 2;
+    const uint32_t bytes = next_power_of_two(type_bytes(inst->type));
+    if (reg_bank(inst->operands[0].reg) == BANK_INTEGER) {
+        inst->opcode = opcodes[0][direction];
+        inst->type = TYPE_I64;
+    } else {
+        inst->opcode = opcodes[bytes <= 8 ? 1 : 2][direction];
+        inst->type = bytes <= 8 ? float_type(max_u32(bytes, 4) * 8) : vector_of_bytes(TYPE_F32, bytes);
+    }
+}
+
+static void lower_call(MachineInst *inst) {
+    const bool is_tail = inst->opcode == MI_TAIL_CALL;
+    inst->type = TYPE_I64;
+    if (inst->place.kind == PLACE_SYMBOL) {
+        inst->opcode = is_tail ? X86_JMP : X86_CALL;
+        inst->operand_count = 0;
+    } else {
+        inst->opcode = is_tail ? X86_JMP_TO : X86_CALL_TO;
+        inst->operands += inst->operand_count - 1;
+        inst->operand_count = 1;
+    }
+}
+
+// Linkers know this sequence by its exact bytes.
+static void call_for_thread_local(MachineFunction *mf, InstArray *out, Place variable) {
+    static const char name[] = "__tls_get_addr";
+    append(mf, out, X86_PREFIX_BYTE, NULL, 0)->imm = 0x66;
+    APPEND(LEA, RDI)->place = variable;
+    append(mf, out, X86_PREFIX_BYTE, NULL, 0)->imm = 0x66;
+    append(mf, out, X86_PREFIX_BYTE, NULL, 0)->imm = 0x66;
+    append(mf, out, X86_PREFIX_BYTE, NULL, 0)->imm = 0x48;
+    append(mf, out, X86_CALL, NULL, 0)->place =
+        (Place){.kind = PLACE_SYMBOL, .id = module_symbol(mf->fn->module, name, sizeof name - 1)};
+}
+
+static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *context) {
+    switch (inst->opcode) {
+    case MI_NOTHING: return;
+    case MI_COPY:
+    case MI_SPILL:
+    case MI_RELOAD: lower_move(inst); break;
+    case MI_CALL:
+    case MI_TAIL_CALL: lower_call(inst); break;
+    case MI_RETURN: *inst = (MachineInst){.opcode = X86_RET, .type = TYPE_I64, .flags = inst->flags}; break;
+    case X86_TLS_CALL: call_for_thread_local(mf, out, inst->place); return;
+    case X86_PROBE_DOWN: probe_down(mf, out, inst->operands[0].reg); return;
+    default: break;
+    }
+    if (place_is_in_frame(inst->place)) resolve_place(mf, inst, context);
+    ARRAY_PUSH(mf->arena, *out, *inst);
+}
+
+static Layout lay_out(const MachineFunction *mf) {
+    const Frame *frame = &mf->frame;
+    const bool is_dynamic = mf->fn->flags & FUNCTION_HAS_DYNAMIC_STACK;
+    Layout layout = {.saved = frame_saved_registers(mf, BANK_INTEGER)};
+    layout.pushed_bytes = WORD * (int32_t)(1 + frame->uses_frame_pointer + count_ones(layout.saved));
+    layout.realignment = frame->locals_alignment > STACK_ALIGNMENT && !is_dynamic ? frame->locals_alignment : 0;
+    layout.moves_stack_pointer = is_dynamic || layout.realignment;
+    const uint64_t outgoing = align_up(mf->fn->outgoing_bytes, max_u32(layout.realignment, STACK_ALIGNMENT));
+    const uint64_t needed = outgoing + frame->locals_bytes;
+    if (!fits_signed((int64_t)needed, 31)) function_fail(mf->fn, ERROR_LIMIT, "the stack frame is over 1 GB");
+    const bool is_leaf = !frame->has_calls && !layout.moves_stack_pointer;
+    if (needed || !is_leaf) layout.reserved_bytes = (int32_t)needed + layout.pushed_bytes % STACK_ALIGNMENT;
+    layout.locals_offset = (int32_t)outgoing;
+    if (is_leaf && layout.reserved_bytes <= RED_ZONE_BYTES && !(mf->fn->flags & FUNCTION_HAS_NO_RED_ZONE)) {
+        layout.locals_offset -= layout.reserved_bytes;
+        layout.reserved_bytes = 0;
+    }
+    return layout;
+}
+
+void x86_finish(MachineFunction *mf) {
+    static const FrameHooks hooks = {prologue, epilogue, lower, .lowers_everything = true};
+    Layout layout = lay_out(mf);
+    if (target_has(mf->target, X86_HAS_AVX)) x86_clear_upper_halves(mf);
+    frame_finish(mf, &hooks, &layout);
+    x86_polish(mf);
+}

@@ -1,0 +1,36 @@
+// The helpers that x86's rewrite rules share, and the parts of the lowering that have files of their own.
+#pragma once
+
+#include "target/x86/instructions.h"
+
+// The same bytes as other lanes. A vector too short for one such lane is padded.
+static inline Ref as_lanes(Builder *b, Ref x, Type lane) {
+    const Type from = type_of(b->fn, x), to = vector_of_bytes(lane, type_bytes(from));
+    return build_cast(b, type_bits(to) == type_bits(from) ? OP_BITCAST : OP_VIEW, to, x);
+}
+
+// The reverse.
+static inline Ref as_type(Builder *b, Ref x, Type type) {
+    return build_cast(b, type_bits(type) == type_bits(type_of(b->fn, x)) ? OP_BITCAST : OP_VIEW, type, x);
+}
+
+// The bytes of the register that holds the type.
+static inline uint32_t register_bytes(Type type) { return x86_is_wide(type) ? 32 : 16; }
+
+// The vector with undefined lanes up to the end of its register, as `lane`s.
+static inline Ref as_register(Builder *b, Ref x, Type lane) {
+    return as_type(b, x, vector_of_bytes(lane, register_bytes(type_of(b->fn, x))));
+}
+
+// Whether the integer instructions exist at the type's width.
+static inline bool has_integer_width(const Target *target, Type type) {
+    return !x86_is_wide(type) || target_has(target, X86_HAS_AVX2);
+}
+
+// Bytes of the table at the indices' bytes, by pshufb.
+Ref x86_look_up(Builder *b, const uint8_t table[16], Ref indices);
+
+// Each returns NO_REF if it has nothing better than the node itself or its generic expansion.
+Ref x86_lower_shift(Builder *b, const Node *node);
+Ref x86_lower_bit_count(Builder *b, const Node *node);
+Ref x86_lower_narrowing(Builder *b, const Node *node);

@@ -1,0 +1,50 @@
+// Lines an allocated instruction's operands up with the slots of its row, for the encoder and the printer.
+#pragma once
+
+#include "target/x86/instructions.h"
+
+typedef struct {
+    PhysReg regs[X86_MAX_SLOTS]; // by slot; NO_REG for memory and numbers
+    PhysReg base, index;         // or NO_REG
+    bool has_memory;
+} X86Operands;
+
+static inline bool x86_slot_is_number(const X86Slot *slot) { return slot->field >= FIELD_IMM8; }
+static inline bool x86_size_is_general(uint32_t size) { return size >= SIZE_R; }
+
+// Whether the slot has no operand once the instruction addresses memory.
+static inline bool x86_slot_is_memory(const X86Row *row, const X86Slot *slot) {
+    if (slot->field == FIELD_TIED) return row->slots[0].field == FIELD_RM;
+    return slot->field == FIELD_RM || slot->field == FIELD_MEMORY || slot->field == FIELD_INDICES;
+}
+
+static inline X86Operands x86_operands(const MachineInst *inst) {
+    const X86Row *row = x86_row(inst->opcode);
+    X86Operands operands = {.base = NO_REG, .index = NO_REG};
+    operands.has_memory = inst->place.kind != PLACE_NONE && row->slots[0].field != FIELD_LABEL;
+    uint32_t next = 0;
+    for (uint32_t i = 0; row->slots[i].field != FIELD_NONE; i++) {
+        const X86Slot *slot = &row->slots[i];
+        const bool is_absent = x86_slot_is_number(slot) || (operands.has_memory && x86_slot_is_memory(row, slot));
+        operands.regs[i] = is_absent ? NO_REG : inst->operands[next++].reg;
+    }
+    if (!operands.has_memory) return operands;
+    uint32_t end = inst->operand_count;
+    if (inst->place.has_index) operands.index = inst->operands[--end].reg;
+    if (next < end) operands.base = inst->operands[next].reg;
+    return operands;
+}
+
+// The bytes of the general register that a slot names.
+static inline uint32_t x86_register_bytes(Type type, uint32_t size) {
+    if (size == SIZE_R) return lane_bytes(type);
+    return size == SIZE_R_LANE ? max_u32(lane_bytes(type), 4) : UINT32_C(1) << (size - SIZE_R8);
+}
+
+// With VEX, a scalar operation that MERGES names the register of its other lanes. The source is best, as the
+// instruction waits for that anyway.
+static inline PhysReg x86_merged_register(const MachineInst *inst, const X86Operands *operands) {
+    if (!(x86_row(inst->opcode)->traits & MERGES) || is_vector(inst->type)) return NO_REG;
+    const PhysReg source = operands->regs[1];
+    return source != NO_REG && reg_bank(source) == BANK_VECTOR ? source : operands->regs[0];
+}

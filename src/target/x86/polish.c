@@ -1,0 +1,111 @@
+// Small improvements that need real registers, or to know that the flags are free.
+#include "target/x86/operands.h"
+#include "target/x86/x86.h"
+
+static bool is_target_inst(const MachineInst *inst) { return inst->opcode >= MI_FIRST_TARGET_OPCODE; }
+static uint32_t traits_of(const MachineInst *inst) { return is_target_inst(inst) ? x86_row(inst->opcode)->traits : 0; }
+static bool is_on_registers(const MachineInst *inst) { return inst->place.kind == PLACE_NONE; }
+
+static void rewrite(MachineFunction *mf, MachineInst *inst, X86Opcode opcode, const PhysReg *regs, uint32_t count) {
+    inst->opcode = (uint16_t)opcode;
+    inst->operands = ARENA_NEW(mf->arena, Operand, count);
+    inst->operand_count = (uint16_t)count;
+    for (uint32_t i = 0; i < count; i++) inst->operands[i] = register_operand(regs[i]);
+}
+
+// A copy and a sum that overwrites one of its two registers are one lea.
+static bool merge_into_lea(MachineFunction *mf, const MachineInst *copy, MachineInst *sum) {
+    if (copy->opcode != X86_MOV || copy->type != TYPE_I64 || !is_on_registers(copy) || !is_on_registers(sum)) return false;
+    const bool shifts = sum->opcode == X86_SHL_IMM && sum->imm <= 3;
+    if (sum->opcode != X86_ADD && sum->opcode != X86_ADD_IMM && !shifts) return false;
+    const PhysReg to = copy->operands[0].reg, from = copy->operands[1].reg;
+    if (sum->operands[0].reg != to || lane_bits(sum->type) < 32 || from == RSP) return false;
+    sum->place = (Place){.kind = PLACE_REGISTER, .has_index = sum->opcode != X86_ADD_IMM};
+    if (sum->opcode == X86_ADD) {
+        const PhysReg other = sum->operands[2].reg;
+        rewrite(mf, sum, X86_LEA, (PhysReg[]){to, from, other == to ? from : other}, 3);
+        return true;
+    }
+    sum->place.offset = shifts ? 0 : (int32_t)sum->imm;
+    sum->place.scale = shifts ? (uint8_t)sum->imm : 0;
+    rewrite(mf, sum, X86_LEA, (PhysReg[]){to, from}, 2);
+    return true;
+}
+
+static bool is_zero_test(const MachineInst *inst) {
+    return inst->opcode == X86_TEST && is_on_registers(inst) && inst->operands[0].reg == inst->operands[1].reg;
+}
+
+// Whether the instruction sets the zero and sign flags from what `test` would test.
+static bool gives_flags_of(const MachineInst *inst, const MachineInst *test) {
+    static const uint16_t opcodes[] = {X86_ADD, X86_ADD_IMM, X86_SUB, X86_SUB_IMM, X86_AND,  X86_AND_IMM, X86_OR,
+                                       X86_OR_IMM, X86_XOR,  X86_XOR_IMM, X86_NEG, X86_ANDN, X86_BLSR};
+    if (inst->type != test->type || !inst->operand_count || inst->operands[0].reg != test->operands[0].reg) return false;
+    for (uint32_t i = 0; i < COUNT_OF(opcodes); i++)
+        if (inst->opcode == opcodes[i]) return inst->operands[0].flags & OPERAND_DEF;
+    return false;
+}
+
+static bool is_same_compare(const MachineInst *a, const MachineInst *b) {
+    if (a->opcode != b->opcode || a->type != b->type || a->imm != b->imm || !is_on_registers(a) || !is_on_registers(b))
+        return false;
+    for (uint32_t i = 0; i < a->operand_count; i++)
+        if (a->operands[i].reg != b->operands[i].reg) return false;
+    return true;
+}
+
+static bool writes_operand_of(const MachineInst *inst, const MachineInst *reader) {
+    if (!is_target_inst(inst)) return false;
+    for (uint32_t def = 0; def < inst->operand_count && x86_row(inst->opcode)->slots[def].is_def; def++)
+        for (uint32_t use = 0; use < reader->operand_count; use++)
+            if (inst->operands[def].reg == reader->operands[use].reg) return true;
+    return false;
+}
+
+// Whether an earlier instruction has left the flags as this compare would, as far as `conditions` can tell.
+static bool is_needless_compare(const MachineInst *insts, uint32_t index, uint32_t conditions) {
+    enum { REACH = 8, ZERO_AND_SIGN = 1 << CC_E | 1 << CC_NE | 1 << CC_S | 1 << CC_NS };
+    const MachineInst *compare = &insts[index];
+    if (x86_row(compare->opcode)->slots[0].is_def || !is_on_registers(compare)) return false;
+    for (uint32_t i = index; i-- > 0 && index - i <= REACH;) {
+        const MachineInst *earlier = &insts[i];
+        if (traits_of(earlier) & SETS_FLAGS)
+            return is_same_compare(earlier, compare) ||
+                   (is_zero_test(compare) && !(conditions & ~(uint32_t)ZERO_AND_SIGN) && gives_flags_of(earlier, compare));
+        if (earlier->flags & INST_CALLS || earlier->opcode == X86_CALL || writes_operand_of(earlier, compare)) break;
+    }
+    return false;
+}
+
+static uint32_t conditions_read(const MachineInst *inst) {
+    if (!(traits_of(inst) & USES_FLAGS)) return 0;
+    return UINT32_C(1) << (traits_of(inst) & SETS_FLAGS ? CC_B : inst->condition);
+}
+
+// Walks backward, moving what it keeps to the end of the array.
+static void polish_block(MachineFunction *mf, InstArray *insts) {
+    uint32_t kept = insts->count, conditions = 0; // those that later instructions read from the flags as they are here
+    for (uint32_t i = insts->count; i-- > 0;) {
+        MachineInst *inst = &insts->items[i];
+        if (inst->opcode == X86_ZERO) inst->type = vector_of_bytes(inst->type, 16); // which clears the rest too
+        if (!conditions && inst->opcode == X86_MOV_IMM && inst->imm == 0) {
+            const PhysReg reg = inst->operands[0].reg;
+            rewrite(mf, inst, X86_XOR, (PhysReg[]){reg, reg, reg}, 3);
+        } else if (!conditions && i > 0 && is_target_inst(inst) && merge_into_lea(mf, inst - 1, inst)) {
+            i--;
+        } else if (traits_of(inst) & SETS_FLAGS) {
+            if (conditions && is_needless_compare(insts->items, i, conditions)) continue;
+            conditions = 0;
+        }
+        conditions |= conditions_read(inst);
+        insts->items[--kept] = *inst;
+    }
+    insts->items += kept;
+    insts->count -= kept;
+    insts->capacity -= kept;
+}
+
+void x86_polish(MachineFunction *mf) {
+    for (uint32_t rank = 0; rank < mf->layout.count; rank++)
+        if (mf->blocks.items[mf->layout.items[rank]].insts.count) polish_block(mf, &mf->blocks.items[mf->layout.items[rank]].insts);
+}

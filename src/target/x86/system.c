@@ -1,0 +1,130 @@
+// The helpers of system.rules.
+#include "target/x86/emit.h"
+
+enum { STACK_GUARD_OFFSET = 0x28 };
+
+static Type atomic_type(uint32_t aux) { return integer_type(access_atomic_bytes(aux) * 8); }
+
+static Arg ordered(Selector *s, Arg result) {
+    ARRAY_LAST(s->insts).flags |= INST_HAS_EFFECT;
+    return result;
+}
+
+static Arg zero_extended(Selector *s, Type type, Arg value) {
+    if (lane_bits(type) >= 32) return value;
+    return x86_emit(s, type == TYPE_I8 ? X86_MOVZXB : X86_MOVZXW, TYPE_I32, &value, 1);
+}
+
+static Arg ordered_load(Selector *s, Ref address, uint32_t aux) {
+    const Type type = atomic_type(aux);
+    const X86Opcode opcode = type == TYPE_I8 ? X86_MOVZXB : type == TYPE_I16 ? X86_MOVZXW : X86_LOAD;
+    return ordered(s, x86_emit_at(s, opcode, type == TYPE_I64 ? type : TYPE_I32, NULL, 0, x86_address(s, address, 0)));
+}
+
+static X86Address locked_address(Selector *s, Ref address) {
+    X86Address result = x86_address(s, address, 0);
+    if (result.place.mode != ADDRESS_PLAIN) result = x86_address_of_parts(s, (AddressParts){.base = address});
+    result.place.mode = ADDRESS_LOCKED;
+    return result;
+}
+
+static Arg exchange(Selector *s, X86Opcode opcode, Ref address, Ref value) {
+    const Node node = *node_at(s->fn, s->root);
+    const Type type = atomic_type(node.aux);
+    Arg operand = arg_value(value);
+    if (opcode == X86_XADD && access_update(node.aux) == RMW_SUB) operand = X86_EMIT(s, NEG, node.type, operand);
+    const X86Address place = opcode == X86_XCHG ? x86_address(s, address, 0) : locked_address(s, address);
+    const Arg old = x86_emit_at(s, opcode, type, &operand, 1, place);
+    return node.op == OP_ATOMIC_STORE ? arg_done() : zero_extended(s, type, old);
+}
+
+static Arg swap_if(Selector *s, Ref address, Ref expected, Ref replacement) {
+    const Type type = atomic_type(node_at(s->fn, s->root)->aux);
+    const X86Address place = locked_address(s, address);
+    return zero_extended(s, type,
+                         x86_emit_at(s, X86_CMPXCHG, type, X86_ARGS(arg_value(expected), arg_value(replacement)), place));
+}
+
+// Stores and loads already keep every order but that of a load after a store.
+static Arg fence_for(Selector *s, MemoryOrder order) {
+    if (order == ORDER_SEQUENTIAL) return x86_emit(s, X86_MFENCE, TYPE_I32, NULL, 0);
+    select_append(s, MI_KEEP, TYPE_VOID, 0);
+    return ordered(s, arg_done());
+}
+
+static Arg read_stack_pointer(Selector *s) {
+    const Vreg result = machine_new_vreg(s->mf, X86_CLASS_GPR, TYPE_I64);
+    MachineInst *move = select_append(s, X86_MOV, TYPE_I64, 2);
+    move->operands[0] = def_operand(result, X86_CLASS_GPR);
+    move->operands[1] = register_operand(RSP);
+    return ordered(s, arg_reg(result));
+}
+
+static Arg write_stack_pointer(Selector *s, Vreg value) {
+    MachineInst *move = select_append(s, X86_MOV, TYPE_I64, 2);
+    move->operands[0] = flagged_operand(register_operand(RSP), OPERAND_DEF);
+    move->operands[1] = use_operand(value, X86_CLASS_GPR);
+    return ordered(s, arg_done());
+}
+
+static Arg restore_stack_pointer(Selector *s, Ref saved) {
+    return write_stack_pointer(s, select_register(s, arg_value(saved)));
+}
+
+// The area for outgoing arguments moves down with the stack pointer, and the new block lies above it.
+static Arg allocate(Selector *s, Ref bytes) {
+    const Vreg bottom = select_register(s, X86_EMIT(s, SUB, TYPE_I64, read_stack_pointer(s), arg_value(bytes)));
+    if (s->fn->flags & FUNCTION_PROBES_STACK) {
+        MachineInst *probe = select_append(s, X86_PROBE_DOWN, TYPE_I64, 1);
+        probe->operands[0] = use_operand(bottom, X86_CLASS_GPR);
+        probe->flags = INST_HAS_EFFECT | INST_WRITES_FLAGS;
+    }
+    write_stack_pointer(s, bottom);
+    const uint64_t outgoing = align_up(s->fn->outgoing_bytes, 16);
+    return outgoing ? X86_EMIT(s, ADD, TYPE_I64, arg_reg(bottom), arg_imm((int64_t)outgoing)) : arg_reg(bottom);
+}
+
+static Arg read_thread_block(Selector *s, int32_t offset) {
+    const X86Address address = {.place = {.kind = PLACE_REGISTER, .mode = ADDRESS_THREAD, .offset = offset}};
+    return x86_emit_at(s, X86_LOAD, TYPE_I64, NULL, 0, address);
+}
+
+static Arg thread_local_address(Selector *s, SymbolId id) {
+    const Symbol *symbol = symbol_at(s->fn->module, id);
+    const bool is_in_program = s->fn->module->is_executable || !s->target->is_pic;
+    const bool is_own = symbol->is_defined || symbol_binds_locally(symbol);
+    X86Address address = {.place = {.kind = PLACE_SYMBOL, .id = id}};
+    if (symbol->tls == TLS_LOCAL_EXEC || (is_in_program && is_own)) {
+        address.base = select_register(s, read_thread_block(s, 0));
+        address.place.has_base = true;
+        address.place.mode = ADDRESS_TLS_OFFSET;
+        return x86_emit_at(s, X86_LEA, TYPE_I64, NULL, 0, address);
+    }
+    if (symbol->tls == TLS_INITIAL_EXEC || is_in_program) {
+        address.place.mode = ADDRESS_TLS_GOT;
+        const Arg thread = read_thread_block(s, 0);
+        return x86_emit_at(s, X86_ADD, TYPE_I64, &thread, 1, address);
+    }
+    const Vreg result = machine_new_vreg(s->mf, X86_CLASS_GPR, TYPE_I64);
+    MachineInst *call = select_append(s, X86_TLS_CALL, TYPE_I64, 1);
+    call->operands[0] = fixed_operand(def_operand(result, X86_CLASS_GPR), RAX);
+    call->place = address.place;
+    call->place.mode = ADDRESS_TLS_INDEX;
+    call->flags = INST_CALLS | INST_WRITES_FLAGS | INST_HAS_EFFECT;
+    s->mf->frame.has_calls = true;
+    return arg_reg(result);
+}
+
+static Arg prefetch_for(Selector *s, Ref address, uint32_t aux) {
+    static const uint16_t opcodes[] = {X86_PREFETCHNTA, X86_PREFETCHT2, X86_PREFETCHT1, X86_PREFETCHT0};
+    if (aux & PREFETCH_INSTRUCTIONS) return arg_done();
+    return x86_emit(s, opcodes[aux & PREFETCH_LOCALITY_MASK], TYPE_I32, X86_ARGS(arg_value(address)));
+}
+
+#include "target/x86/system.rules.inc"
+
+Arg x86_select_system(Selector *s, Ref ref) { return select_system(s, ref); }
+
+bool x86_selects_system(const Target *target, const Function *fn, const Node *node) {
+    return selects_system(target, fn, node);
+}

@@ -1,0 +1,82 @@
+// Adds vzeroupper before control passes to code that may use SSE, which is slow while any ymm register's upper half
+// is in use.
+#include "target/x86/x86.h"
+
+static bool any_is_wide(const Param *params, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        if (is_vector(params[i].type) && lane_bits(params[i].type) > 1 && x86_is_wide(params[i].type)) return true;
+    return false;
+}
+
+static bool has_wide_operand(const MachineFunction *mf, const MachineInst *inst, bool wants_defs) {
+    for (uint32_t i = 0; i < inst->operand_count; i++) {
+        const Operand *operand = &inst->operands[i];
+        if (operand->vreg != NO_VREG && (bool)(operand->flags & OPERAND_DEF) == wants_defs &&
+            x86_is_wide(mf->vregs.items[operand->vreg].type))
+            return true;
+    }
+    return false;
+}
+
+static bool is_call(const MachineInst *inst) {
+    return inst->opcode == MI_CALL || inst->opcode == MI_TAIL_CALL || inst->opcode == X86_TLS_CALL;
+}
+
+static bool passes_ymm(const MachineFunction *mf, const MachineInst *call) {
+    return call->opcode == MI_TAIL_CALL ? has_wide_operand(mf, call, false) : call->condition & CALL_PASSES_YMM;
+}
+
+static bool is_dirty_after(const MachineFunction *mf, const MachineInst *inst, bool is_dirty) {
+    if (is_call(inst)) return passes_ymm(mf, inst) || has_wide_operand(mf, inst, true);
+    return is_dirty || x86_is_wide(inst->type);
+}
+
+// By block: whether an upper half may be in use on entry.
+static bool *find_dirty_entries(const MachineFunction *mf, bool starts_dirty) {
+    bool *entries = ARENA_NEW(mf->arena, bool, mf->blocks.count);
+    entries[mf->layout.items[0]] = starts_dirty;
+    IndexArray pending = {0};
+    for (uint32_t rank = 0; rank < mf->layout.count; rank++) ARRAY_PUSH(mf->arena, pending, mf->layout.items[rank]);
+    while (pending.count) {
+        const BlockId id = pending.items[--pending.count];
+        const MachineBlock *block = &mf->blocks.items[id];
+        bool is_dirty = entries[id];
+        for (uint32_t i = 0; i < block->insts.count; i++) is_dirty = is_dirty_after(mf, &block->insts.items[i], is_dirty);
+        for (uint32_t i = 0; is_dirty && i < block->successors.count; i++) {
+            const BlockId next = block->successors.items[i];
+            if (!entries[next]) ARRAY_PUSH(mf->arena, pending, next);
+            entries[next] = true;
+        }
+    }
+    return entries;
+}
+
+static bool has_wide_value(const MachineFunction *mf) {
+    for (uint32_t i = 1; i < mf->vregs.count; i++)
+        if (x86_is_wide(mf->vregs.items[i].type)) return true;
+    return false;
+}
+
+void x86_clear_upper_halves(MachineFunction *mf) {
+    if (!has_wide_value(mf)) return;
+    const Signature *signature = signature_at(mf->fn->module, mf->fn->signature);
+    const bool takes_ymm = any_is_wide(signature->params, signature->param_count);
+    // A caller that passes or receives a ymm register clears the upper halves itself.
+    const bool caller_clears = takes_ymm || any_is_wide(signature->results, signature->result_count);
+    const bool *entries = find_dirty_entries(mf, takes_ymm);
+    for (uint32_t rank = 0; rank < mf->layout.count; rank++) {
+        InstArray *insts = &mf->blocks.items[mf->layout.items[rank]].insts;
+        bool is_dirty = entries[mf->layout.items[rank]];
+        InstArray out = {0};
+        ARRAY_RESERVE(mf->arena, out, insts->count + 1);
+        for (uint32_t i = 0; i < insts->count; i++) {
+            const MachineInst *inst = &insts->items[i];
+            const bool returns_to_sse = inst->opcode == MI_RETURN && !caller_clears;
+            if (is_dirty && (returns_to_sse || (is_call(inst) && !passes_ymm(mf, inst))))
+                machine_append(mf, &out, X86_VZEROUPPER, TYPE_I32, 0);
+            is_dirty = is_dirty_after(mf, inst, is_dirty);
+            ARRAY_PUSH(mf->arena, out, *inst);
+        }
+        *insts = out;
+    }
+}

@@ -1,0 +1,87 @@
+// The helpers of vector.rules.
+#include "target/x86/emit.h"
+#include "target/x86/lanes.h"
+
+static Type root_type(const Selector *s) { return type_of(s->fn, s->root); }
+static bool is_whole(Type type) { return type_bytes(type) == 16 || type_bytes(type) == 32; }
+static Arg in_register(Selector *s, Ref value) { return arg_reg(select_register(s, arg_value(value))); }
+
+static Arg load_from(Selector *s, Type type, uint32_t bytes, X86Address address) {
+    if (bytes >= 16) return x86_emit_at(s, X86_MOVU, type, NULL, 0, address);
+    return x86_emit_at(s, X86_MOVS_LOAD, is_vector(type) ? vector_type(float_type(bytes * 8), 1) : type, NULL, 0, address);
+}
+
+static Arg constant(Selector *s, Ref ref) {
+    const Type type = type_of(s->fn, ref);
+    const uint32_t bytes = max_u32(next_power_of_two(type_bytes(type)), 4);
+    if (is_const_equal(s->fn, ref, 0)) return x86_emit(s, X86_ZERO, type, NULL, 0);
+    const Type dwords = vector_of_bytes(TYPE_I32, bytes);
+    if (is_const_equal(s->fn, ref, UINT64_MAX) && x86_has_instruction(s->target, X86_ONES, dwords))
+        return x86_emit(s, X86_ONES, dwords, NULL, 0);
+    return x86_repeatable(s, load_from(s, type, bytes, (X86Address){.place = select_pooled_constant(s, ref, bytes)}));
+}
+
+static Arg load_vector(Selector *s, Ref address) {
+    return load_from(s, root_type(s), type_bytes(root_type(s)), x86_address(s, address, 0));
+}
+
+static Arg store_vector(Selector *s, Ref address, Ref value) {
+    const Type type = type_of(s->fn, value);
+    if (type_bytes(type) >= 16) return X86_EMIT(s, MOVU_STORE, type, arg_value(address), arg_value(value));
+    return X86_EMIT(s, MOVS_STORE, float_type(type_bits(type)), arg_value(address), arg_value(value));
+}
+
+// Stores `bytes` from the start of a lane, if one instruction can.
+static Arg store_lane(Selector *s, Ref address, Ref vector, int64_t lane, uint32_t bytes) {
+    const uint32_t width = lane_bytes(type_of(s->fn, vector));
+    if (bytes > width || lane < 0 || lane >= 16 / width) return arg_none();
+    const int64_t index = lane * width / bytes;
+    const Type type = vector_of_bytes(integer_type(bytes * 8), 16);
+    const Arg to = arg_value(address), from = arg_value(vector);
+    if (index == 0 && bytes >= 4) return X86_EMIT(s, MOVS_STORE, float_type(bytes * 8), to, from);
+    if (bytes == 8) return X86_EMIT(s, MOVH_STORE, type, to, from);
+    return target_has(s->target, X86_HAS_SSE41) ? X86_EMIT(s, PEXTR_STORE, type, to, from, arg_imm(index)) : arg_none();
+}
+
+static Arg sign_mask(Selector *s, bool is_inverted) {
+    const uint64_t sign = UINT64_C(1) << (lane_bits(root_type(s)) - 1);
+    return arg_value(build_const(s->constants, root_type(s), is_inverted ? ~sign : sign));
+}
+
+static bool dies_here(const Selector *s, Ref value) {
+    return select_use_count(s, value) == 1 && !select_is_loop_invariant(s, value) && !is_constant(s->fn, value);
+}
+
+static bool strip_negation(const Selector *s, Ref *value) {
+    if (op_of(s->fn, *value) != OP_FNEG) return false;
+    *value = arg_of(s->fn, *value, 0);
+    return true;
+}
+
+// x * y + z, in the form that overwrites an operand which is not needed again. `opcode` is a form 132.
+static Arg fuse(Selector *s, uint32_t opcode, Ref x, Ref y, Ref z) {
+    enum { FORM_213 = 1, FORM_231 = 2, NEGATED_SUM = X86_FMSUB132 - X86_FMADD132, NEGATED_PRODUCT = 2 * NEGATED_SUM };
+    if (opcode == X86_FMADD132 && strip_negation(s, &x) != strip_negation(s, &y)) opcode += NEGATED_PRODUCT;
+    if (opcode != X86_FNMSUB132 && strip_negation(s, &z)) opcode += NEGATED_SUM;
+    const Type type = root_type(s);
+    const uint32_t bytes = type_bytes(type);
+    if (x86_foldable_load(s, x, bytes) != NO_REF || (!dies_here(s, x) && x86_foldable_load(s, y, bytes) == NO_REF)) {
+        const Ref first = x;
+        x = y;
+        y = first;
+    }
+    const bool sum_is_in_memory = x86_foldable_load(s, z, bytes) != NO_REF;
+    if (!sum_is_in_memory && (dies_here(s, z) || !dies_here(s, x)))
+        return x86_emit(s, opcode + FORM_231, type, X86_ARGS(arg_value(z), arg_value(x), arg_value(y)));
+    if (!sum_is_in_memory && x86_foldable_load(s, y, bytes) != NO_REF)
+        return x86_emit(s, opcode, type, X86_ARGS(arg_value(x), arg_value(z), arg_value(y)));
+    return x86_emit(s, opcode + FORM_213, type, X86_ARGS(arg_value(x), arg_value(y), arg_value(z)));
+}
+
+#include "target/x86/vector.rules.inc"
+
+Arg x86_select_vector(Selector *s, Ref ref) { return select_vector(s, ref); }
+
+bool x86_selects_vector(const Target *target, const Function *fn, const Node *node) {
+    return selects_vector(target, fn, node);
+}

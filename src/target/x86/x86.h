@@ -1,0 +1,27 @@
+// The parts of the x86-64 back end that arch.c puts together.
+#pragma once
+
+#include "legalize/abi.h"
+#include "machine/encoding.h"
+#include "machine/model.h"
+#include "target/x86/instructions.h"
+
+extern const Abi x86_abi;
+extern const Encoding x86_encoding;
+extern const MoveSet x86_moves;
+
+Ref x86_split(Builder *b, const Node *node);
+Ref x86_lower(Builder *b, const Node *node);
+
+void x86_branch(Selector *s, Ref condition, BlockId taken);
+void x86_jump_through_table(Selector *s, Ref index, uint32_t table);
+bool x86_fold_reload(MachineFunction *mf, MachineInst *inst, uint32_t operand, uint32_t slot);
+
+// The `condition` of a call.
+enum { CALL_PASSES_YMM = 1 };
+
+void x86_clear_upper_halves(MachineFunction *mf);
+void x86_finish(MachineFunction *mf);
+void x86_polish(MachineFunction *mf);
+
+void x86_print(Printer *p, const MachineInst *inst);
