@@ -18,6 +18,7 @@ static uint32_t size_bits(const MachineInst *inst, uint32_t sizing) {
     if (sizing & SIZE_LANE) word |= (is_float(inst->type) ? size - 2 : size) << 22;
     if (sizing < SIZE_HALF) return word;
     if (sizing & SIZE_HALF) word |= (size - 1) << 22;
+    if (sizing & SIZE_ANY) word |= size << 22;
     if (sizing & SIZE_LIST) word |= size << 10;
     if (sizing & SIZE_IMM5) word |= 1U << (16 + size);
     if (sizing & SIZE_ATOMIC) word |= size << 30;

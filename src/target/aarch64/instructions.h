@@ -126,18 +126,19 @@ typedef enum {
 
 // Which bits of the word the type decides.
 typedef enum {
-    SIZE_SF = 1 << 0,     // 31: 64 bits
-    SIZE_N = 1 << 1,      // 22: 64 bits
-    SIZE_W = 1 << 2,      // 22: 32 bits
-    SIZE_Q = 1 << 3,      // 30: 16 bytes
-    SIZE_UPPER = 1 << 4,  // 30: A64_UPPER
-    SIZE_LANE = 1 << 5,   // 22-23: the lane size
-    SIZE_HALF = 1 << 6,   // 22-23: half the lane size
-    SIZE_LIST = 1 << 7,   // 10-11: the lane size
-    SIZE_IMM5 = 1 << 8,   // 16-20: the lane size, as one bit
-    SIZE_ACCESS = 1 << 9, // 30-31 and 23: the bytes moved
-    SIZE_PAIR = 1 << 10,  // 30-31: likewise
-    SIZE_ATOMIC = 1 << 11,
+    SIZE_SF = 1 << 0,      // 31: 64 bits
+    SIZE_N = 1 << 1,       // 22: 64 bits
+    SIZE_W = 1 << 2,       // 22: 32 bits
+    SIZE_Q = 1 << 3,       // 30: 16 bytes
+    SIZE_UPPER = 1 << 4,   // 30: A64_UPPER
+    SIZE_LANE = 1 << 5,    // 22-23: the lane size
+    SIZE_HALF = 1 << 6,    // 22-23: half the lane size
+    SIZE_LIST = 1 << 7,    // 10-11: the lane size
+    SIZE_IMM5 = 1 << 8,    // 16-20: the lane size, as one bit
+    SIZE_ACCESS = 1 << 9,  // 30-31 and 23: the bytes moved
+    SIZE_PAIR = 1 << 10,   // 30-31: likewise
+    SIZE_ATOMIC = 1 << 11, // 30-31: the lane size
+    SIZE_ANY = 1 << 12,    // 22-23: the lane size, counted for floats as for integers
 } Sizing;
 
 enum { MAX_FIELDS = 4 };

@@ -214,7 +214,7 @@ void aarch64_print(Printer *p, const MachineInst *inst) {
 void aarch64_print_function_start(Printer *p) {
     const Target *target = p->mf->target;
     if (!(target->features & (A64_CRC | A64_AES | A64_LSE | A64_DOTPROD))) return;
-    text_format(p->text, "\t.arch\tarmv8-a%s%s%s%s\n", target_has(target, A64_CRC) ? "+crc" : "",
-                target_has(target, A64_AES) ? "+aes" : "", target_has(target, A64_LSE) ? "+lse" : "",
-                target_has(target, A64_DOTPROD) ? "+dotprod" : "");
+    text_format(p->text, "\t.arch\t%s%s%s%s\n", target_has(target, A64_DOTPROD) ? "armv8.2-a+dotprod" : "armv8-a",
+                target_has(target, A64_CRC) ? "+crc" : "", target_has(target, A64_AES) ? "+aes" : "",
+                target_has(target, A64_LSE) ? "+lse" : "");
 }
