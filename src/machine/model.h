@@ -42,6 +42,10 @@ struct MachineModel {
     // Adjusts an MI_CALL that has just been emitted, say to fix the register of the callee's address.
     void (*constrain_call)(Selector *s, MachineInst *call);
 
+    // Whether a call with no stack arguments may become an MI_TAIL_CALL, which goes through `constrain_call` too.
+    // `callee` is null for an indirect one.
+    bool (*can_tail_call)(const Selector *s, const Symbol *callee);
+
     // Improves the selected code, which is still SSA, and may ask for a frame pointer.
     void (*before_allocation)(MachineFunction *mf);
 

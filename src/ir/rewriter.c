@@ -1,0 +1,62 @@
+// Sets up a rewriting pass and translates nodes for it.
+#include "ir/rewriter.h"
+
+enum { SPARE_NODES = 32 };
+
+void rewriter_init(Rewriter *r, const Function *old, const Target *target, Arena *arena, Transform *transform) {
+    Function *fn = function_create(old->module, arena, old->symbol, old->signature);
+    fn->position = old->position;
+    fn->flags = old->flags;
+    fn->cpu = old->cpu;
+    fn->features = old->features;
+    fn->outgoing_bytes = old->outgoing_bytes;
+    ARRAY_RESERVE(arena, fn->nodes, (size_t)old->nodes.count + old->nodes.count / 2 + SPARE_NODES);
+    ARRAY_RESERVE(arena, fn->blocks, old->blocks.count);
+    while (fn->blocks.count < old->blocks.count) function_add_block(fn);
+    for (uint32_t i = 0; i < old->slots.count; i++) ARRAY_PUSH(arena, fn->slots, old->slots.items[i]);
+
+    builder_init(&r->builder, fn, true);
+    r->builder.target = target;
+    r->builder.transform = transform;
+    ARRAY_RESERVE(arena, r->builder.expected_uses, fn->nodes.capacity);
+    r->old = old;
+    r->cfg = cfg_analyze(old, arena);
+    r->uses = count_uses(old, &r->cfg, arena);
+    r->values = ARENA_ZEROED(arena, Ref, old->nodes.count);
+}
+
+static ListId copy_list(const Rewriter *r, ListId old) {
+    const List list = list_at(r->old, old);
+    return function_add_list(r->builder.fn, list.items, list.count);
+}
+
+Node rewriter_translate(Rewriter *r, const Node *old) {
+    Node node = *old;
+    for (uint32_t i = 0; i < op_operand_count((Op)node.op); i++) node.args[i] = rewriter_value(r, node.args[i]);
+    if (node.op == OP_JUMP_TABLE) node.args[2] = copy_list(r, node.args[2]);
+    if (!op_has((Op)node.op, HAS_LIST)) return node;
+    node.args[1] = copy_list(r, node.args[1]);
+    uint32_t *list = &r->builder.fn->lists.items[node.args[1]];
+    for (uint32_t i = 1; i <= list[0]; i++) list[i] = rewriter_value(r, list[i]);
+    return node;
+}
+
+void rewriter_define(Rewriter *r, Ref old, Ref value) {
+    r->values[old] = value;
+    IndexArray *expected = &r->builder.expected_uses;
+    const bool is_new = value >= expected->count || !expected->items[value];
+    while (expected->count <= value) ARRAY_PUSH(r->builder.fn->arena, *expected, 0);
+    // A node that folds to its operand takes the place of one of that operand's uses.
+    const Node *node = node_at(r->old, old);
+    const bool replaces_use = !is_new && op_operand_count((Op)node->op) && r->values[node->args[0]] == value;
+    expected->items[value] += r->uses[old] - (replaces_use && r->uses[old]);
+}
+
+List rewriter_phis(const Rewriter *r, BlockId block) {
+    IndexArray phis = {0};
+    for (Ref ref = r->old->blocks.items[block].first;; ref++) {
+        const Op op = op_of(r->old, ref);
+        if (op == OP_PHI && r->uses[ref]) ARRAY_PUSH(r->builder.fn->arena, phis, ref);
+        if (op != OP_PHI && op != OP_NONE && !op_has(op, FLOATS_FREE)) return (List){phis.items, phis.count};
+    }
+}

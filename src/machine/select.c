@@ -1,0 +1,204 @@
+// The selection driver: walks the blocks and their nodes backward, then puts the instructions in order.
+#include "ir/edges.h"
+#include "ir/print.h"
+#include "machine/select_shuffle.h"
+#include "machine/select_state.h"
+
+Vreg select_register(Selector *s, Arg arg) {
+    if (arg.kind == ARG_REG) return (Vreg)arg.value;
+    if (arg.kind != ARG_VALUE)
+        function_fail(s->fn, ERROR_INTERNAL, "a rule for %s lacks a register", op_name(op_of(s->fn, s->root)));
+    const Ref ref = (Ref)arg.value;
+    if (op_has(op_of(s->fn, ref), FLOATS_FREE)) return select_free_value(s, ref, true);
+    if (s->state->registers[ref] == NO_VREG) s->state->registers[ref] = DEMANDED;
+    return STAND_IN | ref;
+}
+
+void select_define_result(Selector *s, Ref node, uint32_t index, Vreg vreg) {
+    IndexArray *pending = &s->state->pending_results;
+    for (uint32_t i = pending->count; i--;) {
+        const Ref result = pending->items[i];
+        if (arg_of(s->fn, result, 0) != node || arg_of(s->fn, result, 1) != index) continue;
+        s->state->registers[result] = vreg;
+        pending->items[i] = pending->items[--pending->count];
+    }
+}
+
+Arg select_by_rules(Selector *s, Ref ref) {
+    const Node node = *node_at(s->fn, ref);
+    const Arg result = s->target->arch->model->select(s, ref);
+    if (result.kind != ARG_NONE) return result;
+    if (node.op == OP_SHUFFLE || node.op == OP_CONCAT || node.op == OP_SLICE || node.op == OP_SPLAT_LANE)
+        return select_shuffle(s, ref);
+    function_fail(s->fn, ERROR_INTERNAL, "no rule selects %s of type %s", op_name((Op)node.op),
+                  type_name(node.type).chars);
+}
+
+static void begin_group(Selector *s) { ARRAY_PUSH(s->mf->arena, s->state->groups, (Group){s->insts.count, 0}); }
+
+static void select_node(Selector *s, Ref ref) {
+    SelectorState *state = s->state;
+    s->root = ref;
+    if (state->last_effect >= ref) {
+        const Ref first = s->fn->blocks.items[state->block].first;
+        for (state->last_effect = ref - 1; state->last_effect >= first; state->last_effect--)
+            if (node_has_effect(node_at(s->fn, state->last_effect))) break;
+    }
+    begin_group(s);
+    Arg result = select_control(s, ref);
+    if (result.kind == ARG_NONE && is_vector(type_of(s->fn, ref))) result = select_shuffle_chain(s, ref);
+    if (result.kind == ARG_NONE) result = select_by_rules(s, ref);
+    if (result.kind != ARG_DONE && state->registers[ref] == DEMANDED)
+        state->registers[ref] = select_register(s, result);
+}
+
+static void append_all(InstArray *to, const MachineInst *insts, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) to->items[to->count++] = insts[i];
+}
+
+// `first_constant` is the first Materialized that was made for this block.
+static void put_in_order(Selector *s, InstArray *insts, uint32_t first_constant) {
+    SelectorState *state = s->state;
+    Materialized *constants = state->materialized.items;
+    uint32_t total = s->insts.count;
+    state->groups.items[0].constants = state->hoisted_into[state->block];
+    for (uint32_t link = state->groups.items[0].constants; link; link = constants[link - 1].next)
+        total += constants[link - 1].insts.count;
+    for (uint32_t i = state->materialized.count; i-- > first_constant;) {
+        if (constants[i].block != state->block) continue;
+        Group *group = &state->groups.items[constants[i].group];
+        constants[i].next = group->constants;
+        group->constants = i + 1;
+        total += constants[i].insts.count;
+    }
+    ARRAY_RESERVE(s->mf->arena, *insts, total);
+    for (uint32_t i = state->groups.count, end = s->insts.count; i--; end = state->groups.items[i].start) {
+        const Group group = state->groups.items[i];
+        for (uint32_t link = group.constants; link; link = constants[link - 1].next)
+            append_all(insts, constants[link - 1].insts.items, constants[link - 1].insts.count);
+        if (end > group.start) append_all(insts, s->insts.items + group.start, end - group.start);
+    }
+}
+
+static BlockId outside_all_loops(const Cfg *cfg, BlockId block) {
+    while (cfg->blocks[block].loop != NO_BLOCK) {
+        const BlockId header = cfg->blocks[block].loop;
+        block = cfg->blocks[header].dominator;
+    }
+    return block;
+}
+
+static void select_block(Selector *s, BlockId id) {
+    SelectorState *state = s->state;
+    MachineBlock *machine_block = &s->mf->blocks.items[machine_block_of(s, id)];
+    const Block block = s->fn->blocks.items[id];
+    const uint32_t first_constant = state->materialized.count;
+    state->block = id;
+    state->hoisting_block = machine_block->is_cold ? id : outside_all_loops(&state->cfg, id);
+    state->last_effect = block.last;
+    state->groups.count = 0;
+    s->insts.count = 0;
+    for (Ref ref = block.last; ref >= block.first; ref--) {
+        const Node *node = node_at(s->fn, ref);
+        if ((state->registers[ref] != DEMANDED && !node_has_effect(node)) || node->op == OP_PARAM) continue;
+        if (node->op == OP_RESULT) {
+            ARRAY_PUSH(s->mf->arena, state->pending_results, ref);
+            (void)select_register(s, arg_value(node->args[0]));
+        } else {
+            select_node(s, ref);
+        }
+    }
+    if (id == 0) {
+        begin_group(s);
+        select_entry(s);
+    }
+    put_in_order(s, &machine_block->insts, first_constant);
+}
+
+static bool is_cold(const Selector *s, BlockId id) {
+    const CfgBlock *block = &s->state->cfg.blocks[id];
+    if (id == 0) return false;
+    if (block_end(s->fn, id)->op == OP_UNREACHABLE ||
+        s->mf->blocks.items[machine_block_of(s, block->dominator)].is_cold)
+        return true;
+    const Node *fork = block_end(s->fn, block->dominator);
+    if (block->predecessors.count > 1 || fork->op != OP_BRANCH || fork->aux == BRANCH_UNKNOWN) return false;
+    const bool leaves_loop = block->loop_depth < s->state->cfg.blocks[block->dominator].loop_depth;
+    return !leaves_loop && id == fork->args[fork->aux == BRANCH_LIKELY ? 2 : 1];
+}
+
+static void add_machine_block(Selector *s, BlockId id) {
+    MachineFunction *mf = s->mf;
+    const CfgBlock *shape = &s->state->cfg.blocks[id];
+    MachineBlock *block = &mf->blocks.items[shape->rank];
+    block->loop = machine_block_of(s, shape->loop);
+    block->outer_loop = machine_block_of(s, shape->outer_loop);
+    block->loop_depth = shape->loop_depth;
+    block->is_cold = is_cold(s, id);
+    for (uint32_t i = 0; i < shape->predecessors.count; i++) {
+        const BlockId from = machine_block_of(s, shape->predecessors.items[i]);
+        ARRAY_PUSH(mf->arena, block->predecessors, from);
+        ARRAY_PUSH(mf->arena, mf->blocks.items[from].successors, shape->rank);
+    }
+    const Block nodes = s->fn->blocks.items[id];
+    for (Ref ref = nodes.first; ref <= nodes.last; ref++) {
+        if (s->state->block_of) s->state->block_of[ref] = id;
+        if (op_of(s->fn, ref) != OP_PHI || !s->state->uses[ref]) continue;
+        const Type type = type_of(s->fn, ref);
+        s->state->registers[ref] = machine_new_vreg(mf, select_class(s, type), type);
+        ARRAY_PUSH(mf->arena, block->parameters, s->state->registers[ref]);
+    }
+}
+
+// A value's stand-in can only name an earlier node, so one pass upward settles them all.
+static void resolve_stand_ins(const Selector *s) {
+    Vreg *registers = s->state->registers;
+    for (Ref ref = 1; ref < s->state->counted_nodes; ref++)
+        if (registers[ref] > DEMANDED) registers[ref] = registers[registers[ref] & ~STAND_IN];
+    for (BlockId block = 0; block < s->mf->blocks.count; block++) {
+        const InstArray insts = s->mf->blocks.items[block].insts;
+        for (const MachineInst *inst = insts.items; inst < insts.items + insts.count; inst++) {
+            for (Operand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++) {
+                if (!(operand->vreg & STAND_IN)) continue;
+                const Ref ref = operand->vreg & ~STAND_IN;
+                operand->vreg = registers[ref];
+                if (operand->vreg & STAND_IN)
+                    function_fail(s->fn, ERROR_INTERNAL, "%s was given no register", op_name(op_of(s->fn, ref)));
+            }
+        }
+    }
+}
+
+static MachineFunction *create_machine_function(const Function *fn, const Target *target, Arena *arena,
+                                                uint32_t blocks) {
+    MachineFunction *mf = ARENA_NEW(arena, MachineFunction, 1);
+    *mf = (MachineFunction){.fn = fn, .target = target, .arena = arena};
+    mf->blocks.items = ARENA_ZEROED(arena, MachineBlock, blocks);
+    mf->blocks.count = mf->blocks.capacity = blocks;
+    ARRAY_RESERVE(arena, mf->vregs, fn->nodes.count);
+    ARRAY_PUSH(arena, mf->vregs, (VregInfo){TYPE_VOID, 0});
+    for (uint32_t i = 0; i < fn->slots.count; i++)
+        ARRAY_PUSH(arena, mf->frame.slots, (FrameSlot){fn->slots.items[i].size, fn->slots.items[i].alignment, 0});
+    return mf;
+}
+
+MachineFunction *select_function(Function *fn, const Target *target, Arena *arena) {
+    split_critical_edges(fn, arena);
+    SelectorState state = {.cfg = cfg_analyze(fn, arena), .counted_nodes = fn->nodes.count};
+    state.uses = count_uses(fn, &state.cfg, arena);
+    state.registers = ARENA_ZEROED(arena, Vreg, fn->nodes.count);
+    state.hoisted_into = ARENA_ZEROED(arena, uint32_t, fn->blocks.count);
+    for (uint32_t rank = 0; rank < state.cfg.count && !state.block_of; rank++)
+        if (state.cfg.blocks[state.cfg.order[rank]].loop_depth)
+            state.block_of = ARENA_ZEROED(arena, BlockId, fn->nodes.count);
+
+    Builder constants;
+    builder_init(&constants, fn, true);
+    constants.target = target;
+    Selector s = {fn,  target, create_machine_function(fn, target, arena, state.cfg.count), &constants, NO_REF,
+                  {0}, &state};
+    for (uint32_t rank = 0; rank < state.cfg.count; rank++) add_machine_block(&s, state.cfg.order[rank]);
+    for (uint32_t rank = state.cfg.count; rank--;) select_block(&s, state.cfg.order[rank]);
+    resolve_stand_ins(&s);
+    return s.mf;
+}

@@ -1,0 +1,144 @@
+// Selects what is alike on every target: the entry, jumps, calls and returns, and the nodes that need no code.
+#include "machine/select_state.h"
+
+// A constant that goes straight into another register gains nothing from being hoisted.
+static Operand passed_operand(Selector *s, Ref ref) {
+    const bool is_made_here = op_has(op_of(s->fn, ref), FLOATS_FREE) && !is_vector(type_of(s->fn, ref));
+    const Vreg vreg = is_made_here ? select_free_value(s, ref, false) : select_register(s, arg_value(ref));
+    return use_operand(vreg, select_class(s, type_of(s->fn, ref)));
+}
+
+static Operand define_in(Selector *s, Ref ref, PhysReg reg) {
+    const Type type = type_of(s->fn, ref);
+    const RegClassId reg_class = select_class(s, type);
+    s->state->registers[ref] = machine_new_vreg(s->mf, reg_class, type);
+    return fixed_operand(def_operand(s->state->registers[ref], reg_class), reg);
+}
+
+static MachineInst *append_with(Selector *s, SharedOpcode opcode, uint32_t flags, Operand *operands, uint32_t count) {
+    MachineInst *inst = select_append(s, opcode, TYPE_VOID, 0);
+    inst->operands = operands;
+    inst->operand_count = (uint16_t)count;
+    inst->flags = (uint16_t)flags;
+    if (count > UINT16_MAX) function_fail(s->fn, ERROR_LIMIT, "more than %u values pass along one edge", UINT16_MAX);
+    return inst;
+}
+
+void select_entry(Selector *s) {
+    ARRAY(Operand) operands = {0};
+    const Block entry = s->fn->blocks.items[0];
+    for (Ref ref = entry.first; ref <= entry.last; ref++)
+        if (op_of(s->fn, ref) == OP_PARAM && s->state->registers[ref] == DEMANDED)
+            ARRAY_PUSH(s->mf->arena, operands, define_in(s, ref, (PhysReg)arg_of(s->fn, ref, 0)));
+    append_with(s, MI_ENTRY, INST_HAS_EFFECT, operands.items, operands.count);
+}
+
+static void select_jump(Selector *s, BlockId to, List arguments) {
+    const BlockId destination = machine_block_of(s, to);
+    const uint32_t count = s->mf->blocks.items[destination].parameters.count;
+    Operand *operands = ARENA_NEW(s->mf->arena, Operand, count);
+    for (Ref ref = s->fn->blocks.items[to].first, filled = 0; filled < count; ref++)
+        if (op_of(s->fn, ref) == OP_PHI && s->state->uses[ref])
+            operands[filled++] = passed_operand(s, arguments.items[arg_of(s->fn, ref, 0)]);
+    append_with(s, MI_JUMP, INST_BRANCHES, operands, count)->place = (Place){.kind = PLACE_BLOCK, .id = destination};
+}
+
+static void select_jump_table(Selector *s, const Node *node) {
+    const List blocks = list_at(s->fn, node->args[2]);
+    IndexArray table = {0};
+    for (uint32_t i = 0; i < blocks.count; i++) ARRAY_PUSH(s->mf->arena, table, machine_block_of(s, blocks.items[i]));
+    ARRAY_PUSH(s->mf->arena, s->mf->jump_tables, table);
+    s->target->arch->model->jump_through_table(s, node->args[0], s->mf->jump_tables.count - 1);
+}
+
+// The values of a call or return, each in its register. Returns how many there are.
+static uint32_t fill_passed_registers(Selector *s, const Node *node, Operand *operands) {
+    const List values = node_list(s->fn, node), registers = list_at(s->fn, node->args[2]);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < values.count; i++)
+        if (op_of(s->fn, values.items[i]) != OP_UNDEF)
+            operands[count++] = fixed_operand(passed_operand(s, values.items[i]), (PhysReg)registers.items[i]);
+    return count;
+}
+
+static bool is_direct_callee(const Selector *s, const Node *callee) {
+    if (callee->op != OP_SYMBOL || callee->args[1]) return false;
+    const Symbol *symbol = symbol_at(s->fn->module, callee->args[0]);
+    return symbol->kind != SYMBOL_VARIABLE && (symbol->is_defined || !s->target->is_jit);
+}
+
+static void select_call(Selector *s, Ref ref, SharedOpcode opcode) {
+    const Node call = *node_at(s->fn, ref), callee = *node_at(s->fn, call.args[0]);
+    IndexArray *pending = &s->state->pending_results;
+    Operand *operands = ARENA_NEW(s->mf->arena, Operand, pending->count + node_list(s->fn, &call).count + 1);
+    uint32_t count = 0;
+    for (uint32_t i = pending->count; i--;) {
+        const Ref result = pending->items[i];
+        if (arg_of(s->fn, result, 0) != ref) continue;
+        operands[count++] = define_in(s, result, (PhysReg)arg_of(s->fn, result, 1));
+        pending->items[i] = pending->items[--pending->count];
+    }
+    count += fill_passed_registers(s, &call, operands + count);
+    const bool is_direct = is_direct_callee(s, &callee);
+    if (!is_direct) operands[count++] = passed_operand(s, call.args[0]);
+    const uint32_t flags = opcode == MI_CALL ? INST_CALLS | INST_WRITES_FLAGS : INST_BRANCHES;
+    MachineInst *inst = append_with(s, opcode, flags | INST_READS_MEMORY | INST_HAS_EFFECT, operands, count);
+    if (is_direct) inst->place = (Place){.kind = PLACE_SYMBOL, .id = callee.args[0]};
+    s->mf->frame.has_calls |= opcode == MI_CALL;
+    if (s->target->arch->model->constrain_call) s->target->arch->model->constrain_call(s, inst);
+}
+
+// The call that this return only passes the results of, if the target can jump to it instead; else NO_REF.
+static Ref tail_call_before(const Selector *s, Ref end) {
+    const MachineModel *model = s->target->arch->model;
+    const Ref call = s->state->last_effect;
+    if (!model->can_tail_call || call < s->fn->blocks.items[s->state->block].first) return NO_REF;
+    const Node *node = node_at(s->fn, call), *leave = node_at(s->fn, end);
+    if (node->op != OP_CALL || !(node->aux & (CALL_MAY_BE_TAIL | CALL_MUST_BE_TAIL))) return NO_REF;
+    const List values = node_list(s->fn, leave), registers = list_at(s->fn, leave->args[2]);
+    for (uint32_t i = 0; i < values.count; i++) {
+        const Node *value = node_at(s->fn, values.items[i]);
+        if (value->op != OP_RESULT || value->args[0] != call || value->args[1] != registers.items[i]) return NO_REF;
+    }
+    const Node *callee = node_at(s->fn, node->args[0]);
+    const Symbol *symbol = is_direct_callee(s, callee) ? symbol_at(s->fn->module, callee->args[0]) : NULL;
+    return model->can_tail_call(s, symbol) ? call : NO_REF;
+}
+
+static void select_return(Selector *s, Ref ref) {
+    s->state->tail_call = tail_call_before(s, ref);
+    if (s->state->tail_call != NO_REF) return;
+    const Node node = *node_at(s->fn, ref);
+    Operand *operands = ARENA_NEW(s->mf->arena, Operand, node_list(s->fn, &node).count);
+    append_with(s, MI_RETURN, INST_BRANCHES | INST_HAS_EFFECT, operands, fill_passed_registers(s, &node, operands));
+}
+
+// A def tied to the use, so that nothing after it can tell where the value came from.
+static Arg select_opaque(Selector *s, Ref value) {
+    const Type type = type_of(s->fn, value);
+    Operand *operands = ARENA_NEW(s->mf->arena, Operand, 2);
+    operands[1] = flagged_operand(passed_operand(s, value), OPERAND_TIED);
+    operands[0] = def_operand(machine_new_vreg(s->mf, operands[1].reg_class, type), operands[1].reg_class);
+    append_with(s, MI_KEEP, INST_HAS_EFFECT, operands, 2)->type = type;
+    return arg_reg(operands[0].vreg);
+}
+
+Arg select_control(Selector *s, Ref ref) {
+    const Node *node = node_at(s->fn, ref);
+    switch (node->op) {
+    case OP_FREEZE: return arg_value(node->args[0]);
+    case OP_OPAQUE: return select_opaque(s, node->args[0]);
+    case OP_BARRIER: append_with(s, MI_KEEP, INST_READS_MEMORY | INST_HAS_EFFECT, NULL, 0); break;
+    case OP_CALL: select_call(s, ref, ref == s->state->tail_call ? MI_TAIL_CALL : MI_CALL); break;
+    case OP_RETURN: select_return(s, ref); break;
+    case OP_JUMP: select_jump(s, node->args[2], node_list(s->fn, node)); break;
+    case OP_JUMP_TABLE: select_jump_table(s, node); break;
+    case OP_BRANCH:
+        s->target->arch->model->branch(s, node->args[0], machine_block_of(s, node->args[1]));
+        select_jump(s, node->args[2], list_at(s->fn, EMPTY_LIST));
+        break;
+    case OP_UNREACHABLE: break;
+    default: return arg_none();
+    }
+    return arg_done();
+}
