@@ -1,0 +1,193 @@
+// Follows a shuffle's bytes back through the nodes that only move them, one level at a time. The planner prices each
+// level, and the cheapest is emitted, counting the nodes that it makes unnecessary.
+#include "machine/select_shuffle.h"
+
+#include "ir/lane_map.h"
+#include "machine/move_emitter.h"
+#include "shuffle/origins.h"
+#include "shuffle/planner.h"
+
+enum { MAX_LEVELS = 6, MAX_RENAMES = 4 };
+
+// Merging must save most of an instruction, since rules may do better with the nodes apart than the planner can tell.
+enum { LEAST_GAIN = INSTRUCTION / 2 };
+
+// A value's bytes, in terms of values further back.
+typedef struct {
+    ByteOrigin origins[MASK_BYTES];
+    uint32_t size;
+    Places shared; // those reached through a node that has other users
+} Trail;
+
+typedef struct {
+    ByteMask mask;
+    Ref sources[MAX_SOURCES]; // oldest first
+    uint32_t source_count;
+    uint32_t shared_sources; // a bit for each
+} Request;
+
+static ShufflePlanner *planner_for(const Selector *s) {
+    ShufflePlanner *known = NULL;
+    return shuffle_planner(&known, s->mf->arena, s->target, select_loop_depth(s) > 0);
+}
+
+static Places places_of(const Trail *trail, Ref value) {
+    Places places = 0;
+    for (uint32_t i = 0; i < trail->size; i++) places |= (Places)(trail->origins[i].value == value) << i;
+    return places;
+}
+
+static void step_back(const Selector *s, Trail *trail, Ref value, Places places) {
+    FOR_EACH_PLACE(i, places) trail->origins[i] = byte_origin(s->fn, value, trail->origins[i].byte);
+    if (value != s->root && !select_can_fold(s, value)) trail->shared |= places;
+}
+
+#define FOR_EACH_VALUE(value, places, trail)                                                                           \
+    for (Places left = place_range(0, (trail)->size) & ~places_of(trail, NO_REF), value = 0, places = 0;               \
+         left && (value = (trail)->origins[trailing_zeros(left)].value, places = places_of(trail, value) & left);      \
+         left &= ~places)
+
+static void skip_renames(const Selector *s, Trail *trail) {
+    bool has_changed = true;
+    for (uint32_t round = 0; round < MAX_RENAMES && has_changed; round++) {
+        has_changed = false;
+        FOR_EACH_VALUE(value, places, trail) {
+            if (!renames_bytes(s->fn, value)) continue;
+            step_back(s, trail, value, places);
+            has_changed = true;
+        }
+    }
+}
+
+static void begin_trail(const Selector *s, Trail *trail, Ref ref) {
+    trail->size = type_bytes(type_of(s->fn, ref));
+    trail->shared = 0;
+    for (uint32_t i = 0; i < trail->size; i++) trail->origins[i] = byte_origin(s->fn, ref, i);
+    skip_renames(s, trail);
+}
+
+// Fails if there are too many sources.
+static bool make_request(const Trail *trail, Request *request) {
+    *request = (Request){.mask = mask_of_anything()};
+    FOR_EACH_VALUE(value, places, trail) {
+        if (request->source_count == MAX_SOURCES) return false;
+        uint32_t k = request->source_count++;
+        for (; k > 0 && request->sources[k - 1] > value; k--) request->sources[k] = request->sources[k - 1];
+        request->sources[k] = value;
+    }
+    for (uint32_t i = 0; i < trail->size; i++) {
+        const ByteOrigin origin = trail->origins[i];
+        uint32_t k = 0;
+        while (origin.value && request->sources[k] != origin.value) k++;
+        request->mask.bytes[i] = byte_label(k, origin.byte);
+        if (origin.value) request->shared_sources |= (trail->shared >> i & 1) << k;
+    }
+    return true;
+}
+
+static uint32_t own_cost(const Selector *s, Ref ref) {
+    Trail trail;
+    Request request;
+    begin_trail(s, &trail, ref);
+    make_request(&trail, &request);
+    return shuffle_cost(planner_for(s), &request.mask, NO_COST_LIMIT);
+}
+
+static bool can_look_through(const Selector *s, Ref value) {
+    return moves_bytes(s->fn, value) && !select_is_loop_invariant(s, value);
+}
+
+// Goes one level back. Returns false if it cannot, and adds the cost of the nodes that are then not needed.
+static bool extend_trail(const Selector *s, Trail *trail, bool passes_shared, uint32_t *saved) {
+    bool has_changed = false;
+    FOR_EACH_VALUE(value, places, trail) {
+        if (!can_look_through(s, value)) continue;
+        const bool is_own = !(places & trail->shared) && select_can_fold(s, value);
+        if (!is_own && !passes_shared) continue;
+        if (is_own) *saved += own_cost(s, value);
+        step_back(s, trail, value, places);
+        has_changed = true;
+    }
+    if (has_changed) skip_renames(s, trail);
+    return has_changed;
+}
+
+// Leaves the cheapest request in `best`, and tells whether it merges nodes.
+static bool choose_request(const Selector *s, Ref ref, Request *best) {
+    Trail trail;
+    begin_trail(s, &trail, ref);
+    make_request(&trail, best);
+    uint32_t saved = 0, best_saved = 0, best_cost = NO_COST_LIMIT;
+    bool is_merged = false;
+    for (uint32_t level = 0; level < MAX_LEVELS; level++) {
+        if (!extend_trail(s, &trail, false, &saved) && !extend_trail(s, &trail, true, &saved)) break;
+        Request request;
+        if (!make_request(&trail, &request)) continue;
+        if (best_cost == NO_COST_LIMIT) best_cost = shuffle_cost(planner_for(s), &best->mask, NO_COST_LIMIT);
+        const uint32_t even = best_cost + saved - best_saved;
+        if (even <= LEAST_GAIN) continue;
+        const uint32_t cost = shuffle_cost(planner_for(s), &request.mask, even - LEAST_GAIN);
+        if (cost == even - LEAST_GAIN) continue;
+        *best = request;
+        best_cost = cost;
+        best_saved = saved;
+        is_merged = true;
+    }
+    return is_merged;
+}
+
+static Arg emit_request(Selector *s, Ref ref, const Request *request) {
+    const Type type = type_of(s->fn, ref);
+    const uint32_t trivial = mask_satisfied_by(&request->mask);
+    if (trivial == SATISFIED_BY_ANYTHING) return arg_value(build_undef(s->constants, type));
+    if (trivial == SATISFIED_BY_ZERO) return arg_value(build_const(s->constants, type, 0));
+    if (trivial != SATISFIED_BY_NOTHING) return arg_value(request->sources[trivial]);
+
+    const Plan plan = plan_shuffle(planner_for(s), &request->mask, s->mf->arena);
+    Arg *values = ARENA_NEW(s->mf->arena, Arg, PLAN_FIRST_STEP + plan.steps.count);
+    uint32_t uses[PLAN_FIRST_STEP] = {0}, zero_width = 0;
+    for (const PlanStep *step = plan.steps.items; step < plan.steps.items + plan.steps.count; step++) {
+        for (uint32_t k = 0; k < step->operand_count; k++) {
+            if (step->operands[k] < PLAN_FIRST_STEP) uses[step->operands[k]]++;
+            if (step->operands[k] == PLAN_ZERO) zero_width = max_u32(zero_width, step->use.width);
+        }
+    }
+    // Only a source that is read once may be folded into its instruction.
+    for (uint32_t k = 0; k < request->source_count; k++) {
+        values[k] = arg_value(request->sources[k]);
+        if (uses[k] > 1 || request->shared_sources >> k & 1) values[k] = arg_reg(select_register(s, values[k]));
+    }
+    if (zero_width) values[PLAN_ZERO] = arg_value(build_const(s->constants, move_type(4, zero_width), 0));
+    for (uint32_t i = 0; i < plan.steps.count; i++) {
+        const PlanStep *step = &plan.steps.items[i];
+        MoveEmitter emitter = {.s = s, .is_float = is_float(type), .is_last = PLAN_FIRST_STEP + i == plan.result};
+        for (uint32_t k = 0; k < step->operand_count; k++) emitter.operands[k] = values[step->operands[k]];
+        values[PLAN_FIRST_STEP + i] = s->target->arch->moves->emit(&emitter, &step->use);
+    }
+    return values[plan.result];
+}
+
+static bool has_shuffled_operand(const Function *fn, const Node *node) {
+    for (uint32_t k = 0; k < op_operand_count((Op)node->op); k++) {
+        Ref operand = node->args[k];
+        for (uint32_t round = 0; round < MAX_RENAMES && renames_bytes(fn, operand); round++)
+            operand = arg_of(fn, operand, 0);
+        if (op_is_shuffle(op_of(fn, operand)) || op_of(fn, operand) == OP_BSWAP) return true;
+    }
+    return false;
+}
+
+Arg select_shuffle_chain(Selector *s, Ref ref) {
+    const Node *node = node_at(s->fn, ref);
+    if (!is_vector(node->type) || node->op == OP_SHUFFLE || !has_shuffled_operand(s->fn, node) ||
+        !moves_bytes(s->fn, ref) || renames_bytes(s->fn, ref))
+        return arg_none();
+    Request request;
+    return choose_request(s, ref, &request) ? emit_request(s, ref, &request) : arg_none();
+}
+
+Arg select_shuffle(Selector *s, Ref ref) {
+    Request request;
+    choose_request(s, ref, &request);
+    return emit_request(s, ref, &request);
+}

@@ -1,0 +1,175 @@
+// x86's shuffle instructions, as moves for the planner.
+#include "machine/move_emitter.h"
+#include "target/x86/instructions.h"
+
+enum { XMM = 16, YMM = 32, BOTH = XMM | YMM, A = DESTROYS_A };
+
+// A blend runs on more ports than a shuffle, and a move between blocks takes three cycles.
+enum { ONE = INSTRUCTION, BLENDING = ONE - 1, CROSSING = ONE + 2 };
+
+// clang-format off
+static const Move moves[] = {
+    // opcode        widths shape              unit span variant cost   flags constant
+    {X86_PSHUFD,      BOTH, SHAPE_PICK,        4,  16, PICK_EVERYWHERE,    ONE, 0, 0},
+    {X86_PSHUFLW,     BOTH, SHAPE_PICK,        2,  8,  PICK_IN_EVEN_SPANS, ONE, 0, 0},
+    {X86_PSHUFHW,     BOTH, SHAPE_PICK,        2,  8,  PICK_IN_ODD_SPANS,  ONE, 0, 0},
+    {X86_SHUFP,       BOTH, SHAPE_PICK,        4,  16, PICK_FROM_TWO,      ONE, A, 0},
+    {X86_VPERMQ,      YMM,  SHAPE_PICK,        8,  32, PICK_EVERYWHERE,    CROSSING, 0, 0},
+    {X86_PUNPCKL,     BOTH, SHAPE_ZIP,         8,  16, 0, ONE,      A, 0},
+    {X86_PUNPCKH,     BOTH, SHAPE_ZIP,         8,  16, 1, ONE,      A, 0},
+    {X86_MOVHLPS,     XMM,  SHAPE_ZIP,         8,  16, 1, ONE + 1,  DESTROYS_B, 0},
+    {X86_PUNPCKL,     BOTH, SHAPE_ZIP,         4,  16, 0, ONE,      A, 0},
+    {X86_PUNPCKH,     BOTH, SHAPE_ZIP,         4,  16, 1, ONE,      A, 0},
+    {X86_PUNPCKL,     BOTH, SHAPE_ZIP,         2,  16, 0, ONE,      A, 0},
+    {X86_PUNPCKH,     BOTH, SHAPE_ZIP,         2,  16, 1, ONE,      A, 0},
+    {X86_PUNPCKL,     BOTH, SHAPE_ZIP,         1,  16, 0, ONE,      A, 0},
+    {X86_PUNPCKH,     BOTH, SHAPE_ZIP,         1,  16, 1, ONE,      A, 0},
+    {X86_SHUFP,       BOTH, SHAPE_PAIR,        8,  16, 0, ONE,      A, 0},
+    {X86_MOVS,        XMM,  SHAPE_REPLACE_LOW, 8,  16, 0, ONE,      A, 0},
+    {X86_MOVS,        XMM,  SHAPE_REPLACE_LOW, 4,  16, 0, ONE,      A, 0},
+    {X86_PALIGNR,     BOTH, SHAPE_WINDOW,      1,  16, 0, ONE,      DESTROYS_B, 0},
+    {X86_MOVQ,        XMM,  SHAPE_KEEP_LOW,    8,  16, 0, ONE,      0, 0},
+    {X86_PSLLI,       BOTH, SHAPE_SHIFT_UP,    1,  8,  0, ONE,      A, 0},
+    {X86_PSRLI,       BOTH, SHAPE_SHIFT_DOWN,  1,  8,  0, ONE,      A, 0},
+    {X86_PSLLI,       BOTH, SHAPE_SHIFT_UP,    1,  4,  0, ONE,      A, 0},
+    {X86_PSRLI,       BOTH, SHAPE_SHIFT_DOWN,  1,  4,  0, ONE,      A, 0},
+    {X86_PSLLI,       BOTH, SHAPE_SHIFT_UP,    1,  2,  0, ONE,      A, 0},
+    {X86_PSRLI,       BOTH, SHAPE_SHIFT_DOWN,  1,  2,  0, ONE,      A, 0},
+    {X86_PSLLDQ,      BOTH, SHAPE_SHIFT_UP,    1,  16, 0, ONE,      A, 0},
+    {X86_PSRLDQ,      BOTH, SHAPE_SHIFT_DOWN,  1,  16, 0, ONE,      A, 0},
+    {X86_PMOVZXD,     BOTH, SHAPE_WIDEN,       4,  8,  0, ONE,      0, 0},
+    {X86_PMOVZXW,     BOTH, SHAPE_WIDEN,       2,  4,  0, ONE,      0, 0},
+    {X86_PMOVZXW,     BOTH, SHAPE_WIDEN,       2,  8,  0, ONE,      0, 0},
+    {X86_PMOVZXB,     BOTH, SHAPE_WIDEN,       1,  2,  0, ONE,      0, 0},
+    {X86_PMOVZXB,     BOTH, SHAPE_WIDEN,       1,  4,  0, ONE,      0, 0},
+    {X86_PMOVZXB,     BOTH, SHAPE_WIDEN,       1,  8,  0, ONE,      0, 0},
+    {X86_PBROADCAST,  YMM,  SHAPE_SPLAT,       8,  16, 1, ONE,      0, 0},
+    {X86_PBROADCAST,  YMM,  SHAPE_SPLAT,       4,  16, 1, ONE,      0, 0},
+    {X86_PBROADCAST,  BOTH, SHAPE_SPLAT,       2,  16, 1, ONE,      0, 0},
+    {X86_PBROADCAST,  BOTH, SHAPE_SPLAT,       1,  16, 1, ONE,      0, 0},
+    {X86_PACKUS,      BOTH, SHAPE_PACK,        2,  16, 0, ONE,      A, 0},
+    {X86_PACKUS,      BOTH, SHAPE_PACK,        1,  16, 0, ONE,      A, 0},
+    {X86_PACKSS,      BOTH, SHAPE_UNZIP,       2,  16, 0, 3 * ONE,  A | PREPARES_EACH, 0},
+    {X86_PACKSS,      BOTH, SHAPE_UNZIP,       2,  16, 1, 2 * ONE,  A | PREPARES_EACH, 0},
+    {X86_VEXTRACT128, XMM,  SHAPE_UPPER,       16, 16, 0, CROSSING, 0, 0},
+    {X86_MOVA,        YMM,  SHAPE_KEEP_LOW,    16, 32, 0, ONE,      0, 0},
+    {X86_PBLEND,      YMM,  SHAPE_REPLACE_LOW, 16, 32, 0, BLENDING, 0, 0},
+    {X86_VINSERT128,  YMM,  SHAPE_ZIP,         16, 32, 0, ONE + 1,  0, 0},
+    {X86_VPERM2X128,  YMM,  SHAPE_PAIR,        16, 32, 0, CROSSING, 0, 0},
+    {X86_VPERM2X128,  YMM,  SHAPE_SHIFT_UP,    16, 32, 0, CROSSING, 0, 0},
+    {X86_PBLEND,      BOTH, SHAPE_BLEND,       4,  32, 0, BLENDING, A, 0},
+    {X86_PBLEND,      BOTH, SHAPE_BLEND,       2,  16, 0, ONE,      A, 0},
+    {X86_INSERTPS,    XMM,  SHAPE_INSERT,      4,  16, 0, ONE + 1,  A | CAN_ZERO, 0},
+    {X86_PINSR,       XMM,  SHAPE_INSERT,      2,  16, 0, 2 * ONE + 6, A, 0},
+    {X86_PAND,        BOTH, SHAPE_CLEAR,       1,  32, 0, BLENDING, A, ONE},
+    {X86_PSHUFB,      BOTH, SHAPE_TABLE,       1,  16, 1, ONE,      A | CAN_ZERO, ONE + 3},
+    {X86_PERMIL_VAR,  YMM,  SHAPE_TABLE,       4,  16, 1, ONE + 1,  0, ONE + 3},
+    {X86_VPERMD,      YMM,  SHAPE_TABLE,       4,  32, 1, CROSSING, 0, ONE + 3},
+    {X86_PBLENDV,     BOTH, SHAPE_SELECT,      1,  32, 0, ONE + 4,  A, ONE},
+    {X86_PXOR,        BOTH, SHAPE_SELECT,      1,  32, 0, 3 * ONE,  A, ONE},
+    {X86_POR,         BOTH, SHAPE_OR,          1,  32, 0, BLENDING, A, 0},
+};
+// clang-format on
+
+// The type that picks the instruction's variant.
+static Type instruction_type(const Move *move, uint32_t width) {
+    const bool by_span = move->opcode == X86_PSLLI || move->opcode == X86_PSRLI || move->shape == SHAPE_WIDEN;
+    const uint32_t lane_size = by_span ? move->span : move->unit == 16 ? 4 : move->unit;
+    return move_type(lane_size, move->shape == SHAPE_UPPER ? YMM : width);
+}
+
+static bool adapt(const Target *target, Move *move, uint32_t width) {
+    const bool has_avx = target_has(target, X86_HAS_AVX);
+    if (has_avx) move->flags &= (uint8_t)~(DESTROYS_A | DESTROYS_B);
+    if (width == YMM && (move->shape == SHAPE_SPLAT || move->shape == SHAPE_WIDEN)) move->cost = CROSSING;
+    // Without VEX the selector must be in xmm0, which usually takes two copies.
+    if (move->opcode == X86_PBLENDV && !has_avx) move->cost = 3 * ONE - 1;
+    if (move->opcode == X86_MOVHLPS && has_avx) return false;
+    if ((move->opcode == X86_PINSR || move->opcode == X86_MOVS) && target_has(target, X86_HAS_SSE41)) return false;
+    return (width == XMM || has_avx) && x86_has_instruction(target, move->opcode, instruction_type(move, width));
+}
+
+// Sign-extends one word of each pair, so that a signed pack keeps it.
+static Arg isolate_words(MoveEmitter *e, const MoveUse *use, Arg pairs) {
+    const Type type = move_type(4, use->width);
+    if (!use->move->variant) pairs = EMIT_MOVE(e, X86_PSLLI, type, pairs, arg_imm(16));
+    return EMIT_MOVE(e, X86_PSRAI, type, pairs, arg_imm(16));
+}
+
+static Arg emit_unzip(MoveEmitter *e, const MoveUse *use, Type type) {
+    const Arg a = e->operands[0], b = e->operands[1], low = isolate_words(e, use, a);
+    const Arg high = a.kind == b.kind && a.value == b.value ? low : isolate_words(e, use, b);
+    return EMIT_MOVE(e, X86_PACKSS, type, low, high);
+}
+
+static Arg emit_insert(MoveEmitter *e, const MoveUse *use, Type type) {
+    const InsertParameter p = unpack_insert(use->parameter);
+    if (use->move->opcode == X86_INSERTPS)
+        return EMIT_MOVE(e, X86_INSERTPS, type, e->operands[0], e->operands[1],
+                         arg_imm(p.from << 6 | p.to << 4 | p.zeroed));
+    const Arg word = EMIT_MOVE(e, X86_PEXTRW, type, e->operands[1], arg_imm(p.from));
+    return EMIT_MOVE(e, X86_PINSR, type, e->operands[0], word, arg_imm(p.to));
+}
+
+// Without a variable blend: b ^ ((a ^ b) & mask).
+static Arg emit_select(MoveEmitter *e, const MoveUse *use, Type type) {
+    if (use->move->opcode == X86_PBLENDV)
+        return EMIT_MOVE(e, X86_PBLENDV, type, e->operands[0], e->operands[1], selector_constant(e, use));
+    uint8_t takes_a[MASK_BYTES];
+    move_selector(use, takes_a);
+    for (uint32_t i = 0; i < use->width; i++) takes_a[i] ^= 0xFF;
+    const Arg b = arg_reg(select_register(e->s, e->operands[1]));
+    const Arg differences = EMIT_MOVE(e, X86_PXOR, type, e->operands[0], b);
+    const Arg kept = EMIT_MOVE(e, X86_PAND, type, differences, move_constant(e, type, takes_a));
+    return EMIT_MOVE(e, X86_PXOR, type, kept, b);
+}
+
+static Arg emit_move(MoveEmitter *e, const MoveUse *use, Type type) {
+    enum { LOW_BLOCK_OF_B = 0x20, ZERO_LOW_BLOCK = 0x08, TABLE_ZERO = 0x80 };
+    const uint32_t opcode = use->move->opcode, p = use->parameter;
+    const Arg a = e->operands[0], b = e->operands[1];
+    switch (opcode) {
+    case X86_PSLLI:
+    case X86_PSRLI: return EMIT_MOVE(e, opcode, type, a, arg_imm(8 * (int64_t)p));
+    case X86_PSHUFD:
+    case X86_PSHUFLW:
+    case X86_PSHUFHW:
+    case X86_VPERMQ:
+    case X86_PSLLDQ:
+    case X86_PSRLDQ: return EMIT_MOVE(e, opcode, type, a, arg_imm(p));
+    case X86_SHUFP: return EMIT_MOVE(e, opcode, type, a, b, arg_imm(p));
+    case X86_PBLEND: return EMIT_MOVE(e, opcode, type, a, b, arg_imm(use->move->shape == SHAPE_BLEND ? p : 0x0F));
+    case X86_PALIGNR: return EMIT_MOVE(e, opcode, type, b, a, arg_imm(p));
+    case X86_MOVHLPS: return EMIT_MOVE(e, opcode, type, b, a);
+    case X86_VEXTRACT128: return EMIT_MOVE(e, opcode, type, a, arg_imm(1));
+    case X86_VINSERT128: return EMIT_MOVE(e, opcode, type, a, b, arg_imm(1));
+    case X86_VPERM2X128:
+        if (use->move->shape != SHAPE_PAIR) return EMIT_MOVE(e, opcode, type, a, a, arg_imm(ZERO_LOW_BLOCK));
+        return EMIT_MOVE(e, opcode, type, a, b, arg_imm(LOW_BLOCK_OF_B | (p & 2) << 3 | (p & 1)));
+    case X86_MOVA: {
+        const Arg low = EMIT_MOVE(e, opcode, vector_of_bytes(type, XMM), a);
+        e->s->mf->vregs.items[low.value].type = type; // its upper zeros must survive a spill
+        return low;
+    }
+    case X86_PACKSS: return emit_unzip(e, use, type);
+    case X86_INSERTPS:
+    case X86_PINSR: return emit_insert(e, use, type);
+    case X86_PBLENDV:
+    case X86_PXOR: return emit_select(e, use, type);
+    case X86_PAND: return EMIT_MOVE(e, opcode, type, a, selector_constant(e, use));
+    case X86_PSHUFB:
+    case X86_PERMIL_VAR: return EMIT_MOVE(e, opcode, type, a, table_constant(e, use, TABLE_ZERO));
+    case X86_VPERMD: return EMIT_MOVE(e, opcode, type, table_constant(e, use, 0), a);
+    default:
+        return move_operand_count(use->move) == 1 ? EMIT_MOVE(e, opcode, type, a) : EMIT_MOVE(e, opcode, type, a, b);
+    }
+}
+
+static Arg emit(MoveEmitter *e, const MoveUse *use) {
+    const Type type = instruction_type(use->move, use->width);
+    const bool stays_float =
+        e->is_float && lane_bits(type) >= 32 && x86_has_instruction(e->s->target, use->move->opcode, as_float(type));
+    return emit_move(e, use, stays_float ? as_float(type) : type);
+}
+
+const MoveSet x86_moves = {moves, COUNT_OF(moves), XMM, adapt, emit};
