@@ -1,0 +1,198 @@
+// Finds an intrinsic's row, checks a call against it and builds it. Also holds the builders that families share.
+#include "reader/lower.h"
+
+#include <inttypes.h>
+
+const IntrinsicFamily *const intrinsic_families[] = {&aarch64_intrinsics, &arm_intrinsics,     &x86_intrinsics,
+                                                     &power_intrinsics,   &generic_intrinsics, NULL};
+
+static const char *skip_digits(const char *text) { return text + strspn(text, "0123456789"); }
+
+// Whether the text is only suffixes that spell types, such as ".v4i32.p0i8".
+static bool spells_types(const char *text) {
+    while (*text == '.') {
+        text++;
+        if (!strncmp(text, "nxv", 3)) text += 2;
+        if (*text == 'v' && skip_digits(text + 1) > text + 1) text = skip_digits(text + 1);
+        if (!strncmp(text, "bf", 2) || !strncmp(text, "ppcf", 4)) text = strchr(text, 'f');
+        if (!*text || skip_digits(text + 1) == text + 1) return false;
+        if (*text == 'p') return true; // the pointee of a typed pointer may be anything
+        if (*text != 'i' && *text != 'f') return false;
+        text = skip_digits(text + 1);
+    }
+    return !*text;
+}
+
+static bool row_has_name(const Intrinsic *row, const char *name) {
+    if (row->name[0] != name[0]) return false;
+    const size_t length = strlen(row->name);
+    return !strncmp(row->name, name, length) && spells_types(name + length);
+}
+
+// A call's types, laid out as a form's are.
+typedef struct {
+    LlvmType result, operands[MAX_INTRINSIC_OPERANDS + 1];
+    const LlvmType *results;
+    uint32_t result_count, operand_count;
+} CallTypes;
+
+static void list_call_types(const Lowering *l, const Prototype *prototype, CallTypes *types) {
+    types->result = prototype->result.value.type;
+    types->results = &types->result;
+    types->result_count = types->result != TYPE_VOID;
+    if (is_composite_kind(&l->types, types->result, COMPOSITE_STRUCT)) {
+        types->results = composite_of(&l->types, types->result)->fields;
+        types->result_count = (uint32_t)composite_of(&l->types, types->result)->count;
+    }
+    types->operand_count = min_u32(prototype->count, COUNT_OF(types->operands));
+    for (uint32_t i = 0; i < types->operand_count; i++) types->operands[i] = prototype->arguments[i].value.type;
+}
+
+static bool form_has_types(const IntrinsicForm *form, const CallTypes *types) {
+    if (form->operand_count != types->operand_count || form->result_count != types->result_count) return false;
+    for (uint32_t i = 0; i < form->operand_count; i++)
+        if (form->operands[i].type != types->operands[i]) return false;
+    for (uint32_t i = 0; i < form->result_count; i++)
+        if (form->results[i] != types->results[i]) return false;
+    return form->returns_struct == is_composite(types->result);
+}
+
+static _Noreturn void fail_types(Lowering *l, const char *name, const CallTypes *types) {
+    for (uint32_t i = 0; i <= types->operand_count; i++) {
+        const LlvmType type = i < types->operand_count ? types->operands[i] : types->result;
+        if (!is_composite_kind(&l->types, type, COMPOSITE_SYNTAX)) (void)llvm_part_count(l, type);
+        if (is_stored_float(type))
+            lowering_fail(l, ERROR_UNSUPPORTED,
+                          "'llvm.%s' on '%s' is not supported: riffle computes only with float and double", name,
+                          SPELL(l, type));
+    }
+    const Composite function = {
+        .kind = COMPOSITE_FUNCTION, .count = types->operand_count, .element = types->result, .fields = types->operands};
+    lowering_fail(l, ERROR_INVALID, "intrinsic 'llvm.%s' has no form of type '%s'", name,
+                  SPELL(l, literal_type(&l->types, &function, l->scratch)));
+}
+
+static const IntrinsicForm *find_form(Lowering *l, const char *name, const CallTypes *types) {
+    const IntrinsicFamily *const *family = intrinsic_families;
+    while (strncmp(name, (*family)->prefix, strlen((*family)->prefix)) != 0) family++;
+    const char *rest = name + strlen((*family)->prefix);
+    IntrinsicForm form = {.family = *family};
+    for (const Intrinsic *row = form.family->rows; row < form.family->rows + form.family->count; row++) {
+        if (!row_has_name(row, rest)) continue;
+        form.row = row;
+        if (intrinsic_match(&form, held_type(l->pointer), types->results, types->result_count, types->operands,
+                            types->operand_count) &&
+            form_has_types(&form, types))
+            return arena_copy(l->module->arena, &form, sizeof form);
+    }
+    if (form.row) fail_types(l, name, types);
+    lowering_fail(l, ERROR_UNSUPPORTED, "intrinsic 'llvm.%s' is unknown or not supported", name);
+}
+
+static void check_constant(const Lowering *l, const IntrinsicCall *call, uint32_t index,
+                           const IntrinsicOperand *operand) {
+    const Node *node = node_at(l->b.fn, call->operands[index]);
+    if (!is_constant(l->b.fn, call->operands[index]))
+        lowering_fail(l, ERROR_INVALID, "operand %u of 'llvm.%s' must be a constant", index + 1, call->name);
+    if (!operand->has_range) return;
+    if (node->op == OP_CONST) {
+        const int64_t value = operand->least < 0 ? const_signed(node) : (int64_t)const_bits(node);
+        if (value >= operand->least && value <= operand->greatest) return;
+    }
+    lowering_fail(l, ERROR_INVALID, "operand %u of 'llvm.%s' must be %s from %" PRId64 " to %" PRId64, index + 1,
+                  call->name, is_vector(node->type) ? "one constant in all lanes," : "a constant", operand->least,
+                  operand->greatest);
+}
+
+static Ref build_plain_op(Builder *b, const IntrinsicCall *call, Type type, uint32_t aux) {
+    const uint32_t count = op_operand_count(call->op);
+    const Ref *operands = call->operands;
+    return build_node(b, call->op, aux, type, count > 0 ? operands[0] : 0, count > 1 ? operands[1] : 0,
+                      count > 2 ? operands[2] : 0);
+}
+
+LlvmValue llvm_intrinsic(Lowering *l, const char *name, const Prototype *prototype, uint32_t flags,
+                         const IntrinsicForm **cache) {
+    Builder *b = &l->b;
+    CallTypes types;
+    list_call_types(l, prototype, &types);
+    if (!*cache || !form_has_types(*cache, &types)) *cache = find_form(l, name, &types);
+    const IntrinsicForm *form = *cache;
+    const Intrinsic *row = form->row;
+    const bool is_mirrored = form->family->numbers_lanes_as_llvm && (row->build || !op_is_lanewise(row->op));
+
+    Ref results[MAX_INTRINSIC_RESULTS] = {0};
+    IntrinsicCall call = {.op = row->op,
+                          .argument = row->argument,
+                          .flags = flags,
+                          .count = form->operand_count,
+                          .results = results,
+                          .name = name,
+                          .position = l->position};
+    if (form->result_count) call.type = held_type(form->results[0]);
+    for (uint32_t i = 0; i < call.count; i++) {
+        call.operands[i] = prototype->arguments[i].value.ref;
+        call.alignments[i] = prototype->arguments[i].attributes.alignment;
+        if (form->operands[i].is_constant) check_constant(l, &call, i, &form->operands[i]);
+        if (is_mirrored) call.operands[i] = mirror_lanes(b, call.operands[i]);
+    }
+    const bool takes_promises = op_has(row->op, ON_FLOATS) && op_typing(row->op) == TYPING_SAME && !row->argument;
+    const uint32_t aux = takes_promises ? flags & ~(uint32_t)MAY_REASSOCIATE : row->argument;
+    const Ref built = row->build ? row->build(b, &call) : build_plain_op(b, &call, call.type, aux);
+    if (!form->returns_struct) results[0] = built;
+
+    LlvmValue value = llvm_new_value(l, types.result);
+    for (uint32_t i = 0; i < form->result_count; i++) {
+        if (type_of(b->fn, results[i]) != held_type(form->results[i]))
+            intrinsic_fail(b, &call, ERROR_INTERNAL, "was built with the wrong type");
+        llvm_set_part(l, &value, i, is_mirrored ? mirror_lanes(b, results[i]) : results[i]);
+    }
+    return value;
+}
+
+int64_t intrinsic_constant(const Builder *b, const IntrinsicCall *call, uint32_t operand) {
+    const Ref ref = call->operands[operand];
+    return sign_extend(const_lane(b->fn, ref, 0), lane_bits(type_of(b->fn, ref)));
+}
+
+_Noreturn void intrinsic_fail(const Builder *b, const IntrinsicCall *call, ErrorKind kind, const char *reason) {
+    fail(b->fn->arena->errors, kind, call->position, "'llvm.%s' %s", call->name, reason);
+}
+
+Ref mirror_lanes(Builder *b, Ref value) {
+    const Type type = type_of(b->fn, value);
+    const uint32_t lanes = lane_count(type);
+    if (!b->fn->module->layout.big_endian || lanes < 2 || op_of(b->fn, value) == OP_CONST) return value;
+    if (op_of(b->fn, value) != OP_CONST_DATA || lane_words(type) > 1)
+        return build_strided_shuffle(b, value, NO_REF, lanes - 1, -1, lanes);
+    uint64_t *words = ARENA_NEW(b->fn->arena, uint64_t, lanes);
+    for (uint32_t i = 0; i < lanes; i++) words[i] = const_lane(b->fn, value, lanes - 1 - i);
+    return build_const_words(b, type, words);
+}
+
+Ref intrinsic_load(Builder *b, Type type, Ref address, uint32_t offset) {
+    return mirror_lanes(b, build_load(b, type, address, offset, 0));
+}
+
+void intrinsic_store(Builder *b, Ref value, Ref address, uint32_t offset) {
+    build_store(b, mirror_lanes(b, value), address, offset, 0);
+}
+
+Ref build_op_then_cast(Builder *b, const IntrinsicCall *call) {
+    return build_cast(b, (Op)call->argument, call->type, build_plain_op(b, call, type_of(b->fn, call->operands[0]), 0));
+}
+
+Ref build_op_as_type(Builder *b, const IntrinsicCall *call) {
+    IntrinsicCall cast = *call;
+    for (uint32_t i = 0; i < op_operand_count(call->op); i++)
+        cast.operands[i] = build_cast(b, OP_BITCAST, call->argument, call->operands[i]);
+    return build_cast(b, OP_BITCAST, call->type, build_plain_op(b, &cast, call->argument, 0));
+}
+
+Ref build_op_swapped(Builder *b, const IntrinsicCall *call) {
+    return build_node(b, call->op, call->argument, call->type, call->operands[1], call->operands[0], 0);
+}
+
+Ref build_first_operand(Builder *b, const IntrinsicCall *call) {
+    return call->type == TYPE_VOID ? NO_REF : build_cast(b, OP_BITCAST, call->type, call->operands[0]);
+}

@@ -1,0 +1,235 @@
+// The lexer's tables, and its less frequent paths.
+#include "reader/lexer.h"
+
+#include "reader/intrinsics.h"
+
+const WordInfo word_infos[WORD_COUNT] = {
+    {"", 0, WORD_IS_OTHER, 0},
+#define WORD(spelling, class, value) {#spelling, sizeof #spelling - 1, WORD_IS_##class, value},
+#include "reader/words.def"
+#undef WORD
+};
+
+const uint8_t char_classes[256] = {
+    ['a' ... 'z'] = CHAR_IN_NAME | CHAR_STARTS_WORD,
+    ['A' ... 'Z'] = CHAR_IN_NAME,
+    ['0' ... '9'] = CHAR_IN_NAME,
+    ['_'] = CHAR_IN_NAME,
+    ['.'] = CHAR_IN_NAME,
+    ['-'] = CHAR_IN_NAME,
+    ['$'] = CHAR_IN_NAME,
+    [' '] = CHAR_BLANK,
+    ['\t'] = CHAR_BLANK,
+    ['\r'] = CHAR_BLANK,
+    ['\n'] = CHAR_BLANK,
+    [';'] = CHAR_BLANK,
+    ['/'] = CHAR_BLANK,
+};
+
+// The first eight bytes of a word, with zeros after a shorter one.
+static uint64_t word_head(const char *chars, size_t length) {
+    static const uint8_t masks[16] = {255, 255, 255, 255, 255, 255, 255, 255};
+    uint64_t head, mask;
+    memcpy(&head, chars, sizeof head);
+    memcpy(&mask, masks + (length < 8 ? 8 - length : 0), sizeof mask);
+    return head & mask;
+}
+
+static uint32_t first_slot(uint64_t head, size_t length) {
+    return (uint32_t)((head + length) * UINT64_C(0x9E3779B97F4A7C15) >> (64 - WORD_SLOT_BITS));
+}
+
+static uint32_t next_slot(uint32_t slot) { return (slot + 1) & ((1U << WORD_SLOT_BITS) - 1); }
+
+const char *lex_start_of_text(Source source, Errors *errors) {
+    const char *text = source.text;
+    if (!memcmp(text, "BC\xC0\xDE", 4) || !memcmp(text, "\xDE\xC0\x17\x0B", 4))
+        fail(errors, ERROR_UNSUPPORTED, NO_POSITION,
+             "this is LLVM bitcode, and riffle reads text: convert it with 'llvm-dis', or give clang '-S -emit-llvm'");
+    if (!memcmp(text, "\xFF\xFE", 2) || !memcmp(text, "\xFE\xFF", 2) ||
+        (source.size >= 4 && !text[0] != !text[1] && !text[2] != !text[3]))
+        fail(errors, ERROR_UNSUPPORTED, NO_POSITION, "this text is UTF-16: save it as UTF-8");
+    return memcmp(text, "\xEF\xBB\xBF", 3) ? text : text + 3;
+}
+
+void lexer_init(Lexer *lex, Source source, Arena *scratch) {
+    *lex = (Lexer){.text = source.text, .end = source.text + source.size, .scratch = scratch};
+    for (uint32_t word = NO_WORD + 1; word < WORD_COUNT; word++) {
+        const WordInfo *info = &word_infos[word];
+        uint32_t slot = first_slot(word_head(info->spelling, info->length), info->length);
+        while (lex->word_slots[slot]) slot = next_slot(slot);
+        lex->word_slots[slot] = (uint16_t)word;
+    }
+    lex_move_to(lex, lex_start_of_text(source, scratch->errors));
+}
+
+_Noreturn void lex_fail_expected(const Lexer *lex, const char *expected) {
+    enum { LONGEST_QUOTE = 40 };
+    const char *at = lex->at;
+    if (at >= lex->end) lex_fail(lex, ERROR_INVALID, "expected %s, but the text ends here", expected);
+    if (*at < ' ' || *at > '~')
+        lex_fail(lex, ERROR_INVALID, "expected %s, but found the byte 0x%02X", expected, (uint8_t)*at);
+    const char *end = char_is(*at, CHAR_IN_NAME) || strchr("%@#!", *at) ? end_of_name(at + 1) : at + 1;
+    lex_fail(lex, ERROR_INVALID, "expected %s, but found '%.*s'", expected,
+             (int)min_u32((uint32_t)(end - at), LONGEST_QUOTE), at);
+}
+
+static const char *find_char(const Lexer *lex, const char *at, char c) {
+    const char *found = memchr(at, c, (size_t)(lex->end - at));
+    return found ? found : lex->end;
+}
+
+static const char *end_of_block_comment(const Lexer *lex, const char *start) {
+    for (const char *at = start + 2; at < lex->end; at++)
+        if (at[0] == '*' && at[1] == '/') return at + 2;
+    fail(lex->scratch->errors, ERROR_INVALID, (Position)(start - lex->text), "this comment is never closed");
+}
+
+const char *lex_skip_blanks(const Lexer *lex, const char *at) {
+    if (at[0] == '\n' && at[1] == ' ' && at[2] == ' ') at += 3;
+    while (char_is(*at, CHAR_BLANK)) {
+        if (!memcmp(at, "        ", 8))
+            at += 8;
+        else if (*at == ';')
+            at = find_char(lex, at, '\n');
+        else if (*at != '/')
+            at++;
+        else if (at[1] == '*')
+            at = end_of_block_comment(lex, at);
+        else
+            break;
+    }
+    return at;
+}
+
+Word lex_look_up_word(Lexer *lex) {
+    const char *start = lex->at, *end = end_of_name(start + 1);
+    const size_t length = (size_t)(end - start);
+    const uint64_t head = word_head(start, length);
+    Word word = NO_WORD;
+    for (uint32_t slot = first_slot(head, length); *end != ':' && (word = (Word)lex->word_slots[slot]);
+         slot = next_slot(slot)) {
+        const WordInfo *info = &word_infos[word];
+        if (memcmp(info->spelling, &head, sizeof head) != 0 || info->length != length) continue;
+        if (length <= 8 ||
+            (length <= 16 ? !memcmp(info->spelling + length - 8, end - 8, 8) : !memcmp(info->spelling, start, length)))
+            break;
+    }
+    lex->word_start = start;
+    lex->word_end = end;
+    return lex->word = word;
+}
+
+void lex_expect_word(Lexer *lex, Word word) {
+    if (lex_take_word(lex, word)) return;
+    Text quoted = {.arena = lex->scratch};
+    text_format(&quoted, "'%s'", word_infos[word].spelling);
+    lex_fail_expected(lex, quoted.chars.items);
+}
+
+uint64_t lex_number(Lexer *lex) {
+    const char *at = lex->at;
+    if (!is_digit(*at)) lex_fail_expected(lex, "a number");
+    uint64_t number = 0;
+    for (; is_digit(*at); at++) {
+        if (number > (UINT64_MAX - 9) / 10) lex_fail(lex, ERROR_LIMIT, "this number is too large");
+        number = number * 10 + (uint64_t)(*at - '0');
+    }
+    lex_move_to(lex, at);
+    return number;
+}
+
+static const char *closing_quote(const Lexer *lex, const char *opening) {
+    const char *closing = find_char(lex, opening + 1, '"');
+    if (closing == lex->end)
+        fail(lex->scratch->errors, ERROR_INVALID, (Position)(opening - lex->text), "this string is never closed");
+    return closing;
+}
+
+Span lex_string(Lexer *lex) {
+    if (*lex->at != '"') lex_fail_expected(lex, "a string");
+    const char *at = lex->at + 1, *end = closing_quote(lex, lex->at);
+    lex_move_to(lex, end + 1);
+    if (!memchr(at, '\\', (size_t)(end - at))) return (Span){at, (uint32_t)(end - at)};
+    char *decoded = ARENA_NEW(lex->scratch, char, end - at);
+    uint32_t length = 0;
+    for (; at < end; at++) {
+        char c = *at;
+        if (c == '\\' && at[1] == '\\') {
+            at++;
+        } else if (c == '\\' && hex_digit(at[1]) < 16 && hex_digit(at[2]) < 16) {
+            c = (char)(hex_digit(at[1]) << 4 | hex_digit(at[2]));
+            at += 2;
+        }
+        decoded[length++] = c;
+    }
+    return (Span){decoded, length};
+}
+
+Span lex_name(Lexer *lex) {
+    const Position position = lex_position(lex);
+    const char *start = lex->at + (*lex->at == '%' || *lex->at == '@'), *end = end_of_name(start);
+    if (end > start) {
+        lex_move_to(lex, end);
+        return (Span){start, (uint32_t)(end - start)};
+    }
+    if (*start != '"') lex_fail_expected(lex, "a name");
+    lex->at = start;
+    const Span name = lex_string(lex);
+    if (!name.length || memchr(name.chars, '\0', name.length))
+        fail(lex->scratch->errors, ERROR_INVALID, position, "a name cannot be empty or hold a zero byte");
+    return name;
+}
+
+void lex_skip_group(Lexer *lex) {
+    const char *at = lex->at;
+    for (uint32_t depth = 0;; at++) {
+        switch (*at) {
+        case '(':
+        case '[':
+        case '<':
+        case '{': depth++; break;
+        case ')':
+        case ']':
+        case '>':
+        case '}':
+            if (--depth) break;
+            lex_move_to(lex, at + 1);
+            return;
+        case '"': at = closing_quote(lex, at); break;
+        case ';': at = find_char(lex, at, '\n'); break;
+        case '\0':
+            if (at >= lex->end) lex_fail(lex, ERROR_INVALID, "this '%c' is never closed", *lex->at);
+            break;
+        default: break;
+        }
+    }
+}
+
+void lex_skip_token(Lexer *lex) {
+    const char c = *lex->at;
+    if (lex->at >= lex->end) lex_fail_expected(lex, "more");
+    if (c == '(' || c == '[' || c == '<' || c == '{')
+        lex_skip_group(lex);
+    else
+        lex_move_to(lex, c == '"' ? closing_quote(lex, lex->at) + 1 : end_of_name(lex->at + 1));
+}
+
+void lex_skip_metadata(Lexer *lex) {
+    if (*lex->at != '!') lex_fail_expected(lex, "metadata");
+    const char *start = lex->at + 1, *end = end_of_name(start);
+    while (*end == '\\') end = end_of_name(end + 1);
+    if (*end == '(') {
+        // Debug information is most of a file that has it, and LLVM writes one node to a line.
+        const char *line_end = find_char(lex, end, '\n');
+        if (line_end[-1] == ')' && line_end[1] == '!' && is_digit(line_end[2])) {
+            lex->at = line_end + 1;
+            return;
+        }
+    }
+    lex_move_to(lex, end);
+    if (end == start ? *lex->at == '{' : *end == '(')
+        lex_skip_group(lex);
+    else if (end == start)
+        (void)lex_string(lex);
+}

@@ -1,0 +1,178 @@
+// Reads the tokens of LLVM's text. There is no token stream: the parser looks at the next character and asks for what
+// it expects there. Every call leaves the cursor on the start of a token, past any space and comments.
+#pragma once
+
+#include "reader/reader.h"
+
+// Function attributes that matter, as the values of their words.
+typedef enum {
+    TRAIT_NO_UNWIND = 1 << 0,
+    TRAIT_UNWIND_TABLE = 1 << 1,
+    TRAIT_RETURNS_TWICE = 1 << 2,
+    TRAIT_NO_RED_ZONE = 1 << 3,
+    TRAIT_PROTECTS_BUFFERS = 1 << 4,
+    TRAIT_PROTECTS_OBJECTS = 1 << 5,
+    TRAIT_PROTECTS_ALWAYS = 1 << 6,
+} Trait;
+
+typedef enum {
+    WORD_IS_OTHER,
+    WORD_IS_ARITHMETIC, // Op
+    WORD_IS_CAST,       // Op, if it does not involve pointers
+    WORD_IS_INSTRUCTION,
+    WORD_IS_EXCEPTION,
+    WORD_IS_REFUSED,
+    WORD_IS_REFUSED_ATTRIBUTE, // of a function that is defined
+    WORD_IS_PROMISE,           // Promise
+    WORD_IS_INT_PREDICATE,     // IntPredicate
+    WORD_IS_FLOAT_PREDICATE,   // FloatPredicate
+    WORD_IS_ORDER,             // MemoryOrder
+    WORD_IS_UPDATE,            // AtomicUpdate
+    WORD_IS_TYPE,
+    WORD_IS_LINKAGE,    // Linkage
+    WORD_IS_VISIBILITY, // Visibility
+    WORD_IS_TLS_MODEL,  // TlsModel
+    WORD_IS_QUALIFIER,
+    WORD_IS_CONVENTION,         // one that is the platform's own
+    WORD_IS_PARAM_ATTRIBUTE,    // ParamFlag
+    WORD_IS_FUNCTION_ATTRIBUTE, // Trait
+} WordClass;
+
+typedef enum {
+    NO_WORD,
+#define WORD(spelling, class, value) WORD_##spelling,
+#include "reader/words.def"
+#undef WORD
+    WORD_COUNT
+} Word;
+
+enum { LONGEST_WORD = 35, WORD_SLOT_BITS = 10 };
+
+typedef struct {
+    char spelling[LONGEST_WORD + 1];
+    uint8_t length;
+    uint8_t class; // WordClass
+    uint16_t value;
+} WordInfo;
+
+extern const WordInfo word_infos[WORD_COUNT];
+
+static inline WordClass word_class(Word word) { return (WordClass)word_infos[word].class; }
+static inline uint32_t word_value(Word word) { return word_infos[word].value; }
+
+// Not followed by a zero byte.
+typedef struct {
+    const char *chars;
+    uint32_t length;
+} Span;
+
+static inline bool span_is(Span span, const char *text) {
+    return span.length == strlen(text) && !memcmp(span.chars, text, span.length);
+}
+
+typedef struct {
+    const char *at, *text, *end;
+    Arena *scratch;
+    const char *word_start, *word_end; // of the word that was looked up last
+    Word word;
+    uint16_t word_slots[1 << WORD_SLOT_BITS];
+} Lexer;
+
+enum { CHAR_IN_NAME = 1, CHAR_STARTS_WORD = 2, CHAR_BLANK = 4 };
+extern const uint8_t char_classes[256];
+
+static inline bool char_is(char c, uint8_t class) { return char_classes[(uint8_t)c] & class; }
+static inline bool is_digit(char c) { return (uint8_t)(c - '0') < 10; }
+
+// 16 or more if it is none.
+static inline uint32_t hex_digit(char c) {
+    const uint32_t letter = (uint32_t)(uint8_t)(c | ' ') - 'a';
+    if (is_digit(c)) return (uint32_t)(c - '0');
+    return letter < 6 ? letter + 10 : 16;
+}
+
+// Refuses what is plainly not LLVM's text, and steps over a byte order mark.
+const char *lex_start_of_text(Source source, Errors *errors);
+void lexer_init(Lexer *lex, Source source, Arena *scratch);
+
+static inline Position lex_position(const Lexer *lex) { return (Position)(lex->at - lex->text); }
+#define lex_fail(lex, kind, ...) fail((lex)->scratch->errors, kind, lex_position(lex), __VA_ARGS__)
+
+// Says what was expected and what stands there instead.
+_Noreturn void lex_fail_expected(const Lexer *lex, const char *expected);
+
+const char *lex_skip_blanks(const Lexer *lex, const char *at);
+
+// Moves to the first token at or after `at`.
+static inline void lex_move_to(Lexer *lex, const char *at) {
+    at += *at == ' ';
+    lex->at = char_is(*at, CHAR_BLANK) ? lex_skip_blanks(lex, at) : at;
+}
+
+static inline bool lex_take(Lexer *lex, char c) {
+    if (*lex->at != c) return false;
+    lex_move_to(lex, lex->at + 1);
+    return true;
+}
+
+static inline void lex_expect(Lexer *lex, char c) {
+    if (!lex_take(lex, c)) lex_fail_expected(lex, (const char[]){'\'', c, '\'', '\0'});
+}
+
+static inline const char *end_of_name(const char *at) {
+    while (char_is(*at, CHAR_IN_NAME)) at++;
+    return at;
+}
+
+// Takes this word without a look-up; for the few that are expected most often.
+static inline bool lex_take_text(Lexer *lex, const char *word) {
+    const size_t length = strlen(word);
+    if (memcmp(lex->at, word, length) != 0 || char_is(lex->at[length], CHAR_IN_NAME)) return false;
+    lex_move_to(lex, lex->at + length);
+    return true;
+}
+
+Word lex_look_up_word(Lexer *lex);
+
+// The word at the cursor, which stays there. A label is no word.
+static inline Word lex_peek_word(Lexer *lex) {
+    if (lex->word_start == lex->at) return lex->word;
+    return char_is(*lex->at, CHAR_STARTS_WORD) ? lex_look_up_word(lex) : NO_WORD;
+}
+
+// Steps over the word that was just peeked at.
+static inline void lex_skip_word(Lexer *lex) { lex_move_to(lex, lex->word_end); }
+
+static inline bool lex_take_word(Lexer *lex, Word word) {
+    if (*lex->at != word_infos[word].spelling[0] || lex_peek_word(lex) != word) return false;
+    lex_skip_word(lex);
+    return true;
+}
+
+// Returns NO_WORD, and takes nothing, if the word is of another class.
+static inline Word lex_take_class(Lexer *lex, WordClass class) {
+    const Word word = lex_peek_word(lex);
+    if (word_class(word) != class) return NO_WORD;
+    lex_skip_word(lex);
+    return word;
+}
+
+void lex_expect_word(Lexer *lex, Word word);
+
+// A decimal number without a sign.
+uint64_t lex_number(Lexer *lex);
+
+// A string with its escapes decoded. It points into the text or the scratch arena.
+Span lex_string(Lexer *lex);
+
+// The name, bare or quoted, that starts at the cursor or directly after the sigil there. It holds no zero byte.
+Span lex_name(Lexer *lex);
+
+// Steps over a bracketed group of any kind, with all that is nested in it.
+void lex_skip_group(Lexer *lex);
+
+// Steps over a token of any kind. A bracketed group counts as one.
+void lex_skip_token(Lexer *lex);
+
+// Steps over a reference to metadata, or a metadata string or node.
+void lex_skip_metadata(Lexer *lex);

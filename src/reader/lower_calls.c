@@ -1,0 +1,78 @@
+// Lowers signatures, calls and returns.
+#include "reader/lower.h"
+
+typedef ARRAY(Param) ParamArray;
+
+static void add_params(Lowering *l, ParamArray *params, const Argument *argument, uint32_t flags) {
+    const LlvmType type = argument->value.type;
+    const ParamAttributes *attributes = &argument->attributes;
+    Param param = {.flags = flags | attributes->flags,
+                   .fields = llvm_part_count(l, type),
+                   .alignment = attributes->stack_alignment};
+    if (is_composite(type))
+        param.flags |= is_composite_kind(&l->types, type, COMPOSITE_ARRAY) ? PARAM_IN_ARRAY : PARAM_IN_STRUCT;
+    if (param.flags & (PARAM_BY_VALUE | PARAM_STRUCT_RETURN)) llvm_expect_type(l, l->pointer, type);
+    if (param.flags & PARAM_BY_VALUE) {
+        const TypeLayout layout = type_layout(&l->types, attributes->by_value, l->position);
+        if (layout.size > MAX_FRAME_BYTES)
+            lowering_fail(l, ERROR_LIMIT, "a 'byval' argument is past the limit of 1 GiB");
+        param.size = (uint32_t)layout.size;
+        if (!param.alignment) param.alignment = attributes->alignment ? attributes->alignment : layout.alignment;
+    }
+    for (; param.field < param.fields; param.field++) {
+        const LlvmType part = llvm_part_type(l, type, param.field).type;
+        // A vector of halves travels like any other vector, but these scalars have registers of their own.
+        if (is_stored_float(part) && !(is_vector(part) && lane_bits(part) == 16))
+            lowering_fail(l, ERROR_UNSUPPORTED, "passing or returning '%s' is not supported", SPELL(l, part));
+        param.type = held_type(part);
+        ARRAY_PUSH(l->scratch, *params, param);
+    }
+}
+
+SignatureId llvm_intern_signature(Lowering *l, const Signature *signature) {
+    const uint32_t header[] = {signature->result_count, signature->is_variadic};
+    const size_t result_bytes = signature->result_count * sizeof(Param),
+                 param_bytes = signature->param_count * sizeof(Param);
+    char *key = arena_allocate(l->scratch, sizeof header + result_bytes + param_bytes);
+    memcpy(key, header, sizeof header);
+    if (result_bytes) memcpy(key + sizeof header, signature->results, result_bytes);
+    if (param_bytes) memcpy(key + sizeof header + result_bytes, signature->params, param_bytes);
+    const uint32_t index =
+        intern(&l->signature_keys, l->module->arena, key, sizeof header + result_bytes + param_bytes);
+    if (index == l->signatures.count)
+        ARRAY_PUSH(l->module->arena, l->signatures, module_add_signature(l->module, signature));
+    return l->signatures.items[index];
+}
+
+SignatureId llvm_signature(Lowering *l, const Prototype *prototype) {
+    ParamArray params = {0};
+    ARRAY_RESERVE(l->scratch, params, prototype->count + 1);
+    add_params(l, &params, &prototype->result, 0);
+    const uint32_t results = params.count;
+    for (uint32_t i = 0; i < prototype->count; i++)
+        add_params(l, &params, &prototype->arguments[i], i < prototype->fixed_count ? 0 : PARAM_VARIADIC);
+    const Signature signature = {params.items + results, params.items, params.count - results, results,
+                                 prototype->is_variadic};
+    return llvm_intern_signature(l, &signature);
+}
+
+LlvmValue llvm_call(Lowering *l, LlvmValue callee, const Prototype *prototype, uint32_t aux, Ref *call) {
+    if (callee.type != l->pointer) llvm_fail_operand(l, "call", "a pointer", callee.type);
+    const SignatureId signature = llvm_signature(l, prototype);
+    Ref *arguments = ARENA_NEW(l->scratch, Ref, signature_at(l->module, signature)->param_count);
+    for (uint32_t i = 0, next = 0; i < prototype->count; i++) {
+        const LlvmValue value = prototype->arguments[i].value;
+        for (uint32_t part = 0, count = llvm_part_count(l, value.type); part < count; part++)
+            arguments[next++] = llvm_part(l, value, part);
+    }
+    LlvmValue result = llvm_new_value(l, prototype->result.value.type);
+    *call = l->b.fn->nodes.count;
+    build_call(&l->b, callee.ref, signature, arguments, aux,
+               is_composite(result.type) ? l->state.parts.items + result.ref : &result.ref);
+    return result;
+}
+
+void llvm_return(Lowering *l, LlvmValue value) {
+    const Ref *parts = is_composite(value.type) ? l->state.parts.items + value.ref : &value.ref;
+    build_return(&l->b, parts, llvm_part_count(l, value.type));
+}

@@ -1,0 +1,407 @@
+// Parses the blocks and instructions of a function, and the constant expressions that look like instructions.
+#include "reader/parser.h"
+
+typedef ARRAY(LlvmValue) ValueArray;
+
+static const LlvmValue no_value = {TYPE_VOID, NO_REF};
+
+uint32_t parse_promises(Parser *p) {
+    uint32_t promises = 0;
+    // Most often a type follows at once, and these start no promise but `inbounds`.
+    while (*p->lex.at != 'p' && !is_digit(p->lex.at[1])) {
+        const Word word = lex_take_class(&p->lex, WORD_IS_PROMISE);
+        if (!word) break;
+        promises |= word_value(word);
+    }
+    return promises;
+}
+
+// Takes a comma, unless metadata follows it.
+static bool take_operand_comma(Parser *p) {
+    const char *comma = p->lex.at;
+    if (!lex_take(&p->lex, ',')) return false;
+    if (*p->lex.at != '!') return true;
+    p->lex.at = comma;
+    return false;
+}
+
+static LlvmValue parse_operand(Parser *p, bool is_constant) {
+    return is_constant ? parse_typed_constant(p) : parse_typed_value(p);
+}
+
+static LlvmValue parse_next_operand(Parser *p, bool is_constant) {
+    lex_expect(&p->lex, ',');
+    return parse_operand(p, is_constant);
+}
+
+// An instruction does not repeat the type of its first operand, as a constant expression does.
+static LlvmValue parse_like_operand(Parser *p, LlvmValue first, bool is_constant) {
+    lex_expect(&p->lex, ',');
+    return is_constant ? parse_typed_constant(p) : parse_value(p, first.type);
+}
+
+static uint32_t parse_predicate(Parser *p, Op op) {
+    const Word word = lex_peek_word(&p->lex);
+    uint32_t predicate = word_value(word);
+    if (op == OP_FCMP && word_class(word) == WORD_IS_INT_PREDICATE && icmp_is_unsigned(predicate)) {
+        static const FloatPredicate unordered[] = {
+            [ICMP_ULT] = FCMP_ULT, [ICMP_UGE] = FCMP_UGE, [ICMP_UGT] = FCMP_UGT, [ICMP_ULE] = FCMP_ULE};
+        predicate = unordered[predicate];
+    } else if (word_class(word) != (op == OP_ICMP ? WORD_IS_INT_PREDICATE : WORD_IS_FLOAT_PREDICATE)) {
+        lex_fail_expected(&p->lex, op == OP_ICMP ? "a predicate such as 'eq'" : "a predicate such as 'oeq'");
+    }
+    lex_skip_word(&p->lex);
+    return predicate;
+}
+
+static void skip_index_range(Parser *p) {
+    if (p->lex.at[1] == 'n' && lex_take_word(&p->lex, WORD_inrange) && *p->lex.at == '(') lex_skip_group(&p->lex);
+}
+
+static LlvmValue parse_element_address(Parser *p, bool is_constant) {
+    const LlvmType type = parse_type(p);
+    const LlvmValue base = parse_next_operand(p, is_constant);
+    LlvmValue few[8];
+    ValueArray indices = {few, 0, COUNT_OF(few)};
+    while (take_operand_comma(p)) {
+        skip_index_range(p);
+        const LlvmValue index = parse_operand(p, is_constant);
+        ARRAY_PUSH(p->scratch, indices, index);
+    }
+    return llvm_element_address(&p->l, type, base, indices.items, indices.count);
+}
+
+static LlvmValue parse_cast(Parser *p, Word word, uint32_t promises, bool is_constant) {
+    const LlvmValue value = parse_operand(p, is_constant);
+    if (!lex_take_text(&p->lex, "to")) lex_fail_expected(&p->lex, "'to'");
+    const LlvmType type = parse_type(p);
+    if (word == WORD_inttoptr) return llvm_integer_to_pointer(&p->l, value, type);
+    if (word == WORD_ptrtoint || word == WORD_ptrtoaddr) return llvm_pointer_to_integer(&p->l, value, type);
+    return llvm_cast(&p->l, (Op)word_value(word), promises, value, type);
+}
+
+static LlvmValue parse_member_access(Parser *p, Word word, bool is_constant) {
+    const LlvmValue aggregate = parse_operand(p, is_constant);
+    const LlvmValue member = word == WORD_insertvalue ? parse_next_operand(p, is_constant) : no_value;
+    IndexArray path = {0};
+    lex_expect(&p->lex, ',');
+    do {
+        const uint64_t index = lex_number(&p->lex);
+        ARRAY_PUSH(p->scratch, path, index > UINT32_MAX ? UINT32_MAX : (uint32_t)index);
+    } while (take_operand_comma(p));
+    if (word == WORD_insertvalue) return llvm_insert_value(&p->l, aggregate, member, path.items, path.count);
+    return llvm_extract_value(&p->l, aggregate, path.items, path.count);
+}
+
+// Those that start with two typed operands.
+static LlvmValue parse_choice(Parser *p, Word word, bool is_constant) {
+    const LlvmValue first = parse_operand(p, is_constant), second = parse_next_operand(p, is_constant);
+    switch (word) {
+    case WORD_extractelement: return llvm_extract_element(&p->l, first, second);
+    case WORD_insertelement: return llvm_insert_element(&p->l, first, second, parse_next_operand(p, is_constant));
+    case WORD_select: return llvm_select(&p->l, first, second, parse_next_operand(p, is_constant));
+    default:
+        if (!is_llvm_vector(first.type)) llvm_fail_operand(&p->l, "shufflevector", "vectors", first.type);
+        llvm_expect_type(&p->l, first.type, second.type);
+        lex_expect(&p->lex, ',');
+        return parse_shuffle_mask(p, first, second);
+    }
+}
+
+static bool starts_expression(Word word) {
+    switch (word) {
+    case WORD_getelementptr:
+    case WORD_icmp:
+    case WORD_fcmp:
+    case WORD_select:
+    case WORD_shufflevector:
+    case WORD_insertelement:
+    case WORD_extractelement:
+    case WORD_insertvalue:
+    case WORD_extractvalue: return true;
+    default: return word_class(word) == WORD_IS_ARITHMETIC || word_class(word) == WORD_IS_CAST;
+    }
+}
+
+// The promises that an operation can make; others that the text gives it are dropped.
+static uint32_t possible_promises(Op op) {
+    if (op_has(op, ON_FLOATS)) return NO_NANS | NO_SIGNED_ZEROS | MAY_CONTRACT;
+    return NO_SIGNED_WRAP | NO_UNSIGNED_WRAP | IS_EXACT | IS_DISJOINT | NOT_NEGATIVE;
+}
+
+LlvmValue parse_expression(Parser *p, Word word, bool is_constant) {
+    if (!starts_expression(word)) return no_value;
+    lex_skip_word(&p->lex);
+    const bool compares = word == WORD_icmp || word == WORD_fcmp;
+    const Op op = compares ? (word == WORD_icmp ? OP_ICMP : OP_FCMP) : (Op)word_value(word);
+    const uint32_t promises = parse_promises(p) & possible_promises(op),
+                   predicate = compares ? parse_predicate(p, op) : 0;
+    if (is_constant) {
+        skip_index_range(p);
+        lex_expect(&p->lex, '(');
+    }
+    LlvmValue value;
+    if (word == WORD_getelementptr) {
+        value = parse_element_address(p, is_constant);
+    } else if (compares || word_class(word) == WORD_IS_ARITHMETIC) {
+        const LlvmValue x = parse_operand(p, is_constant),
+                        y = op == OP_FNEG ? x : parse_like_operand(p, x, is_constant);
+        value = compares ? llvm_compare(&p->l, op, predicate, x, y) : llvm_arithmetic(&p->l, op, promises, x, y);
+    } else if (word_class(word) == WORD_IS_CAST) {
+        value = parse_cast(p, word, promises, is_constant);
+    } else if (word == WORD_insertvalue || word == WORD_extractvalue) {
+        value = parse_member_access(p, word, is_constant);
+    } else {
+        value = parse_choice(p, word, is_constant);
+    }
+    if (is_constant) lex_expect(&p->lex, ')');
+    return value;
+}
+
+// Returns whether the scope is one thread.
+static bool parse_scope(Parser *p) {
+    if (!lex_take_word(&p->lex, WORD_syncscope)) return false;
+    lex_expect(&p->lex, '(');
+    const bool is_single_thread = span_is(lex_string(&p->lex), "singlethread");
+    lex_expect(&p->lex, ')');
+    return is_single_thread;
+}
+
+static MemoryOrder parse_order(Parser *p) {
+    (void)parse_scope(p);
+    const Word word = lex_take_class(&p->lex, WORD_IS_ORDER);
+    if (!word) lex_fail_expected(&p->lex, "an ordering such as 'seq_cst'");
+    return (MemoryOrder)word_value(word);
+}
+
+static uint32_t parse_trailing_alignment(Parser *p) {
+    if (!take_operand_comma(p)) return 0;
+    if (!lex_take_text(&p->lex, "align")) lex_fail_expected(&p->lex, "'align' or metadata");
+    return parse_alignment(p);
+}
+
+static LlvmValue parse_load_or_store(Parser *p, Word word) {
+    const bool is_atomic = lex_take_word(&p->lex, WORD_atomic);
+    Access access = {.is_volatile = lex_take_word(&p->lex, WORD_volatile)};
+    const LlvmValue value = word == WORD_store ? parse_typed_value(p) : (LlvmValue){parse_type(p), NO_REF};
+    const LlvmValue address = parse_next_operand(p, false);
+    if (is_atomic) access.order = parse_order(p);
+    access.alignment = parse_trailing_alignment(p);
+    if (word == WORD_load) return llvm_load(&p->l, value.type, address, access);
+    llvm_store(&p->l, value, address, access);
+    return no_value;
+}
+
+static AtomicUpdate parse_update(Parser *p) {
+    static const struct {
+        Word word;
+        AtomicUpdate update;
+    } arithmetic[] = {{WORD_add, RMW_ADD}, {WORD_sub, RMW_SUB},   {WORD_and, RMW_AND},  {WORD_or, RMW_OR},
+                      {WORD_xor, RMW_XOR}, {WORD_fadd, RMW_FADD}, {WORD_fsub, RMW_FSUB}};
+    for (uint32_t i = 0; i < COUNT_OF(arithmetic); i++)
+        if (lex_take_word(&p->lex, arithmetic[i].word)) return arithmetic[i].update;
+    const Word word = lex_take_class(&p->lex, WORD_IS_UPDATE);
+    if (!word)
+        lex_fail(&p->lex, ERROR_UNSUPPORTED, "'atomicrmw %.*s' is not supported",
+                 (int)(end_of_name(p->lex.at) - p->lex.at), p->lex.at);
+    return (AtomicUpdate)word_value(word);
+}
+
+static LlvmValue parse_atomic_update(Parser *p) {
+    Access access = {.is_volatile = lex_take_word(&p->lex, WORD_volatile)};
+    const AtomicUpdate update = parse_update(p);
+    const LlvmValue address = parse_typed_value(p), value = parse_next_operand(p, false);
+    access.order = parse_order(p);
+    access.alignment = parse_trailing_alignment(p);
+    return llvm_atomic_update(&p->l, update, address, value, access);
+}
+
+static LlvmValue parse_compare_exchange(Parser *p) {
+    (void)lex_take_word(&p->lex, WORD_weak);
+    Access access = {.is_volatile = lex_take_word(&p->lex, WORD_volatile)};
+    const LlvmValue address = parse_typed_value(p), expected = parse_next_operand(p, false),
+                    desired = parse_next_operand(p, false);
+    const MemoryOrder success = parse_order(p), failure = parse_order(p);
+    access.order = success > failure ? success : failure;
+    if (success == ORDER_RELEASE && failure == ORDER_ACQUIRE) access.order = ORDER_ACQUIRE_RELEASE;
+    access.alignment = parse_trailing_alignment(p);
+    return llvm_compare_exchange(&p->l, address, expected, desired, access);
+}
+
+static LlvmValue parse_alloca(Parser *p) {
+    const Word refused = lex_peek_word(&p->lex);
+    if (word_class(refused) == WORD_IS_REFUSED)
+        lex_fail(&p->lex, ERROR_UNSUPPORTED, "'%s' is not supported", word_infos[refused].spelling);
+    const LlvmType type = parse_type(p);
+    LlvmValue count = no_value;
+    uint32_t alignment = 0;
+    while (take_operand_comma(p)) {
+        if (lex_take_text(&p->lex, "align"))
+            alignment = parse_alignment(p);
+        else
+            count = parse_typed_value(p);
+    }
+    return llvm_alloca(&p->l, type, count, alignment);
+}
+
+static LlvmValue parse_phi(Parser *p) {
+    Lowering *l = &p->l;
+    (void)parse_promises(p);
+    const LlvmType type = parse_type(p);
+    if (type == TYPE_VOID) lowering_fail(l, ERROR_INVALID, "a value cannot have the type 'void'");
+    const LlvmValue phi = llvm_phi(l, type);
+    llvm_note_position(l);
+    if (*p->lex.at != '[') return phi;
+    do {
+        lex_expect(&p->lex, '[');
+        const Ref code = l->b.fn->nodes.count;
+        const LlvmValue value = parse_value(p, type);
+        lex_expect(&p->lex, ',');
+        parser_blame_here(p);
+        llvm_phi_input(l, l->state.block, phi, parse_block_name(p), value, code);
+        lex_expect(&p->lex, ']');
+    } while (take_operand_comma(p));
+    return phi;
+}
+
+static void parse_branch(Parser *p) {
+    if (lex_take_text(&p->lex, "label")) {
+        llvm_jump(&p->l, parse_block_name(p));
+        return;
+    }
+    const LlvmValue condition = parse_typed_value(p);
+    lex_expect(&p->lex, ',');
+    const BlockId if_true = parse_label(p);
+    lex_expect(&p->lex, ',');
+    llvm_branch(&p->l, condition, if_true, parse_label(p));
+}
+
+static void parse_switch(Parser *p) {
+    const LlvmValue value = parse_typed_value(p);
+    lex_expect(&p->lex, ',');
+    const BlockId otherwise = parse_label(p);
+    ARRAY(SwitchCase) cases = {0};
+    lex_expect(&p->lex, '[');
+    while (!lex_take(&p->lex, ']')) {
+        SwitchCase next = {.position = lex_position(&p->lex)};
+        parse_member_type(p, value.type);
+        next.value = parse_constant(p, value.type).ref;
+        lex_expect(&p->lex, ',');
+        next.target = parse_label(p);
+        ARRAY_PUSH(p->scratch, cases, next);
+    }
+    llvm_switch(&p->l, value, otherwise, cases.items, cases.count);
+}
+
+static void parse_return(Parser *p) {
+    parse_member_type(p, p->result_type);
+    llvm_return(&p->l, p->result_type == TYPE_VOID ? no_value : parse_value(p, p->result_type));
+}
+
+static LlvmValue parse_operation(Parser *p) {
+    Lowering *l = &p->l;
+    const Word word = lex_peek_word(&p->lex);
+    if (starts_expression(word)) return parse_expression(p, word, false);
+    if (word_class(word) == WORD_IS_EXCEPTION)
+        lowering_fail(l, ERROR_UNSUPPORTED,
+                      "'%s' is not supported: compile without exceptions (-fno-exceptions, or -C panic=abort)",
+                      word_infos[word].spelling);
+    if (word_class(word) == WORD_IS_REFUSED)
+        lowering_fail(l, ERROR_UNSUPPORTED, "'%s' is not supported", word_infos[word].spelling);
+    if (word_class(word) != WORD_IS_INSTRUCTION) lex_fail_expected(&p->lex, "an instruction");
+    lex_skip_word(&p->lex);
+    switch (word) {
+    case WORD_load:
+    case WORD_store: return parse_load_or_store(p, word);
+    case WORD_phi: return parse_phi(p);
+    case WORD_alloca: return parse_alloca(p);
+    case WORD_freeze: return llvm_freeze(l, parse_typed_value(p));
+    case WORD_atomicrmw: return parse_atomic_update(p);
+    case WORD_cmpxchg: return parse_compare_exchange(p);
+    case WORD_va_arg: {
+        const LlvmValue list = parse_typed_value(p);
+        lex_expect(&p->lex, ',');
+        return llvm_va_arg(l, list, parse_type(p));
+    }
+    case WORD_fence: {
+        const bool is_single_thread = parse_scope(p);
+        llvm_fence(l, parse_order(p), is_single_thread);
+        break;
+    }
+    case WORD_br: parse_branch(p); break;
+    case WORD_switch: parse_switch(p); break;
+    case WORD_ret: parse_return(p); break;
+    case WORD_unreachable: build_node(&l->b, OP_UNREACHABLE, 0, TYPE_VOID, 0, 0, 0); break;
+    default: return parse_call(p, word);
+    }
+    return no_value;
+}
+
+static void parse_attachments(Parser *p) {
+    Lexer *lex = &p->lex;
+    const Function *fn = p->l.b.fn;
+    while (lex_take(lex, ',')) {
+        const bool is_weights = !memcmp(lex->at, "!prof !", 7) && is_digit(lex->at[7]);
+        lex_skip_metadata(lex);
+        if (is_weights && ARRAY_LAST(fn->nodes).op == OP_BRANCH &&
+            fn->blocks.items[p->l.state.block].last == fn->nodes.count - 1) {
+            lex->at++;
+            const NodeLink link = {fn->symbol, fn->nodes.count - 1, (uint32_t)lex_number(lex)};
+            ARRAY_PUSH(p->arena, p->weighted_branches, link);
+        } else {
+            lex_skip_metadata(lex);
+        }
+    }
+}
+
+static void skip_debug_records(Lexer *lex) {
+    while (*lex->at == '#') {
+        if (memcmp(lex->at, "#dbg_", 5) != 0) lex_fail_expected(lex, "an instruction");
+        lex_move_to(lex, end_of_name(lex->at + 1));
+        if (*lex->at != '(') lex_fail_expected(lex, "'('");
+        lex_skip_group(lex);
+    }
+}
+
+static void parse_instruction(Parser *p) {
+    skip_debug_records(&p->lex);
+    const Position start = lex_position(&p->lex);
+    const bool is_named = *p->lex.at == '%';
+    const uint32_t local = is_named ? parse_defined_name(p) : 0;
+    if (is_named) lex_expect(&p->lex, '=');
+    const Position position = lex_position(&p->lex);
+    p->l.position = position;
+    const LlvmValue value = parse_operation(p);
+    p->l.position = position;
+    llvm_note_position(&p->l);
+    if (value.type != TYPE_VOID)
+        define_local(p, is_named ? local : next_unnamed_local(p), value, start);
+    else if (is_named)
+        fail(p->l.errors, ERROR_INVALID, start, "this instruction has no result to name");
+    if (*p->lex.at == ',') parse_attachments(p);
+}
+
+static void parse_block(Parser *p, bool is_entry) {
+    Lexer *lex = &p->lex;
+    parser_blame_here(p);
+    const bool has_label = *lex->at == '"' || *end_of_name(lex->at) == ':';
+    define_block(p, has_label ? parse_defined_name(p) : next_unnamed_local(p), is_entry);
+    if (has_label) lex_expect(lex, ':');
+    do {
+        if (*lex->at == '}')
+            lex_fail(lex, ERROR_INVALID, "the block must end with an instruction such as 'ret' or 'br'");
+        parse_instruction(p);
+    } while (p->l.b.block != NO_BLOCK);
+}
+
+void parse_function_body(Parser *p) {
+    lex_expect(&p->lex, '{');
+    parse_block(p, true);
+    while (!lex_take(&p->lex, '}')) {
+        if (lex_peek_word(&p->lex) == WORD_uselistorder)
+            skip_use_list_order(p);
+        else
+            parse_block(p, false);
+    }
+    check_locals_are_defined(p);
+}

@@ -1,0 +1,188 @@
+// What the files that parse LLVM's text share. They read syntax, and leave meaning and type checks to lower.h.
+#pragma once
+
+#include "reader/lexer.h"
+#include "reader/lower.h"
+
+// A named or numbered value, or a block: then its type is `label` and its ref is the BlockId.
+typedef struct {
+    LlvmValue value; // void until it is first mentioned
+    bool is_defined;
+    Position first_use;
+} Local;
+
+typedef struct {
+    ARRAY(Local) all;
+    IndexArray numbered; // by number: an index into `all`, plus one
+    Interner names;      // also holds numbers that are too far ahead for `numbered`
+    IndexArray named;    // by name: an index into `all`
+    uint32_t next_number;
+    uint32_t undefined_count;
+    bool has_far_numbers;
+} Locals;
+
+typedef struct {
+    uint32_t traits; // Trait
+    uint32_t flags;  // FunctionFlag
+    uint32_t alignment;
+    Word refused; // an attribute that riffle cannot honour
+    const char *cpu, *features;
+} FunctionAttributes;
+
+// What is known of a symbol beyond what the module records.
+typedef struct {
+    bool is_named, is_declared;
+    bool is_named_directly; // by code or data, as a plain address
+    bool must_be_thread_local;
+    bool has_stack_objects, has_stack_buffers;
+    const Prototype *prototype; // of a function, if it has attributes that change how it is called
+    bool has_signature;         // that of the prototype, once a call has needed it
+    SignatureId signature;
+    FunctionAttributes attributes;
+    const IntrinsicForm *intrinsic;
+} Global;
+
+typedef struct {
+    SymbolId function;
+    uint32_t group;
+} GroupUse;
+
+// A node that depends on text further on.
+typedef struct {
+    SymbolId function;
+    Ref node;
+    uint32_t subject; // a call's callee, or the metadata that weighs a branch
+} NodeLink;
+
+typedef struct {
+    Lexer lex;
+    Lowering l;
+    Arena *arena, *scratch; // the first lasts as long as the module, the second for one function or variable
+    uint32_t depth;
+    LlvmType pointee; // of the typed pointer that was read last
+    bool is_foreign;  // the text's triple names another architecture
+    Locals locals;
+    LlvmType result_type;  // of the function being read
+    ARRAY(Global) globals; // by SymbolId
+    Interner aliased_types;
+    IndexArray alias_targets; // by name in `aliased_types`: what it stands for
+    Interner group_numbers;
+    ARRAY(FunctionAttributes) groups;
+    ARRAY(GroupUse) group_uses;
+    ARRAY(NodeLink) direct_calls, weighted_branches;
+    Interner weight_numbers;
+    ByteArray weight_hints; // by entry of `weight_numbers`: a BranchHint
+} Parser;
+
+// Brackets any recursion that the text controls.
+static inline void parser_descend(Parser *p) {
+    if (++p->depth > MAX_NESTING) lex_fail(&p->lex, ERROR_LIMIT, "this nests past the limit of %d levels", MAX_NESTING);
+}
+
+static inline void parser_ascend(Parser *p) { p->depth--; }
+
+// Has the faults that lowering finds point at the cursor.
+static inline void parser_blame_here(Parser *p) { p->l.position = lex_position(&p->lex); }
+
+// parse_types.c
+
+LlvmType parse_type(Parser *p);
+
+// Also notes what a typed pointer points to, which is what a bare `byval` copies.
+LlvmType parse_attributed_type(Parser *p, ParamAttributes *attributes);
+void parse_type_definition(Parser *p);
+bool parse_ellipsis(Parser *p);
+
+// parse_literals.c
+
+typedef enum { LITERAL_ABSENT, LITERAL_UNDEFINED, LITERAL_PRESENT } Literal;
+
+// Reads a number, `true`, `null` or the like into lane_words() words; or `undef`, as zero.
+Literal parse_literal(Parser *p, LlvmType type, uint64_t *words);
+
+// parse_constants.c
+
+LlvmValue parse_constant(Parser *p, LlvmType type);
+LlvmValue parse_typed_constant(Parser *p);
+
+// Reads the type of a member of a constant, which must be `expected`.
+void parse_member_type(Parser *p, LlvmType expected);
+
+// Read what stands before a member of a constant vector, array or struct, and what stands after the last.
+void parse_before_member(Parser *p, LlvmType type, uint64_t index);
+void parse_after_members(Parser *p, LlvmType type);
+
+// Reads `c"..."`, if that is next, as a constant of this type; the result's `chars` is null otherwise.
+Span parse_byte_string(Parser *p, LlvmType type);
+
+// Reads the mask of a shufflevector, type and all, and builds the shuffle.
+LlvmValue parse_shuffle_mask(Parser *p, LlvmValue x, LlvmValue y);
+
+// parse_locals.c
+
+LlvmValue parse_value(Parser *p, LlvmType type);
+LlvmValue parse_typed_value(Parser *p);
+BlockId parse_block_name(Parser *p);
+BlockId parse_label(Parser *p);
+
+// These two return an index into the locals. The first reads a name at the place that defines it.
+uint32_t parse_defined_name(Parser *p);
+uint32_t next_unnamed_local(Parser *p);
+void define_local(Parser *p, uint32_t local, LlvmValue value, Position position);
+
+// Begins the block that the local names. The entry block is open already.
+void define_block(Parser *p, uint32_t local, bool is_entry);
+void check_locals_are_defined(Parser *p);
+
+// parse_attributes.c
+
+// Reads the number after `align`.
+uint32_t parse_alignment(Parser *p);
+
+// Each of these two fails on what riffle cannot honour, unless it is `only_declared`.
+void parse_convention(Parser *p, bool only_declared);
+void parse_param_attributes(Parser *p, ParamAttributes *attributes, bool only_declared);
+
+// `function` is NO_SYMBOL for those of a call.
+void parse_function_attributes(Parser *p, FunctionAttributes *attributes, SymbolId function);
+void parse_attribute_group(Parser *p);
+void parse_metadata_definition(Parser *p);
+void skip_use_list_order(Parser *p);
+
+// Applies attribute groups and branch weights, once the whole text is read.
+void apply_attributes(Parser *p);
+
+// parse_instructions.c
+
+// Reads what an instruction and a constant expression share: arithmetic, casts, comparisons and so on, with `word`
+// at the cursor. Returns a void value if it is none of them.
+LlvmValue parse_expression(Parser *p, Word word, bool is_constant);
+uint32_t parse_promises(Parser *p);
+void parse_function_body(Parser *p);
+
+// parse_calls.c
+
+LlvmValue parse_call(Parser *p, Word word);
+
+// Gives direct calls what their callees' declarations add, once the whole text is read.
+void complete_calls(Parser *p);
+
+// parse_globals.c
+
+SymbolId parse_symbol(Parser *p);
+
+// Pointers to globals go stale when one is added.
+static inline Global *global_at(const Parser *p, SymbolId symbol) { return &p->globals.items[symbol]; }
+static inline bool is_llvm_name(const char *name) { return !strncmp(name, "llvm.", strlen("llvm.")); }
+
+void parse_function(Parser *p, bool is_definition);
+void parse_variable_or_alias(Parser *p);
+void check_globals(Parser *p);
+
+// parse_initializers.c
+
+void parse_initializer(Parser *p, SymbolId variable, LlvmType type);
+void parse_aliasee(Parser *p, SymbolId alias);
+
+// Reads the value of llvm.global_ctors or llvm.global_dtors.
+void parse_initializer_list(Parser *p, LlvmType type, bool is_destructor);

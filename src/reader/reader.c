@@ -1,0 +1,135 @@
+// Reads a module: its header, then each definition and declaration in turn.
+#include "reader/reader.h"
+
+#include "reader/parser.h"
+
+#include <stdlib.h>
+
+SourceTriple read_triple(Source source, Arena *arena) {
+    // LLVM wants the triple before every definition, so only the header is searched.
+    Lexer lex = {.text = source.text, .end = source.text + source.size, .scratch = arena};
+    lex_move_to(&lex, lex_start_of_text(source, arena->errors));
+    SourceTriple found = {NULL, NO_POSITION};
+    while (lex_take_text(&lex, "target") || lex_take_text(&lex, "source_filename")) {
+        const bool is_triple = lex_take_text(&lex, "triple");
+        (void)lex_take_text(&lex, "datalayout");
+        if (!lex_take(&lex, '=')) break;
+        const Position position = lex_position(&lex);
+        const Span value = lex_string(&lex);
+        if (is_triple && value.length) found = (SourceTriple){arena_copy(arena, value.chars, value.length), position};
+    }
+    return found;
+}
+
+static bool triple_is_of(Span triple, Isa isa) {
+    static const struct {
+        const char *prefix;
+        Isa isa;
+    } prefixes[] = {{"x86_64", ISA_X86_64}, {"amd64", ISA_X86_64}, {"aarch64", ISA_AARCH64}, {"arm64", ISA_AARCH64},
+                    {"arm", ISA_ARMV7},     {"thumb", ISA_ARMV7},  {"powerpc64", ISA_POWER}, {"ppc64", ISA_POWER}};
+    for (uint32_t i = 0; i < COUNT_OF(prefixes); i++) {
+        const size_t length = strlen(prefixes[i].prefix);
+        if (triple.length >= length && !memcmp(triple.chars, prefixes[i].prefix, length)) return prefixes[i].isa == isa;
+    }
+    return !triple.length;
+}
+
+static void check_data_layout(const Parser *p, Span text) {
+    const DataLayout *layout = &p->l.module->layout;
+    bool is_big_endian = false;
+    unsigned long pointer_bits = 64;
+    for (const char *item = arena_copy(p->scratch, text.chars, text.length); *item; item += *item == '-') {
+        if (*item == 'e' || *item == 'E') is_big_endian = *item == 'E';
+        if (!strncmp(item, "p:", 2) || !strncmp(item, "p0:", 3))
+            pointer_bits = strtoul(strchr(item, ':') + 1, NULL, 10);
+        item += strcspn(item, "-");
+    }
+    if (is_big_endian != layout->big_endian)
+        lowering_fail(&p->l, ERROR_INVALID, "the module's data layout is %s-endian, but the target is %s-endian",
+                      is_big_endian ? "big" : "little", is_big_endian ? "little" : "big");
+    if (pointer_bits != lane_bits(layout->pointer))
+        lowering_fail(&p->l, ERROR_INVALID,
+                      "the module's data layout has %lu-bit pointers, but the target's are %u-bit", pointer_bits,
+                      lane_bits(layout->pointer));
+}
+
+static void parse_target(Parser *p, bool is_in_header) {
+    const bool is_triple = lex_take_word(&p->lex, WORD_triple);
+    if (!is_triple && !lex_take_word(&p->lex, WORD_datalayout)) lex_fail_expected(&p->lex, "'triple' or 'datalayout'");
+    if (!is_in_header)
+        lowering_fail(&p->l, ERROR_INVALID, "'target' must come before all definitions and declarations");
+    lex_expect(&p->lex, '=');
+    parser_blame_here(p);
+    const Span value = lex_string(&p->lex);
+    if (is_triple)
+        p->is_foreign = !triple_is_of(value, p->l.isa);
+    else if (value.length)
+        check_data_layout(p, value);
+}
+
+static void parse_source_name(Parser *p) {
+    lex_expect(&p->lex, '=');
+    const Span name = lex_string(&p->lex);
+    p->l.module->source_name = arena_copy(p->arena, name.chars, name.length);
+}
+
+static void parse_comdat(Parser *p) {
+    lex_expect(&p->lex, '$');
+    (void)lex_name(&p->lex);
+    lex_expect(&p->lex, '=');
+    lex_expect_word(&p->lex, WORD_comdat);
+    if (!lex_take_text(&p->lex, "any")) lex_fail(&p->lex, ERROR_UNSUPPORTED, "only 'comdat any' is supported");
+}
+
+static void parse_module_assembly(Parser *p) {
+    lex_expect_word(&p->lex, WORD_asm);
+    const Span code = lex_string(&p->lex);
+    // libstdc++'s <iostream> has this line. It only makes older libraries fail to link.
+    if (code.length && !span_is(code, ".globl _ZSt21ios_base_library_initv"))
+        lowering_fail(&p->l, ERROR_UNSUPPORTED, "'module asm' is not supported");
+}
+
+static void parse_entity(Parser *p) {
+    Lexer *lex = &p->lex;
+    switch (*lex->at) {
+    case '!': parse_metadata_definition(p); return;
+    case '@': parse_variable_or_alias(p); return;
+    case '%': parse_type_definition(p); return;
+    case '$': parse_comdat(p); return;
+    default: break;
+    }
+    if (lex_take_word(lex, WORD_define))
+        parse_function(p, true);
+    else if (lex_take_word(lex, WORD_declare))
+        parse_function(p, false);
+    else if (lex_take_word(lex, WORD_attributes))
+        parse_attribute_group(p);
+    else if (lex_take_word(lex, WORD_module))
+        parse_module_assembly(p);
+    else if (lex_take_word(lex, WORD_uselistorder) || lex_take_word(lex, WORD_uselistorder_bb))
+        skip_use_list_order(p);
+    else
+        lex_fail_expected(lex, "a definition or a declaration");
+}
+
+void read_module(Module *module, Isa isa, Source source, Arena *scratch) {
+    Parser parser = {.arena = module->arena, .scratch = scratch}, *p = &parser;
+    lexer_init(&p->lex, source, scratch);
+    lowering_init(&p->l, module, isa, scratch);
+    for (bool is_in_header = true; p->lex.at < p->lex.end;) {
+        parser_blame_here(p);
+        if (lex_take_word(&p->lex, WORD_target)) {
+            parse_target(p, is_in_header);
+        } else if (lex_take_word(&p->lex, WORD_source_filename)) {
+            parse_source_name(p);
+        } else {
+            is_in_header = false;
+            parse_entity(p);
+        }
+        if (scratch->chunks) arena_reset(scratch);
+    }
+    check_globals(p);
+    apply_attributes(p);
+    complete_calls(p);
+    arena_reset(scratch);
+}

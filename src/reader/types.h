@@ -1,0 +1,101 @@
+// LLVM's types, and their sizes and alignments.
+#pragma once
+
+#include "base/text.h"
+#include "ir/module.h"
+
+// Equal types are equal numbers. Bits 29-31 are a TypeTag. Below them is the Type that holds a value in the IR or,
+// for TAG_COMPOSITE, an index into a TypeTable. So void, integers, floats and their vectors are their own Type.
+typedef uint32_t LlvmType;
+
+// What a scalar or a vector's lanes are. Floats that riffle can only move are held as integers.
+typedef enum { TAG_PLAIN, TAG_POINTER, TAG_HALF, TAG_BFLOAT, TAG_LONG_FLOAT, TAG_FLOAT_PAIR, TAG_COMPOSITE } TypeTag;
+
+enum { TYPE_TAG_SHIFT = 29, MAX_NESTING = 256, MAX_AGGREGATE_PARTS = 1024 };
+#define MAX_OBJECT_BYTES (UINT64_C(1) << 40)
+
+static inline LlvmType tagged_type(TypeTag tag, uint32_t type) { return (uint32_t)tag << TYPE_TAG_SHIFT | type; }
+static inline TypeTag type_tag(LlvmType type) { return (TypeTag)(type >> TYPE_TAG_SHIFT); }
+static inline Type held_type(LlvmType type) { return type & ((UINT32_C(1) << TYPE_TAG_SHIFT) - 1); }
+static inline bool is_composite(LlvmType type) { return type_tag(type) == TAG_COMPOSITE; }
+
+// These three are true of vectors too.
+static inline bool has_integer_lanes(LlvmType type) { return type_tag(type) == TAG_PLAIN && is_integer(type); }
+static inline bool has_float_lanes(LlvmType type) { return type_tag(type) == TAG_PLAIN && is_float(type); }
+static inline bool has_pointer_lanes(LlvmType type) { return type_tag(type) == TAG_POINTER; }
+
+static inline bool is_stored_float(LlvmType type) { return type_tag(type) >= TAG_HALF && !is_composite(type); }
+static inline bool is_llvm_vector(LlvmType type) { return !is_composite(type) && is_vector(type); }
+static inline LlvmType llvm_lane(LlvmType type) { return tagged_type(type_tag(type), lane_type(held_type(type))); }
+
+static inline LlvmType llvm_vector(LlvmType lane, uint32_t lanes) {
+    return tagged_type(type_tag(lane), vector_type(held_type(lane), lanes));
+}
+
+typedef enum {
+    COMPOSITE_STRUCT,
+    COMPOSITE_ARRAY,
+    COMPOSITE_FUNCTION,
+    COMPOSITE_UNDEFINED, // a name whose definition has not been seen
+    COMPOSITE_OPAQUE,
+    COMPOSITE_SYNTAX,      // label and metadata
+    COMPOSITE_UNSUPPORTED, // may be mentioned, but has no values
+    COMPOSITE_TOO_LARGE,   // likewise
+} CompositeKind;
+
+// One of the scalars and vectors that an aggregate's value consists of.
+typedef struct {
+    LlvmType type;
+    uint32_t offset;
+} TypePart;
+
+typedef struct {
+    CompositeKind kind;
+    bool is_packed, is_variadic;
+    const char *name;       // as the text spells it; null for a literal struct, array or function
+    uint64_t count;         // of fields, elements or parameters
+    LlvmType element;       // of an array; a function's result
+    const LlvmType *fields; // or parameters
+
+    // Filled in by type_layout.
+    uint32_t alignment; // 0 before that
+    uint32_t height;
+    uint32_t part_count; // stops growing past MAX_AGGREGATE_PARTS
+    bool holds_array;
+    uint64_t size;
+    const uint64_t *offsets;
+    const TypePart *parts; // filled in by type_parts
+} Composite;
+
+typedef struct {
+    Arena *arena;
+    DataLayout layout;
+    Interner keys; // a key's number is its composite's index
+    ARRAY(Composite *) composites;
+} TypeTable;
+
+static inline Composite *composite_of(const TypeTable *table, LlvmType type) {
+    return table->composites.items[held_type(type)];
+}
+
+static inline bool is_composite_kind(const TypeTable *table, LlvmType type, CompositeKind kind) {
+    return is_composite(type) && composite_of(table, type)->kind == kind;
+}
+
+// Finds or adds the struct, array or function that `shape` describes, copying its fields.
+LlvmType literal_type(TypeTable *table, const Composite *shape, Arena *scratch);
+
+// Finds the type with this spelling, or adds it with this kind.
+LlvmType named_type(TypeTable *table, CompositeKind kind, const char *name, size_t length);
+
+typedef struct {
+    uint64_t size; // the distance between array elements
+    uint32_t alignment;
+} TypeLayout;
+
+// These fail at `position` if the type has no size, or no values.
+TypeLayout type_layout(const TypeTable *table, LlvmType type, Position position);
+const Composite *type_parts(const TypeTable *table, LlvmType aggregate, Position position);
+
+// LLVM's spelling, for messages; long ones are cut short.
+const char *type_spelling(const TypeTable *table, LlvmType type);
