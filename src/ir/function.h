@@ -54,6 +54,7 @@ typedef struct Function {
     uint32_t flags;             // FunctionFlag
     const char *cpu, *features; // "target-cpu" and "target-features", or null
     uint32_t outgoing_bytes;    // once legalized: the stack that its calls need for arguments
+    uint32_t guard_slot;        // once legalized, with FUNCTION_PROTECTS_STACK: the slot that must lie above all others
     ARRAY(Node) nodes;
     ARRAY(Block) blocks;
     IndexArray lists; // each list is its length, then its items

@@ -1,0 +1,269 @@
+// The legalizer's walk over a function, and the transform that decides what becomes of each node.
+#include "legalize/legalize.h"
+
+#include "ir/lane_map.h"
+#include "ir/print.h"
+#include "legalize/legalizer.h"
+#include "simplify/fold.h"
+
+// Expansions nest a few deep for each halving of a type; anything past this is two rules undoing each other.
+enum { MAX_DEPTH = 250, MAX_MASK_SEARCH_DEPTH = 3 };
+
+_Noreturn void fail_to_legalize(const Builder *b, const Node *node) {
+    const Type operand = op_operand_count((Op)node->op) ? type_of(b->fn, node->args[0]) : node->type;
+    function_fail(b->fn, ERROR_UNSUPPORTED, "cannot compile %s from %s to %s for this target", op_name((Op)node->op),
+                  type_name(operand).chars, type_name(node->type).chars);
+}
+
+bool has_native(Builder *b, Op op, uint32_t aux, Type result, Type operands) {
+    if (!type_is_legal(b->target, result) || !type_is_legal(b->target, operands) || operands == TYPE_I1) return false;
+    Node probe = {(uint16_t)op, (uint16_t)aux, result, {0}};
+    for (uint32_t i = 0; i < op_operand_count(op); i++) probe.args[i] = build_undef(b, operands);
+    return b->target->arch->is_native(b->target, b->fn, &probe);
+}
+
+static bool takes_i1(const Node *node) {
+    switch (node->op) {
+    case OP_AND:
+    case OP_OR:
+    case OP_XOR:
+    case OP_FREEZE:
+    case OP_ZEXT:
+    case OP_BRANCH: return true;
+    default: return node->op == OP_SELECT && node->type != TYPE_I1;
+    }
+}
+
+static bool gives_i1(const Node *node) {
+    switch (node->op) {
+    case OP_TRUNC:
+    case OP_BITCAST:
+    case OP_EXTRACT:
+    case OP_REDUCE:
+    case OP_LOAD: return false;
+    default: return op_typing((Op)node->op) != TYPING_CAST;
+    }
+}
+
+// The type that stands in the node's way, or TYPE_VOID. Promoted types come first, then wide lanes.
+static Type illegal_type(const Builder *b, const Node *node) {
+    const Target *target = b->target;
+    Type found =
+        type_is_legal(target, node->type) && (node->type != TYPE_I1 || gives_i1(node)) ? TYPE_VOID : node->type;
+    const uint32_t count = op_operand_count((Op)node->op);
+    const List list = node_list(b->fn, node);
+    for (uint32_t i = 0; i < count + list.count; i++) {
+        const Type type = type_of(b->fn, i < count ? node->args[i] : list.items[i - count]);
+        if (type == TYPE_I1 ? takes_i1(node) : type_is_legal(target, type)) continue;
+        if (found == TYPE_VOID || has_wide_lanes(type) ||
+            (is_promoted(type) && !has_wide_lanes(found) && !is_promoted(found)))
+            found = type;
+    }
+    return found;
+}
+
+static Ref expand_by_rules(Builder *b, const Node *node) {
+    static RewriteRules *const expansions[] = {expand_integer, expand_float, expand_compare, expand_vector,
+                                               expand_neon,    expand_x86,   expand_power};
+    Ref result = NO_REF;
+    for (uint32_t i = 0; i < COUNT_OF(expansions) && result == NO_REF; i++) result = expansions[i](b, node);
+    return result;
+}
+
+static Ref legalize_types(Builder *b, const Node *node, Type illegal) {
+    RewriteRules *split = b->target->arch->split;
+    Ref result = split ? split(b, node) : NO_REF;
+    if (result != NO_REF) return result;
+    switch (node->op) {
+    case OP_LOAD: return legalize_load(b, node);
+    case OP_STORE: legalize_store(b, node); return no_value(b);
+    case OP_BITCAST:
+    case OP_VIEW: return legalize_bitcast(b, node);
+    case OP_MASKED_LOAD:
+    case OP_MASKED_STORE:
+    case OP_GATHER:
+    case OP_SCATTER: return legalize_masked_access(b, node);
+    case OP_ATOMIC_UPDATE: return expand_atomic_update(b, node);
+    default: break;
+    }
+    if (has_wide_lanes(illegal))
+        result = expand_by_lanes(b, node);
+    else if (is_promoted(illegal))
+        result = promote_node(b, node);
+    else
+        result = is_vector(illegal) ? split_vector_node(b, node) : split_integer_node(b, node);
+    return result != NO_REF ? result : expand_by_rules(b, node);
+}
+
+static bool is_selected_by_driver(Op op) {
+    return op_is_shuffle(op) || op_has(op, ENDS_BLOCK) || op == OP_FREEZE || op == OP_OPAQUE || op == OP_BARRIER;
+}
+
+// Where the wide registers do no integer arithmetic, as on AVX without AVX2, no expansion beats two halves.
+static bool is_better_in_halves(Builder *b, const Node *node) {
+    const Type operand = op_operand_count((Op)node->op) ? type_of(b->fn, node->args[0]) : TYPE_VOID;
+    const Type widest = type_bytes(operand) > type_bytes(node->type) ? operand : node->type;
+    return type_bytes(widest) > 16 && !is_float(widest) && op_typing((Op)node->op) != TYPING_OTHER &&
+           !has_native_op(b, OP_ADD, widest);
+}
+
+static Ref expand(Builder *b, const Node *node) {
+    switch (node->op) {
+    case OP_MASKED_LOAD:
+    case OP_MASKED_STORE:
+    case OP_GATHER:
+    case OP_SCATTER: return expand_masked_access(b, node);
+    case OP_ATOMIC_UPDATE: return expand_atomic_update(b, node);
+    case OP_PREFETCH: return no_value(b);
+    default: break;
+    }
+    Ref result = is_better_in_halves(b, node) ? NO_REF : expand_by_rules(b, node);
+    if (result != NO_REF) return result;
+    const Type operand = op_operand_count((Op)node->op) ? type_of(b->fn, node->args[0]) : TYPE_VOID;
+    if (type_bytes(node->type) > 16 || type_bytes(operand) > 16) result = split_vector_node(b, node);
+    return result != NO_REF ? result : expand_by_lanes(b, node);
+}
+
+static Ref legalize_unfolded(Builder *b, const Node *node) {
+    const Target *target = b->target;
+    const Type illegal = illegal_type(b, node);
+    if (illegal != TYPE_VOID) return legalize_types(b, node, illegal);
+    if (node->op == OP_LOAD && !is_legal_access(target, node->type)) return legalize_load(b, node);
+    if (node->op == OP_STORE && !is_legal_access(target, type_of(b->fn, node->args[1]))) {
+        legalize_store(b, node);
+        return no_value(b);
+    }
+    const Ref lowered = target->arch->lower(b, node);
+    if (lowered != NO_REF) return lowered;
+    return is_selected_by_driver((Op)node->op) || target->arch->is_native(target, b->fn, node) ? builder_emit(b, node)
+                                                                                               : expand(b, node);
+}
+
+// A call's results are fetched along with it, and wait in a list that a struck-out node holds.
+static Ref legalize_call(Builder *b, const Node *node) {
+    const uint32_t count = signature_at(b->fn->module, node->args[2])->result_count;
+    Ref *results = ARENA_NEW(b->fn->arena, Ref, count);
+    lower_call(b, node, results);
+    return builder_emit(b, &(Node){.op = OP_NONE, .args = {function_add_list(b->fn, results, count)}});
+}
+
+static Ref legalize_node(Builder *b, const Node *node) {
+    Legalizer *l = legalizer_of(b);
+    switch (node->op) {
+    case OP_CALL: return legalize_call(b, node);
+    case OP_PARAM: return builder_emit(b, node);
+    case OP_RESULT:
+        if (op_of(b->fn, node->args[0]) != OP_NONE) return builder_emit(b, node);
+        return list_at(b->fn, arg_of(b->fn, node->args[0], 0)).items[node->args[1]];
+    case OP_MEMCPY:
+    case OP_MEMMOVE:
+    case OP_MEMSET: expand_block_operation(b, node); return no_value(b);
+    case OP_JUMP:
+    case OP_PHI: return builder_emit(b, node);
+    default: break;
+    }
+    if (++l->depth > MAX_DEPTH)
+        function_fail(b->fn, ERROR_INTERNAL, "expanding %s of %s never ends", op_name((Op)node->op),
+                      type_name(node->type).chars);
+    Ref result = fold_node(b, node);
+    if (result == NO_REF) result = legalize_unfolded(b, node);
+    if (result == NO_REF) fail_to_legalize(b, node);
+    l->depth--;
+    return result;
+}
+
+// The width of the compare that an old mask comes from, or 0.
+static uint32_t compared_bits(const Function *fn, Ref mask, uint32_t depth) {
+    const Node *node = node_at(fn, mask);
+    if (node->op == OP_ICMP || node->op == OP_FCMP) {
+        const Type compared = type_of(fn, node->args[0]);
+        return lane_kind(compared) >= LANE_I8 ? lane_bits(compared) : 0;
+    }
+    uint32_t bits = 0;
+    for (uint32_t i = 0; i < op_operand_count((Op)node->op) && !bits && depth < MAX_MASK_SEARCH_DEPTH; i++)
+        bits = compared_bits(fn, node->args[i], depth + 1);
+    return bits;
+}
+
+// A mask crosses an edge in the lanes that made it.
+static Type carried_type(const Rewriter *r, BlockId block, Ref phi) {
+    const Type type = type_of(r->old, phi);
+    if (!is_mask(type)) return type;
+    const List entries = r->cfg.blocks[block].predecessors;
+    const Ref last_input =
+        node_list(r->old, block_end(r->old, entries.items[entries.count - 1])).items[arg_of(r->old, phi, 0)];
+    const uint32_t bits = compared_bits(r->old, last_input, 0);
+    return bits ? with_lane_bits(type, bits) : promoted_type(type);
+}
+
+static void legalize_phis(Rewriter *r, BlockId block) {
+    Builder *b = &r->builder;
+    const List phis = rewriter_phis(r, block);
+    Type *types = ARENA_NEW(b->fn->arena, Type, phis.count);
+    Ref *values = ARENA_NEW(b->fn->arena, Ref, phis.count);
+    for (uint32_t i = 0; i < phis.count; i++) types[i] = carried_type(r, block, phis.items[i]);
+    begin_block_with_phis(b, block, types, phis.count, values);
+    for (uint32_t i = 0; i < phis.count; i++) {
+        const Type type = type_of(r->old, phis.items[i]);
+        rewriter_define(r, phis.items[i], is_mask(type) ? hold(b, OP_PROMOTED, type, values[i], NO_REF) : values[i]);
+    }
+}
+
+static void legalize_jump(Rewriter *r, const Node *jump) {
+    Builder *b = &r->builder;
+    const List phis = rewriter_phis(r, jump->args[2]);
+    Ref *values = ARENA_NEW(b->fn->arena, Ref, phis.count);
+    for (uint32_t i = 0; i < phis.count; i++) {
+        values[i] = rewriter_phi_input(r, jump, phis.items[i]);
+        if (is_mask(type_of(b->fn, values[i])))
+            values[i] = lane_mask_of(b, values[i], lane_bits(carried_type(r, jump->args[2], phis.items[i])));
+    }
+    jump_with_values(b, jump->args[2], values, phis.count);
+}
+
+// Nodes that mean something else once legal are translated here, so that the transform sees only the legal meaning.
+static Ref legalize_input(Legalizer *l, const Node *node) {
+    Builder *b = &l->rewriter.builder;
+    const Abi *abi = b->target->arch->abi;
+    switch (node->op) {
+    case OP_PARAM: return l->parameters[node->args[0]];
+    case OP_ALLOCA: return lower_alloca(b, node);
+    case OP_ATOMIC_LOAD:
+    case OP_ATOMIC_STORE:
+    case OP_ATOMIC_UPDATE:
+    case OP_ATOMIC_SWAP_IF: return legalize_atomic(b, node);
+    case OP_RETURN: lower_return(l, node_list(b->fn, node)); break;
+    case OP_VA_START: abi->start_va_list(b, &l->entry, l->variadic_registers, node->args[0]); break;
+    case OP_VA_COPY: copy_without_calling(b, node->args[0], node->args[1], abi->va_list_bytes); break;
+    default: return legalize_node(b, node);
+    }
+    return no_value(b);
+}
+
+static void legalize_block(Legalizer *l, BlockId id) {
+    Rewriter *r = &l->rewriter;
+    const Block block = r->old->blocks.items[id];
+    for (Ref ref = block.first; ref <= block.last; ref++) {
+        const Node *old = node_at(r->old, ref);
+        if (!rewriter_needs(r, ref) || old->op == OP_PHI) continue;
+        if (old->op == OP_JUMP) {
+            legalize_jump(r, old);
+            continue;
+        }
+        const Node node = rewriter_translate(r, old);
+        rewriter_define(r, ref, legalize_input(l, &node));
+    }
+}
+
+Function *legalize_function(const Function *fn, const Target *target, Arena *arena) {
+    Legalizer l = {.guard_failure = NO_BLOCK};
+    rewriter_init(&l.rewriter, fn, target, arena, legalize_node);
+    builder_begin_block(&l.rewriter.builder, 0);
+    lower_entry(&l);
+    prepare_stack(&l);
+    for (uint32_t rank = 0; rank < l.rewriter.cfg.count; rank++) {
+        if (rank) legalize_phis(&l.rewriter, l.rewriter.cfg.order[rank]);
+        legalize_block(&l, l.rewriter.cfg.order[rank]);
+    }
+    return l.rewriter.builder.fn;
+}

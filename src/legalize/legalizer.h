@@ -1,0 +1,133 @@
+// What the legalizer's files share.
+//
+// Every node goes through one transform, and so does all that is built in its place; so an expansion may use
+// any operation at any type. A value of an illegal type is represented by a node that only holds legal ones:
+// OP_PROMOTED for narrow and odd lanes, OP_PAIR for wide integers, OP_CONCAT for wide vectors,
+// and OP_BUILD for vectors of wide integers.
+#pragma once
+
+#include "ir/rewriter.h"
+#include "legalize/abi.h"
+#include "legalize/parts.h"
+
+typedef struct {
+    Rewriter rewriter; // first, like its Builder
+    uint32_t depth;    // of transforms within transforms
+    CallLayout entry;  // the function's own
+    Ref *parameters;
+    Ref variadic_registers; // what the ABI saved of them
+    Ref guard_slot;         // the stack protector's
+    BlockId guard_failure;
+} Legalizer;
+
+static inline Legalizer *legalizer_of(Builder *b) { return (Legalizer *)b; }
+static inline Type word_type(const Builder *b) { return b->target->layout.pointer; }
+static inline Ref rebuild_node(Builder *b, const Node *node) { return b->transform(b, node); }
+
+_Noreturn void fail_to_legalize(const Builder *b, const Node *node);
+
+// Whether the target has one rule for the operation on any operands of this type.
+bool has_native(Builder *b, Op op, uint32_t aux, Type result, Type operands);
+static inline bool has_native_op(Builder *b, Op op, Type type) { return has_native(b, op, 0, type, type); }
+
+// parts.c
+static inline bool has_wide_lanes(Type type) { return is_vector(type) && lane_bits(type) > 64; }
+
+// Whether it is held in wider lanes. An i1 alone is legal, though few operations take it.
+static inline bool is_promoted(Type type) {
+    if (is_vector(type)) return lane_kind(type) < LANE_I8 && lane_bits(type) <= 64;
+    return type != TYPE_VOID && lane_kind(type) < LANE_I32 &&
+           (lane_bits(type) < 32 || !is_power_of_two(lane_bits(type)));
+}
+
+static inline bool is_mask(Type type) { return is_vector(type) && lane_kind(type) == LANE_I1; }
+
+// For a mask: the lanes that it has when nothing speaks for others.
+Type promoted_type(Type type);
+Ref hold(Builder *b, Op holder, Type type, Ref x, Ref y);
+
+// A value's legal parts, least significant first, and back. `parts` advances past those that are taken.
+void append_part_types(const Builder *b, Type type, IndexArray *types);
+void append_parts(Builder *b, Ref value, IndexArray *parts);
+Ref take_parts(Builder *b, Type type, const Ref **parts);
+
+// For expansions with control flow: the phis, and the values passed to them, may have any type.
+void begin_block_with_phis(Builder *b, BlockId block, const Type *types, uint32_t count, Ref *phis);
+void jump_with_values(Builder *b, BlockId to, const Ref *values, uint32_t count);
+
+// Opens a block that runs only if `condition`. end_if gives `then` if it ran and else `otherwise`; both may be NO_REF.
+typedef struct {
+    BlockId skip;
+} Conditional;
+Conditional begin_if(Builder *b, Ref condition);
+Ref end_if(Builder *b, Conditional conditional, Ref then, Ref otherwise);
+
+// promote.c
+typedef enum { EXTEND_ANY, EXTEND_ZERO, EXTEND_SIGN } Extension;
+
+// Any integer value in the lanes of `type`, which are not promoted ones.
+Ref extend_to(Builder *b, Ref value, Extension extension, Type type);
+Ref promote_node(Builder *b, const Node *node);
+
+// masks.c
+// An <N x i1> as a lane mask with lanes of `bits`, or of whatever width it has if that is 0.
+Ref lane_mask_of(Builder *b, Ref mask, uint32_t bits);
+Ref lower_mask_node(Builder *b, const Node *node);
+Ref mask_to_integer(Builder *b, Ref mask);
+Ref integer_to_mask(Builder *b, Type type, Ref integer);
+
+// Each of these gives NO_REF for a node that is not its business.
+Ref split_integer_node(Builder *b, const Node *node); // wide_integers.c
+Ref split_vector_node(Builder *b, const Node *node);  // wide_vectors.c
+Ref expand_by_lanes(Builder *b, const Node *node);    // lanes.c: the last resort
+Ref expand_integer(Builder *b, const Node *node);     // expand_integer.c
+Ref expand_float(Builder *b, const Node *node);       // expand_float.c
+Ref expand_vector(Builder *b, const Node *node);      // expand_vector.c
+Ref expand_compare(Builder *b, const Node *node);     // expand_compare.c
+Ref expand_neon(Builder *b, const Node *node);
+Ref expand_x86(Builder *b, const Node *node);
+Ref expand_power(Builder *b, const Node *node);
+
+Ref divide_wide_integers(Builder *b, const Node *node); // wide_division.c
+Ref convert_wide_integer(Builder *b, const Node *node); // wide_conversions.c
+Ref legalize_bitcast(Builder *b, const Node *node);     // bitcasts.c, for views too
+
+// lanes.c
+Ref extract_variable_lane(Builder *b, const Node *node);
+Ref insert_variable_lane(Builder *b, const Node *node);
+Ref expand_build(Builder *b, const Node *node);
+
+// memory.c
+bool is_legal_access(const Target *target, Type type);
+Ref legalize_load(Builder *b, const Node *node);
+void legalize_store(Builder *b, const Node *node);
+
+// Where the `bytes` that start `offset` bytes up from the least significant lie, in a value of `total` bytes.
+static inline uint32_t memory_offset(const Builder *b, uint32_t offset, uint32_t bytes, uint32_t total) {
+    return b->target->layout.big_endian ? total - offset - bytes : offset;
+}
+
+// block_memory.c
+void expand_block_operation(Builder *b, const Node *node);
+void copy_without_calling(Builder *b, Ref to, Ref from, uint32_t bytes);
+
+// masked_memory.c
+Ref legalize_masked_access(Builder *b, const Node *node);
+Ref expand_masked_access(Builder *b, const Node *node);
+
+// atomics.c
+Ref legalize_atomic(Builder *b, const Node *node);
+Ref expand_atomic_update(Builder *b, const Node *node);
+
+// calls.c
+void lower_entry(Legalizer *l);
+void lower_call(Builder *b, const Node *call, Ref *results);
+void lower_return(Legalizer *l, List values);
+
+// stack.c
+void prepare_stack(Legalizer *l);
+Ref lower_alloca(Builder *b, const Node *node);
+void check_stack_guard(Legalizer *l);
+
+// What stands for the result of an operation that has none.
+static inline Ref no_value(Builder *b) { return build_undef(b, TYPE_I32); }

@@ -1,0 +1,90 @@
+// Stack memory that needs more than a slot: dynamic and over-aligned allocations, and the stack protector's guard.
+#include "legalize/legalizer.h"
+
+enum { PROBE_INTERVAL = 4096 };
+
+static Ref aligned_up(Builder *b, Ref value, uint32_t alignment) {
+    return build_with_const(b, OP_AND, build_with_const(b, OP_ADD, value, alignment - 1), 0 - (uint64_t)alignment);
+}
+
+static bool has_dynamic_stack(const Function *fn) {
+    for (Ref ref = 1; ref < fn->nodes.count; ref++)
+        if (op_of(fn, ref) == OP_ALLOCA || op_of(fn, ref) == OP_STACK_RESTORE) return true;
+    return false;
+}
+
+// Where the frame cannot be aligned, a slot gets slack and its address is rounded up on entry.
+static void align_slots_by_hand(Legalizer *l) {
+    Builder *b = &l->rewriter.builder;
+    const Function *old = l->rewriter.old;
+    const uint32_t stack_alignment = b->target->arch->abi->stack_alignment;
+    for (Ref ref = 1; old->slots.count && ref < old->nodes.count; ref++) {
+        if (op_of(old, ref) != OP_SLOT || !l->rewriter.uses[ref]) continue;
+        const uint32_t alignment = old->slots.items[arg_of(old, ref, 0)].alignment;
+        if (alignment > stack_alignment)
+            l->rewriter.values[ref] = aligned_up(b, rewriter_value(&l->rewriter, ref), alignment);
+    }
+    for (uint32_t i = 0; i < old->slots.count; i++) {
+        const StackSlot slot = old->slots.items[i];
+        if (slot.alignment > stack_alignment)
+            b->fn->slots.items[i] = (StackSlot){slot.size + slot.alignment - stack_alignment, stack_alignment};
+    }
+}
+
+static Ref read_guard(Builder *b) { return build_node(b, OP_STACK_GUARD, 0, word_type(b), 0, 0, 0); }
+
+void prepare_stack(Legalizer *l) {
+    Builder *b = &l->rewriter.builder;
+    if (has_dynamic_stack(l->rewriter.old)) b->fn->flags |= FUNCTION_HAS_DYNAMIC_STACK;
+    if (b->fn->flags & FUNCTION_HAS_DYNAMIC_STACK || !b->target->arch->abi->realigns_stack) align_slots_by_hand(l);
+    if (!(b->fn->flags & FUNCTION_PROTECTS_STACK)) return;
+    const uint32_t bytes = type_bytes(word_type(b));
+    l->guard_slot = build_new_slot(b, bytes, bytes);
+    b->fn->guard_slot = arg_of(b->fn, l->guard_slot, 0);
+    build_store(b, read_guard(b), l->guard_slot, 0, floor_log2(bytes) | ACCESS_VOLATILE);
+}
+
+void check_stack_guard(Legalizer *l) {
+    Builder *b = &l->rewriter.builder;
+    if (l->guard_slot == NO_REF) return;
+    const bool is_first = l->guard_failure == NO_BLOCK;
+    if (is_first) l->guard_failure = function_add_block(b->fn);
+    const BlockId intact = function_add_block(b->fn);
+    const Ref stored =
+        build_load(b, word_type(b), l->guard_slot, 0, floor_log2(type_bytes(word_type(b))) | ACCESS_VOLATILE);
+    build_branch(b, build_icmp(b, ICMP_EQ, stored, read_guard(b)), intact, l->guard_failure, BRANCH_LIKELY);
+    if (is_first) {
+        builder_begin_block(b, l->guard_failure);
+        build_library_call(b, "__stack_chk_fail", TYPE_VOID, NULL, 0);
+        build_node(b, OP_UNREACHABLE, 0, TYPE_VOID, 0, 0, 0);
+    }
+    builder_begin_block(b, intact);
+}
+
+// Takes the bytes a page at a time, touching each, so that a guard page cannot be stepped over.
+static Ref allocate_with_probes(Builder *b, Ref bytes) {
+    const Type word = word_type(b);
+    const BlockId loop = function_add_block(b->fn), again = function_add_block(b->fn), done = function_add_block(b->fn);
+    jump_with_values(b, loop, &bytes, 1);
+    begin_block_with_phis(b, loop, &word, 1, &bytes);
+    const Ref step = build_with_const(b, OP_UMIN, bytes, PROBE_INTERVAL);
+    const Ref address = build_node(b, OP_ALLOCA, 0, word, step, b->target->arch->abi->stack_alignment, 0);
+    build_load(b, TYPE_I32, address, 0, ACCESS_VOLATILE);
+    bytes = build_binary(b, OP_SUB, bytes, step);
+    build_branch(b, build_icmp(b, ICMP_NE, bytes, build_const(b, word, 0)), again, done, BRANCH_UNKNOWN);
+    builder_begin_block(b, again);
+    jump_with_values(b, loop, &bytes, 1);
+    builder_begin_block(b, done);
+    return address;
+}
+
+Ref lower_alloca(Builder *b, const Node *node) {
+    const uint32_t stack_alignment = b->target->arch->abi->stack_alignment,
+                   alignment = max_u32(node->args[1], stack_alignment);
+    const Ref bytes =
+        aligned_up(b, build_with_const(b, OP_ADD, node->args[0], alignment - stack_alignment), stack_alignment);
+    const Ref address = b->fn->flags & FUNCTION_PROBES_STACK
+                            ? allocate_with_probes(b, bytes)
+                            : build_node(b, OP_ALLOCA, 0, node->type, bytes, stack_alignment, 0);
+    return alignment > stack_alignment ? aligned_up(b, address, alignment) : address;
+}

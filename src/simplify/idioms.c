@@ -1,0 +1,116 @@
+// The helpers of idioms.rules.
+#include "simplify/idioms.h"
+
+#include "ir/known_bits.h"
+#include "ir/target.h"
+#include "simplify/division.h"
+
+enum { MAX_GATHERED_LANES = 32 };
+
+static int64_t signed_least(uint32_t bits) { return (int64_t)~low_mask(bits - 1); }
+static int64_t signed_greatest(uint32_t bits) { return (int64_t)low_mask(bits - 1); }
+static bool has_plain_lanes(Type type) { return is_vector(type) && lane_kind(type) >= LANE_I8; }
+
+// Whether the value is, at no cost, an `extension` of lanes of `bits`.
+static bool is_extended(const Function *fn, Ref ref, Op extension, uint32_t bits) {
+    const Node *node = node_at(fn, ref);
+    if (is_constant(fn, ref))
+        return extension == OP_ZEXT ? known_unsigned_within(fn, ref, bits) : known_signed_within(fn, ref, bits);
+    if (node->op != OP_ZEXT && node->op != OP_SEXT) return false;
+    const uint32_t from = lane_bits(type_of(fn, node->args[0]));
+    return node->op == extension ? from <= bits : node->op == OP_ZEXT && from < bits;
+}
+
+static bool are_extended(const Function *fn, Ref x, Ref y, Op extension, uint32_t bits) {
+    return is_extended(fn, x, extension, bits) && is_extended(fn, y, extension, bits);
+}
+
+static bool is_free_to_truncate(const Function *fn, Ref ref, uint32_t bits) {
+    return is_constant(fn, ref) || is_extended(fn, ref, OP_ZEXT, bits) || is_extended(fn, ref, OP_SEXT, bits);
+}
+
+static Ref resized(Builder *b, Op extension, Type type, Ref x) { return build_resize(b, extension, type, x); }
+
+// Saturates to the lanes of `type`, halving the width at each step. Only the last step can change the signedness.
+static Ref saturated(Builder *b, Op last_step, Type type, Ref x) {
+    while (type_of(b->fn, x) != type) {
+        const Type half = narrowed(type_of(b->fn, x));
+        x = build_cast(b, half == type || last_step == OP_NARROW_UU ? last_step : OP_NARROW_SS, half, x);
+    }
+    return x;
+}
+
+// Whether the node is lanes `first`, `first + 2` and so on of its operands, all of them.
+static bool takes_alternate_lanes(const Function *fn, Ref ref, int32_t first) {
+    const Node *node = node_at(fn, ref);
+    const uint32_t inputs = op_of(fn, node->args[1]) == OP_UNDEF ? 1 : 2;
+    if (inputs == 2 && type_of(fn, node->args[0]) != type_of(fn, node->args[1])) return false;
+    if (lane_count(node->type) * 2 != lane_count(type_of(fn, node->args[0])) * inputs) return false;
+    const int32_t *mask = shuffle_mask(fn, node);
+    for (uint32_t i = 0; i < lane_count(node->type); i++)
+        if (mask[i] != first + 2 * (int32_t)i) return false;
+    return true;
+}
+
+static bool are_even_and_odd(const Function *fn, Ref even, Ref odd) {
+    return has_plain_lanes(type_of(fn, even)) && takes_alternate_lanes(fn, even, 0) &&
+           takes_alternate_lanes(fn, odd, 1);
+}
+
+// The vector whose alternate lanes a shuffle takes.
+static Ref whole_input(Builder *b, Ref shuffle) {
+    const Ref x = arg_of(b->fn, shuffle, 0), y = arg_of(b->fn, shuffle, 1);
+    return op_of(b->fn, y) == OP_UNDEF ? x : build_concat(b, x, y);
+}
+
+// Whether the first `count` lanes of `moved` are the next `count` of `vector`.
+static bool is_upper_part(const Function *fn, Ref moved, Ref vector, uint32_t count) {
+    const Node *node = node_at(fn, moved);
+    if (node->args[0] != vector || lane_count(type_of(fn, vector)) < 2 * count) return false;
+    if (node->op == OP_SPLAT_LANE) return count == 1 && node->args[1] == 1;
+    if (node->op != OP_SHUFFLE) return false;
+    for (uint32_t i = 0; i < count; i++)
+        if (shuffle_mask(fn, node)[i] != (int32_t)(count + i)) return false;
+    return true;
+}
+
+// Lane 0 of a pyramid of shuffles, each step of which combines the upper half with the lower, is a reduction.
+static Ref reduction_of_pyramid(Builder *b, Ref vector) {
+    const Function *fn = b->fn;
+    const Op op = op_of(fn, vector);
+    uint32_t count = 1;
+    for (; op_of(fn, vector) == op; count *= 2) {
+        const Ref x = arg_of(fn, vector, 0), y = arg_of(fn, vector, 1);
+        if (!is_upper_part(fn, y, x, count) && !is_upper_part(fn, x, y, count)) break;
+        vector = x < y ? x : y;
+    }
+    if (count == 1) return NO_REF;
+    return build_node(b, OP_REDUCE, op, lane_type(type_of(fn, vector)), build_slice(b, vector, 0, count), 0, 0);
+}
+
+// A chain of inserts that starts from nothing gathers into one node.
+static Ref gathered_insert(Builder *b, Ref vector, Ref scalar, uint64_t lane) {
+    const Node node = *node_at(b->fn, vector);
+    Ref scalars[MAX_GATHERED_LANES];
+    for (uint32_t i = 0; i < lane_count(node.type); i++)
+        scalars[i] = node.op == OP_BUILD ? node_list(b->fn, &node).items[i] : build_undef(b, lane_type(node.type));
+    scalars[lane] = scalar;
+    return build_vector(b, node.type, scalars);
+}
+
+// A NEON shift by constants that all go one way, and stay within the lane.
+static Ref shift_one_way(Builder *b, Ref x, Ref counts, Op right_shift) {
+    const Type type = type_of(b->fn, x);
+    const Ref low_bytes = build_cast(b, OP_SEXT, type, build_cast(b, OP_TRUNC, with_lane(type, TYPE_I8), counts));
+    const ConstRange range = const_range(b->fn, low_bytes);
+    if (range.least >= 0 && range.greatest < lane_bits(type)) return build_binary(b, OP_SHL, x, low_bytes);
+    if (right_shift == OP_NONE || range.greatest > 0 || -range.least >= lane_bits(type)) return NO_REF;
+    return build_binary(b, right_shift, x, build_binary(b, OP_SUB, build_const(b, type, 0), low_bytes));
+}
+
+#include "simplify/idioms.rules.inc"
+
+Ref find_idiom(Builder *b, const Node *node) {
+    const Ref result = scalar_and_vector_idioms(b, node);
+    return result != NO_REF ? result : vector_idioms(b, node);
+}
