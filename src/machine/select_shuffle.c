@@ -27,8 +27,8 @@ typedef struct {
 } Request;
 
 static ShufflePlanner *planner_for(const Selector *s) {
-    ShufflePlanner *known = NULL;
-    return shuffle_planner(&known, s->mf->arena, s->target, select_loop_depth(s) > 0);
+    Module *module = s->fn->module;
+    return shuffle_planner(&module->shuffle_planners, module->arena, s->target, select_loop_depth(s) > 0);
 }
 
 static Places places_of(const Trail *trail, Ref value) {
