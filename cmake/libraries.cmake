@@ -7,6 +7,7 @@ target_include_directories(riffle_core PUBLIC src include ${generated})
 target_compile_options(riffle_core PRIVATE -ffp-contract=off)
 target_link_libraries(riffle_core PUBLIC m ${CMAKE_DL_LIBS})
 set_property(SOURCE src/api/context.c PROPERTY COMPILE_DEFINITIONS RIFFLE_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE src/output/host_symbols.c PROPERTY COMPILE_DEFINITIONS _GNU_SOURCE)
 
 add_library(riffle_shared SHARED $<TARGET_OBJECTS:riffle_core>)
 set_target_properties(riffle_shared PROPERTIES EXPORT_NAME riffle VERSION ${PROJECT_VERSION}

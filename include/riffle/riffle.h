@@ -110,6 +110,40 @@ typedef enum {
 /* Compiles the module and sets `size`. The bytes last until the module is emitted again or freed. */
 const void *riffle_module_emit(riffle_module *module, riffle_format format, size_t *size);
 
+/* ---- The JIT ---- */
+
+/* A module's code and variables in this process's memory. It may outlive the module and the context,
+ * and any thread may run it or look names up in it. */
+typedef struct riffle_code riffle_code;
+
+/* Compiles a module for this machine, links it, and runs its constructors. Each load has variables of its own. */
+riffle_code *riffle_module_load(riffle_module *module);
+
+/* Runs the destructors and returns the memory. */
+void riffle_code_free(riffle_code *code);
+
+/* Cast a pointer to one of these to the function's true type. */
+typedef void riffle_function(void);
+
+/* These return NULL if the module defines no such name, or only as internal or private. */
+riffle_function *riffle_code_function(const riffle_code *code, const char *name);
+void *riffle_code_variable(const riffle_code *code, const char *name);
+
+/* Gives the address of a symbol that a module uses but does not define. If there is no resolver, or it returns NULL,
+ * riffle tries the compiler's helpers, such as __udivti3, and then dlsym. */
+typedef void *riffle_resolver(void *user, const char *name);
+void riffle_on_symbol(riffle_context *context, riffle_resolver *resolver, void *user);
+
+/* Whether loading appends the functions' names to /tmp/perf-PID.map, where perf finds them. */
+void riffle_set_perf_map(riffle_context *context, bool writes);
+
+/* Shows each load to a debugger, as an ELF image that lasts until `on_unload` is given what `on_load` returned.
+ * <riffle/gdb.h> does this for gdb. */
+typedef void *riffle_load_handler(void *user, const void *image, size_t size);
+typedef void riffle_unload_handler(void *user, void *token);
+void riffle_on_debug_image(riffle_context *context, riffle_load_handler *on_load, riffle_unload_handler *on_unload,
+                           void *user);
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus

@@ -13,9 +13,16 @@ typedef struct {
     bool is_pic, verifies;
 } Settings;
 
+typedef struct {
+    riffle_load_handler *on_load;
+    riffle_unload_handler *on_unload;
+    void *user;
+} Debugger;
+
 struct riffle_context {
     Errors errors;
     Arena scratch; // for one function at a time
+    Arena linking; // for the object that is being loaded
     Settings settings;
     Source source;          // what positions refer to
     Features host_features; // asking the CPU is slow, so this is kept
@@ -25,7 +32,10 @@ struct riffle_context {
     char *error_line;
     riffle_warning_handler *on_warning;
     riffle_stage_handler *on_stage;
-    void *warning_user, *stage_user;
+    riffle_resolver *resolve;
+    void *warning_user, *stage_user, *resolver_user;
+    Debugger debugger;
+    bool writes_perf_map;
 };
 
 struct riffle_module {

@@ -60,11 +60,13 @@ void riffle_module_free(riffle_module *module) {
     free(module);
 }
 
+void module_begin_compiling(riffle_module *module) { module->context->source = module->source; }
+
 static FileImage emit(riffle_module *module, riffle_format format) {
     riffle_context *context = module->context;
     if (format != RIFFLE_OBJECT && format != RIFFLE_ASSEMBLY)
         fail(&context->errors, ERROR_INVALID, NO_POSITION, "%d is not a riffle_format", (int)format);
-    context->source = module->source;
+    module_begin_compiling(module);
     arena_reset(&module->output);
     Object *object = object_create(module->ir, &module->choice.target, &module->output);
     if (format == RIFFLE_OBJECT) {

@@ -131,5 +131,6 @@ void assembly_add_function(Assembly *assembly, const MachineFunction *mf, Functi
         switch_section(assembly, extent.jump_table_section);
         print_jump_tables(&p);
     }
+    print_new_constants(assembly);
     assembly->next_local_label = p.next_local_label;
 }

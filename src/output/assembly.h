@@ -8,6 +8,7 @@ typedef struct {
     Text text;
     SectionId section; // the current one
     uint32_t next_local_label;
+    uint32_t constants_printed;
 } Assembly;
 
 Assembly assembly_begin(Object *object);

@@ -1,4 +1,4 @@
-// Ends an assembly file with its data: pooled constants, variables, aliases and constructors.
+// Writes data as assembly text: pooled constants, variables, aliases and constructors.
 #include "output/directives.h"
 
 enum { BYTES_IN_A_LINE = 16, CHARACTERS_IN_A_LINE = 64 };
@@ -34,10 +34,10 @@ static void print_address(Text *text, const Symbol *symbol, uint32_t size, int64
     text_add(text, is_relative ? "-.\n" : "\n");
 }
 
-static void print_constants(Assembly *assembly) {
+void print_new_constants(Assembly *assembly) {
     const Object *object = assembly->object;
-    for (uint32_t i = 0; i < object->constants_in_order.count; i++) {
-        const uint32_t number = object->constants_in_order.items[i];
+    while (assembly->constants_printed < object->constants_in_order.count) {
+        const uint32_t number = object->constants_in_order.items[assembly->constants_printed++];
         const Interned *constant = interned(&object->module->pool, number);
         switch_section(assembly, object->constants);
         print_alignment(&assembly->text, constant_alignment(constant->size));
@@ -105,8 +105,6 @@ static void print_alias(Assembly *assembly, SymbolId id) {
 void assembly_finish(Assembly *assembly) {
     Object *object = assembly->object;
     const Module *module = object->module;
-    if (object->constants_in_order.count) text_add_char(&assembly->text, '\n');
-    print_constants(assembly);
     for (SymbolId id = 0; id < module->symbols.count; id++) {
         const Symbol *symbol = symbol_at(module, id);
         if (symbol->kind == SYMBOL_ALIAS)

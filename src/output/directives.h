@@ -14,3 +14,6 @@ void print_symbol_label(Text *text, const Symbol *symbol);
 void print_linkage(Text *text, const Symbol *symbol);
 void print_alignment(Text *text, uint32_t alignment);
 void switch_section(Assembly *assembly, SectionId section);
+
+// The pooled constants that the object has gained since the last call.
+void print_new_constants(Assembly *assembly);

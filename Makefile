@@ -1,0 +1,64 @@
+# A thin front for CMake. `make help` lists the goals.
+BUILD ?= build
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CMAKE_FLAGS ?=
+
+SANITIZED := $(BUILD)/sanitized
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+SOURCES = $(shell find src include tools tests bench examples -name '*.[ch]')
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all demo test test-plain test-sanitized lint format bench install package clean help
+.NOTPARALLEL:
+
+all: ## build the command and the libraries
+	@tools/install-packages build
+	@cmake -S . -B $(BUILD) -DCMAKE_EXPORT_COMPILE_COMMANDS=ON --log-level=WARNING $(CMAKE_FLAGS)
+	@cmake --build $(BUILD) -j $(JOBS)
+
+demo: all ## compile a NEON kernel for every architecture, and run it here
+	@examples/demo $(BUILD)/riffle
+
+test: test-plain test-sanitized ## run the tests, installing the Debian packages that they need
+
+test-plain: ## only the tests of the ordinary build; TESTS=regex picks some
+	@tools/install-packages build test
+	@$(MAKE) all
+	@cmake --build $(BUILD) -j $(JOBS) --target test_programs
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error -R '$(or $(TESTS),.)'
+
+test-sanitized: ## only the tests under ASan and UBSan, built by clang
+	@tools/install-packages build test
+	@cmake -S . -B $(SANITIZED) -DCMAKE_C_COMPILER=clang-22 -DCMAKE_BUILD_TYPE=Sanitized --log-level=WARNING \
+	    -DCMAKE_C_FLAGS_SANITIZED='-O1 -gline-tables-only $(SANITIZERS)' $(CMAKE_FLAGS)
+	@cmake --build $(SANITIZED) -j $(JOBS) --target riffle test_programs
+	ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \
+	    ctest --test-dir $(SANITIZED) -j $(JOBS) --output-on-failure -R '$(or $(TESTS),.)' -E '^package\.'
+
+lint: ## check the format, and run clang-tidy, flake8, mypy and shellcheck
+	@tools/install-packages build test lint
+	@$(MAKE) all
+	@clang-format-22 --dry-run --Werror $(SOURCES)
+	flake8 tests bench
+	mypy --cache-dir $(BUILD)/mypy tests bench
+	shellcheck .ci/run tools/install-packages examples/demo packaging/completion.bash
+	run-clang-tidy-22 -p $(BUILD) -j $(JOBS) -quiet -hide-progress
+
+format: ## reformat the C sources
+	@clang-format-22 -i $(SOURCES)
+
+bench: all ## measure compile time and run time beside llc
+	@tools/install-packages test bench
+	@RIFFLE_BUILD=$(BUILD) PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1 python3 bench/main.py $(BENCH_FLAGS)
+
+install: all ## install under PREFIX, by default /usr/local
+	cmake --install $(BUILD) $(if $(PREFIX),--prefix $(PREFIX))
+
+package: all ## make a .deb and a tarball in the build folder
+	cd $(BUILD) && cpack
+
+clean: ## remove the build folder
+	rm -rf $(BUILD)
+
+help:
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16

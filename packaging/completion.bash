@@ -1,0 +1,31 @@
+# Bash completion for riffle. It asks the command for its flags, CPUs and features.
+# shellcheck shell=bash
+_riffle() {
+    local line=${COMP_LINE:0:COMP_POINT} words word choices subcommand=() target=() typed
+    read -ra words <<<"$line"
+    typed=${line##* }
+    [[ ${words[1]} =~ ^(run|shuffle|intrinsics)$ && $line == *"${words[1]} "* ]] && subcommand=("${words[1]}")
+    for word in "${words[@]}"; do
+        [[ $word =~ ^--?m(triple|arch)=. ]] && target+=("$word")
+    done
+
+    case $typed in
+    -*mtriple=*) choices="native x86_64-linux-gnu aarch64-linux-gnu armv7-linux-gnueabihf powerpc64le-linux-gnu
+        powerpc64-linux-gnu" ;;
+    -*march=*) choices="x86-64 aarch64 arm ppc64le ppc64" ;;
+    -*mcpu=*) choices="native $("$1" "${target[@]}" -mcpu=help 2>/dev/null)" ;;
+    -*mattr=*) choices=$("$1" "${target[@]}" -mattr=help 2>/dev/null | sed 's/.*/+& -&/') ;;
+    -*filetype=*) choices="asm obj null" ;;
+    -*relocation-model=*) choices="pic static" ;;
+    -*=*) choices= ;;
+    -*)
+        choices=$("$1" "${subcommand[@]}" -help | grep '^  -' | cut -c-32 | grep -oE ' --?[A-Za-z][-a-z0-9]*=?')
+        [[ $typed == --* ]] && choices=${choices// --/ -} && choices=${choices// -/ --}
+        ;;
+    *) [[ $COMP_CWORD == 1 ]] && choices="run shuffle intrinsics $(compgen -f -X '!*.ll' -- "$typed")" ;;
+    esac
+    mapfile -t COMPREPLY < <(compgen -W "$choices" -- "${typed#*=}")
+    if [[ ${COMPREPLY[0]} == *= ]]; then compopt -o nospace 2>/dev/null; fi
+    return 0
+}
+complete -o default -F _riffle riffle

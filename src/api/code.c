@@ -1,0 +1,221 @@
+// The JIT: compiles a module into this process, and keeps what the loaded code needs once the module is gone.
+#include "api/pipeline.h"
+#include "output/elf_file.h"
+#include "output/loader.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *name;
+    void *address;
+    bool is_function;
+} Export;
+
+typedef struct {
+    riffle_function *function;
+    uint32_t priority, index;
+    bool is_destructor;
+} LoadedInitializer;
+
+struct riffle_code {
+    Mapping mapping;
+    Export *exports; // by name; the names follow in the same allocation
+    uint32_t export_count;
+    LoadedInitializer *initializers; // in the order that constructors run
+    uint32_t initializer_count;
+    Debugger debugger;
+    void *debug_image, *debug_token;
+};
+
+typedef struct {
+    riffle_code *code;
+    Object *object;
+    const uint64_t *addresses;
+} Loaded;
+
+static void *allocate(const Loaded *loaded, size_t size) {
+    void *memory = malloc(size + 1);
+    if (!memory) fail(loaded->object->arena->errors, ERROR_OUT_OF_MEMORY, NO_POSITION, "out of memory");
+    return memory;
+}
+
+static void *pointer_to(const Loaded *loaded, Location location) {
+    uint8_t *start = loaded->code->mapping.start;
+    return start + (loaded->addresses[location.section] + location.offset - (uintptr_t)start);
+}
+
+static void *find_symbol(const void *finder, const char *name) {
+    const riffle_context *context = finder;
+    void *address = context->resolve ? context->resolve(context->resolver_user, name) : NULL;
+    return address ? address : find_host_symbol(name);
+}
+
+static bool is_exported(const Symbol *symbol) { return symbol->is_defined && symbol->linkage < LINKAGE_INTERNAL; }
+
+static int compare_exports(const void *a, const void *b) {
+    return strcmp(((const Export *)a)->name, ((const Export *)b)->name);
+}
+
+static void keep_exports(const Loaded *loaded) {
+    const Module *module = loaded->object->module;
+    riffle_code *code = loaded->code;
+    size_t count = 0, name_bytes = 0;
+    for (SymbolId id = 0; id < module->symbols.count; id++) {
+        if (!is_exported(symbol_at(module, id))) continue;
+        count++;
+        name_bytes += strlen(linker_name(symbol_at(module, id))) + 1;
+    }
+    code->exports = allocate(loaded, count * sizeof(Export) + name_bytes);
+    char *names = (char *)(code->exports + count);
+    for (SymbolId id = 0; id < module->symbols.count; id++) {
+        if (!is_exported(symbol_at(module, id))) continue;
+        const Definition *definition = object_definition(loaded->object, id);
+        code->exports[code->export_count++] =
+            (Export){names, pointer_to(loaded, definition->location), definition->code.section != NO_SECTION};
+        names = stpcpy(names, linker_name(symbol_at(module, id))) + 1;
+    }
+    qsort(code->exports, count, sizeof(Export), compare_exports);
+}
+
+static int compare_initializers(const void *a, const void *b) {
+    const LoadedInitializer *x = a, *y = b;
+    if (x->priority != y->priority) return x->priority < y->priority ? -1 : 1;
+    return x->index < y->index ? -1 : x->index > y->index;
+}
+
+static void keep_initializers(const Loaded *loaded, const riffle_context *context) {
+    const Module *module = loaded->object->module;
+    const uint32_t count = module->initializers.count;
+    if (!count) return;
+    LoadedInitializer *kept = loaded->code->initializers = allocate(loaded, count * sizeof *kept);
+    for (uint32_t i = 0; i < count; i++) {
+        const Initializer *initializer = &module->initializers.items[i];
+        const Location location = object_definition(loaded->object, initializer->function)->location;
+        void *function = location.section ? pointer_to(loaded, location)
+                                          : find_symbol(context, linker_name(symbol_at(module, initializer->function)));
+        kept[i] =
+            (LoadedInitializer){(riffle_function *)function, initializer->priority, i, initializer->is_destructor};
+    }
+    qsort(kept, count, sizeof *kept, compare_initializers);
+}
+
+// perf looks for the file in /tmp, under this name.
+static void add_to_perf_map(const Loaded *loaded) {
+    const Module *module = loaded->object->module;
+    Text lines = {loaded->object->arena, {0}};
+    for (uint32_t i = 0; i < module->definitions.count; i++) {
+        const Definition *definition = object_definition(loaded->object, module->definitions.items[i]);
+        const char *name = linker_name(symbol_at(module, module->definitions.items[i]));
+        text_format(&lines, "%jx %jx %.*s\n", (uintmax_t)(uintptr_t)pointer_to(loaded, definition->code),
+                    (uintmax_t)definition->size, (int)strcspn(name, "\n"), name);
+    }
+    char path[32];
+    (void)snprintf(path, sizeof path, "/tmp/perf-%ld.map", (long)getpid());
+    const int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (file < 0 ||
+        (lines.chars.count && write(file, lines.chars.items, lines.chars.count) != (ssize_t)lines.chars.count))
+        warn(loaded->object->arena->errors, NO_POSITION, "cannot write '%s'", path);
+    if (file >= 0) close(file);
+}
+
+static void tell_debugger(const Loaded *loaded, Debugger debugger) {
+    riffle_code *code = loaded->code;
+    const FileImage image = write_elf(loaded->object, loaded->addresses);
+    code->debug_image = memcpy(allocate(loaded, image.size), image.bytes, image.size);
+    code->debug_token = debugger.on_load(debugger.user, code->debug_image, image.size);
+    code->debugger = debugger;
+}
+
+static void check_loadable(const riffle_module *module) {
+    Errors *errors = &module->context->errors;
+    if (!platform_is_host(module->choice.platform))
+        fail(errors, ERROR_UNSUPPORTED, NO_POSITION,
+             "the module is for %s, not for this machine; set the triple 'native'", module->choice.platform.name->name);
+    for (SymbolId id = 0; id < module->ir->symbols.count; id++) {
+        const Symbol *symbol = symbol_at(module->ir, id);
+        if (symbol->tls && (symbol->is_defined || symbol->is_referenced))
+            fail(errors, ERROR_UNSUPPORTED, symbol->position,
+                 "the JIT does not support the thread-local variable '@%s'", symbol->name);
+    }
+}
+
+static void load(riffle_module *module, riffle_code *code) {
+    riffle_context *context = module->context;
+    if (!code) fail(&context->errors, ERROR_OUT_OF_MEMORY, NO_POSITION, "out of memory");
+    module_begin_compiling(module);
+    check_loadable(module);
+    TargetChoice choice = module->choice;
+    if (!module->settings.strings[SETTING_CPU])
+        choice = settings_target(context, &module->settings, choice.platform, "native");
+    choice.target.is_pic = choice.target.is_jit = true;
+    choice.function_cpu = choice.function_features = NULL;
+
+    arena_reset(&context->linking);
+    Object *object = object_create(module->ir, &choice.target, &context->linking);
+    compile_module(context, &choice, object, NULL);
+    const Loaded loaded = {code, object, load_object(object, find_symbol, context, &code->mapping)};
+    keep_exports(&loaded);
+    keep_initializers(&loaded, context);
+    if (context->writes_perf_map) add_to_perf_map(&loaded);
+    if (context->debugger.on_load) tell_debugger(&loaded, context->debugger);
+    code->initializer_count = module->ir->initializers.count;
+}
+
+static bool try_load(riffle_module *module, riffle_code *code) {
+    if (API_FAILED(module->context)) {
+        context_record_error(module->context);
+        return false;
+    }
+    load(module, code);
+    return true;
+}
+
+riffle_code *riffle_module_load(riffle_module *module) {
+    riffle_code *code = calloc(1, sizeof *code);
+    if (!try_load(module, code)) {
+        riffle_code_free(code);
+        return NULL;
+    }
+    for (uint32_t i = 0; i < code->initializer_count; i++)
+        if (!code->initializers[i].is_destructor && code->initializers[i].function) code->initializers[i].function();
+    return code;
+}
+
+void riffle_code_free(riffle_code *code) {
+    if (!code) return;
+    for (uint32_t i = code->initializer_count; i-- > 0;)
+        if (code->initializers[i].is_destructor && code->initializers[i].function) code->initializers[i].function();
+    if (code->debugger.on_unload) code->debugger.on_unload(code->debugger.user, code->debug_token);
+    unload_object(code->mapping);
+    free(code->debug_image);
+    free(code->initializers);
+    free(code->exports);
+    free(code);
+}
+
+static void *find_export(const riffle_code *code, const char *name, bool is_function) {
+    const Export *found =
+        bsearch(&(Export){.name = name}, code->exports, code->export_count, sizeof(Export), compare_exports);
+    return found && found->is_function == is_function ? found->address : NULL;
+}
+
+riffle_function *riffle_code_function(const riffle_code *code, const char *name) {
+    return (riffle_function *)find_export(code, name, true);
+}
+
+void *riffle_code_variable(const riffle_code *code, const char *name) { return find_export(code, name, false); }
+
+void riffle_on_symbol(riffle_context *context, riffle_resolver *resolver, void *user) {
+    context->resolve = resolver;
+    context->resolver_user = user;
+}
+
+void riffle_set_perf_map(riffle_context *context, bool writes) { context->writes_perf_map = writes; }
+
+void riffle_on_debug_image(riffle_context *context, riffle_load_handler *on_load, riffle_unload_handler *on_unload,
+                           void *user) {
+    context->debugger = (Debugger){on_load, on_unload, user};
+}
