@@ -134,7 +134,8 @@ static Operand use_of_slot(Selector *s, const X86Row *row, const X86Slot *slot, 
 
 static uint16_t flags_of(const X86Row *row, Place place) {
     uint32_t flags = (row->traits & SETS_FLAGS ? INST_WRITES_FLAGS : 0U) |
-                     (row->traits & USES_FLAGS ? INST_READS_FLAGS : 0U) | (row->traits & ORDERED ? INST_HAS_EFFECT : 0U);
+                     (row->traits & USES_FLAGS ? INST_READS_FLAGS : 0U) |
+                     (row->traits & ORDERED ? INST_HAS_EFFECT : 0U);
     if (place.kind == PLACE_NONE) return (uint16_t)(flags | (row->traits & SYMMETRIC ? INST_COMMUTES : 0U));
     const X86Slot *first = &row->slots[0];
     if (first->field == FIELD_MEMORY || (first->field == FIELD_RM && first->is_def)) flags |= INST_HAS_EFFECT;
@@ -231,14 +232,9 @@ Arg x86_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t 
     }
     for (uint32_t i = folded; i + 1 < count; i++) sources[i] = sources[i + 1];
     const Arg result = append_row(s, opcode, type, sources, &address);
-    if (row->traits & SYMMETRIC && row->slots[0].field == FIELD_FIXED) ARRAY_LAST(s->insts).flags &= (uint16_t)~INST_COMMUTES;
+    if (row->traits & SYMMETRIC && row->slots[0].field == FIELD_FIXED)
+        ARRAY_LAST(s->insts).flags &= (uint16_t)~INST_COMMUTES;
     return row->slots[0].field == FIELD_SELF ? x86_repeatable(s, result) : result;
-}
-
-Arg x86_define_results(Selector *s, uint32_t count) {
-    const Operand *defs = ARRAY_LAST(s->insts).operands;
-    for (uint32_t i = 0; i < count; i++) select_define_result(s, s->root, i, defs[i].vreg);
-    return arg_done();
 }
 
 bool x86_fold_reload(MachineFunction *mf, MachineInst *inst, uint32_t operand, uint32_t slot) {

@@ -27,9 +27,6 @@ static inline Arg x86_repeatable(Selector *s, Arg result) {
     return result;
 }
 
-// Gives the node's results the registers that the last instruction defines.
-Arg x86_define_results(Selector *s, uint32_t count);
-
 // Sets the flags from an i1, and returns the condition under which it is true.
 X86Condition x86_test(Selector *s, Ref condition);
 

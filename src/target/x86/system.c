@@ -41,8 +41,8 @@ static Arg exchange(Selector *s, X86Opcode opcode, Ref address, Ref value) {
 static Arg swap_if(Selector *s, Ref address, Ref expected, Ref replacement) {
     const Type type = atomic_type(node_at(s->fn, s->root)->aux);
     const X86Address place = locked_address(s, address);
-    return zero_extended(s, type,
-                         x86_emit_at(s, X86_CMPXCHG, type, X86_ARGS(arg_value(expected), arg_value(replacement)), place));
+    return zero_extended(
+        s, type, x86_emit_at(s, X86_CMPXCHG, type, X86_ARGS(arg_value(expected), arg_value(replacement)), place));
 }
 
 // Stores and loads already keep every order but that of a load after a store.
@@ -119,6 +119,13 @@ static Arg prefetch_for(Selector *s, Ref address, uint32_t aux) {
     static const uint16_t opcodes[] = {X86_PREFETCHNTA, X86_PREFETCHT2, X86_PREFETCHT1, X86_PREFETCHT0};
     if (aux & PREFETCH_INSTRUCTIONS) return arg_done();
     return x86_emit(s, opcodes[aux & PREFETCH_LOCALITY_MASK], TYPE_I32, X86_ARGS(arg_value(address)));
+}
+
+// Gives the node's results the registers that the last instruction defines.
+static Arg define_results(Selector *s, Arg first, uint32_t count) {
+    const Operand *defs = ARRAY_LAST(s->insts).operands;
+    for (uint32_t i = 0; i < count; i++) select_define_result(s, s->root, i, i ? defs[i].vreg : (Vreg)first.value);
+    return arg_done();
 }
 
 #include "target/x86/system.rules.inc"

@@ -8,7 +8,8 @@ static Arg in_register(Selector *s, Ref value) { return arg_reg(select_register(
 
 static Arg load_from(Selector *s, Type type, uint32_t bytes, X86Address address) {
     if (bytes >= 16) return x86_emit_at(s, X86_MOVU, type, NULL, 0, address);
-    return x86_emit_at(s, X86_MOVS_LOAD, is_vector(type) ? vector_type(float_type(bytes * 8), 1) : type, NULL, 0, address);
+    return x86_emit_at(s, X86_MOVS_LOAD, is_vector(type) ? vector_type(float_type(bytes * 8), 1) : type, NULL, 0,
+                       address);
 }
 
 static Arg constant(Selector *s, Ref ref) {
@@ -76,6 +77,20 @@ static Arg fuse(Selector *s, uint32_t opcode, Ref x, Ref y, Ref z) {
     if (!sum_is_in_memory && x86_foldable_load(s, y, bytes) != NO_REF)
         return x86_emit(s, opcode, type, X86_ARGS(arg_value(x), arg_value(z), arg_value(y)));
     return x86_emit(s, opcode + FORM_213, type, X86_ARGS(arg_value(x), arg_value(y), arg_value(z)));
+}
+
+// If lane 0 of the value is lane 1 of another, takes that one instead.
+static bool strip_swap(const Selector *s, Ref *value) {
+    const Node *node = node_at(s->fn, *value);
+    const bool is_high =
+        node->op == OP_SHUFFLE ? shuffle_mask(s->fn, node)[0] == 1 : node->op == OP_SPLAT_LANE && node->args[1] == 1;
+    if (is_high) *value = node->args[0];
+    return is_high;
+}
+
+static Arg multiply_without_carries(Selector *s, Ref x, Ref y) {
+    const int64_t halves = strip_swap(s, &x) | strip_swap(s, &y) << 4;
+    return X86_EMIT(s, PCLMULQDQ, root_type(s), arg_value(x), arg_value(y), arg_imm(halves));
 }
 
 #include "target/x86/vector.rules.inc"
