@@ -1,0 +1,1 @@
+"""Tests that run compiled code beside the interpreter."""

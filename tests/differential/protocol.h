@@ -1,0 +1,31 @@
+// How the runner and the interpreter are driven. A module's table `cases` holds functions of an input and an output
+// buffer. For each of them standard input has a Request and then the input of every round; standard output gets,
+// for every round, an Outcome byte and the output buffer.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum { BUFFER_BYTES = 1 << 16, UNWRITTEN_BYTE = 0xA5 };
+
+typedef enum { OUTCOME_RETURNED, OUTCOME_FAULTED } Outcome;
+
+typedef struct {
+    uint32_t rounds, input_bytes, output_bytes;
+} Request;
+
+static inline bool read_number(uint32_t *number) {
+    uint8_t bytes[2];
+    if (fread(bytes, 1, sizeof bytes, stdin) != sizeof bytes) return false;
+    *number = (uint32_t)bytes[1] << 8 | bytes[0];
+    return true;
+}
+
+static inline bool read_request(Request *request) {
+    return read_number(&request->rounds) && read_number(&request->input_bytes) && read_number(&request->output_bytes);
+}
+
+static inline bool write_round(Outcome outcome, const uint8_t *output, uint32_t size) {
+    return putchar((int)outcome) != EOF && fwrite(output, 1, size, stdout) == size;
+}

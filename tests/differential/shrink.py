@@ -1,0 +1,80 @@
+"""Makes a failing program smaller, by dropping its stores and replacing its values."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+from differential.cases import Case
+from differential.harness import Failure, Harness
+from differential.programs import GUARD
+
+NAME = re.compile(r"%(?:v|p|array)\d+")
+TYPE = r"<\d+ x \w+>|i\d+|float|double"
+MAX_CANDIDATES = 150
+
+Edit = tuple[int, str]  # a line's index among the helpers and the body, and what replaces it
+
+
+def _result_types(lines: list[str]) -> dict[str, str]:
+    types = {name: type_ for line in lines for type_, name in re.findall(rf"({TYPE}) (%v\d+)", line)}
+    same = r"phi|load|call|add|sub|mul|and|or|xor|shl|lshr|ashr|[suf]div|[suf]rem|fadd|fsub|fmul|fneg|insertelement"
+    for line in lines:
+        match = re.match(rf"  (%v\d+) = (?:(?:{same}) ({TYPE})|.* to ({TYPE})$)", line)
+        if match:
+            types[match[1]] = match[2] or match[3]
+    return types
+
+
+def _edits(lines: list[str]) -> list[Edit]:
+    types, edits = _result_types(lines), []
+    for index, line in enumerate(lines):
+        name = line.split()[0] if line else ""
+        if line.endswith(GUARD) or " = freeze" in line and "%" not in line[4:]:
+            continue
+        if name == "store":
+            edits.append((index, ""))
+        elif name in types and " = phi " not in line:
+            sources = [each for each in NAME.findall(line)[1:] if types.get(each) == types[name]]
+            for source in ["zeroinitializer"] + ([] if " = freeze" in line else sources[:2]):
+                edits.append((index, f"  {name} = freeze {types[name]} {source}"))
+    return edits[::-1]
+
+
+def _without_dead_code(lines: list[str]) -> list[str]:
+    defining = {line.split()[0]: line for line in lines if " = " in line}
+    pending = [name for line in lines if " = " not in line for name in NAME.findall(line)]
+    needed: Counter[str] = Counter()
+    while pending:
+        name = pending.pop()
+        needed[name] += 1
+        pending += NAME.findall(defining.get(name, "")) if needed[name] == 1 else []
+    return [line if " = " not in line or needed[line.split()[0]] else "" for line in lines]
+
+
+def _edited(case: Case, edits: list[Edit]) -> Case:
+    lines = case.helpers + case.lines
+    for index, line in reversed(edits):
+        lines[index] = line
+    lines = _without_dead_code(lines)
+    helpers, body = ([line for line in part if line] for part in (lines[:len(case.helpers)], lines[len(case.helpers):]))
+    text = "\n".join(lines)
+    declarations = {line for line in case.declarations if line[line.index("@"):line.index("(") + 1] in text}
+    return replace(case, helpers=helpers if "@case." in "".join(body) else [], lines=body, declarations=declarations)
+
+
+def shrink(harness: Harness, failure: Failure) -> Failure:
+    is_refusal = failure.problem.startswith("not compiled")
+
+    def failing(candidates: list[list[Edit]]) -> list[tuple[list[Edit], Failure]]:
+        cases = [_edited(failure.case, edits) for edits in candidates]
+        found = {id(each.case): each for each in harness.check(cases)
+                 if each.problem.startswith("not compiled") == is_refusal}
+        return [(edits, found[id(case)]) for edits, case in zip(candidates, cases) if id(case) in found]
+
+    start = 0
+    while edits := sorted(_edits(failure.case.helpers + failure.case.lines), key=lambda edit: bool(edit[1]))[start:]:
+        harmless = [single[0] for single, _ in failing([[edit] for edit in edits[:MAX_CANDIDATES]])]
+        start = 0 if harmless else start + MAX_CANDIDATES
+        if harmless:
+            failure = failing([harmless[:count + 1] for count in range(len(harmless))])[-1][1]
+    return failure
