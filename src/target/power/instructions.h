@@ -77,6 +77,7 @@ typedef enum {
     PPC_BYTE,
     PPC_BYTE_COUNT,
     PPC_PICK,
+    PPC_CLASSES,
     PPC_BIT_T,
     PPC_FIELD_MASK,
     PPC_FIELD_ZERO,
