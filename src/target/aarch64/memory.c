@@ -15,11 +15,11 @@ static Arg move_immediate(Selector *s, NeonImmediate immediate, uint32_t bytes) 
     return aarch64_emit_source(s, opcode, vector_of_bytes(lane, max_u32(bytes, 8)), immediate, NOWHERE);
 }
 
-static Arg vector_constant(Selector *s) {
-    const Type type = type_of(s->fn, s->root);
+static Arg vector_constant(Selector *s, Ref constant) {
+    const Type type = type_of(s->fn, constant);
     const uint32_t bytes = max_u32(next_power_of_two(type_bytes(type)), 4);
     uint64_t bits = 0;
-    if (neon_repeated_bits(s->fn, s->root, &bits)) {
+    if (neon_repeated_bits(s->fn, constant, &bits)) {
         NeonImmediate immediate = is_vector(type) ? NO_NEON_IMMEDIATE : neon_float_immediate(bits, lane_bits(type));
         if (immediate != NO_NEON_IMMEDIATE) return aarch64_emit_source(s, A64_FMOV_IMM, type, immediate, NOWHERE);
         immediate = neon_move_immediate(bits, true);
@@ -32,7 +32,7 @@ static Arg vector_constant(Selector *s) {
             return aarch64_emit_source(s, A64_VECTOR_CONSTANT, filled, bits & low_mask(width), NOWHERE);
         }
     }
-    const Place place = select_pooled_constant(s, s->root, bytes);
+    const Place place = select_pooled_constant(s, constant, bytes);
     return aarch64_emit_source(s, A64_POOL_LOAD, vector_of_bytes(TYPE_I32, bytes), 0, place);
 }
 
@@ -42,7 +42,7 @@ static Arg address_of_place(Selector *s, Place place) {
     return aarch64_emit_source(s, A64_ADDRESS, TYPE_I64, 0, place);
 }
 
-static Arg address_of(Selector *s) { return address_of_place(s, select_place(s, s->root)); }
+static Arg address_of(Selector *s, Ref constant) { return address_of_place(s, select_place(s, constant)); }
 
 static TlsModel tls_model(const Selector *s, const Symbol *symbol) {
     if (!s->fn->module->is_executable && s->target->is_pic) return symbol->tls;
