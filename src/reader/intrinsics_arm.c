@@ -2,6 +2,8 @@
 #include "reader/intrinsics.h"
 
 #define VECTORS NEON(OF_INTS)
+#define NARROW_INTS NEON(OF_NARROW_INTS)
+#define FLOATS NEON(OF_F32)
 
 // The count is negative, for a shift to the right. `argument` is the Op that narrows.
 static Ref build_narrowing_shift(Builder *b, const IntrinsicCall *call) {
@@ -15,18 +17,27 @@ static Ref build_shift_insert(Builder *b, const IntrinsicCall *call) {
                          build_const(b, call->type, (uint64_t)(count < 0 ? -count : count)));
 }
 
+static Ref build_bit_select(Builder *b, const IntrinsicCall *call) {
+    Ref bits[3];
+    for (uint32_t i = 0; i < 3; i++) bits[i] = build_cast(b, OP_BITCAST, as_integer(call->type), call->operands[i]);
+    return build_cast(b, OP_BITCAST, call->type, build_ternary(b, OP_BITSELECT, bits[0], bits[1], bits[2]));
+}
+
+static Ref build_accumulated_pairs(Builder *b, const IntrinsicCall *call) {
+    return build_binary(b, OP_ADD, call->operands[0], build_cast(b, call->op, call->type, call->operands[1]));
+}
+
+#define SIGNED_AND_UNSIGNED(name, shape, types, signed_op, unsigned_op)                                                \
+    AS_OP(name "s", shape, types, signed_op), AS_OP(name "u", shape, types, unsigned_op)
+
 #define NARROWING_SHIFT(name, shift, narrow)                                                                           \
     BUILT(name, "Tn(T,T=-w/2..-1)", V128(OF_WIDE_INTS), build_narrowing_shift, shift, OP_##narrow)
 
 static const Intrinsic rows[] = {
-    AS_OP("neon.vshifts", "T(T,T)", VECTORS, SSHL),
-    AS_OP("neon.vshiftu", "T(T,T)", VECTORS, USHL),
-    AS_OP("neon.vrshifts", "T(T,T)", VECTORS, SRSHL),
-    AS_OP("neon.vrshiftu", "T(T,T)", VECTORS, URSHL),
-    AS_OP("neon.vqshifts", "T(T,T)", VECTORS, SQSHL),
-    AS_OP("neon.vqshiftu", "T(T,T)", VECTORS, UQSHL),
-    AS_OP("neon.vqrshifts", "T(T,T)", VECTORS, SQRSHL),
-    AS_OP("neon.vqrshiftu", "T(T,T)", VECTORS, UQRSHL),
+    SIGNED_AND_UNSIGNED("neon.vshift", "T(T,T)", VECTORS, SSHL, USHL),
+    SIGNED_AND_UNSIGNED("neon.vrshift", "T(T,T)", VECTORS, SRSHL, URSHL),
+    SIGNED_AND_UNSIGNED("neon.vqshift", "T(T,T)", VECTORS, SQSHL, UQSHL),
+    SIGNED_AND_UNSIGNED("neon.vqrshift", "T(T,T)", VECTORS, SQRSHL, UQRSHL),
     AS_OP("neon.vqshiftsu", "T(T,T=0..w-1)", VECTORS, SQSHLU),
     NARROWING_SHIFT("neon.vrshiftn", URSHR, TRUNC),
     NARROWING_SHIFT("neon.vqshiftns", ASHR, NARROW_SS),
@@ -36,9 +47,45 @@ static const Intrinsic rows[] = {
     NARROWING_SHIFT("neon.vqrshiftnu", URSHR, NARROW_UU),
     NARROWING_SHIFT("neon.vqrshiftnsu", SRSHR, NARROW_SU),
     BUILT("neon.vshiftins", "T(T,T,T=-w..w-1)", VECTORS, build_shift_insert, NONE, 0),
-    AS_OP("neon.vcls", "T(T)", NEON(OF_NARROW_INTS), CLS),
-    AS_OP("neon.vmulls", "Tw(T,T)", V64(OF_NARROW_INTS), SMULL),
-    AS_OP("neon.vmullu", "Tw(T,T)", V64(OF_NARROW_INTS), UMULL),
+
+    SIGNED_AND_UNSIGNED("neon.vhadd", "T(T,T)", NARROW_INTS, SHADD, UHADD),
+    SIGNED_AND_UNSIGNED("neon.vrhadd", "T(T,T)", NARROW_INTS, SRHADD, URHADD),
+    SIGNED_AND_UNSIGNED("neon.vhsub", "T(T,T)", NARROW_INTS, SHSUB, UHSUB),
+    SIGNED_AND_UNSIGNED("neon.vabd", "T(T,T)", NARROW_INTS, SABD, UABD),
+    SIGNED_AND_UNSIGNED("neon.vmin", "T(T,T)", NARROW_INTS, SMIN, UMIN),
+    SIGNED_AND_UNSIGNED("neon.vmax", "T(T,T)", NARROW_INTS, SMAX, UMAX),
+    AS_OP("neon.vabs", "T(T)", NARROW_INTS, ABS),
+    AS_OP("neon.vcls", "T(T)", NARROW_INTS, CLS),
+    BUILT("neon.vbsl", "T(T,T,T)", NEON(OF_INTS | OF_F32), build_bit_select, NONE, 0),
+    AS_OP("neon.vqmovns", "Tn(T)", V128(OF_WIDE_INTS), NARROW_SS),
+    AS_OP("neon.vqmovnsu", "Tn(T)", V128(OF_WIDE_INTS), NARROW_SU),
+    AS_OP("neon.vqmovnu", "Tn(T)", V128(OF_WIDE_INTS), NARROW_UU),
+
+    SIGNED_AND_UNSIGNED("neon.vmull", "Tw(T,T)", V64(OF_NARROW_INTS), SMULL, UMULL),
+    AS_OP("neon.vmulp", "T(T,T)", NEON(OF_I8), PMUL),
+    AS_OP("neon.vmullp", "Tw(T,T)", V64(OF_I8), PMULL),
+    AS_OP("neon.vqdmulh", "T(T,T)", NEON(OF_I16 | OF_I32), SQDMULH),
+    AS_OP("neon.vqrdmulh", "T(T,T)", NEON(OF_I16 | OF_I32), SQRDMULH),
+
+    SIGNED_AND_UNSIGNED("neon.vpaddl", "Twh(T)", NARROW_INTS, SADD_PAIRS, UADD_PAIRS),
+    BUILT("neon.vpadals", "Twh(Twh,T)", NARROW_INTS, build_accumulated_pairs, SADD_PAIRS, 0),
+    BUILT("neon.vpadalu", "Twh(Twh,T)", NARROW_INTS, build_accumulated_pairs, UADD_PAIRS, 0),
+    AS_OP_WITH("neon.vpadd", "T(T,T)", V64(OF_NARROW_INTS), PAIRWISE, OP_ADD),
+    AS_OP_WITH("neon.vpadd", "T(T,T)", V64(OF_F32), PAIRWISE, OP_FADD),
+    AS_OP_WITH("neon.vpmins", "T(T,T)", V64(OF_NARROW_INTS), PAIRWISE, OP_SMIN),
+    AS_OP_WITH("neon.vpmins", "T(T,T)", V64(OF_F32), PAIRWISE, OP_FMINIMUM),
+    AS_OP_WITH("neon.vpminu", "T(T,T)", V64(OF_NARROW_INTS), PAIRWISE, OP_UMIN),
+    AS_OP_WITH("neon.vpmaxs", "T(T,T)", V64(OF_NARROW_INTS), PAIRWISE, OP_SMAX),
+    AS_OP_WITH("neon.vpmaxs", "T(T,T)", V64(OF_F32), PAIRWISE, OP_FMAXIMUM),
+    AS_OP_WITH("neon.vpmaxu", "T(T,T)", V64(OF_NARROW_INTS), PAIRWISE, OP_UMAX),
+
+    AS_OP("neon.vabs", "T(T)", FLOATS, FABS),
+    AS_OP("neon.vmins", "T(T,T)", FLOATS, FMINIMUM),
+    AS_OP("neon.vmaxs", "T(T,T)", FLOATS, FMAXIMUM),
+    AS_OP("neon.vrecpe", "T(T)", FLOATS, FRECPE),
+    AS_OP("neon.vrecpe", "T(T)", NEON(OF_I32), URECPE),
+    AS_OP("neon.vrsqrte", "T(T)", FLOATS, FRSQRTE),
+    AS_OP("neon.vrsqrte", "T(T)", NEON(OF_I32), URSQRTE),
 };
 
 const IntrinsicFamily arm_intrinsics = {"arm.", rows, COUNT_OF(rows), true};

@@ -70,6 +70,7 @@ const Arch armv7_arch = {
     .lower = armv7_lower,
     .is_native = armv7_is_native,
     .abi = &armv7_abi,
+    .moves = &armv7_moves,
     .model = &armv7_model,
     .encoding = &armv7_encoding,
 };

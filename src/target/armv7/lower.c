@@ -1,6 +1,9 @@
 // Runs ARMv7's rewrite rules, and holds their helpers.
 #include "target/armv7/armv7.h"
 
+#include "legalize/parts.h"
+#include "target/neon/lower.h"
+
 static Ref call_helper(Builder *b, const char *name, Type result, Ref argument) {
     return build_library_call(b, name, result, &argument, 1);
 }
@@ -16,7 +19,61 @@ static Ref in_vector(Builder *b, const Node *scalar) {
                       build_node(b, node.op, node.aux, type, operands[0], operands[1], operands[2]));
 }
 
+static Ref build_pairwise(Builder *b, uint32_t op, Ref x, Ref y) {
+    return build_node(b, OP_PAIRWISE, op, type_of(b->fn, x), x, y, 0);
+}
+
+// The pairwise instructions take only D registers.
+static Ref pairwise_by_halves(Builder *b, uint32_t op, Ref x, Ref y) {
+    const Halves left = split_value(b, x), right = split_value(b, y);
+    const Ref low = build_pairwise(b, op, left.low, left.high);
+    return build_concat(b, low, build_pairwise(b, op, right.low, right.high));
+}
+
+static bool has_pairwise(uint32_t op, Type type) {
+    if (lane_bits(type) == 64 || !is_power_of_two(lane_count(type))) return false;
+    return op == OP_ADD || (op >= OP_SMIN && op <= OP_UMAX) || op == OP_FADD || op == OP_FMINIMUM || op == OP_FMAXIMUM;
+}
+
+// Each step halves the lanes that count; the others are junk.
+static Ref reduce_by_pairs(Builder *b, uint32_t op, Ref x) {
+    if (armv7_is_quad(type_of(b->fn, x))) {
+        const Halves halves = split_value(b, x);
+        x = build_binary(b, (Op)op, halves.low, halves.high);
+    }
+    const Type type = type_of(b->fn, x);
+    x = build_cast(b, OP_VIEW, vector_of_bytes(type, 8), x);
+    for (uint32_t lanes = lane_count(type); lanes > 1; lanes /= 2) x = build_pairwise(b, op, x, x);
+    return build_node(b, OP_EXTRACT, 0, is_float(type) ? TYPE_F32 : TYPE_I32, x, build_const(b, TYPE_I32, 0), 0);
+}
+
+// Combines the words of a vector of 4, 8 or 16 bytes with `and` or `or`.
+static Ref combine_words(Builder *b, Op op, Ref x) {
+    x = build_cast(b, OP_BITCAST, vector_of_bytes(TYPE_I32, type_bytes(type_of(b->fn, x))), x);
+    if (armv7_is_quad(type_of(b->fn, x))) {
+        const Halves halves = split_value(b, x);
+        x = build_binary(b, op, halves.low, halves.high);
+    }
+    const Ref first = build_extract(b, x, 0);
+    return lane_count(type_of(b->fn, x)) == 1 ? first : build_binary(b, op, first, build_extract(b, x, 1));
+}
+
+// A mask of 64-bit lanes, from one of their words: `op` of each word and its neighbour.
+static Ref with_other_word(Builder *b, Op op, Type type, Ref words) {
+    static const int32_t swapped[] = {1, 0, 3, 2};
+    const Ref others = build_shuffle(b, words, NO_REF, swapped, lane_count(type) * 2);
+    return build_cast(b, OP_BITCAST, type, build_binary(b, op, words, others));
+}
+
 #include "target/armv7/lower.rules.inc"
 
-Ref armv7_split(Builder *b, const Node *node) { return split(b, node); }
-Ref armv7_lower(Builder *b, const Node *node) { return lower(b, node); }
+Ref armv7_split(Builder *b, const Node *node) {
+    const Ref result = split(b, node);
+    return result ? result : neon_split(b, node);
+}
+
+Ref armv7_lower(Builder *b, const Node *node) {
+    if (node->op == OP_ICMP_MASK && lane_bits(node->type) < 64) return NO_REF; // `ne` may become vtst
+    const Ref result = lower(b, node);
+    return result ? result : neon_lower(b, node);
+}
