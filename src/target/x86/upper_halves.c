@@ -8,10 +8,10 @@ static bool any_is_wide(const Param *params, uint32_t count) {
     return false;
 }
 
-static bool has_wide_operand(const MachineFunction *mf, const MachineInst *inst, bool wants_defs) {
+static bool has_wide_result(const MachineFunction *mf, const MachineInst *inst) {
     for (uint32_t i = 0; i < inst->operand_count; i++) {
         const Operand *operand = &inst->operands[i];
-        if (operand->vreg != NO_VREG && (bool)(operand->flags & OPERAND_DEF) == wants_defs &&
+        if (operand->vreg != NO_VREG && operand->flags & OPERAND_DEF &&
             x86_is_wide(mf->vregs.items[operand->vreg].type))
             return true;
     }
@@ -22,12 +22,10 @@ static bool is_call(const MachineInst *inst) {
     return inst->opcode == MI_CALL || inst->opcode == MI_TAIL_CALL || inst->opcode == X86_TLS_CALL;
 }
 
-static bool passes_ymm(const MachineFunction *mf, const MachineInst *call) {
-    return call->opcode == MI_TAIL_CALL ? has_wide_operand(mf, call, false) : call->condition & CALL_PASSES_YMM;
-}
+static bool passes_ymm(const MachineInst *call) { return call->condition & CALL_PASSES_YMM; }
 
 static bool is_dirty_after(const MachineFunction *mf, const MachineInst *inst, bool is_dirty) {
-    if (is_call(inst)) return passes_ymm(mf, inst) || has_wide_operand(mf, inst, true);
+    if (is_call(inst)) return passes_ymm(inst) || has_wide_result(mf, inst);
     return is_dirty || x86_is_wide(inst->type);
 }
 
@@ -72,7 +70,7 @@ void x86_clear_upper_halves(MachineFunction *mf) {
         for (uint32_t i = 0; i < insts->count; i++) {
             const MachineInst *inst = &insts->items[i];
             const bool returns_to_sse = inst->opcode == MI_RETURN && !caller_clears;
-            if (is_dirty && (returns_to_sse || (is_call(inst) && !passes_ymm(mf, inst))))
+            if (is_dirty && (returns_to_sse || (is_call(inst) && !passes_ymm(inst))))
                 machine_append(mf, &out, X86_VZEROUPPER, TYPE_I32, 0);
             is_dirty = is_dirty_after(mf, inst, is_dirty);
             ARRAY_PUSH(mf->arena, out, *inst);

@@ -1,0 +1,179 @@
+// The description of x86-64: its CPUs, features and registers, and the hooks that shared code calls.
+#include "target/x86/emit.h"
+#include "target/x86/x86.h"
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+enum {
+    LEVEL_1 = X86_HAS_SSE2,
+    LEVEL_2 = X86_HAS_SSE42 | X86_HAS_POPCNT | X86_HAS_CRC32,
+    LEVEL_3 = LEVEL_2 | X86_HAS_AVX2 | X86_HAS_FMA | X86_HAS_BMI | X86_HAS_BMI2 | X86_HAS_LZCNT | X86_HAS_MOVBE,
+    WESTMERE = LEVEL_2 | X86_HAS_PCLMUL,
+    SILVERMONT = WESTMERE | X86_HAS_MOVBE,
+    SANDY_BRIDGE = WESTMERE | X86_HAS_AVX,
+    HASWELL = LEVEL_3 | X86_HAS_PCLMUL,
+    BULLDOZER = SANDY_BRIDGE | X86_HAS_LZCNT,
+    PILEDRIVER = BULLDOZER | X86_HAS_FMA | X86_HAS_BMI,
+};
+
+// clang-format off
+static const CpuName cpus[] = {
+    {"generic", LEVEL_1}, {"x86-64", LEVEL_1}, {"x86-64-v2", LEVEL_2}, {"x86-64-v3", LEVEL_3}, {"x86-64-v4", LEVEL_3},
+    {"nocona", X86_HAS_SSE3}, {"core2", X86_HAS_SSSE3}, {"penryn", X86_HAS_SSE41}, {"nehalem", LEVEL_2},
+    {"corei7", LEVEL_2}, {"westmere", WESTMERE}, {"sandybridge", SANDY_BRIDGE}, {"corei7-avx", SANDY_BRIDGE},
+    {"ivybridge", SANDY_BRIDGE}, {"core-avx-i", SANDY_BRIDGE}, {"haswell", HASWELL}, {"core-avx2", HASWELL},
+    {"broadwell", HASWELL}, {"skylake", HASWELL}, {"skylake-avx512", HASWELL}, {"skx", HASWELL},
+    {"cascadelake", HASWELL}, {"cooperlake", HASWELL}, {"cannonlake", HASWELL}, {"icelake-client", HASWELL},
+    {"icelake-server", HASWELL}, {"rocketlake", HASWELL}, {"tigerlake", HASWELL}, {"sapphirerapids", HASWELL},
+    {"emeraldrapids", HASWELL}, {"graniterapids", HASWELL}, {"alderlake", HASWELL}, {"raptorlake", HASWELL},
+    {"meteorlake", HASWELL}, {"arrowlake", HASWELL}, {"lunarlake", HASWELL}, {"pantherlake", HASWELL},
+    {"gracemont", HASWELL}, {"sierraforest", HASWELL}, {"knl", HASWELL},
+    {"atom", X86_HAS_SSSE3 | X86_HAS_MOVBE}, {"bonnell", X86_HAS_SSSE3 | X86_HAS_MOVBE}, {"silvermont", SILVERMONT},
+    {"slm", SILVERMONT}, {"goldmont", SILVERMONT}, {"goldmont-plus", SILVERMONT}, {"tremont", SILVERMONT},
+    {"k8", LEVEL_1}, {"opteron", LEVEL_1}, {"athlon64", LEVEL_1},
+    {"amdfam10", X86_HAS_SSE3 | X86_HAS_POPCNT | X86_HAS_LZCNT}, {"btver1", X86_HAS_SSSE3 | X86_HAS_POPCNT | X86_HAS_LZCNT},
+    {"btver2", BULLDOZER | X86_HAS_BMI | X86_HAS_MOVBE}, {"bdver1", BULLDOZER}, {"bdver2", PILEDRIVER},
+    {"bdver3", PILEDRIVER}, {"bdver4", HASWELL}, {"znver1", HASWELL}, {"znver2", HASWELL}, {"znver3", HASWELL},
+    {"znver4", HASWELL}, {"znver5", HASWELL}, {NULL, 0},
+};
+// clang-format on
+
+static const FeatureName features[] = {
+    {"sse", X86_HAS_SSE, 0},
+    {"sse2", X86_HAS_SSE2, X86_HAS_SSE},
+    {"sse3", X86_HAS_SSE3, X86_HAS_SSE2},
+    {"ssse3", X86_HAS_SSSE3, X86_HAS_SSE3},
+    {"sse4.1", X86_HAS_SSE41, X86_HAS_SSSE3},
+    {"sse4.2", X86_HAS_SSE42, X86_HAS_SSE41},
+    {"avx", X86_HAS_AVX, X86_HAS_SSE42},
+    {"avx2", X86_HAS_AVX2, X86_HAS_AVX},
+    {"fma", X86_HAS_FMA, X86_HAS_AVX},
+    {"bmi", X86_HAS_BMI, 0},
+    {"bmi2", X86_HAS_BMI2, 0},
+    {"lzcnt", X86_HAS_LZCNT, 0},
+    {"popcnt", X86_HAS_POPCNT, 0},
+    {"movbe", X86_HAS_MOVBE, 0},
+    {"pclmul", X86_HAS_PCLMUL, X86_HAS_SSE2},
+    {"crc32", X86_HAS_CRC32, 0},
+    {NULL, 0, 0},
+};
+
+#define LAYOUT {.pointer = TYPE_I64, .wide_integer_alignment = 16}
+static const ArchName names[] = {
+    {"x86_64", "x86-64", LAYOUT}, {"x86-64", "x86-64", LAYOUT}, {"amd64", "x86-64", LAYOUT}, {NULL, NULL, {0}}};
+
+#ifdef __x86_64__
+static Features host_features(void) {
+    uint32_t unused, basic = 0, structured = 0, extended = 0;
+    __get_cpuid(1, &unused, &unused, &basic, &unused);
+    __get_cpuid_count(7, 0, &unused, &structured, &unused, &unused);
+    __get_cpuid(0x80000001, &unused, &unused, &extended, &unused);
+    __builtin_cpu_init();
+    const bool has_avx = __builtin_cpu_supports("avx"); // which also asks whether the system saves ymm registers
+    const struct {
+        bool is_present;
+        Features features;
+    } found[] = {
+        {basic & bit_SSE3, X86_HAS_SSE3},      {basic & bit_SSSE3, X86_HAS_SSSE3},
+        {basic & bit_SSE4_1, X86_HAS_SSE41},   {basic & bit_SSE4_2, X86_HAS_SSE42 | X86_HAS_CRC32},
+        {basic & bit_POPCNT, X86_HAS_POPCNT},  {basic & bit_MOVBE, X86_HAS_MOVBE},
+        {basic & bit_PCLMUL, X86_HAS_PCLMUL},  {has_avx, X86_HAS_AVX},
+        {has_avx && basic & bit_FMA, X86_HAS_FMA}, {has_avx && structured & bit_AVX2, X86_HAS_AVX2},
+        {structured & bit_BMI, X86_HAS_BMI},   {structured & bit_BMI2, X86_HAS_BMI2},
+        {extended & bit_LZCNT, X86_HAS_LZCNT},
+    };
+    Features all = X86_HAS_SSE | X86_HAS_SSE2;
+    for (uint32_t i = 0; i < COUNT_OF(found); i++) all |= found[i].is_present ? found[i].features : 0;
+    return all;
+}
+#endif
+
+static uint32_t vector_bytes(Features present) { return present & X86_HAS_AVX ? 32 : 16; }
+
+static bool is_native(const Target *target, const Function *fn, const Node *node) {
+    return x86_selects_vector(target, fn, node) || x86_selects_scalar(target, fn, node) ||
+           x86_selects_system(target, fn, node);
+}
+
+static Arg select_node(Selector *s, Ref ref) {
+    Arg result = x86_select_vector(s, ref);
+    if (result.kind == ARG_NONE) result = x86_select_scalar(s, ref);
+    return result.kind == ARG_NONE ? x86_select_system(s, ref) : result;
+}
+
+static RegClassId class_of(Type type) { return is_vector(type) || is_float(type) ? X86_CLASS_XMM : X86_CLASS_GPR; }
+
+static void constrain_call(Selector *s, MachineInst *call) {
+    const List arguments = node_list(s->fn, node_at(s->fn, s->root));
+    for (uint32_t i = 0; i < arguments.count; i++)
+        if (x86_is_wide(type_of(s->fn, arguments.items[i]))) call->condition = CALL_PASSES_YMM;
+    if (call->opcode != MI_TAIL_CALL || call->place.kind == PLACE_SYMBOL) return;
+    Operand *callee = &call->operands[call->operand_count - 1];
+    *callee = fixed_operand(*callee, R11); // the epilogue leaves it alone
+}
+
+static bool can_tail_call(const Selector *s, const Symbol *callee) {
+    (void)s;
+    (void)callee;
+    return true;
+}
+
+static void before_allocation(MachineFunction *mf) {
+    for (uint32_t i = 0; i < mf->frame.slots.count; i++)
+        mf->frame.uses_frame_pointer |= mf->frame.slots.items[i].alignment > x86_abi.stack_alignment;
+}
+
+static bool invert_branch(MachineInst *branch) {
+    branch->condition ^= 1;
+    return true;
+}
+
+enum { GPRS = 0xFFFF & ~(1 << RSP), XMMS = 0xFFFF };
+
+static const RegClass classes[] = {[X86_CLASS_GPR] = {BANK_INTEGER, 1, GPRS}, [X86_CLASS_XMM] = {BANK_VECTOR, 1, XMMS}};
+static const PhysReg gpr_order[] = {RAX, RDX, RSI, RDI, RCX, R8, R9, R10, R11, RBX, R14, R15, R12, R13, RBP, NO_REG};
+#define FOUR_XMMS(first) VECTOR_REG(first), VECTOR_REG((first) + 1), VECTOR_REG((first) + 2), VECTOR_REG((first) + 3)
+static const PhysReg xmm_order[] = {FOUR_XMMS(0), FOUR_XMMS(4), FOUR_XMMS(8), FOUR_XMMS(12), NO_REG};
+
+static const MachineModel model = {
+    .classes = classes,
+    .class_count = COUNT_OF(classes),
+    .allocatable = {{GPRS, XMMS}},
+    .order = {gpr_order, xmm_order},
+    .callee_saved = {{1 << RBX | 1 << RBP | 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15, 0}},
+    .frame_pointer = RBP,
+    .loop_alignment = 4,
+    .class_of = class_of,
+    .select = select_node,
+    .has_instruction = x86_has_instruction,
+    .emit = x86_emit,
+    .branch = x86_branch,
+    .jump_through_table = x86_jump_through_table,
+    .can_tail_call = can_tail_call,
+    .constrain_call = constrain_call,
+    .before_allocation = before_allocation,
+    .fold_reload = x86_fold_reload,
+    .invert_branch = invert_branch,
+    .finish = x86_finish,
+};
+
+const Arch x86_arch = {
+    .isa = ISA_X86_64,
+    .names = names,
+    .cpus = cpus,
+    .features = features,
+    .required_features = X86_HAS_SSE | X86_HAS_SSE2,
+#ifdef __x86_64__
+    .host_features = host_features,
+#endif
+    .vector_bytes = vector_bytes,
+    .split = x86_split,
+    .lower = x86_lower,
+    .is_native = is_native,
+    .abi = &x86_abi,
+    .moves = &x86_moves,
+    .model = &model,
+    .encoding = &x86_encoding,
+};
