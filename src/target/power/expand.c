@@ -58,10 +58,8 @@ static void put_far_access(PowerCode code, uint32_t opcode, Type type, PhysReg r
     power_put_access(code, opcode, type, reg, base, 0);
 }
 
-bool power_shares_toc(const MachineFunction *mf, Place callee) {
-    if (callee.kind != PLACE_SYMBOL) return false;
-    const Symbol *symbol = symbol_at(mf->fn->module, callee.id);
-    return symbol->is_defined && symbol->linkage != LINKAGE_WEAK && !symbol->comdat && symbol_binds_locally(symbol);
+bool power_shares_toc(const Symbol *callee) {
+    return callee->is_defined && callee->linkage != LINKAGE_WEAK && !callee->comdat && symbol_binds_locally(callee);
 }
 
 static void put_call(PowerCode code, const MachineInst *call) {
@@ -69,7 +67,7 @@ static void put_call(PowerCode code, const MachineInst *call) {
         power_put(code, call->opcode == MI_CALL ? PPC_BL : PPC_B, TYPE_I64, 0, NO_REG, NO_REG, NO_REG)->place =
             call->place;
         // The linker turns this into a reload of r2 if the callee has another TOC.
-        if (!power_shares_toc(code.mf, call->place)) power_put_plain(code, PPC_NOP);
+        if (!power_shares_toc(symbol_at(code.mf->fn->module, call->place.id))) power_put_plain(code, PPC_NOP);
         return;
     }
     const PhysReg callee = call->operands[call->operand_count - 1].reg;

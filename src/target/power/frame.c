@@ -193,18 +193,6 @@ static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *
     }
 }
 
-// A callee that may have another TOC has to come back, for r2 to be restored.
-static void demote_tail_calls(MachineFunction *mf) {
-    for (uint32_t rank = 0; rank < mf->layout.count; rank++) {
-        InstArray *insts = &mf->blocks.items[mf->layout.items[rank]].insts;
-        if (!insts->count || ARRAY_LAST(*insts).opcode != MI_TAIL_CALL) continue;
-        if (power_shares_toc(mf, ARRAY_LAST(*insts).place)) continue;
-        ARRAY_LAST(*insts).opcode = MI_CALL;
-        machine_append(mf, insts, MI_RETURN, TYPE_VOID, 0);
-        mf->frame.has_calls = true;
-    }
-}
-
 static void add_global_entry(MachineFunction *mf) {
     static const char toc[] = ".TOC.";
     InstArray *insts = &mf->blocks.items[mf->layout.items[0]].insts;
@@ -216,7 +204,6 @@ static void add_global_entry(MachineFunction *mf) {
 
 void power_finish(MachineFunction *mf) {
     static const FrameHooks hooks = {prologue, epilogue, lower, .lowers_everything = true};
-    demote_tail_calls(mf);
     Layout layout = lay_out(mf);
     frame_finish(mf, &hooks, &layout);
     if (layout.uses_toc && !mf->target->layout.big_endian) add_global_entry(mf);

@@ -39,6 +39,6 @@ static inline uint32_t power_linkage_bytes(const Target *target) { return target
 bool power_expand(PowerCode code, const MachineInst *inst);
 
 // Whether a call leaves r2 as it is, so that it may also be a jump.
-bool power_shares_toc(const MachineFunction *mf, Place callee);
+bool power_shares_toc(const Symbol *callee);
 
 void power_finish(MachineFunction *mf);

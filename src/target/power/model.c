@@ -71,6 +71,12 @@ static void before_allocation(MachineFunction *mf) {
         mf->frame.uses_frame_pointer |= mf->frame.slots.items[i].alignment > 16;
 }
 
+// A callee that may have another TOC has to come back, for r2 to be restored. One that takes arguments in memory,
+// or may be given some, needs a save area that this function's caller need not have made.
+static bool can_tail_call(const Selector *s, const Symbol *callee) {
+    return callee && power_shares_toc(callee) && (s->target->layout.big_endian || s->fn->outgoing_bytes <= 32);
+}
+
 static bool invert_branch(MachineInst *branch) {
     if (branch->opcode != PPC_BC) return false;
     branch->condition ^= PPC_NOT;
@@ -93,6 +99,7 @@ const MachineModel power_model = {
     .emit = power_emit,
     .branch = power_branch,
     .jump_through_table = power_jump_through_table,
+    .can_tail_call = can_tail_call,
     .before_allocation = before_allocation,
     .invert_branch = invert_branch,
     .finish = power_finish,
