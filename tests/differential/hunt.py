@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from differential import operations
+from differential import intrinsics, operations
 from differential.cases import Case, module_text
 from differential.harness import Failure, Harness
 from differential.programs import program
@@ -18,7 +18,7 @@ PROGRAMS_PER_BATCH = 250
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description="RIFFLE_TARGETS chooses the targets.")
-    parser.add_argument("suite", choices=("operations", "programs"))
+    parser.add_argument("suite", choices=("operations", "intrinsics", "programs"))
     parser.add_argument("--seed", type=int, default=0, help="the first program's, or that of the constant operands")
     parser.add_argument("--count", type=int, default=1000, help="of programs")
     parser.add_argument("--only", default="", help="a regular expression for the names of the cases")
@@ -30,12 +30,12 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def batches(options: argparse.Namespace) -> Iterator[list[Case]]:
-    if options.suite == "operations":
-        yield operations.all_cases(options.seed)
+    if options.suite != "programs":
+        yield (operations.all_cases if options.suite == "operations" else intrinsics.all_cases)(options.seed)
         return
-    end = options.seed + options.count
+    end, extras = options.seed + options.count, intrinsics.pure_operations()
     for first in range(options.seed, end, PROGRAMS_PER_BATCH):
-        yield [program(seed) for seed in range(first, min(first + PROGRAMS_PER_BATCH, end))]
+        yield [program(seed, extras) for seed in range(first, min(first + PROGRAMS_PER_BATCH, end))]
 
 
 def keep(failure: Failure, folder: Path) -> None:

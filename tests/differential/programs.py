@@ -79,10 +79,8 @@ class Generator:
         values = [self.pick_operand(operand) for operand in operation.operands]
         if operation.name.startswith(("bitcast", "copysign")) or operation in self.extras:
             values = [self.without_nans(value) if value.text[0] == "%" else value for value in values]
-        if operation.name in ("sdiv", "srem") and values[0].text[0] != "%":
-            values[0] = random_constant(self.rng, operation.operands[0], True)
         result = operation.build(self.case, *values)
-        if result.type.is_float and not values[0].type.is_float:
+        if result.type.is_float and values and not values[0].type.is_float:
             result = self.without_nans(result)
         if result.type.bits <= 256 and result.type.size <= 128:
             self.pool.append(result)

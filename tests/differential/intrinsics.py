@@ -1,0 +1,139 @@
+"""Every form of every target intrinsic, from the reader's own tables."""
+
+import random
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Optional
+
+from differential.cases import Case, Value, random_constant
+from differential.operations import Operation
+from differential.values import Operand, Type, parse_type, splat
+from support import run, tool
+
+# For each family, the target whose instructions they are, and the features that llc needs for all of them.
+HOMES = {"x86": ("avx2", "+pclmul,+crc32"), "aarch64": ("aarch64", "+aes,+crc,+dotprod,+rdm"),
+         "arm": ("armv7", "+neon,+vfp4"), "ppc": ("pwr9", "+crypto")}
+
+# Their manuals only bound their error.
+ESTIMATES = r"x86\..*\.(rcp|rsqrt)\.|ppc\..*\.(vrefp|vrsqrtefp|vexptefp|vlogefp|xvre[sd]p|xvrsqrte[sd]p)$|ppc\.fr(e|sqrte)s?$"
+
+MEMORY = Type(8, 160)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    operand: Optional[Operand]  # None for a pointer
+    is_constant: bool
+
+
+@dataclass(frozen=True)
+class Form:
+    name: str
+    results: tuple[Type, ...]
+    parameters: tuple[Parameter, ...]
+
+    @property
+    def family(self) -> str:
+        return self.name.split(".")[1]
+
+    @property
+    def label(self) -> str:
+        types = [*self.results[:1], *(each.operand.type for each in self.parameters[:2] if each.operand)]
+        return f"{self.name.removeprefix('llvm.')}:{'.'.join(dict.fromkeys(type_.suffix for type_ in types))}"
+
+
+def _parameter(name: str, text: str, earlier: Sequence[Parameter]) -> Parameter:
+    suffix, equals, bounds = text.partition("=")
+    if suffix == "p":
+        return Parameter(None, False)
+    least, _, greatest = bounds.partition("..")
+    within = (int(least), int(greatest)) if bounds else None
+    if "gather" in name and earlier and not earlier[-1].operand:
+        within = (0, 15)
+    return Parameter(Operand(parse_type(suffix), within), bool(equals))
+
+
+@lru_cache(maxsize=None)
+def forms() -> list[Form]:
+    result = []
+    for line in dict.fromkeys(run(tool("tool_intrinsics")).splitlines()):
+        (name, *results), texts = (part.split() for part in line.split(":"))
+        parameters: list[Parameter] = []
+        for text in texts:
+            parameters.append(_parameter(name, text, parameters))
+        if not re.search(ESTIMATES, name):
+            result.append(Form(name, tuple(map(parse_type, results)), tuple(parameters)))
+    return result
+
+
+def _immediate(form: Form, rng: random.Random, operand: Operand, variant: int) -> Value:
+    """The first two variants take the ends of the range."""
+    is_last = operand is form.parameters[-1].operand
+    if is_last and "gather" in form.name:
+        lane = 1 << variant % 4
+    elif is_last and re.search(r"arm\.neon\.v(ld|st)\d(lane|dup)?$", form.name):
+        lane = 1  # the alignment
+    else:
+        least, greatest = operand.within or (0, 255)
+        lane = (least, greatest)[variant] if variant < 2 else rng.randint(least, greatest)
+    return Value(operand.type, splat(operand.type, lane))
+
+
+def _call(form: Form, case: Case, arguments: Sequence[object]) -> list[Value]:
+    """The name is made unique by the types, which are not always those that LLVM would put in it."""
+    texts = [each.operand.type.suffix if each.operand else "p0" for each in form.parameters]
+    is_overloaded = form.family in ("aarch64", "arm") and sum(each.name == form.name for each in forms()) > 1
+    name = ".".join([form.name, *([type_.suffix for type_ in form.results[:1]] + texts if is_overloaded else [])])
+    if len(form.results) == 1:
+        return [case.call(form.results[0], name, *arguments)]
+    if not form.results:
+        case.lines.append(f"  {case.call_text('void', name, arguments)}")
+        return []
+    struct = f"{{{', '.join(map(str, form.results))}}}"
+    whole = case.emit(form.results[0], case.call_text(struct, name, arguments))
+    return [case.emit(type_, f"extractvalue {struct} {whole.text}, {i}") for i, type_ in enumerate(form.results)]
+
+
+def _form_cases(form: Form, seed: int) -> Iterator[Case]:
+    """Immediates take several values. Without any, the last operand is variable, then small, then constant."""
+    has_immediate = any(each.is_constant for each in form.parameters)
+    for variant in range(4 if has_immediate else 5 if len(form.parameters) > 1 else 1):
+        rng = random.Random(f"{form.label} {variant} {seed}")
+        case = Case(f"{form.label}:{variant}", is_aligned=variant % 2 == 0 or not all(p.operand for p in form.parameters))
+        arguments: list[object] = []
+        for parameter in form.parameters:
+            operand = parameter.operand
+            if not operand:
+                arguments.append(case.input_address(Operand(MEMORY)) if form.results else case.output_address(MEMORY))
+            elif parameter.is_constant:
+                arguments.append(_immediate(form, rng, operand, variant))
+            elif has_immediate or parameter is not form.parameters[-1] or variant == 0:
+                arguments.append(case.load(operand))
+            else:
+                if variant in (1, 2) and not operand.type.is_float:
+                    operand = Operand(operand.type, (0, min(operand.type.bits + 1, 40)))
+                arguments.append(case.load(operand) if variant == 1 else random_constant(rng, operand, variant != 4))
+        for value in _call(form, case, arguments):
+            case.store(value)
+        yield case
+
+
+def all_cases(seed: int = 0) -> list[Case]:
+    return [case for form in forms() for case in _form_cases(form, seed)]
+
+
+def _build(form: Form, case: Case, *values: Value) -> Value:
+    rng, variables = random.Random(case.names), iter(values)
+    arguments = [_immediate(form, rng, each.operand, 2) if each.is_constant and each.operand else next(variables)
+                 for each in form.parameters]
+    return rng.choice(_call(form, case, arguments))
+
+
+def pure_operations() -> list[Operation]:
+    """Those that a generated program can use."""
+    return [Operation(form.label, [each.operand for each in form.parameters if each.operand and not each.is_constant],
+                      partial(_build, form))
+            for form in forms() if form.results and all(each.operand for each in form.parameters)
+            and not all(each.is_constant for each in form.parameters)]
