@@ -25,13 +25,32 @@ static ArmCondition integer_condition(uint32_t predicate) {
     return conditions[predicate];
 }
 
-// Emits exactly one instruction.
+// Sets the Z flag if the value is zero.
+static void test_zero(Selector *s, Ref x) {
+    const Node node = *node_at(s->fn, x);
+    if ((node.op == OP_AND || node.op == OP_XOR) && select_can_fold(s, x))
+        ARM_EMIT(s, node.op == OP_AND ? ARM_TST : ARM_TEQ, TYPE_I32, arg_value(node.args[0]), arg_value(node.args[1]));
+    else
+        ARM_EMIT(s, ARM_CMP, TYPE_I32, arg_value(x), arg_imm(0));
+}
+
+static void test_either_zero(Selector *s, Ref x) {
+    const Node node = *node_at(s->fn, x);
+    if (node.op != OP_OR || !select_can_fold(s, x)) {
+        test_zero(s, x);
+    } else if (op_of(s->fn, node.args[0]) == OP_XOR || op_of(s->fn, node.args[1]) == OP_XOR) {
+        test_zero(s, node.args[0]);
+        test_zero(s, node.args[1]);
+        set_condition(armv7_last(s), ARM_EQ);
+    } else {
+        ARM_EMIT(s, ARM_ORRS, TYPE_I32, arg_value(node.args[0]), arg_value(node.args[1]));
+    }
+}
+
 static ArmCondition compare_integers(Selector *s, uint32_t predicate, Ref x, Ref y) {
-    const Node left = *node_at(s->fn, x), right = *node_at(s->fn, y);
-    if (icmp_is_equality(predicate) && is_const_equal(s->fn, y, 0) && (left.op == OP_AND || left.op == OP_XOR) &&
-        select_can_fold(s, x)) {
-        ARM_EMIT(s, left.op == OP_AND ? ARM_TST : ARM_TEQ, TYPE_I32, arg_value(left.args[0]), arg_value(left.args[1]));
-    } else if (right.op != OP_CONST && armv7_is_flexible(s, x) && !armv7_is_flexible(s, y)) {
+    if (icmp_is_equality(predicate) && is_const_equal(s->fn, y, 0)) {
+        test_either_zero(s, x);
+    } else if (op_of(s->fn, y) != OP_CONST && armv7_is_flexible(s, x) && !armv7_is_flexible(s, y)) {
         ARM_EMIT(s, ARM_CMP, TYPE_I32, arg_value(y), arg_value(x));
         predicate = icmp_swapped(predicate);
     } else {
@@ -88,21 +107,30 @@ static ArmCondition compare_twice(Selector *s, const Node *both) {
     return condition;
 }
 
-// The order of two pairs, which is that of their high words unless those are equal, is a subtraction with borrow.
-static ArmCondition compare_pairs(Selector *s, const Node *select) {
-    const Node same = *node_at(s->fn, select->args[0]), low = *node_at(s->fn, select->args[1]),
-               high = *node_at(s->fn, select->args[2]);
+// The order of two pairs, `high || (same && low)`, is that which a subtraction with borrow finds.
+static ArmCondition order_pairs(Selector *s, Node high, Node same, Node low) {
     if (same.op != OP_ICMP || low.op != OP_ICMP || high.op != OP_ICMP || same.aux != ICMP_EQ) return ARM_ALWAYS;
-    if (!icmp_is_unsigned(low.aux) || icmp_is_equality(high.aux)) return ARM_ALWAYS;
-    const bool swaps_low = low.aux >= ICMP_UGT, negates = low.aux & 1;
-    const uint32_t order = icmp_as_unsigned(high.aux);
-    const bool swaps_high = (order == ICMP_UGT || order == ICMP_UGE) != negates;
+    if (!icmp_is_unsigned(low.aux) || icmp_is_equality(high.aux) || high.aux & 1) return ARM_ALWAYS;
     if ((same.args[0] != high.args[0] || same.args[1] != high.args[1]) &&
         (same.args[0] != high.args[1] || same.args[1] != high.args[0]))
         return ARM_ALWAYS;
+    const bool swaps_low = low.aux >= ICMP_UGT, negates = low.aux & 1;
+    const bool swaps_high = (icmp_as_unsigned(high.aux) == ICMP_UGT) != negates;
     ARM_EMIT(s, ARM_CMP, TYPE_I32, arg_value(low.args[swaps_low]), arg_value(low.args[!swaps_low]));
     ARM_EMIT(s, ARM_SBCS, TYPE_I32, arg_value(high.args[swaps_high]), arg_value(high.args[!swaps_high]));
     return (ArmCondition)((icmp_is_signed(high.aux) ? ARM_LT : ARM_LO) ^ negates);
+}
+
+static ArmCondition compare_either(Selector *s, const Node *either) {
+    for (uint32_t i = 0; i < 4; i++) {
+        const Node both = *node_at(s->fn, either->args[i / 2]);
+        if (both.op != OP_AND) continue;
+        const ArmCondition holds =
+            order_pairs(s, *node_at(s->fn, either->args[1 - i / 2]), *node_at(s->fn, both.args[i % 2]),
+                        *node_at(s->fn, both.args[1 - i % 2]));
+        if (holds != ARM_ALWAYS) return holds;
+    }
+    return compare_twice(s, either);
 }
 
 // Gives ARM_ALWAYS, and emits nothing, if the i1 is not something that sets flags.
@@ -117,9 +145,8 @@ static ArmCondition compare(Selector *s, Ref condition) {
     case OP_SSUB_OVERFLOW:
         ARM_EMIT(s, node.op == OP_SSUB_OVERFLOW ? ARM_CMP : ARM_CMN, TYPE_I32, arg_value(x), arg_value(y));
         return node.op == OP_UADD_OVERFLOW ? ARM_HS : ARM_VS;
-    case OP_AND:
-    case OP_OR: return compare_twice(s, &node);
-    case OP_SELECT: return compare_pairs(s, &node);
+    case OP_AND: return compare_twice(s, &node);
+    case OP_OR: return compare_either(s, &node);
     default: return ARM_ALWAYS;
     }
 }
@@ -130,11 +157,7 @@ ArmCondition armv7_test(Selector *s, Ref condition) {
         condition = arg_of(s->fn, condition, 0);
     ArmCondition holds = compare(s, condition);
     if (holds != ARM_ALWAYS) return (ArmCondition)(holds ^ negations);
-    const Node node = *node_at(s->fn, condition);
-    if ((node.op == OP_AND || node.op == OP_OR) && select_can_fold(s, condition))
-        ARM_EMIT(s, node.op == OP_AND ? ARM_TST : ARM_ORRS, TYPE_I32, arg_value(node.args[0]), arg_value(node.args[1]));
-    else
-        ARM_EMIT(s, ARM_CMP, TYPE_I32, arg_value(condition), arg_imm(0));
+    test_either_zero(s, condition);
     return (ArmCondition)(ARM_NE ^ negations);
 }
 

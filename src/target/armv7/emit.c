@@ -22,11 +22,6 @@ ArmClass armv7_class_of(Type type) {
     return type == TYPE_F32 ? ARM_CLASS_LOW_D : type == TYPE_F64 ? ARM_CLASS_D : ARM_CLASS_CORE;
 }
 
-bool armv7_is_short(const Selector *s, Arg arg) {
-    if (arg.kind == ARG_VALUE) return !armv7_is_quad(type_of(s->fn, (Ref)arg.value));
-    return is_upper(arg) || !armv7_is_quad(s->mf->vregs.items[arg.value].type);
-}
-
 Arg armv7_upper(Selector *s, Arg quad) { return (Arg){ARG_REG, select_register(s, quad) | UPPER_HALF}; }
 
 // Looks through a slice that is the upper half of a Q register.
@@ -91,16 +86,9 @@ static ArmClass class_of_operand(const ArmForm *form, ArmOperand operand, Type t
     }
 }
 
-static bool is_quad_class(ArmClass reg_class) { return reg_class == ARM_CLASS_Q || reg_class == ARM_CLASS_LOW_Q; }
-
-static Operand vector_use(Draft *d, Arg arg, ArmOperand operand, ArmClass reg_class) {
-    Selector *s = d->s;
-    if (!is_quad_class(reg_class)) return use_of(s, as_half(s, arg), reg_class);
-    if (arg.kind == ARG_NONE || !armv7_is_short(s, arg)) return use_of(s, arg, reg_class);
-    const bool is_listed = operand.flags & OPERAND_FOLLOWS || armv7_form(d->inst.opcode)->extra == EXTRA_TABLE;
-    if (operand.flags & OPERAND_TIED || is_listed || reg_class == ARM_CLASS_LOW_Q)
-        return use_of(s, armv7_join(s, d->inst.type, arg, arg_none()), reg_class);
-    return use_of(s, as_half(s, arg), ARM_CLASS_EVEN_D);
+static Operand vector_use(Selector *s, Arg arg, ArmClass reg_class) {
+    if (!armv7_is_quad_class(reg_class)) return use_of(s, as_half(s, arg), reg_class);
+    return use_of(s, armv7_settle(s, TYPE_F64, arg), reg_class);
 }
 
 static bool is_clamped(Op op) { return op >= OP_SHL_CLAMPED && op <= OP_ASHR_CLAMPED; }
@@ -216,8 +204,8 @@ static Vreg add_def(Draft *d, ArmOperand operand, ArmClass reg_class) {
     Type type = d->inst.type;
     if (reg_class == ARM_CLASS_CORE)
         type = TYPE_I32;
-    else if (is_quad_class(reg_class) || is_vector(type))
-        type = register_type(type, is_quad_class(reg_class));
+    else if (armv7_is_quad_class(reg_class) || is_vector(type))
+        type = register_type(type, armv7_is_quad_class(reg_class));
     else
         type = float_type(max_u32(lane_bits(type), 32));
     const Vreg vreg = machine_new_vreg(d->s->mf, reg_class, type);
@@ -252,8 +240,7 @@ Arg armv7_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_
             if (lane->value >= per_half) arg = armv7_upper(s, arg);
             lane->value %= per_half;
         }
-        const Operand use =
-            reg_class == ARM_CLASS_CORE ? use_of(s, arg, reg_class) : vector_use(&d, arg, *operand, reg_class);
+        const Operand use = reg_class == ARM_CLASS_CORE ? use_of(s, arg, reg_class) : vector_use(s, arg, reg_class);
         add_operand(&d, flagged_operand(use, operand->flags));
     }
     if (form->extra == EXTRA_FLEXIBLE) {

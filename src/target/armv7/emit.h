@@ -15,9 +15,6 @@ bool armv7_is_flexible(const Selector *s, Ref ref);
 // Whether a shift's count is right if only its low byte is read, as the instructions do.
 bool armv7_counts_by_byte(const Function *fn, const Node *shift);
 
-// Whether the vector is held in one D register, whatever its type may suggest.
-bool armv7_is_short(const Selector *s, Arg arg);
-
 // Emits a compare, and returns the condition under which the i1 is true.
 ArmCondition armv7_test(Selector *s, Ref condition);
 
@@ -35,9 +32,10 @@ Arg armv7_absolute(Selector *s, Ref x);
 Arg armv7_add_carry(Selector *s, Ref x, Ref y, Ref carry);
 Arg armv7_subtract_borrow(Selector *s, Ref x, Ref y, Ref borrow);
 
-// These select the root, in select_memory.c.
-Arg armv7_constant(Selector *s);
-Arg armv7_address(Selector *s);
+Arg armv7_constant(Selector *s, Ref ref);
+Arg armv7_address(Selector *s, Ref ref);
+
+// These select the root.
 Arg armv7_thread_local(Selector *s);
 Arg armv7_stack_guard(Selector *s);
 Arg armv7_stack(Selector *s);

@@ -1,5 +1,5 @@
 // Improves selected code while it is still SSA, one block at a time: lets one instruction give the results of two,
-// and makes accesses advance their pointers, since NEON's cannot add an offset.
+// makes accesses advance their pointers, since NEON's cannot add an offset, and fits short vectors to Q operands.
 #include "target/armv7/armv7.h"
 
 enum { TABLE_SIZE = 64, NO_INST = 0 };
@@ -216,6 +216,34 @@ static bool merge_with_access(Improver *m, const MachineInst *add) {
     return true;
 }
 
+static bool is_in_list(const MachineInst *inst, const Operand *use) {
+    const bool has_follower = use + 1 < inst->operands + inst->operand_count && use[1].flags & OPERAND_FOLLOWS;
+    return has_follower || use->flags & OPERAND_FOLLOWS;
+}
+
+// A value in a D register may be read as a Q register whose upper half is undefined. Any even register will do for
+// that, unless the instruction writes it or cares where it is.
+static void widen_short_uses(Improver *m, MachineInst *inst) {
+    for (Operand *use = inst->operands; use < inst->operands + inst->operand_count; use++) {
+        const bool wants_quad = armv7_is_quad_class(use->reg_class);
+        if ((!wants_quad && !(use->flags & OPERAND_UPPER)) || use->vreg == NO_VREG) continue;
+        if (armv7_is_quad_class(m->mf->vregs.items[use->vreg].reg_class)) continue;
+        if (!wants_quad) {
+            *use = (Operand){NO_VREG, use->reg, use->reg_class, use->flags & (uint8_t)~OPERAND_UPPER};
+        } else if (inst->opcode >= MI_FIRST_TARGET_OPCODE && use->reg_class == ARM_CLASS_Q && !use->flags &&
+                   !is_in_list(inst, use)) {
+            use->reg_class = ARM_CLASS_EVEN_D;
+        } else {
+            const Type type = vector_type(TYPE_I8, 16);
+            Operand *join = machine_append(m->mf, m->insts, MI_JOIN, type, 3)->operands;
+            join[0] = def_operand(machine_new_vreg(m->mf, ARM_CLASS_Q, type), ARM_CLASS_Q);
+            join[1] = use_operand(use->vreg, ARM_CLASS_D);
+            join[2] = use_operand(NO_VREG, ARM_CLASS_D);
+            use->vreg = join[0].vreg;
+        }
+    }
+}
+
 static void forget(Improver *m) {
     memset(m->siblings, 0, sizeof m->siblings);
     for (uint32_t i = 0; i < TABLE_SIZE; i++) m->accesses[i].inst = NO_INST;
@@ -230,6 +258,7 @@ static void improve_block(Improver *m, MachineBlock *block) {
     forget(m);
     for (MachineInst *inst = old.items; inst < old.items + old.count; inst++) {
         if (m->replacements) apply_replacements(m, inst);
+        widen_short_uses(m, inst);
         if (inst->flags & INST_CALLS) forget(m);
         if (inst->opcode >= MI_FIRST_TARGET_OPCODE) {
             if (merge_with_access(m, inst) || merge_with_sibling(m, inst)) continue;

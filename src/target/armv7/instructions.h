@@ -176,6 +176,9 @@ extern const ArmForm armv7_forms[ARM_FORM_COUNT];
 
 static inline const ArmRow *armv7_row(uint32_t opcode) { return &armv7_rows[opcode - MI_FIRST_TARGET_OPCODE]; }
 static inline const ArmForm *armv7_form(uint32_t opcode) { return &armv7_forms[armv7_row(opcode)->form]; }
+static inline bool armv7_is_quad_class(uint32_t reg_class) {
+    return reg_class == ARM_CLASS_Q || reg_class == ARM_CLASS_LOW_Q;
+}
 static inline bool armv7_is_quad(Type type) { return type_bytes(type) > 8; }
 
 // The bytes in the narrowest lanes that an instruction works on.

@@ -11,12 +11,45 @@ static Ref call_helper(Builder *b, const char *name, Type result, Ref argument) 
 // Does a scalar operation in the one lane of a vector.
 static Ref in_vector(Builder *b, const Node *scalar) {
     const Node node = *scalar;
-    const Type type = vector_type(node.type, 1);
+    const Type type = vector_type(node.type, 1), operand_type = vector_type(type_of(b->fn, node.args[0]), 1);
     Ref operands[3] = {0};
     for (uint32_t i = 0; i < op_operand_count(node.op); i++)
-        operands[i] = build_cast(b, OP_BITCAST, type, node.args[i]);
+        operands[i] = build_cast(b, OP_BITCAST, operand_type, node.args[i]);
     return build_cast(b, OP_BITCAST, node.type,
                       build_node(b, node.op, node.aux, type, operands[0], operands[1], operands[2]));
+}
+
+// A shift instruction reads the low byte of its count, so that a small negative count shifts everything out.
+static Ref shift_by_byte(Builder *b, Op op, Ref x, Ref count) {
+    return build_binary(b, (Op)(op - OP_SHL + OP_SHL_CLAMPED), x, build_with_const(b, OP_AND, count, 0xFF));
+}
+
+static Ref shift_pair(Builder *b, uint32_t op, Ref value, Ref count) {
+    const Halves x = split_value(b, value);
+    const bool is_left = op == OP_SHL;
+    const Ref source = is_left ? x.low : x.high, excess = build_with_const(b, OP_ADD, count, (uint64_t)-32);
+    const Ref kept = shift_by_byte(b, is_left ? OP_SHL : OP_LSHR, is_left ? x.high : x.low, count);
+    const Ref crossing = shift_by_byte(b, is_left ? OP_LSHR : OP_SHL, source,
+                                       build_binary(b, OP_SUB, build_const(b, TYPE_I32, 32), count));
+    const Ref near = build_binary(b, OP_OR, kept, crossing), far = shift_by_byte(b, (Op)op, source, excess);
+    const Ref receiver = op == OP_ASHR
+                             ? build_select(b, build_icmp(b, ICMP_SLT, count, build_const(b, TYPE_I32, 32)), near, far)
+                             : build_binary(b, OP_OR, near, far);
+    const Ref giver = shift_by_byte(b, (Op)op, source, count);
+    return join_halves(b, TYPE_I64, is_left ? giver : receiver, is_left ? receiver : giver);
+}
+
+// A node has one result, so the two words travel as a vector.
+static Ref atomic_pair(Builder *b, const Node *atomic) {
+    Node node = *atomic;
+    node.type = vector_type(TYPE_I32, 2);
+    for (uint32_t i = 1; i < op_operand_count(node.op); i++)
+        node.args[i] = build_cast(b, OP_BITCAST, node.type, node.args[i]);
+    return build_cast(b, OP_BITCAST, TYPE_I64, builder_emit(b, &node));
+}
+
+static Ref store_pair(Builder *b, Ref address, Ref value, uint32_t access) {
+    return build_node(b, OP_ATOMIC_UPDATE, access | RMW_EXCHANGE << ACCESS_UPDATE_SHIFT, TYPE_I64, address, value, 0);
 }
 
 static Ref build_pairwise(Builder *b, uint32_t op, Ref x, Ref y) {

@@ -34,6 +34,12 @@ static void constrain_call(Selector *s, MachineInst *call) {
     *callee = fixed_operand(*callee, R(ARM_IP));
 }
 
+// A branch to an undefined weak symbol is not sure to be linked as a call to it is.
+static bool can_tail_call(const Selector *s, const Symbol *callee) {
+    (void)s;
+    return !callee || callee->is_defined || callee->linkage != LINKAGE_WEAK;
+}
+
 static bool invert_branch(MachineInst *branch) {
     if (branch->condition == ARM_ALWAYS) return false;
     branch->condition ^= 1;
@@ -55,6 +61,7 @@ const MachineModel armv7_model = {
     .branch = armv7_branch,
     .jump_through_table = armv7_jump_through_table,
     .constrain_call = constrain_call,
+    .can_tail_call = can_tail_call,
     .before_allocation = armv7_improve,
     .invert_branch = invert_branch,
     .finish = armv7_finish,

@@ -57,11 +57,8 @@ static Arg in_single(Selector *s, Ref x) {
 }
 
 static Type root_type(const Selector *s) { return type_of(s->fn, s->root); }
-static Arg join(Selector *s, Ref low, Ref high) {
-    return armv7_join(s, root_type(s), arg_value(low), high ? arg_value(high) : arg_none());
-}
+static Arg join(Selector *s, Ref low, Ref high) { return armv7_join(s, root_type(s), arg_value(low), arg_value(high)); }
 static Arg upper(Selector *s, Ref quad) { return armv7_settle(s, root_type(s), armv7_upper(s, arg_value(quad))); }
-static Arg at_bottom(Selector *s, Ref x) { return armv7_is_quad(root_type(s)) ? join(s, x, NO_REF) : arg_value(x); }
 
 static Arg insert_double(Selector *s, Ref vector, Ref x, int64_t lane) {
     if (!armv7_is_quad(root_type(s))) return arg_value(x);

@@ -13,9 +13,10 @@ static Arg integer_constant(Selector *s, uint32_t value) {
     return ARM_EMIT(s, value >> 16 ? ARM_CONSTANT : ARM_MOVW, TYPE_I32, arg_imm(value));
 }
 
-static Arg literal(Selector *s, Type type) {
+static Arg literal(Selector *s, Ref ref) {
+    const Type type = type_of(s->fn, ref);
     const uint32_t bytes = type == TYPE_F32 ? 4 : armv7_is_quad(type) ? 16 : 8;
-    const Place place = select_pooled_constant(s, s->root, bytes);
+    const Place place = select_pooled_constant(s, ref, bytes);
     const Vreg result = machine_new_vreg(s->mf, armv7_class_of(type), type);
     MachineInst *inst = select_append(s, ARM_VLDR, bytes == 4 ? TYPE_F32 : vector_of_bytes(TYPE_F64, bytes), 1);
     inst->operands[0] = def_operand(result, armv7_class_of(type));
@@ -25,17 +26,17 @@ static Arg literal(Selector *s, Type type) {
     return arg_reg(result);
 }
 
-Arg armv7_constant(Selector *s) {
-    const Node node = *node_at(s->fn, s->root);
+Arg armv7_constant(Selector *s, Ref ref) {
+    const Node node = *node_at(s->fn, ref);
     if (armv7_class_of(node.type) == ARM_CLASS_CORE) return integer_constant(s, node.args[0]);
     uint64_t bits = 0;
-    if (!neon_repeated_bits(s->fn, s->root, &bits)) return literal(s, node.type);
+    if (!neon_repeated_bits(s->fn, ref, &bits)) return literal(s, ref);
     NeonImmediate immediate = NO_NEON_IMMEDIATE;
     if (node.type == TYPE_F32 || lane_kind(node.type) == LANE_F64)
         immediate = neon_float_immediate(bits, lane_bits(node.type));
     if (immediate != NO_NEON_IMMEDIATE) return ARM_EMIT(s, ARM_FMOV_IMM, node.type, arg_imm(immediate));
     immediate = neon_move_immediate(bits, false);
-    if (immediate == NO_NEON_IMMEDIATE) return literal(s, node.type);
+    if (immediate == NO_NEON_IMMEDIATE) return literal(s, ref);
     const Type lane = neon_immediate_lane(immediate);
     const uint32_t opcode = is_float(lane) ? ARM_VMOV_F_IMM : neon_is_inverted(immediate) ? ARM_VMVN_IMM : ARM_VMOV_IMM;
     return ARM_EMIT(s, opcode, vector_of_bytes(lane, armv7_is_quad(node.type) ? 16 : 8), arg_imm(immediate));
@@ -49,8 +50,8 @@ static Arg symbol_address(Selector *s, SymbolId symbol, int32_t offset) {
     return ARM_EMIT(s, ARM_ADD, TYPE_I32, start, integer_constant(s, (uint32_t)offset));
 }
 
-Arg armv7_address(Selector *s) {
-    const Place place = select_place(s, s->root);
+Arg armv7_address(Selector *s, Ref ref) {
+    const Place place = select_place(s, ref);
     return place.kind == PLACE_SYMBOL ? symbol_address(s, place.id, place.offset)
                                       : address_of(s, place, ARM_REFERENCE_DIRECT);
 }
