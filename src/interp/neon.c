@@ -91,6 +91,12 @@ static double step(double a, double b, double c, bool is_single) {
     return is_single ? (double)fmaf((float)-a, (float)b, (float)c) : fma(-a, b, c);
 }
 
+// Passes through the result's lane, to be rounded as that is.
+static double rounded_product(const Evaluation *e, uint32_t lane, double a, double b) {
+    set_float_lane(e, lane, a * b);
+    return float_lane(e, (Value){e->node->type, e->result}, lane);
+}
+
 static bool is_quiet_nan(Value value, uint32_t lane) {
     const uint64_t pattern = lane_bits(value.type) == 32 ? 0x7FC00000 : UINT64_C(0x7FF8) << 48;
     return (unsigned_lane(value, lane) & pattern) == pattern;
@@ -128,6 +134,8 @@ static double float_result(const Evaluation *e, uint32_t lane) {
     case OP_FRECPS: return is_indefinite ? 2 : step(a, b, 2, is_single);
     case OP_FRSQRTS:
         return is_indefinite ? 1.5 : fabs(a) < 1 ? step(a, b / 2, 1.5, is_single) : step(a / 2, b, 1.5, is_single);
+    case OP_VRECPS: return is_indefinite ? 2 : 2 - rounded_product(e, lane, a, b);
+    case OP_VRSQRTS: return is_indefinite ? 1.5 : (3 - rounded_product(e, lane, a, b)) / 2;
     case OP_FMULX: return is_indefinite ? copysign(2, a) * copysign(1, b) : a * b;
     case OP_FPTRUNC_ODD: return rounded_to_odd(a);
     default: return extreme_number(e, lane, a, b);

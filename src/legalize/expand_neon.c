@@ -161,6 +161,11 @@ static Ref is_indefinite(Builder *b, Ref x, Ref y) {
     return build_binary(b, OP_AND, build_fcmp(b, FCMP_UNO, product, product), build_fcmp(b, FCMP_ORD, x, y));
 }
 
+static Ref product_or_zero(Builder *b, Ref x, Ref y) {
+    const Ref is_zero = is_indefinite(b, x, y);
+    return build_select(b, is_zero, build_const(b, type_of(b->fn, x), 0), build_binary(b, OP_FMUL, x, y));
+}
+
 // Halves a factor that stays exact, so that the sum cannot overflow on its way.
 static Ref root_step(Builder *b, Ref x, Ref y) {
     const Ref magnitude = build_unary(b, OP_FABS, x), half_of_three = float_constant(b, type_of(b->fn, x), 1.5);
