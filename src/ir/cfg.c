@@ -186,3 +186,12 @@ Cfg cfg_analyze(const Function *fn, Arena *arena) {
     if (find_loops(&a)) group_loops(&a);
     return a.cfg;
 }
+
+BlockId *blocks_of_nodes(const Function *fn, const Cfg *cfg, Arena *arena) {
+    BlockId *blocks = ARENA_ZEROED(arena, BlockId, fn->nodes.count);
+    for (uint32_t rank = 1; rank < cfg->count; rank++) {
+        const Block block = fn->blocks.items[cfg->order[rank]];
+        for (Ref ref = block.first; ref <= block.last; ref++) blocks[ref] = cfg->order[rank];
+    }
+    return blocks;
+}

@@ -26,6 +26,9 @@ static inline bool cfg_dominates(const Cfg *cfg, BlockId above, BlockId below) {
     return cfg->blocks[above].tree_first <= place && place < cfg->blocks[above].tree_end;
 }
 
+// By Ref: the block that holds it; 0 for a node of an unreachable block.
+BlockId *blocks_of_nodes(const Function *fn, const Cfg *cfg, Arena *arena);
+
 // By Ref: how many operands of needed nodes name it. A node is needed if it has an effect or a needed user;
 // a jump's argument counts only if its phi is needed.
 uint32_t *count_uses(const Function *fn, const Cfg *cfg, Arena *arena);

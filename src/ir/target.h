@@ -57,6 +57,10 @@ typedef struct Arch {
     RewriteRules *split, *lower;
     bool (*is_native)(const Target *target, const Function *fn, const Node *node);
 
+    // Whether a load or store of this type, which may be illegal, can add `index << scale` to its base for free,
+    // and with `has_offset` a constant too. If not, or if this is null, loops step a pointer instead.
+    bool (*can_index)(Type type, uint32_t scale, bool has_offset);
+
     const Abi *abi;
     const MoveSet *moves;
     const MachineModel *model;

@@ -21,8 +21,10 @@ typedef struct {
     Type type;
     uint32_t source_offset;
     PhysReg reg;         // or NO_REG for the stack
-    bool is_upper_float; // an f32 in the upper half of `reg`, whose lower half another placement may use
+    bool is_upper_float; // an f32, or its bits as an i32, in the upper half of `reg`, whose lower half another
+                         // placement may use
     bool is_duplicate;   // the receiver ignores it
+    bool has_no_home;    // a by-value piece in a register, for which the callee must find memory itself
     // From the stack pointer at the call. For a by-value piece in a register: where the callee stores it,
     // next to the piece's neighbours; that may be negative, if the target's prologue makes room.
     int32_t stack_offset;

@@ -98,8 +98,12 @@ static void select_block(Selector *s, BlockId id) {
     state->last_effect = block.last;
     state->groups.count = 0;
     s->insts.count = 0;
-    for (Ref ref = block.last; ref >= block.first; ref--) {
+    select_node(s, block.last);
+    for (Ref ref = state->block_of ? state->last_hoisted[id] : NO_REF; ref != NO_REF; ref = state->hoisted_before[ref])
+        if (state->registers[ref] == DEMANDED) select_node(s, ref);
+    for (Ref ref = block.last - 1; ref >= block.first; ref--) {
         const Node *node = node_at(s->fn, ref);
+        if (state->block_of && state->block_of[ref] != id) continue;
         if ((state->registers[ref] != DEMANDED && !node_has_effect(node)) || node->op == OP_PARAM) continue;
         if (node->op == OP_RESULT) {
             ARRAY_PUSH(s->mf->arena, state->pending_results, ref);
@@ -142,7 +146,6 @@ static void add_machine_block(Selector *s, BlockId id) {
     }
     const Block nodes = s->fn->blocks.items[id];
     for (Ref ref = nodes.first; ref <= nodes.last; ref++) {
-        if (s->state->block_of) s->state->block_of[ref] = id;
         if (op_of(s->fn, ref) != OP_PHI || !s->state->uses[ref]) continue;
         const Type type = type_of(s->fn, ref);
         s->state->registers[ref] = machine_new_vreg(mf, select_class(s, type), type);
@@ -188,9 +191,6 @@ MachineFunction *select_function(Function *fn, const Target *target, Arena *aren
     state.uses = count_uses(fn, &state.cfg, arena);
     state.registers = ARENA_ZEROED(arena, Vreg, fn->nodes.count);
     state.hoisted_into = ARENA_ZEROED(arena, uint32_t, fn->blocks.count);
-    for (uint32_t rank = 0; rank < state.cfg.count && !state.block_of; rank++)
-        if (state.cfg.blocks[state.cfg.order[rank]].loop_depth)
-            state.block_of = ARENA_ZEROED(arena, BlockId, fn->nodes.count);
 
     Builder constants;
     builder_init(&constants, fn, true);
@@ -198,6 +198,7 @@ MachineFunction *select_function(Function *fn, const Target *target, Arena *aren
     Selector s = {fn,  target, create_machine_function(fn, target, arena, state.cfg.count), &constants, NO_REF,
                   {0}, &state};
     for (uint32_t rank = 0; rank < state.cfg.count; rank++) add_machine_block(&s, state.cfg.order[rank]);
+    hoist_invariants(&s);
     for (uint32_t rank = state.cfg.count; rank--;) select_block(&s, state.cfg.order[rank]);
     resolve_stand_ins(&s);
     return s.mf;

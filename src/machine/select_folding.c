@@ -8,6 +8,7 @@ uint32_t select_use_count(const Selector *s, Ref ref) {
 }
 
 bool select_is_in_block(const Selector *s, Ref ref) {
+    if (s->state->block_of) return ref < s->state->counted_nodes && s->state->block_of[ref] == s->state->block;
     const Block block = s->fn->blocks.items[s->state->block];
     return block.first <= ref && ref <= block.last;
 }

@@ -28,6 +28,8 @@ struct SelectorState {
     uint32_t counted_nodes; // how many `uses` covers
     Vreg *registers;        // by Ref: NO_VREG, DEMANDED, or once selected its register or another's stand-in
     BlockId *block_of;      // by Ref; null if there are no loops
+    Ref *last_hoisted;      // by BlockId: the last node that has moved to its end from a loop
+    Ref *hoisted_before;    // by Ref: the one that moved there before it
     BlockId block;
     BlockId hoisting_block; // where this block's constants go
     Ref last_effect;        // the nearest before the root, or something before the block
@@ -47,6 +49,9 @@ Vreg select_free_value(Selector *s, Ref ref, bool may_hoist);
 // Selects a node that the driver handles itself; gives ARG_NONE for any other.
 Arg select_control(Selector *s, Ref ref);
 void select_entry(Selector *s);
+
+// Sets `block_of`, moving work that a loop would repeat to just before that loop.
+void hoist_invariants(Selector *s);
 
 // Fails if no rule applies.
 Arg select_by_rules(Selector *s, Ref ref);

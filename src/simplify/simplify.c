@@ -4,7 +4,9 @@
 #include "ir/rewriter.h"
 #include "simplify/fold.h"
 #include "simplify/idioms.h"
+#include "simplify/loops.h"
 #include "simplify/shuffles.h"
+#include "simplify/slots.h"
 
 static Ref simplify_node(Builder *b, const Node *node) {
     if (!op_is_pure((Op)node->op)) return builder_emit(b, node);
@@ -16,18 +18,18 @@ static Ref simplify_node(Builder *b, const Node *node) {
 
 static bool has_one_entry(const Rewriter *r, BlockId block) { return r->cfg.blocks[block].predecessors.count == 1; }
 
-// `next` is the block that will be rewritten after this one. If only this jump leads there, the two become one.
-static void rewrite_jump(Rewriter *r, const Node *jump, BlockId next) {
+// If only this jump leads to the block that is rewritten next, the two become one.
+static void rewrite_jump(Rewriter *r, const LoopPlan *loops, BlockId from, const Node *jump) {
     const BlockId to = jump->args[2];
     const List phis = rewriter_phis(r, to);
-    Ref *inputs = ARENA_NEW(r->builder.fn->arena, Ref, phis.count);
+    Ref *inputs = ARENA_NEW(r->builder.fn->arena, Ref, phis.count + MAX_LOOP_SERIES);
     for (uint32_t i = 0; i < phis.count; i++) inputs[i] = rewriter_phi_input(r, jump, phis.items[i]);
     if (!has_one_entry(r, to)) {
-        build_jump(&r->builder, to, inputs, phis.count);
+        build_jump(&r->builder, to, inputs, phis.count + pass_series(r, loops, from, to, inputs + phis.count));
         return;
     }
     for (uint32_t i = 0; i < phis.count; i++) rewriter_define(r, phis.items[i], inputs[i]);
-    if (to != next) build_jump(&r->builder, to, NULL, 0);
+    if (r->cfg.blocks[to].rank != r->cfg.blocks[from].rank + 1) build_jump(&r->builder, to, NULL, 0);
 }
 
 static void rewrite_branch(Builder *b, const Node *branch) {
@@ -42,32 +44,45 @@ static void rewrite_branch(Builder *b, const Node *branch) {
     }
 }
 
-static void rewrite_block(Rewriter *r, BlockId id, BlockId next) {
+static void rewrite_block(Rewriter *r, const LoopPlan *loops, BlockId id) {
     Builder *b = &r->builder;
-    const Block block = r->old->blocks.items[id];
     if (b->block == NO_BLOCK) builder_begin_block(b, id);
-    uint32_t phi_count = 0;
-    for (Ref ref = block.first; ref <= block.last; ref++) {
-        if (!rewriter_needs(r, ref)) continue;
-        const Node *old = node_at(r->old, ref);
-        if (old->op == OP_PHI) {
-            if (!has_one_entry(r, id)) rewriter_define(r, ref, build_phi(b, old->type, phi_count++));
-        } else if (old->op == OP_JUMP) {
-            rewrite_jump(r, old, next);
-        } else {
-            const Node node = rewriter_translate(r, old);
-            if (node.op == OP_BRANCH)
-                rewrite_branch(b, &node);
-            else
-                rewriter_define(r, ref, simplify_node(b, &node));
-        }
+    if (!has_one_entry(r, id)) {
+        const List phis = rewriter_phis(r, id);
+        for (uint32_t i = 0; i < phis.count; i++)
+            rewriter_define(r, phis.items[i], build_phi(b, type_of(r->old, phis.items[i]), i));
+        build_series_phis(r, loops, id, phis.count);
     }
+    const Block block = r->old->blocks.items[id];
+    for (Ref ref = block.first; ref < block.last; ref++) {
+        if (!rewriter_needs(r, ref) || op_of(r->old, ref) == OP_PHI) continue;
+        Node node = rewriter_translate(r, node_at(r->old, ref));
+        if (loops->replacements && loops->replacements[ref]) apply_replacement(r, loops, id, ref, &node);
+        rewriter_define(r, ref, simplify_node(b, &node));
+    }
+    step_series(r, loops, id);
+    const Node *old_end = node_at(r->old, block.last);
+    if (old_end->op == OP_JUMP) {
+        rewrite_jump(r, loops, id, old_end);
+        return;
+    }
+    const Node end = rewriter_translate(r, old_end);
+    if (end.op == OP_BRANCH)
+        rewrite_branch(b, &end);
+    else
+        builder_emit(b, &end);
+}
+
+static Function *rewrite_function(const Function *fn, const Target *target, Arena *arena) {
+    Rewriter r;
+    rewriter_init(&r, fn, target, arena, simplify_node);
+    const LoopPlan loops = target->optimization ? plan_loops(&r) : (LoopPlan){NULL, NULL};
+    for (uint32_t rank = 0; rank < r.cfg.count; rank++) rewrite_block(&r, &loops, r.cfg.order[rank]);
+    return r.builder.fn;
 }
 
 Function *simplify_function(const Function *fn, const Target *target, Arena *arena) {
-    Rewriter r;
-    rewriter_init(&r, fn, target, arena, simplify_node);
-    for (uint32_t rank = 0; rank < r.cfg.count; rank++)
-        rewrite_block(&r, r.cfg.order[rank], rank + 1 < r.cfg.count ? r.cfg.order[rank + 1] : NO_BLOCK);
-    return r.builder.fn;
+    Function *simple = rewrite_function(fn, target, arena);
+    const Function *promoted = promote_slots(simple, target, arena);
+    return promoted ? rewrite_function(promoted, target, arena) : simple;
 }

@@ -114,7 +114,9 @@ static char *read_text(Arena *arena, const char *path) {
 }
 
 static void translate(Arena *arena, const char *input, const char *output) {
-    RuleFile file = {.arena = arena, .path = input};
+    // Naming the rules without their folder makes the output the same wherever the project is built.
+    const char *folder_end = strrchr(input, '/');
+    RuleFile file = {.arena = arena, .path = folder_end ? folder_end + 1 : input};
     Text out = {.arena = arena};
     parse_rule_file(&file, read_text(arena, input));
     generate(&out, &file);

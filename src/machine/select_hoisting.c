@@ -1,0 +1,58 @@
+// Loop-invariant code motion. The input has had its own; what is left comes from address arithmetic and expansions.
+// A node is not moved in the function, only selected as part of another block.
+#include "machine/select_state.h"
+
+// Whether it is safe to do even if the loop would not have, and worth a register for the length of the loop.
+static bool is_worth_hoisting(const Function *fn, const Node *node) {
+    const Op op = (Op)node->op;
+    if (!op_is_pure(op) || op_has(op, FLOATS_FREE) || node->type == TYPE_I1) return false;
+    if (op == OP_SDIV || op == OP_UDIV || op == OP_SREM || op == OP_UREM) return false;
+    return is_vector(node->type) || op != OP_ADD || op_of(fn, node->args[1]) != OP_CONST;
+}
+
+// The rank of the latest block that computes one of the node's operands.
+static uint32_t latest_operand(const Selector *s, const Node *node) {
+    const uint32_t count = op_operand_count((Op)node->op);
+    const List list = node_list(s->fn, node);
+    uint32_t latest = 0;
+    for (uint32_t i = 0; i < count + list.count; i++) {
+        const Ref operand = i < count ? node->args[i] : list.items[i - count];
+        if (!op_has(op_of(s->fn, operand), FLOATS_FREE))
+            latest = max_u32(latest, s->state->cfg.blocks[s->state->block_of[operand]].rank);
+    }
+    return latest;
+}
+
+static void hoist_from_block(Selector *s, BlockId id) {
+    SelectorState *state = s->state;
+    const CfgBlock *blocks = state->cfg.blocks;
+    const CfgBlock *header = &blocks[blocks[id].loop];
+    if (blocks[header->dominator].loop_depth >= header->loop_depth) return;
+    for (Ref ref = s->fn->blocks.items[id].first; ref < s->fn->blocks.items[id].last; ref++) {
+        const Node *node = node_at(s->fn, ref);
+        if (!state->uses[ref] || !is_worth_hoisting(s->fn, node) || latest_operand(s, node) >= header->rank) continue;
+        state->block_of[ref] = header->dominator;
+        state->hoisted_before[ref] = state->last_hoisted[header->dominator];
+        state->last_hoisted[header->dominator] = ref;
+    }
+}
+
+// Whether every round of the block's loop goes through it.
+static bool runs_every_round(const Cfg *cfg, BlockId block) {
+    const List entries = cfg->blocks[cfg->blocks[block].loop].predecessors;
+    return cfg_dominates(cfg, block, entries.items[entries.count - 1]);
+}
+
+void hoist_invariants(Selector *s) {
+    SelectorState *state = s->state;
+    for (uint32_t rank = 1; rank < state->cfg.count; rank++) {
+        const BlockId id = state->cfg.order[rank];
+        if (state->cfg.blocks[id].loop == NO_BLOCK) continue;
+        if (!state->block_of) {
+            state->block_of = blocks_of_nodes(s->fn, &state->cfg, s->mf->arena);
+            state->last_hoisted = ARENA_ZEROED(s->mf->arena, Ref, s->fn->blocks.count);
+            state->hoisted_before = ARENA_NEW(s->mf->arena, Ref, s->fn->nodes.count);
+        }
+        if (runs_every_round(&state->cfg, id)) hoist_from_block(s, id);
+    }
+}

@@ -1,0 +1,207 @@
+// Finds the addresses in innermost loops that are linear in a counter, and decides which deserve their own pointer.
+#include "simplify/loops.h"
+
+#include "ir/target.h"
+
+enum { MAX_LINEAR_DEPTH = 8, MAX_NEW_POINTERS = 8 };
+
+typedef struct {
+    Ref access;
+    uint32_t series;
+    uint64_t offset;
+} Access;
+
+typedef struct {
+    const Rewriter *r;
+    const Function *fn;
+    Arena *arena;
+    BlockId *block_of;
+    uint32_t *uses_left; // once the planned replacements are made
+    ReducedLoop *loop;
+    ARRAY(Access) accesses;
+    LoopPlan plan;
+} Planner;
+
+static bool is_invariant(const Planner *p, Ref ref) {
+    return op_has(op_of(p->fn, ref), FLOATS_FREE) ||
+           p->r->cfg.blocks[p->block_of[ref]].rank < p->r->cfg.blocks[p->loop->header].rank;
+}
+
+static bool is_counter(const Planner *p, Ref ref) {
+    if (op_of(p->fn, ref) != OP_PHI || p->block_of[ref] != p->loop->header) return false;
+    const Node *sum = node_at(p->fn, loop_input(p->fn, p->loop->latch, ref));
+    return sum->op == OP_ADD && (sum->args[0] == ref || sum->args[1] == ref) &&
+           is_invariant(p, counter_step(p->fn, p->loop, ref));
+}
+
+static bool is_same_value(const Function *fn, Ref x, Ref y) {
+    return x == y || (op_has(op_of(fn, x), FLOATS_FREE) && !memcmp(node_at(fn, x), node_at(fn, y), sizeof(Node)));
+}
+
+static bool add_term(const Function *fn, Linear *form, Ref value, uint64_t weight) {
+    uint32_t i = 0;
+    while (i < form->term_count && !is_same_value(fn, form->terms[i].value, value)) i++;
+    if (i == MAX_LINEAR_TERMS) return false;
+    form->term_count = max_u32(form->term_count, i + 1);
+    form->terms[i].value = value;
+    form->terms[i].weight += weight;
+    return true;
+}
+
+// Adds value * weight * factor to the form, if that is linear.
+static bool accumulate(const Planner *p, Linear *form, Ref value, uint64_t weight, Ref factor, uint32_t depth) {
+    const Node *node = node_at(p->fn, value);
+    const Ref x = node->args[0], y = node->args[1];
+    if (node->op == OP_CONST) {
+        if (factor != NO_REF) return add_term(p->fn, form, factor, weight * (uint64_t)const_signed(node));
+        form->offset += weight * (uint64_t)const_signed(node);
+        return true;
+    }
+    if (is_invariant(p, value)) return factor == NO_REF && add_term(p->fn, form, value, weight);
+    if (is_counter(p, value)) {
+        if (form->counter != NO_REF && (form->counter != value || form->factor != factor)) return false;
+        form->counter = value;
+        form->factor = factor;
+        form->scale += weight;
+        return true;
+    }
+    if (depth++ == MAX_LINEAR_DEPTH) return false;
+    if (node->op == OP_ADD || node->op == OP_SUB || (node->op == OP_OR && node->aux & IS_DISJOINT))
+        return accumulate(p, form, x, weight, factor, depth) &&
+               accumulate(p, form, y, node->op == OP_SUB ? 0 - weight : weight, factor, depth);
+    if (node->op != OP_SHL && node->op != OP_MUL) return false;
+    if (op_of(p->fn, y) == OP_CONST) {
+        const uint64_t operand = (uint64_t)const_signed(node_at(p->fn, y));
+        return accumulate(p, form, x, node->op == OP_MUL ? weight * operand : weight << operand % 64, factor, depth);
+    }
+    if (node->op == OP_SHL || factor != NO_REF) return false;
+    return is_invariant(p, y) ? accumulate(p, form, x, weight, y, depth)
+                              : is_invariant(p, x) && accumulate(p, form, y, weight, x, depth);
+}
+
+static bool is_same_series(const Function *fn, const Linear *x, const Linear *y) {
+    if (x->counter != y->counter || x->factor != y->factor || x->scale != y->scale || x->term_count != y->term_count)
+        return false;
+    for (uint32_t i = 0; i < x->term_count; i++)
+        if (!is_same_value(fn, x->terms[i].value, y->terms[i].value) || x->terms[i].weight != y->terms[i].weight)
+            return false;
+    return fits_signed((int64_t)(x->offset - y->offset), 16);
+}
+
+static bool can_index(const Planner *p, const Node *access, const Linear *form, bool has_offset) {
+    const Target *target = p->r->builder.target;
+    if (!target->arch->can_index || form->factor != NO_REF || !is_power_of_two(form->scale)) return false;
+    const Type type = access->op == OP_STORE ? type_of(p->fn, access->args[1]) : access->type;
+    return target->arch->can_index(type, floor_log2(form->scale),
+                                   has_offset || type_bytes(type) > target->vector_bytes);
+}
+
+static void consider_access(Planner *p, Ref ref) {
+    const Node *access = node_at(p->fn, ref);
+    Linear form = {.counter = NO_REF};
+    if (!accumulate(p, &form, access->args[0], 1, NO_REF, 0) || form.counter == NO_REF) return;
+    if (!form.term_count && form.scale == 1 && form.factor == NO_REF) return; // it is a pointer already
+    ReducedLoop *loop = p->loop;
+    uint32_t index = 0;
+    while (index < loop->series.count && !is_same_series(p->fn, &loop->series.items[index].form, &form)) index++;
+    if (index == MAX_LOOP_SERIES - 1) return; // the last is kept for the exit test
+    if (index == loop->series.count) ARRAY_PUSH(p->arena, loop->series, (Series){.form = form});
+    Series *series = &loop->series.items[index];
+    const uint64_t offset = form.offset - series->form.offset;
+    series->has_own_phi |= !can_index(p, access, &form, offset != 0);
+    ARRAY_PUSH(p->arena, p->accesses, (Access){ref, index, offset});
+}
+
+// Takes one use from the value, and from its operands if that was the last.
+static void release(Planner *p, Ref value) {
+    const Node *node = node_at(p->fn, value);
+    if (is_invariant(p, value) || --p->uses_left[value]) return;
+    for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++) release(p, node->args[i]);
+}
+
+static void replace(Planner *p, Ref ref, Series *series, uint64_t offset) {
+    if (!p->plan.loops) {
+        p->plan.loops = ARENA_ZEROED(p->arena, ReducedLoop *, p->fn->blocks.count);
+        p->plan.replacements = ARENA_ZEROED(p->arena, Replacement *, p->fn->nodes.count);
+    }
+    p->plan.loops[p->loop->header] = p->loop;
+    p->plan.replacements[ref] = arena_copy(p->arena, &(Replacement){series, offset}, sizeof(Replacement));
+}
+
+static void replace_addresses(Planner *p) {
+    uint32_t pointers = 0;
+    for (uint32_t i = 0; i < p->loop->series.count; i++) pointers += p->loop->series.items[i].has_own_phi;
+    // Too many pointers would not stay in registers, and one multiple of the counter can serve them all.
+    for (uint32_t i = 0; pointers > MAX_NEW_POINTERS && i < p->loop->series.count; i++)
+        p->loop->series.items[i].has_own_phi = false;
+    for (const Access *access = p->accesses.items; access < p->accesses.items + p->accesses.count; access++) {
+        Series *series = &p->loop->series.items[access->series];
+        replace(p, access->access, series, access->offset);
+        if (!series->has_own_phi) p->uses_left[series->form.counter]++;
+        release(p, arg_of(p->fn, access->access, 0));
+    }
+}
+
+// counter == limit becomes limit - counter == 0, which the subtraction that steps it also tests.
+static void replace_exit_test(Planner *p) {
+    const Node *branch = block_end(p->fn, p->loop->stepping_block);
+    if (branch->op != OP_BRANCH || p->block_of[branch->args[0]] != p->loop->stepping_block) return;
+    const Node *test = node_at(p->fn, branch->args[0]);
+    if (test->op != OP_ICMP || !icmp_is_equality(test->aux) || op_of(p->fn, test->args[0]) != OP_ADD) return;
+    const Ref stepped = test->args[0], limit = test->args[1], counter = arg_of(p->fn, stepped, 0);
+    if (!is_invariant(p, limit) || is_const_equal(p->fn, limit, 0) || !is_counter(p, counter) ||
+        lane_bits(type_of(p->fn, counter)) > 64)
+        return;
+    if (loop_input(p->fn, p->loop->latch, counter) != stepped || p->uses_left[counter] != 1 ||
+        p->uses_left[stepped] != 2)
+        return;
+    const Linear remaining = {.counter = counter, .scale = UINT64_MAX, .term_count = 1, .terms = {{limit, 1}}};
+    ARRAY_PUSH(p->arena, p->loop->series, (Series){.form = remaining, .has_own_phi = true});
+    replace(p, branch->args[0], &ARRAY_LAST(p->loop->series), 0);
+}
+
+// Stepping before the branch keeps the block on the back edge empty.
+static BlockId stepping_block(const Planner *p, BlockId latch) {
+    const List entries = p->r->cfg.blocks[latch].predecessors;
+    return entries.count == 1 && block_end(p->fn, entries.items[0])->op == OP_BRANCH ? entries.items[0] : latch;
+}
+
+// The loop's blocks have the ranks from `first` up to `end`.
+static void plan_loop(Planner *p, uint32_t first, uint32_t end) {
+    const Cfg *cfg = &p->r->cfg;
+    const BlockId header = cfg->order[first];
+    const List entries = cfg->blocks[header].predecessors;
+    if (entries.count != 2 || block_end(p->fn, entries.items[0])->op != OP_JUMP ||
+        block_end(p->fn, entries.items[1])->op != OP_JUMP)
+        return;
+    p->loop = ARENA_NEW(p->arena, ReducedLoop, 1);
+    *p->loop = (ReducedLoop){header, entries.items[0], entries.items[1], stepping_block(p, entries.items[1]), {0}};
+    ARRAY_RESERVE(p->arena, p->loop->series, MAX_LOOP_SERIES); // replacements point into it
+    p->accesses.count = 0;
+    for (uint32_t rank = first; rank < end; rank++) {
+        const Block block = p->fn->blocks.items[cfg->order[rank]];
+        for (Ref ref = block.first; ref <= block.last; ref++)
+            if ((op_of(p->fn, ref) == OP_LOAD || op_of(p->fn, ref) == OP_STORE) && rewriter_needs(p->r, ref))
+                consider_access(p, ref);
+    }
+    replace_addresses(p);
+    replace_exit_test(p);
+}
+
+LoopPlan plan_loops(const Rewriter *r) {
+    const Cfg *cfg = &r->cfg;
+    Planner p = {.r = r, .fn = r->old, .arena = r->builder.fn->arena};
+    for (uint32_t first = 1; first < cfg->count; first++) {
+        const CfgBlock *header = &cfg->blocks[cfg->order[first]];
+        if (header->loop != cfg->order[first]) continue;
+        uint32_t end = first;
+        while (end < cfg->count && cfg->blocks[cfg->order[end]].loop == header->loop) end++;
+        if (end < cfg->count && cfg->blocks[cfg->order[end]].outer_loop == header->loop) continue;
+        if (!p.block_of) {
+            p.block_of = blocks_of_nodes(p.fn, cfg, p.arena);
+            p.uses_left = arena_copy(p.arena, r->uses, p.fn->nodes.count * sizeof *r->uses);
+        }
+        plan_loop(&p, first, end);
+    }
+    return p.plan;
+}

@@ -1,0 +1,177 @@
+// Cytron's construction: a slot gets a phi at the iterated dominance frontier of its stores, and a walk down
+// the dominator tree then knows what each load would read. Phis that nothing needs are dropped by the next pass.
+#include "simplify/slots.h"
+
+#include "ir/edges.h"
+#include "ir/rewriter.h"
+
+typedef struct {
+    Type type; // of its first access; others may differ if they have its size
+    bool escapes;
+    bool is_live_in;    // some block reads it before writing it
+    BlockId last_store; // plus one
+    IndexArray storing_blocks;
+    Ref value; // during the walk
+} Variable;
+
+typedef struct {
+    uint32_t slot;
+    Ref previous;
+    uint32_t scope_end; // the place in the walk from which the assignment no longer holds
+} Assignment;
+
+typedef struct {
+    Rewriter rewriter;
+    Variable *variables;   // by slot
+    IndexArray *phi_slots; // by BlockId
+    ARRAY(Assignment) assignments;
+} Promotion;
+
+static void note_use(const Function *fn, Variable *variables, const Node *user, uint32_t operand, Ref used) {
+    if (op_of(fn, used) != OP_SLOT) return;
+    Variable *variable = &variables[arg_of(fn, used, 0)];
+    const bool is_access =
+        (user->op == OP_LOAD || user->op == OP_STORE) && operand == 0 && !(user->aux & ACCESS_VOLATILE);
+    const Type type = user->op == OP_STORE ? type_of(fn, user->args[1]) : user->type;
+    if (variable->type == TYPE_VOID) variable->type = type;
+    variable->escapes |= !is_access || type_bits(type) != type_bits(variable->type);
+}
+
+// Returns whether any slot can be promoted.
+static bool find_variables(const Function *fn, Variable *variables) {
+    for (const Node *node = fn->nodes.items; node < fn->nodes.items + fn->nodes.count; node++) {
+        for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++) note_use(fn, variables, node, i, node->args[i]);
+        const List list = node_list(fn, node);
+        for (uint32_t i = 0; i < list.count; i++) note_use(fn, variables, node, 1, list.items[i]);
+    }
+    bool found = false;
+    for (uint32_t i = 0; i < fn->slots.count; i++) found |= variables[i].type != TYPE_VOID && !variables[i].escapes;
+    return found;
+}
+
+// The variable that the node loads or stores, or null.
+static Variable *accessed_variable(const Promotion *p, const Node *node) {
+    const Function *old = p->rewriter.old;
+    if ((node->op != OP_LOAD && node->op != OP_STORE) || op_of(old, node->args[0]) != OP_SLOT) return NULL;
+    Variable *variable = &p->variables[arg_of(old, node->args[0], 0)];
+    return variable->escapes ? NULL : variable;
+}
+
+static void find_stores(Promotion *p, Arena *arena) {
+    const Rewriter *r = &p->rewriter;
+    for (uint32_t rank = 0; rank < r->cfg.count; rank++) {
+        const BlockId id = r->cfg.order[rank];
+        for (Ref ref = r->old->blocks.items[id].first; ref <= r->old->blocks.items[id].last; ref++) {
+            Variable *variable = accessed_variable(p, node_at(r->old, ref));
+            if (!variable || variable->last_store == id + 1) continue;
+            if (op_of(r->old, ref) == OP_LOAD) {
+                variable->is_live_in = true;
+            } else {
+                variable->last_store = id + 1;
+                ARRAY_PUSH(arena, variable->storing_blocks, id);
+            }
+        }
+    }
+}
+
+static IndexArray *find_frontiers(const Cfg *cfg, uint32_t block_count, Arena *arena) {
+    IndexArray *frontiers = ARENA_ZEROED(arena, IndexArray, block_count);
+    for (uint32_t rank = 1; rank < cfg->count; rank++) {
+        const BlockId join = cfg->order[rank];
+        const CfgBlock *block = &cfg->blocks[join];
+        for (uint32_t i = 0; i < block->predecessors.count; i++) {
+            for (BlockId at = block->predecessors.items[i]; at != block->dominator; at = cfg->blocks[at].dominator) {
+                if (frontiers[at].count && ARRAY_LAST(frontiers[at]) == join) break;
+                ARRAY_PUSH(arena, frontiers[at], join);
+            }
+        }
+    }
+    return frontiers;
+}
+
+static void place_phis(Promotion *p, Arena *arena) {
+    const Function *old = p->rewriter.old;
+    const IndexArray *frontiers = find_frontiers(&p->rewriter.cfg, old->blocks.count, arena);
+    for (uint32_t slot = 0; slot < old->slots.count; slot++) {
+        IndexArray *pending = &p->variables[slot].storing_blocks;
+        while (p->variables[slot].is_live_in && pending->count) {
+            const IndexArray frontier = frontiers[pending->items[--pending->count]];
+            for (uint32_t i = 0; i < frontier.count; i++) {
+                IndexArray *phis = &p->phi_slots[frontier.items[i]];
+                if (phis->count && ARRAY_LAST(*phis) == slot) continue;
+                ARRAY_PUSH(arena, *phis, slot);
+                ARRAY_PUSH(arena, *pending, frontier.items[i]);
+            }
+        }
+    }
+}
+
+static void assign(Promotion *p, BlockId block, Variable *variable, Ref value) {
+    const Assignment assignment = {(uint32_t)(variable - p->variables), variable->value,
+                                   p->rewriter.cfg.blocks[block].tree_end};
+    ARRAY_PUSH(p->rewriter.builder.fn->arena, p->assignments, assignment);
+    variable->value = value;
+}
+
+static Ref current_value(Builder *b, const Variable *variable) {
+    return variable->value != NO_REF ? variable->value : build_undef(b, variable->type);
+}
+
+static void rewrite_jump(Promotion *p, const Node *jump) {
+    Builder *b = &p->rewriter.builder;
+    const List phis = rewriter_phis(&p->rewriter, jump->args[2]);
+    const IndexArray slots = p->phi_slots[jump->args[2]];
+    Ref *inputs = ARENA_NEW(b->fn->arena, Ref, phis.count + slots.count);
+    for (uint32_t i = 0; i < phis.count; i++) inputs[i] = rewriter_phi_input(&p->rewriter, jump, phis.items[i]);
+    for (uint32_t i = 0; i < slots.count; i++) inputs[phis.count + i] = current_value(b, &p->variables[slots.items[i]]);
+    build_jump(b, jump->args[2], inputs, phis.count + slots.count);
+}
+
+static void rewrite_block(Promotion *p, BlockId id) {
+    Rewriter *r = &p->rewriter;
+    Builder *b = &r->builder;
+    builder_begin_block(b, id);
+    const List phis = rewriter_phis(r, id);
+    for (uint32_t i = 0; i < phis.count; i++)
+        r->values[phis.items[i]] = build_phi(b, type_of(r->old, phis.items[i]), i);
+    for (uint32_t i = 0; i < p->phi_slots[id].count; i++) {
+        Variable *variable = &p->variables[p->phi_slots[id].items[i]];
+        assign(p, id, variable, build_phi(b, variable->type, phis.count + i));
+    }
+    for (Ref ref = r->old->blocks.items[id].first; ref <= r->old->blocks.items[id].last; ref++) {
+        const Node *old = node_at(r->old, ref);
+        if (!rewriter_needs(r, ref) || old->op == OP_PHI) continue;
+        Variable *variable = accessed_variable(p, old);
+        if (old->op == OP_JUMP) {
+            rewrite_jump(p, old);
+        } else if (!variable) {
+            const Node node = rewriter_translate(r, old);
+            r->values[ref] = builder_emit(b, &node);
+        } else if (old->op == OP_LOAD) {
+            r->values[ref] = build_cast(b, OP_BITCAST, old->type, current_value(b, variable));
+        } else {
+            assign(p, id, variable, build_cast(b, OP_BITCAST, variable->type, rewriter_value(r, old->args[1])));
+        }
+    }
+}
+
+Function *promote_slots(Function *fn, const Target *target, Arena *arena) {
+    Promotion p = {.variables = ARENA_ZEROED(arena, Variable, fn->slots.count)};
+    if (!fn->slots.count || !find_variables(fn, p.variables)) return NULL;
+    split_critical_edges(fn, arena);
+    rewriter_init(&p.rewriter, fn, target, arena, builder_emit);
+    p.phi_slots = ARENA_ZEROED(arena, IndexArray, fn->blocks.count);
+    find_stores(&p, arena);
+    place_phis(&p, arena);
+
+    const Cfg *cfg = &p.rewriter.cfg;
+    BlockId *walk = ARENA_NEW(arena, BlockId, cfg->count);
+    for (uint32_t rank = 0; rank < cfg->count; rank++)
+        walk[cfg->blocks[cfg->order[rank]].tree_first] = cfg->order[rank];
+    for (uint32_t place = 0; place < cfg->count; place++) {
+        for (; p.assignments.count && ARRAY_LAST(p.assignments).scope_end <= place; p.assignments.count--)
+            p.variables[ARRAY_LAST(p.assignments).slot].value = ARRAY_LAST(p.assignments).previous;
+        rewrite_block(&p, walk[place]);
+    }
+    return p.rewriter.builder.fn;
+}
