@@ -1,12 +1,12 @@
 // ARMv7's intrinsics.
-#include "reader/intrinsics.h"
+#include "reader/intrinsics_neon.h"
 
 #define VECTORS NEON(OF_INTS)
 #define NARROW_INTS NEON(OF_NARROW_INTS)
 #define FLOATS NEON(OF_F32)
 
 // The count is negative, for a shift to the right. `argument` is the Op that narrows.
-static Ref build_narrowing_shift(Builder *b, const IntrinsicCall *call) {
+static Ref build_right_narrowing(Builder *b, const IntrinsicCall *call) {
     const Ref shifted = build_with_const(b, call->op, call->operands[0], (uint64_t)-intrinsic_constant(b, call, 1));
     return build_cast(b, (Op)call->argument, call->type, shifted);
 }
@@ -15,6 +15,10 @@ static Ref build_shift_insert(Builder *b, const IntrinsicCall *call) {
     const int64_t count = intrinsic_constant(b, call, 2);
     return build_ternary(b, count < 0 ? OP_LSHR_INSERT : OP_SHL_INSERT, call->operands[0], call->operands[1],
                          build_const(b, call->type, (uint64_t)(count < 0 ? -count : count)));
+}
+
+static Ref build_one_load(Builder *b, const IntrinsicCall *call) {
+    return intrinsic_load(b, call->type, call->operands[0], 0);
 }
 
 static Ref build_bit_select(Builder *b, const IntrinsicCall *call) {
@@ -31,7 +35,22 @@ static Ref build_accumulated_pairs(Builder *b, const IntrinsicCall *call) {
     AS_OP(name "s", shape, types, signed_op), AS_OP(name "u", shape, types, unsigned_op)
 
 #define NARROWING_SHIFT(name, shift, narrow)                                                                           \
-    BUILT(name, "Tn(T,T=-w/2..-1)", V128(OF_WIDE_INTS), build_narrowing_shift, shift, OP_##narrow)
+    BUILT(name, "Tn(T,T=-w/2..-1)", V128(OF_WIDE_INTS), build_right_narrowing, shift, OP_##narrow)
+
+#define STORED NEON(OF_INTS | OF_F32)
+#define LANES_STORED NEON(OF_NARROW_INTS | OF_F32)
+
+// The last i32 is the alignment.
+#define STRUCTURES(count, vectors)                                                                                     \
+    BUILT("neon.vld1x" #count, "{" vectors "}(p)", STORED, build_consecutive_loads, NONE, count),                      \
+        BUILT("neon.vld" #count, "{" vectors "}(p,i32)", STORED, build_interleaved_load, NONE, count),                 \
+        BUILT("neon.vld" #count "dup", "{" vectors "}(p,i32)", STORED, build_replicating_load, NONE, count),           \
+        BUILT("neon.vld" #count "lane", "{" vectors "}(p," vectors ",i32=0..n-1,i32)", LANES_STORED, build_lane_load,  \
+              NONE, count),                                                                                            \
+        BUILT("neon.vst1x" #count, "void(p," vectors ")", STORED, build_consecutive_stores, NONE, count),              \
+        BUILT("neon.vst" #count, "void(p," vectors ",i32)", STORED, build_interleaved_store, NONE, count),             \
+        BUILT("neon.vst" #count "lane", "void(p," vectors ",i32=0..n-1,i32)", LANES_STORED, build_lane_store, NONE,    \
+              count)
 
 static const Intrinsic rows[] = {
     SIGNED_AND_UNSIGNED("neon.vshift", "T(T,T)", VECTORS, SSHL, USHL),
@@ -55,6 +74,10 @@ static const Intrinsic rows[] = {
     SIGNED_AND_UNSIGNED("neon.vmin", "T(T,T)", NARROW_INTS, SMIN, UMIN),
     SIGNED_AND_UNSIGNED("neon.vmax", "T(T,T)", NARROW_INTS, SMAX, UMAX),
     AS_OP("neon.vabs", "T(T)", NARROW_INTS, ABS),
+    BUILT("neon.vqabs", "T(T)", NARROW_INTS, build_saturating_magnitude, NONE, 0),
+    BUILT("neon.vqneg", "T(T)", NARROW_INTS, build_saturating_negation, NONE, 0),
+    BUILT("neon.vraddhn", "Tn(T,T)", V128(OF_WIDE_INTS), build_upper_half, ADD, 1),
+    BUILT("neon.vrsubhn", "Tn(T,T)", V128(OF_WIDE_INTS), build_upper_half, SUB, 1),
     AS_OP("neon.vcls", "T(T)", NARROW_INTS, CLS),
     BUILT("neon.vbsl", "T(T,T,T)", NEON(OF_INTS | OF_F32), build_bit_select, NONE, 0),
     AS_OP("neon.vqmovns", "Tn(T)", V128(OF_WIDE_INTS), NARROW_SS),
@@ -64,6 +87,7 @@ static const Intrinsic rows[] = {
     SIGNED_AND_UNSIGNED("neon.vmull", "Tw(T,T)", V64(OF_NARROW_INTS), SMULL, UMULL),
     AS_OP("neon.vmulp", "T(T,T)", NEON(OF_I8), PMUL),
     AS_OP("neon.vmullp", "Tw(T,T)", V64(OF_I8), PMULL),
+    BUILT("neon.vqdmull", "Tw(T,T)", V64(OF_I16 | OF_I32), build_doubled_product, NONE, 0),
     AS_OP("neon.vqdmulh", "T(T,T)", NEON(OF_I16 | OF_I32), SQDMULH),
     AS_OP("neon.vqrdmulh", "T(T,T)", NEON(OF_I16 | OF_I32), SQRDMULH),
 
@@ -86,6 +110,19 @@ static const Intrinsic rows[] = {
     AS_OP("neon.vrecpe", "T(T)", NEON(OF_I32), URECPE),
     AS_OP("neon.vrsqrte", "T(T)", FLOATS, FRSQRTE),
     AS_OP("neon.vrsqrte", "T(T)", NEON(OF_I32), URSQRTE),
+    BUILT("neon.vabds", "T(T,T)", FLOATS, build_float_distance, NONE, 0),
+    BUILT("neon.vacge", "Ti(T,T)", FLOATS, build_magnitude_compare, NONE, FCMP_OGE),
+    BUILT("neon.vacgt", "Ti(T,T)", FLOATS, build_magnitude_compare, NONE, FCMP_OGT),
+    BUILT("neon.vcvtfp2fxs", "T(Tf,i32=1..w)", NEON(OF_I32), build_to_fixed_point, FPTOSI_SAT, 0),
+    BUILT("neon.vcvtfp2fxu", "T(Tf,i32=1..w)", NEON(OF_I32), build_to_fixed_point, FPTOUI_SAT, 0),
+    BUILT("neon.vcvtfxs2fp", "Tf(T,i32=1..w)", NEON(OF_I32), build_from_fixed_point, SITOFP, 0),
+    BUILT("neon.vcvtfxu2fp", "Tf(T,i32=1..w)", NEON(OF_I32), build_from_fixed_point, UITOFP, 0),
+
+    BUILT("neon.vld1", "T(p,i32)", NEON(OF_INTS | OF_FLOATS), build_one_load, NONE, 0),
+    BUILT("neon.vst1", "void(p,T,i32)", NEON(OF_INTS | OF_FLOATS), build_consecutive_stores, NONE, 1),
+    STRUCTURES(2, "T,T"),
+    STRUCTURES(3, "T,T,T"),
+    STRUCTURES(4, "T,T,T,T"),
 };
 
 const IntrinsicFamily arm_intrinsics = {"arm.", rows, COUNT_OF(rows), true};
