@@ -4,6 +4,7 @@
 #include "ir/lane_map.h"
 #include "ir/print.h"
 #include "legalize/legalizer.h"
+#include "legalize/lookups.h"
 #include "simplify/fold.h"
 
 // Expansions nest a few deep for each halving of a type; anything past this is two rules undoing each other.
@@ -64,7 +65,7 @@ static Type illegal_type(const Builder *b, const Node *node) {
 
 static Ref expand_by_rules(Builder *b, const Node *node) {
     static RewriteRules *const expansions[] = {expand_integer, expand_float, expand_compare, expand_vector,
-                                               expand_neon,    expand_x86,   expand_power};
+                                               expand_neon,    expand_x86,   expand_power,   expand_lookup};
     Ref result = NO_REF;
     for (uint32_t i = 0; i < COUNT_OF(expansions) && result == NO_REF; i++) result = expansions[i](b, node);
     return result;

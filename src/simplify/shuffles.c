@@ -3,6 +3,7 @@
 #include "simplify/shuffles.h"
 
 #include "ir/lane_map.h"
+#include "ir/lookup.h"
 
 enum { MAX_TRACE_STEPS = 40, SHORT_MASK_LANES = 64 };
 
@@ -281,6 +282,27 @@ static Ref pshufb_as_shuffle(Builder *b, const Node *node) {
     return build_shuffle(b, node->args[0], NO_REF, mask, lane_count(node->type));
 }
 
+static Ref permute_as_shuffle(Builder *b, const Node *node) {
+    if (!is_constant(b->fn, node->args[2])) return NO_REF;
+    int32_t mask[16];
+    for (uint32_t i = 0; i < COUNT_OF(mask); i++) mask[i] = (int32_t)(const_lane(b->fn, node->args[2], i) & 31);
+    return build_shuffle(b, node->args[0], node->args[1], mask, COUNT_OF(mask));
+}
+
+static Ref lookup_as_shuffle(Builder *b, const Node *node) {
+    if (!is_constant(b->fn, node->args[0])) return NO_REF;
+    const Lookup lookup = lookup_of(b->fn, node);
+    Ref table = lookup.tables[0];
+    for (uint32_t k = 1; k < lookup.count; k++) table = build_concat(b, table, lookup.tables[k]);
+    const uint32_t size = lane_count(type_of(b->fn, table));
+    int32_t mask[16];
+    for (uint32_t i = 0; i < lane_count(node->type); i++) {
+        const uint64_t index = const_lane(b->fn, lookup.indices, i);
+        mask[i] = (int32_t)(index < size ? index : size + i);
+    }
+    return build_shuffle(b, table, lookup.fallback, mask, lane_count(node->type));
+}
+
 Ref combine_shuffles(Builder *b, const Node *node) {
     if (op_is_shuffle((Op)node->op)) return merge_shuffles(b, node);
     switch (node->op) {
@@ -290,6 +312,8 @@ Ref combine_shuffles(Builder *b, const Node *node) {
     case OP_BUILD: return scalars_as_shuffle(b, node);
     case OP_SELECT: return select_as_shuffle(b, node);
     case OP_PSHUFB: return pshufb_as_shuffle(b, node);
+    case OP_PERMUTE: return permute_as_shuffle(b, node);
+    case OP_LOOKUP: return lookup_as_shuffle(b, node);
     default: return NO_REF;
     }
 }
