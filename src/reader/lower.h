@@ -30,6 +30,7 @@ typedef struct {
     uint32_t count;
     uint32_t fixed_count; // those before the `...`
     bool is_variadic;
+    bool is_soft_float; // it must then pass only integers, which travel as they always do
 } Prototype;
 
 typedef struct LoweredBlock LoweredBlock;
@@ -194,7 +195,12 @@ LlvmValue llvm_va_arg(Lowering *l, LlvmValue list, LlvmType type);
 
 // lower_assembly.c
 
-LlvmValue llvm_inline_assembly(Lowering *l, const char *code, const char *constraints, const Prototype *prototype);
+typedef struct {
+    const char *code, *constraints;
+    bool is_intel;
+} InlineAssembly;
+
+LlvmValue llvm_inline_assembly(Lowering *l, const InlineAssembly *source, const Prototype *prototype);
 
 // intrinsics.c
 

@@ -1,75 +1,193 @@
-// Lowers inline assembly that is empty, and so only hides values or orders memory accesses.
+// Lowers the inline assembly that riffle understands: none at all, which hides values and orders memory accesses,
+// and x86's cpuid and xgetbv with the moves around them. Those are followed symbolically, register by register.
 #include "reader/lower.h"
 
 #include <stdlib.h>
 
-enum { MAX_CONSTRAINTS = 32 };
+enum { MAX_CONSTRAINTS = 32, LONGEST_STATEMENT = 80 };
+
+// Where a value can be: one of x86's registers or, from PLACE_OPERANDS on, the register of the operand so numbered.
+typedef enum {
+    PLACE_AX,
+    PLACE_BX,
+    PLACE_CX,
+    PLACE_DX,
+    PLACE_SI,
+    PLACE_DI,
+    PLACE_OPERANDS,
+    NO_PLACE = PLACE_OPERANDS + MAX_CONSTRAINTS
+} Place;
 
 typedef struct {
-    const char *outputs[MAX_CONSTRAINTS], *inputs[MAX_CONSTRAINTS]; // each runs up to a comma or the end
-    uint32_t output_count, input_count;
-} Constraints;
+    Lowering *l;
+    const InlineAssembly *source;
+    uint32_t output_count, operand_count;     // the outputs come first
+    const char *constraints[MAX_CONSTRAINTS]; // each runs up to a comma or the end
+    Place places[MAX_CONSTRAINTS];
+    Ref values[NO_PLACE];
+} Machine;
+
+static _Noreturn void refuse(const Machine *m) {
+    const char *code = m->source->code + strspn(m->source->code, " \t\n");
+    lowering_fail(m->l, ERROR_UNSUPPORTED,
+                  "inline assembly ('%.*s') is not supported, unless it is empty or x86's cpuid or xgetbv",
+                  (int)min_u32((uint32_t)strcspn(code, "\n"), 40), code);
+}
+
+// Reads a name such as rbx, ebx or bx.
+static Place read_register(const char **text) {
+    static const char names[PLACE_OPERANDS][3] = {"ax", "bx", "cx", "dx", "si", "di"};
+    const char *name = *text + (**text == 'r' || **text == 'e');
+    for (Place place = PLACE_AX; place < PLACE_OPERANDS; place++) {
+        if (strncmp(name, names[place], 2) != 0) continue;
+        *text = name + 2;
+        return place;
+    }
+    return NO_PLACE;
+}
+
+static Place place_of_constraint(const Machine *m, uint32_t operand) {
+    const char *text = m->constraints[operand];
+    const Place own = (Place)(PLACE_OPERANDS + operand);
+    if (*text >= '0' && *text <= '9') {
+        const unsigned long tied = strtoul(text, NULL, 10);
+        if (tied >= min_u32(operand, m->output_count))
+            lowering_fail(m->l, ERROR_INVALID, "this inline assembly ties an input to no output");
+        return m->places[tied];
+    }
+    if (*text != '{') return own;
+    for (uint32_t i = 0; i < operand; i++)
+        if (!strncmp(text, m->constraints[i], strcspn(text, "}") + 1)) return m->places[i];
+    text++;
+    const Place named = read_register(&text);
+    return named != NO_PLACE && *text == '}' ? named : own;
+}
 
 // An indirect output takes an argument, so it counts as an input. Clobbers are dropped.
-static Constraints split_constraints(const Lowering *l, const char *text, const Prototype *prototype) {
-    Constraints split = {0};
-    for (; *text; text += *text == ',') {
-        if (split.output_count + split.input_count == MAX_CONSTRAINTS)
-            lowering_fail(l, ERROR_LIMIT, "inline assembly is past the limit of %d operands", MAX_CONSTRAINTS);
-        if (text[0] == '=' && text[1] != '*')
-            split.outputs[split.output_count++] = text + 1 + (text[1] == '&');
-        else if (text[0] != '~')
-            split.inputs[split.input_count++] = text;
-        text += strcspn(text, ",");
+static void read_constraints(Machine *m, const Prototype *prototype) {
+    for (const char *text = m->source->constraints; *text; text += strcspn(text, ","), text += *text == ',') {
+        if (*text == '~') continue;
+        if (m->operand_count == MAX_CONSTRAINTS)
+            lowering_fail(m->l, ERROR_LIMIT, "this inline assembly is past the limit of %d operands", MAX_CONSTRAINTS);
+        const bool is_output = text[0] == '=' && text[1] != '*';
+        if (is_output && m->output_count++ != m->operand_count) refuse(m);
+        m->constraints[m->operand_count] = is_output ? text + 1 + (text[1] == '&') : text;
+        m->places[m->operand_count] = place_of_constraint(m, m->operand_count);
+        m->operand_count++;
     }
-    if (split.input_count != prototype->count || split.output_count != llvm_part_count(l, prototype->result.value.type))
-        lowering_fail(l, ERROR_INVALID, "the constraints of this inline assembly do not match its type");
-    for (uint32_t i = 0; i < prototype->count; i++)
-        if (is_composite(prototype->arguments[i].value.type))
-            lowering_fail(l, ERROR_UNSUPPORTED, "an aggregate operand of inline assembly is not supported");
-    return split;
+    if (m->operand_count - m->output_count != prototype->count ||
+        m->output_count != llvm_part_count(m->l, prototype->result.value.type))
+        lowering_fail(m->l, ERROR_INVALID, "the constraints of this inline assembly do not match its type");
 }
 
-static bool is_tied_to(const char *input, uint32_t output) {
-    return *input >= '0' && *input <= '9' && strtoul(input, NULL, 10) == output;
+static Ref value_at(const Machine *m, Place place, Type type) {
+    Builder *b = &m->l->b;
+    if (!m->values[place]) return build_const(b, type, 0);
+    const Type from = type_of(b->fn, m->values[place]);
+    if (type_bits(from) == type_bits(type)) return build_cast(b, OP_BITCAST, type, m->values[place]);
+    if (is_vector(from) || is_vector(type) || is_float(from) || is_float(type)) refuse(m);
+    return build_resize(b, OP_ZEXT, type, m->values[place]);
 }
 
-// Whether two constraints name one register, such as {ax}.
-static bool name_one_register(const char *x, const char *y) { return *x == '{' && !strncmp(x, y, strcspn(x, "}") + 1); }
-
-static Ref convert_operand(Lowering *l, Ref value, Type type) {
-    const Type from = type_of(l->b.fn, value);
-    if (type_bits(from) == type_bits(type)) return build_cast(&l->b, OP_BITCAST, type, value);
-    if (is_vector(from) || is_vector(type) || is_float(from) || is_float(type))
-        lowering_fail(l, ERROR_UNSUPPORTED, "operands of inline assembly that share a register must have one size");
-    return build_resize(&l->b, OP_ZEXT, type, value);
+// Copies the next statement without blanks, comments or `%`, and with the AT&T choice of `$(a$|b$)`.
+static const char *read_statement(const Machine *m, const char *code, char *statement) {
+    uint32_t length = 0;
+    while (*code && *code != '\n' && *code != ';') {
+        if (!strncmp(code, "/*", 2) || !strncmp(code, "$|", 2)) {
+            const char *end = strstr(code + 2, *code == '/' ? "*/" : "$)");
+            if (!end) refuse(m);
+            code = end + 2;
+        } else if (!strncmp(code, "$(", 2)) {
+            code += 2;
+        } else if (!length && (*code == '#' || !strncmp(code, "//", 2))) {
+            code += strcspn(code, "\n");
+        } else {
+            if (length + 1 == LONGEST_STATEMENT) refuse(m);
+            if (!strchr(" \t%", *code)) statement[length++] = *code;
+            code++;
+        }
+    }
+    statement[length] = '\0';
+    return code + (*code != '\0');
 }
 
-static LlvmValue lower_empty(Lowering *l, const Constraints *constraints, const Prototype *prototype) {
-    Builder *b = &l->b;
-    Ref hidden[MAX_CONSTRAINTS];
-    for (uint32_t i = 0; i < prototype->count; i++)
-        hidden[i] = build_unary(b, OP_OPAQUE, prototype->arguments[i].value.ref);
-    build_node(b, OP_BARRIER, 0, TYPE_VOID, 0, 0, 0);
+// Reads a register, `$1` or `${1:q}`, which `ending` must follow.
+static Place read_operand(const Machine *m, const char **text, char ending) {
+    Place place = read_register(text);
+    if (place == NO_PLACE && **text == '$') {
+        const bool has_braces = (*text)[1] == '{';
+        char *end = NULL;
+        const unsigned long operand = strtoul(*text + 1 + has_braces, &end, 10);
+        if (end == *text + 1 + has_braces || operand >= m->operand_count || strchr("*=", *m->constraints[operand]))
+            refuse(m);
+        place = m->places[operand];
+        *text = end;
+        if (has_braces && *end == ':' && (end[1] == 'q' || end[1] == 'k' || end[1] == 'r')) *text += 2;
+        if (has_braces && *(*text)++ != '}') refuse(m);
+    }
+    if (place == NO_PLACE || *(*text)++ != ending) refuse(m);
+    return place;
+}
+
+static void run_query(Machine *m, Op op, const Place *results, uint32_t count) {
+    Builder *b = &m->l->b;
+    const Ref subleaf = value_at(m, PLACE_CX, TYPE_I32);
+    const Ref query = op == OP_CPUID ? build_node(b, op, 0, TYPE_VOID, value_at(m, PLACE_AX, TYPE_I32), subleaf, 0)
+                                     : build_node(b, op, 0, TYPE_VOID, subleaf, 0, 0);
+    for (uint32_t i = 0; i < count; i++) m->values[results[i]] = build_node(b, OP_RESULT, 0, TYPE_I32, query, i, 0);
+}
+
+// Returns whether it is a query.
+static bool run_statement(Machine *m, const char *text) {
+    if (!strcmp(text, "cpuid") || !strcmp(text, ".byte0x0f,0xa2")) {
+        run_query(m, OP_CPUID, (const Place[]){PLACE_AX, PLACE_BX, PLACE_CX, PLACE_DX}, 4);
+        return true;
+    }
+    if (!strcmp(text, "xgetbv") || !strcmp(text, ".byte0x0f,0x01,0xd0")) {
+        run_query(m, OP_XGETBV, (const Place[]){PLACE_AX, PLACE_DX}, 2);
+        return true;
+    }
+    // These guard a move between two operands that may be one register.
+    if (!strncmp(text, ".ifnc", 5) || !strcmp(text, ".endif")) return false;
+    const bool exchanges = !strncmp(text, "xchg", 4), clears = !strncmp(text, "xor", 3);
+    if (!exchanges && !clears && strncmp(text, "mov", 3) != 0) refuse(m);
+    text += exchanges ? 4 : 3;
+    text += *text == 'q' || *text == 'l';
+    const Place first = read_operand(m, &text, ','), second = read_operand(m, &text, '\0');
+    const Place to = m->source->is_intel ? first : second, from = m->source->is_intel ? second : first;
+    const Ref replaced = m->values[to];
+    if (clears && to != from) refuse(m);
+    m->values[to] = clears ? NO_REF : m->values[from];
+    if (exchanges) m->values[from] = replaced;
+    return false;
+}
+
+LlvmValue llvm_inline_assembly(Lowering *l, const InlineAssembly *source, const Prototype *prototype) {
+    Machine m = {.l = l, .source = source};
+    read_constraints(&m, prototype);
+    for (uint32_t i = 0; i < prototype->count; i++) {
+        const LlvmValue input = prototype->arguments[i].value;
+        if (is_composite(input.type)) refuse(&m);
+        m.values[m.places[m.output_count + i]] = build_unary(&l->b, OP_OPAQUE, input.ref);
+    }
+    build_node(&l->b, OP_BARRIER, 0, TYPE_VOID, 0, 0, 0);
+
+    bool is_empty = true, has_query = false;
+    for (const char *code = source->code; *code;) {
+        char statement[LONGEST_STATEMENT];
+        code = read_statement(&m, code, statement);
+        if (!*statement) continue;
+        if (l->isa != ISA_X86_64) refuse(&m);
+        is_empty = false;
+        has_query |= run_statement(&m, statement);
+    }
+    if (!is_empty && !has_query) refuse(&m);
+
     LlvmValue result = llvm_new_value(l, prototype->result.value.type);
-    for (uint32_t output = 0; output < constraints->output_count; output++) {
-        const Type type = held_type(llvm_part_type(l, result.type, output).type);
-        Ref value = NO_REF;
-        for (uint32_t i = 0; i < prototype->count; i++)
-            if (is_tied_to(constraints->inputs[i], output) ||
-                name_one_register(constraints->outputs[output], constraints->inputs[i]))
-                value = convert_operand(l, hidden[i], type);
-        if (!value && *constraints->outputs[output] == '{')
+    for (uint32_t i = 0; i < m.output_count; i++) {
+        if (!m.values[m.places[i]] && *m.constraints[i] == '{')
             lowering_fail(l, ERROR_UNSUPPORTED, "inline assembly that reads a named register is not supported");
-        llvm_set_part(l, &result, output, value ? value : build_const(b, type, 0));
+        llvm_set_part(l, &result, i, value_at(&m, m.places[i], held_type(llvm_part_type(l, result.type, i).type)));
     }
     return result;
-}
-
-LlvmValue llvm_inline_assembly(Lowering *l, const char *code, const char *constraints, const Prototype *prototype) {
-    const Constraints split = split_constraints(l, constraints, prototype);
-    code += strspn(code, " \t\n");
-    if (!*code) return lower_empty(l, &split, prototype);
-    lowering_fail(l, ERROR_UNSUPPORTED, "inline assembly ('%.*s') is not supported, unless it is empty",
-                  (int)min_u32((uint32_t)strcspn(code, "\n"), 40), code);
 }

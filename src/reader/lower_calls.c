@@ -51,6 +51,9 @@ SignatureId llvm_signature(Lowering *l, const Prototype *prototype) {
     const uint32_t results = params.count;
     for (uint32_t i = 0; i < prototype->count; i++)
         add_params(l, &params, &prototype->arguments[i], i < prototype->fixed_count ? 0 : PARAM_VARIADIC);
+    for (uint32_t i = 0; prototype->is_soft_float && !prototype->is_variadic && i < params.count; i++)
+        if (is_float(params.items[i].type) || is_vector(params.items[i].type))
+            lowering_fail(l, ERROR_UNSUPPORTED, "'arm_aapcscc' with floats or vectors is not supported");
     const Signature signature = {params.items + results, params.items, params.count - results, results,
                                  prototype->is_variadic};
     return llvm_intern_signature(l, &signature);

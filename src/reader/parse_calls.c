@@ -43,9 +43,9 @@ static void apply_function_type(const Parser *p, Prototype *prototype, const Com
 
 typedef struct {
     LlvmValue value;
-    SymbolId symbol;                // if it is named directly
-    const char *intrinsic;          // its name after "llvm."
-    const char *code, *constraints; // of inline assembly
+    SymbolId symbol;         // if it is named directly
+    const char *intrinsic;   // its name after "llvm."
+    InlineAssembly assembly; // if it has code
 } Callee;
 
 static const char *parse_c_string(Parser *p) {
@@ -57,12 +57,13 @@ static Callee parse_callee(Parser *p) {
     Lexer *lex = &p->lex;
     Callee callee = {.symbol = NO_SYMBOL};
     if (lex_take_word(lex, WORD_asm)) {
-        while (lex_take_word(lex, WORD_sideeffect) || lex_take_word(lex, WORD_alignstack) ||
-               lex_take_word(lex, WORD_inteldialect) || lex_take_word(lex, WORD_unwind)) {
-        }
-        callee.code = parse_c_string(p);
+        (void)lex_take_word(lex, WORD_sideeffect);
+        (void)lex_take_word(lex, WORD_alignstack);
+        callee.assembly.is_intel = lex_take_word(lex, WORD_inteldialect);
+        (void)lex_take_word(lex, WORD_unwind);
+        callee.assembly.code = parse_c_string(p);
         lex_expect(lex, ',');
-        callee.constraints = parse_c_string(p);
+        callee.assembly.constraints = parse_c_string(p);
     } else if (*lex->at == '@') {
         callee.symbol = parse_symbol(p);
         const char *name = symbol_at(p->l.module, callee.symbol)->name;
@@ -100,8 +101,7 @@ LlvmValue parse_call(Parser *p, Word word) {
     Lowering *l = &p->l;
     if (word != WORD_call) lex_expect_word(&p->lex, WORD_call);
     const uint32_t flags = parse_promises(p);
-    parse_convention(p, false);
-    Prototype prototype = {0};
+    Prototype prototype = {.is_soft_float = parse_convention(p, false)};
     parse_param_attributes(p, &prototype.result.attributes, false);
     const LlvmType type = parse_type(p);
     const Position position = lex_position(&p->lex);
@@ -124,7 +124,7 @@ LlvmValue parse_call(Parser *p, Word word) {
     l->position = position;
     if (is_composite_kind(&l->types, type, COMPOSITE_FUNCTION))
         apply_function_type(p, &prototype, composite_of(&l->types, type));
-    if (callee.code) return llvm_inline_assembly(l, callee.code, callee.constraints, &prototype);
+    if (callee.assembly.code) return llvm_inline_assembly(l, &callee.assembly, &prototype);
     if (callee.intrinsic) {
         const IntrinsicForm *form = global_at(p, callee.symbol)->intrinsic;
         const LlvmValue result = llvm_intrinsic(l, callee.intrinsic, &prototype, flags, &form);

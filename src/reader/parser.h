@@ -140,7 +140,8 @@ void check_locals_are_defined(Parser *p);
 uint32_t parse_alignment(Parser *p);
 
 // Each of these two fails on what riffle cannot honour, unless it is `only_declared`.
-void parse_convention(Parser *p, bool only_declared);
+// The first returns whether the convention is ARM's soft-float one.
+bool parse_convention(Parser *p, bool only_declared);
 void parse_param_attributes(Parser *p, ParamAttributes *attributes, bool only_declared);
 
 // `function` is NO_SYMBOL for those of a call.

@@ -1,0 +1,164 @@
+; IR that LLVM reads, but riffle does not compile.
+
+declare i32 @personality(...)
+define void @f(ptr %p) personality ptr @personality {
+  invoke void %p() to label %end unwind label %caught
+; ^ 'invoke' is not supported: compile without exceptions (-fno-exceptions, or -C panic=abort)
+caught:
+  %e = landingpad { ptr, i32 } cleanup
+  br label %end
+end:
+  ret void
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  call void asm sideeffect "pause", ""()
+;           ^ inline assembly ('pause') is not supported, unless it is empty or x86's cpuid or xgetbv
+  ret void
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  %a = call i64 asm "cpuid; mov %rsp, $0", "=r"()
+;               ^ inline assembly ('cpuid; mov %rsp, $0') is not supported, unless it is empty or x86's cpuid or xgetbv
+  ret void
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  %a = call i64 asm "", "={rsp}"()
+;               ^ inline assembly that reads a named register is not supported
+  ret void
+}
+
+module asm "nop"
+;< 'module asm' is not supported
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  %a = load <vscale x 4 x i32>, ptr %p
+;      ^ values of type '<vscale x 4 x i32>' are not supported
+  ret void
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  %a = load i32, ptr addrspace(256) null
+;      ^ values of type 'ptr addrspace(256)' are not supported
+  ret void
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  %a = fadd half 1.0, 2.0
+;      ^ 'fadd' on 'half' is not supported: riffle computes only with float and double
+  ret void
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  %a = fpext float %x to x86_fp80
+;      ^ 'fpext' on 'x86_fp80' is not supported: riffle computes only with float and double
+  ret void
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  %a = call <8 x bfloat> @llvm.sqrt.v8bf16(<8 x bfloat> zeroinitializer)
+;                        ^ 'llvm.sqrt.v8bf16' on '<8 x bfloat>' is not supported: riffle computes only with float and double
+  ret void
+}
+
+define void @f(fp128 %x) {
+;           ^ passing or returning 'fp128' is not supported
+  ret void
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  %a = call <2 x i64> @llvm.x86.aesni.aesimc(<2 x i64> zeroinitializer)
+;                     ^ intrinsic 'llvm.x86.aesni.aesimc' is unknown or not supported
+  ret void
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  %a = call <8 x i8> @llvm.aarch64.neon.rshrn.v8i8(<8 x i16> zeroinitializer, i32 9)
+;                    ^ operand 2 of 'llvm.aarch64.neon.rshrn.v8i8' must be a constant from 1 to 8
+  ret void
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  call win64cc void %p()
+;      ^ the calling convention 'win64cc' is not supported
+  ret void
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  call arm_aapcscc void %p(float %x)
+;                       ^ 'arm_aapcscc' with floats or vectors is not supported
+  ret void
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  call void %p(ptr nest %p)
+;                  ^ 'nest' is not supported
+  ret void
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  call void %p() [ "deopt"() ]
+;                ^ operand bundles are not supported
+  ret void
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  indirectbr ptr %p, [ label %end ]
+; ^ 'indirectbr' is not supported
+end:
+  ret void
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  %a = load atomic i128, ptr %p seq_cst, align 16
+;      ^ atomic operations on 'i128' are not supported
+  ret void
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  %a = atomicrmw uinc_wrap ptr %p, i32 1 seq_cst
+;                ^ 'atomicrmw uinc_wrap' is not supported
+  ret void
+}
+
+define void @f() naked {
+;           ^ the attribute 'naked' is not supported
+  unreachable
+}
+
+@g = global i64 xor (i64 ptrtoint (ptr @g to i64), i64 1)
+;               ^ an object file cannot express this constant expression
+
+target datalayout = "E-i64:64"
+;                   ^ the module's data layout is big-endian, but the target is little-endian
+
+target datalayout = "e-p:32:32"
+;                   ^ the module's data layout has 32-bit pointers, but the target's are 64-bit
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  %a = load i1025, ptr %p
+;      ^ type 'i1025' is past the limits of 1024 bits in an integer and 4096 lanes
+  ret void
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  %a = load <4097 x i8>, ptr %p
+;      ^ type '<4097 x i8>' is past the limits of 1024 bits in an integer and 4096 lanes
+  ret void
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  %a = load [1025 x i8], ptr %p
+;      ^ a value of type '[1025 x i8]' is past the limit of 1024 fields
+  ret void
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  %a = alloca [2000000000 x i8]
+;      ^ the function's stack frame is past the limit of 1 GiB
+  ret void
+}
+
+@g = global [4294967296 x [4294967296 x i8]] zeroinitializer
+;< type '[4294967296 x [4294967296 x i8]]' is past the limit of 1 TiB

@@ -1,0 +1,107 @@
+"""Odd encodings, text that is cut short, and input at and past the limits."""
+
+import os
+import re
+import subprocess
+import unittest
+from dataclasses import dataclass
+
+from support import RIFFLE, ROOT, attempt, in_parallel, run, scratch
+
+SAMPLE = ROOT / "tests" / "programs" / "sources" / "syntax.ll"
+FLAGS = ("-mtriple=x86_64-linux-gnu", "-filetype=obj")
+MOST_KILOBYTES = 256 * 1024
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: int
+    message: str
+    code: bytes
+    kilobytes: int
+
+
+def compile_bytes(text: bytes) -> Outcome:
+    with scratch() as work:
+        (work / "in.ll").write_bytes(text)
+        with subprocess.Popen([RIFFLE, *FLAGS, "in.ll"], cwd=work, stderr=subprocess.PIPE) as process:
+            assert process.stderr
+            message = process.stderr.read().decode(errors="replace")
+            _, status, usage = os.wait4(process.pid, 0)
+            process.returncode = os.waitstatus_to_exitcode(status)
+        code = (work / "in.o").read_bytes() if process.returncode == 0 else b""
+        return Outcome(process.returncode, message, code, usage.ru_maxrss)
+
+
+class Input(unittest.TestCase):
+    def assert_refused(self, text: bytes, words: str) -> None:
+        outcome = compile_bytes(text)
+        self.assertEqual(outcome.status, 1, outcome.message)
+        self.assertIn(words, outcome.message)
+        self.assertLess(outcome.kilobytes, MOST_KILOBYTES)
+
+    def assert_compiles(self, text: str) -> None:
+        outcome = compile_bytes(text.encode())
+        self.assertEqual(outcome.status, 0, outcome.message)
+        self.assertLess(outcome.kilobytes, MOST_KILOBYTES)
+
+    def test_line_ends_marks_and_comments_change_nothing(self) -> None:
+        clean = SAMPLE.read_bytes()
+        expected = compile_bytes(clean).code
+        self.assertTrue(expected)
+        for text in (clean.replace(b"\n", b"\r\n"), b"\xef\xbb\xbf" + clean, clean.rstrip(),
+                     clean.replace(b"\n  ", b"\n\t").replace(b", ", b",\t"),
+                     clean.replace(b"\n", " ; größer ≥ \"{\n".encode())):
+            self.assertEqual(compile_bytes(text).code, expected)
+
+    def test_other_formats_are_named(self) -> None:
+        for encoding in ("utf-16", "utf-16-le", "utf-16-be"):
+            self.assert_refused(SAMPLE.read_text().encode(encoding), "UTF-16")
+        with scratch() as work:
+            run("llvm-as-22", "-o", work / "empty.bc")
+            self.assert_refused((work / "empty.bc").read_bytes(), "llvm-dis")
+        self.assert_refused(b"@g = global i8 0\n\0\n@h = global i8 0", "the byte 0x00")
+
+    def test_text_cut_anywhere_is_compiled_or_reported(self) -> None:
+        text = SAMPLE.read_text()
+        for result in in_parallel(lambda end: attempt(RIFFLE, FLAGS[0], "-filetype=null", stdin=text[:end]),
+                                  range(0, len(text), 23)):
+            self.assertIn(result.returncode, (0, 1), result.stderr)
+            self.assertEqual(bool(re.match(r"<stdin>:\d+:\d+: error: ", result.stderr)), result.returncode == 1)
+
+    def test_deep_nesting(self) -> None:
+        depth = 100000
+        self.assert_refused(b"@g = external global " + b"[1 x " * depth, "past the limit of 256 levels")
+        self.assert_refused(b"@g = external global " + b"i8 (" * depth, "past the limit of 256 levels")
+        self.assert_refused(b"@g = global i8 " + b"add (i8 1, i8 " * depth, "past the limit of 256 levels")
+        chain = "".join(f"%t{i} = type {{ %t{i + 1} }}\n" for i in range(depth))
+        self.assert_refused(f"{chain}@g = global %t0 undef".encode(), "past the limit of 256 levels")
+        self.assert_refused(b"%t = type { %t }\n@g = global %t undef", "contains itself")
+        self.assert_compiles("!0 = " + "!{" * depth + "}" * depth)
+
+    def test_types_that_double_at_each_level(self) -> None:
+        chain = "%t0 = type {}\n" + "".join(f"%t{i + 1} = type {{ %t{i}, %t{i} }}\n" for i in range(200))
+        self.assert_compiles(chain + "define void @f(ptr %p) { store { %t200, i8 } zeroinitializer, ptr %p ret void }")
+
+    def test_zeros_take_no_memory(self) -> None:
+        self.assert_compiles("@g = global [100000000000 x i8] zeroinitializer")
+
+    def test_numbers_may_leap(self) -> None:
+        self.assert_compiles("define i8 @f(i8 %0) {\n br label %900000000\n900000000:\n %999999999 = add i8 %0, 1\n"
+                             " ret i8 %999999999\n}")
+
+    def test_values_at_the_limits(self) -> None:
+        for name in ("i1024", "<4096 x i8>"):
+            self.assert_compiles(f"define void @f(ptr %p) {{ %a = load {name}, ptr %p\n %b = add {name} %a, %a\n"
+                                 f" store {name} %b, ptr %p\n ret void }}")
+
+    def test_what_is_only_declared_is_no_error(self) -> None:
+        self.assert_compiles("""
+            %unused = type { x86_amx, <vscale x 2 x i64>, i5000, ptr addrspace(3) }
+            declare win64cc x86_fp80 @f(half, ptr nest, <vscale x 4 x float>, i8 signext)
+            declare token @llvm.unknown.thing(metadata)
+            @g = external global %unused""")
+
+
+if __name__ == "__main__":
+    unittest.main()
