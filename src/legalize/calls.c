@@ -99,17 +99,30 @@ static Ref piece_of_memory(Builder *b, Ref address, const Param *param, const Pl
     return build_with_const(b, OP_SHL, tail, (uint64_t)memory_offset(b, 0, left, wanted) * 8);
 }
 
+// Two floats that share a register. `lower` may be NO_REF.
+static Ref packed_floats(Builder *b, Ref lower, Ref upper) {
+    const Type type = type_of(b->fn, upper);
+    if (type == TYPE_F32)
+        return build_vector(b, vector_type(type, 2),
+                            (const Ref[]){lower != NO_REF ? lower : build_undef(b, type), upper});
+    const Ref shifted = build_with_const(b, OP_SHL, build_cast(b, OP_ZEXT, TYPE_I64, upper), 32);
+    return lower != NO_REF ? build_binary(b, OP_OR, shifted, build_cast(b, OP_ZEXT, TYPE_I64, lower)) : shifted;
+}
+
+static Ref unpacked_float(Builder *b, Ref packed, bool is_upper) {
+    if (is_vector(type_of(b->fn, packed))) return build_extract(b, packed, is_upper);
+    return build_cast(b, OP_TRUNC, TYPE_I32, build_with_const(b, OP_LSHR, packed, is_upper ? 32 : 0));
+}
+
 static void add_to_register(Builder *b, InRegisters *out, Ref value, PhysReg reg, bool is_upper_float) {
-    if (is_upper_float) {
-        Ref floats[2] = {build_undef(b, TYPE_F32), value};
-        for (uint32_t i = 0; i < out->registers.count; i++) {
-            if (out->registers.items[i] != reg) continue;
-            floats[0] = out->values.items[i];
-            out->values.items[i] = build_vector(b, vector_type(TYPE_F32, 2), floats);
-            return;
-        }
-        value = build_vector(b, vector_type(TYPE_F32, 2), floats);
+    for (uint32_t i = 0; i < out->registers.count; i++) {
+        if (out->registers.items[i] != reg) continue;
+        Ref *shared = &out->values.items[i];
+        *shared = is_upper_float ? packed_floats(b, *shared, value)
+                                 : build_binary(b, OP_OR, *shared, build_cast(b, OP_ZEXT, TYPE_I64, value));
+        return;
     }
+    if (is_upper_float) value = packed_floats(b, NO_REF, value);
     ARRAY_PUSH(b->fn->arena, out->values, value);
     ARRAY_PUSH(b->fn->arena, out->registers, reg);
 }
@@ -146,41 +159,55 @@ static InRegisters send(Builder *b, const PlacedParts *placed, const Ref *values
     return out;
 }
 
+static Type type_in_register(const PlacedParts *placed, const Placement *placement) {
+    for (const Placement *other = placed->placements.items; other < placed->placements.items + placed->placements.count;
+         other++)
+        if (other->reg == placement->reg && other->is_upper_float)
+            return other->type == TYPE_F32 ? vector_type(TYPE_F32, 2) : TYPE_I64;
+    return placement->type;
+}
+
 // Reads each register once, before anything else is built. `call` is NO_REF for the function's own parameters.
-static Ref *read_registers(Builder *b, const PlacedParts *placed, Ref call) {
-    const Placement *placements = placed->placements.items;
-    Ref *read = ARENA_ZEROED(b->fn->arena, Ref, placed->placements.count);
-    for (uint32_t i = placed->placements.count; i--;) {
-        const PhysReg reg = placements[i].reg;
-        if (reg == NO_REG || placements[i].is_duplicate || read[i] != NO_REF) continue;
-        const Type type = placements[i].is_upper_float ? vector_type(TYPE_F32, 2) : placements[i].type;
-        read[i] = builder_emit(b, call != NO_REF ? &(Node){OP_RESULT, 0, type, {call, reg}}
-                                                 : &(Node){OP_PARAM, 0, type, {reg}});
-        for (uint32_t lower = 0; placements[i].is_upper_float && lower < i; lower++)
-            if (placements[lower].reg == reg) read[lower] = read[i];
+static void read_registers(Builder *b, const PlacedParts *placed, Ref call, Ref *by_register) {
+    for (uint32_t i = 0; i < placed->placements.count; i++) {
+        const Placement *placement = &placed->placements.items[i];
+        const PhysReg reg = placement->reg;
+        if (reg == NO_REG || placement->is_duplicate || by_register[reg] != NO_REF) continue;
+        const Type type = type_in_register(placed, placement);
+        by_register[reg] = builder_emit(b, call != NO_REF ? &(Node){OP_RESULT, 0, type, {call, reg}}
+                                                          : &(Node){OP_PARAM, 0, type, {reg}});
     }
-    return read;
+}
+
+// Returns the address of the whole copy, which is NO_REF before its first piece.
+static Ref receive_by_value(Builder *b, Ref copy, const Param *param, const Placement *placement, Ref piece) {
+    const uint32_t alignment = b->target->arch->abi->stack_alignment;
+    if (copy == NO_REF)
+        copy = placement->has_no_home
+                   ? build_new_slot(b, (uint32_t)align_up(param->size, alignment), alignment)
+                   : stack_address(b, OP_INCOMING, placement->stack_offset - (int32_t)placement->source_offset);
+    if (piece != NO_REF) build_store(b, piece, copy, placement->source_offset, floor_log2(type_bytes(word_type(b))));
+    return copy;
 }
 
 static void receive(Builder *b, const PlacedParts *placed, Ref call, Ref *values) {
     const Op area = call != NO_REF ? OP_OUTGOING : OP_INCOMING;
-    const Ref *read = read_registers(b, placed, call);
+    Ref by_register[BANK_COUNT * BANK_SIZE] = {NO_REF};
+    read_registers(b, placed, call, by_register);
     Ref *parts = ARENA_ZEROED(b->fn->arena, Ref, placed->part_count);
     for (uint32_t i = 0; i < placed->placements.count; i++) {
         const Placement *placement = &placed->placements.items[i];
         const AbiPart *part = &placed->parts[placement->part];
         const uint32_t access = stack_access(b, placement->stack_offset);
-        Ref piece = read[i];
+        Ref piece = placement->reg == NO_REG ? NO_REF : by_register[placement->reg];
         if (placement->is_duplicate) continue;
         if (part->param->flags & PARAM_BY_VALUE) {
-            parts[placement->part] =
-                stack_address(b, area, placement->stack_offset - (int32_t)placement->source_offset);
-            if (piece != NO_REF) build_store(b, piece, stack_address(b, area, placement->stack_offset), 0, access);
+            parts[placement->part] = receive_by_value(b, parts[placement->part], part->param, placement, piece);
             continue;
         }
         if (piece == NO_REF)
             piece = build_load(b, placement->type, stack_address(b, area, placement->stack_offset), 0, access);
-        if (type_of(b->fn, piece) != placement->type) piece = build_extract(b, piece, placement->is_upper_float);
+        if (type_of(b->fn, piece) != placement->type) piece = unpacked_float(b, piece, placement->is_upper_float);
         parts[placement->part] = part_with_piece(b, part->type, parts[placement->part], piece, placement);
     }
     for (uint32_t i = 0; i < placed->part_count; i += placed->parts[i].count) {
