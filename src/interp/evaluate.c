@@ -1,5 +1,6 @@
 // Hands an operation to the file that knows its meaning.
 #include "interp/lanes.h"
+#include "interp/lookups.h"
 
 static bool evaluate_lanewise(const Evaluation *e) {
     const Node *node = e->node;
@@ -14,6 +15,6 @@ bool evaluate(const Module *module, const Node *node, const Value *operands, uin
     if (node->type == TYPE_VOID) return false;
     const Evaluation e = {module, node, operands, flags, result};
     memset(result, 0, type_words(node->type) * sizeof *result);
-    return evaluate_lanewise(&e) || evaluate_across_lanes(&e) || evaluate_neon(&e) || evaluate_x86(&e) ||
-           evaluate_power(&e);
+    return evaluate_lanewise(&e) || evaluate_across_lanes(&e) || evaluate_lookup(&e) || evaluate_neon(&e) ||
+           evaluate_x86(&e) || evaluate_power(&e);
 }

@@ -72,10 +72,14 @@ static double least_or_greatest(double a, double b, bool wants_least) {
 }
 
 static double multiply_add(const Evaluation *e, double a, double b, double c) {
-    const bool is_double = lane_kind(e->node->type) == LANE_F64;
-    if (e->node->op == OP_FMA || e->flags & EVALUATE_FUSES)
-        return is_double ? fma(a, b, c) : fmaf((float)a, (float)b, (float)c);
-    return (is_double ? a * b : (float)flushed(e, e->node->type, a * b)) + c;
+    const Type type = e->node->type;
+    const bool fuses = e->node->op == OP_FMA || e->flags & EVALUATE_FUSES;
+    if (lane_kind(type) == LANE_F64) return fuses ? fma(a, b, c) : a * b + c;
+    if (!fuses) return (float)flushed(e, type, a * b) + c;
+    // Flushing comes before rounding, so it takes a result that only rounds up to the least normal number.
+    const double rounded = fmaf((float)a, (float)b, (float)c), error = fma(a, b, c - rounded);
+    const bool was_denormal = fabs(rounded) == FLT_MIN && (rounded < 0 ? error > 0 : error < 0);
+    return was_denormal ? nextafter(rounded, 0) : rounded;
 }
 
 static bool calculate(const Evaluation *e, double a, double b, double c, double *result) {

@@ -1,6 +1,7 @@
 """Compiles cases, runs them, and compares what they store with what the interpreter stores."""
 
 import math
+import re
 import struct
 import subprocess
 from collections.abc import Sequence
@@ -14,6 +15,9 @@ from support import RIFFLE, TIMEOUT_SECONDS, Argument, Target, attempt, emulator
 
 FUSES, FLUSHES_DENORMALS = 1, 2  # as in src/interp/evaluate.h
 CASES_PER_MODULE = 4000
+
+# QEMU's vector instructions for these, on POWER, spoil the lanes beside a NaN.
+CONVERSIONS = r"fpto[su]i|fcvt[a-z][su]|vcvt|cvtt?p[sd]2dq|vct[su]xs|xvcv[sd]p[su]x"
 
 
 @dataclass(frozen=True)
@@ -67,8 +71,13 @@ class Harness:
         step = -(-len(cases) // 8)
         return [each for start in range(0, len(cases), step) for each in self._refusals(cases[start:start + step])]
 
+    def _input_bytes(self, case: Case) -> int:
+        """QEMU's cvtdq2pd reads a whole vector from memory, where the real one reads half."""
+        over_reads = self.target.arch == "x86" and self.target.emulator and any("tofp" in line for line in case.lines)
+        return case.input_bytes + (16 if over_reads and case.inputs and not case.is_aligned else 0)
+
     def _inputs(self, case: Case) -> list[bytes]:
-        ends = [offset for offset, _ in case.inputs[1:]] + [case.input_bytes]
+        ends = [offset for offset, _ in case.inputs[1:]] + [self._input_bytes(case)]
         columns = [[data.ljust(end - offset, b"\x5a") for data in samples(operand, position % 8, self.rounds,
                                                                           self.target.big_endian)]
                    for position, ((offset, operand), end) in enumerate(zip(case.inputs, ends))]
@@ -92,6 +101,13 @@ class Harness:
                             f"not {_show(type_, expected[0][span], big_endian)}")
         return None if rest == expected[0] else "stored outside its results"
 
+    def _misleads_emulator(self, case: Case, data: bytes) -> bool:
+        if self.target.arch != "power" or not re.search(CONVERSIONS, case.name):
+            return False
+        return any(len({math.isnan(float_of(lane, each.type.bits))
+                        for lane in unpack(each.type, data[offset:offset + each.type.size], self.target.big_endian)}) > 1
+                   for offset, each in case.inputs if each.type.is_float)
+
     def _compare(self, case: Case, got: bytes, expected: Sequence[bytes]) -> Optional[str]:
         size = case.output_bytes + 1
         if case.is_straight and all(expected[0][::size]):
@@ -100,15 +116,15 @@ class Harness:
             span = slice(index * size, (index + 1) * size)
             problem = got[span] != expected[0][span] and self._compare_round(case, got[span],
                                                                              [each[span] for each in expected])
-            if problem:
-                data = self._inputs(case)[index]
+            data = self._inputs(case)[index] if problem else b""
+            if problem and not self._misleads_emulator(case, data):
                 shown = [_show(each.type, data[offset:offset + each.type.size], self.target.big_endian)
                          for offset, each in case.inputs[:4]]
                 return f"{problem}, for {' '.join(shown)}"
         return None
 
     def _run(self, cases: Sequence[Case]) -> list[Failure]:
-        requests = b"".join(struct.pack("<3H", self.rounds, case.input_bytes, case.output_bytes)
+        requests = b"".join(struct.pack("<3H", self.rounds, self._input_bytes(case), case.output_bytes)
                             + b"".join(self._inputs(case)) for case in cases)
         program = link(self.target, [self.runner, self.object], self.folder / "cases")
         got = _pipe([*emulator(self.target), program], requests)

@@ -77,7 +77,7 @@ class Generator:
         if self.extras and self.rng.random() < 0.25:
             operation = self.rng.choice(self.extras)
         values = [self.pick_operand(operand) for operand in operation.operands]
-        if operation.name.startswith(("bitcast", "copysign")) or operation in self.extras:
+        if operation.name.startswith(("bitcast", "copysign", "fpto")) or operation in self.extras:
             values = [self.without_nans(value) if value.text[0] == "%" else value for value in values]
         result = operation.build(self.case, *values)
         if result.type.is_float and values and not values[0].type.is_float:
