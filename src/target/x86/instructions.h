@@ -21,6 +21,7 @@ enum {
     X86_HAS_CRC32 = 1 << 13,
     X86_HAS_SSE2 = 1 << 14,
     X86_HAS_SSE = 1 << 15,
+    X86_HAS_AVX512 = 1 << 16, // no row needs it, but it changes how 512-bit vectors are passed
 };
 
 enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15 };
