@@ -118,6 +118,11 @@ static uint64_t permute_in_block(const Evaluation *e, uint32_t lane) {
     return unsigned_lane(e->operands[0], lane - lane % count + (count == 2 ? index >> 1 : index) % count);
 }
 
+static uint64_t bit_field(uint64_t value, uint64_t control) {
+    const uint8_t start = (uint8_t)control, length = (uint8_t)(control >> 8);
+    return start < 64 ? value >> start & low_mask(length) : 0;
+}
+
 static uint64_t times_sign(uint64_t value, int64_t sign) { return sign < 0 ? 0 - value : sign ? value : 0; }
 
 static bool evaluate_lane(const Evaluation *e, uint32_t lane) {
@@ -147,6 +152,8 @@ static bool evaluate_lane(const Evaluation *e, uint32_t lane) {
     case OP_PEXT:
         bits = move_bits(unsigned_lane(operands[0], lane), unsigned_lane(operands[1], lane), e->node->op == OP_PDEP);
         break;
+    case OP_BZHI: bits = bit_field(unsigned_lane(operands[0], lane), unsigned_lane(operands[1], lane) << 8); break;
+    case OP_BEXTR: bits = bit_field(unsigned_lane(operands[0], lane), unsigned_lane(operands[1], lane)); break;
     default: return false;
     }
     set_lane(e, lane, bits);

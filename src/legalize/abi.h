@@ -38,6 +38,7 @@ typedef struct {
 
 typedef struct {
     const Target *target;
+    const Function *fn; // the one being compiled
     const Signature *signature;
     Arena *arena;
     PlacedParts params, results;         // results that no register takes go on the stack, after the arguments

@@ -38,6 +38,7 @@ static PlacedParts describe_parts(const Builder *b, const Param *params, uint32_
 static CallLayout lay_out(const Builder *b, SignatureId id) {
     const Signature *signature = signature_at(b->fn->module, id);
     CallLayout layout = {.target = b->target,
+                         .fn = b->fn,
                          .signature = signature,
                          .arena = b->fn->arena,
                          .params = describe_parts(b, signature->params, signature->param_count),

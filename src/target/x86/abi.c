@@ -71,7 +71,15 @@ static uint32_t place_results(CallLayout *layout, uint32_t offset) {
     return offset;
 }
 
+static void refuse_zmm(const CallLayout *layout, const PlacedParts *parts) {
+    for (uint32_t i = 0; i < parts->part_count && target_has(layout->target, X86_HAS_AVX512); i++)
+        if (is_vector(parts->parts[i].param->type) && type_bits(parts->parts[i].param->type) >= 512)
+            function_fail(layout->fn, ERROR_UNSUPPORTED, "passing a vector in an AVX-512 register is not supported");
+}
+
 static void place(CallLayout *layout) {
+    refuse_zmm(layout, &layout->params);
+    refuse_zmm(layout, &layout->results);
     layout->count_register = layout->signature->is_variadic ? RAX : NO_REG;
     layout->struct_return_register = NO_REG;
     layout->argument_bytes = place_params(layout);

@@ -103,8 +103,15 @@ static X86Condition test_floats(Selector *s, uint32_t predicate, Ref x, Ref y) {
     return (X86Condition)conditions[swaps ? fcmp_swapped(predicate) : predicate];
 }
 
+Ref x86_source_of_signs(const Selector *s, Ref vector) {
+    const Node *node = node_at(s->fn, vector);
+    const bool is_sign_test = node->op == OP_ICMP_MASK && node->aux == ICMP_SLT && is_const_equal(s->fn, node->args[1], 0);
+    return (is_sign_test || node->op == OP_ASHR) && !select_is_loop_invariant(s, vector) ? node->args[0] : vector;
+}
+
 Arg x86_move_mask(Selector *s, Ref vector, uint32_t *bits_per_lane) {
     const Type type = type_of(s->fn, vector);
+    if (lane_bits(type) != 16) vector = x86_source_of_signs(s, vector);
     *bits_per_lane = lane_bits(type) == 16 ? 2 : 1;
     return X86_EMIT(s, MOVMSK, lane_bits(type) == 16 ? vector_of_bytes(TYPE_I8, type_bytes(type)) : type,
                     arg_value(vector));
@@ -115,27 +122,34 @@ static Ref under_bitcasts(const Selector *s, Ref ref) {
     return ref;
 }
 
+// Whether ptest or vtest finds none of its bits in x, which it can take as an `and`.
+static X86Condition test_common_bits(Selector *s, X86Opcode opcode, Type type, Ref x) {
+    const Function *fn = s->fn;
+    x = under_bitcasts(s, x);
+    if (!folds(s, x, OP_AND)) {
+        const Arg bits = arg_reg(select_register(s, arg_value(x)));
+        x86_emit(s, opcode, type, X86_ARGS(bits, bits));
+        return CC_E;
+    }
+    for (uint32_t side = 0; side < 2; side++) {
+        const Ref inverted = under_bitcasts(s, arg_of(fn, x, side));
+        if (!is_inverted(fn, inverted)) continue;
+        x86_emit(s, opcode, type, X86_ARGS(arg_value(arg_of(fn, inverted, 0)), arg_value(arg_of(fn, x, 1 - side))));
+        return CC_B;
+    }
+    x86_emit(s, opcode, type, X86_ARGS(arg_value(arg_of(fn, x, 0)), arg_value(arg_of(fn, x, 1))));
+    return CC_E;
+}
+
 // Whether two whole registers are equal.
 static X86Condition test_vectors(Selector *s, Ref x, Ref y) {
-    const Function *fn = s->fn;
-    const Type type = type_of(fn, x);
-    x = under_bitcasts(s, x);
-    if (is_const_equal(fn, y, UINT64_MAX)) {
+    const Type type = type_of(s->fn, x);
+    if (is_const_equal(s->fn, y, 0)) return test_common_bits(s, X86_PTEST, type, x);
+    if (is_const_equal(s->fn, y, UINT64_MAX)) {
         X86_EMIT(s, PTEST, type, arg_value(x), arg_value(y));
         return CC_B;
     }
-    if (is_const_equal(fn, y, 0) && folds(s, x, OP_AND)) {
-        for (uint32_t side = 0; side < 2; side++) {
-            const Ref inverted = under_bitcasts(s, arg_of(fn, x, side));
-            if (!is_inverted(fn, inverted)) continue;
-            X86_EMIT(s, PTEST, type, arg_value(arg_of(fn, inverted, 0)), arg_value(arg_of(fn, x, 1 - side)));
-            return CC_B;
-        }
-        X86_EMIT(s, PTEST, type, arg_value(arg_of(fn, x, 0)), arg_value(arg_of(fn, x, 1)));
-        return CC_E;
-    }
-    const Arg difference = is_const_equal(fn, y, 0) ? arg_reg(select_register(s, arg_value(x)))
-                                                    : X86_EMIT(s, PXOR, type, arg_value(x), arg_value(y));
+    const Arg difference = X86_EMIT(s, PXOR, type, arg_value(x), arg_value(y));
     X86_EMIT(s, PTEST, type, difference, difference);
     return CC_E;
 }
@@ -150,7 +164,10 @@ static X86Condition test_lanes(Selector *s, Ref mask, bool wants_all) {
     if (is_whole && target_has(s->target, X86_HAS_SSE41)) {
         if (wants_all && folds(s, mask, OP_ICMP_MASK) && node_at(fn, mask)->aux == ICMP_EQ)
             return negated_if(test_vectors(s, arg_of(fn, mask, 0), arg_of(fn, mask, 1)), negates);
-        if (!wants_all) {
+        const Ref signs = x86_source_of_signs(s, mask);
+        if (!wants_all && signs != mask && x86_has_instruction(s->target, X86_VTEST, type))
+            return negated_if(test_common_bits(s, X86_VTEST, type, signs), !negates);
+        if (!wants_all && signs == mask) {
             const Arg bits = arg_reg(select_register(s, arg_value(mask)));
             X86_EMIT(s, PTEST, type, bits, bits);
             return negated_if(CC_NE, negates);

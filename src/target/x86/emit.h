@@ -33,6 +33,9 @@ X86Condition x86_test(Selector *s, Ref condition);
 // Whether x86_test would give CC_B.
 bool x86_tests_carry(const Selector *s, Ref condition);
 
+// A vector whose lanes have the same signs as the given one's, without the steps that only spread them.
+Ref x86_source_of_signs(const Selector *s, Ref vector);
+
 // The bit mask of a vector's lane signs, with `bits_per_lane` set to how often each is repeated. Bits past the
 // vector's own lanes are junk.
 Arg x86_move_mask(Selector *s, Ref vector, uint32_t *bits_per_lane);

@@ -161,6 +161,11 @@ static Fields fields_of(const MachineInst *inst, const X86Operands *operands, bo
     const PhysReg merged = x86_merged_register(inst, operands);
     if (merged != NO_REG) f.vvvv = reg_number(merged);
     if (!x86_is_vector_opcode(inst->opcode) && !(row->traits & NO_SIZE)) choose_scalar_form(&f, inst);
+    if (inst->opcode == X86_MOVD && f.wide_operand && operands->has_memory) { // the other movq, which is shorter
+        f.wide_operand = false;
+        f.prefix = PREFIX_F3;
+        f.opcode = 0x7E;
+    }
     if (uses_vex) choose_vex_form(&f, inst);
     return f;
 }

@@ -127,6 +127,10 @@ void x86_print(Printer *p, const MachineInst *inst) {
     print_mnemonic(p->text, inst, &operands, uses_vex);
     uint32_t order[X86_MAX_SLOTS];
     const uint32_t count = written_slots(x86_row(inst->opcode), uses_vex, order);
+    if (inst->opcode == X86_XADD) { // its memory is the destination
+        order[0] = order[1];
+        order[1] = 0;
+    }
     for (uint32_t i = count; i-- > 0;) {
         text_add(p->text, i + 1 == count ? "\t" : ", ");
         if (i == 0 && merged != NO_REG) text_format(p->text, "%%xmm%u, ", reg_number(merged));

@@ -44,6 +44,48 @@ static Arg store_lane(Selector *s, Ref address, Ref vector, int64_t lane, uint32
     return target_has(s->target, X86_HAS_SSE41) ? X86_EMIT(s, PEXTR_STORE, type, to, from, arg_imm(index)) : arg_none();
 }
 
+static Arg signs(Selector *s, Ref mask) { return arg_value(x86_source_of_signs(s, mask)); }
+
+// For a scalar instruction whose first source was a whole vector, of which it keeps the other lanes.
+static Arg whole_register(Selector *s, Arg result) {
+    s->mf->vregs.items[result.value].type = root_type(s);
+    ARRAY_LAST(s->insts).flags &= (uint16_t)~INST_COMMUTES;
+    return result;
+}
+
+// Splits a vector of addresses into a scalar base, if there is one, and scaled indices.
+static AddressParts gathered_parts(const Function *fn, Ref addresses) {
+    AddressParts parts = {.index = addresses};
+    for (uint32_t side = 0; side < 2 && op_of(fn, addresses) == OP_ADD; side++)
+        if (op_of(fn, arg_of(fn, addresses, side)) == OP_SPLAT)
+            parts = (AddressParts){arg_of(fn, arg_of(fn, addresses, side), 0), arg_of(fn, addresses, 1 - side), 0, 0};
+    for (uint32_t scale = 1; scale <= 3 && op_of(fn, parts.index) == OP_SHL; scale++)
+        if (is_const_equal(fn, arg_of(fn, parts.index, 1), scale))
+            return (AddressParts){parts.base, arg_of(fn, parts.index, 0), scale, 0};
+    return parts;
+}
+
+static Arg gather_lanes(Selector *s, Ref addresses, Arg mask, Ref others) {
+    const Function *fn = s->fn;
+    const Type type = root_type(s);
+    const AddressParts parts = gathered_parts(fn, addresses);
+    const bool has_dword_indices = op_of(fn, parts.index) == OP_SEXT && is_whole(type) &&
+                                   lane_bits(type_of(fn, arg_of(fn, parts.index, 0))) == 32;
+    X86Address address = {.place = {.kind = PLACE_REGISTER, .scale = (uint8_t)parts.scale, .has_index = true}};
+    address.index = select_register(s, arg_value(has_dword_indices ? arg_of(fn, parts.index, 0) : parts.index));
+    if (parts.base != NO_REF) address.base = select_register(s, arg_value(parts.base));
+    if (parts.base == NO_REF) address.place.mode = ADDRESS_NO_BASE;
+    static const uint16_t opcodes[2][2] = {{X86_GATHER_QD, X86_GATHER_D}, {X86_GATHER_Q, X86_GATHER_DQ}};
+    const Type widest = has_dword_indices ? type : vector_of_bytes(type, 8 * lane_count(type));
+    const Arg start = op_of(fn, others) == OP_UNDEF ? arg_imm(0) : arg_value(others);
+    const Arg result = x86_emit_at(s, opcodes[lane_bits(type) == 64][has_dword_indices], widest, X86_ARGS(start, mask), address);
+    MachineInst *inst = &ARRAY_LAST(s->insts);
+    inst->operands[0].flags |= OPERAND_EARLY;
+    inst->operands[1].flags |= OPERAND_EARLY;
+    inst->operands[inst->operand_count - 1].reg_class = X86_CLASS_XMM;
+    return result;
+}
+
 static Arg sign_mask(Selector *s, bool is_inverted) {
     const uint64_t sign = UINT64_C(1) << (lane_bits(root_type(s)) - 1);
     return arg_value(build_const(s->constants, root_type(s), is_inverted ? ~sign : sign));
