@@ -26,23 +26,69 @@ enum {
 };
 
 static const CpuName cpus[] = {
-    {"generic", LEVEL_1}, {"x86-64", LEVEL_1}, {"x86-64-v2", LEVEL_2}, {"x86-64-v3", LEVEL_3}, {"x86-64-v4", LEVEL_3 | X86_HAS_AVX512},
-    {"nocona", X86_HAS_SSE3}, {"core2", X86_HAS_SSSE3}, {"penryn", X86_HAS_SSE41}, {"nehalem", LEVEL_2},
-    {"corei7", LEVEL_2}, {"westmere", WESTMERE}, {"sandybridge", SANDY_BRIDGE}, {"corei7-avx", SANDY_BRIDGE},
-    {"ivybridge", SANDY_BRIDGE}, {"core-avx-i", SANDY_BRIDGE}, {"haswell", HASWELL}, {"core-avx2", HASWELL},
-    {"broadwell", HASWELL}, {"skylake", HASWELL}, {"skylake-avx512", SKYLAKE_X}, {"skx", SKYLAKE_X},
-    {"cascadelake", SKYLAKE_X}, {"cooperlake", SKYLAKE_X}, {"cannonlake", SKYLAKE_X}, {"icelake-client", SKYLAKE_X},
-    {"icelake-server", SKYLAKE_X}, {"rocketlake", SKYLAKE_X}, {"tigerlake", SKYLAKE_X}, {"sapphirerapids", SKYLAKE_X},
-    {"emeraldrapids", SKYLAKE_X}, {"graniterapids", SKYLAKE_X}, {"alderlake", HASWELL}, {"raptorlake", HASWELL},
-    {"meteorlake", HASWELL}, {"arrowlake", HASWELL}, {"lunarlake", HASWELL}, {"pantherlake", HASWELL},
-    {"gracemont", HASWELL}, {"sierraforest", HASWELL}, {"knl", SKYLAKE_X},
-    {"atom", X86_HAS_SSSE3 | X86_HAS_MOVBE}, {"bonnell", X86_HAS_SSSE3 | X86_HAS_MOVBE}, {"silvermont", SILVERMONT},
-    {"slm", SILVERMONT}, {"goldmont", SILVERMONT}, {"goldmont-plus", SILVERMONT}, {"tremont", SILVERMONT},
-    {"k8", LEVEL_1}, {"opteron", LEVEL_1}, {"athlon64", LEVEL_1},
-    {"amdfam10", X86_HAS_SSE3 | X86_HAS_POPCNT | X86_HAS_LZCNT}, {"btver1", X86_HAS_SSSE3 | X86_HAS_POPCNT | X86_HAS_LZCNT},
-    {"btver2", BULLDOZER | X86_HAS_BMI | X86_HAS_MOVBE}, {"bdver1", BULLDOZER}, {"bdver2", PILEDRIVER},
-    {"bdver3", PILEDRIVER}, {"bdver4", HASWELL}, {"znver1", HASWELL}, {"znver2", HASWELL}, {"znver3", HASWELL},
-    {"znver4", SKYLAKE_X}, {"znver5", SKYLAKE_X}, {NULL, 0},
+    {"generic", LEVEL_1},
+    {"x86-64", LEVEL_1},
+    {"x86-64-v2", LEVEL_2},
+    {"x86-64-v3", LEVEL_3},
+    {"x86-64-v4", LEVEL_3 | X86_HAS_AVX512},
+    {"nocona", X86_HAS_SSE3},
+    {"core2", X86_HAS_SSSE3},
+    {"penryn", X86_HAS_SSE41},
+    {"nehalem", LEVEL_2},
+    {"corei7", LEVEL_2},
+    {"westmere", WESTMERE},
+    {"sandybridge", SANDY_BRIDGE},
+    {"corei7-avx", SANDY_BRIDGE},
+    {"ivybridge", SANDY_BRIDGE},
+    {"core-avx-i", SANDY_BRIDGE},
+    {"haswell", HASWELL},
+    {"core-avx2", HASWELL},
+    {"broadwell", HASWELL},
+    {"skylake", HASWELL},
+    {"skylake-avx512", SKYLAKE_X},
+    {"skx", SKYLAKE_X},
+    {"cascadelake", SKYLAKE_X},
+    {"cooperlake", SKYLAKE_X},
+    {"cannonlake", SKYLAKE_X},
+    {"icelake-client", SKYLAKE_X},
+    {"icelake-server", SKYLAKE_X},
+    {"rocketlake", SKYLAKE_X},
+    {"tigerlake", SKYLAKE_X},
+    {"sapphirerapids", SKYLAKE_X},
+    {"emeraldrapids", SKYLAKE_X},
+    {"graniterapids", SKYLAKE_X},
+    {"alderlake", HASWELL},
+    {"raptorlake", HASWELL},
+    {"meteorlake", HASWELL},
+    {"arrowlake", HASWELL},
+    {"lunarlake", HASWELL},
+    {"pantherlake", HASWELL},
+    {"gracemont", HASWELL},
+    {"sierraforest", HASWELL},
+    {"knl", SKYLAKE_X},
+    {"atom", X86_HAS_SSSE3 | X86_HAS_MOVBE},
+    {"bonnell", X86_HAS_SSSE3 | X86_HAS_MOVBE},
+    {"silvermont", SILVERMONT},
+    {"slm", SILVERMONT},
+    {"goldmont", SILVERMONT},
+    {"goldmont-plus", SILVERMONT},
+    {"tremont", SILVERMONT},
+    {"k8", LEVEL_1},
+    {"opteron", LEVEL_1},
+    {"athlon64", LEVEL_1},
+    {"amdfam10", X86_HAS_SSE3 | X86_HAS_POPCNT | X86_HAS_LZCNT},
+    {"btver1", X86_HAS_SSSE3 | X86_HAS_POPCNT | X86_HAS_LZCNT},
+    {"btver2", BULLDOZER | X86_HAS_BMI | X86_HAS_MOVBE},
+    {"bdver1", BULLDOZER},
+    {"bdver2", PILEDRIVER},
+    {"bdver3", PILEDRIVER},
+    {"bdver4", HASWELL},
+    {"znver1", HASWELL},
+    {"znver2", HASWELL},
+    {"znver3", HASWELL},
+    {"znver4", SKYLAKE_X},
+    {"znver5", SKYLAKE_X},
+    {NULL, 0},
 };
 
 static const FeatureName features[] = {
@@ -82,12 +128,12 @@ static Features host_features(void) {
         bool is_present;
         Features features;
     } found[] = {
-        {basic & bit_SSE3, X86_HAS_SSE3},      {basic & bit_SSSE3, X86_HAS_SSSE3},
-        {basic & bit_SSE4_1, X86_HAS_SSE41},   {basic & bit_SSE4_2, X86_HAS_SSE42 | X86_HAS_CRC32},
-        {basic & bit_POPCNT, X86_HAS_POPCNT},  {basic & bit_MOVBE, X86_HAS_MOVBE},
-        {basic & bit_PCLMUL, X86_HAS_PCLMUL},  {has_avx, X86_HAS_AVX},
+        {basic & bit_SSE3, X86_HAS_SSE3},          {basic & bit_SSSE3, X86_HAS_SSSE3},
+        {basic & bit_SSE4_1, X86_HAS_SSE41},       {basic & bit_SSE4_2, X86_HAS_SSE42 | X86_HAS_CRC32},
+        {basic & bit_POPCNT, X86_HAS_POPCNT},      {basic & bit_MOVBE, X86_HAS_MOVBE},
+        {basic & bit_PCLMUL, X86_HAS_PCLMUL},      {has_avx, X86_HAS_AVX},
         {has_avx && basic & bit_FMA, X86_HAS_FMA}, {has_avx && structured & bit_AVX2, X86_HAS_AVX2},
-        {structured & bit_BMI, X86_HAS_BMI},   {structured & bit_BMI2, X86_HAS_BMI2},
+        {structured & bit_BMI, X86_HAS_BMI},       {structured & bit_BMI2, X86_HAS_BMI2},
         {extended & bit_LZCNT, X86_HAS_LZCNT},
     };
     Features all = X86_HAS_SSE | X86_HAS_SSE2;
@@ -97,6 +143,12 @@ static Features host_features(void) {
 #endif
 
 static uint32_t vector_bytes(Features present) { return present & X86_HAS_AVX ? 32 : 16; }
+
+static bool can_index(Type type, uint32_t scale, bool has_offset) {
+    (void)type;
+    (void)has_offset;
+    return scale <= 3;
+}
 
 static bool is_native(const Target *target, const Function *fn, const Node *node) {
     return x86_selects_vector(target, fn, node) || x86_selects_scalar(target, fn, node) ||
@@ -178,6 +230,7 @@ const Arch x86_arch = {
     .split = x86_split,
     .lower = x86_lower,
     .is_native = is_native,
+    .can_index = can_index,
     .abi = &x86_abi,
     .moves = &x86_moves,
     .model = &model,
