@@ -1,4 +1,5 @@
 // ARMv7's intrinsics.
+#include "ir/lookup.h"
 #include "reader/intrinsics_neon.h"
 
 #define VECTORS NEON(OF_INTS)
@@ -15,6 +16,17 @@ static Ref build_shift_insert(Builder *b, const IntrinsicCall *call) {
     const int64_t count = intrinsic_constant(b, call, 2);
     return build_ternary(b, count < 0 ? OP_LSHR_INSERT : OP_SHL_INSERT, call->operands[0], call->operands[1],
                          build_const(b, call->type, (uint64_t)(count < 0 ? -count : count)));
+}
+
+// The operands are any fallback, `argument` tables, and the indices.
+static Ref build_short_lookup(Builder *b, const IntrinsicCall *call) {
+    const bool has_fallback = call->count > call->argument + 1;
+    Lookup lookup = {call->operands[call->count - 1],
+                     has_fallback ? call->operands[0] : build_const(b, call->type, 0),
+                     {NO_REF},
+                     call->argument};
+    memcpy(lookup.tables, call->operands + has_fallback, lookup.count * sizeof(Ref));
+    return build_lookup(b, &lookup);
 }
 
 static Ref build_one_load(Builder *b, const IntrinsicCall *call) {
@@ -51,6 +63,10 @@ static Ref build_accumulated_pairs(Builder *b, const IntrinsicCall *call) {
         BUILT("neon.vst" #count, "void(p," vectors ",i32)", STORED, build_interleaved_store, NONE, count),             \
         BUILT("neon.vst" #count "lane", "void(p," vectors ",i32=0..n-1,i32)", LANES_STORED, build_lane_store, NONE,    \
               count)
+
+#define LOOKUPS(count, tables)                                                                                         \
+    BUILT("neon.vtbl" #count, "v8i8(" tables ",v8i8)", 0, build_short_lookup, NONE, count),                            \
+        BUILT("neon.vtbx" #count, "v8i8(v8i8," tables ",v8i8)", 0, build_short_lookup, NONE, count)
 
 static const Intrinsic rows[] = {
     SIGNED_AND_UNSIGNED("neon.vshift", "T(T,T)", VECTORS, SSHL, USHL),
@@ -110,6 +126,8 @@ static const Intrinsic rows[] = {
     AS_OP("neon.vrecpe", "T(T)", NEON(OF_I32), URECPE),
     AS_OP("neon.vrsqrte", "T(T)", FLOATS, FRSQRTE),
     AS_OP("neon.vrsqrte", "T(T)", NEON(OF_I32), URSQRTE),
+    AS_OP("neon.vrecps", "T(T,T)", FLOATS, VRECPS),
+    AS_OP("neon.vrsqrts", "T(T,T)", FLOATS, VRSQRTS),
     BUILT("neon.vabds", "T(T,T)", FLOATS, build_float_distance, NONE, 0),
     BUILT("neon.vacge", "Ti(T,T)", FLOATS, build_magnitude_compare, NONE, FCMP_OGE),
     BUILT("neon.vacgt", "Ti(T,T)", FLOATS, build_magnitude_compare, NONE, FCMP_OGT),
@@ -117,6 +135,11 @@ static const Intrinsic rows[] = {
     BUILT("neon.vcvtfp2fxu", "T(Tf,i32=1..w)", NEON(OF_I32), build_to_fixed_point, FPTOUI_SAT, 0),
     BUILT("neon.vcvtfxs2fp", "Tf(T,i32=1..w)", NEON(OF_I32), build_from_fixed_point, SITOFP, 0),
     BUILT("neon.vcvtfxu2fp", "Tf(T,i32=1..w)", NEON(OF_I32), build_from_fixed_point, UITOFP, 0),
+
+    LOOKUPS(1, "v8i8"),
+    LOOKUPS(2, "v8i8,v8i8"),
+    LOOKUPS(3, "v8i8,v8i8,v8i8"),
+    LOOKUPS(4, "v8i8,v8i8,v8i8,v8i8"),
 
     BUILT("neon.vld1", "T(p,i32)", NEON(OF_INTS | OF_FLOATS), build_one_load, NONE, 0),
     BUILT("neon.vst1", "void(p,T,i32)", NEON(OF_INTS | OF_FLOATS), build_consecutive_stores, NONE, 1),

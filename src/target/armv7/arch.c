@@ -56,6 +56,11 @@ static uint32_t vector_bytes(Features enabled) {
     return 16;
 }
 
+static bool can_index(Type type, uint32_t scale, bool has_offset) {
+    if (has_offset || is_vector(type) || is_float(type) || type_bytes(type) > 4) return false;
+    return scale == 0 || type_bytes(type) != 2;
+}
+
 const Arch armv7_arch = {
     .isa = ISA_ARMV7,
     .names = names,
@@ -69,6 +74,7 @@ const Arch armv7_arch = {
     .split = armv7_split,
     .lower = armv7_lower,
     .is_native = armv7_is_native,
+    .can_index = can_index,
     .abi = &armv7_abi,
     .moves = &armv7_moves,
     .model = &armv7_model,

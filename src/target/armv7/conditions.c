@@ -10,11 +10,10 @@ static void set_condition(MachineInst *inst, ArmCondition condition) {
 
 // Makes the last instruction conditional: if it is skipped, its result is `otherwise`.
 static void make_conditional(Selector *s, ArmCondition condition, Arg otherwise) {
-    const Vreg kept = select_register(s, otherwise);
     MachineInst *inst = armv7_last(s);
     Operand *operands = ARENA_NEW(s->mf->arena, Operand, inst->operand_count + 1);
     memcpy(operands, inst->operands, inst->operand_count * sizeof *operands);
-    operands[inst->operand_count++] = flagged_operand(use_operand(kept, operands[0].reg_class), OPERAND_TIED);
+    operands[inst->operand_count++] = flagged_operand(armv7_use(s, otherwise, operands[0].reg_class), OPERAND_TIED);
     inst->operands = operands;
     set_condition(inst, condition);
 }
@@ -31,7 +30,7 @@ static void test_zero(Selector *s, Ref x) {
     if ((node.op == OP_AND || node.op == OP_XOR) && select_can_fold(s, x))
         ARM_EMIT(s, node.op == OP_AND ? ARM_TST : ARM_TEQ, TYPE_I32, arg_value(node.args[0]), arg_value(node.args[1]));
     else
-        ARM_EMIT(s, ARM_CMP, TYPE_I32, arg_value(x), arg_imm(0));
+        ARM_EMIT(s, ARM_TEQ, TYPE_I32, arg_value(x), arg_imm(0));
 }
 
 static void test_either_zero(Selector *s, Ref x) {
@@ -73,18 +72,46 @@ static ArmCondition compare_with_bound(Selector *s, uint32_t predicate, Ref x, R
     return integer_condition(icmp_negated(icmp_swapped(predicate)));
 }
 
-// `one` and `ueq` need two conditions, and have been lowered.
-static ArmCondition compare_floats(Selector *s, uint32_t predicate, Ref x, Ref y) {
+// `one` and `ueq` have none: they need two.
+static ArmCondition float_condition(uint32_t predicate) {
     static const uint8_t conditions[16] = {[FCMP_OEQ] = ARM_EQ, [FCMP_OGT] = ARM_GT, [FCMP_OGE] = ARM_GE,
                                            [FCMP_OLT] = ARM_MI, [FCMP_OLE] = ARM_LS, [FCMP_ORD] = ARM_VC,
                                            [FCMP_UNO] = ARM_VS, [FCMP_UGT] = ARM_HI, [FCMP_UGE] = ARM_PL,
                                            [FCMP_ULT] = ARM_LT, [FCMP_ULE] = ARM_LE, [FCMP_UNE] = ARM_NE};
-    if (is_const_equal(s->fn, y, 0))
-        ARM_EMIT(s, ARM_FCMP_ZERO, type_of(s->fn, x), arg_value(x));
-    else
-        ARM_EMIT(s, ARM_FCMP, type_of(s->fn, x), arg_value(x), arg_value(y));
-    armv7_emit(s, ARM_VMRS, TYPE_I32, NULL, 0);
     return conditions[predicate];
+}
+
+static Arg half_of(Selector *s, Ref x, uint32_t half) {
+    return half && op_of(s->fn, x) != OP_CONST ? armv7_upper(s, arg_value(x)) : arg_value(x);
+}
+
+static void compare_floats(Selector *s, Ref x, Ref y, uint32_t half) {
+    const Type type = lane_type(type_of(s->fn, x));
+    if (is_const_equal(s->fn, y, 0))
+        ARM_EMIT(s, ARM_FCMP_ZERO, type, half_of(s, x, half));
+    else
+        ARM_EMIT(s, ARM_FCMP, type, half_of(s, x, half), half_of(s, y, half));
+    armv7_emit(s, ARM_VMRS, TYPE_I32, NULL, 0);
+}
+
+Arg armv7_compare_doubles(Selector *s, Ref mask, Ref if_true, Ref if_false) {
+    const Node compare = *node_at(s->fn, mask);
+    const Type type = vector_type(TYPE_I64, 1);
+    const uint32_t second = compare.aux == FCMP_ONE ? FCMP_OLT : compare.aux == FCMP_UEQ ? FCMP_UNO : FCMP_FALSE;
+    const uint32_t predicates[] = {compare.aux & ~second, second};
+    if (if_true == NO_REF) if_true = build_const(s->constants, type, UINT64_MAX);
+    Arg halves[2] = {0};
+    for (uint32_t half = 0; half < lane_count(compare.type); half++) {
+        Arg kept = if_false ? half_of(s, if_false, half)
+                            : ARM_EMIT(s, ARM_VMOV_IMM, type, arg_imm(neon_move_immediate(0, false)));
+        compare_floats(s, compare.args[0], compare.args[1], half);
+        for (uint32_t i = 0; i < 2 && predicates[i] != FCMP_FALSE; i++) {
+            halves[half] = ARM_EMIT(s, ARM_FMOV, TYPE_F64, half_of(s, if_true, half));
+            make_conditional(s, float_condition(predicates[i]), kept);
+            kept = halves[half];
+        }
+    }
+    return armv7_is_quad(compare.type) ? armv7_join(s, compare.type, halves[0], halves[1]) : halves[0];
 }
 
 static bool is_foldable_compare(const Selector *s, Ref ref) {
@@ -139,7 +166,7 @@ static ArmCondition compare(Selector *s, Ref condition) {
     const Ref x = node.args[0], y = node.args[1];
     switch (node.op) {
     case OP_ICMP: return compare_with_bound(s, node.aux, x, y);
-    case OP_FCMP: return compare_floats(s, node.aux, x, y);
+    case OP_FCMP: compare_floats(s, x, y, 0); return float_condition(node.aux);
     case OP_UADD_OVERFLOW:
     case OP_SADD_OVERFLOW:
     case OP_SSUB_OVERFLOW:

@@ -34,7 +34,7 @@ static Arg as_half(Selector *s, Arg arg) {
     return is_half || is_double ? armv7_upper(s, arg_value(node->args[0])) : arg;
 }
 
-static Operand use_of(Selector *s, Arg arg, ArmClass reg_class) {
+Operand armv7_use(Selector *s, Arg arg, ArmClass reg_class) {
     if (arg.kind == ARG_NONE || (arg.kind == ARG_VALUE && op_of(s->fn, (Ref)arg.value) == OP_UNDEF))
         return use_operand(NO_VREG, reg_class);
     if (arg.kind == ARG_REG)
@@ -48,7 +48,7 @@ static Type register_type(Type type, bool is_quad) {
 }
 
 Arg armv7_join(Selector *s, Type type, Arg low, Arg high) {
-    const Operand halves[] = {use_of(s, as_half(s, low), ARM_CLASS_D), use_of(s, as_half(s, high), ARM_CLASS_D)};
+    const Operand halves[] = {armv7_use(s, as_half(s, low), ARM_CLASS_D), armv7_use(s, as_half(s, high), ARM_CLASS_D)};
     type = register_type(type, true);
     const Vreg result = machine_new_vreg(s->mf, ARM_CLASS_Q, type);
     Operand *operands = select_append(s, MI_JOIN, type, 3)->operands;
@@ -63,7 +63,7 @@ Arg armv7_settle(Selector *s, Type type, Arg arg) {
     const Vreg result = machine_new_vreg(s->mf, ARM_CLASS_D, type);
     Operand *operands = select_append(s, MI_COPY, type, 2)->operands;
     operands[0] = def_operand(result, ARM_CLASS_D);
-    operands[1] = use_of(s, arg, ARM_CLASS_D);
+    operands[1] = armv7_use(s, arg, ARM_CLASS_D);
     return arg_reg(result);
 }
 
@@ -87,8 +87,18 @@ static ArmClass class_of_operand(const ArmForm *form, ArmOperand operand, Type t
 }
 
 static Operand vector_use(Selector *s, Arg arg, ArmClass reg_class) {
-    if (!armv7_is_quad_class(reg_class)) return use_of(s, as_half(s, arg), reg_class);
-    return use_of(s, armv7_settle(s, TYPE_F64, arg), reg_class);
+    if (!armv7_is_quad_class(reg_class)) return armv7_use(s, as_half(s, arg), reg_class);
+    return armv7_use(s, armv7_settle(s, TYPE_F64, arg), reg_class);
+}
+
+// VFP reads any lane of a vector of floats where it is.
+static Arg as_single(Draft *d, Arg arg) {
+    const Function *fn = d->s->fn;
+    const Node *node = arg.kind == ARG_VALUE ? node_at(fn, (Ref)arg.value) : NULL;
+    if (!node || node->op != OP_EXTRACT || lane_bits(type_of(fn, node->args[0])) != 32) return arg;
+    const uint32_t lane = arg_of(fn, node->args[1], 0);
+    d->inst.imm |= (int64_t)(lane & 1) << d->inst.operand_count;
+    return lane & 2 ? armv7_upper(d->s, arg_value(node->args[0])) : arg_value(node->args[0]);
 }
 
 static bool is_clamped(Op op) { return op >= OP_SHL_CLAMPED && op <= OP_ASHR_CLAMPED; }
@@ -148,16 +158,16 @@ static void add_flexible(Draft *d, Arg arg) {
     if (arg.kind == ARG_IMM && fold_constant(d, (uint32_t)arg.value)) return;
     if (node.op == OP_CONST && fold_constant(d, node.args[0])) return;
     if (arg.kind != ARG_VALUE || !is_shift(s, (Ref)arg.value)) {
-        add_operand(d, use_of(s, arg, ARM_CLASS_CORE));
+        add_operand(d, armv7_use(s, arg, ARM_CLASS_CORE));
         return;
     }
     const ArmShift shift = node.op == OP_ROTR ? ARM_ROR : (ArmShift)((node.op - OP_SHL) % 3);
-    add_operand(d, use_of(s, arg_value(node.args[0]), ARM_CLASS_CORE));
+    add_operand(d, armv7_use(s, arg_value(node.args[0]), ARM_CLASS_CORE));
     if (op_of(s->fn, node.args[1]) == OP_CONST) {
         d->inst.imm = armv7_flexible_shift(shift, arg_of(s->fn, node.args[1], 0));
     } else {
         d->inst.imm = shift << 5 | ARM_FLEXIBLE_BY_REGISTER;
-        add_operand(d, use_of(s, arg_value(shift_count(s->fn, &node)), ARM_CLASS_CORE));
+        add_operand(d, armv7_use(s, arg_value(shift_count(s->fn, &node)), ARM_CLASS_CORE));
     }
 }
 
@@ -190,11 +200,11 @@ static void add_address(Draft *d, ArmExtra extra, Arg address) {
     }
     const bool fits = armv7_offset_fits(extra >= EXTRA_STRUCTURES ? EXTRA_WORD_ADDRESS : extra, parts.offset);
     if (!parts.base || !fits) {
-        add_operand(d, use_of(s, address, ARM_CLASS_CORE));
+        add_operand(d, armv7_use(s, address, ARM_CLASS_CORE));
         return;
     }
-    add_operand(d, use_of(s, arg_value(parts.base), ARM_CLASS_CORE));
-    if (parts.index) add_operand(d, use_of(s, arg_value(parts.index), ARM_CLASS_CORE));
+    add_operand(d, armv7_use(s, arg_value(parts.base), ARM_CLASS_CORE));
+    if (parts.index) add_operand(d, armv7_use(s, arg_value(parts.index), ARM_CLASS_CORE));
     d->inst.place.has_index = parts.index != NO_REF;
     d->inst.place.scale = (uint8_t)parts.scale;
     d->inst.place.offset = parts.offset;
@@ -234,13 +244,14 @@ Arg armv7_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_
             continue;
         }
         Arg arg = *next++;
+        if (armv7_is_single(operand->shape, type) && !is_vector(type) && !operand->flags) arg = as_single(&d, arg);
         if (operand->shape == SHAPE_LANE || operand->shape == SHAPE_LOW_LANE) {
             Arg *lane = form->extra == EXTRA_ONE_LANE ? last - 1 : last;
             const int64_t per_half = 8 / armv7_element_bytes(form, type);
             if (lane->value >= per_half) arg = armv7_upper(s, arg);
             lane->value %= per_half;
         }
-        const Operand use = reg_class == ARM_CLASS_CORE ? use_of(s, arg, reg_class) : vector_use(s, arg, reg_class);
+        const Operand use = reg_class == ARM_CLASS_CORE ? armv7_use(s, arg, reg_class) : vector_use(s, arg, reg_class);
         add_operand(&d, flagged_operand(use, operand->flags));
     }
     if (form->extra == EXTRA_FLEXIBLE) {

@@ -9,6 +9,8 @@
 
 static inline MachineInst *armv7_last(Selector *s) { return &ARRAY_LAST(s->insts); }
 
+Operand armv7_use(Selector *s, Arg arg, ArmClass reg_class);
+
 // Whether a flexible operand can hold this value's work: it is a small constant, or a shift.
 bool armv7_is_flexible(const Selector *s, Ref ref);
 
@@ -20,6 +22,9 @@ ArmCondition armv7_test(Selector *s, Ref condition);
 
 // The value of `select`, for any legal type.
 Arg armv7_choose(Selector *s, Ref condition, Ref if_true, Ref if_false);
+
+// Each lane from one of two vectors, as an fcmp_mask of doubles says. With NO_REF for both, the mask itself.
+Arg armv7_compare_doubles(Selector *s, Ref mask, Ref if_true, Ref if_false);
 
 // `value` if the i1 is true, else zero.
 Arg armv7_flag(Selector *s, Ref condition, int64_t value);

@@ -136,6 +136,10 @@ void armv7_expand(Code code, MachineInst *inst) {
     const ArmForm *form = armv7_form(inst->opcode);
     const ArmShape shape = form->operands[0].shape;
     const bool is_vfp = shape >= SHAPE_SINGLE && shape <= SHAPE_FLOAT && form->operands[1].shape != SHAPE_CORE;
+    if (is_vfp || inst->opcode == ARM_VMOV_FROM_S) {
+        for (uint32_t i = 0; form->extra != EXTRA_FLOAT_CONSTANT && inst->imm >> i; i++)
+            if (inst->imm >> i & 1) inst->operands[i].reg = single_of(inst->operands[i].reg, 1);
+    }
     if (form->extra == EXTRA_PSEUDO)
         expand_pseudo(code, inst);
     else if (is_vfp && lane_count(inst->type) > 1)

@@ -2,7 +2,7 @@
 // makes accesses advance their pointers, since NEON's cannot add an offset, and fits short vectors to Q operands.
 #include "target/armv7/armv7.h"
 
-enum { TABLE_SIZE = 64, NO_INST = 0 };
+enum { TABLE_SIZE = 64, NO_INST = 0, NEARBY = 16 };
 
 // Instructions are numbered from 1 in the tables, which are forgotten at each block and call.
 typedef struct {
@@ -115,6 +115,29 @@ static bool merge(Improver *m, uint32_t earlier, const MachineInst *later, uint3
     if (later->opcode != first->opcode && later->opcode != ARM_MUL) return false;
     for (uint32_t i = 0; i < def_count(later); i++) replace(m, later->operands[i].vreg, first->operands[i].vreg);
     return true;
+}
+
+// Only the Z flag is read after a teq, and the instruction that has just made the value can set that.
+static bool merge_zero_test(Improver *m, MachineInst *test) {
+    static const uint16_t setters[][2] = {
+        {ARM_ADD, ARM_ADDS}, {ARM_SUB, ARM_SUBS}, {ARM_RSB, ARM_RSBS}, {ARM_AND, ARM_ANDS}, {ARM_ORR, ARM_ORRS}};
+    if (test->opcode != ARM_TEQ || test->imm != armv7_flexible_constant(0)) return false;
+    test->opcode = ARM_CMP;
+    const uint32_t count = m->insts->count;
+    for (uint32_t number = count; number > m->last_flag_access && number + NEARBY > count && !test->condition;
+         number--) {
+        MachineInst *inst = &m->insts->items[number - 1];
+        if (inst->operand_count == 0 || inst->operands[0].vreg != test->operands[0].vreg) continue;
+        for (uint32_t i = 0; i < COUNT_OF(setters); i++) {
+            if (inst->opcode != setters[i][0]) continue;
+            inst->opcode = setters[i][1];
+            inst->flags |= INST_WRITES_FLAGS;
+            m->last_flag_access = number;
+            m->last_flag_writer = NO_INST;
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool merge_with_sibling(Improver *m, const MachineInst *inst) {
@@ -261,12 +284,12 @@ static void improve_block(Improver *m, MachineBlock *block) {
         widen_short_uses(m, inst);
         if (inst->flags & INST_CALLS) forget(m);
         if (inst->opcode >= MI_FIRST_TARGET_OPCODE) {
-            if (merge_with_access(m, inst) || merge_with_sibling(m, inst)) continue;
+            if (merge_zero_test(m, inst) || merge_with_access(m, inst) || merge_with_sibling(m, inst)) continue;
             if (inst->place.kind == PLACE_REGISTER && !inst->place.has_index) note_access(m, inst);
         }
         ARRAY_PUSH(m->mf->arena, block->insts, *inst);
         if (inst->flags & INST_WRITES_FLAGS) m->last_flag_writer = block->insts.count;
-        if (inst->flags & (INST_READS_FLAGS | INST_WRITES_FLAGS)) m->last_flag_access = block->insts.count;
+        if (inst->flags & (INST_READS_FLAGS | INST_WRITES_FLAGS | INST_CALLS)) m->last_flag_access = block->insts.count;
     }
 }
 

@@ -115,6 +115,7 @@ typedef enum {
     EXTRA_ONE_LANE,
 } ArmExtra;
 
+// Until it is expanded, the `imm` of a VFP instruction on singles has a bit set for each operand that is an odd one.
 // The `imm` of a flexible operand is its bits in the instruction, less those of its registers, which follow the
 // form's: a rotated constant; or a register, with an ArmShift at bit 5 and a count at bit 7 or in a further register.
 enum { ARM_FLEXIBLE_CONSTANT = 1 << 25, ARM_FLEXIBLE_BY_REGISTER = 1 << 4 };

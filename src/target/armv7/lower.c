@@ -1,6 +1,7 @@
 // Runs ARMv7's rewrite rules, and holds their helpers.
 #include "target/armv7/armv7.h"
 
+#include "ir/known_bits.h"
 #include "legalize/parts.h"
 #include "target/neon/lower.h"
 
@@ -98,6 +99,31 @@ static Ref with_other_word(Builder *b, Op op, Type type, Ref words) {
     return build_cast(b, OP_BITCAST, type, build_binary(b, op, words, others));
 }
 
+static bool has_rearranged_operand(const Function *fn, const Node *node) {
+    for (uint32_t i = 0; i < op_operand_count(node->op); i++) {
+        const Op op = op_of(fn, node->args[i]);
+        if ((op >= OP_SHUFFLE && op <= OP_SPLAT_LANE) || op == OP_SPLAT || op == OP_BUILD || op == OP_CONST)
+            return true;
+    }
+    return false;
+}
+
+static Ref by_halves(Builder *b, const Node *whole) {
+    const Node node = *whole;
+    Halves operands[3] = {0};
+    for (uint32_t i = 0; i < op_operand_count(node.op); i++) operands[i] = split_value(b, node.args[i]);
+    const Type half = type_of(b->fn, operands[0].low);
+    const Ref low = build_node(b, node.op, node.aux, half, operands[0].low, operands[1].low, operands[2].low);
+    return build_concat(b, low,
+                        build_node(b, node.op, node.aux, half, operands[0].high, operands[1].high, operands[2].high));
+}
+
+// Exchanges the bits of the mask with those `distance` below them.
+static Ref swap_bits(Builder *b, Ref x, uint64_t distance, uint64_t mask) {
+    const Ref raised = build_with_const(b, OP_SHL, x, distance), lowered = build_with_const(b, OP_LSHR, x, distance);
+    return build_ternary(b, OP_BITSELECT, build_const(b, type_of(b->fn, x), mask), raised, lowered);
+}
+
 #include "target/armv7/lower.rules.inc"
 
 Ref armv7_split(Builder *b, const Node *node) {
@@ -107,6 +133,8 @@ Ref armv7_split(Builder *b, const Node *node) {
 
 Ref armv7_lower(Builder *b, const Node *node) {
     if (node->op == OP_ICMP_MASK && lane_bits(node->type) < 64) return NO_REF; // `ne` may become vtst
+    if (node->op == OP_FCMP_MASK && lane_bits(node->type) == 64 && armv7_is_native(b->target, b->fn, node))
+        return NO_REF;
     const Ref result = lower(b, node);
     return result ? result : neon_lower(b, node);
 }

@@ -1,4 +1,5 @@
 // Runs ARMv7's selection rules, and holds the helpers that only they need.
+#include "ir/lookup.h"
 #include "target/armv7/emit.h"
 
 #define doubles(x) (BITS(x) * 2 == bits)
@@ -49,10 +50,7 @@ static Arg in_single(Selector *s, Ref x) {
     const Node node = *node_at(s->fn, x);
     if (node.op == OP_LOAD && access_alignment(node.aux) >= 4 && select_can_fold(s, x))
         return ARM_EMIT(s, ARM_VLDR, TYPE_F32, arg_value(node.args[0]));
-    if (node.op == OP_EXTRACT && lane_bits(type_of(s->fn, node.args[0])) == 32 &&
-        op_of(s->fn, node.args[1]) == OP_CONST)
-        return ARM_EMIT(s, ARM_VDUP_LANE, vector_type(TYPE_I32, 2), arg_value(node.args[0]),
-                        arg_imm(arg_of(s->fn, node.args[1], 0)));
+    if (node.op == OP_EXTRACT && lane_bits(type_of(s->fn, node.args[0])) == 32) return arg_value(x);
     return ARM_EMIT(s, ARM_VMOV_TO_S, TYPE_F32, arg_value(x));
 }
 
@@ -67,15 +65,26 @@ static Arg insert_double(Selector *s, Ref vector, Ref x, int64_t lane) {
                       op_of(s->fn, vector) == OP_UNDEF ? arg_none() : armv7_upper(s, arg_value(vector)));
 }
 
-// Constant lanes are better inserted into, and lanes of vectors are better shuffled.
-static bool builds_from_registers(const Function *fn, const Node *build) {
-    const List lanes = node_list(fn, build);
-    uint32_t constants = 0;
-    for (uint32_t i = 0; i < lanes.count; i++) constants += is_constant(fn, lanes.items[i]);
-    return lanes.count == 2 || (lanes.count == 4 && constants < 2);
+// Whether two foldable loads of words are one of a D register.
+static bool are_adjacent_loads(const Selector *s, Ref low, Ref high) {
+    if (op_of(s->fn, low) != OP_LOAD || op_of(s->fn, high) != OP_LOAD || !select_can_fold(s, low) ||
+        !select_can_fold(s, high))
+        return false;
+    const AddressParts first = select_address(s, arg_of(s->fn, low, 0), 0),
+                       next = select_address(s, arg_of(s->fn, high, 0), 0);
+    return first.base == next.base && (int64_t)first.offset + 4 == next.offset;
 }
 
 static Arg build_half(Selector *s, Ref low, Ref high) {
+    const Node first = *node_at(s->fn, low), next = *node_at(s->fn, high);
+    if (first.op == OP_UNDEF && next.op == OP_UNDEF) return arg_value(build_undef(s->constants, TYPE_F64));
+    if (first.op == OP_CONST && next.op == OP_CONST)
+        return arg_value(
+            build_const(s->constants, vector_type(TYPE_I64, 1), const_bits(&next) << 32 | const_bits(&first)));
+    if (are_adjacent_loads(s, low, high))
+        return access_alignment(first.aux) >= 4
+                   ? ARM_EMIT(s, ARM_VLDR, TYPE_F64, arg_value(first.args[0]))
+                   : ARM_EMIT(s, ARM_VLD1, vector_type(TYPE_I8, 8), arg_value(first.args[0]));
     const Type type = vector_type(root_type(s), 2);
     if (!is_float(type)) return ARM_EMIT(s, ARM_VMOV_TO_D, type, arg_value(low), arg_value(high));
     if (op_of(s->fn, high) == OP_UNDEF) return arg_value(low);
@@ -87,6 +96,43 @@ static Arg build_from_registers(Selector *s) {
     if (lane_bits(root_type(s)) == 64) return join(s, lanes.items[0], lanes.items[1]);
     const Arg low = build_half(s, lanes.items[0], lanes.items[1]);
     return lanes.count == 2 ? low : armv7_join(s, root_type(s), low, build_half(s, lanes.items[2], lanes.items[3]));
+}
+
+static uint32_t table_bytes(const Function *fn, const Node *node) {
+    const Lookup lookup = lookup_of(fn, node);
+    return lookup.count * type_bytes(type_of(fn, lookup.tables[0]));
+}
+
+static Arg look_up(Selector *s) {
+    const Lookup lookup = lookup_of(s->fn, node_at(s->fn, s->root));
+    const Type table = type_of(s->fn, lookup.tables[0]);
+    const bool keeps = !is_const_equal(s->fn, lookup.fallback, 0) && op_of(s->fn, lookup.fallback) != OP_UNDEF;
+    Arg args[4] = {arg_value(lookup.fallback)};
+    uint32_t count = keeps;
+    for (uint32_t i = 0; i < lookup.count; i++) {
+        Arg next = arg_value(lookup.tables[i]);
+        if (!armv7_is_quad(table) && i + 1 < lookup.count)
+            next = armv7_join(s, table, next, arg_value(lookup.tables[++i]));
+        args[count++] = next;
+    }
+    args[count++] = arg_value(lookup.indices);
+    return armv7_emit(s, (keeps ? ARM_VTBX1 : ARM_VTBL1) + lookup.count * type_bytes(table) / 8 - 1, root_type(s), args,
+                      count);
+}
+
+static Arg load_structures(Selector *s, Ref address) {
+    const uint32_t fields = arg_of(s->fn, s->root, 1);
+    const Arg first = ARM_EMIT(s, ARM_VLD1 + fields - 1, root_type(s), arg_value(address));
+    for (uint32_t i = 0; i < fields; i++) select_define_result(s, s->root, i, (Vreg)first.value + i);
+    return arg_done();
+}
+
+static Arg store_structures(Selector *s, Ref address) {
+    const List fields = node_list(s->fn, node_at(s->fn, s->root));
+    Arg args[5];
+    for (uint32_t i = 0; i < fields.count; i++) args[i] = arg_value(fields.items[i]);
+    args[fields.count] = arg_value(address);
+    return armv7_emit(s, ARM_VST1 + fields.count - 1, type_of(s->fn, fields.items[0]), args, fields.count + 1);
 }
 
 static Arg logic_immediate(Selector *s, uint32_t opcode, Ref x, Ref constant) {
