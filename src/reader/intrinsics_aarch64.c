@@ -70,6 +70,9 @@ static Ref build_long_polynomial(Builder *b, const IntrinsicCall *call) {
     BUILT(name, "Tf(T,i32=1..w)", NEON(OF_I32 | OF_I64) | WORDS, build_from_fixed_point, op, 0),                       \
         BUILT(name, "f64(i32,i32=1..32)", 0, build_from_fixed_point, op, 0),                                           \
         BUILT(name, "f32(i64,i32=1..32)", 0, build_from_fixed_point, op, 0)
+#define LOOKUPS(count, tables)                                                                                         \
+    BUILT("neon.tbl" #count, "T(" tables ",T)", NEON(OF_I8), build_table_lookup, NONE, count),                         \
+        BUILT("neon.tbx" #count, "T(T," tables ",T)", NEON(OF_I8), build_table_lookup, NONE, count)
 #define STRUCTURES(count, vectors)                                                                                     \
     BUILT("neon.ld1x" #count, "{" vectors "}(p)", STORED, build_consecutive_loads, NONE, count),                       \
         BUILT("neon.ld" #count, "{" vectors "}(p)", STORED, build_interleaved_load, NONE, count),                      \
@@ -222,6 +225,10 @@ static const Intrinsic rows[] = {
     TO_FIXED_POINT("neon.vcvtfp2fxu", FPTOUI_SAT),
     FROM_FIXED_POINT("neon.vcvtfxu2fp", UITOFP),
 
+    LOOKUPS(1, "v16i8"),
+    LOOKUPS(2, "v16i8,v16i8"),
+    LOOKUPS(3, "v16i8,v16i8,v16i8"),
+    LOOKUPS(4, "v16i8,v16i8,v16i8,v16i8"),
     STRUCTURES(2, "T,T"),
     STRUCTURES(3, "T,T,T"),
     STRUCTURES(4, "T,T,T,T"),

@@ -1,5 +1,6 @@
 // Says the intrinsics that both ARMs have in the IR's own operations.
 #include "reader/intrinsics_neon.h"
+#include "ir/lookup.h"
 
 #include <math.h>
 
@@ -29,7 +30,10 @@ Ref build_saturating_negation(Builder *b, const IntrinsicCall *call) {
 }
 
 Ref build_saturating_magnitude(Builder *b, const IntrinsicCall *call) {
-    return build_binary(b, OP_SMAX, call->operands[0], build_saturating_negation(b, call));
+    const Type lanes = vector_type(call->type, lane_count(call->type));
+    const Ref x = build_cast(b, OP_BITCAST, lanes, call->operands[0]);
+    const Ref negated = build_binary(b, OP_SSUB_SAT, build_const(b, lanes, 0), x);
+    return build_cast(b, OP_BITCAST, call->type, build_binary(b, OP_SMAX, x, negated));
 }
 
 Ref build_float_distance(Builder *b, const IntrinsicCall *call) {
@@ -69,6 +73,14 @@ Ref build_checksum(Builder *b, const IntrinsicCall *call) {
     if (call->argument <= 4) return first;
     const Ref high = build_cast(b, OP_TRUNC, TYPE_I32, build_with_const(b, OP_LSHR, data, 32));
     return build_node(b, call->op, 4, TYPE_I32, first, high, 0);
+}
+
+Ref build_table_lookup(Builder *b, const IntrinsicCall *call) {
+    const uint32_t first = call->count - 1 - call->argument;
+    Lookup lookup = {.indices = call->operands[call->count - 1], .count = call->argument};
+    lookup.fallback = first ? call->operands[0] : build_const(b, call->type, 0);
+    for (uint32_t i = 0; i < lookup.count; i++) lookup.tables[i] = call->operands[first + i];
+    return build_lookup(b, &lookup);
 }
 
 typedef struct {

@@ -30,6 +30,9 @@ IntrinsicBuilder build_dot_product;
 // `op` over as many bytes as `argument` says.
 IntrinsicBuilder build_checksum;
 
+// Any fallback, then `argument` tables, then the indices.
+IntrinsicBuilder build_table_lookup;
+
 // Accesses to `argument` vectors. The address is the first operand or, failing that, the last; then come
 // any vectors, and then any lane number.
 IntrinsicBuilder build_consecutive_loads;

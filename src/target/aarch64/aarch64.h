@@ -19,6 +19,12 @@ Arg aarch64_select(Selector *s, Ref ref);
 void aarch64_branch(Selector *s, Ref condition, BlockId taken);
 void aarch64_jump_through_table(Selector *s, Ref index, uint32_t table);
 
+// MachineFunction.target_notes.
+enum { NOTE_HAS_BIT_SELECT = 1 };
+
+// Makes each bit select overwrite an operand that dies there, before allocation.
+void aarch64_choose_bit_selects(MachineFunction *mf);
+
 // Joins neighbouring loads and stores into pairs, before allocation.
 void aarch64_pair_accesses(MachineFunction *mf);
 

@@ -108,6 +108,21 @@ static void constrain_call(Selector *s, MachineInst *call) {
     *callee = fixed_operand(*callee, A64_TAIL_CALLEE);
 }
 
+static bool can_tail_call(const Selector *s, const Symbol *callee) {
+    (void)s;
+    // A linker turns a branch to a missing weak function into no instruction, and control would run on past it.
+    return !callee || callee->is_defined || callee->linkage != LINKAGE_WEAK;
+}
+
+static bool can_index(Type type, uint32_t scale, bool has_offset) {
+    return !has_offset && type_bytes(type) <= 16 && (scale == 0 || UINT32_C(1) << scale == type_bytes(type));
+}
+
+static void before_allocation(MachineFunction *mf) {
+    aarch64_choose_bit_selects(mf);
+    aarch64_pair_accesses(mf);
+}
+
 static const MachineModel model = {
     .classes = classes,
     .class_count = A64_CLASS_COUNT,
@@ -124,7 +139,8 @@ static const MachineModel model = {
     .branch = aarch64_branch,
     .jump_through_table = aarch64_jump_through_table,
     .constrain_call = constrain_call,
-    .before_allocation = aarch64_pair_accesses,
+    .can_tail_call = can_tail_call,
+    .before_allocation = before_allocation,
     .invert_branch = aarch64_invert_branch,
     .finish = aarch64_finish,
 };
@@ -142,6 +158,7 @@ const Arch aarch64_arch = {
     .split = aarch64_split,
     .lower = aarch64_lower,
     .is_native = aarch64_is_native,
+    .can_index = can_index,
     .abi = &aarch64_abi,
     .moves = &aarch64_moves,
     .model = &model,

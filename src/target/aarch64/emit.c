@@ -1,5 +1,6 @@
 // Turns a row of the AArch64 table and a rule's args into a machine instruction, with the constraints of its form.
 #include "target/aarch64/emit.h"
+#include "target/aarch64/aarch64.h"
 
 enum { MAX_OPERANDS = 10 };
 
@@ -125,5 +126,6 @@ Arg aarch64_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint3
         aarch64_fold_operand(s, &draft);
     else if (row->variants == WITH_LANE || (row->form >= FORM_LONG && row->form <= FORM_WIDE))
         aarch64_fold_lanes(s, &draft);
+    if (opcode == A64_BSL) s->mf->target_notes |= NOTE_HAS_BIT_SELECT;
     return emit_draft(s, &draft);
 }

@@ -94,6 +94,20 @@ static Arg store_piece(Selector *s, Ref address, Ref vector, uint32_t first, Typ
     return store_lane_of(s, address, vector, integer_type(type_bits(piece)), first / lane_count(piece));
 }
 
+static Arg load_records(Selector *s, Ref address, uint32_t fields) {
+    EMIT(s, A64_LD2 + fields - 2, type_of(s->fn, s->root), arg_value(address));
+    for (uint32_t i = 0; i < fields; i++) select_define_result(s, s->root, i, ARRAY_LAST(s->insts).operands[i].vreg);
+    return arg_done();
+}
+
+static Arg store_records(Selector *s, Ref address) {
+    const List fields = node_list(s->fn, node_at(s->fn, s->root));
+    Arg args[MAX_ARGS];
+    for (uint32_t i = 0; i < fields.count; i++) args[i] = arg_value(fields.items[i]);
+    args[fields.count] = arg_value(address);
+    return aarch64_emit(s, A64_ST2 + fields.count - 2, type_of(s->fn, fields.items[0]), args, fields.count + 1);
+}
+
 static Arg prefetch_at(Selector *s, Ref address, uint32_t aux) {
     const uint32_t locality = aux & PREFETCH_LOCALITY_MASK;
     const uint32_t kind = aux & PREFETCH_INSTRUCTIONS ? 8 : aux & PREFETCH_FOR_WRITE ? 16 : 0;

@@ -1,5 +1,6 @@
 // The helpers of vector.rules.
 #include "ir/known_bits.h"
+#include "ir/lookup.h"
 #include "target/aarch64/aarch64.h"
 #include "target/aarch64/select.h"
 #include "target/neon/immediates.h"
@@ -35,6 +36,21 @@ static Arg with_logic_immediate(Selector *s, Ref x, Ref constant, bool clears) {
     const NeonImmediate immediate = logic_immediate(s->fn, constant, clears);
     const Type shape = vector_of_bytes(neon_immediate_lane(immediate), type_bytes(type) > 8 ? 16 : 8);
     return EMIT(s, clears ? A64_VBIC_IMM : A64_VORR_IMM, shape, arg_value(x), arg_imm(immediate));
+}
+
+static bool has_whole_tables(const Function *fn, const Node *node) {
+    return type_bytes(type_of(fn, lookup_of(fn, node).tables[0])) == 16;
+}
+
+static Arg look_up(Selector *s) {
+    const Lookup lookup = lookup_of(s->fn, node_at(s->fn, s->root));
+    const bool has_fallback = !is_const_equal(s->fn, lookup.fallback, 0) && op_of(s->fn, lookup.fallback) != OP_UNDEF;
+    Arg args[MAX_ARGS] = {arg_value(lookup.fallback)};
+    uint32_t count = has_fallback;
+    for (uint32_t i = 0; i < lookup.count; i++) args[count++] = arg_value(lookup.tables[i]);
+    args[count++] = arg_value(lookup.indices);
+    return aarch64_emit(s, (has_fallback ? A64_TBX1 : A64_TBL1) + lookup.count - 1, type_of(s->fn, s->root), args,
+                        count);
 }
 
 static bool is_sum(const Function *fn, Ref ref) { return op_of(fn, ref) == OP_ADD || op_of(fn, ref) == OP_SUB; }

@@ -1,0 +1,68 @@
+// Chooses among bsl, bit and bif, which differ only in the operand that they overwrite.
+#include "target/aarch64/aarch64.h"
+
+enum { MASK = 1, IF_SET = 2, IF_CLEAR = 3 };
+
+typedef struct {
+    uint32_t uses_left;
+    BlockId block;  // that defines it, plus one
+    bool is_passed; // as a parameter, whose register the result is likely to want
+} Usage;
+
+static void swap_values(Operand *a, Operand *b) {
+    const Vreg first = a->vreg;
+    a->vreg = b->vreg;
+    b->vreg = first;
+}
+
+static uint32_t merit(const Usage *usages, BlockId block, Operand operand) {
+    const Usage usage = usages[operand.vreg];
+    return !operand.vreg || usage.uses_left || usage.block != block + 1 ? 0 : 1U + usage.is_passed;
+}
+
+static void overwrite_best(MachineInst *inst, const Usage *usages, BlockId block) {
+    Operand *operands = inst->operands;
+    uint32_t best = MASK;
+    for (uint32_t i = IF_SET; i <= IF_CLEAR; i++)
+        if (merit(usages, block, operands[i]) > merit(usages, block, operands[best])) best = i;
+    if (best == MASK) return;
+    swap_values(&operands[MASK], &operands[IF_CLEAR]);
+    if (best == IF_SET) swap_values(&operands[MASK], &operands[IF_SET]);
+    inst->opcode = best == IF_SET ? A64_BIF : A64_BIT;
+}
+
+static Usage *count_usages(const MachineFunction *mf) {
+    Usage *usages = ARENA_ZEROED(mf->arena, Usage, mf->vregs.count);
+    for (BlockId id = 0; id < mf->blocks.count; id++) {
+        const MachineBlock *block = &mf->blocks.items[id];
+        for (uint32_t i = 0; i < block->parameters.count; i++) {
+            usages[block->parameters.items[i]].block = id + 1;
+            usages[block->parameters.items[i]].is_passed = true;
+        }
+        for (const MachineInst *inst = block->insts.items; inst < block->insts.items + block->insts.count; inst++) {
+            for (uint32_t i = 0; i < inst->operand_count; i++) {
+                Usage *usage = &usages[inst->operands[i].vreg];
+                if (inst->operands[i].flags & OPERAND_DEF) {
+                    usage->block = id + 1;
+                    usage->is_passed = inst->opcode == MI_ENTRY;
+                } else {
+                    usage->uses_left++;
+                }
+            }
+        }
+    }
+    return usages;
+}
+
+void aarch64_choose_bit_selects(MachineFunction *mf) {
+    if (!(mf->target_notes & NOTE_HAS_BIT_SELECT)) return;
+    Usage *usages = count_usages(mf);
+    for (BlockId id = 0; id < mf->blocks.count; id++) {
+        const InstArray insts = mf->blocks.items[id].insts;
+        for (MachineInst *inst = insts.items; inst < insts.items + insts.count; inst++) {
+            for (uint32_t i = 0; i < inst->operand_count; i++)
+                usages[inst->operands[i].vreg].uses_left -= !(inst->operands[i].flags & OPERAND_DEF);
+            if (inst->opcode == A64_BSL) overwrite_best(inst, usages, id);
+        }
+    }
+}

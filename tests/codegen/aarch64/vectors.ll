@@ -1,0 +1,60 @@
+; Widening arithmetic, lane multipliers, reductions and immediates.
+; RUN: riffle -verify -mtriple=aarch64-linux-gnu %s -o - | FileCheck %s
+
+; CHECK-LABEL: upper_half_times_lane:
+; CHECK: smlal2 v0.4s, v1.8h, v2.h[5]
+; CHECK-NEXT: ret
+define <4 x i32> @upper_half_times_lane(<4 x i32> %sum, <8 x i16> %a, <8 x i16> %b) {
+  %high = shufflevector <8 x i16> %a, <8 x i16> poison, <4 x i32> <i32 4, i32 5, i32 6, i32 7>
+  %lane = shufflevector <8 x i16> %b, <8 x i16> poison, <4 x i32> splat (i32 5)
+  %x = sext <4 x i16> %high to <4 x i32>
+  %y = sext <4 x i16> %lane to <4 x i32>
+  %p = mul <4 x i32> %x, %y
+  %r = add <4 x i32> %sum, %p
+  ret <4 x i32> %r
+}
+
+; CHECK-LABEL: fused_by_lane:
+; CHECK: fmla v0.4s, v1.4s, v2.s[3]
+; CHECK-NEXT: ret
+define <4 x float> @fused_by_lane(<4 x float> %sum, <4 x float> %a, <4 x float> %b) {
+  %lane = shufflevector <4 x float> %b, <4 x float> poison, <4 x i32> splat (i32 3)
+  %r = call <4 x float> @llvm.fma.v4f32(<4 x float> %lane, <4 x float> %a, <4 x float> %sum)
+  ret <4 x float> %r
+}
+
+; CHECK-LABEL: sum_of_bytes:
+; CHECK: uaddlv h[[SUM:[0-9]+]], v0.16b
+; CHECK-NEXT: umov w0, v[[SUM]].h[0]
+; CHECK-NEXT: ret
+define i32 @sum_of_bytes(<16 x i8> %a) {
+  %wide = zext <16 x i8> %a to <16 x i32>
+  %r = call i32 @llvm.vector.reduce.add.v16i32(<16 x i32> %wide)
+  ret i32 %r
+}
+
+; CHECK-LABEL: truncated_pair:
+; CHECK: uzp1 v0.8h, v0.8h, v1.8h
+; CHECK-NEXT: ret
+define <8 x i16> @truncated_pair(<8 x i32> %a) {
+  %r = trunc <8 x i32> %a to <8 x i16>
+  ret <8 x i16> %r
+}
+
+; CHECK-LABEL: cleared_byte:
+; CHECK: bic v0.4s, #0xf0, lsl #16
+; CHECK-NEXT: ret
+define <4 x i32> @cleared_byte(<4 x i32> %a) {
+  %r = and <4 x i32> %a, splat (i32 -15728641)
+  ret <4 x i32> %r
+}
+
+; CHECK-LABEL: inverted_immediate:
+; CHECK: mvni v0.4s, #0x12, msl #8
+; CHECK-NEXT: ret
+define <4 x i32> @inverted_immediate() {
+  ret <4 x i32> splat (i32 -4864)
+}
+
+declare <4 x float> @llvm.fma.v4f32(<4 x float>, <4 x float>, <4 x float>)
+declare i32 @llvm.vector.reduce.add.v16i32(<16 x i32>)
