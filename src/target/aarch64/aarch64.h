@@ -25,8 +25,10 @@ enum { NOTE_HAS_BIT_SELECT = 1 };
 // Makes each bit select overwrite an operand that dies there, before allocation.
 void aarch64_choose_bit_selects(MachineFunction *mf);
 
-// Joins neighbouring loads and stores into pairs, before allocation.
-void aarch64_pair_accesses(MachineFunction *mf);
+// These two also come before allocation. The first leaves an MI_NOTHING for each compare that it saves, and
+// the second, which joins neighbouring loads and stores into pairs, drops those.
+void aarch64_share_flags(InstArray *insts);
+void aarch64_pair_accesses(MachineFunction *mf, InstArray *insts);
 
 // Folds the stepping of a base register into an access through it, after allocation.
 void aarch64_fold_steps(InstArray *insts);

@@ -78,16 +78,13 @@ static void drop_nothings(InstArray *insts) {
     insts->count = kept;
 }
 
-void aarch64_pair_accesses(MachineFunction *mf) {
-    for (uint32_t block = 0; block < mf->blocks.count && mf->target->optimization; block++) {
-        InstArray *insts = &mf->blocks.items[block].insts;
-        for (uint32_t i = 0; i < insts->count; i++) {
-            MachineInst *inst = &insts->items[i];
-            if (paired_opcode(inst->opcode) && has_plain_offset(inst) && bytes_of(inst) >= 4)
-                find_partner(mf, inst, insts->items + min_u32(i + WINDOW, insts->count));
-        }
-        drop_nothings(insts);
+void aarch64_pair_accesses(MachineFunction *mf, InstArray *insts) {
+    for (uint32_t i = 0; i < insts->count; i++) {
+        MachineInst *inst = &insts->items[i];
+        if (paired_opcode(inst->opcode) && has_plain_offset(inst) && bytes_of(inst) >= 4)
+            find_partner(mf, inst, insts->items + min_u32(i + WINDOW, insts->count));
     }
+    drop_nothings(insts);
 }
 
 static uint32_t mentions(const MachineInst *inst, PhysReg reg) {

@@ -23,7 +23,8 @@ static A64Condition negated_if(A64Condition condition, bool negates) { return (A
 
 // Whether to work the condition out here rather than take it from a register.
 static bool is_repeated(const Selector *s, Ref ref) {
-    return ref == s->root || select_is_in_block(s, ref) || select_can_fold(s, ref);
+    const Node *node = node_at(s->fn, ref);
+return ref == s->root || !select_is_loop_invariant(s, ref) || (node->op == OP_ICMP && op_of(s->fn, node->args[1]) == OP_CONST);
 }
 
 static bool fits_compare(uint64_t value, uint32_t bits) {

@@ -2,6 +2,7 @@
 #include "target/neon/lower.h"
 #include "ir/known_bits.h"
 #include "target/aarch64/aarch64.h"
+#include "target/aarch64/immediates.h"
 #include "target/aarch64/select.h"
 
 static Type scalar_for(Type vector) { return integer_type(register_bits(vector)); }
@@ -24,7 +25,29 @@ static Ref in_lane_zero(Builder *b, const Node *scalar) {
         build_node(b, (Op)node.op, node.aux, vector_type(lane, 1), node.args[0], node.args[1], node.args[2]));
 }
 
+// Splits an offset that is too long for its access, so that accesses to one page of a large structure share a base.
+static Ref through_page(Builder *b, const Node *node, int64_t offset) {
+    Node access = *node;
+    const Ref base = arg_of(b->fn, access.args[0], 0);
+    uint32_t bytes = type_bytes(op_has((Op)node->op, EFFECT) ? type_of(b->fn, node->args[1]) : node->type);
+    if (node->op == OP_LOAD8 || node->op == OP_STORE8) bytes = 1;
+    if (node->op == OP_LOAD16 || node->op == OP_STORE16) bytes = 2;
+    const int64_t low = offset & 0xFFF;
+    if (is_access_offset(offset, bytes) || !is_access_offset(low, bytes) || !low || is_addend((uint64_t)-offset)) return NO_REF;
+    // These go round the folder, which would add the two parts up again.
+    const Ref page = builder_emit(b, &(Node){OP_ADD, 0, TYPE_I64, {base, build_const(b, TYPE_I64, (uint64_t)(offset - low))}});
+    access.args[0] = builder_emit(b, &(Node){OP_ADD, 0, TYPE_I64, {page, build_const(b, TYPE_I64, (uint64_t)low)}});
+    return builder_emit(b, &access);
+}
+
 static Ref lower_half(Builder *b, Ref x) { return build_slice(b, x, 0, lane_count(type_of(b->fn, x)) / 2); }
+
+// Combines the lanes of a word, with operands that shift for free.
+static Ref fold_word(Builder *b, Op op, Ref word, uint32_t bits) {
+    for (uint32_t shift = 32; shift >= bits; shift /= 2)
+        word = build_binary(b, op, word, build_with_const(b, OP_LSHR, word, shift));
+    return build_with_const(b, OP_AND, build_cast(b, OP_TRUNC, TYPE_I32, word), low_mask(bits));
+}
 
 static bool reduces_across(Op op, Type type) {
     if (!fills_register(type) || lane_count(type) == 1) return false;

@@ -158,11 +158,20 @@ static Arg in_upper_half(Selector *s, Ref ref) {
     return EMIT(s, A64_DUP_LANE, full, arg_value(node.args[0]), arg_imm(node.args[1]));
 }
 
+// The lower and the upper form then share one register.
+static void fill_constants(Selector *s, Draft *draft, uint32_t first, uint32_t end) {
+    for (uint32_t i = first; i < end; i++) {
+        if (draft->args[i].kind == ARG_VALUE && op_of(s->fn, (Ref)draft->args[i].value) == OP_CONST)
+            draft->args[i] = in_upper_half(s, (Ref)draft->args[i].value);
+    }
+}
+
 static void fold_upper_halves(Selector *s, Draft *draft) {
     const Form *form = aarch64_form(draft->opcode);
     const uint32_t first = form->results == TIED_RESULT || form->fields[1].kind == FIELD_FULL;
     const uint32_t end = first + (form->fields[1].kind == FIELD_VECTOR) + (form->fields[2].kind == FIELD_VECTOR);
-    bool saves_a_move = false;
+    fill_constants(s, draft, first, end);
+bool saves_a_move = false;
     for (uint32_t i = first; i < end; i++) {
         if (draft->args[i].kind != ARG_VALUE) return;
         if (aarch64_upper_half_source(s->fn, (Ref)draft->args[i].value))
@@ -211,6 +220,13 @@ static bool holds_page_offset(const Selector *s, Place place, uint32_t bytes) {
            place.offset >= 0 && (uint64_t)place.offset <= symbol->size && (uint32_t)place.offset % bytes == 0;
 }
 
+static Address with_last_offset(Selector *s, Ref address, uint32_t bytes) {
+    const Node *sum = node_at(s->fn, address);
+    const Node *offset = node_at(s->fn, sum->op == OP_ADD ? sum->args[1] : NO_REF);
+    if (offset->op != OP_CONST || !is_access_offset(const_signed(offset), bytes)) return in_register(s, arg_value(address), 0);
+    return in_register(s, arg_value(sum->args[0]), (int32_t)const_signed(offset));
+}
+
 Address aarch64_address(Selector *s, Arg address, uint32_t kind, uint32_t bytes) {
     if (address.kind != ARG_VALUE || kind != FIELD_ADDRESS) return in_register(s, address, 0);
     AddressParts parts = select_address(s, (Ref)address.value, 1 | bytes);
@@ -227,6 +243,6 @@ Address aarch64_address(Selector *s, Arg address, uint32_t kind, uint32_t bytes)
             return (Address){place, select_register(s, page), NO_VREG};
         }
     }
-    if (!is_access_offset(parts.offset, bytes)) return in_register(s, address, 0);
+    if (!is_access_offset(parts.offset, bytes)) return with_last_offset(s, (Ref)address.value, bytes);
     return in_register(s, arg_value(parts.base), parts.offset);
 }

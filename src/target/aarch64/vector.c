@@ -15,6 +15,24 @@ static Arg load_scalar(Selector *s, Ref address, Type vector) {
     return EMIT(s, A64_VLDR, vector_type(vector, 1), arg_value(address));
 }
 
+// Whether the low bits of a scalar are a lane, of that width, in a vector register.
+static bool is_in_lane(const Selector *s, Ref scalar, uint32_t bits) {
+    const Function *fn = s->fn;
+    const Node *node = node_at(fn, scalar);
+    if (node->op == OP_BITCAST) return aarch64_class_of(type_of(fn, node->args[0])) == A64_CLASS_VECTOR;
+    if (node->op != OP_EXTRACT) return false;
+    const Type source = type_of(fn, node->args[0]);
+    return lane_bits(source) >= bits && const_bits(node_at(fn, node->args[1])) < lane_count(source);
+}
+
+static Arg vector_holding(const Selector *s, Ref scalar) { return arg_value(arg_of(s->fn, scalar, 0)); }
+
+static Arg lane_holding(const Selector *s, Ref scalar, uint32_t bits) {
+    const Node *node = node_at(s->fn, scalar);
+    if (node->op == OP_BITCAST) return arg_imm(0);
+    return arg_imm(const_signed(node_at(s->fn, node->args[1])) * lane_bits(type_of(s->fn, node->args[0])) / bits);
+}
+
 static bool are_complements(const Function *fn, Ref x, Ref y) {
     if (!is_constant(fn, x) || !is_constant(fn, y)) return false;
     const Type type = type_of(fn, x);
