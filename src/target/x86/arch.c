@@ -178,11 +178,6 @@ static bool can_tail_call(const Selector *s, const Symbol *callee) {
     return true;
 }
 
-static void before_allocation(MachineFunction *mf) {
-    for (uint32_t i = 0; i < mf->frame.slots.count; i++)
-        mf->frame.uses_frame_pointer |= mf->frame.slots.items[i].alignment > x86_abi.stack_alignment;
-}
-
 static bool invert_branch(MachineInst *branch) {
     branch->condition ^= 1;
     return true;
@@ -211,7 +206,7 @@ static const MachineModel model = {
     .jump_through_table = x86_jump_through_table,
     .can_tail_call = can_tail_call,
     .constrain_call = constrain_call,
-    .before_allocation = before_allocation,
+    .before_allocation = x86_share_results,
     .fold_reload = x86_fold_reload,
     .invert_branch = invert_branch,
     .finish = x86_finish,

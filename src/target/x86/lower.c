@@ -111,18 +111,28 @@ static Ref multiply_dwords(Builder *b, Ref x, Ref y, Op multiply, int32_t half) 
     return build_shuffle(b, first, as_lanes(b, odd, TYPE_I32), mask, lane_count(type));
 }
 
+// Whether half 0 or 1 of every 64-bit lane is zero.
+static bool half_is_zero(const Function *fn, Ref x, uint32_t half) {
+    if ((uint32_t)(known_zeros(fn, x) >> 32 * half) == UINT32_MAX) return true;
+    const Node *source = op_of(fn, x) == OP_BITCAST ? node_at(fn, arg_of(fn, x, 0)) : NULL;
+    if (!source || source->op != OP_SHUFFLE || lane_bits(source->type) > 32) return false;
+    for (uint32_t i = 0; i < lane_count(source->type); i++)
+        if ((i * lane_bits(source->type) / 32 & 1) == half && shuffle_mask(fn, source)[i] != MASK_ZERO) return false;
+    return true;
+}
+
+static Ref product_of_halves(Builder *b, Ref x, uint32_t x_half, Ref y, uint32_t y_half) {
+    if (half_is_zero(b->fn, x, x_half) || half_is_zero(b->fn, y, y_half)) return build_const(b, type_of(b->fn, x), 0);
+    const Ref first = build_with_const(b, OP_LSHR, x, x_half ? 32 : 0);
+    return build_binary(b, OP_UMUL_LOW, first, build_with_const(b, OP_LSHR, y, y_half ? 32 : 0));
+}
+
 static Ref multiply_quadwords(Builder *b, Ref x, Ref y) {
-    const Function *fn = b->fn;
-    const bool x_is_short = known_unsigned_within(fn, x, 32), y_is_short = known_unsigned_within(fn, y, 32);
-    if (x_is_short && y_is_short) return build_binary(b, OP_UMUL_LOW, x, y);
-    if (target_has(b->target, X86_HAS_SSE41) && known_signed_within(fn, x, 32) && known_signed_within(fn, y, 32))
+    if (target_has(b->target, X86_HAS_SSE41) && known_signed_within(b->fn, x, 32) && known_signed_within(b->fn, y, 32))
         return build_binary(b, OP_SMUL_LOW, x, y);
-    Ref crossed = x_is_short ? NO_REF : build_binary(b, OP_UMUL_LOW, build_with_const(b, OP_LSHR, x, 32), y);
-    if (!y_is_short) {
-        const Ref other = build_binary(b, OP_UMUL_LOW, x, build_with_const(b, OP_LSHR, y, 32));
-        crossed = x_is_short ? other : build_binary(b, OP_ADD, crossed, other);
-    }
-    const Ref low = build_binary(b, OP_UMUL_LOW, x, y);
+    const Ref one_way = product_of_halves(b, x, 1, y, 0);
+    const Ref crossed = build_binary(b, OP_ADD, one_way, product_of_halves(b, x, 0, y, 1));
+    const Ref low = product_of_halves(b, x, 0, y, 0);
     return build_binary(b, OP_ADD, low, build_with_const(b, OP_SHL, crossed, 32));
 }
 

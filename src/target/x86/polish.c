@@ -39,7 +39,7 @@ static bool is_zero_test(const MachineInst *inst) {
 // Whether the instruction sets the zero and sign flags from what `test` would test.
 static bool gives_flags_of(const MachineInst *inst, const MachineInst *test) {
     static const uint16_t opcodes[] = {X86_ADD, X86_ADD_IMM, X86_SUB, X86_SUB_IMM, X86_AND,  X86_AND_IMM, X86_OR,
-                                       X86_OR_IMM, X86_XOR,  X86_XOR_IMM, X86_NEG, X86_ANDN, X86_BLSR};
+                                       X86_OR_IMM, X86_XOR,  X86_XOR_IMM, X86_NEG, X86_ANDN, X86_BLSR, X86_SHL_IMM, X86_SHR_IMM, X86_SAR_IMM};
     if (inst->type != test->type || !inst->operand_count || inst->operands[0].reg != test->operands[0].reg) return false;
     for (uint32_t i = 0; i < COUNT_OF(opcodes); i++)
         if (inst->opcode == opcodes[i]) return inst->operands[0].flags & OPERAND_DEF;

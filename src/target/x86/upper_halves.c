@@ -2,9 +2,19 @@
 // is in use.
 #include "target/x86/x86.h"
 
-static bool any_is_wide(const Param *params, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++)
-        if (is_vector(params[i].type) && lane_bits(params[i].type) > 1 && x86_is_wide(params[i].type)) return true;
+static bool has_ymm_parameter(const Function *fn) {
+    for (Ref ref = fn->blocks.items[0].first; ref <= fn->blocks.items[0].last; ref++)
+        if (op_of(fn, ref) == OP_PARAM && x86_is_wide(type_of(fn, ref))) return true;
+    return false;
+}
+
+static bool has_ymm_result(const Function *fn) {
+    for (BlockId block = 0; block < fn->blocks.count; block++) {
+        if (block_end(fn, block)->op != OP_RETURN) continue;
+        const List values = node_list(fn, block_end(fn, block));
+        for (uint32_t i = 0; i < values.count; i++)
+            if (x86_is_wide(type_of(fn, values.items[i]))) return true;
+    }
     return false;
 }
 
@@ -57,10 +67,9 @@ static bool has_wide_value(const MachineFunction *mf) {
 
 void x86_clear_upper_halves(MachineFunction *mf) {
     if (!has_wide_value(mf)) return;
-    const Signature *signature = signature_at(mf->fn->module, mf->fn->signature);
-    const bool takes_ymm = any_is_wide(signature->params, signature->param_count);
+    const bool takes_ymm = has_ymm_parameter(mf->fn);
     // A caller that passes or receives a ymm register clears the upper halves itself.
-    const bool caller_clears = takes_ymm || any_is_wide(signature->results, signature->result_count);
+    const bool caller_clears = takes_ymm || has_ymm_result(mf->fn);
     const bool *entries = find_dirty_entries(mf, takes_ymm);
     for (uint32_t rank = 0; rank < mf->layout.count; rank++) {
         InstArray *insts = &mf->blocks.items[mf->layout.items[rank]].insts;

@@ -21,6 +21,7 @@ bool x86_fold_reload(MachineFunction *mf, MachineInst *inst, uint32_t operand, u
 enum { CALL_PASSES_YMM = 1 };
 
 void x86_clear_upper_halves(MachineFunction *mf);
+void x86_share_results(MachineFunction *mf);
 void x86_finish(MachineFunction *mf);
 void x86_polish(MachineFunction *mf);
 

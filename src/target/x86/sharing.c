@@ -1,0 +1,79 @@
+// Merges two instructions where one gives both results: a product's halves, a quotient and its remainder,
+// and a sum and its carry. The rules select each result on its own.
+#include "target/x86/x86.h"
+
+enum { REACH = 12 };
+
+// Whether the instruction at `index` sets flags that a later one reads.
+static bool feeds_flags(const InstArray *insts, uint32_t index) {
+    for (uint32_t i = index + 1; i < insts->count && i - index <= REACH; i++) {
+        if (insts->items[i].flags & INST_READS_FLAGS) return true;
+        if (insts->items[i].flags & INST_WRITES_FLAGS) return false;
+    }
+    return false;
+}
+
+static uint32_t def_count(const MachineInst *inst) { return inst->operands[1].flags & OPERAND_DEF ? 2 : 1; }
+
+static bool has_same_sources(const MachineInst *a, const MachineInst *b) {
+    if (a->type != b->type || a->place.kind != PLACE_NONE || b->place.kind != PLACE_NONE || a->imm != b->imm) return false;
+    const Vreg a_first = a->operands[def_count(a)].vreg, a_last = a->operands[a->operand_count - 1].vreg;
+    const Vreg b_first = b->operands[def_count(b)].vreg, b_last = b->operands[b->operand_count - 1].vreg;
+    return (a_first == b_first && a_last == b_last) ||
+           (x86_row(a->opcode)->traits & SYMMETRIC && a_first == b_last && a_last == b_first);
+}
+
+// The opcode whose result this instruction can give too, or 0.
+static uint32_t partner_of(const InstArray *insts, uint32_t index) {
+    switch (insts->items[index].opcode) {
+    case X86_UMUL_HIGH:
+    case X86_SMUL_HIGH: return X86_IMUL;
+    case X86_UREM: return X86_UDIV;
+    case X86_SREM: return X86_SDIV;
+    case X86_ADD:
+    case X86_ADD_IMM: return feeds_flags(insts, index) ? insts->items[index].opcode : 0;
+    default: return 0;
+    }
+}
+
+static bool is_read_between(const InstArray *insts, uint32_t after, uint32_t before, Vreg vreg) {
+    for (uint32_t i = after + 1; i < before; i++)
+        for (uint32_t j = 0; j < insts->items[i].operand_count; j++)
+            if (insts->items[i].operands[j].vreg == vreg) return true;
+    return false;
+}
+
+// The keeper's last def is unused, and takes over from the other instruction.
+static bool merge(InstArray *insts, uint32_t keeper, uint32_t other) {
+    MachineInst *kept = &insts->items[keeper], *dropped = &insts->items[other];
+    const Vreg result = dropped->operands[0].vreg;
+    const bool moves_up = other < keeper && is_read_between(insts, other, keeper, result);
+    if (moves_up && feeds_flags(insts, keeper)) return false;
+    kept->operands[def_count(kept) - 1].vreg = result;
+    if (moves_up && kept->operand_count == dropped->operand_count) kept->operands[3] = dropped->operands[3]; // the high half
+    if (moves_up) *dropped = *kept;
+    *(moves_up ? kept : dropped) = (MachineInst){.opcode = MI_NOTHING};
+    return true;
+}
+
+static bool share_with_neighbour(InstArray *insts, uint32_t index) {
+    const uint32_t partner = partner_of(insts, index);
+    for (uint32_t i = index > REACH ? index - REACH : 0; partner && i < insts->count && i <= index + REACH; i++)
+        if (insts->items[i].opcode == partner && i != index && has_same_sources(&insts->items[index], &insts->items[i]) &&
+            !feeds_flags(insts, i))
+            return merge(insts, index, i);
+    return false;
+}
+
+void x86_share_results(MachineFunction *mf) {
+    for (uint32_t block = 0; block < mf->blocks.count; block++) {
+        InstArray *insts = &mf->blocks.items[block].insts;
+        bool has_merged = false;
+        for (uint32_t i = 0; i < insts->count; i++) has_merged |= share_with_neighbour(insts, i);
+        if (!has_merged) continue;
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < insts->count; i++)
+            if (insts->items[i].opcode != MI_NOTHING) insts->items[kept++] = insts->items[i];
+        insts->count = kept;
+    }
+}
