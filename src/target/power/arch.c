@@ -53,7 +53,7 @@ static uint32_t vector_bytes(Features chosen) {
 
 static bool is_native(const Target *target, const Function *fn, const Node *node) {
     return power_selects_scalar(target, fn, node) || power_selects_vector(target, fn, node) ||
-           power_selects_memory(target, fn, node) || power_selects_lanes(target, fn, node);
+           power_selects_memory(target, fn, node) || power_selects_lanes(target, fn, node) || power_selects_intrinsics(target, fn, node);
 }
 
 const Arch power_arch = {

@@ -21,6 +21,8 @@ static inline Arg power_constant(Selector *s, Type type, uint64_t value) {
     return arg_value(build_const(s->constants, type, value));
 }
 
+static inline Arg power_zeros(Selector *s) { return power_constant(s, POWER_BYTES, 0); }
+
 // Emits an instruction with one result and no operands, which the allocator may repeat.
 Arg power_emit_repeatable(Selector *s, uint32_t opcode, Type type, PowerClass reg_class, Place place, int64_t imm);
 
@@ -61,6 +63,8 @@ Arg power_select_scalar(Selector *s, Ref ref);
 Arg power_select_vector(Selector *s, Ref ref);
 Arg power_select_lanes(Selector *s, Ref ref);
 Arg power_select_memory(Selector *s, Ref ref);
+Arg power_select_intrinsics(Selector *s, Ref ref);
+bool power_selects_intrinsics(const Target *target, const Function *fn, const Node *node);
 bool power_selects_scalar(const Target *target, const Function *fn, const Node *node);
 bool power_selects_vector(const Target *target, const Function *fn, const Node *node);
 bool power_selects_lanes(const Target *target, const Function *fn, const Node *node);

@@ -26,6 +26,14 @@ static Ref insert_by_shuffle(Builder *b, Ref vector, Ref scalar, uint32_t lane) 
     return build_shuffle(b, vector, arrived, mask, lane_count(type));
 }
 
+// Whether each of 16 byte lanes holds its own offset in memory, on a CPU with lxvl.
+static bool counts_memory_bytes(const Builder *b, Ref ref) {
+    if (!target_has(b->target, POWER_9) || !is_constant(b->fn, ref) || type_of(b->fn, ref) != POWER_BYTES) return false;
+    for (uint32_t i = 0; i < 16; i++)
+        if (const_lane(b->fn, ref, i) != (b->target->layout.big_endian ? 15 - i : i)) return false;
+    return true;
+}
+
 #include "target/power/lower.rules.inc"
 
 Ref power_lower(Builder *b, const Node *node) { return lower(b, node); }

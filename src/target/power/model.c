@@ -31,6 +31,7 @@ static RegClassId class_of(Type type) {
 static Arg select_node(Selector *s, Ref ref) {
     Arg result = power_select_memory(s, ref);
     if (result.kind == ARG_NONE) result = power_select_lanes(s, ref);
+    if (result.kind == ARG_NONE) result = power_select_intrinsics(s, ref);
     if (result.kind == ARG_NONE) result = power_select_vector(s, ref);
     return result.kind == ARG_NONE ? power_select_scalar(s, ref) : result;
 }

@@ -1,5 +1,6 @@
 // The helpers of the rules that move scalars in and out of vectors. Such moves go through a register's more
 // significant doubleword: a narrower integer sits at the low end of that, and an f32 in both of its words.
+#include "shuffle/origins.h"
 #include "target/power/emit.h"
 
 static bool is_power9(const Selector *s) { return target_has(s->target, POWER_9); }
@@ -12,6 +13,8 @@ static Arg rotated_words(Selector *s, Arg vector, uint64_t words) {
 Arg power_word_for_transfer(Selector *s, Ref vector, uint64_t lane) {
     return rotated_words(s, arg_value(vector), 2 - lane);
 }
+
+static Arg word_in_front(Selector *s, Ref vector, uint64_t lane) { return rotated_words(s, arg_value(vector), 3 - lane); }
 
 static Arg doubleword_for_transfer(Selector *s, Arg vector, uint64_t lane) {
     return lane & 1 ? vector : POWER_EMIT(s, PPC_XXPERMDI, TYPE_F64, vector, vector, arg_imm(2));
@@ -144,6 +147,36 @@ static Arg sign_positions(Selector *s, Type type) {
     uint8_t positions[16];
     for (uint32_t i = 0; i < 16; i++) positions[i] = (uint8_t)(i < lane_count(type) ? 128 - (i + 1) * lane_bits(type) : 128);
     return arg_value(build_const_bytes(s->constants, POWER_BYTES, positions));
+}
+
+// Whether the root's bytes from `at` on are `count` consecutive ones of one value, and all others are `background`'s own,
+// or zero if that is NO_REF.
+static bool is_field(const Selector *s, uint32_t at, uint32_t count, ByteOrigin first, Ref background) {
+    for (uint32_t i = 0; i < 16; i++) {
+        const ByteOrigin origin = byte_origin(s->fn, s->root, i);
+        ByteOrigin wanted = {background, background ? i : BYTE_ZERO};
+        if (i - at < count) wanted = (ByteOrigin){first.value, first.byte + i - at};
+        if (origin.value != wanted.value || origin.byte != wanted.byte) return false;
+    }
+    return first.value != NO_REF;
+}
+
+// A field on its way between anywhere in a register and the low end of its upper doubleword.
+static Arg moved_field(Selector *s) {
+    static const uint16_t extracts[] = {PPC_VEXTRACTU, PPC_VEXTRACTU, PPC_XXEXTRACTUW, PPC_VEXTRACTD};
+    const ByteOrigin middle = byte_origin(s->fn, s->root, 8);
+    for (uint32_t size = 0, count = 1; size < 4; size++, count *= 2)
+        if (is_field(s, 8, count, middle, NO_REF))
+            return POWER_EMIT(s, extracts[size], integer_type(8 * count), arg_value(middle.value),
+                              arg_imm(16 - count - middle.byte));
+    for (uint32_t at = 1; at < 12; at++) {
+        const ByteOrigin first = byte_origin(s->fn, s->root, at);
+        if (at % 4 == 0 || first.byte != 8) continue;
+        const Ref background = byte_origin(s->fn, s->root, 0).value;
+        if (background && is_field(s, at, 4, first, background))
+            return POWER_EMIT(s, PPC_XXINSERTW, POWER_BYTES, arg_value(background), arg_value(first.value), arg_imm(12 - at));
+    }
+    return arg_none();
 }
 
 #include "target/power/select_lanes.rules.inc"

@@ -1,8 +1,6 @@
 // The helpers of the rules for vectors.
 #include "target/power/emit.h"
 
-static Arg zeros(Selector *s) { return power_constant(s, POWER_BYTES, 0); }
-
 static Arg number(Selector *s, Type type, int64_t value) {
     return power_constant(s, value == -1 ? POWER_BYTES : vector_of_bytes(type, 16), (uint64_t)value);
 }
@@ -71,7 +69,7 @@ static Arg doubled_lanes(Selector *s, Ref x) {
     return merged(s, type, half.source, half);
 }
 
-static Arg zero_extended(Selector *s, Ref x) { return merged(s, type_of(s->fn, x), zeros(s), half_of(s, x)); }
+static Arg zero_extended(Selector *s, Ref x) { return merged(s, type_of(s->fn, x), power_zeros(s), half_of(s, x)); }
 
 static Arg sign_extended(Selector *s, Ref x) {
     const Half half = half_of(s, x);
