@@ -115,7 +115,6 @@ static bool integer_lane(const Evaluation *e, uint32_t lane, uint64_t *result) {
     case OP_VSR:
     case OP_VSLV:
     case OP_VSRV: *result = shifted_byte(e, (int32_t)lane); break;
-    case OP_VPERM: *result = value_byte(in[value_byte(in[2], lane) >> 4 & 1], ~value_byte(in[2], lane) & 15); break;
     case OP_VPERMXOR:
         *result = value_byte(in[0], 15U - (value_byte(in[2], lane) >> 4)) ^
                   value_byte(in[1], 15U - (value_byte(in[2], lane) & 15));
@@ -178,9 +177,9 @@ static uint64_t float_fields(const Evaluation *e, uint32_t lane) {
     return -(uint64_t)(!is_normal && e->node->aux >> class_bit & 1);
 }
 
-static bool evaluate_as(const Evaluation *e, Op op) {
+static bool evaluate_flushing(const Evaluation *e, Op op) {
     const Node node = {.op = (uint16_t)op, .type = e->node->type};
-    return evaluate(e->module, &node, e->operands, 0, e->result);
+    return evaluate(e->module, &node, e->operands, EVALUATE_FLUSHES_DENORMALS, e->result);
 }
 
 static bool convert_lane(const Evaluation *e, uint32_t lane) {
@@ -224,8 +223,8 @@ static bool evaluate_lane(const Evaluation *e, uint32_t lane) {
 }
 
 bool evaluate_power(const Evaluation *e) {
-    if (e->node->op == OP_VMAXFP) return evaluate_as(e, OP_FMAXIMUM);
-    if (e->node->op == OP_VMINFP) return evaluate_as(e, OP_FMINIMUM);
+    if (e->node->op == OP_VMAXFP) return evaluate_flushing(e, OP_FMAXIMUM);
+    if (e->node->op == OP_VMINFP) return evaluate_flushing(e, OP_FMINIMUM);
     for (uint32_t lane = 0; lane < lane_count(e->node->type); lane++)
         if (!evaluate_lane(e, lane)) return false;
     return true;

@@ -46,12 +46,9 @@ Ref build_power_on_bytes(Builder *b, const IntrinsicCall *call) {
 }
 
 Ref build_power_permute(Builder *b, const IntrinsicCall *call) {
-    const Ref first = as_bytes(b, call->operands[0]), second = as_bytes(b, call->operands[1]), control = call->operands[2];
-    if (!is_constant(b->fn, control))
-        return build_cast(b, OP_BITCAST, call->type, build_ternary(b, OP_VPERM, first, second, control));
-    int32_t mask[REGISTER_BYTES];
-    for (uint32_t i = 0; i < REGISTER_BYTES; i++) mask[i] = (int32_t)(~const_lane(b->fn, control, i) & 31);
-    return build_cast(b, OP_BITCAST, call->type, build_shuffle(b, second, first, mask, REGISTER_BYTES));
+    const Ref high = as_bytes(b, call->operands[0]), low = as_bytes(b, call->operands[1]);
+    const Ref indices = build_with_const(b, OP_XOR, call->operands[2], UINT64_MAX);
+    return build_cast(b, OP_BITCAST, call->type, build_ternary(b, OP_PERMUTE, low, high, indices));
 }
 
 // Unlike the instruction, the intrinsic numbers bytes in the order of memory.

@@ -81,16 +81,16 @@ static void place_vector(Arguments *a, uint32_t index, const AbiPart *part) {
 }
 
 static void place_by_value(Arguments *a, uint32_t index, const Param *param) {
+    if (a->is_big_endian && param->size > 0 && param->size < 8)
+        fail(a->layout->arena->errors, ERROR_UNSUPPORTED, NO_POSITION,
+             "a byval argument of fewer than 8 bytes is not supported on big-endian POWER; pass it as an integer");
     align_to(a, param->alignment >= 16 ? 16 : 8);
     for (uint32_t done = 0; done < param->size; done += 8) {
         const PhysReg reg = register_at(a->offset + done);
-        const uint32_t offset = justified(a, param->size) + done;
-        const Type piece = param->size < 8 ? integer_type(8 * param->size) : TYPE_I64;
-        place_at(a, index, reg == NO_REG ? TYPE_VOID : piece, reg, offset)->source_offset = done;
+        place_at(a, index, reg == NO_REG ? TYPE_VOID : TYPE_I64, reg, a->offset + done)->source_offset = done;
         if (reg == NO_REG) break;
     }
     a->offset += (uint32_t)align_up(param->size, 8);
-    a->needs_save_area = true;
 }
 
 static void place_results(CallLayout *layout, uint32_t stack_start) {
@@ -132,6 +132,10 @@ static void place(CallLayout *layout) {
             place_float(&a, i, part);
         else
             place_integer(&a, i, part);
+    }
+    for (uint32_t i = 0; i < layout->params.placements.count; i++) {
+        Placement *placement = &layout->params.placements.items[i];
+        placement->has_no_home = !a.needs_save_area && layout->params.parts[placement->part].param->flags & PARAM_BY_VALUE;
     }
     align_to(&a, 8);
     layout->argument_bytes = a.linkage_bytes + a.offset;

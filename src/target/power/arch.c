@@ -56,6 +56,10 @@ static bool is_native(const Target *target, const Function *fn, const Node *node
            power_selects_memory(target, fn, node) || power_selects_lanes(target, fn, node) || power_selects_intrinsics(target, fn, node);
 }
 
+static bool can_index(Type type, uint32_t scale, bool has_offset) {
+    return scale == 0 && !has_offset && type_bytes(type) <= 16;
+}
+
 const Arch power_arch = {
     .isa = ISA_POWER,
     .names = names,
@@ -68,6 +72,7 @@ const Arch power_arch = {
     .vector_bytes = vector_bytes,
     .lower = power_lower,
     .is_native = is_native,
+    .can_index = can_index,
     .abi = &power_abi,
     .moves = &power_moves,
     .model = &power_model,

@@ -135,6 +135,10 @@ PowerTest power_prepare_test(Selector *s, Ref condition) {
         test = prepare_integer_test(s, &node);
     else if (node.op == OP_FCMP)
         test = prepare_float_test(s, &node);
+    else if (node.op == OP_UADD_OVERFLOW)
+        test = test_of(PPC_CMPL, type_of(s->fn, node.args[0]),
+                       POWER_EMIT(s, PPC_ADD, TYPE_I64, arg_value(node.args[0]), arg_value(node.args[1])),
+                       arg_value(node.args[0]), PPC_LESS);
     else if (node.op == OP_MASK_ANY || node.op == OP_MASK_ALL)
         test = prepare_lanes_test(s, node.args[0], node.op == OP_MASK_ALL);
     else if (node.op == OP_AND && select_can_fold(s, condition))

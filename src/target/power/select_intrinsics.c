@@ -1,5 +1,4 @@
 // The helpers of the rules for the operations of intrinsics.
-#include "ir/known_bits.h"
 #include "target/power/emit.h"
 
 // Whether these are the bits of an f32 that is two to a power in the given range.

@@ -31,6 +31,12 @@ static Arg insert_above(Selector *s, Ref low, Ref high, uint64_t count) {
     return POWER_EMIT(s, PPC_RLDIMI, TYPE_I64, arg_value(low), arg_value(high), arg_imm((int64_t)count), arg_imm(0));
 }
 
+// Takes the carry of the instruction that gave `low`.
+static Arg with_carry(Selector *s, PowerOpcode opcode, Ref x, Ref y, Arg low) {
+    (void)low;
+    return POWER_EMIT(s, opcode, TYPE_I64, arg_value(x), arg_value(y));
+}
+
 static Arg swap_word(Selector *s, Arg x) {
     Arg result = POWER_EMIT(s, PPC_RLWINM, TYPE_I32, x, arg_imm(8), arg_imm(0), arg_imm(31));
     result = POWER_EMIT(s, PPC_RLWIMI, TYPE_I32, result, x, arg_imm(24), arg_imm(0), arg_imm(7));
