@@ -48,6 +48,13 @@ static Ref build_canonicalize(Builder *b, const IntrinsicCall *call) {
     return build_binary(b, OP_FMUL, call->operands[0], build_const_float(b, call->type, 1));
 }
 
+static Ref build_ignoring_nans(Builder *b, const IntrinsicCall *call) {
+    Ref x = call->operands[0], y = call->operands[1];
+    x = build_select(b, build_fcmp(b, FCMP_UNO, x, x), y, x);
+    y = build_select(b, build_fcmp(b, FCMP_UNO, y, y), x, y);
+    return build_binary(b, call->op, x, y);
+}
+
 // Each class is a range of the bits read as an unsigned integer; a NaN's sign is ignored.
 static Ref build_class_test(Builder *b, const IntrinsicCall *call) {
     const Type type = as_integer(type_of(b->fn, call->operands[0]));
@@ -231,6 +238,8 @@ static const Intrinsic rows[] = {
     AS_OP("maxnum", "T(T,T)", FLOATS, FMAXNUM),
     AS_OP("minimum", "T(T,T)", FLOATS, FMINIMUM),
     AS_OP("maximum", "T(T,T)", FLOATS, FMAXIMUM),
+    BUILT("minimumnum", "T(T,T)", FLOATS, build_ignoring_nans, FMINIMUM, 0),
+    BUILT("maximumnum", "T(T,T)", FLOATS, build_ignoring_nans, FMAXIMUM, 0),
     AS_OP("floor", "T(T)", FLOATS, FLOOR),
     AS_OP("ceil", "T(T)", FLOATS, CEIL),
     AS_OP("trunc", "T(T)", FLOATS, FTRUNC),

@@ -50,12 +50,9 @@ Ref build_masked_access(Builder *b, const IntrinsicCall *call) {
     const bool stores = call->type == TYPE_VOID, has_alignment = call->count == 4;
     const uint64_t alignment =
         has_alignment ? (uint32_t)intrinsic_constant(b, call, stores + 1U) : call->alignments[stores];
-    Ref operands[] = {call->operands[stores], call->operands[stores + has_alignment + 1],
-                      call->operands[stores ? 0 : call->count - 1]};
+    const Ref operands[] = {call->operands[stores], call->operands[stores + has_alignment + 1],
+                            call->operands[stores ? 0 : call->count - 1]};
     expect_byte_lanes(b, call, operands[2]);
-    // Of two lanes with one address, LLVM's later one wins.
-    for (uint32_t i = 0; call->op == OP_SCATTER && i < COUNT_OF(operands); i++)
-        operands[i] = mirror_lanes(b, operands[i]);
     return build_node(b, call->op, floor_log2(alignment), call->type, operands[0], operands[1], operands[2]);
 }
 

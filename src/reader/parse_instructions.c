@@ -331,6 +331,12 @@ static LlvmValue parse_operation(Parser *p) {
     case WORD_br: parse_branch(p); break;
     case WORD_switch: parse_switch(p); break;
     case WORD_ret: parse_return(p); break;
+    case WORD_resume:
+        // rustc leaves these in dead blocks. Without `invoke` no exception can be in flight.
+        (void)parse_typed_value(p);
+        build_node(&l->b, OP_TRAP, 0, TYPE_VOID, 0, 0, 0);
+        build_node(&l->b, OP_UNREACHABLE, 0, TYPE_VOID, 0, 0, 0);
+        break;
     case WORD_unreachable: build_node(&l->b, OP_UNREACHABLE, 0, TYPE_VOID, 0, 0, 0); break;
     default: return parse_call(p, word);
     }

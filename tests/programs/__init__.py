@@ -1,0 +1,1 @@
+"""Whole programs, compiled by riffle and by LLVM."""
