@@ -144,6 +144,21 @@ typedef void riffle_unload_handler(void *user, void *token);
 void riffle_on_debug_image(riffle_context *context, riffle_load_handler *on_load, riffle_unload_handler *on_unload,
                            void *user);
 
+/* ---- Shuffles ---- */
+
+typedef enum {
+    RIFFLE_SHUFFLE_DIAGRAM,          /* each step as an intrinsic, beside the lanes that it gives; for people */
+    RIFFLE_SHUFFLE_COLOURED_DIAGRAM, /* the same, with a terminal's escape codes */
+    RIFFLE_SHUFFLE_C,                /* a C function named `shuffle`, in the target's intrinsics */
+    RIFFLE_SHUFFLE_IR                /* an LLVM IR function named `shuffle` */
+} riffle_shuffle_format;
+
+/* Plans a shuffle of two vectors for the context's target. `type` is such as "v4i32", of 64, 128 or 256 bits. `mask` is
+ * such as "0,4,z,u": indices into both vectors, z for zero and u for undefined. The text lasts until the context next
+ * explains or compiles anything. */
+const char *riffle_explain_shuffle(riffle_context *context, const char *type, const char *mask,
+                                   riffle_shuffle_format format);
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus

@@ -4,3 +4,4 @@
 #include "riffle/riffle.h"
 
 int compile_command(riffle_context *context, int count, char **arguments);
+int shuffle_command(riffle_context *context, int count, char **arguments);

@@ -10,6 +10,7 @@ static const struct {
     int (*run)(riffle_context *context, int count, char **arguments);
 } commands[] = {
     {"compile", compile_command},
+    {"shuffle", shuffle_command},
 };
 
 static int dispatch(riffle_context *context, int count, char **arguments) {

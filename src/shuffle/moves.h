@@ -93,7 +93,8 @@ typedef struct {
     ByteMask control; // for a shape with a constant operand: the result, with the operands as the sources
 } MoveUse;
 
-typedef struct MoveEmitter MoveEmitter; // machine/move_emitter.h
+typedef struct MoveEmitter MoveEmitter;   // machine/move_emitter.h
+typedef struct MoveSpelling MoveSpelling; // shuffle/spelling.h
 
 struct MoveSet {
     const Move *moves; // of equals, the first is taken
@@ -105,6 +106,8 @@ struct MoveSet {
 
     // Emits the instructions of a move.
     Arg (*emit)(MoveEmitter *e, const MoveUse *use);
+
+    const MoveSpelling *spelling;
 };
 
 static inline bool shape_is_listed(uint32_t shape) { return shape < SHAPE_PICK; }

@@ -195,6 +195,13 @@ static Ref shuffle_of_scalars(Builder *b, const Node *node) {
     return scalar_lanes == 1 && !is_shared && !has_zero ? build_vector(b, type, scalars) : NO_REF;
 }
 
+static bool only_clears_lanes(const Function *fn, const Node *node) {
+    if (node->op != OP_SHUFFLE || node->type != type_of(fn, node->args[0])) return false;
+    for (uint32_t i = 0; i < lane_count(node->type); i++)
+        if (shuffle_mask(fn, node)[i] > MASK_UNDEF && shuffle_mask(fn, node)[i] != (int32_t)i) return false;
+    return true;
+}
+
 static Ref merge_shuffles(Builder *b, const Node *node) {
     const Function *fn = b->fn;
     const bool has_scalars = has_operand(fn, node, op_holds_scalars);
@@ -203,6 +210,9 @@ static Ref merge_shuffles(Builder *b, const Node *node) {
     if (built) return built;
     Draft draft;
     if (draft_shuffle(b, &draft, node, TRACE_ALL, MAX_TRACE_STEPS) && classify(fn, &draft).op != OP_SHUFFLE)
+        return build_draft(b, &draft, node);
+    if (only_clears_lanes(fn, node) && builder_is_single_use(b, node->args[0]) &&
+        draft_shuffle(b, &draft, node, TRACE_ALL, 1))
         return build_draft(b, &draft, node);
     if (node->op != OP_CONCAT && draft_shuffle(b, &draft, node, TRACE_RESIZING, MAX_TRACE_STEPS))
         return build_draft(b, &draft, node);

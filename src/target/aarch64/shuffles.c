@@ -78,4 +78,6 @@ static Arg emit_move(MoveEmitter *e, const MoveUse *use) {
     }
 }
 
-const MoveSet aarch64_moves = {moves, COUNT_OF(moves), Q, NULL, emit_move};
+extern const MoveSpelling neon_move_spelling;
+
+const MoveSet aarch64_moves = {moves, COUNT_OF(moves), Q, NULL, emit_move, &neon_move_spelling};

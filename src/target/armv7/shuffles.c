@@ -102,4 +102,6 @@ static Arg emit_move(MoveEmitter *e, const MoveUse *use) {
     }
 }
 
-const MoveSet armv7_moves = {moves, COUNT_OF(moves), D, NULL, emit_move};
+extern const MoveSpelling neon_move_spelling;
+
+const MoveSet armv7_moves = {moves, COUNT_OF(moves), D, NULL, emit_move, &neon_move_spelling};

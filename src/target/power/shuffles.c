@@ -103,4 +103,6 @@ static Arg emit_move(MoveEmitter *e, const MoveUse *use) {
     }
 }
 
-const MoveSet power_moves = {moves, COUNT_OF(moves), V, adapt, emit_move};
+extern const MoveSpelling power_move_spelling;
+
+const MoveSet power_moves = {moves, COUNT_OF(moves), V, adapt, emit_move, &power_move_spelling};

@@ -172,4 +172,6 @@ static Arg emit(MoveEmitter *e, const MoveUse *use) {
     return emit_move(e, use, stays_float ? as_float(type) : type);
 }
 
-const MoveSet x86_moves = {moves, COUNT_OF(moves), XMM, adapt, emit};
+extern const MoveSpelling x86_move_spelling;
+
+const MoveSet x86_moves = {moves, COUNT_OF(moves), XMM, adapt, emit, &x86_move_spelling};
