@@ -54,6 +54,7 @@ void frame_finish(MachineFunction *mf, const FrameHooks *hooks, void *layout) {
         if (rank == 0) hooks->prologue(mf, &out, layout);
         for (uint32_t i = 0; i < block->insts.count; i++) {
             MachineInst *inst = &block->insts.items[i];
+            if (inst->opcode == MI_NOTHING) continue;
             const bool is_abstract = inst->opcode < MI_FIRST_TARGET_OPCODE && inst->opcode != MI_JUMP;
             if (inst->opcode == MI_RETURN || inst->opcode == MI_TAIL_CALL)
                 leave_function(mf, &out, inst, hooks, layout, rank + 1 < mf->layout.count);

@@ -55,12 +55,14 @@ static void survey_frame(MachineFunction *mf) {
         frame->uses_frame_pointer = true;
 }
 
-// They go above the spill slots, in order, so that an overrun of one reaches the later ones.
+// They go above the spill slots, and the stack protector's above all, where an overrun reaches it first.
 static void lay_out_own_slots(MachineFunction *mf, uint32_t count) {
     Frame *frame = &mf->frame;
     uint64_t end = frame->locals_bytes;
-    for (uint32_t i = 0; i < count; i++) {
-        FrameSlot *slot = &frame->slots.items[i];
+    const uint32_t guard = mf->fn->flags & FUNCTION_PROTECTS_STACK ? mf->fn->guard_slot : count;
+    for (uint32_t i = 0; i <= count; i++) {
+        if (i == guard) continue;
+        FrameSlot *slot = &frame->slots.items[i < count ? i : guard];
         end = align_up(end, max_u32(slot->alignment, 1));
         slot->offset = (uint32_t)end;
         end += slot->size;
@@ -73,6 +75,7 @@ void machine_complete(MachineFunction *mf) {
     const MachineModel *model = mf->target->arch->model;
     survey_frame(mf);
     if (model->before_allocation) model->before_allocation(mf);
+    if (mf->target->optimization) schedule_blocks(mf);
     const uint32_t own_slots = mf->frame.slots.count;
     const float *frequencies = estimate_frequencies(mf);
     allocate_registers(mf, frequencies);

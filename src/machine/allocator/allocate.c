@@ -24,11 +24,23 @@ static void find_next_call(Allocator *a, const InstArray *insts, uint32_t from) 
         a->next_call = a->block + 1 < a->mf->blocks.count ? a->blocks[a->block + 1].first_call : NEVER;
 }
 
+// The index of the first of the block's branches, or of the test just before it.
+static uint32_t find_first_test(const InstArray *insts) {
+    uint32_t index = insts->count;
+    while (index && closes_block(&insts->items[index - 1])) index--;
+    const bool follows_test =
+        index && (insts->items[index - 1].flags & (INST_WRITES_FLAGS | INST_CALLS)) == INST_WRITES_FLAGS;
+    return index - follows_test;
+}
+
 static void allocate_body(Allocator *a, const InstArray *insts) {
+    const bool may_shelter = a->mf->frame.has_calls && a->mf->blocks.items[a->block].successors.count > 1;
+    const uint32_t first_test = may_shelter ? find_first_test(insts) : UINT32_MAX;
     for (uint32_t i = 0; i < insts->count; i++) {
         MachineInst *inst = &insts->items[i];
         a->point++;
-        if (inst->opcode == MI_UNDEF) continue;
+        if (inst->opcode == MI_UNDEF || (inst->flags & INST_REPEATABLE && a->values[inst->operands->vreg].is_deferred))
+            continue;
         if (inst->opcode == MI_JUMP) {
             // Its arguments stay where they are, for the moves on the edge.
             for (uint32_t k = 0; k < inst->operand_count; k++)
@@ -36,6 +48,7 @@ static void allocate_body(Allocator *a, const InstArray *insts) {
             ARRAY_PUSH(a->arena, a->out, *inst);
             continue;
         }
+        if (i == first_test) shelter_before_branching(a);
         if (inst->flags & INST_CALLS) find_next_call(a, insts, i + 1);
         allocate_instruction(a, inst, insts->items + insts->count);
     }

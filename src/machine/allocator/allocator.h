@@ -42,7 +42,9 @@ typedef struct {
     bool is_parameter : 1, is_undefined : 1;
     bool crosses_call : 1, heir_crosses_call : 1;
     bool is_displaced : 1;
-    bool is_saved : 1; // it has left a register on every path here, so that it can be reloaded
+    bool is_saved : 1;    // it has left a register on every path here, so that it can be reloaded
+    bool is_deferred : 1; // only a jump uses it, whose moves will follow its recipe
+    bool is_read : 1;     // from the register that it was defined in, or may be
     bool is_reloaded : 1, lends_slot : 1, flows_back : 1;
 } Lifetime;
 
@@ -64,15 +66,17 @@ typedef struct {
     float frequency;
     uint32_t first_global;
     BlockId loop; // the first block of the innermost loop around it, or NO_BLOCK
-    // These five are for a loop's first block.
+    // These six are for a loop's first block.
     BlockId outer_loop, loop_last;
     uint32_t own_pressure[BANK_COUNT]; // the most registers that the loop's own values need at once
+    float call_frequency;              // of its calls together
     bool has_inner_loop, loop_calls;
     bool has_call, needs_changed;
     Holdings on_entry, on_exit;
-    uint32_t exit_index; // of its first branch, in the allocated code
-    RegSet needed;       // registers whose values on entry are read
-    RegSet untouched;    // registers that it has not written
+    uint32_t exit_index;   // of its first branch, in the allocated code
+    RegSet needed;         // registers whose values on entry are read
+    RegSet needed_on_exit; // likewise on leaving
+    RegSet untouched;      // registers that it has not written
 } BlockState;
 
 // An instruction or hinted value is going to want a register.
@@ -207,6 +211,7 @@ void gather_hints(Allocator *a);
 // choice.c
 uint64_t possible_registers(const Allocator *a, Vreg vreg);
 uint64_t registers_surviving_calls(const Allocator *a, Vreg vreg);
+bool meets_call(const Allocator *a, const Lifetime *value);
 uint64_t cheap_registers(const Allocator *a, uint32_t bank);
 PhysReg wanted_register(const Allocator *a, const Lifetime *value);
 uint64_t eviction_gain(const Allocator *a, const Lifetime *value);
@@ -216,6 +221,7 @@ PhysReg choose_victim(const Allocator *a, uint32_t bank, uint32_t units, uint64_
 
 // instruction.c
 void allocate_instruction(Allocator *a, MachineInst *inst, const MachineInst *block_end);
+void shelter_before_branching(Allocator *a);
 void note_use(Allocator *a, Vreg vreg);
 
 // entry.c
@@ -225,6 +231,7 @@ void enter_block(Allocator *a);
 void connect_blocks(Allocator *a);
 
 // moves.c
+bool can_repeat(const Allocator *a, const Lifetime *value, uint64_t registers);
 // Adds to the parallel move `units` of a value, which is in `from` or, given NO_REG, in no register.
 void add_move(Allocator *a, Location to, Vreg vreg, PhysReg from, uint32_t units, bool upper, bool keeps_flags);
 // Appends the parallel move to `out`, sparing the `busy` registers.

@@ -86,7 +86,7 @@ static PhysReg reserve_run(Allocator *a, const Lifetime *value, uint64_t candida
     return (PhysReg)(leader->home + value->partner_unit);
 }
 
-static bool meets_call(const Allocator *a, const Lifetime *value) {
+bool meets_call(const Allocator *a, const Lifetime *value) {
     const BlockId loop = a->blocks[a->block].loop;
     return a->next_call < value->end || (loop != NO_BLOCK && a->blocks[loop].loop_calls && value->block < loop);
 }

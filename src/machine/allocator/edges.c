@@ -20,6 +20,7 @@ static bool is_needed(const BlockState *state, PhysReg reg, uint32_t units) {
 }
 
 static void need(BlockState *state, uint32_t bank, uint64_t registers) {
+    state->needed_on_exit.banks[bank] |= registers;
     registers &= state->untouched.banks[bank] & ~state->needed.banks[bank];
     state->needed.banks[bank] |= registers;
     state->needs_changed |= registers != 0;
@@ -143,6 +144,17 @@ static void add_edge_moves(Allocator *a, BlockId from, BlockId to) {
     block->insts = a->out;
 }
 
+// A constant that left its register before anything read it there is made again wherever it is used.
+static void strike_unread_constants(Allocator *a) {
+    for (Vreg vreg = 1; vreg < a->mf->vregs.count; vreg++) {
+        const Lifetime *value = &a->values[vreg];
+        if (!value->recipe || value->is_read || value->is_reloaded || value->def_reg == NO_REG) continue;
+        const BlockState *state = &a->blocks[value->block];
+        if (!(state->needed_on_exit.banks[value->bank] & reg_span(value->def_reg, value->units)))
+            a->mf->blocks.items[value->block].insts.items[value->def_index - 1] = (MachineInst){.opcode = MI_NOTHING};
+    }
+}
+
 void connect_blocks(Allocator *a) {
     if (a->has_evicted) {
         find_needed_registers(a);
@@ -153,4 +165,5 @@ void connect_blocks(Allocator *a) {
         for (uint32_t i = 0; is_join(block) && i < block->predecessors.count; i++)
             add_edge_moves(a, block->predecessors.items[i], to);
     }
+    if (a->has_evicted) strike_unread_constants(a);
 }

@@ -1,6 +1,12 @@
 // Decides which values are in which registers when a block begins.
 #include "machine/allocator/allocator.h"
 
+static bool is_held(Holdings holdings, Vreg vreg) {
+    for (uint32_t i = 0; i < holdings.count; i++)
+        if (holdings.items[i].vreg == vreg) return true;
+    return false;
+}
+
 static void hold_all(Allocator *a, Holdings holdings) {
     for (const Holding *h = holdings.items; h < holdings.items + holdings.count; h++) {
         Lifetime *value = &a->values[h->vreg];
@@ -64,6 +70,8 @@ static bool shelter(Allocator *a, Vreg vreg) {
     hold(a, vreg, reg);
     return true;
 }
+
+static bool calls_often(const BlockState *loop) { return loop->call_frequency >= 0.5F * loop->frequency; }
 
 // Lists the values from before an innermost loop that it uses, but that are in no register.
 static IndexArray find_absent_values(Allocator *a) {
@@ -147,13 +155,32 @@ static void shelter_invariants(Allocator *a, uint32_t bank) {
     }
 }
 
+// Where a loop is short of registers, what its first block does not use would be loaded in every round, perhaps in
+// vain.
+static void evict_distant_invariants(Allocator *a, uint32_t bank) {
+    const BlockState *loop = &a->blocks[a->block];
+    const bool is_crowded = loop->has_inner_loop && loop->own_pressure[bank] + count_ones(a->occupied.banks[bank]) >
+                                                        count_ones(a->allocatable.banks[bank]);
+    for (uint64_t rest = a->occupied.banks[bank]; rest; rest &= rest - 1) {
+        const PhysReg reg = reg_in_bank(bank, trailing_zeros(rest));
+        const Lifetime *value = &a->values[a->owner[reg]];
+        if (value->reg != reg || value->block == a->block || value->next_use <= loop->exit) continue;
+        if (is_crowded ? value->recipe || value->is_saved
+                       : calls_often(loop) && !(registers_surviving_calls(a, a->owner[reg]) >> reg_number(reg) & 1))
+            evict(a, bank, reg_span(reg, 1));
+    }
+}
+
 static void enter_loop(Allocator *a, BlockId predecessor) {
     const BlockState *loop = &a->blocks[a->block];
     const IndexArray absent = find_absent_values(a);
     uint32_t room[BANK_COUNT];
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) room[bank] = make_room_for_loop(a, bank, &absent);
     place_parameters(a, predecessor);
-    for (uint32_t bank = 0; loop->loop_calls && bank < BANK_COUNT; bank++) shelter_invariants(a, bank);
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
+        if (loop->loop_calls) shelter_invariants(a, bank);
+        evict_distant_invariants(a, bank);
+    }
     for (uint32_t i = 0; i < absent.count; i++) {
         const Vreg vreg = absent.items[i];
         const Lifetime *value = &a->values[vreg];
@@ -163,9 +190,31 @@ static void enter_loop(Allocator *a, BlockId predecessor) {
             continue;
         }
         const PhysReg reg = choose_register(a, vreg, value->bank, free_registers_for(a, vreg));
-        if (reg == NO_REG) continue;
+        if (reg == NO_REG || calls_often(loop)) continue;
         room[value->bank] -= value->units;
         hold(a, vreg, reg);
+    }
+}
+
+// Lets go of the values that the block does not use, if they would have to be loaded on most ways into it.
+static void evict_minority_values(Allocator *a) {
+    const IndexArray *predecessors = &a->mf->blocks.items[a->block].predecessors;
+    const BlockState *state = &a->blocks[a->block];
+    float present[REG_COUNT] = {0}, total = 0;
+    for (uint32_t i = 0; i < predecessors->count; i++) {
+        const BlockState *from = &a->blocks[predecessors->items[i]];
+        total += from->frequency;
+        for (const Holding *h = from->on_exit.items; h < from->on_exit.items + from->on_exit.count; h++)
+            if (a->values[h->vreg].reg != NO_REG) present[a->values[h->vreg].reg] += from->frequency;
+    }
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
+        for (uint64_t rest = a->occupied.banks[bank]; rest; rest &= rest - 1) {
+            const PhysReg reg = reg_in_bank(bank, trailing_zeros(rest));
+            const Lifetime *value = &a->values[a->owner[reg]];
+            if (value->reg != reg || value->next_use <= state->exit || present[reg] > 0.7F * total) continue;
+            if (state->loop == NO_BLOCK || !is_held(a->blocks[state->loop].on_entry, a->owner[reg]))
+                evict(a, bank, reg_span(reg, 1));
+        }
     }
 }
 
@@ -189,10 +238,12 @@ void enter_block(Allocator *a) {
     if (predecessor == NO_BLOCK) return;
     hold_all(a, a->blocks[predecessor].on_exit);
     if (block->predecessors.count == 1 && !block->parameters.count) return;
-    if (a->blocks[a->block].loop == a->block)
+    if (a->blocks[a->block].loop == a->block) {
         enter_loop(a, predecessor);
-    else
+    } else {
+        if (a->has_evicted) evict_minority_values(a);
         place_parameters(a, predecessor);
+    }
     define_parameters(a);
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
         a->mf->frame.written.banks[bank] |= a->occupied.banks[bank];

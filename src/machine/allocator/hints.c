@@ -29,13 +29,29 @@ static Lifetime *dying_value(const Allocator *a, const Operand *use, Point point
     return use->vreg && value->dies_at == point ? value : NULL;
 }
 
+static void defer_constants(Allocator *a, const MachineInst *jump) {
+    const Vreg *parameters = a->mf->blocks.items[jump->place.id].parameters.items;
+    for (uint32_t i = 0; i < jump->operand_count; i++) {
+        Lifetime *value = &a->values[jump->operands[i].vreg];
+        value->is_deferred = value->recipe && !value->global;
+    }
+    for (uint32_t i = 0; i < jump->operand_count; i++) {
+        const Vreg vreg = jump->operands[i].vreg;
+        Lifetime *value = &a->values[vreg];
+        value->is_deferred = value->is_deferred && value->units == a->values[parameters[i]].units &&
+                             can_repeat(a, value, possible_registers(a, vreg) | possible_registers(a, parameters[i]));
+    }
+}
+
 static void hint_jump(Allocator *a, const MachineInst *jump, BlockId block, Point point) {
     const IndexArray *parameters = &a->mf->blocks.items[jump->place.id].parameters;
     const bool goes_back = jump->place.id <= block;
+    defer_constants(a, jump);
     for (uint32_t i = 0; i < jump->operand_count; i++) {
         const Vreg vreg = jump->operands[i].vreg, target = parameters->items[i];
         Lifetime *value = dying_value(a, &jump->operands[i], point), *parameter = &a->values[target];
         if (!value || value->flows_back || vreg == target) continue;
+
         if (!goes_back) bequeath(value, parameter, 0);
         value->partner = target;
         value->partner_unit = 0;
@@ -124,6 +140,7 @@ static void hint_instruction(Allocator *a, const MachineInst *inst, BlockId bloc
         value->next_use = point;
         if (dies) value->dies_at = point;
         if (inst->opcode == MI_JUMP) continue;
+        value->is_deferred = false;
         if (reg_class->units != value->units) {
             if (reg_class->units < value->units) narrow_preference(value, reg_class->members);
         } else if (operand->reg != NO_REG) {

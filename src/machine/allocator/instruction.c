@@ -17,6 +17,7 @@ void note_use(Allocator *a, Vreg vreg) {
     const BlockId loop = a->blocks[a->block].loop;
     if (loop != NO_BLOCK && value->last_use < a->blocks[loop].start) value->first_loop_use = a->point;
     value->last_use = a->point;
+    value->is_read |= value->block == a->block && !value->is_saved;
     value->next_use = next & ~LAST_USE_BIT;
     value->dies_at = next & LAST_USE_BIT ? a->point : 0;
 }
@@ -416,6 +417,30 @@ static void emit(Allocator *a, const Step *step) {
         if (value->partner && partner->home == NO_REG && !partner->run_units && wanted_register(a, value) == NO_REG &&
             !value->partner_unit)
             partner->home = def->reg;
+    }
+}
+
+// Moves the block's values that will live through calls to registers that survive them: once here, and not on each
+// path.
+void shelter_before_branching(Allocator *a) {
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
+        for (uint64_t rest = a->occupied.banks[bank] & ~a->model->callee_saved.banks[bank]; rest; rest &= rest - 1) {
+            const PhysReg from = reg_in_bank(bank, trailing_zeros(rest));
+            const Vreg vreg = a->owner[from];
+            Lifetime *value = &a->values[vreg];
+            if (value->reg != from || value->block != a->block || value->is_parameter || !value->crosses_call ||
+                value->recipe || !meets_call(a, value))
+                continue;
+            const uint64_t safe = registers_surviving_calls(a, vreg) & possible_registers(a, vreg);
+            const PhysReg to =
+                choose_register(a, vreg, bank, safe & run_starts(~a->occupied.banks[bank], value->units));
+            if (to == NO_REG) continue;
+            add_move(a, to, vreg, from, value->units, false, true);
+            emit_moves(a, a->occupied);
+            release(a, value);
+            hold(a, vreg, to);
+            value->home = to;
+        }
     }
 }
 

@@ -86,6 +86,7 @@ static void scan_block(Allocator *a, Scan *scan, BlockId id) {
         if (!(inst->flags & INST_CALLS) || inst->opcode == MI_TAIL_CALL || block->is_cold) continue;
         scan->last_call = scan->point;
         state->has_call = true;
+        state->call_frequency = state->frequency;
     }
     state->exit = ++scan->point;
 }
@@ -156,6 +157,7 @@ static void measure_loops(Allocator *a, const Scan *scan) {
                 BlockState *loop = &a->blocks[around];
                 loop->own_pressure[bank] = max_u32(loop->own_pressure[bank], state->own_pressure[bank]);
                 loop->loop_calls |= state->loop_calls;
+                if (bank == 0) loop->call_frequency += state->call_frequency;
             }
             state->own_pressure[bank] -= min_u32(before[id], state->own_pressure[bank]);
         }

@@ -17,13 +17,13 @@ Type moved_type(const Allocator *a, Vreg vreg, uint32_t units) {
     return units < value->units ? vector_of_bytes(TYPE_I32, UNIT_BYTES) : a->mf->vregs.items[vreg].type;
 }
 
-static bool can_repeat(const Allocator *a, const Lifetime *value, Location to, uint32_t units, bool keeps_flags) {
+// Whether the value's recipe can make it in any of these registers.
+bool can_repeat(const Allocator *a, const Lifetime *value, uint64_t registers) {
     const MachineInst *recipe = value->recipe;
-    if (!recipe || units != value->units || (keeps_flags && recipe->flags & INST_WRITES_FLAGS)) return false;
-    if (!is_register(to) || recipe->operands[0].flags & OPERAND_FIXED) return false;
+    if (!recipe || recipe->operands[0].flags & OPERAND_FIXED) return false;
     for (uint32_t i = 1; i < recipe->operand_count; i++)
         if (recipe->operands[i].vreg || recipe->operands[i].flags & OPERAND_DEF) return false;
-    return operand_class(a, recipe->operands)->members >> reg_number((PhysReg)to) & 1;
+    return !(registers & ~operand_class(a, recipe->operands)->members);
 }
 
 void add_move(Allocator *a, Location to, Vreg vreg, PhysReg from, uint32_t units, bool upper, bool keeps_flags) {
@@ -32,7 +32,8 @@ void add_move(Allocator *a, Location to, Vreg vreg, PhysReg from, uint32_t units
     Move move = {to, FROM_RECIPE, vreg, type, type, (uint8_t)units, false, false};
     if (from != NO_REG) {
         move.from = (Location)from + upper;
-    } else if (!can_repeat(a, value, to, units, keeps_flags)) {
+    } else if (!can_repeat(a, value, is_register(to) ? reg_span((PhysReg)to, 1) : possible_registers(a, vreg)) ||
+               units != value->units || (keeps_flags && value->recipe->flags & INST_WRITES_FLAGS)) {
         const uint32_t slot = spill_slot_of(a, vreg);
         move.from = REG_COUNT + slot;
         move.from_upper = upper;

@@ -1,0 +1,365 @@
+// Reorders the instructions of a block before allocation, for two ends. One that overwrites a value waits for
+// the value's other readers, which saves a copy. And where more values are live than there are registers,
+// each result is computed depth first, if that lowers the peak.
+#include "machine/model.h"
+#include "machine/passes.h"
+
+enum { MAX_REGION = 2048, WAITING_DISTANCE = 24, SPARE_REGISTERS = 2, NONE = UINT16_MAX };
+
+typedef struct {
+    uint32_t def, last_use; // numbered through the function
+    uint32_t uses_left;     // never reaches 0 if it is used outside its block
+    Vreg replaces;          // the parameter that it becomes in the loop's next round
+    uint8_t bank, units;
+    bool is_local;
+} Usage;
+
+// One instruction, or all from one that sets the flags to the last that reads them.
+typedef struct {
+    uint32_t first, end;
+    uint32_t first_edge;
+    uint16_t waiting_for, depth, rank;
+} Unit;
+
+typedef struct {
+    uint32_t next;
+    uint16_t to;
+} Edge;
+
+typedef struct {
+    uint32_t banks[BANK_COUNT];
+} Pressure;
+
+typedef struct {
+    MachineFunction *mf;
+    Usage *usage; // by Vreg
+    Pressure limit;
+
+    // The region: a run of instructions with no call or branch.
+    MachineInst *insts;
+    uint32_t count, base; // `base` is the number of the first
+    ARRAY(Unit) units;
+    ARRAY(Edge) edges;
+    uint16_t *unit_of, *by_rank, *stack;
+    uint64_t ready[MAX_REGION / 64]; // by rank
+    InstArray scheduled;
+} Scheduler;
+
+static void survey_instruction(Scheduler *s, const MachineInst *inst, uint32_t number, uint32_t block_start) {
+    for (const Operand *o = inst->operands; o < inst->operands + inst->operand_count; o++) {
+        Usage *usage = &s->usage[o->vreg];
+        if (o->flags & OPERAND_DEF) {
+            usage->def = number;
+            continue;
+        }
+        usage->last_use = number;
+        usage->uses_left++;
+        if (usage->def < block_start) usage->is_local = false;
+    }
+}
+
+static void survey(Scheduler *s) {
+    const MachineFunction *mf = s->mf;
+    for (Vreg vreg = 1; vreg < mf->vregs.count; vreg++) {
+        const RegClass *reg_class = &mf->target->arch->model->classes[mf->vregs.items[vreg].reg_class];
+        s->usage[vreg] = (Usage){.bank = (uint8_t)reg_class->bank, .units = reg_class->units, .is_local = true};
+    }
+    s->usage[NO_VREG] = (Usage){0};
+    uint32_t number = 0;
+    for (BlockId id = 0; id < mf->blocks.count; id++) {
+        const MachineBlock *block = &mf->blocks.items[id];
+        const uint32_t start = ++number;
+        for (uint32_t i = 0; i < block->parameters.count; i++) s->usage[block->parameters.items[i]].def = start;
+        for (uint32_t i = 0; i < block->insts.count; i++)
+            survey_instruction(s, &block->insts.items[i], ++number, start);
+        const MachineInst *jump = block->insts.count ? &ARRAY_LAST(block->insts) : NULL;
+        for (uint32_t i = 0; jump && jump->opcode == MI_JUMP && jump->place.id <= id && i < jump->operand_count; i++)
+            s->usage[jump->operands[i].vreg].replaces = mf->blocks.items[jump->place.id].parameters.items[i];
+    }
+}
+
+static uint32_t count_uses_of(const MachineInst *inst, Vreg vreg) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < inst->operand_count; i++) count += inst->operands[i].vreg == vreg;
+    return count;
+}
+
+// Whether others in the region, not far behind instruction `index`, have yet to read the value.
+static bool has_readers_to_come(const Scheduler *s, uint32_t index, Vreg vreg) {
+    const Usage *usage = &s->usage[vreg];
+    return usage->is_local && usage->last_use - s->base < min_u32(s->count, index + WAITING_DISTANCE) &&
+           usage->uses_left > count_uses_of(&s->insts[index], vreg);
+}
+
+static bool is_last_reader(const Scheduler *s, const MachineInst *inst, Vreg vreg) {
+    return s->usage[vreg].is_local && s->usage[vreg].uses_left == count_uses_of(inst, vreg);
+}
+
+static bool would_cost_copy(const Scheduler *s, uint32_t index) {
+    const MachineInst *inst = &s->insts[index];
+    for (const Operand *o = inst->operands, *end = o + inst->operand_count; o < end; o++) {
+        if (o->flags & OPERAND_DEF) {
+            const Vreg replaced = o->vreg ? s->usage[o->vreg].replaces : NO_VREG;
+            if (replaced && has_readers_to_come(s, index, replaced)) return true;
+        } else if (o->flags & OPERAND_TIED) {
+            const Vreg other = inst->flags & INST_COMMUTES && o + 1 < end ? o[1].vreg : NO_VREG;
+            if (is_last_reader(s, inst, o->vreg) || is_last_reader(s, inst, other)) continue;
+            if (has_readers_to_come(s, index, o->vreg) || has_readers_to_come(s, index, other)) return true;
+        }
+    }
+    return false;
+}
+
+static void run(Scheduler *s, const MachineInst *inst, Pressure *live, Pressure *peak) {
+    for (const Operand *o = inst->operands + inst->operand_count; o-- > inst->operands;) {
+        Usage *usage = &s->usage[o->vreg];
+        uint32_t *count = &live->banks[usage->bank];
+        if (o->flags & OPERAND_DEF) {
+            *count += usage->uses_left ? usage->units : 0;
+            peak->banks[usage->bank] = max_u32(peak->banks[usage->bank], *count);
+        } else if (!--usage->uses_left && usage->is_local) {
+            *count -= usage->units;
+        }
+    }
+}
+
+static void undo(Scheduler *s) {
+    for (const MachineInst *inst = s->insts; inst < s->insts + s->count; inst++)
+        for (uint32_t i = 0; i < inst->operand_count; i++)
+            s->usage[inst->operands[i].vreg].uses_left += !(inst->operands[i].flags & OPERAND_DEF);
+}
+
+static uint32_t excess(const Scheduler *s, Pressure peak) {
+    uint32_t sum = 0;
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++)
+        sum += peak.banks[bank] - min_u32(peak.banks[bank], s->limit.banks[bank]);
+    return sum;
+}
+
+static void form_units(Scheduler *s) {
+    s->units.count = 0;
+    uint32_t flags_writer = 0;
+    for (uint32_t i = 0; i < s->count; i++) {
+        if (s->insts[i].flags & INST_READS_FLAGS && s->units.count) {
+            s->units.count = flags_writer + 1;
+            ARRAY_LAST(s->units).end = i + 1;
+        } else {
+            ARRAY_PUSH(s->mf->arena, s->units, (Unit){.first = i, .end = i + 1, .rank = NONE});
+        }
+        if (s->insts[i].flags & INST_WRITES_FLAGS) flags_writer = s->units.count - 1;
+    }
+    for (uint32_t id = 0; id < s->units.count; id++)
+        for (uint32_t i = s->units.items[id].first; i < s->units.items[id].end; i++) s->unit_of[i] = (uint16_t)id;
+}
+
+static void add_edge(Scheduler *s, uint32_t from, uint32_t to) {
+    if (from == NONE || from == to) return;
+    Unit *units = s->units.items;
+    if (units[from].first_edge && s->edges.items[units[from].first_edge - 1].to == to) return;
+    ARRAY_PUSH(s->mf->arena, s->edges, (Edge){units[from].first_edge, (uint16_t)to});
+    units[from].first_edge = s->edges.count;
+    units[to].waiting_for++;
+}
+
+static uint32_t source_unit(const Scheduler *s, const Operand *use) {
+    const uint32_t index = s->usage[use->vreg].def - s->base;
+    return use->vreg && !(use->flags & OPERAND_DEF) && index < s->count ? s->unit_of[index] : NONE;
+}
+
+static void find_dependences(Scheduler *s) {
+    uint32_t last_effect = NONE, read_count = 0;
+    s->edges.count = 0;
+    for (uint32_t i = 0; i < s->count; i++) {
+        const MachineInst *inst = &s->insts[i];
+        const uint16_t id = s->unit_of[i];
+        Unit *units = s->units.items;
+        bool has_effect = inst->flags & INST_HAS_EFFECT;
+        for (const Operand *o = inst->operands; o < inst->operands + inst->operand_count; o++) {
+            const uint32_t source = source_unit(s, o);
+            add_edge(s, source, id);
+            if (source < id) units[id].depth = (uint16_t)max_u32(units[id].depth, units[source].depth + 1U);
+            // A reserved register may carry a value that no operand names.
+            has_effect |= !o->vreg && o->flags & OPERAND_FIXED && !(inst->flags & INST_REPEATABLE);
+        }
+        if (has_effect || (inst->flags & INST_READS_MEMORY && inst->place.kind != PLACE_CONSTANT)) {
+            add_edge(s, last_effect, id);
+            s->stack[read_count++] = id;
+        }
+        while (has_effect && read_count) add_edge(s, s->stack[--read_count], id);
+        if (has_effect) last_effect = id;
+    }
+}
+
+static uint32_t deepest_unranked_source(const Scheduler *s, uint32_t id) {
+    const Unit *units = s->units.items;
+    uint32_t deepest = NONE;
+    for (const MachineInst *inst = s->insts + units[id].first; inst < s->insts + units[id].end; inst++) {
+        for (const Operand *o = inst->operands; o < inst->operands + inst->operand_count; o++) {
+            const uint32_t source = source_unit(s, o);
+            if (source < id && units[source].rank == NONE &&
+                (deepest == NONE || units[source].depth > units[deepest].depth))
+                deepest = source;
+        }
+    }
+    return deepest;
+}
+
+static void rank_units(Scheduler *s, bool is_depth_first) {
+    uint16_t rank = 0;
+    for (uint32_t root = 0; root < s->units.count; root++) {
+        const Unit *unit = &s->units.items[root];
+        if (is_depth_first && unit->first_edge && !(s->insts[unit->first].flags & INST_HAS_EFFECT)) continue;
+        uint32_t height = 0;
+        s->stack[height++] = (uint16_t)root;
+        while (height) {
+            const uint32_t source = is_depth_first ? deepest_unranked_source(s, s->stack[height - 1]) : NONE;
+            if (source != NONE) {
+                s->stack[height++] = (uint16_t)source;
+            } else {
+                s->by_rank[rank] = s->stack[--height];
+                s->units.items[s->stack[height]].rank = rank++;
+            }
+        }
+    }
+    for (uint32_t id = 0; rank < s->units.count; id++) {
+        if (s->units.items[id].rank != NONE) continue;
+        s->by_rank[rank] = (uint16_t)id;
+        s->units.items[id].rank = rank++;
+    }
+}
+
+static bool frees_its_registers(const Scheduler *s, const Unit *unit) {
+    const MachineInst *inst = &s->insts[unit->first];
+    int32_t change[BANK_COUNT] = {0};
+    for (const Operand *o = inst->operands; o < inst->operands + inst->operand_count; o++) {
+        const Usage *usage = &s->usage[o->vreg];
+        if (o->flags & OPERAND_DEF)
+            change[usage->bank] += usage->units;
+        else if (usage->is_local && usage->uses_left == 1)
+            change[usage->bank] -= usage->units;
+    }
+    return unit->end == unit->first + 1 && change[BANK_INTEGER] <= 0 && change[BANK_VECTOR] <= 0;
+}
+
+// Takes the first that is ready, or one soon after it if that saves a copy.
+static uint32_t take_ready_unit(Scheduler *s) {
+    uint32_t first = NONE, chosen = NONE;
+    for (uint32_t word = 0; word * 64 < s->units.count && chosen == NONE; word++) {
+        for (uint64_t rest = s->ready[word]; rest && chosen == NONE; rest &= rest - 1) {
+            const uint32_t rank = word * 64 + trailing_zeros(rest);
+            first = min_u32(first, rank);
+            if (rank > first + WAITING_DISTANCE)
+                chosen = first;
+            else if (!would_cost_copy(s, s->units.items[s->by_rank[rank]].first))
+                chosen = rank;
+        }
+    }
+    chosen = chosen == NONE ? first : chosen;
+    s->ready[chosen / 64] &= ~(UINT64_C(1) << chosen % 64);
+    return s->by_rank[chosen];
+}
+
+static void mark_ready(Scheduler *s, const Unit *unit) { s->ready[unit->rank / 64] |= UINT64_C(1) << unit->rank % 64; }
+
+// Fills `scheduled`, and gives the peak.
+static Pressure reorder(Scheduler *s, Pressure live, bool saves_registers) {
+    if (!s->unit_of) {
+        s->unit_of = ARENA_NEW(s->mf->arena, uint16_t, 3 * MAX_REGION);
+        s->by_rank = s->unit_of + MAX_REGION;
+        s->stack = s->by_rank + MAX_REGION;
+    }
+    undo(s);
+    form_units(s);
+    find_dependences(s);
+    rank_units(s, saves_registers);
+    s->scheduled.count = 0;
+    ARRAY_RESERVE(s->mf->arena, s->scheduled, s->count);
+    Unit *units = s->units.items;
+    for (uint32_t id = 0; id < s->units.count; id++)
+        if (!units[id].waiting_for) mark_ready(s, &units[id]);
+    Pressure peak = live;
+    for (uint32_t urgent = 0; s->scheduled.count < s->count;) {
+        const Unit *unit = &units[urgent ? s->stack[--urgent] : take_ready_unit(s)];
+        for (uint32_t i = unit->first; i < unit->end; i++) {
+            run(s, &s->insts[i], &live, &peak);
+            s->scheduled.items[s->scheduled.count++] = s->insts[i];
+        }
+        for (uint32_t edge = unit->first_edge; edge; edge = s->edges.items[edge - 1].next) {
+            const uint16_t to = s->edges.items[edge - 1].to;
+            if (--units[to].waiting_for) continue;
+            if (saves_registers && frees_its_registers(s, &units[to]) && !would_cost_copy(s, units[to].first))
+                s->stack[urgent++] = to;
+            else
+                mark_ready(s, &units[to]);
+        }
+    }
+    return peak;
+}
+
+static void schedule_region(Scheduler *s, Pressure *live) {
+    const Pressure before = *live;
+    Pressure peak = before;
+    bool costs_copy = false;
+    for (uint32_t i = 0; i < s->count; i++) {
+        costs_copy = costs_copy || would_cost_copy(s, i);
+        run(s, &s->insts[i], live, &peak);
+    }
+    const uint32_t over = excess(s, peak);
+    if ((over && excess(s, reorder(s, before, true)) < over) ||
+        (costs_copy && excess(s, reorder(s, before, false)) <= over))
+        memcpy(s->insts, s->scheduled.items, s->count * sizeof *s->insts);
+}
+
+// Where the region from `start` ends. It leaves out what sets the flags for an instruction after it.
+static uint32_t find_region_end(const InstArray *insts, uint32_t start) {
+    uint32_t end = start;
+    for (; end < insts->count && end - start < MAX_REGION; end++) {
+        const MachineInst *inst = &insts->items[end];
+        if (inst->flags & (INST_CALLS | INST_BRANCHES) || inst->opcode == MI_JUMP || inst->opcode == MI_ENTRY) break;
+    }
+    bool are_flags_live = false;
+    for (uint32_t i = end; i < insts->count; i++) {
+        are_flags_live = insts->items[i].flags & INST_READS_FLAGS;
+        if (are_flags_live || insts->items[i].flags & (INST_WRITES_FLAGS | INST_CALLS)) break;
+    }
+    while (are_flags_live && end > start)
+        are_flags_live = (insts->items[--end].flags & (INST_READS_FLAGS | INST_WRITES_FLAGS)) != INST_WRITES_FLAGS;
+    return end;
+}
+
+// Where the instructions that must stay as they are end: at one that neither is a barrier nor needs the flags.
+static uint32_t find_fixed_end(const InstArray *insts, uint32_t start) {
+    uint32_t end = start + 1;
+    for (uint32_t i = end; i < insts->count && !(insts->items[i - 1].flags & INST_CALLS); i++) {
+        if (insts->items[i].flags & INST_READS_FLAGS)
+            end = i + 1;
+        else if (insts->items[i].flags & INST_WRITES_FLAGS || insts->items[start].opcode == MI_ENTRY)
+            break;
+    }
+    return end;
+}
+
+void schedule_blocks(MachineFunction *mf) {
+    Scheduler s = {.mf = mf, .usage = ARENA_NEW(mf->arena, Usage, mf->vregs.count + 1)};
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++)
+        s.limit.banks[bank] = count_ones(mf->target->arch->model->allocatable.banks[bank]) - SPARE_REGISTERS;
+    survey(&s);
+    uint32_t base = 1;
+    for (const MachineBlock *block = mf->blocks.items; block < mf->blocks.items + mf->blocks.count; block++) {
+        Pressure live = {{0}}, peak = {{0}};
+        for (uint32_t i = 0; i < block->parameters.count; i++)
+            live.banks[s.usage[block->parameters.items[i]].bank] += s.usage[block->parameters.items[i]].units;
+        base++;
+        for (uint32_t start = 0; start < block->insts.count && block->insts.count > 3;) {
+            s.insts = block->insts.items + start;
+            s.count = find_region_end(&block->insts, start) - start;
+            s.base = base + start;
+            schedule_region(&s, &live);
+            start += s.count;
+            if (start == block->insts.count) break;
+            for (const uint32_t end = find_fixed_end(&block->insts, start); start < end; start++)
+                run(&s, &block->insts.items[start], &live, &peak);
+        }
+        base += block->insts.count;
+    }
+}
