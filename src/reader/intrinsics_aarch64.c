@@ -67,9 +67,7 @@ static Ref build_long_polynomial(Builder *b, const IntrinsicCall *call) {
 #define TO_FIXED_POINT(name, op)                                                                                       \
     BUILT(name, "T(Tf,i32=1..w)", NEON(OF_I32 | OF_I64) | WORDS, build_to_fixed_point, op, 0)
 #define FROM_FIXED_POINT(name, op)                                                                                     \
-    BUILT(name, "Tf(T,i32=1..w)", NEON(OF_I32 | OF_I64) | WORDS, build_from_fixed_point, op, 0),                       \
-        BUILT(name, "f64(i32,i32=1..32)", 0, build_from_fixed_point, op, 0),                                           \
-        BUILT(name, "f32(i64,i32=1..32)", 0, build_from_fixed_point, op, 0)
+    BUILT(name, "Tf(T,i32=1..w)", NEON(OF_I32 | OF_I64) | WORDS, build_from_fixed_point, op, 0)
 #define LOOKUPS(count, tables)                                                                                         \
     BUILT("neon.tbl" #count, "T(" tables ",T)", NEON(OF_I8), build_table_lookup, NONE, count),                         \
         BUILT("neon.tbx" #count, "T(T," tables ",T)", NEON(OF_I8), build_table_lookup, NONE, count)
@@ -86,16 +84,16 @@ static Ref build_long_polynomial(Builder *b, const IntrinsicCall *call) {
     BUILT(name, "Tn(T,i32=1..w/2)", V128(OF_WIDE_INTS) | SCALAR(OF_I64), build_narrowing_shift, shift, OP_##narrow)
 
 static const Intrinsic rows[] = {
-    AS_OP("neon.sshl", "T(T,T)", VECTORS_AND_SCALARS, SSHL),
-    AS_OP("neon.ushl", "T(T,T)", VECTORS_AND_SCALARS, USHL),
-    AS_OP("neon.srshl", "T(T,T)", VECTORS_AND_SCALARS, SRSHL),
-    AS_OP("neon.urshl", "T(T,T)", VECTORS_AND_SCALARS, URSHL),
+    AS_OP("neon.sshl", "T(T,T)", VECTORS | SCALAR(OF_I64), SSHL),
+    AS_OP("neon.ushl", "T(T,T)", VECTORS | SCALAR(OF_I64), USHL),
+    AS_OP("neon.srshl", "T(T,T)", VECTORS | SCALAR(OF_I64), SRSHL),
+    AS_OP("neon.urshl", "T(T,T)", VECTORS | SCALAR(OF_I64), URSHL),
     AS_OP("neon.sqshl", "T(T,T)", VECTORS_AND_SCALARS, SQSHL),
     AS_OP("neon.uqshl", "T(T,T)", VECTORS_AND_SCALARS, UQSHL),
     AS_OP("neon.sqrshl", "T(T,T)", VECTORS_AND_SCALARS, SQRSHL),
     AS_OP("neon.uqrshl", "T(T,T)", VECTORS_AND_SCALARS, UQRSHL),
     AS_OP("neon.sqshlu", "T(T,T=0..w-1)", VECTORS_AND_SCALARS, SQSHLU),
-    NARROWING_SHIFT("neon.rshrn", URSHR, TRUNC),
+    BUILT("neon.rshrn", "Tn(T,i32=1..w/2)", V128(OF_WIDE_INTS), build_narrowing_shift, URSHR, OP_TRUNC),
     NARROWING_SHIFT("neon.sqshrn", ASHR, NARROW_SS),
     NARROWING_SHIFT("neon.uqshrn", LSHR, NARROW_UU),
     NARROWING_SHIFT("neon.sqshrun", ASHR, NARROW_SU),
