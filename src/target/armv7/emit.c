@@ -181,16 +181,30 @@ static uint32_t reversed(uint32_t opcode) {
     }
 }
 
+// No address has both an index and an offset. A sum is then taken apart only at its last step.
+static AddressParts address_parts(const Selector *s, ArmExtra extra, Ref address) {
+    const uint32_t scales = extra == EXTRA_WORD_ADDRESS ? UINT32_MAX : extra == EXTRA_HALF_ADDRESS;
+    const AddressParts parts = select_address(s, address, scales);
+    if (!parts.index || (!parts.offset && parts.base)) return parts;
+    const Node *sum = node_at(s->fn, address);
+    if (sum->op != OP_ADD || op_of(s->fn, sum->args[1]) == OP_CONST || select_is_loop_invariant(s, address))
+        return select_address(s, address, 0);
+    for (uint32_t i = 0; i < 2 && extra == EXTRA_WORD_ADDRESS; i++) {
+        const Node *shift = node_at(s->fn, sum->args[i]);
+        if (shift->op == OP_SHL && op_of(s->fn, shift->args[1]) == OP_CONST &&
+            !select_is_loop_invariant(s, sum->args[i]))
+            return (AddressParts){sum->args[1 - i], shift->args[0], arg_of(s->fn, shift->args[1], 0) & 31, 0};
+    }
+    return (AddressParts){sum->args[0], sum->args[1], 0, 0};
+}
+
 // NEON's accesses have no offset, but keep one until armv7_improve has seen their neighbours.
 static void add_address(Draft *d, ArmExtra extra, Arg address) {
     Selector *s = d->s;
     d->inst.place = (Place){.kind = PLACE_REGISTER};
-    AddressParts parts = {0};
-    if (address.kind == ARG_VALUE && extra != EXTRA_BASE_ADDRESS) {
-        const uint32_t scales = extra == EXTRA_WORD_ADDRESS ? UINT32_MAX : extra == EXTRA_HALF_ADDRESS;
-        parts = select_address(s, (Ref)address.value, scales);
-        if (parts.index && (parts.offset || !parts.base)) parts = select_address(s, (Ref)address.value, 0);
-    }
+    const AddressParts parts = address.kind == ARG_VALUE && extra != EXTRA_BASE_ADDRESS
+                                   ? address_parts(s, extra, (Ref)address.value)
+                                   : (AddressParts){0};
     const Place place =
         parts.base && !parts.index && extra < EXTRA_STRUCTURES ? select_place(s, parts.base) : (Place){0};
     if (place.kind != PLACE_NONE && place.kind != PLACE_SYMBOL) {
@@ -200,6 +214,15 @@ static void add_address(Draft *d, ArmExtra extra, Arg address) {
     }
     const bool fits = armv7_offset_fits(extra >= EXTRA_STRUCTURES ? EXTRA_WORD_ADDRESS : extra, parts.offset);
     if (!parts.base || !fits) {
+        const int32_t near = parts.offset & (extra == EXTRA_WORD_ADDRESS   ? 0xFFF
+                                             : extra == EXTRA_HALF_ADDRESS ? 0xFF
+                                                                           : 0x3FC);
+        const uint32_t far = (uint32_t)(parts.offset - near);
+        if (parts.base && extra <= EXTRA_FLOAT_ADDRESS && armv7_is_immediate(far) &&
+            !select_is_loop_invariant(s, (Ref)address.value)) {
+            address = ARM_EMIT(s, ARM_ADD, TYPE_I32, arg_value(parts.base), arg_imm(far));
+            d->inst.place.offset = near;
+        }
         add_operand(d, armv7_use(s, address, ARM_CLASS_CORE));
         return;
     }

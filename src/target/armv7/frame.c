@@ -20,6 +20,8 @@ static bool needs_argument_room(const Function *fn) {
     return signature->is_variadic;
 }
 
+static bool allocates_link(const MachineFunction *mf) { return reg_set_has(&mf->frame.written, ARM_LR); }
+
 // `target_notes` is set if the code needs the link register as a scratch.
 static Layout lay_out(const MachineFunction *mf) {
     Layout l = {.room = needs_argument_room(mf->fn) ? ARGUMENT_ROOM : 0,
@@ -27,7 +29,8 @@ static Layout lay_out(const MachineFunction *mf) {
                 .outgoing = (uint32_t)align_up(mf->fn->outgoing_bytes,
                                                max_u32(mf->frame.locals_alignment, ARM_STACK_ALIGNMENT))};
     if (mf->frame.uses_frame_pointer) l.core_registers |= 1 << ARM_FP;
-    if (l.core_registers || mf->frame.has_calls || mf->target_notes) l.core_registers |= 1 << ARM_LR;
+    if (l.core_registers || mf->frame.has_calls || mf->target_notes || allocates_link(mf))
+        l.core_registers |= 1 << ARM_LR;
     const uint32_t unsaved = CALLEE_SAVED_CORE & ~l.core_registers;
     if (count_ones(l.core_registers) & 1) l.core_registers |= unsaved & -unsaved;
     const uint64_t doubles = frame_saved_registers(mf, BANK_VECTOR);
@@ -141,8 +144,25 @@ static void lower_copy(Code code, const MachineInst *inst) {
         ARM_APPEND(code, ARM_FMOV, TYPE_F64, 0, to, from);
 }
 
+// A load of a core register can use that for the address. Otherwise the link register serves; if it holds a value,
+// it is pushed meanwhile, with ip in case the link register is what is stored.
+static void lower_far_access(Code code, MachineInst *inst, Location location) {
+    enum { BORROWED = 1 << ARM_IP | 1 << ARM_LR };
+    const PhysReg value = inst->operand_count ? inst->operands[0].reg : NO_REG;
+    const bool loads_core = value < VECTOR_REG(0) && armv7_form(inst->opcode)->operands[0].flags & OPERAND_DEF;
+    const bool borrows = !loads_core && allocates_link(code.mf);
+    const PhysReg scratch = loads_core ? value : value == ARM_LR ? ARM_IP : ARM_LR;
+    if (borrows) armv7_append(code, ARM_PUSH, TYPE_VOID, BORROWED, NULL, 0);
+    if (borrows && location.base == ARM_SP) location.offset += 8;
+    const int64_t near = location.offset % 4 && reg_bank(value) == BANK_VECTOR ? 0 : location.offset % 256;
+    armv7_add_offset(code, scratch, location.base, location.offset - near);
+    frame_rebase(code.mf, inst, scratch, (int32_t)near);
+    armv7_expand(code, inst);
+    if (borrows) armv7_append(code, ARM_POP, TYPE_VOID, BORROWED, NULL, 0);
+}
+
 static void lower_frame_access(Code code, const Layout *l, MachineInst *inst) {
-    Location location = locate(code.mf, l, inst->place);
+    const Location location = locate(code.mf, l, inst->place);
     if (inst->opcode == ARM_ADDRESS) {
         armv7_add_offset(code, inst->operands[0].reg, location.base, location.offset);
         return;
@@ -151,13 +171,12 @@ static void lower_frame_access(Code code, const Layout *l, MachineInst *inst) {
     if (opcode != inst->opcode && reg_bank(inst->operands[0].reg) == BANK_VECTOR)
         inst->type = vector_of_bytes(TYPE_F64, type_bytes(inst->type));
     inst->opcode = (uint16_t)opcode;
-    if (!is_in_reach(inst, location)) {
-        const int64_t near = location.offset % 4 ? 0 : location.offset % 256;
-        armv7_add_offset(code, ARM_LR, location.base, location.offset - near);
-        location = (Location){ARM_LR, near};
+    if (is_in_reach(inst, location)) {
+        frame_rebase(code.mf, inst, location.base, (int32_t)location.offset);
+        armv7_expand(code, inst);
+    } else {
+        lower_far_access(code, inst, location);
     }
-    frame_rebase(code.mf, inst, location.base, (int32_t)location.offset);
-    armv7_expand(code, inst);
 }
 
 static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *layout) {

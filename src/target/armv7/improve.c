@@ -17,6 +17,9 @@ typedef struct {
         uint32_t inst;
     } accesses[TABLE_SIZE];
     uint32_t last_flag_writer, last_flag_access;
+    uint64_t slot_bytes;
+    Vreg slot_base; // holds the address of `slot_start`
+    Place slot_start;
 } Improver;
 
 static void replace(Improver *m, Vreg old, Vreg by) {
@@ -84,6 +87,7 @@ static void insert_operand(MachineFunction *mf, MachineInst *inst, uint32_t inde
 static bool merge_flags(Improver *m, uint32_t earlier, const MachineInst *later, uint32_t family) {
     MachineInst *first = &m->insts->items[earlier - 1];
     if (later->flags & INST_WRITES_FLAGS) {
+        if (def_count(later)) return false;
         if (first->flags & INST_WRITES_FLAGS) return m->last_flag_writer == earlier;
         if (m->last_flag_access > earlier) return false;
         first->flags |= INST_WRITES_FLAGS;
@@ -91,7 +95,8 @@ static bool merge_flags(Improver *m, uint32_t earlier, const MachineInst *later,
     } else if (def_count(first) == 0) {
         insert_operand(m->mf, first, 0, later->operands[0]);
     } else {
-        return false;
+        replace(m, later->operands[0].vreg, first->operands[0].vreg);
+        return true;
     }
     first->opcode = family == ARM_ADD ? ARM_ADDS : ARM_SUBS;
     return true;
@@ -239,6 +244,25 @@ static bool merge_with_access(Improver *m, const MachineInst *add) {
     return true;
 }
 
+// Where the function's own slots may be out of an instruction's reach, it gets a base register from the allocator.
+static void rebase_slot(Improver *m, MachineInst *inst) {
+    const ArmExtra address = armv7_form(inst->opcode)->extra;
+    if (inst->opcode == ARM_ADDRESS || m->slot_bytes < (address == EXTRA_WORD_ADDRESS ? 3800 : 800)) return;
+    const int32_t near = inst->place.offset & (address == EXTRA_WORD_ADDRESS   ? 0xFFF
+                                               : address == EXTRA_HALF_ADDRESS ? 0xFF
+                                                                               : 0x1FC);
+    const Place start = {.kind = PLACE_SLOT, .id = inst->place.id, .offset = inst->place.offset - near};
+    if (m->slot_base == NO_VREG || m->slot_start.id != start.id || m->slot_start.offset != start.offset) {
+        MachineInst *base = machine_append(m->mf, m->insts, ARM_ADDRESS, TYPE_I32, 1);
+        m->slot_base = new_pointer(m);
+        base->operands[0] = def_operand(m->slot_base, ARM_CLASS_CORE);
+        base->place = m->slot_start = start;
+        base->flags = INST_REPEATABLE;
+    }
+    insert_operand(m->mf, inst, inst->operand_count, use_operand(m->slot_base, ARM_CLASS_CORE));
+    inst->place = (Place){.kind = PLACE_REGISTER, .offset = near};
+}
+
 static bool is_in_list(const MachineInst *inst, const Operand *use) {
     const bool has_follower = use + 1 < inst->operands + inst->operand_count && use[1].flags & OPERAND_FOLLOWS;
     return has_follower || use->flags & OPERAND_FOLLOWS;
@@ -268,6 +292,7 @@ static void widen_short_uses(Improver *m, MachineInst *inst) {
 }
 
 static void forget(Improver *m) {
+    m->slot_base = NO_VREG;
     memset(m->siblings, 0, sizeof m->siblings);
     for (uint32_t i = 0; i < TABLE_SIZE; i++) m->accesses[i].inst = NO_INST;
 }
@@ -285,6 +310,7 @@ static void improve_block(Improver *m, MachineBlock *block) {
         if (inst->flags & INST_CALLS) forget(m);
         if (inst->opcode >= MI_FIRST_TARGET_OPCODE) {
             if (merge_zero_test(m, inst) || merge_with_access(m, inst) || merge_with_sibling(m, inst)) continue;
+            if (inst->place.kind == PLACE_SLOT) rebase_slot(m, inst);
             if (inst->place.kind == PLACE_REGISTER && !inst->place.has_index) note_access(m, inst);
         }
         ARRAY_PUSH(m->mf->arena, block->insts, *inst);
@@ -296,5 +322,6 @@ static void improve_block(Improver *m, MachineBlock *block) {
 // Blocks come after those that dominate them, so one pass replaces every use.
 void armv7_improve(MachineFunction *mf) {
     Improver m = {.mf = mf, .replaceable = mf->vregs.count};
+    for (uint32_t i = 0; i < mf->frame.slots.count; i++) m.slot_bytes += mf->frame.slots.items[i].size;
     for (uint32_t i = 0; i < mf->blocks.count; i++) improve_block(&m, &mf->blocks.items[i]);
 }

@@ -10,7 +10,7 @@ enum {
 };
 
 // The vector bank's units are D0 to D31. A float is the even S register of a low D register; in finished code,
-// the odd S register of Dn is number ARM_ODD_SINGLES + n. The link register is the scratch of `finish`.
+// the odd S register of Dn is number ARM_ODD_SINGLES + n.
 enum { ARM_FP = 11, ARM_IP = 12, ARM_SP = 13, ARM_LR = 14, ARM_PC = 15, ARM_ODD_SINGLES = 32 };
 
 typedef enum {

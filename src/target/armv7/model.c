@@ -4,7 +4,7 @@
 #define R(number) INTEGER_REG(number)
 #define FOUR_DOUBLES(first) VECTOR_REG(first), VECTOR_REG((first) + 1), VECTOR_REG((first) + 2), VECTOR_REG((first) + 3)
 
-enum { ALLOCATABLE_CORE = 0x1FFF, EVEN_DOUBLES = 0x55555555 };
+enum { ALLOCATABLE_CORE = 0x5FFF, EVEN_DOUBLES = 0x55555555 };
 
 static const RegClass classes[ARM_CLASS_COUNT] = {
     [ARM_CLASS_CORE] = {BANK_INTEGER, 1, ALLOCATABLE_CORE},
@@ -16,7 +16,7 @@ static const RegClass classes[ARM_CLASS_COUNT] = {
     [ARM_CLASS_EVEN_D] = {BANK_VECTOR, 1, EVEN_DOUBLES},
 };
 
-static const PhysReg core_order[] = {R(0), R(1), R(2), R(3), R(12), R(4),  R(5),
+static const PhysReg core_order[] = {R(0), R(1), R(2), R(3), R(12), R(14), R(4),  R(5),
                                      R(6), R(7), R(8), R(9), R(10), R(11), NO_REG};
 
 // The high registers come first, to leave the low ones to floats.
