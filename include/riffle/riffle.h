@@ -110,6 +110,252 @@ typedef enum {
 /* Compiles the module and sets `size`. The bytes last until the module is emitted again or freed. */
 const void *riffle_module_emit(riffle_module *module, riffle_format format, size_t *size);
 
+/* Runs the constructors and then the function, which must be `void (ptr)`, in the interpreter. That has a memory of
+ * its own, into which the buffer is copied and from which it is copied back. Undefined behaviour that it detects,
+ * and a call of a function that the module does not define, are errors. */
+bool riffle_module_interpret(riffle_module *module, const char *name, void *buffer, size_t size);
+
+/* One form of an intrinsic. Later versions may add fields at the end. */
+typedef struct {
+    const char *name;      /* such as "llvm.aarch64.neon.sqadd", without the suffixes that spell types */
+    const char *type;      /* such as "<8 x i8> (<8 x i8>, <8 x i8>)" */
+    bool is_native;        /* one operation of the target does it; otherwise it is expanded */
+    bool calls;            /* the expansion calls a library function */
+    uint32_t instructions; /* how many it takes, apart from copies; constants count, and a loop counts once */
+    const char *refusal;   /* NULL, or why it does not compile for this target */
+} riffle_intrinsic;
+
+/* Compiles each form of each intrinsic whose name holds `filter`, which may be NULL, for the context's target,
+ * and hands it to the handler. Of the generic intrinsics, which take any vector, it tries those of 64 to 256 bits. */
+typedef void riffle_intrinsic_handler(void *user, const riffle_intrinsic *intrinsic);
+bool riffle_list_intrinsics(riffle_context *context, const char *filter, riffle_intrinsic_handler *handler, void *user);
+
+/* ---- The builder ----
+ * It adds functions and variables to a module, which may have come from text. Everything means what it does in LLVM.
+ *
+ * The first misuse breaks the module: from then on every call that builds or compiles it fails, and leaves that first
+ * error in place. So it is enough to check riffle_end_function.
+ *
+ * Types belong to their module; values and blocks, to their function. */
+
+typedef const struct riffle_type_handle *riffle_type;
+typedef const struct riffle_value_handle *riffle_value;
+typedef const struct riffle_block_handle *riffle_block;
+
+/* An empty module. */
+riffle_module *riffle_module_create(riffle_context *context);
+
+/* Equal types are equal handles. */
+riffle_type riffle_type_void(riffle_module *module);
+riffle_type riffle_type_int(riffle_module *module, uint32_t bits);   /* 1 to 1024 */
+riffle_type riffle_type_float(riffle_module *module, uint32_t bits); /* 32 or 64 */
+riffle_type riffle_type_pointer(riffle_module *module);
+riffle_type riffle_type_vector(riffle_module *module, riffle_type lane, uint32_t count);
+riffle_type riffle_type_array(riffle_module *module, riffle_type element, uint32_t count);
+riffle_type riffle_type_struct(riffle_module *module, const riffle_type *fields, size_t count);
+riffle_type riffle_type_function(riffle_module *module, riffle_type result, const riffle_type *parameters, size_t count,
+                                 bool is_variadic);
+
+/* The integer type with `signext` or `zeroext`, for a function type. C passes integers narrower than a register so. */
+riffle_type riffle_type_extended(riffle_module *module, riffle_type type, bool is_signed);
+
+/* The type of a function that the module defines, with pointers as integers and each aggregate flattened.
+ * Fails, without breaking the module, if there is no such function or it has `byval` or `sret`. */
+riffle_type riffle_type_of_function(riffle_module *module, const char *name);
+riffle_type riffle_type_of(riffle_value value);
+
+typedef enum {
+    RIFFLE_TYPE_VOID,
+    RIFFLE_TYPE_INT,
+    RIFFLE_TYPE_FLOAT,
+    RIFFLE_TYPE_POINTER,
+    RIFFLE_TYPE_VECTOR,
+    RIFFLE_TYPE_ARRAY,
+    RIFFLE_TYPE_STRUCT,
+    RIFFLE_TYPE_FUNCTION
+} riffle_type_kind;
+
+/* These take NULL for void. `bits` is the width of a scalar or a lane, and else 0. The members are the lanes, elements,
+ * fields or parameters; a function's result follows its last parameter, and past that a member is NULL. */
+riffle_type_kind riffle_type_kind_of(riffle_type type);
+uint32_t riffle_type_bits(riffle_type type);
+uint32_t riffle_type_member_count(riffle_type type);
+riffle_type riffle_type_member(riffle_type type, uint32_t index);
+
+/* `bytes` may be NULL for zeros. The alignment is a power of two. */
+bool riffle_define_variable(riffle_module *module, const char *name, const void *bytes, size_t size, uint32_t alignment,
+                            bool is_constant);
+
+/* One function is built at a time. Beginning it begins its entry block; ending it checks it. */
+riffle_block riffle_begin_function(riffle_module *module, const char *name, riffle_type type);
+bool riffle_end_function(riffle_module *module);
+riffle_value riffle_parameter(riffle_module *module, uint32_t index);
+
+/* Blocks may be begun in any order, each once, when the one before has ended with a jump, a return or the like. */
+riffle_block riffle_new_block(riffle_module *module);
+bool riffle_begin_block(riffle_module *module, riffle_block block);
+
+/* A phi comes first in its block. Its inputs may be added at any time before the function ends. */
+riffle_value riffle_build_phi(riffle_module *module, riffle_type type);
+bool riffle_add_phi_input(riffle_module *module, riffle_value phi, riffle_value value, riffle_block from);
+
+bool riffle_build_jump(riffle_module *module, riffle_block to);
+bool riffle_build_branch(riffle_module *module, riffle_value condition, riffle_block if_true, riffle_block if_false);
+bool riffle_build_switch(riffle_module *module, riffle_value value, riffle_block otherwise, const int64_t *cases,
+                         const riffle_block *targets, size_t count);
+bool riffle_build_return(riffle_module *module, riffle_value value); /* NULL for void */
+bool riffle_build_unreachable(riffle_module *module);
+
+/* Constants may be used in any block of their function. For a vector, the first two give every lane the value. */
+riffle_value riffle_const_int(riffle_module *module, riffle_type type, int64_t value);
+riffle_value riffle_const_float(riffle_module *module, riffle_type type, double value);
+riffle_value riffle_const_zero(riffle_module *module, riffle_type type);
+riffle_value riffle_const_undef(riffle_module *module, riffle_type type);
+
+/* A scalar or vector from its bits: for each lane as many 64-bit words as it needs, the least significant first. */
+riffle_value riffle_const_bits(riffle_module *module, riffle_type type, const uint64_t *words, size_t count);
+
+/* The address of a function or a variable. One that the module never defines is left to the linker or the resolver. */
+riffle_value riffle_build_symbol(riffle_module *module, const char *name);
+
+typedef enum {
+    RIFFLE_ADD,
+    RIFFLE_SUB,
+    RIFFLE_MUL,
+    RIFFLE_SDIV,
+    RIFFLE_UDIV,
+    RIFFLE_SREM,
+    RIFFLE_UREM,
+    RIFFLE_AND,
+    RIFFLE_OR,
+    RIFFLE_XOR,
+    RIFFLE_SHL,
+    RIFFLE_LSHR,
+    RIFFLE_ASHR,
+    RIFFLE_FADD,
+    RIFFLE_FSUB,
+    RIFFLE_FMUL,
+    RIFFLE_FDIV,
+    RIFFLE_FREM
+} riffle_binary_op;
+
+riffle_value riffle_build_binary(riffle_module *module, riffle_binary_op op, riffle_value x, riffle_value y);
+riffle_value riffle_build_fneg(riffle_module *module, riffle_value x);
+riffle_value riffle_build_freeze(riffle_module *module, riffle_value x);
+
+typedef enum {
+    RIFFLE_ICMP_EQ,
+    RIFFLE_ICMP_NE,
+    RIFFLE_ICMP_SLT,
+    RIFFLE_ICMP_SLE,
+    RIFFLE_ICMP_SGT,
+    RIFFLE_ICMP_SGE,
+    RIFFLE_ICMP_ULT,
+    RIFFLE_ICMP_ULE,
+    RIFFLE_ICMP_UGT,
+    RIFFLE_ICMP_UGE,
+    RIFFLE_FCMP_OEQ,
+    RIFFLE_FCMP_ONE,
+    RIFFLE_FCMP_OLT,
+    RIFFLE_FCMP_OLE,
+    RIFFLE_FCMP_OGT,
+    RIFFLE_FCMP_OGE,
+    RIFFLE_FCMP_ORD,
+    RIFFLE_FCMP_UEQ,
+    RIFFLE_FCMP_UNE,
+    RIFFLE_FCMP_ULT,
+    RIFFLE_FCMP_ULE,
+    RIFFLE_FCMP_UGT,
+    RIFFLE_FCMP_UGE,
+    RIFFLE_FCMP_UNO
+} riffle_predicate;
+
+riffle_value riffle_build_compare(riffle_module *module, riffle_predicate predicate, riffle_value x, riffle_value y);
+riffle_value riffle_build_select(riffle_module *module, riffle_value condition, riffle_value x, riffle_value y);
+
+typedef enum {
+    RIFFLE_TRUNC,
+    RIFFLE_ZEXT,
+    RIFFLE_SEXT,
+    RIFFLE_FPTRUNC,
+    RIFFLE_FPEXT,
+    RIFFLE_FPTOSI,
+    RIFFLE_FPTOUI,
+    RIFFLE_SITOFP,
+    RIFFLE_UITOFP,
+    RIFFLE_BITCAST,
+    RIFFLE_PTRTOINT,
+    RIFFLE_INTTOPTR
+} riffle_cast_op;
+
+riffle_value riffle_build_cast(riffle_module *module, riffle_cast_op op, riffle_value x, riffle_type to);
+
+riffle_value riffle_build_extract_lane(riffle_module *module, riffle_value vector, riffle_value index);
+riffle_value riffle_build_insert_lane(riffle_module *module, riffle_value vector, riffle_value lane,
+                                      riffle_value index);
+riffle_value riffle_build_splat(riffle_module *module, riffle_value scalar, uint32_t count);
+
+/* The mask numbers the lanes of x and then those of y; -1 leaves a lane undefined. */
+riffle_value riffle_build_shuffle(riffle_module *module, riffle_value x, riffle_value y, const int32_t *mask,
+                                  size_t count);
+
+riffle_value riffle_build_extract_field(riffle_module *module, riffle_value aggregate, uint32_t index);
+riffle_value riffle_build_insert_field(riffle_module *module, riffle_value aggregate, riffle_value field,
+                                       uint32_t index);
+
+/* An alignment of 0 is the type's own. A NULL count is one. */
+riffle_value riffle_build_alloca(riffle_module *module, riffle_type type, riffle_value count, uint32_t alignment);
+riffle_value riffle_build_gep(riffle_module *module, riffle_type type, riffle_value base, const riffle_value *indices,
+                              size_t count);
+
+/* How memory is accessed. From RIFFLE_RELAXED on, it is atomic. */
+typedef enum {
+    RIFFLE_PLAIN,
+    RIFFLE_VOLATILE,
+    RIFFLE_RELAXED,
+    RIFFLE_ACQUIRE,
+    RIFFLE_RELEASE,
+    RIFFLE_ACQ_REL,
+    RIFFLE_SEQ_CST
+} riffle_access;
+
+riffle_value riffle_build_load(riffle_module *module, riffle_type type, riffle_value address, uint32_t alignment,
+                               riffle_access access);
+bool riffle_build_store(riffle_module *module, riffle_value value, riffle_value address, uint32_t alignment,
+                        riffle_access access);
+
+typedef enum {
+    RIFFLE_ATOMIC_XCHG,
+    RIFFLE_ATOMIC_ADD,
+    RIFFLE_ATOMIC_SUB,
+    RIFFLE_ATOMIC_AND,
+    RIFFLE_ATOMIC_OR,
+    RIFFLE_ATOMIC_XOR,
+    RIFFLE_ATOMIC_NAND,
+    RIFFLE_ATOMIC_MIN,
+    RIFFLE_ATOMIC_MAX,
+    RIFFLE_ATOMIC_UMIN,
+    RIFFLE_ATOMIC_UMAX,
+    RIFFLE_ATOMIC_FADD,
+    RIFFLE_ATOMIC_FSUB,
+    RIFFLE_ATOMIC_FMIN,
+    RIFFLE_ATOMIC_FMAX
+} riffle_atomic_op;
+
+/* The first gives the old value; the second, a struct of that and whether it was replaced. */
+riffle_value riffle_build_atomic(riffle_module *module, riffle_atomic_op op, riffle_value address, riffle_value value,
+                                 riffle_access access);
+riffle_value riffle_build_cmpxchg(riffle_module *module, riffle_value address, riffle_value expected,
+                                  riffle_value desired, riffle_access access);
+bool riffle_build_fence(riffle_module *module, riffle_access access);
+
+/* Without a result, these give a value of type void. An intrinsic's name, such as "llvm.aarch64.neon.sqadd",
+ * needs no suffixes for its types. */
+riffle_value riffle_build_call(riffle_module *module, riffle_type type, riffle_value callee,
+                               const riffle_value *arguments, size_t count);
+riffle_value riffle_build_intrinsic(riffle_module *module, const char *name, riffle_type result,
+                                    const riffle_value *arguments, size_t count);
+
 /* ---- The JIT ---- */
 
 /* A module's code and variables in this process's memory. It may outlive the module and the context,

@@ -16,7 +16,6 @@ typedef struct {
 
 typedef struct {
     riffle_function *function;
-    uint32_t priority, index;
     bool is_destructor;
 } LoadedInitializer;
 
@@ -80,26 +79,18 @@ static void keep_exports(const Loaded *loaded) {
     qsort(code->exports, count, sizeof(Export), compare_exports);
 }
 
-static int compare_initializers(const void *a, const void *b) {
-    const LoadedInitializer *x = a, *y = b;
-    if (x->priority != y->priority) return x->priority < y->priority ? -1 : 1;
-    return x->index < y->index ? -1 : x->index > y->index;
-}
-
 static void keep_initializers(const Loaded *loaded, const riffle_context *context) {
     const Module *module = loaded->object->module;
     const uint32_t count = module->initializers.count;
     if (!count) return;
     LoadedInitializer *kept = loaded->code->initializers = allocate(loaded, count * sizeof *kept);
-    for (uint32_t i = 0; i < count; i++) {
-        const Initializer *initializer = &module->initializers.items[i];
+    const Initializer *initializer = sorted_initializers(module, loaded->object->arena);
+    for (uint32_t i = 0; i < count; i++, initializer++) {
         const Location location = object_definition(loaded->object, initializer->function)->location;
         void *function = location.section ? pointer_to(loaded, location)
                                           : find_symbol(context, linker_name(symbol_at(module, initializer->function)));
-        kept[i] =
-            (LoadedInitializer){(riffle_function *)function, initializer->priority, i, initializer->is_destructor};
+        kept[i] = (LoadedInitializer){(riffle_function *)function, initializer->is_destructor};
     }
-    qsort(kept, count, sizeof *kept, compare_initializers);
 }
 
 // perf looks for the file in /tmp, under this name.

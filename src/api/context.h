@@ -5,6 +5,11 @@
 #include "riffle/riffle.h"
 #include "target/registry.h"
 
+// After a failure, entry points read only parameters that they never change. gcc cannot always see that.
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wclobbered"
+#endif
+
 typedef enum { SETTING_TRIPLE, SETTING_ARCH, SETTING_CPU, SETTING_FEATURES, SETTING_COUNT } Setting;
 
 typedef struct {
@@ -46,6 +51,8 @@ struct riffle_module {
     Source source;
     TargetChoice choice;
     Module *ir;
+    struct Building *building; // once the builder has been used
+    bool is_broken;            // by a misuse of the builder
 };
 
 // An entry point opens with: if (API_FAILED(context)) { context_record_error(context); return NULL; }
@@ -59,3 +66,6 @@ TargetChoice settings_target(riffle_context *context, const Settings *settings, 
 
 // The target that the context's settings give when there is no IR.
 Target context_target(riffle_context *context);
+
+// Fails if the module defines no function of this name.
+const Function *defined_function(const riffle_module *module, const char *name);

@@ -1,4 +1,5 @@
 // Modules: reading one from text, and emitting it as an object or as assembly.
+#include "api/building.h"
 #include "api/pipeline.h"
 #include "output/elf_file.h"
 
@@ -53,14 +54,28 @@ riffle_module *riffle_module_parse(riffle_context *context, const char *text, si
     return NULL;
 }
 
+riffle_module *riffle_module_create(riffle_context *context) { return riffle_module_parse(context, "", 0); }
+
 void riffle_module_free(riffle_module *module) {
     if (!module) return;
+    if (module->building) arena_free(&module->building->scratch);
     arena_free(&module->arena);
     arena_free(&module->output);
     free(module);
 }
 
-void module_begin_compiling(riffle_module *module) { module->context->source = module->source; }
+void module_begin_compiling(riffle_module *module) {
+    module->context->source = module->source;
+    if (module->building || module->is_broken) check_building_is_complete(module);
+}
+
+const Function *defined_function(const riffle_module *module, const char *name) {
+    const SymbolId id = name ? interner_find(&module->ir->names, name, strlen(name)) : NOT_INTERNED;
+    if (id == NOT_INTERNED || !symbol_at(module->ir, id)->function)
+        fail(&module->context->errors, ERROR_INVALID, NO_POSITION, "the module defines no function '@%s'",
+             name ? name : "");
+    return symbol_at(module->ir, id)->function;
+}
 
 static FileImage emit(riffle_module *module, riffle_format format) {
     riffle_context *context = module->context;

@@ -9,6 +9,8 @@
 #include "machine/select.h"
 #include "simplify/simplify.h"
 
+#include <stdlib.h>
+
 static void show_stage(riffle_context *context, const char *stage, const Function *fn) {
     if (!context->on_stage) return;
     Text text = {&context->scratch, {0}};
@@ -16,7 +18,7 @@ static void show_stage(riffle_context *context, const char *stage, const Functio
     context->on_stage(context->stage_user, stage, text.chars.items);
 }
 
-static MachineFunction *compile_function(riffle_context *context, const Function *fn, const Target *target) {
+Function *lower_function(riffle_context *context, const Function *fn, const Target *target) {
     Arena *scratch = &context->scratch;
     show_stage(context, "read", fn);
 
@@ -27,10 +29,21 @@ static MachineFunction *compile_function(riffle_context *context, const Function
     Function *legal = legalize_function(simple, target, scratch);
     show_stage(context, "legalize", legal);
     if (target->checks_itself) verify_legal_function(legal, scratch);
+    return legal;
+}
 
-    MachineFunction *mf = select_function(legal, target, scratch);
-    machine_complete(mf);
-    return mf;
+static int compare_keys(const void *a, const void *b) {
+    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+const Initializer *sorted_initializers(const Module *module, Arena *arena) {
+    const uint32_t count = module->initializers.count;
+    uint64_t *keys = ARENA_NEW(arena, uint64_t, count);
+    for (uint32_t i = 0; i < count; i++) keys[i] = (uint64_t)module->initializers.items[i].priority << 32 | i;
+    qsort(keys, count, sizeof *keys, compare_keys);
+    Initializer *sorted = ARENA_NEW(arena, Initializer, count);
+    for (uint32_t i = 0; i < count; i++) sorted[i] = module->initializers.items[(uint32_t)keys[i]];
+    return sorted;
 }
 
 void compile_module(riffle_context *context, TargetChoice *choice, Object *object, Assembly *assembly) {
@@ -39,7 +52,9 @@ void compile_module(riffle_context *context, TargetChoice *choice, Object *objec
     for (uint32_t i = 0; i < module->definitions.count; i++) {
         const Function *fn = symbol_at(module, module->definitions.items[i])->function;
         arena_reset(&context->scratch);
-        MachineFunction *mf = compile_function(context, fn, function_target(choice, fn, &context->errors));
+        const Target *target = function_target(choice, fn, &context->errors);
+        MachineFunction *mf = select_function(lower_function(context, fn, target), target, &context->scratch);
+        machine_complete(mf);
         const FunctionExtent extent = object_add_function(object, mf);
         if (assembly) assembly_add_function(assembly, mf, extent);
     }

@@ -11,6 +11,8 @@ static const struct {
 } commands[] = {
     {"compile", compile_command},
     {"shuffle", shuffle_command},
+    {"run", run_command},
+    {"intrinsics", intrinsics_command},
 };
 
 static int dispatch(riffle_context *context, int count, char **arguments) {

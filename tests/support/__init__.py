@@ -13,7 +13,7 @@ from typing import TypeVar, Union
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("RIFFLE_BUILD", ROOT / "build")).resolve()
 RIFFLE = BUILD / "riffle"
-TIMEOUT_SECONDS = 300
+TIMEOUT_SECONDS = int(os.environ.get("RIFFLE_TIMEOUT", "120"))  # for each command
 
 Argument = Union[str, Path]
 Item = TypeVar("Item")
@@ -83,7 +83,7 @@ PLATFORMS = list({target.triple: target for target in TARGETS}.values())
 def attempt(*command: Argument, stdin: str = "") -> subprocess.CompletedProcess[str]:
     """Runs a command that may fail."""
     return subprocess.run([str(part) for part in command], input=stdin, capture_output=True, text=True,
-                          errors="replace", timeout=TIMEOUT_SECONDS, check=False)
+                          errors="replace", timeout=TIMEOUT_SECONDS * (10 if command[0] == "cmake" else 1), check=False)
 
 
 def run(*command: Argument, stdin: str = "") -> str:

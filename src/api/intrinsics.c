@@ -1,0 +1,149 @@
+// Lists the intrinsics of the reader's tables. Each form is compiled as a function of its own, which shows whether
+// the target has it natively.
+#include "api/pipeline.h"
+#include "machine/select.h"
+#include "reader/lower.h"
+
+#include <stdio.h>
+
+typedef struct {
+    riffle_context *context;
+    Target target;
+    Arena *arena; // for one form
+    riffle_intrinsic_handler *handler;
+    void *user;
+} Listing;
+
+// Whether the node only moves a value, or says where it is.
+static bool is_plumbing(const Function *fn, const Node *node) {
+    const Op op = (Op)node->op;
+    if (op == OP_EXTRACT || op == OP_INSERT) return is_const_equal(fn, node->args[op == OP_INSERT ? 2 : 1], 0);
+    return op_has(op, FLOATS_FREE | PINNED) || op == OP_RETURN || op == OP_BITCAST || op == OP_VIEW;
+}
+
+static void measure(riffle_context *context, const Function *fn, const Target *target, riffle_intrinsic *intrinsic) {
+    Function *legal = lower_function(context, fn, target);
+    uint32_t operations = 0;
+    for (Ref ref = 1; ref < legal->nodes.count; ref++) {
+        operations += !is_plumbing(legal, node_at(legal, ref));
+        intrinsic->calls |= op_of(legal, ref) == OP_CALL;
+    }
+    const MachineFunction *mf = select_function(legal, target, &context->scratch);
+    for (BlockId id = 0; id < mf->blocks.count; id++) {
+        const InstArray insts = mf->blocks.items[id].insts;
+        for (uint32_t i = 0; i < insts.count; i++)
+            intrinsic->instructions +=
+                insts.items[i].opcode >= MI_FIRST_TARGET_OPCODE || insts.items[i].opcode == MI_CALL;
+    }
+    intrinsic->is_native =
+        !intrinsic->calls && (intrinsic->instructions <= 1 || (operations == 1 && intrinsic->instructions <= 4));
+}
+
+static LlvmValue sample_constant(Lowering *l, const IntrinsicOperand *operand) {
+    int64_t value = operand->has_range ? operand->least : 0;
+    if (operand->has_range && value <= 0 && operand->greatest >= 1) value = 1;
+    return (LlvmValue){operand->type, build_const(&l->b, held_type(operand->type), (uint64_t)value)};
+}
+
+static LlvmType result_type(Lowering *l, const IntrinsicForm *form) {
+    if (!form->returns_struct) return form->result_count ? form->results[0] : TYPE_VOID;
+    const Composite shape = {.kind = COMPOSITE_STRUCT, .count = form->result_count, .fields = form->results};
+    return literal_type(&l->types, &shape, l->scratch);
+}
+
+static void compile_form(const Listing *listing, const IntrinsicForm *form, riffle_intrinsic *intrinsic) {
+    riffle_context *context = listing->context;
+    Lowering l;
+    lowering_init(&l, module_create(listing->arena, listing->target.layout), listing->target.arch->isa,
+                  &context->scratch);
+    Argument arguments[MAX_INTRINSIC_OPERANDS] = {0};
+    LlvmValue parameters[MAX_INTRINSIC_OPERANDS];
+    const Prototype prototype = {.result.value.type = result_type(&l, form),
+                                 .arguments = arguments,
+                                 .count = form->operand_count,
+                                 .fixed_count = form->operand_count};
+    Text type = {listing->arena, {0}};
+    text_format(&type, "%s (", SPELL(&l, prototype.result.value.type));
+    for (uint32_t i = 0; i < form->operand_count; i++) {
+        arguments[i].value.type = form->operands[i].type;
+        text_format(&type, "%s%s", i ? ", " : "", SPELL(&l, form->operands[i].type));
+    }
+    text_add_char(&type, ')');
+    intrinsic->type = type.chars.items;
+
+    llvm_begin_function(&l, module_symbol(l.module, "f", 1), &prototype, parameters);
+    for (uint32_t i = 0; i < form->operand_count; i++)
+        arguments[i].value = form->operands[i].is_constant ? sample_constant(&l, &form->operands[i]) : parameters[i];
+    llvm_return(&l, llvm_intrinsic(&l, intrinsic->name + strlen("llvm."), &prototype, 0, &form));
+    measure(context, llvm_finish_function(&l), &listing->target, intrinsic);
+}
+
+static bool try_compile_form(const Listing *listing, const IntrinsicForm *form, riffle_intrinsic *intrinsic) {
+    if (API_FAILED(listing->context)) return false;
+    arena_reset(listing->arena);
+    arena_reset(&listing->context->scratch);
+    compile_form(listing, form, intrinsic);
+    return true;
+}
+
+enum { MAX_SAMPLE_TYPES = 32, NAME_SIZE = 96 };
+
+typedef struct {
+    LlvmType items[MAX_SAMPLE_TYPES];
+    uint32_t count;
+} SampleTypes;
+
+// For a variable that the shape lacks, just void.
+static SampleTypes sample_types(const char *shape, char variable, TypeSet set) {
+    static const Type lanes[] = {TYPE_I8, TYPE_I16, TYPE_I32, TYPE_I64, TYPE_F32, TYPE_F64};
+    SampleTypes types = {.count = !strchr(shape, variable)};
+    for (uint32_t bytes = 4; bytes <= 32 && strchr(shape, variable); bytes *= 2) {
+        for (uint32_t i = 0; i < COUNT_OF(lanes); i++) {
+            const Type type = bytes == 4 ? lanes[i] : vector_of_bytes(lanes[i], bytes);
+            if (type_set_has(set, type)) types.items[types.count++] = type;
+        }
+    }
+    return types;
+}
+
+// Returns false if memory has run out.
+static bool list_forms(const Listing *listing, const IntrinsicFamily *family, const Intrinsic *row, const char *name) {
+    const Errors *errors = &listing->context->errors;
+    const SampleTypes ts = sample_types(row->shape, 'T', row->types),
+                      us = sample_types(row->shape, 'U', row->other_types);
+    for (uint32_t i = 0; i < ts.count * us.count; i++) {
+        const LlvmType t = ts.items[i / us.count], u = us.items[i % us.count];
+        if (strstr(row->shape, "Us") && is_vector(u) != is_vector(t)) continue;
+        if (strstr(row->shape, "Us") && lane_count(u) != lane_count(t)) continue;
+        IntrinsicForm form = {.family = family, .row = row};
+        intrinsic_instantiate(&form, listing->target.layout.pointer, t, u);
+        riffle_intrinsic intrinsic = {.name = name};
+        if (!try_compile_form(listing, &form, &intrinsic)) {
+            if (errors->kind == ERROR_OUT_OF_MEMORY) return false;
+            intrinsic.refusal = errors->message;
+        }
+        listing->handler(listing->user, &intrinsic);
+    }
+    return true;
+}
+
+static bool try_choose_target(Listing *listing) {
+    if (API_FAILED(listing->context)) return false;
+    listing->target = context_target(listing->context);
+    return true;
+}
+
+bool riffle_list_intrinsics(riffle_context *context, const char *filter, riffle_intrinsic_handler *handler,
+                            void *user) {
+    Listing listing = {.context = context, .arena = &context->linking, .handler = handler, .user = user};
+    bool succeeds = try_choose_target(&listing);
+    for (const IntrinsicFamily *const *family = intrinsic_families; succeeds && *family; family++) {
+        for (const Intrinsic *row = (*family)->rows; succeeds && row < (*family)->rows + (*family)->count; row++) {
+            char name[NAME_SIZE];
+            (void)snprintf(name, sizeof name, "llvm.%s%s", (*family)->prefix, row->name);
+            if (!filter || strstr(name, filter)) succeeds = list_forms(&listing, *family, row, name);
+        }
+    }
+    if (!succeeds) context_record_error(context);
+    return succeeds;
+}
