@@ -46,7 +46,7 @@ static Ref permute_bytes(Builder *b, Ref x, int64_t step, uint64_t first) {
 
 static Ref reverse_words(Builder *b, Ref x) { return permute_parts(b, x, TYPE_I16, -1, UINT64_MAX); }
 
-static Ref within_pairs(Builder *b, Ref x, int32_t even, int32_t odd) {
+Ref x86_within_pairs(Builder *b, Ref x, int32_t even, int32_t odd) {
     const uint32_t lanes = lane_count(type_of(b->fn, x));
     int32_t mask[MOST_LANES];
     for (uint32_t i = 0; i < lanes; i++) mask[i] = (int32_t)(i & ~1U) + (i & 1 ? odd : even);
@@ -80,62 +80,6 @@ static Ref interleave_product(Builder *b, Ref x, Ref y, Op high) {
     return interleave(b, low, build_binary(b, high, x, y), widened(type_of(b->fn, x)));
 }
 
-static Ref multiply_bytes(Builder *b, Ref x, Ref y) {
-    const Type type = type_of(b->fn, x);
-    if (!has_integer_width(b->target, type)) return NO_REF;
-    if (lane_count(type) <= 8 && target_has(b->target, X86_HAS_SSE41)) {
-        const Ref wide = build_cast(b, OP_ZEXT, widened(type), x);
-        return build_cast(b, OP_TRUNC, type, build_binary(b, OP_MUL, wide, build_cast(b, OP_ZEXT, widened(type), y)));
-    }
-    const Ref u = as_lanes(b, x, TYPE_I16), v = as_lanes(b, y, TYPE_I16);
-    const Ref even = build_with_const(b, OP_AND, build_binary(b, OP_MUL, u, v), 0xFF);
-    const Ref high = build_with_const(b, OP_AND, u, 0xFF00);
-    return as_type(b, build_binary(b, OP_OR, even, build_binary(b, OP_MUL, high, build_with_const(b, OP_LSHR, v, 8))), type);
-}
-
-static Ref odd_dwords_down(Builder *b, Ref x) {
-    if (op_of(b->fn, x) == OP_CONST || op_of(b->fn, x) == OP_SPLAT) return as_lanes(b, x, TYPE_I64);
-    return as_lanes(b, within_pairs(b, x, 1, 1), TYPE_I64);
-}
-
-// Half 0 or 1 of each 64-bit product.
-static Ref multiply_dwords(Builder *b, Ref x, Ref y, Op multiply, int32_t half) {
-    const Type type = type_of(b->fn, x);
-    const Ref u = as_lanes(b, as_lanes(b, x, TYPE_I64), TYPE_I32), v = as_lanes(b, as_lanes(b, y, TYPE_I64), TYPE_I32);
-    const Ref odd_x = odd_dwords_down(b, u), odd = build_binary(b, multiply, odd_x, odd_dwords_down(b, v));
-    const Ref even_x = as_lanes(b, u, TYPE_I64), even = build_binary(b, multiply, even_x, as_lanes(b, v, TYPE_I64));
-    const int32_t lanes = (int32_t)lane_count(type_of(b->fn, u));
-    int32_t mask[MOST_LANES];
-    for (int32_t i = 0; i < lanes; i++) mask[i] = (i & ~1) + half + (i & 1) * lanes;
-    const Ref first = as_lanes(b, even, TYPE_I32);
-    return build_shuffle(b, first, as_lanes(b, odd, TYPE_I32), mask, lane_count(type));
-}
-
-// Whether half 0 or 1 of every 64-bit lane is zero.
-static bool half_is_zero(const Function *fn, Ref x, uint32_t half) {
-    if ((uint32_t)(known_zeros(fn, x) >> 32 * half) == UINT32_MAX) return true;
-    const Node *source = op_of(fn, x) == OP_BITCAST ? node_at(fn, arg_of(fn, x, 0)) : NULL;
-    if (!source || source->op != OP_SHUFFLE || lane_bits(source->type) > 32) return false;
-    for (uint32_t i = 0; i < lane_count(source->type); i++)
-        if ((i * lane_bits(source->type) / 32 & 1) == half && shuffle_mask(fn, source)[i] != MASK_ZERO) return false;
-    return true;
-}
-
-static Ref product_of_halves(Builder *b, Ref x, uint32_t x_half, Ref y, uint32_t y_half) {
-    if (half_is_zero(b->fn, x, x_half) || half_is_zero(b->fn, y, y_half)) return build_const(b, type_of(b->fn, x), 0);
-    const Ref first = build_with_const(b, OP_LSHR, x, x_half ? 32 : 0);
-    return build_binary(b, OP_UMUL_LOW, first, build_with_const(b, OP_LSHR, y, y_half ? 32 : 0));
-}
-
-static Ref multiply_quadwords(Builder *b, Ref x, Ref y) {
-    if (target_has(b->target, X86_HAS_SSE41) && known_signed_within(b->fn, x, 32) && known_signed_within(b->fn, y, 32))
-        return build_binary(b, OP_SMUL_LOW, x, y);
-    const Ref one_way = product_of_halves(b, x, 1, y, 0);
-    const Ref crossed = build_binary(b, OP_ADD, one_way, product_of_halves(b, x, 0, y, 1));
-    const Ref low = product_of_halves(b, x, 0, y, 0);
-    return build_binary(b, OP_ADD, low, build_with_const(b, OP_SHL, crossed, 32));
-}
-
 // Each half becomes the mantissa of a double, whose other bits are then subtracted. `bias` makes a lane unsigned.
 static Ref quadwords_to_doubles(Builder *b, Ref x, uint64_t bias) {
     const uint64_t two_to_84 = UINT64_C(0x4530000000000000) | bias >> 32;
@@ -163,6 +107,58 @@ static Ref build_in_halves(Builder *b, const Node *node) {
     }
     const Ref low = build_vector(b, vector_type(type, low_lanes), scalars);
     return build_concat(b, low, build_vector(b, vector_type(type, lanes - low_lanes), scalars + low_lanes));
+}
+
+// Halving a large lane keeps its lost bit as a sticky one, so that the result is rounded only once.
+static Ref unsigned_quadwords_to_singles(Builder *b, Ref x) {
+    const Type type = type_of(b->fn, x), singles = with_lane(type, TYPE_F32);
+    const Ref is_large = build_icmp(b, ICMP_SLT, x, build_const(b, type, 0));
+    const Ref half = build_binary(b, OP_OR, build_with_const(b, OP_LSHR, x, 1), build_with_const(b, OP_AND, x, 1));
+    const Ref converted = build_cast(b, OP_SITOFP, singles, build_select(b, is_large, half, x));
+    return build_select(b, is_large, build_binary(b, OP_FADD, converted, converted), converted);
+}
+
+// The lanes of an upper half share its one extraction. This skips the folder, which would look through the slice.
+static Ref extract_from_upper_half(Builder *b, const Node *node, uint64_t lane) {
+    const uint32_t first = 128 / lane_bits(type_of(b->fn, node->args[0]));
+    const Ref half = build_slice(b, node->args[0], first, lane_count(type_of(b->fn, node->args[0])) - first);
+    if (op_of(b->fn, half) != OP_SLICE) return NO_REF;
+    return builder_emit(b, &(Node){OP_EXTRACT, 0, node->type, {half, build_const(b, TYPE_I32, lane - first)}});
+}
+
+static Ref clear_lane(Builder *b, Ref x, uint64_t lane) {
+    const uint32_t lanes = lane_count(type_of(b->fn, x));
+    int32_t mask[MOST_LANES];
+    for (uint32_t i = 0; i < lanes; i++) mask[i] = i == lane ? MASK_ZERO : (int32_t)i;
+    return build_shuffle(b, x, NO_REF, mask, lanes);
+}
+
+// Whether the load could as well be made now.
+static bool is_still_loadable(const Builder *b, Ref load) {
+    enum { REACH = 32 };
+    const Function *fn = b->fn;
+    if (op_of(fn, load) != OP_LOAD || load < fn->blocks.items[b->block].first || fn->nodes.count - load > REACH) return false;
+    for (Ref ref = load; ref < fn->nodes.count; ref++)
+        if (node_has_effect(node_at(fn, ref))) return false;
+    return true;
+}
+
+// Each register of the result is one pmovzx or pmovsx, from its own part of the source or of memory.
+static Ref extend_by_register(Builder *b, const Node *node) {
+    const Ref x = node->args[0];
+    const Type source = type_of(b->fn, x);
+    if (!type_is_legal(b->target, source) || lane_kind(node->type) < LANE_I16 || !is_power_of_two(lane_count(source))) return NO_REF;
+    const uint32_t lanes = b->target->vector_bytes / lane_bytes(node->type), count = lane_count(source) / lanes;
+    const bool reloads = is_still_loadable(b, x) && builder_is_single_use(b, x) && lanes * lane_bytes(source) >= 4;
+    if (!reloads && lane_bits(node->type) == 2 * lane_bits(source)) return NO_REF;
+    Ref registers[MOST_LANES];
+    for (uint32_t i = 0; i < count; i++) {
+        const Node whole = *node_at(b->fn, x);
+        const Ref part = reloads ? build_load(b, vector_type(source, lanes), whole.args[0], i * lanes * lane_bytes(source), whole.aux)
+                                 : build_slice(b, x, i * lanes, lanes);
+        registers[i] = build_cast(b, (Op)node->op, vector_type(node->type, lanes), part);
+    }
+    return join_vector_registers(b, node->type, registers);
 }
 
 #include "target/x86/lower.rules.inc"

@@ -82,11 +82,27 @@ static uint32_t conditions_read(const MachineInst *inst) {
     return UINT32_C(1) << (traits_of(inst) & SETS_FLAGS ? CC_B : inst->condition);
 }
 
+// Clearing the register before the compare spares both the extension and a wait for the register's old value.
+static void clear_before_set(MachineFunction *mf, MachineInst *insts, uint32_t index) {
+    if (index < 2 || insts[index].opcode != X86_MOVZXB || insts[index - 1].opcode != X86_SET) return;
+    const MachineInst compare = insts[index - 2], set = insts[index - 1], extend = insts[index];
+    const PhysReg reg = extend.operands[0].reg;
+    if (!is_on_registers(&extend) || extend.operands[1].reg != set.operands[0].reg) return;
+    if ((traits_of(&compare) & (SETS_FLAGS | USES_FLAGS)) != SETS_FLAGS || set.operands[0].reg != reg) return;
+    for (uint32_t i = 0; i < compare.operand_count; i++)
+        if (compare.operands[i].reg == reg) return;
+    insts[index - 2] = extend;
+    rewrite(mf, &insts[index - 2], X86_XOR, (PhysReg[]){reg, reg, reg}, 3);
+    insts[index - 1] = compare;
+    insts[index] = set;
+}
+
 // Walks backward, moving what it keeps to the end of the array.
 static void polish_block(MachineFunction *mf, InstArray *insts) {
     uint32_t kept = insts->count, conditions = 0; // those that later instructions read from the flags as they are here
     for (uint32_t i = insts->count; i-- > 0;) {
         MachineInst *inst = &insts->items[i];
+        clear_before_set(mf, insts->items, i);
         if (inst->opcode == X86_ZERO) inst->type = vector_of_bytes(inst->type, 16); // which clears the rest too
         if (!conditions && inst->opcode == X86_MOV_IMM && inst->imm == 0) {
             const PhysReg reg = inst->operands[0].reg;
@@ -105,7 +121,39 @@ static void polish_block(MachineFunction *mf, InstArray *insts) {
     insts->capacity -= kept;
 }
 
+// Whether the instruction keeps lanes of its result's register that nothing wants, and so waits for its last writer.
+static bool has_false_dependence(const MachineFunction *mf, const MachineInst *inst) {
+    if (!(traits_of(inst) & MERGES) || is_vector(inst->type)) return false;
+    const PhysReg source = x86_operands(inst).regs[1];
+    if (source == NO_REG || reg_bank(source) == BANK_INTEGER) return true;
+    return source != inst->operands[0].reg && !target_has(mf->target, X86_HAS_AVX);
+}
+
+// Zeroes such a register first, where it may have been written lately.
+static void break_false_dependences(MachineFunction *mf, MachineBlock *block) {
+    InstArray out = {0};
+    uint32_t copied = 0, written = block->loop_depth ? UINT32_MAX : 0;
+    for (uint32_t i = 0; i < block->insts.count; i++) {
+        const MachineInst *inst = &block->insts.items[i];
+        if (!is_target_inst(inst) || !x86_row(inst->opcode)->slots[0].is_def) continue;
+        const PhysReg reg = inst->operand_count ? inst->operands[0].reg : NO_REG;
+        if (reg == NO_REG || reg_bank(reg) != BANK_VECTOR) continue;
+        if (written >> reg_number(reg) & 1 && has_false_dependence(mf, inst)) {
+            while (copied < i) ARRAY_PUSH(mf->arena, out, block->insts.items[copied++]);
+            machine_append(mf, &out, X86_ZERO, TYPE_F32, 1)->operands[0] = register_operand(reg);
+        }
+        written |= UINT32_C(1) << reg_number(reg);
+    }
+    if (!out.count) return;
+    while (copied < block->insts.count) ARRAY_PUSH(mf->arena, out, block->insts.items[copied++]);
+    block->insts = out;
+}
+
 void x86_polish(MachineFunction *mf) {
-    for (uint32_t rank = 0; rank < mf->layout.count; rank++)
-        if (mf->blocks.items[mf->layout.items[rank]].insts.count) polish_block(mf, &mf->blocks.items[mf->layout.items[rank]].insts);
+    for (uint32_t rank = 0; rank < mf->layout.count; rank++) {
+        MachineBlock *block = &mf->blocks.items[mf->layout.items[rank]];
+        if (!block->insts.count) continue;
+        polish_block(mf, &block->insts);
+        break_false_dependences(mf, block);
+    }
 }

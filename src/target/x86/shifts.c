@@ -11,7 +11,7 @@ typedef struct {
     bool is_clamped; // the counts may reach the width
 } Shift;
 
-enum { MOST_LANES = 32 };
+enum { MOST_LANES = 32, UNIFORM_DEPTH = 3 };
 
 static Type type_at(const Shift *shift, Ref x) { return type_of(shift->b->fn, x); }
 static bool has(const Shift *shift, Features features) { return target_has(shift->b->target, features); }
@@ -92,6 +92,7 @@ static Ref by_register(const Shift *shift, Direction direction, Ref x, Ref count
         return build_binary(b, OP_XOR, by_register(shift, RIGHT, build_binary(b, OP_XOR, x, sign), count), sign);
     }
     if (bits != 8) return build_node(b, (Op)(OP_PSLL + direction), 0, type, x, count, 0);
+    // The byte of a word that the shift empties first tells which bits stay within a byte.
     const Ref ones = build_const(b, VECTOR_TYPE(TYPE_I16, 8), UINT64_MAX);
     const Ref mask_bytes = as_lanes(b, by_register(shift, direction, ones, count), TYPE_I8);
     const Ref mask = build_node(b, OP_SPLAT_LANE, 0, type, mask_bytes, direction == RIGHT, 0);
@@ -107,11 +108,30 @@ static Ref count_from_lane(Builder *b, Ref counts, uint32_t lane) {
     return build_shuffle(b, counts, NO_REF, mask, lanes);
 }
 
-// The count for all lanes, as by_register takes it, or NO_REF if they may differ.
+static bool is_simple_arithmetic(Op op) { return op == OP_AND || op == OP_XOR || op == OP_ADD || op == OP_SUB; }
+
+static bool is_uniform(const Function *fn, Ref x, uint32_t depth) {
+    const Node *node = node_at(fn, x);
+    if (node->op == OP_CONST || node->op == OP_SPLAT || node->op == OP_SPLAT_LANE || lane_count(node->type) == 1) return true;
+    return depth && is_simple_arithmetic((Op)node->op) && is_uniform(fn, node->args[0], depth - 1) &&
+           is_uniform(fn, node->args[1], depth - 1);
+}
+
+// A vector of 16 bytes whose lane 0 is that of a uniform one, made without its broadcasts.
+static Ref first_lane(Builder *b, Ref x) {
+    const Node node = *node_at(b->fn, x);
+    const Type type = vector_of_bytes(node.type, 16);
+    if (node.op == OP_SPLAT) return build_insert(b, build_undef(b, type), node.args[0], 0);
+    if (node.op == OP_SPLAT_LANE) return as_type(b, build_slice(b, node.args[0], node.args[1], 1), type);
+    if (lane_count(node.type) == 1 || node.op == OP_CONST) return as_type(b, x, type);
+    const Ref left = first_lane(b, node.args[0]);
+    return build_binary(b, (Op)node.op, left, first_lane(b, node.args[1]));
+}
+
+// The count for all lanes, as by_register takes it.
 static Ref common_count(Builder *b, Ref counts) {
     const Node node = *node_at(b->fn, counts);
-    if (node.op == OP_SPLAT_LANE) return count_from_lane(b, node.args[0], node.args[1]);
-    if (node.op != OP_SPLAT) return lane_count(node.type) == 1 ? count_from_lane(b, counts, 0) : NO_REF;
+    if (node.op != OP_SPLAT) return count_from_lane(b, first_lane(b, counts), 0);
     const uint32_t bits = lane_bits(node.type);
     const Ref scalar = bits < 32 ? build_with_const(b, OP_AND, node.args[0], low_mask(bits)) : node.args[0];
     return build_insert(b, build_const(b, vector_of_bytes(type_of(b->fn, scalar), 16), 0), scalar, 0);
@@ -307,8 +327,7 @@ Ref x86_lower_shift(Builder *b, const Node *node) {
     const bool has_lane_counts = bits >= 32 && has(&shift, X86_HAS_AVX2);
     if (has_lane_counts && op_of(b->fn, counts) != OP_SPLAT)
         return is_signed_quadword ? through_complement(&shift, x, counts) : NO_REF;
-    const Ref count = bits == 8 && shift.is_clamped ? NO_REF : common_count(b, counts);
-    if (count != NO_REF) return by_register(&shift, shift.direction, x, count);
+    if (is_uniform(b->fn, counts, UNIFORM_DEPTH)) return by_register(&shift, shift.direction, x, common_count(b, counts));
     const bool multiplies_well = shift.direction == LEFT && bits <= 16;
     if (is_constant(b->fn, counts) && bits > 8 && !multiplies_well && distinct_counts(b->fn, counts) <= 2)
         return count_by_count(&shift, x, counts);
