@@ -70,9 +70,16 @@ bool power_selects_vector(const Target *target, const Function *fn, const Node *
 bool power_selects_lanes(const Target *target, const Function *fn, const Node *node);
 bool power_selects_memory(const Target *target, const Function *fn, const Node *node);
 
-// The vector, with one of its lanes moved to where the instructions that store or transfer a scalar read it.
-Arg power_word_for_transfer(Selector *s, Ref vector, uint64_t lane);
-Arg power_doubleword_for_transfer(Selector *s, Ref vector, uint64_t lane);
+// Where some bytes of a vector are to be had, without the shuffles that bring them there.
+typedef struct {
+    Arg source;
+    uint32_t first; // a multiple of their number
+} PowerBytes;
+
+PowerBytes power_locate(const Selector *s, Ref vector, uint32_t first, uint32_t count);
+
+// The vector, with a lane of `size` bytes moved to where the instructions that store or transfer a scalar read it.
+Arg power_for_transfer(Selector *s, Ref vector, uint64_t lane, uint32_t size);
 
 void power_jump_through_table(Selector *s, Ref index, uint32_t table);
 

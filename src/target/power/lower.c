@@ -16,6 +16,12 @@ static Ref halves_of_products(Builder *b, Op multiply, Ref x, Ref y, int32_t hal
     return build_shuffle(b, even, odd, mask, lane_count(type));
 }
 
+static bool holds_powers_of_two(const Function *fn, Ref constant) {
+    for (uint32_t i = 0; i < lane_count(type_of(fn, constant)); i++)
+        if (!is_power_of_two(const_lane(fn, constant, i))) return false;
+    return true;
+}
+
 // A scalar arrives in the middle of a register, from where a shuffle takes it.
 static Ref insert_by_shuffle(Builder *b, Ref vector, Ref scalar, uint32_t lane) {
     const Type type = type_of(b->fn, vector), whole = vector_of_bytes(type, 16);

@@ -3,6 +3,8 @@
 #include "shuffle/origins.h"
 #include "target/power/emit.h"
 
+enum { MAX_LOOK_BACK = 3 };
+
 static bool is_power9(const Selector *s) { return target_has(s->target, POWER_9); }
 
 static Arg rotated_words(Selector *s, Arg vector, uint64_t words) {
@@ -10,18 +12,36 @@ static Arg rotated_words(Selector *s, Arg vector, uint64_t words) {
     return POWER_EMIT(s, PPC_XXSLDWI, POWER_BYTES, vector, vector, arg_imm((int64_t)(words % 4)));
 }
 
-Arg power_word_for_transfer(Selector *s, Ref vector, uint64_t lane) {
-    return rotated_words(s, arg_value(vector), 2 - lane);
+PowerBytes power_locate(const Selector *s, Ref vector, uint32_t first, uint32_t count) {
+    for (uint32_t depth = 0; depth < MAX_LOOK_BACK && moves_bytes(s->fn, vector); depth++) {
+        const ByteOrigin start = byte_origin(s->fn, vector, first);
+        if (!start.value || start.byte % count || select_is_loop_invariant(s, vector)) break;
+        uint32_t matched = 1;
+        for (; matched < count; matched++) {
+            const ByteOrigin next = byte_origin(s->fn, vector, first + matched);
+            if (next.value != start.value || next.byte != start.byte + matched) break;
+        }
+        if (matched < count) break;
+        vector = start.value;
+        first = start.byte;
+    }
+    return (PowerBytes){arg_value(vector), first};
 }
-
-static Arg word_in_front(Selector *s, Ref vector, uint64_t lane) { return rotated_words(s, arg_value(vector), 3 - lane); }
 
 static Arg doubleword_for_transfer(Selector *s, Arg vector, uint64_t lane) {
     return lane & 1 ? vector : POWER_EMIT(s, PPC_XXPERMDI, TYPE_F64, vector, vector, arg_imm(2));
 }
 
-Arg power_doubleword_for_transfer(Selector *s, Ref vector, uint64_t lane) {
-    return doubleword_for_transfer(s, arg_value(vector), lane);
+Arg power_for_transfer(Selector *s, Ref vector, uint64_t lane, uint32_t size) {
+    const uint32_t lanes = max_u32(type_bytes(type_of(s->fn, vector)) / size, 1);
+    const PowerBytes bytes = power_locate(s, vector, (uint32_t)(lane % lanes) * size, size);
+    if (size == 8) return doubleword_for_transfer(s, bytes.source, bytes.first / 8);
+    if (bytes.first % 4 == 0) return rotated_words(s, bytes.source, 2 - bytes.first / 4);
+    return POWER_EMIT(s, PPC_VSLDOI, POWER_BYTES, bytes.source, bytes.source, arg_imm((8 - bytes.first) % 16));
+}
+
+static Arg word_in_front(Selector *s, Ref vector, uint64_t lane) {
+    return rotated_words(s, arg_value(vector), 3 - lane);
 }
 
 static Arg integer_doubleword(Selector *s, Arg vector, uint64_t lane) {
@@ -32,17 +52,19 @@ static Arg integer_doubleword(Selector *s, Arg vector, uint64_t lane) {
 static Arg lane_of_register(Selector *s, Arg vector, Type type, uint64_t lane) {
     const uint32_t bits = lane_bits(type);
     if (type == TYPE_F64)
-        return lane ? power_emit_copy(s, vector, POWER_FPR) : doubleword_for_transfer(s, vector, lane);
+        return doubleword_for_transfer(s, vector, lane);
     if (type == TYPE_F32) return POWER_EMIT(s, PPC_XSCVSPDPN, type, rotated_words(s, vector, 3 - lane));
     if (type == TYPE_I64 || (type == TYPE_I32 && lane == 0)) return integer_doubleword(s, vector, lane);
-    if (type == TYPE_I32) return POWER_EMIT(s, PPC_MFVSRWZ, type, rotated_words(s, vector, 2 - lane));
-    if (is_power9(s)) return POWER_EMIT(s, PPC_VEXTURX, type, power_constant(s, TYPE_I64, lane * bits / 8), vector);
+    if (type == TYPE_I32 && lane != 3) return POWER_EMIT(s, PPC_MFVSRWZ, type, rotated_words(s, vector, 2 - lane));
+    if (is_power9(s) && bits < 32) return POWER_EMIT(s, PPC_VEXTURX, type, power_constant(s, TYPE_I64, lane * bits / 8), vector);
     const Arg doubleword = integer_doubleword(s, vector, lane * bits / 64);
     return POWER_EMIT(s, PPC_RLDICL, TYPE_I64, doubleword, arg_imm((int64_t)(-(lane * bits) % 64)), arg_imm(64 - bits));
 }
 
 static Arg lane_of(Selector *s, Ref vector, Type type, uint64_t lane) {
-    return lane_of_register(s, arg_value(vector), type, lane);
+    const uint32_t size = lane_bytes(type);
+    const PowerBytes bytes = power_locate(s, vector, (uint32_t)lane * size, size);
+    return lane_of_register(s, bytes.source, type, bytes.first / size);
 }
 
 static Arg scaled_index(Selector *s, Ref index, uint32_t shift) {
@@ -55,13 +77,17 @@ static Arg splat_of_register(Selector *s, Arg upper, uint32_t bits) {
     return POWER_EMIT(s, bits == 32 ? PPC_XXSPLTW : PPC_VSPLT, integer_type(bits), upper, arg_imm(64 / bits - 1));
 }
 
-static Arg variable_lane_of(Selector *s, Ref vector, Ref index) {
+// `index` may count from the most significant lane, as mirroring a big-endian index gives.
+static Arg variable_lane_of(Selector *s, Ref vector, Ref index, bool is_from_top) {
     const Type type = lane_type(type_of(s->fn, vector));
-    const uint32_t size = power_size_index(type);
+    const uint32_t size = lane_bytes(type);
+    const Arg value = arg_value(vector);
+    Arg offset = scaled_index(s, index, floor_log2(size));
     if (is_integer(type) && power_has_instruction(s->target, PPC_VEXTURX, type))
-        return POWER_EMIT(s, PPC_VEXTURX, type, scaled_index(s, index, size), arg_value(vector));
-    const Arg count = splat_of_register(s, POWER_EMIT(s, PPC_MTVSRD, POWER_BYTES, scaled_index(s, index, size + 3)), 64);
-    return lane_of_register(s, POWER_EMIT(s, PPC_VSRO, POWER_BYTES, arg_value(vector), count), type, 0);
+        return POWER_EMIT(s, is_from_top ? PPC_VEXTULX : PPC_VEXTURX, type, offset, value);
+    if (!is_from_top) offset = POWER_EMIT(s, PPC_ADDI, TYPE_I64, offset, arg_imm(size));
+    const Arg rotation = POWER_EMIT(s, is_from_top ? PPC_LVSL : PPC_LVSR, POWER_BYTES, offset);
+    return lane_of_register(s, POWER_EMIT(s, PPC_VPERM, POWER_BYTES, value, value, rotation), type, 16 / size - 1);
 }
 
 static Arg in_upper_doubleword(Selector *s, Ref scalar) {

@@ -60,6 +60,12 @@ static Arg in_memory_order(Selector *s, Arg vector, uint8_t role) {
     return swapped;
 }
 
+// Only a float register has a store with a displacement.
+static Arg store_doubleword(Selector *s, Arg value, Ref address) {
+    const bool is_float_register = value.kind == ARG_REG && s->mf->vregs.items[value.value].reg_class == POWER_FPR;
+    return POWER_EMIT(s, is_float_register ? PPC_STF : PPC_STXSDX, TYPE_F64, value, arg_value(address));
+}
+
 static Arg kept_in_order(Selector *s, Arg result) {
     ARRAY_LAST(s->insts).flags |= INST_HAS_EFFECT;
     return result;

@@ -51,9 +51,8 @@ typedef struct {
 } Half;
 
 static Half half_of(const Selector *s, Ref ref) {
-    const Node *node = node_at(s->fn, ref);
-    if (node->op == OP_SLICE && node->args[1] * lane_bytes(node->type) == 8) return (Half){arg_value(node->args[0]), true};
-    return (Half){arg_value(ref), false};
+    const PowerBytes bytes = power_locate(s, ref, 0, type_bytes(type_of(s->fn, ref)));
+    return bytes.first % 8 ? (Half){arg_value(ref), false} : (Half){bytes.source, bytes.first == 8};
 }
 
 static Arg merged(Selector *s, Type type, Arg upper, Half lower) {
