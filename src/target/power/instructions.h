@@ -148,6 +148,9 @@ typedef enum {
 // As the `condition` of an xxpermdi: it is the doubleword swap after a little-endian lxvd2x, or before a stxvd2x.
 enum { PPC_AFTER_LOAD = 1, PPC_BEFORE_STORE = 2 };
 
+// As the `condition` of an lvx or a stvx: it matters that the address's low four bits are ignored.
+enum { PPC_TRUNCATES_ADDRESS = 1 };
+
 // A place's `mode`: what a symbol's displacement measures.
 typedef enum { PPC_FROM_TOC, PPC_GOT_ENTRY, PPC_FROM_THREAD, PPC_GOT_THREAD_OFFSET, PPC_GOT_TLS_INDEX } PowerPlaceMode;
 

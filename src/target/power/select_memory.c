@@ -60,6 +60,11 @@ static Arg in_memory_order(Selector *s, Arg vector, uint8_t role) {
     return swapped;
 }
 
+static Arg truncating(Selector *s, Arg result) {
+    ARRAY_LAST(s->insts).condition = PPC_TRUNCATES_ADDRESS;
+    return result;
+}
+
 // Only a float register has a store with a displacement.
 static Arg store_doubleword(Selector *s, Arg value, Ref address) {
     const bool is_float_register = value.kind == ARG_REG && s->mf->vregs.items[value.value].reg_class == POWER_FPR;

@@ -51,9 +51,8 @@ static uint32_t table_flags(const MachineInst *inst) {
 static Role role_of(const MachineInst *inst) {
     if (table_flags(inst) & PPC_IS_LANEWISE || inst->opcode == MI_COPY || inst->opcode == MI_KEEP) return ROLE_LANEWISE;
     if (inst->opcode == PPC_XXPERMDI && inst->condition) return ROLE_SWAP;
-    if (inst->opcode == PPC_LVX || inst->opcode == PPC_STVX || inst->opcode == MI_UNDEF || inst->opcode == MI_JUMP)
-        return ROLE_ADAPTS;
-    return ROLE_EDGE;
+    if (inst->opcode == PPC_LVX || inst->opcode == PPC_STVX) return inst->condition ? ROLE_EDGE : ROLE_ADAPTS;
+    return inst->opcode == MI_UNDEF || inst->opcode == MI_JUMP ? ROLE_ADAPTS : ROLE_EDGE;
 }
 
 // The side of a swap that is away from memory.
@@ -123,7 +122,8 @@ static void rewrite(Webs *webs, InstArray *out, MachineInst *inst) {
     if (role == ROLE_SWAP) {
         const Vreg inner = inner_side(inst);
         if (is_swapped(webs, inner) || webs->members[inner].is_symmetric)
-            *inst = (MachineInst){.operands = inst->operands, .type = POWER_BYTES, .opcode = MI_COPY, .operand_count = 2};
+            *inst =
+                (MachineInst){.operands = inst->operands, .type = POWER_BYTES, .opcode = MI_COPY, .operand_count = 2};
     } else if ((inst->opcode == PPC_LVX || inst->opcode == PPC_STVX) && is_swapped(webs, inst->operands[0].vreg)) {
         inst->opcode = inst->opcode == PPC_LVX ? PPC_LXVD2X : PPC_STXVD2X;
     }
