@@ -4,8 +4,7 @@
 
 #include "ir/lane_map.h"
 #include "legalize/parts.h"
-
-enum { MAX_REGISTER_LANES = 32 };
+#include "legalize/strides.h"
 
 // Lists the distinct vectors, oldest first.
 static uint32_t list_vectors(const LaneSource *sources, uint32_t lanes, Ref *vectors) {
@@ -21,7 +20,7 @@ static uint32_t list_vectors(const LaneSource *sources, uint32_t lanes, Ref *vec
     return count;
 }
 
-static Ref gather_register(Builder *b, Type type, const LaneSource *sources) {
+Ref gather_register(Builder *b, Type type, const LaneSource *sources) {
     const uint32_t lanes = lane_count(type);
     Ref vectors[2 * MAX_REGISTER_LANES];
     uint32_t end = list_vectors(sources, lanes, vectors);
@@ -61,19 +60,24 @@ Ref split_shuffle(Builder *b, const Node *node) {
     const uint32_t lanes = lane_count(shuffle.type);
     const uint32_t register_lanes = b->target->vector_bytes / lane_bytes(shuffle.type);
     List operands[2] = {{0}};
+    LaneSource *sources = ARENA_NEW(fn->arena, LaneSource, lanes);
+    for (uint32_t i = 0; i < lanes; i++) {
+        sources[i] = shuffle_lane_source(fn, &shuffle, i);
+        if (!sources[i].vector) continue;
+        List *operand = &operands[sources[i].vector != shuffle.args[0]];
+        if (!operand->count) *operand = vector_registers(b, sources[i].vector);
+        const uint32_t lane = (uint32_t)sources[i].lane;
+        sources[i] = (LaneSource){operand->items[lane / register_lanes], (int32_t)(lane % register_lanes)};
+    }
     Ref *registers = ARENA_NEW(fn->arena, Ref, lanes / register_lanes + 1);
-    for (uint32_t first = 0; first < lanes; first += register_lanes) {
-        LaneSource sources[MAX_REGISTER_LANES];
-        const uint32_t count = min_u32(register_lanes, lanes - first);
-        for (uint32_t i = 0; i < count; i++) {
-            sources[i] = shuffle_lane_source(fn, &shuffle, first + i);
-            if (!sources[i].vector) continue;
-            List *operand = &operands[sources[i].vector != shuffle.args[0]];
-            if (!operand->count) *operand = vector_registers(b, sources[i].vector);
-            const uint32_t lane = (uint32_t)sources[i].lane;
-            sources[i] = (LaneSource){operand->items[lane / register_lanes], (int32_t)(lane % register_lanes)};
-        }
-        registers[first / register_lanes] = gather_register(b, vector_type(shuffle.type, count), sources);
+    for (uint32_t done = 0; done * register_lanes < lanes;) {
+        const uint32_t first = done * register_lanes, whole = (lanes - first) / register_lanes;
+        const Type type = vector_type(shuffle.type, min_u32(register_lanes, lanes - first));
+        const bool has_siblings = !builder_is_single_use(b, shuffle.args[0]);
+        const uint32_t grouped =
+            whole ? build_strided_registers(b, type, sources + first, whole, has_siblings, registers + done) : 0;
+        if (!grouped) registers[done] = gather_register(b, type, sources + first);
+        done += max_u32(grouped, 1);
     }
     return join_vector_registers(b, shuffle.type, registers);
 }

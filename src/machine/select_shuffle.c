@@ -173,6 +173,7 @@ static bool has_shuffled_operand(const Function *fn, const Node *node) {
         for (uint32_t round = 0; round < MAX_RENAMES && renames_bytes(fn, operand); round++)
             operand = arg_of(fn, operand, 0);
         if (op_is_shuffle(op_of(fn, operand)) || op_of(fn, operand) == OP_BSWAP) return true;
+        if (node->op == OP_OR && (op_of(fn, operand) == OP_AND || op_of(fn, operand) == OP_OR)) return true;
     }
     return false;
 }

@@ -181,7 +181,7 @@ static void try_parting(Search *search, Places side, Effort effort) {
     bool is_blended = false;
     FOR_EACH_OPTION(option, search, computed) {
         const Move *move = option->move;
-        const bool is_or = move->shape == SHAPE_OR && effort == EFFORT_FULL && side & goal->sourced;
+        const bool is_or = move->shape == SHAPE_OR && effort != EFFORT_LEAF && side & goal->sourced;
         const bool is_blend = !is_blended && (move->shape == SHAPE_BLEND || move->shape == SHAPE_SELECT);
         if (!(is_or || is_blend) || option->width > max_u32(goal->width, search->planner->block_bytes)) continue;
         Places lanes = whole_lanes(side, move->unit);
@@ -293,6 +293,15 @@ void end_with_any_move(Search *search) {
     }
 }
 
+// One of the two shifts that make a rotation.
+static Places places_moved_like_first(const Goal *goal) {
+    const uint32_t first = trailing_zeros(goal->sourced);
+    Places places = 0;
+    FOR_EACH_PLACE(i, goal->sourced)
+    places |= (Places)(goal->mask.bytes[i] - i == goal->mask.bytes[first] - first) << i;
+    return places;
+}
+
 void end_with_blend(Search *search) {
     const Goal *goal = &search->goal;
     const ShufflePlanner *planner = search->planner;
@@ -310,6 +319,8 @@ void end_with_blend(Search *search) {
     if (goal->source_count > 1) return;
     if (goal->width > planner->block_bytes && is_worth(search, 3))
         try_parting(search, places_that_cross(goal, planner->block_bytes), EFFORT_FULL);
+    if (!planner->has_byte_table && search->unit <= 2 && is_worth(search, 4))
+        try_parting(search, places_moved_like_first(goal), EFFORT_ONE_MOVE);
     if (planner->picks_in_halves && search->unit == 2 && is_worth(search, 6))
         try_parting(search, places_with_bits(goal, 8), EFFORT_FULL);
 }

@@ -3,7 +3,7 @@
 
 #include "ir/lane_map.h"
 
-enum { MAX_ZERO_DEPTH = 3 };
+enum { MAX_ZERO_DEPTH = 4 };
 
 static const ByteOrigin zero_byte = {NO_REF, BYTE_ZERO}, any_byte = {NO_REF, BYTE_ANY};
 
@@ -42,11 +42,18 @@ static bool moves_bytes_alone(const Function *fn, Ref ref) {
     }
 }
 
+static bool is_zero_within(const Function *fn, ByteOrigin origin, uint32_t depth) {
+    if (!origin.value || depth == 0) return origin.byte == BYTE_ZERO;
+    const Node *node = node_at(fn, origin.value);
+    if (node->op == OP_OR)
+        return is_zero_within(fn, (ByteOrigin){node->args[0], origin.byte}, depth - 1) &&
+               is_zero_within(fn, (ByteOrigin){node->args[1], origin.byte}, depth - 1);
+    return moves_bytes_alone(fn, origin.value) &&
+           is_zero_within(fn, byte_origin(fn, origin.value, origin.byte), depth - 1);
+}
+
 static bool is_zero_byte(const Function *fn, Ref ref, uint32_t byte) {
-    ByteOrigin origin = {ref, byte};
-    for (uint32_t depth = 0; depth < MAX_ZERO_DEPTH && origin.value && moves_bytes_alone(fn, origin.value); depth++)
-        origin = byte_origin(fn, origin.value, origin.byte);
-    return !origin.value && origin.byte == BYTE_ZERO;
+    return is_zero_within(fn, (ByteOrigin){ref, byte}, MAX_ZERO_DEPTH);
 }
 
 bool moves_bytes(const Function *fn, Ref ref) {

@@ -4,6 +4,9 @@
 // A constant or a zero that is made before a loop still takes a register.
 enum { LOOP_DISCOUNT = 8 };
 
+// One register of zeros often serves several moves.
+enum { ZERO_COST = INSTRUCTION - 3 };
+
 static void add_listed(ShufflePlanner *planner, Options *options, Option option) {
     const ParameterRange range = move_parameters(option.move, option.width);
     for (option.parameter = range.first; option.parameter < range.end; option.parameter += range.step) {
@@ -77,7 +80,7 @@ ShufflePlanner *shuffle_planner(ShufflePlanner **known, Arena *arena, const Targ
     }
     for (uint8_t leaf = 0; leaf < SATISFIED_BY_NOTHING; leaf++)
         planner->leaves[leaf] = (Recipe){.leaf = leaf, .reads = (uint8_t)(leaf < MAX_SOURCES ? 1 << leaf : 0)};
-    planner->leaves[SATISFIED_BY_ZERO].cost = INSTRUCTION / (is_in_loop ? LOOP_DISCOUNT : 1U);
+    planner->leaves[SATISFIED_BY_ZERO].cost = ZERO_COST / (is_in_loop ? LOOP_DISCOUNT : 1U);
     return *known = planner;
 }
 

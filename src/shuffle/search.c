@@ -7,9 +7,9 @@ enum { MAX_DEPTH = 12, MAX_STEPS = 600 };
 // Failure under a higher limit says only that the search was cut short.
 enum { HIGHEST_TRUSTED_LIMIT = 64 * INSTRUCTION };
 
-// Tie-breakers: a step that must wait for another; and a result in the register of a source other than the first,
-// where a returned value does not belong.
-enum { WAITING_COST = 1, MISPLACED_COST = 2 };
+// Tie-breakers: a step that must wait for another; an operand read twice, which cannot stay in memory; a source
+// destroyed, which may be needed later; and a result away from the first source, where a returned value belongs.
+enum { WAITING_COST = 1, DOUBLED_COST = 1, DESTROYING_COST = 1, MISPLACED_COST = 1 };
 
 typedef struct {
     void (*run)(Search *search);
@@ -177,10 +177,12 @@ void try_recipes(Search *search, const Option *option, uint32_t parameter, const
         if (is_shared && destroyed == (DESTROYS_A | DESTROYS_B)) recipe.cost += INSTRUCTION;
         if (!is_shared && move->flags & PREPARES_EACH) recipe.cost += move->cost - (uint32_t)INSTRUCTION;
         if (move->flags & RENAMES) recipe.cost += copies_to_join(operands[0], operands[1]) * INSTRUCTION;
-        if (destroyed == DESTROYS_A || destroyed == DESTROYS_B) {
-            const Recipe *overwritten = operands[destroyed == DESTROYS_B];
-            if (!(overwritten->reads & 1)) recipe.cost += MISPLACED_COST;
-        }
+        recipe.cost += is_shared * DOUBLED_COST;
+    }
+    if (destroyed == DESTROYS_A || destroyed == DESTROYS_B) {
+        const Recipe *overwritten = operands[destroyed == DESTROYS_B];
+        if (overwritten->kind == RECIPE_LEAF) recipe.cost += DESTROYING_COST;
+        if (!(overwritten->reads & 1)) recipe.cost += MISPLACED_COST;
     }
     consider(search, &recipe);
 }

@@ -4,6 +4,7 @@
 
 #include "ir/lane_map.h"
 #include "ir/lookup.h"
+#include "simplify/shuffled_operands.h"
 
 enum { MAX_TRACE_STEPS = 40, SHORT_MASK_LANES = 64 };
 
@@ -192,7 +193,7 @@ static Ref shuffle_of_scalars(Builder *b, const Node *node) {
     }
     if (!first) return NO_REF;
     if (is_one_scalar && !has_zero && scalar_lanes > 1) return build_node(b, OP_SPLAT, 0, type, first, 0, 0);
-    return scalar_lanes == 1 && !is_shared && !has_zero ? build_vector(b, type, scalars) : NO_REF;
+    return scalar_lanes == 1 && !is_shared ? build_vector(b, type, scalars) : NO_REF;
 }
 
 static bool only_clears_lanes(const Function *fn, const Node *node) {
@@ -324,6 +325,6 @@ Ref combine_shuffles(Builder *b, const Node *node) {
     case OP_PSHUFB: return pshufb_as_shuffle(b, node);
     case OP_PERMUTE: return permute_as_shuffle(b, node);
     case OP_LOOKUP: return lookup_as_shuffle(b, node);
-    default: return NO_REF;
+    default: return sink_shuffles(b, node);
     }
 }

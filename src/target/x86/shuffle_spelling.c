@@ -139,7 +139,7 @@ static const char *spell_call(Speller *sp, const MoveUse *use, Type type) {
     case X86_INSERTPS:
         return spell(sp, "_mm_insert_ps(%s, %s, 0x%02X)", a, b, insert.from << 6 | insert.to << 4 | insert.zeroed);
     case X86_PINSR:
-        return spell(sp, "_mm_insert_epi16(%s, _mm_extract_epi16(%s, %u), %u)", a, b, insert.from, insert.to);
+        return spell(sp, "_mm_insert_%s(%s, _mm_extract_%s(%s, %u), %u)", lanes, a, lanes, b, insert.from, insert.to);
     case X86_PAND: return spell(sp, "%s_and_%s(%s, %s)", mm, all, a, selector(sp, use, type));
     case X86_POR: return spell(sp, "%s_or_%s(%s, %s)", mm, all, a, b);
     case X86_PSHUFB: return spell(sp, "%s_shuffle_epi8(%s, %s)", mm, a, indices(sp, use));

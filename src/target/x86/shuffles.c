@@ -61,6 +61,7 @@ static const Move moves[] = {
     {X86_PBLEND,      BOTH, SHAPE_BLEND,       2,  16, 0, ONE,      A, 0},
     {X86_INSERTPS,    XMM,  SHAPE_INSERT,      4,  16, 0, ONE + 1,  A | CAN_ZERO, 0},
     {X86_PINSR,       XMM,  SHAPE_INSERT,      2,  16, 0, 2 * ONE + 6, A, 0},
+    {X86_PINSR,       XMM,  SHAPE_INSERT,      1,  16, 0, 2 * ONE + 6, A, 0},
     {X86_PAND,        BOTH, SHAPE_CLEAR,       1,  32, 0, BLENDING, A, ONE},
     {X86_PSHUFB,      BOTH, SHAPE_TABLE,       1,  16, 1, ONE,      A | CAN_ZERO, ONE + 3},
     {X86_PERMIL_VAR,  YMM,  SHAPE_TABLE,       4,  16, 1, ONE + 1,  0, ONE + 3},
@@ -82,10 +83,10 @@ static bool adapt(const Target *target, Move *move, uint32_t width) {
     const bool has_avx = target_has(target, X86_HAS_AVX);
     if (has_avx) move->flags &= (uint8_t)~(DESTROYS_A | DESTROYS_B);
     if (width == YMM && (move->shape == SHAPE_SPLAT || move->shape == SHAPE_WIDEN)) move->cost = CROSSING;
-    // Without VEX the selector must be in xmm0, which usually takes two copies.
-    if (move->opcode == X86_PBLENDV && !has_avx) move->cost = 3 * ONE - 1;
+    // Without VEX the selector must be in xmm0, which takes more copies than it saves.
+    if (move->opcode == X86_PBLENDV && !has_avx) return false;
     if (move->opcode == X86_MOVHLPS && has_avx) return false;
-    if ((move->opcode == X86_PINSR || move->opcode == X86_MOVS) && target_has(target, X86_HAS_SSE41)) return false;
+    if (move->opcode == X86_MOVS && target_has(target, X86_HAS_SSE41)) return false;
     return (width == XMM || has_avx) && x86_has_instruction(target, move->opcode, instruction_type(move, width));
 }
 
@@ -107,8 +108,8 @@ static Arg emit_insert(MoveEmitter *e, const MoveUse *use, Type type) {
     if (use->move->opcode == X86_INSERTPS)
         return EMIT_MOVE(e, X86_INSERTPS, type, e->operands[0], e->operands[1],
                          arg_imm(p.from << 6 | p.to << 4 | p.zeroed));
-    const Arg word = EMIT_MOVE(e, X86_PEXTRW, type, e->operands[1], arg_imm(p.from));
-    return EMIT_MOVE(e, X86_PINSR, type, e->operands[0], word, arg_imm(p.to));
+    const Arg lane = EMIT_MOVE(e, use->move->unit == 2 ? X86_PEXTRW : X86_PEXTR, type, e->operands[1], arg_imm(p.from));
+    return EMIT_MOVE(e, X86_PINSR, type, e->operands[0], lane, arg_imm(p.to));
 }
 
 // Without a variable blend: b ^ ((a ^ b) & mask).

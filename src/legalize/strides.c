@@ -1,0 +1,152 @@
+// Interleaving 2^n registers is n rounds of zips, and a transpose is a case of that. Deinterleaving is n rounds of
+// unzips; or else it groups each register's lanes by field, and transposes the groups.
+// The rounds stay within blocks of 16 bytes, which wider registers exchange once, first or last.
+// Equal nodes are shared as they are built, so each field may ask for the whole network.
+#include "legalize/strides.h"
+
+#include "shuffle/planner.h"
+
+enum { BLOCK_BYTES = 16, MAX_FIELDS = 8 };
+
+typedef struct {
+    Builder *b;
+    Type type;
+    uint32_t fields, lanes, block_lanes;
+    Ref values[MAX_FIELDS];
+} Network;
+
+typedef enum { ZIP, UNZIP, GROUP } Weave;
+
+// Lane j of a block, as an index into that block of two operands. A zip moves runs of `run` lanes.
+static uint32_t woven_lane(const Network *n, Weave weave, uint32_t side, uint32_t run, uint32_t j) {
+    if (weave == UNZIP) return 2 * j + side;
+    if (weave == GROUP) return j % run * n->fields + j / run;
+    return j / run % 2 * n->block_lanes + side * n->block_lanes / 2 + j / run / 2 * run + j % run;
+}
+
+static Ref build_weave(const Network *n, Weave weave, uint32_t side, uint32_t run, Ref x, Ref y) {
+    int32_t mask[MAX_REGISTER_LANES];
+    for (uint32_t i = 0; i < n->lanes; i++) {
+        const uint32_t j = i % n->block_lanes, index = woven_lane(n, weave, side, run, j);
+        mask[i] = (int32_t)(index / n->block_lanes * n->lanes + i - j + index % n->block_lanes);
+    }
+    return build_shuffle(n->b, x, y, mask, n->lanes);
+}
+
+static uint32_t weave_cost(const Network *n, Weave weave, uint32_t run) {
+    const uint32_t size = lane_bytes(n->type);
+    ByteMask mask = mask_of_anything();
+    for (uint32_t i = 0; i < BLOCK_BYTES; i++) {
+        const uint32_t index = woven_lane(n, weave, 0, run, i / size);
+        mask.bytes[i] = byte_label(index / n->block_lanes, index % n->block_lanes * size + i % size);
+    }
+    Module *module = n->b->fn->module;
+    return shuffle_cost(shuffle_planner(&module->shuffle_planners, module->arena, n->b->target, true), &mask,
+                        NO_COST_LIMIT);
+}
+
+static void run_rounds(Network *n, Weave weave, uint32_t run) {
+    const uint32_t half = n->fields / 2;
+    for (uint32_t round = 0; round < floor_log2(n->fields); round++) {
+        const Network old = *n;
+        for (uint32_t i = 0; i < half; i++) {
+            for (uint32_t side = 0; side < 2; side++) {
+                if (weave == ZIP)
+                    n->values[2 * i + side] = build_weave(n, ZIP, side, run, old.values[i], old.values[i + half]);
+                else
+                    n->values[i + side * half] =
+                        build_weave(n, UNZIP, side, run, old.values[2 * i], old.values[2 * i + 1]);
+            }
+        }
+    }
+}
+
+// In memory, register m is blocks 2m and 2m + 1. For the rounds, register j is blocks j and j + fields.
+static void exchange_blocks(Network *n, bool to_memory) {
+    const Network old = *n;
+    for (uint32_t k = 0; k < n->fields && n->lanes > n->block_lanes; k++) {
+        LaneSource sources[MAX_REGISTER_LANES];
+        for (uint32_t i = 0; i < n->lanes; i++) {
+            const uint32_t upper = i / n->block_lanes, block = to_memory ? 2 * k + upper : k + upper * n->fields;
+            const uint32_t from = to_memory ? block % n->fields : block / 2,
+                           half = to_memory ? block / n->fields : block % 2;
+            sources[i] = (LaneSource){old.values[from], (int32_t)(half * n->block_lanes + i % n->block_lanes)};
+        }
+        n->values[k] = gather_register(n->b, n->type, sources);
+    }
+}
+
+// For three fields: register k of the records, or field k, straight from the others.
+static Ref gather_in_blocks(const Network *n, uint32_t k, bool interleaves) {
+    LaneSource sources[MAX_REGISTER_LANES];
+    for (uint32_t i = 0; i < n->lanes; i++) {
+        const uint32_t j = i % n->block_lanes, place = interleaves ? k * n->block_lanes + j : j * n->fields + k;
+        const uint32_t from = interleaves ? place % n->fields : place / n->block_lanes;
+        const uint32_t lane = interleaves ? place / n->fields : place % n->block_lanes;
+        sources[i] = (LaneSource){n->values[from], (int32_t)(i - j + lane)};
+    }
+    return gather_register(n->b, n->type, sources);
+}
+
+static void interleave(Network *n) {
+    const Network old = *n;
+    if (is_power_of_two(n->fields))
+        run_rounds(n, ZIP, 1);
+    else
+        for (uint32_t k = 0; k < n->fields; k++) n->values[k] = gather_in_blocks(&old, k, true);
+    exchange_blocks(n, true);
+}
+
+static Ref take_field(Network *n, uint32_t field) {
+    exchange_blocks(n, false);
+    if (!is_power_of_two(n->fields)) return gather_in_blocks(n, field, false);
+    const uint32_t run = n->block_lanes / n->fields, rounds = floor_log2(n->fields);
+    if (run && weave_cost(n, GROUP, run) + rounds * INSTRUCTION <= rounds * weave_cost(n, UNZIP, 1)) {
+        for (uint32_t k = 0; k < n->fields; k++) n->values[k] = build_weave(n, GROUP, 0, run, n->values[k], NO_REF);
+        run_rounds(n, ZIP, run);
+    } else {
+        run_rounds(n, UNZIP, 1);
+    }
+    return n->values[field];
+}
+
+// Whether the source is that lane of the network's register k, which the first such source names.
+static bool expect(Network *n, LaneSource source, uint32_t k, uint32_t lane) {
+    if (!source.vector) return source.lane == MASK_UNDEF;
+    if (!n->values[k]) n->values[k] = source.vector;
+    return source.vector == n->values[k] && source.lane == (int32_t)lane && type_of(n->b->fn, source.vector) == n->type;
+}
+
+static bool has_distinct_values(const Network *n) {
+    for (uint32_t k = 0; k < n->fields; k++)
+        for (uint32_t other = 0; other <= k; other++)
+            if (other == k ? !n->values[k] : n->values[k] == n->values[other]) return false;
+    return true;
+}
+
+uint32_t build_strided_registers(Builder *b, Type type, const LaneSource *sources, uint32_t count, bool has_siblings,
+                                 Ref *registers) {
+    static const uint8_t field_counts[] = {3, 4, MAX_FIELDS};
+    const uint32_t lanes = lane_count(type);
+    for (uint32_t choice = 0; choice < COUNT_OF(field_counts); choice++) {
+        const uint32_t fields = field_counts[choice], field = (uint32_t)sources[0].lane;
+        const Network blank = {b, type, fields, lanes, BLOCK_BYTES / lane_bytes(type), {NO_REF}};
+        Network n = blank;
+        bool fits = fields <= count;
+        for (uint32_t i = 0; i < fields * lanes && fits; i++) fits = expect(&n, sources[i], i % fields, i / fields);
+        if (fits && has_distinct_values(&n)) {
+            interleave(&n);
+            memcpy(registers, n.values, fields * sizeof *registers);
+            return fields;
+        }
+        n = blank;
+        fits = has_siblings && field < fields && fields <= lanes;
+        for (uint32_t i = 0; i < lanes && fits; i++)
+            fits = expect(&n, sources[i], (i * fields + field) / lanes, (i * fields + field) % lanes);
+        if (fits && has_distinct_values(&n)) {
+            registers[0] = take_field(&n, field);
+            return 1;
+        }
+    }
+    return 0;
+}
