@@ -149,6 +149,10 @@ bool execute_memory_operation(Interpreter *in, const Node *node, const Value *op
     case OP_STACK_RESTORE: in->stack_top = address; return true;
     case OP_PREFETCH:
     case OP_FENCE:
+    case OP_LFENCE:
+    case OP_SFENCE:
+    case OP_PAUSE:
+    case OP_CLFLUSH:
     case OP_BARRIER: return true;
     default: return interpreter_fail(in, op_name((Op)node->op));
     }
