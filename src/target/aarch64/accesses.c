@@ -1,4 +1,4 @@
-// Joins AArch64's loads and stores with their neighbours: two into a pair, and one with the step of its base.
+// Joins AArch64's loads and stores with their neighbours: into pairs and lists, and with the step of a base.
 #include "machine/frame.h"
 #include "target/aarch64/aarch64.h"
 
@@ -16,6 +16,12 @@ static uint32_t paired_opcode(uint32_t opcode) {
 }
 
 static uint32_t bytes_of(const MachineInst *inst) { return access_bytes(inst->opcode, inst->type); }
+
+static uint32_t span_of(const MachineInst *inst) {
+    if (aarch64_row(inst->opcode)->registers) return list_bytes(inst);
+    return bytes_of(inst) << (address_kind(inst->opcode) == FIELD_PAIR_ADDRESS);
+}
+
 static const Operand *base_of(const MachineInst *inst) { return &inst->operands[inst->operand_count - 1]; }
 
 static bool has_plain_offset(const MachineInst *inst) {
@@ -34,10 +40,9 @@ static bool share_base(const MachineInst *a, const MachineInst *b) {
 static bool passes(const MachineInst *access, const MachineInst *other) {
     const uint32_t conflicts = access->flags & INST_HAS_EFFECT ? INST_READS_MEMORY : 0;
     if (!(other->flags & (conflicts | INST_HAS_EFFECT | INST_CALLS))) return true;
-    if (!share_base(access, other) || address_kind(other->opcode) == FIELD_BASE) return false;
+    if (!share_base(access, other) || aarch64_form(other->opcode)->sizing & SIZE_ATOMIC) return false;
     const int64_t distance = (int64_t)other->place.offset - access->place.offset;
-    const int64_t other_bytes = bytes_of(other) << (address_kind(other->opcode) == FIELD_PAIR_ADDRESS);
-    return distance >= bytes_of(access) || distance + other_bytes <= 0;
+    return distance >= span_of(access) || distance + span_of(other) <= 0;
 }
 
 static bool form_pair(const MachineInst *low, const MachineInst *high) {
@@ -71,6 +76,44 @@ static void find_partner(MachineFunction *mf, MachineInst *first, const MachineI
     }
 }
 
+static bool moves_one_lane(uint32_t opcode) { return opcode == A64_LD1_LANE || opcode == A64_ST1_LANE || opcode == A64_LD1R; }
+
+static bool sinks_past(const MachineInst *access, const MachineInst *other) {
+    for (uint32_t i = 0; i < other->operand_count && access->operands[0].flags & OPERAND_DEF; i++)
+        if (other->operands[i].vreg == access->operands[0].vreg) return false;
+    return passes(access, other);
+}
+
+// The rows for lists of one to four registers follow each other. The list takes the place of its last member.
+static void join_fields(MachineFunction *mf, MachineInst *const *fields, uint32_t count) {
+    MachineInst list = *fields[0];
+    const uint32_t lists = list.operand_count - 1U;
+    list.opcode = (uint16_t)(list.opcode + count - 1);
+    list.operand_count = (uint16_t)(lists * count + 1);
+    list.operands = ARENA_NEW(mf->arena, Operand, list.operand_count);
+    list.operands[list.operand_count - 1] = *base_of(fields[0]);
+    for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t k = 0; k < lists; k++)
+            list.operands[k * count + i] = flagged_operand(fields[i]->operands[k], i ? OPERAND_FOLLOWS : 0);
+        *fields[i] = (MachineInst){.opcode = MI_NOTHING};
+    }
+    *fields[count - 1] = list;
+}
+
+// Looks for accesses to the same lane of other registers, at the addresses that follow.
+static void find_fields(MachineFunction *mf, MachineInst *first, const MachineInst *end) {
+    MachineInst *fields[4] = {first};
+    uint32_t count = 1;
+    for (MachineInst *next = first + 1; next < end && count < COUNT_OF(fields); next++) {
+        for (uint32_t i = 0; i < count; i++)
+            if (!sinks_past(fields[i], next)) end = next;
+        if (next < end && next->opcode == first->opcode && next->type == first->type && next->imm == first->imm &&
+            share_base(first, next) && next->place.offset == first->place.offset + (int32_t)(count * span_of(first)))
+            fields[count++] = next;
+    }
+    if (count > 1) join_fields(mf, fields, count);
+}
+
 static void drop_nothings(InstArray *insts) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < insts->count; i++)
@@ -81,8 +124,10 @@ static void drop_nothings(InstArray *insts) {
 void aarch64_pair_accesses(MachineFunction *mf, InstArray *insts) {
     for (uint32_t i = 0; i < insts->count; i++) {
         MachineInst *inst = &insts->items[i];
-        if (paired_opcode(inst->opcode) && has_plain_offset(inst) && bytes_of(inst) >= 4)
-            find_partner(mf, inst, insts->items + min_u32(i + WINDOW, insts->count));
+const MachineInst *end = insts->items + min_u32(i + WINDOW, insts->count);
+if (paired_opcode(inst->opcode) && has_plain_offset(inst) && bytes_of(inst) >= 4)
+            find_partner(mf, inst, end);
+else if (moves_one_lane(inst->opcode) && has_plain_offset(inst)) find_fields(mf, inst, end);
     }
     drop_nothings(insts);
 }
@@ -100,7 +145,7 @@ static bool take_step(MachineInst *access, PhysReg base, int32_t step) {
     const uint32_t kind = address_kind(access->opcode);
     const bool fits = kind == FIELD_ADDRESS        ? fits_signed(step, 9)
                       : kind == FIELD_PAIR_ADDRESS ? is_pair_offset(step, bytes_of(access))
-                                                   : step > 0 && (uint32_t)step == list_bytes(access);
+                                                   : !access->place.offset && step > 0 && (uint32_t)step == list_bytes(access);
     if (!fits || (access->place.offset != 0 && access->place.offset != step)) return false;
     access->place.mode = access->place.offset ? MODE_PRE : MODE_POST;
     access->place.offset = step;

@@ -71,8 +71,8 @@ static void add_uses(Emitter *e, Field field, uint32_t count, uint32_t flags) {
     }
 }
 
-static void add_address(Emitter *e, uint32_t kind) {
-    const Address address = aarch64_address(e->s, *e->next++, kind, access_bytes(e->draft->opcode, e->draft->type));
+static void add_address(Emitter *e) {
+    const Address address = aarch64_address(e->s, *e->next++, e->draft->opcode, e->draft->type);
     e->inst.place = address.place;
     const Node *root = node_at(e->s->fn, e->s->root);
     if (op_has((Op)root->op, READS | EFFECT) && root->aux & ACCESS_VOLATILE) e->inst.condition = VOLATILE_ACCESS;
@@ -83,7 +83,7 @@ static void add_address(Emitter *e, uint32_t kind) {
 // Takes what a field holds besides its registers.
 static void add_number(Emitter *e, uint32_t kind) {
     if (kind >= FIELD_ADDRESS && kind <= FIELD_BASE) {
-        add_address(e, kind);
+        add_address(e);
     } else if (kind == FIELD_LABEL) {
         e->inst.place = (Place){.kind = PLACE_BLOCK, .id = (uint32_t)e->next++->value};
     } else if (kind == FIELD_SOURCE_LANE || (kind >= FIELD_WIDTH && kind < FIELD_FLAGS)) {

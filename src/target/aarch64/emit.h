@@ -29,8 +29,8 @@ typedef struct {
     Vreg base, index;
 } Address;
 
-// The address for a field of this kind, in an access of so many bytes.
-Address aarch64_address(Selector *s, Arg address, uint32_t kind, uint32_t bytes);
+// The best address that this access can take.
+Address aarch64_address(Selector *s, Arg address, uint32_t opcode, Type type);
 
 // Appends an instruction with its row's flags and latency, and these operands.
 MachineInst *aarch64_append(Selector *s, uint32_t opcode, Type type, const Operand *operands, uint32_t count);

@@ -186,7 +186,13 @@ static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *
     case MI_RELOAD: inst->opcode = reg_bank(inst->operands[0].reg) == BANK_VECTOR ? A64_VLDR : A64_LDR; break;
     default: break;
     }
-    if (place_is_in_frame(inst->place))
+    if (aarch64_row(inst->opcode)->registers && inst->place.offset && inst->place.mode == MODE_PLAIN) {
+ Operand *base = &inst->operands[inst->operand_count - 1];
+ aarch64_put_sum(a, A64_SCRATCH, base->reg, inst->place.offset);
+ *base = register_operand(A64_SCRATCH);
+ inst->place.offset = 0;
+}
+if (place_is_in_frame(inst->place))
         put_frame_access(a, context, inst);
     else if (aarch64_row(inst->opcode)->form == FORM_PSEUDO)
         aarch64_expand(a, inst);

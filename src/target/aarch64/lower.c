@@ -1,6 +1,6 @@
 // The helpers of lower.rules.
 #include "target/neon/lower.h"
-#include "ir/known_bits.h"
+#include "legalize/parts.h"
 #include "target/aarch64/aarch64.h"
 #include "target/aarch64/immediates.h"
 #include "target/aarch64/select.h"
@@ -40,7 +40,14 @@ static Ref through_page(Builder *b, const Node *node, int64_t offset) {
     return builder_emit(b, &access);
 }
 
-static Ref lower_half(Builder *b, Ref x) { return build_slice(b, x, 0, lane_count(type_of(b->fn, x)) / 2); }
+// Combines neighbouring words until the vector fits a general register.
+static Ref paired_words(Builder *b, Op op, Ref x) {
+    if (type_bytes(type_of(b->fn, x)) == 16) {
+        const Ref words = build_cast(b, OP_BITCAST, full(TYPE_I32), x);
+        x = build_slice(b, build_node(b, OP_PAIRWISE, op, full(TYPE_I32), words, words, 0), 0, 2);
+    }
+    return build_cast(b, OP_BITCAST, TYPE_I64, x);
+}
 
 // Combines the lanes of a word, with operands that shift for free.
 static Ref fold_word(Builder *b, Op op, Ref word, uint32_t bits) {
@@ -56,23 +63,27 @@ static bool reduces_across(Op op, Type type) {
            op == OP_FMAXNM;
 }
 
-// Gives each negative lane the weight of its bit, and adds the lanes.
-static Ref gather_signs(Builder *b, Ref x) {
+// Gives each negative lane the weight of its bit within a byte.
+static Ref weighed_signs(Builder *b, Ref x) {
     const Type type = type_of(b->fn, x);
-    uint64_t weights[16];
+    uint64_t weights[32];
     for (uint32_t i = 0; i < lane_count(type); i++) weights[i] = UINT64_C(1) << i % 8;
-    if (known_sign_bits(b->fn, x) < lane_bits(type)) x = build_with_const(b, OP_ASHR, x, lane_bits(type) - 1);
-    Ref sums = build_binary(b, OP_AND, x, build_const_words(b, type, weights));
-    if (lane_count(type) < 16)
-        return build_cast(b, OP_TRUNC, TYPE_I32, build_node(b, OP_REDUCE, OP_ADD, scalar_for(type), sums, 0, 0));
-    for (uint32_t step = 0; step < 3; step++) sums = build_node(b, OP_PAIRWISE, OP_ADD, type, sums, sums, 0);
-    return build_node(b, OP_EXTRACT, 0, TYPE_I32, build_cast(b, OP_BITCAST, full(TYPE_I16), sums),
-                      build_const(b, TYPE_I32, 0), 0);
+    return build_binary(b, OP_AND, build_with_const(b, OP_ASHR, x, lane_bits(type) - 1), build_const_words(b, type, weights));
+}
+
+// For the bytes of one or two registers.
+static Ref gather_byte_signs(Builder *b, Ref x) {
+    const List registers = vector_registers(b, weighed_signs(b, x));
+    Ref sums = build_node(b, OP_PAIRWISE, OP_ADD, full(TYPE_I8), registers.items[0], registers.items[registers.count - 1], 0);
+    for (uint32_t step = 0; step < 2; step++) sums = build_node(b, OP_PAIRWISE, OP_ADD, full(TYPE_I8), sums, sums, 0);
+    const Ref pieces = build_cast(b, OP_BITCAST, full(integer_type(16 * registers.count)), sums);
+    return build_node(b, OP_EXTRACT, 0, TYPE_I32, pieces, build_const(b, TYPE_I32, 0), 0);
 }
 
 #include "target/aarch64/lower.rules.inc"
 
-Ref aarch64_split(Builder *b, const Node *node) { return neon_split(b, node); }
+Ref aarch64_split(Builder *b, const Node *node) { const Ref parts = split(b, node);
+return parts ? parts : neon_split(b, node); }
 
 Ref aarch64_lower(Builder *b, const Node *node) {
     const Ref lowered = lower(b, node);

@@ -227,7 +227,17 @@ static Address with_last_offset(Selector *s, Ref address, uint32_t bytes) {
     return in_register(s, arg_value(sum->args[0]), (int32_t)const_signed(offset));
 }
 
-Address aarch64_address(Selector *s, Arg address, uint32_t kind, uint32_t bytes) {
+// A list's access takes no offset. One is kept all the same, to find its neighbours by; `finish` adds any that is left.
+static Address with_deferred_offset(Selector *s, Arg address) {
+    const AddressParts parts = select_address(s, (Ref)address.value, 0);
+    if (!parts.base || !fits_signed(parts.offset, 12)) return in_register(s, address, 0);
+    return in_register(s, arg_value(parts.base), parts.offset);
+}
+
+Address aarch64_address(Selector *s, Arg address, uint32_t opcode, Type type) {
+    const uint32_t kind = address_kind(opcode), bytes = access_bytes(opcode, type);
+    if (address.kind == ARG_VALUE && aarch64_row(opcode)->registers == 1 && !select_is_loop_invariant(s, (Ref)address.value))
+        return with_deferred_offset(s, address);
     if (address.kind != ARG_VALUE || kind != FIELD_ADDRESS) return in_register(s, address, 0);
     AddressParts parts = select_address(s, (Ref)address.value, 1 | bytes);
     if (parts.base && parts.index && !parts.offset) return indexed_address(s, parts);

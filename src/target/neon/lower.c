@@ -1,6 +1,7 @@
 // The helpers of lower.rules.
 #include "target/neon/lower.h"
 #include "ir/known_bits.h"
+#include "ir/lookup.h"
 #include "legalize/parts.h"
 
 static bool is_machine_lane(Type type) { return lane_kind(type) >= LANE_I8; }
@@ -91,6 +92,19 @@ static Ref sum_before_extension(Builder *b, Ref x, Type result) {
     for (uint32_t i = 1; i < count; i++) sum = build_binary(b, OP_ADD, sum, sum_of_pairs(b, op, registers[i]));
     while (lane_bits(type_of(b->fn, sum)) < lane_bits(type_of(b->fn, x))) sum = sum_of_pairs(b, op, sum);
     return build_node(b, OP_REDUCE, OP_ADD, result, sum, 0, 0);
+}
+
+static Ref as_bytes(Builder *b, Ref x) {
+    return build_cast(b, OP_BITCAST, vector_of_bytes(TYPE_I8, type_bytes(type_of(b->fn, x))), x);
+}
+
+// Both have two registers.
+static Ref look_up_bytes(Builder *b, Ref table, Ref indices) {
+    const Halves tables = split_value(b, as_bytes(b, table)), halves = split_value(b, as_bytes(b, indices));
+    Lookup lookup = {halves.low, build_const(b, type_of(b->fn, halves.low), 0), {tables.low, tables.high}, 2};
+    const Ref low = build_lookup(b, &lookup);
+    lookup.indices = halves.high;
+    return build_concat(b, low, build_lookup(b, &lookup));
 }
 
 static Ref add_neighbours(Builder *b, Ref two_registers) {
