@@ -59,16 +59,19 @@ define <4 x i32> @inverted_immediate() {
 declare <4 x float> @llvm.fma.v4f32(<4 x float>, <4 x float>, <4 x float>)
 declare i32 @llvm.vector.reduce.add.v16i32(<16 x i32>)
 
-; CHECK-LABEL: fields_of_one_lane:
+; CHECK-LABEL: load_one_lane:
 ; CHECK: ld3 { v0.h, v1.h, v2.h }[5], [x0]
-; CHECK-NEXT: st3 { v0.h, v1.h, v2.h }[2], [x1]
 ; CHECK-NEXT: ret
-define void @fields_of_one_lane(<8 x i16> %a, <8 x i16> %b, <8 x i16> %c, ptr %from, ptr %to) {
-  %r = call {<8 x i16>, <8 x i16>, <8 x i16>} @llvm.aarch64.neon.ld3lane.v8i16.p0(<8 x i16> %a, <8 x i16> %b, <8 x i16> %c, i64 5, ptr %from)
-  %x = extractvalue {<8 x i16>, <8 x i16>, <8 x i16>} %r, 0
-  %y = extractvalue {<8 x i16>, <8 x i16>, <8 x i16>} %r, 1
-  %z = extractvalue {<8 x i16>, <8 x i16>, <8 x i16>} %r, 2
-  call void @llvm.aarch64.neon.st3lane.v8i16.p0(<8 x i16> %x, <8 x i16> %y, <8 x i16> %z, i64 2, ptr %to)
+define {<8 x i16>, <8 x i16>, <8 x i16>} @load_one_lane(<8 x i16> %a, <8 x i16> %b, <8 x i16> %c, ptr %p) {
+  %r = call {<8 x i16>, <8 x i16>, <8 x i16>} @llvm.aarch64.neon.ld3lane.v8i16.p0(<8 x i16> %a, <8 x i16> %b, <8 x i16> %c, i64 5, ptr %p)
+  ret {<8 x i16>, <8 x i16>, <8 x i16>} %r
+}
+
+; CHECK-LABEL: store_one_lane:
+; CHECK: st3 { v0.h, v1.h, v2.h }[2], [x0]
+; CHECK-NEXT: ret
+define void @store_one_lane(<8 x i16> %a, <8 x i16> %b, <8 x i16> %c, ptr %p) {
+  call void @llvm.aarch64.neon.st3lane.v8i16.p0(<8 x i16> %a, <8 x i16> %b, <8 x i16> %c, i64 2, ptr %p)
   ret void
 }
 
