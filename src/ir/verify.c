@@ -162,9 +162,7 @@ static void check_block(Verifier *v, BlockId block) {
         for (uint32_t i = 0; i < list.count; i++) check_operand(v, ref, block, list.items[i]);
         if (op_has(op, ENDS_BLOCK) != (ref == span.last) || (op == OP_PHI && node->args[0] >= v->phi_counts[block]))
             reject(v, ref, "is out of place in its block");
-        if (!has_valid_types(v, node))
-            reject(v, ref,
-                   op == OP_VA_START ? "is in a function that is not variadic" : "has operands of the wrong types");
+        if (!has_valid_types(v, node)) reject(v, ref, "has operands of the wrong types");
         v->homes[ref] = block + 1;
     }
     check_edges(v, block);
@@ -181,6 +179,26 @@ static void verify(Verifier v, Arena *scratch) {
         count_phis(&v, v.cfg.order[i]);
     }
     for (uint32_t i = 0; i < v.cfg.count; i++) check_block(&v, v.cfg.order[i]);
+}
+
+void verify_dominance(const Function *fn, const Position *positions, Arena *scratch) {
+    const Verifier v = {.fn = fn,
+                        .positions = positions,
+                        .cfg = cfg_analyze(fn, scratch),
+                        .homes = ARENA_ZEROED(scratch, uint32_t, fn->nodes.count)};
+    for (uint32_t i = 0; i < v.cfg.count; i++) {
+        const BlockId block = v.cfg.order[i];
+        const Block span = fn->blocks.items[block];
+        for (Ref ref = span.first; ref <= span.last; ref++) {
+            const Node *node = node_at(fn, ref);
+            const uint32_t count = op_operand_count((Op)node->op);
+            for (uint32_t arg = 0; arg < count; arg++)
+                if (node->args[arg] - span.first >= ref - span.first) check_operand(&v, ref, block, node->args[arg]);
+            const List list = op_has((Op)node->op, HAS_LIST) ? node_list(fn, node) : (List){NULL, 0};
+            for (uint32_t item = 0; item < list.count; item++) check_operand(&v, ref, block, list.items[item]);
+            v.homes[ref] = block + 1;
+        }
+    }
 }
 
 void verify_function(const Function *fn, const Position *positions, Arena *scratch) {

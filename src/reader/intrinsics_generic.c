@@ -140,6 +140,13 @@ static Ref build_relative_load(Builder *b, const IntrinsicCall *call) {
     return build_binary(b, OP_ADD, table, build_resize(b, OP_SEXT, call->type, entry));
 }
 
+static Ref build_va_start(Builder *b, const IntrinsicCall *call) {
+    if (!signature_at(b->fn->module, b->fn->signature)->is_variadic)
+        intrinsic_fail(b, call, ERROR_INVALID, "is called in a function that is not variadic");
+    build_node(b, OP_VA_START, 0, TYPE_VOID, call->operands[0], 0, 0);
+    return NO_REF;
+}
+
 static Ref build_clear_cache(Builder *b, const IntrinsicCall *call) {
     return build_library_call(b, "__clear_cache", TYPE_VOID, call->operands, 2);
 }
@@ -196,7 +203,7 @@ static const Intrinsic rows[] = {
     AS_OP("ptrmask", "Tp(Tp,T)", ANY_SHAPE(OF_I32 | OF_I64), AND),
     AS_OP("stacksave", "p()", 0, STACK_SAVE),
     AS_OP("stackrestore", "void(p)", 0, STACK_RESTORE),
-    AS_OP("va_start", "void(p)", 0, VA_START),
+    BUILT("va_start", "void(p)", 0, build_va_start, NONE, 0),
     AS_OP("va_copy", "void(p,p)", 0, VA_COPY),
     AS_OP("trap", "void()", 0, TRAP),
     AS_OP("debugtrap", "void()", 0, TRAP),

@@ -11,7 +11,10 @@ const WordInfo word_infos[WORD_COUNT] = {
 };
 
 const uint8_t char_classes[256] = {
-    ['a' ... 'z'] = CHAR_IN_NAME | CHAR_STARTS_WORD,
+    ['a'] = CHAR_IN_NAME | CHAR_STARTS_WORD | CHAR_STARTS_SUFFIX, // of a type: `addrspace`
+    ['*'] = CHAR_STARTS_SUFFIX,
+    ['('] = CHAR_STARTS_SUFFIX,
+    ['b' ... 'z'] = CHAR_IN_NAME | CHAR_STARTS_WORD,
     ['A' ... 'Z'] = CHAR_IN_NAME,
     ['0' ... '9'] = CHAR_IN_NAME,
     ['_'] = CHAR_IN_NAME,
@@ -25,15 +28,6 @@ const uint8_t char_classes[256] = {
     [';'] = CHAR_BLANK,
     ['/'] = CHAR_BLANK,
 };
-
-// The first eight bytes of a word, with zeros after a shorter one.
-static uint64_t word_head(const char *chars, size_t length) {
-    static const uint8_t masks[16] = {255, 255, 255, 255, 255, 255, 255, 255};
-    uint64_t head, mask;
-    memcpy(&head, chars, sizeof head);
-    memcpy(&mask, masks + (length < 8 ? 8 - length : 0), sizeof mask);
-    return head & mask;
-}
 
 static uint32_t first_slot(uint64_t head, size_t length) {
     return (uint32_t)((head + length) * UINT64_C(0x9E3779B97F4A7C15) >> (64 - WORD_SLOT_BITS));
@@ -56,7 +50,7 @@ void lexer_init(Lexer *lex, Source source, Arena *scratch) {
     *lex = (Lexer){.text = source.text, .end = source.text + source.size, .scratch = scratch};
     for (uint32_t word = NO_WORD + 1; word < WORD_COUNT; word++) {
         const WordInfo *info = &word_infos[word];
-        uint32_t slot = first_slot(word_head(info->spelling, info->length), info->length);
+        uint32_t slot = first_slot(load_chars(info->spelling), info->length);
         while (lex->word_slots[slot]) slot = next_slot(slot);
         lex->word_slots[slot] = (uint16_t)word;
     }
@@ -85,11 +79,10 @@ static const char *end_of_block_comment(const Lexer *lex, const char *start) {
     fail(lex->scratch->errors, ERROR_INVALID, (Position)(start - lex->text), "this comment is never closed");
 }
 
-const char *lex_skip_blanks(const Lexer *lex, const char *at) {
-    if (at[0] == '\n' && at[1] == ' ' && at[2] == ' ') at += 3;
+__attribute__((noinline)) static const char *skip_any_blanks(const Lexer *lex, const char *at) {
     while (char_is(*at, CHAR_BLANK)) {
-        if (!memcmp(at, "        ", 8))
-            at += 8;
+        if (*at == ' ')
+            at += trailing_zeros(load_chars(at) ^ IN_EACH_BYTE(' ')) / 8;
         else if (*at == ';')
             at = find_char(lex, at, '\n');
         else if (*at != '/')
@@ -102,22 +95,46 @@ const char *lex_skip_blanks(const Lexer *lex, const char *at) {
     return at;
 }
 
-Word lex_look_up_word(Lexer *lex) {
-    const char *start = lex->at, *end = end_of_name(start + 1);
-    const size_t length = (size_t)(end - start);
-    const uint64_t head = word_head(start, length);
-    Word word = NO_WORD;
-    for (uint32_t slot = first_slot(head, length); *end != ':' && (word = (Word)lex->word_slots[slot]);
-         slot = next_slot(slot)) {
-        const WordInfo *info = &word_infos[word];
-        if (memcmp(info->spelling, &head, sizeof head) != 0 || info->length != length) continue;
-        if (length <= 8 ||
-            (length <= 16 ? !memcmp(info->spelling + length - 8, end - 8, 8) : !memcmp(info->spelling, start, length)))
-            break;
-    }
-    lex->word_start = start;
-    lex->word_end = end;
+const char *lex_skip_blanks(const Lexer *lex, const char *at) {
+    return starts_with(at, "\n  ") && !char_is(at[3], CHAR_BLANK) ? at + 3 : skip_any_blanks(lex, at);
+}
+
+static inline Word note_word(Lexer *lex, Word word, size_t length) {
+    lex->word_start = lex->at;
+    lex->word_end = lex->at + length;
     return lex->word = word;
+}
+
+__attribute__((noinline)) static Word look_up_any_word(Lexer *lex) {
+    const size_t length = (size_t)(end_of_name(lex->at + 1) - lex->at);
+    if (lex->at[length] == ':') return note_word(lex, NO_WORD, length);
+    for (uint32_t slot = first_slot(load_chars(lex->at) & low_mask(8 * length), length);; slot = next_slot(slot)) {
+        const Word word = (Word)lex->word_slots[slot];
+        if (!word || (word_infos[word].length == length && !memcmp(word_infos[word].spelling, lex->at, length)))
+            return note_word(lex, word, length);
+    }
+}
+
+// The bytes before the first space, all ones; all eight if there is none.
+static inline uint64_t mask_before_space(uint64_t chars) {
+    const uint64_t others = chars ^ IN_EACH_BYTE(' ');
+    const uint64_t spaces = (others - IN_EACH_BYTE(1)) & ~others & IN_EACH_BYTE(0x80);
+    return ((spaces & (0 - spaces)) >> 7) - 1;
+}
+
+// Nearly every word is short, followed by a space, and in the first slot that it hashes to.
+Word lex_look_up_word(Lexer *lex) {
+    uint64_t head = load_chars(lex->at), tail = load_chars(lex->at + 8);
+    const uint64_t head_mask = mask_before_space(head), tail_mask = ~head_mask ? 0 : mask_before_space(tail);
+    const size_t length = (trailing_zeros(~head_mask) + trailing_zeros(~tail_mask)) / 8;
+    head &= head_mask;
+    tail &= tail_mask;
+    const Word word = (Word)lex->word_slots[first_slot(head, length)];
+    const WordInfo *info = &word_infos[word];
+    if (load_chars(info->spelling) != head || load_chars(info->spelling + 8) != tail || info->length != length ||
+        length == 16)
+        return look_up_any_word(lex);
+    return note_word(lex, word, length);
 }
 
 void lex_expect_word(Lexer *lex, Word word) {
@@ -130,8 +147,10 @@ void lex_expect_word(Lexer *lex, Word word) {
 uint64_t lex_number(Lexer *lex) {
     const char *at = lex->at;
     if (!is_digit(*at)) lex_fail_expected(lex, "a number");
-    uint64_t number = 0;
-    for (; is_digit(*at); at++) {
+    uint32_t short_number = 0;
+    const uint32_t digits = read_short_number(at, &short_number);
+    uint64_t number = digits ? short_number : 0;
+    for (at += digits; is_digit(*at); at++) {
         if (number > (UINT64_MAX - 9) / 10) lex_fail(lex, ERROR_LIMIT, "this number is too large");
         number = number * 10 + (uint64_t)(*at - '0');
     }
@@ -204,6 +223,18 @@ void lex_skip_group(Lexer *lex) {
         default: break;
         }
     }
+}
+
+// LLVM gives a record a line of its own, which ends with a reference to its location.
+void lex_skip_debug_record(Lexer *lex) {
+    const char *line_end = find_char(lex, lex->at, '\n'), *at = line_end - 1;
+    if (*at == ')')
+        while (is_digit(*--at)) {
+        }
+    if (*at == '!' && starts_with(at - 2, ", "))
+        lex_move_to(lex, line_end);
+    else
+        lex_skip_group(lex);
 }
 
 void lex_skip_token(Lexer *lex) {

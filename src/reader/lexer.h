@@ -78,7 +78,7 @@ typedef struct {
     uint16_t word_slots[1 << WORD_SLOT_BITS];
 } Lexer;
 
-enum { CHAR_IN_NAME = 1, CHAR_STARTS_WORD = 2, CHAR_BLANK = 4 };
+enum { CHAR_IN_NAME = 1, CHAR_STARTS_WORD = 2, CHAR_BLANK = 4, CHAR_STARTS_SUFFIX = 8 };
 extern const uint8_t char_classes[256];
 
 static inline bool char_is(char c, uint8_t class) { return char_classes[(uint8_t)c] & class; }
@@ -106,7 +106,7 @@ const char *lex_skip_blanks(const Lexer *lex, const char *at);
 // Moves to the first token at or after `at`.
 static inline void lex_move_to(Lexer *lex, const char *at) {
     at += *at == ' ';
-    lex->at = char_is(*at, CHAR_BLANK) ? lex_skip_blanks(lex, at) : at;
+    lex->at = __builtin_expect(char_is(*at, CHAR_BLANK), false) ? lex_skip_blanks(lex, at) : at;
 }
 
 static inline bool lex_take(Lexer *lex, char c) {
@@ -119,6 +119,34 @@ static inline void lex_expect(Lexer *lex, char c) {
     if (!lex_take(lex, c)) lex_fail_expected(lex, (const char[]){'\'', c, '\'', '\0'});
 }
 
+#define IN_EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
+
+// Eight characters, the first in the lowest byte.
+static inline uint64_t load_chars(const char *at) {
+    uint64_t chars;
+    memcpy(&chars, at, sizeof chars);
+    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(chars) : chars;
+}
+
+// Whether the text starts with this string of at most eight characters.
+static inline bool starts_with(const char *at, const char *string) {
+    char padded[sizeof(uint64_t)] = {0};
+    memcpy(padded, string, strlen(string));
+    return (load_chars(at) & low_mask(8 * strlen(string))) == load_chars(padded);
+}
+
+// Reads one to seven digits at once, and returns how many; 0 if there are none or more.
+static inline uint32_t read_short_number(const char *at, uint32_t *number) {
+    const uint64_t digits = load_chars(at) ^ IN_EACH_BYTE('0');
+    const uint64_t others = ((digits + IN_EACH_BYTE(0x80 - 10)) | digits) & IN_EACH_BYTE(0x80);
+    const uint32_t count = trailing_zeros(others) / 8 % 8;
+    uint64_t sum = digits << (0 - count * 8) % 64;
+    sum = (sum * (10 << 8 | 1)) >> 8 & UINT64_C(0x00FF00FF00FF00FF);
+    sum = (sum * (100 << 16 | 1)) >> 16 & UINT64_C(0x0000FFFF0000FFFF);
+    *number = (uint32_t)(sum * (UINT64_C(10000) << 32 | 1) >> 32);
+    return count;
+}
+
 static inline const char *end_of_name(const char *at) {
     while (char_is(*at, CHAR_IN_NAME)) at++;
     return at;
@@ -129,6 +157,13 @@ static inline bool lex_take_text(Lexer *lex, const char *word) {
     const size_t length = strlen(word);
     if (memcmp(lex->at, word, length) != 0 || char_is(lex->at[length], CHAR_IN_NAME)) return false;
     lex_move_to(lex, lex->at + length);
+    return true;
+}
+
+// Takes this text of at most eight characters, blanks and all.
+static inline bool lex_take_exactly(Lexer *lex, const char *text) {
+    if (!starts_with(lex->at, text)) return false;
+    lex_move_to(lex, lex->at + strlen(text));
     return true;
 }
 
@@ -170,6 +205,9 @@ Span lex_name(Lexer *lex);
 
 // Steps over a bracketed group of any kind, with all that is nested in it.
 void lex_skip_group(Lexer *lex);
+
+// The same for the operands of a debug record, but faster.
+void lex_skip_debug_record(Lexer *lex);
 
 // Steps over a token of any kind. A bracketed group counts as one.
 void lex_skip_token(Lexer *lex);

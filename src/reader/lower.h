@@ -47,7 +47,8 @@ typedef struct {
     ARRAY(LoweredBlock) blocks;
     ARRAY(Edge) edges;
     ARRAY(PhiInput) phi_inputs;
-    uint32_t placeholders;
+    IndexArray placeholders;
+    bool has_early_uses; // whether a placeholder may be an operand of anything but a phi
     uint64_t frame_bytes;
     bool has_stack_objects, has_stack_buffers;
 } LoweringState;
@@ -69,6 +70,13 @@ typedef struct {
 #define lowering_fail(l, kind, ...) fail((l)->errors, kind, (l)->position, __VA_ARGS__)
 #define SPELL(l, type) type_spelling(&(l)->types, type)
 
+// As build_node, for a node that does not end its block. The reader's builder neither shares nor transforms nodes.
+static inline Ref llvm_emit(Lowering *l, Op op, uint32_t aux, Type type, uint32_t x, uint32_t y, uint32_t z) {
+    Function *fn = l->b.fn;
+    ARRAY_PUSH(l->scratch, fn->nodes, (Node){(uint16_t)op, (uint16_t)aux, type, {x, y, z}});
+    return fn->nodes.count - 1;
+}
+
 // lower_control.c
 
 void lowering_init(Lowering *l, Module *module, Isa isa, Arena *scratch);
@@ -82,13 +90,17 @@ Function *llvm_finish_function(Lowering *l);
 // Gives the nodes that have no position yet the current one.
 static inline void llvm_note_position(Lowering *l) {
     IndexArray *positions = &l->state.positions;
-    while (positions->count < l->b.fn->nodes.count) ARRAY_PUSH(l->scratch, *positions, l->position);
+    const uint32_t first = positions->count, end = l->b.fn->nodes.count, position = l->position;
+    ARRAY_RESERVE(l->scratch, *positions, end - first);
+    for (uint32_t i = first; i < end; i++) positions->items[i] = position;
+    positions->count = end;
 }
 
 BlockId llvm_new_block(Lowering *l);
 void llvm_begin_block(Lowering *l, BlockId block);
 
 // Stands for a value until it is defined. It counts as not constant.
+// Whoever passes one to anything but llvm_phi_input must set `has_early_uses`.
 LlvmValue llvm_placeholder(Lowering *l, LlvmType type);
 void llvm_resolve_placeholder(Lowering *l, LlvmValue placeholder, LlvmValue value);
 
@@ -114,8 +126,13 @@ void llvm_switch(Lowering *l, LlvmValue value, BlockId otherwise, const SwitchCa
 // lower_values.c
 
 // Of any value: an aggregate has one part for each scalar or vector in it, and anything else is its only part.
-uint32_t llvm_part_count(const Lowering *l, LlvmType type);
-TypePart llvm_part_type(const Lowering *l, LlvmType type, uint32_t index);
+static inline uint32_t llvm_part_count(const Lowering *l, LlvmType type) {
+    return is_composite(type) ? type_parts(&l->types, type, l->position)->part_count : type != TYPE_VOID;
+}
+
+static inline TypePart llvm_part_type(const Lowering *l, LlvmType type, uint32_t index) {
+    return is_composite(type) ? type_parts(&l->types, type, l->position)->parts[index] : (TypePart){type, 0};
+}
 
 static inline Ref llvm_part(const Lowering *l, LlvmValue value, uint32_t index) {
     return is_composite(value.type) ? l->state.parts.items[value.ref + index] : value.ref;

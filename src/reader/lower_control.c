@@ -4,6 +4,8 @@
 
 #include "ir/verify.h"
 
+enum { FIRST_NODE_CAPACITY = 512 };
+
 // Edges and phi inputs are numbered from 1, so that 0 ends their lists.
 struct LoweredBlock {
     uint32_t last_edge;               // of those into it
@@ -65,6 +67,8 @@ void llvm_begin_function(Lowering *l, SymbolId symbol, const Prototype *prototyp
     Function *fn = function_create(l->module, l->scratch, symbol, llvm_signature(l, prototype));
     fn->position = l->position;
     l->state = (LoweringState){0};
+    ARRAY_RESERVE(l->scratch, fn->nodes, FIRST_NODE_CAPACITY);
+    ARRAY_RESERVE(l->scratch, l->state.positions, FIRST_NODE_CAPACITY);
     builder_init(&l->b, fn, false);
     llvm_begin_block(l, llvm_new_block(l));
     for (uint32_t i = 0, next = 0; i < prototype->count; i++) {
@@ -80,10 +84,11 @@ void llvm_begin_function(Lowering *l, SymbolId symbol, const Prototype *prototyp
 
 LlvmValue llvm_placeholder(Lowering *l, LlvmType type) {
     LlvmValue value = llvm_new_value(l, type);
-    for (uint32_t i = 0, count = llvm_part_count(l, type); i < count; i++)
-        llvm_set_part(l, &value, i,
-                      build_node(&l->b, OP_PLACEHOLDER, 0, held_type(llvm_part_type(l, type, i).type), 0, 0, 0));
-    l->state.placeholders++;
+    for (uint32_t i = 0, count = llvm_part_count(l, type); i < count; i++) {
+        const Ref part = llvm_emit(l, OP_PLACEHOLDER, 0, held_type(llvm_part_type(l, type, i).type), 0, 0, 0);
+        llvm_set_part(l, &value, i, part);
+        ARRAY_PUSH(l->scratch, l->state.placeholders, part);
+    }
     return value;
 }
 
@@ -112,17 +117,20 @@ static Ref resolve(Function *fn, Ref ref) {
     return end;
 }
 
-static void remove_placeholders(Function *fn) {
-    for (Ref ref = 1; ref < fn->nodes.count; ref++) {
+// Phis' inputs have been resolved already, and most often they are the only early uses.
+static void remove_placeholders(const Lowering *l) {
+    Function *fn = l->b.fn;
+    for (Ref ref = 1; l->state.has_early_uses && ref < fn->nodes.count; ref++) {
         Node *node = &fn->nodes.items[ref];
-        for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++)
-            if (op_of(fn, node->args[i]) == OP_PLACEHOLDER) node->args[i] = resolve(fn, node->args[i]);
+        for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++) node->args[i] = resolve(fn, node->args[i]);
         if (!op_has((Op)node->op, HAS_LIST)) continue;
         uint32_t *list = fn->lists.items + node->args[1];
         for (uint32_t i = 1; i <= list[0]; i++) list[i] = resolve(fn, list[i]);
     }
-    for (Node *node = fn->nodes.items; node < fn->nodes.items + fn->nodes.count; node++)
-        if (node->op == OP_PLACEHOLDER) *node = (Node){OP_UNDEF, 0, node->type, {0}};
+    for (uint32_t i = 0; i < l->state.placeholders.count; i++) {
+        Node *node = &fn->nodes.items[l->state.placeholders.items[i]];
+        *node = (Node){OP_UNDEF, 0, node->type, {0}};
+    }
 }
 
 LlvmValue llvm_phi(Lowering *l, LlvmType type) {
@@ -310,8 +318,10 @@ Function *llvm_finish_function(Lowering *l) {
     llvm_note_position(l);
     for (BlockId block = 1; block < l->state.blocks.count; block++)
         if (l->state.blocks.items[block].phi_count) join_edges_to_phis(l, block);
-    if (l->state.placeholders) remove_placeholders(l->b.fn);
-    verify_function(l->b.fn, l->state.positions.items, l->scratch);
+    remove_placeholders(l);
+    // Types and phis have been checked on the way, and in one block only a placeholder can be used too early.
+    if (l->b.fn->blocks.count > 1 || l->state.has_early_uses)
+        verify_dominance(l->b.fn, l->state.positions.items, l->scratch);
 
     Arena *arena = l->module->arena;
     Function *fn = arena_copy(arena, l->b.fn, sizeof *fn);

@@ -139,7 +139,7 @@ LlvmValue llvm_load(Lowering *l, LlvmType type, LlvmValue address, Access access
         const Ref bits = build_node(b, OP_ATOMIC_LOAD, aux, atomic_type(l, "load", type, aux), address.ref, 0, 0);
         return (LlvmValue){type, build_cast(b, OP_BITCAST, held_type(type), bits)};
     }
-    if (!is_composite(type)) return (LlvmValue){type, build_node(b, OP_LOAD, aux, held_type(type), address.ref, 0, 0)};
+    if (!is_composite(type)) return (LlvmValue){type, llvm_emit(l, OP_LOAD, aux, held_type(type), address.ref, 0, 0)};
     LlvmValue result = llvm_new_value(l, type);
     for (uint32_t i = 0, count = llvm_part_count(l, type); i < count; i++) {
         const TypePart part = llvm_part_type(l, type, i);
@@ -154,6 +154,10 @@ void llvm_store(Lowering *l, LlvmValue value, LlvmValue address, Access access) 
     if (access.order != ORDER_NONE) {
         const Ref bits = build_cast(b, OP_BITCAST, atomic_type(l, "store", value.type, aux), value.ref);
         build_node(b, OP_ATOMIC_STORE, aux, TYPE_VOID, address.ref, bits, 0);
+        return;
+    }
+    if (!is_composite(value.type)) {
+        llvm_emit(l, OP_STORE, aux, TYPE_VOID, address.ref, value.ref, 0);
         return;
     }
     for (uint32_t i = 0, count = llvm_part_count(l, value.type); i < count; i++)

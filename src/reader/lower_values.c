@@ -1,14 +1,6 @@
 // Lowers constants, arithmetic, casts, and the instructions on vectors and aggregates.
 #include "reader/lower.h"
 
-uint32_t llvm_part_count(const Lowering *l, LlvmType type) {
-    return is_composite(type) ? type_parts(&l->types, type, l->position)->part_count : type != TYPE_VOID;
-}
-
-TypePart llvm_part_type(const Lowering *l, LlvmType type, uint32_t index) {
-    return is_composite(type) ? type_parts(&l->types, type, l->position)->parts[index] : (TypePart){type, 0};
-}
-
 LlvmValue llvm_new_value(Lowering *l, LlvmType type) {
     if (!is_composite(type)) return (LlvmValue){type, NO_REF};
     const uint32_t count = llvm_part_count(l, type);
@@ -69,14 +61,14 @@ LlvmValue llvm_arithmetic(Lowering *l, Op op, uint32_t promises, LlvmValue x, Ll
     expect_lanes(l, op, x.type);
     llvm_expect_type(l, x.type, y.type);
     const Ref second = op_operand_count(op) > 1 ? y.ref : NO_REF;
-    return (LlvmValue){x.type, build_node(&l->b, op, promises & ~(uint32_t)MAY_REASSOCIATE, x.type, x.ref, second, 0)};
+    return (LlvmValue){x.type, llvm_emit(l, op, promises & ~(uint32_t)MAY_REASSOCIATE, x.type, x.ref, second, 0)};
 }
 
 LlvmValue llvm_compare(Lowering *l, Op op, uint32_t predicate, LlvmValue x, LlvmValue y) {
     if (op != OP_ICMP || !has_pointer_lanes(x.type)) expect_lanes(l, op, x.type);
     llvm_expect_type(l, x.type, y.type);
     const Type type = with_lane(held_type(x.type), TYPE_I1);
-    return (LlvmValue){type, build_node(&l->b, op, predicate, type, x.ref, y.ref, 0)};
+    return (LlvmValue){type, llvm_emit(l, op, predicate, type, x.ref, y.ref, 0)};
 }
 
 LlvmValue llvm_select(Lowering *l, LlvmValue condition, LlvmValue x, LlvmValue y) {
@@ -136,8 +128,7 @@ LlvmValue llvm_cast(Lowering *l, Op op, uint32_t promises, LlvmValue value, Llvm
     if (type_tag(to) == TAG_FLOAT_PAIR || type_tag(value.type) == TAG_FLOAT_PAIR)
         refuse_stored_float(l, op_name(op), type_tag(to) == TAG_FLOAT_PAIR ? to : value.type);
     if (held_type(to) == held_type(value.type)) return (LlvmValue){to, value.ref};
-    return (LlvmValue){to,
-                       build_node(&l->b, op, promises & ~(uint32_t)MAY_REASSOCIATE, held_type(to), value.ref, 0, 0)};
+    return (LlvmValue){to, llvm_emit(l, op, promises & ~(uint32_t)MAY_REASSOCIATE, held_type(to), value.ref, 0, 0)};
 }
 
 static LlvmValue resize_address(Lowering *l, LlvmValue value, LlvmType to) {
@@ -181,15 +172,14 @@ LlvmValue llvm_extract_element(Lowering *l, LlvmValue vector, LlvmValue index) {
     const Ref lane = lane_index(l, "extractelement", vector.type, index);
     const LlvmType type = llvm_lane(vector.type);
     if (!lane) return llvm_undef(l, type);
-    return (LlvmValue){type, build_node(&l->b, OP_EXTRACT, 0, held_type(type), vector.ref, lane, 0)};
+    return (LlvmValue){type, llvm_emit(l, OP_EXTRACT, 0, held_type(type), vector.ref, lane, 0)};
 }
 
 LlvmValue llvm_insert_element(Lowering *l, LlvmValue vector, LlvmValue element, LlvmValue index) {
     const Ref lane = lane_index(l, "insertelement", vector.type, index);
     llvm_expect_type(l, llvm_lane(vector.type), element.type);
     if (!lane) return llvm_undef(l, vector.type);
-    return (LlvmValue){vector.type,
-                       build_node(&l->b, OP_INSERT, 0, held_type(vector.type), vector.ref, element.ref, lane)};
+    return (LlvmValue){vector.type, llvm_emit(l, OP_INSERT, 0, held_type(vector.type), vector.ref, element.ref, lane)};
 }
 
 static int32_t mirrored_source(int32_t lane, int32_t lanes) {

@@ -169,7 +169,7 @@ static LlvmValue parse_compound_constant(Parser *p, LlvmType type) {
     return parse_vector(p, type);
 }
 
-LlvmValue parse_constant(Parser *p, LlvmType type) {
+__attribute__((noinline)) static LlvmValue parse_any_constant(Parser *p, LlvmType type) {
     Builder *b = &p->l.b;
     const Position position = lex_position(&p->lex), blamed = p->l.position;
     if (type == TYPE_VOID) lex_fail(&p->lex, ERROR_INVALID, "a value cannot have the type 'void'");
@@ -189,6 +189,18 @@ LlvmValue parse_constant(Parser *p, LlvmType type) {
     p->l.position = blamed;
     parser_ascend(p);
     return value;
+}
+
+// Most constants are small integers.
+LlvmValue parse_constant(Parser *p, LlvmType type) {
+    const char *digits = p->lex.at + (*p->lex.at == '-');
+    uint32_t number = 0;
+    const char *end = digits + read_short_number(digits, &number);
+    const bool is_word = type == TYPE_I32 || type == TYPE_I64 || type == TYPE_I8 || type == TYPE_I16;
+    if (!is_word || end == digits || char_is(*end, CHAR_IN_NAME)) return parse_any_constant(p, type);
+    const uint64_t bits = (digits == p->lex.at ? number : 0 - (uint64_t)number) & low_mask(lane_bits(type));
+    lex_move_to(&p->lex, end);
+    return (LlvmValue){type, llvm_emit(&p->l, OP_CONST, 0, type, (uint32_t)bits, (uint32_t)(bits >> 32), 0)};
 }
 
 LlvmValue parse_typed_constant(Parser *p) { return parse_constant(p, parse_type(p)); }

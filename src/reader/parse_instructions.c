@@ -5,21 +5,28 @@ typedef ARRAY(LlvmValue) ValueArray;
 
 static const LlvmValue no_value = {TYPE_VOID, NO_REF};
 
-uint32_t parse_promises(Parser *p) {
+static uint32_t parse_any_promises(Lexer *lex) {
     uint32_t promises = 0;
-    // Most often a type follows at once, and these start no promise but `inbounds`.
-    while (*p->lex.at != 'p' && !is_digit(p->lex.at[1])) {
-        const Word word = lex_take_class(&p->lex, WORD_IS_PROMISE);
+    if (lex_take_text(lex, "inbounds") && is_digit(lex->at[1])) return 0;
+    if (lex_take_exactly(lex, "nuw ")) promises |= NO_UNSIGNED_WRAP;
+    if (lex_take_exactly(lex, "nsw ")) promises |= NO_SIGNED_WRAP;
+    while (!is_digit(lex->at[1])) {
+        const Word word = lex_take_class(lex, WORD_IS_PROMISE);
         if (!word) break;
         promises |= word_value(word);
     }
     return promises;
 }
 
+// Most often a type follows at once.
+uint32_t parse_promises(Parser *p) {
+    return *p->lex.at == 'p' || is_digit(p->lex.at[1]) ? 0 : parse_any_promises(&p->lex);
+}
+
 // Takes a comma, unless metadata follows it.
 static bool take_operand_comma(Parser *p) {
     const char *comma = p->lex.at;
-    if (!lex_take(&p->lex, ',')) return false;
+    if (starts_with(comma, ", !") || !lex_take(&p->lex, ',')) return false;
     if (*p->lex.at != '!') return true;
     p->lex.at = comma;
     return false;
@@ -175,6 +182,7 @@ static MemoryOrder parse_order(Parser *p) {
 }
 
 static uint32_t parse_trailing_alignment(Parser *p) {
+    if (lex_take_exactly(&p->lex, ", align ")) return parse_alignment(p);
     if (!take_operand_comma(p)) return 0;
     if (!lex_take_text(&p->lex, "align")) lex_fail_expected(&p->lex, "'align' or metadata");
     return parse_alignment(p);
@@ -255,7 +263,7 @@ static LlvmValue parse_phi(Parser *p) {
     do {
         lex_expect(&p->lex, '[');
         const Ref code = l->b.fn->nodes.count;
-        const LlvmValue value = parse_value(p, type);
+        const LlvmValue value = parse_phi_input(p, type);
         lex_expect(&p->lex, ',');
         parser_blame_here(p);
         llvm_phi_input(l, l->state.block, phi, parse_block_name(p), value, code);
@@ -347,7 +355,12 @@ static void parse_attachments(Parser *p) {
     Lexer *lex = &p->lex;
     const Function *fn = p->l.b.fn;
     while (lex_take(lex, ',')) {
-        const bool is_weights = !memcmp(lex->at, "!prof !", 7) && is_digit(lex->at[7]);
+        const bool is_weights = starts_with(lex->at, "!prof !") && is_digit(lex->at[7]);
+        const char *kind_end = end_of_name(lex->at + 1);
+        if (!is_weights && *lex->at == '!' && starts_with(kind_end, " !") && is_digit(kind_end[2])) {
+            lex_move_to(lex, end_of_name(kind_end + 3));
+            continue;
+        }
         lex_skip_metadata(lex);
         if (is_weights && ARRAY_LAST(fn->nodes).op == OP_BRANCH &&
             fn->blocks.items[p->l.state.block].last == fn->nodes.count - 1) {
@@ -365,7 +378,7 @@ static void skip_debug_records(Lexer *lex) {
         if (memcmp(lex->at, "#dbg_", 5) != 0) lex_fail_expected(lex, "an instruction");
         lex_move_to(lex, end_of_name(lex->at + 1));
         if (*lex->at != '(') lex_fail_expected(lex, "'('");
-        lex_skip_group(lex);
+        lex_skip_debug_record(lex);
     }
 }
 
@@ -373,8 +386,7 @@ static void parse_instruction(Parser *p) {
     skip_debug_records(&p->lex);
     const Position start = lex_position(&p->lex);
     const bool is_named = *p->lex.at == '%';
-    const uint32_t local = is_named ? parse_defined_name(p) : 0;
-    if (is_named) lex_expect(&p->lex, '=');
+    const uint32_t local = is_named ? parse_result_name(p) : 0;
     const Position position = lex_position(&p->lex);
     p->l.position = position;
     const LlvmValue value = parse_operation(p);

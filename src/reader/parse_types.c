@@ -154,7 +154,7 @@ static LlvmType parse_type_suffixes(Parser *p, LlvmType type, const char *start)
     }
 }
 
-LlvmType parse_type(Parser *p) {
+__attribute__((noinline)) static LlvmType parse_any_type(Parser *p) {
     const char *start = p->lex.at;
     LlvmType type = p->l.pointer;
     if (*start == 'i') {
@@ -166,8 +166,54 @@ LlvmType parse_type(Parser *p) {
     } else if (!lex_take_text(&p->lex, "ptr")) {
         type = *start == '%' ? parse_named_type(p) : parse_type_word(p);
     }
-    const char next = *p->lex.at;
-    return next == '*' || next == '(' || next == 'a' ? parse_type_suffixes(p, type, start) : type;
+    return char_is(*p->lex.at, CHAR_STARTS_SUFFIX) ? parse_type_suffixes(p, type, start) : type;
+}
+
+// Reads `ptr`, a float or an integer of the usual widths, and returns where it ends; null for any other text.
+// Which one comes next is hard to predict, so this uses a table and not branches.
+static inline const char *read_common_scalar(const Parser *p, const char *at, LlvmType *type) {
+#define SLOT(second, third) (((second) & 15) ^ ((third) == '6') << 2)
+#define COMMON(spelling, type)                                                                                         \
+    {                                                                                                                  \
+        spelling, (UINT64_C(1) << 8 * (sizeof(spelling) - 1)) - 1, sizeof(spelling) - 1, type                          \
+    }
+    static const struct {
+        char spelling[8];
+        uint64_t mask;
+        uint32_t length;
+        LlvmType type; // void for `ptr`
+    } scalars[16] = {[SLOT('1', ' ')] = COMMON("i1", TYPE_I1),     [SLOT('8', ' ')] = COMMON("i8", TYPE_I8),
+                     [SLOT('1', '6')] = COMMON("i16", TYPE_I16),   [SLOT('3', '2')] = COMMON("i32", TYPE_I32),
+                     [SLOT('6', '4')] = COMMON("i64", TYPE_I64),   [SLOT('t', 'r')] = COMMON("ptr", TYPE_VOID),
+                     [SLOT('l', 'o')] = COMMON("float", TYPE_F32), [SLOT('o', 'u')] = COMMON("double", TYPE_F64)};
+    const int slot = SLOT(at[1], at[2]);
+#undef COMMON
+#undef SLOT
+    if (!scalars[slot].length || (load_chars(at) & scalars[slot].mask) != load_chars(scalars[slot].spelling))
+        return NULL;
+    *type = scalars[slot].type | (p->l.pointer & (0U - !scalars[slot].type));
+    return at + scalars[slot].length;
+}
+
+static inline const char *read_common_vector(const Parser *p, const char *at, LlvmType *type) {
+    uint32_t lanes = 0;
+    const uint32_t digits = read_short_number(at + 1, &lanes);
+    if (!digits || !lanes || lanes > MAX_LANES || !starts_with(at + 1 + digits, " x ")) return NULL;
+    const char *end = read_common_scalar(p, at + digits + strlen("< x "), type);
+    if (!end || *end != '>') return NULL;
+    *type = llvm_vector(*type, lanes);
+    return end + 1;
+}
+
+// The common types are taken by a short way if what follows them cannot be a suffix.
+LlvmType parse_type(Parser *p) {
+    LlvmType type = TYPE_VOID;
+    const char *at = p->lex.at, *end = *at == '<' ? read_common_vector(p, at, &type) : read_common_scalar(p, at, &type);
+    if (!end) return parse_any_type(p);
+    const char *next = end + (*end == ' ');
+    if (char_is(*end, CHAR_IN_NAME) || char_is(*next, CHAR_BLANK | CHAR_STARTS_SUFFIX)) return parse_any_type(p);
+    p->lex.at = next;
+    return type;
 }
 
 LlvmType parse_attributed_type(Parser *p, ParamAttributes *attributes) {

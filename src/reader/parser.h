@@ -121,14 +121,25 @@ LlvmValue parse_shuffle_mask(Parser *p, LlvmValue x, LlvmValue y);
 // parse_locals.c
 
 LlvmValue parse_value(Parser *p, LlvmType type);
-LlvmValue parse_typed_value(Parser *p);
+static inline LlvmValue parse_typed_value(Parser *p) { return parse_value(p, parse_type(p)); }
+LlvmValue parse_phi_input(Parser *p, LlvmType type);
 BlockId parse_block_name(Parser *p);
 BlockId parse_label(Parser *p);
 
-// These two return an index into the locals. The first reads a name at the place that defines it.
+// These three return an index into the locals. The first reads a name at the place that defines it, and the second
+// the `=` after it too.
 uint32_t parse_defined_name(Parser *p);
+uint32_t parse_result_name(Parser *p);
 uint32_t next_unnamed_local(Parser *p);
-void define_local(Parser *p, uint32_t local, LlvmValue value, Position position);
+
+void settle_earlier_uses(Parser *p, const Local *local, LlvmValue value, Position position);
+
+static inline void define_local(Parser *p, uint32_t index, LlvmValue value, Position position) {
+    Local *local = &p->locals.all.items[index];
+    if (local->value.type != TYPE_VOID) settle_earlier_uses(p, local, value, position);
+    local->value = value;
+    local->is_defined = true;
+}
 
 // Begins the block that the local names. The entry block is open already.
 void define_block(Parser *p, uint32_t local, bool is_entry);

@@ -177,7 +177,7 @@ define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
 
 define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
   call void @llvm.va_start.p0(ptr %p)
-; ^ this instruction is in a function that is not variadic
+;           ^ 'llvm.va_start.p0' is called in a function that is not variadic
   ret void
 }
 
