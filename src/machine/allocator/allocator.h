@@ -75,7 +75,8 @@ typedef struct {
     Holdings on_entry, on_exit;
     uint32_t exit_index;   // of its first branch, in the allocated code
     RegSet needed;         // registers whose values on entry are read
-    RegSet needed_on_exit; // likewise on leaving
+    RegSet newly_needed;   // those of them that its predecessors have yet to hear of
+    RegSet needed_on_exit; // registers whose values on leaving are read
     RegSet untouched;      // registers that it has not written
 } BlockState;
 

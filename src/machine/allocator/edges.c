@@ -23,11 +23,23 @@ static void need(BlockState *state, uint32_t bank, uint64_t registers) {
     state->needed_on_exit.banks[bank] |= registers;
     registers &= state->untouched.banks[bank] & ~state->needed.banks[bank];
     state->needed.banks[bank] |= registers;
+    state->newly_needed.banks[bank] |= registers;
     state->needs_changed |= registers != 0;
 }
 
-static void need_value(BlockState *state, const Lifetime *value) {
-    if (value->reg != NO_REG) need(state, value->bank, reg_span(value->reg, value->units));
+static void need_value(const Allocator *a, BlockState *state, Vreg vreg) {
+    for (const Holding *h = state->on_exit.items; h < state->on_exit.items + state->on_exit.count; h++) {
+        if (h->vreg != vreg) continue;
+        need(state, reg_bank(h->reg), reg_span(h->reg, a->values[vreg].units));
+        return;
+    }
+}
+
+static void need_arguments(const Allocator *a, BlockId id) {
+    const InstArray *insts = &a->mf->blocks.items[id].insts;
+    if (!insts->count || ARRAY_LAST(*insts).opcode != MI_JUMP) return;
+    for (uint32_t i = 0; i < ARRAY_LAST(*insts).operand_count; i++)
+        need_value(a, &a->blocks[id], ARRAY_LAST(*insts).operands[i].vreg);
 }
 
 static void note_evictions_into(Allocator *a, BlockId to) {
@@ -42,28 +54,24 @@ static void note_evictions_into(Allocator *a, BlockId to) {
     forget(a, a->blocks[to].on_entry);
 }
 
-static void pass_needs_back(Allocator *a, BlockId from, BlockId to) {
+static void pass_needs_back(Allocator *a, BlockId from, BlockId to, RegSet needs) {
     BlockState *source = &a->blocks[from];
-    const BlockState *target = &a->blocks[to];
+    const Holdings entry = a->blocks[to].on_entry;
     if (!is_join(&a->mf->blocks.items[to])) {
-        for (uint32_t bank = 0; bank < BANK_COUNT; bank++) need(source, bank, target->needed.banks[bank]);
+        for (uint32_t bank = 0; bank < BANK_COUNT; bank++) need(source, bank, needs.banks[bank]);
         return;
     }
-    locate(a, source->on_exit);
-    for (const Holding *h = target->on_entry.items; h < target->on_entry.items + target->on_entry.count; h++) {
+    for (const Holding *h = entry.items; h < entry.items + entry.count; h++) {
         const Lifetime *value = &a->values[h->vreg];
-        if (value->block != to && is_needed(target, h->reg, value->units)) need_value(source, value);
+        if (needs.banks[value->bank] & reg_span(h->reg, value->units) && value->block != to)
+            need_value(a, source, h->vreg);
     }
-    const MachineInst *jump = &ARRAY_LAST(a->mf->blocks.items[from].insts);
-    for (uint32_t i = 0; i < jump->operand_count; i++)
-        if (jump->operands[i].vreg) need_value(source, &a->values[jump->operands[i].vreg]);
-    forget(a, source->on_exit);
 }
 
 static void find_needed_registers(Allocator *a) {
     const uint32_t count = a->mf->blocks.count;
     for (BlockId id = 0; id < count; id++) {
-        a->blocks[id].needs_changed = true;
+        need_arguments(a, id);
         if (is_join(&a->mf->blocks.items[id])) note_evictions_into(a, id);
     }
     for (const SpillSite *site = a->sites.items; site < a->sites.items + a->sites.count; site++) {
@@ -72,15 +80,21 @@ static void find_needed_registers(Allocator *a) {
             a->blocks[site->block].needed.banks[value->bank] |= reg_span(site->reg, value->units);
     }
     IndexArray pending = {0};
-    for (BlockId id = 0; id < count; id++) ARRAY_PUSH(a->arena, pending, id);
+    for (BlockId id = 0; id < count; id++) {
+        a->blocks[id].newly_needed = a->blocks[id].needed;
+        a->blocks[id].needs_changed = true;
+        ARRAY_PUSH(a->arena, pending, id);
+    }
     while (pending.count) {
         const BlockId to = pending.items[--pending.count];
         const IndexArray *predecessors = &a->mf->blocks.items[to].predecessors;
+        const RegSet needs = a->blocks[to].newly_needed;
+        a->blocks[to].newly_needed = (RegSet){{0}};
         a->blocks[to].needs_changed = false;
         for (uint32_t i = 0; i < predecessors->count; i++) {
             const BlockId from = predecessors->items[i];
             const bool was_pending = a->blocks[from].needs_changed;
-            pass_needs_back(a, from, to);
+            pass_needs_back(a, from, to, needs);
             if (!was_pending && a->blocks[from].needs_changed) ARRAY_PUSH(a->arena, pending, from);
         }
     }

@@ -191,12 +191,40 @@ static bool propagate_liveness(Allocator *a) {
             for (size_t w = 0; w < words; w++) out[w] |= a->live_in[successors->items[i] * words + w];
         const uint32_t earlier = a->blocks[id].first_global;
         for (uint32_t w = 0; w * 64 < earlier; w++) {
-            const uint64_t added = out[w] & low_mask(earlier - w * 64) & ~in[w];
+            const uint64_t added = out[w] & ~in[w] & (w < earlier / 64 ? UINT64_MAX : low_mask(earlier % 64));
             in[w] |= added;
             changed |= added != 0;
         }
     }
     return changed;
+}
+
+// Whether every backward edge leads to the header of a natural loop around it.
+static bool is_reducible(const MachineFunction *mf) {
+    const MachineBlock *blocks = mf->blocks.items;
+    for (BlockId id = 0; id < mf->blocks.count; id++) {
+        for (uint32_t i = 0; i < blocks[id].successors.count; i++) {
+            const BlockId to = blocks[id].successors.items[i];
+            BlockId loop = blocks[id].loop;
+            while (loop != NO_BLOCK && loop > to) loop = blocks[loop].outer_loop;
+            if (to <= id && loop != to) return false;
+        }
+    }
+    return true;
+}
+
+// What is live into a natural loop is live all through it.
+static void spread_through_loops(Allocator *a) {
+    const size_t words = a->live_words;
+    for (BlockId id = 0; id < a->mf->blocks.count; id++) {
+        const MachineBlock *block = &a->mf->blocks.items[id];
+        if (block->loop == NO_BLOCK) continue;
+        const BlockId around = block->loop == id && block->outer_loop != NO_BLOCK ? block->outer_loop : block->loop;
+        for (size_t w = 0; w < words; w++) {
+            a->live_in[id * words + w] |= a->live_in[around * words + w];
+            a->live_out[id * words + w] |= a->live_in[block->loop * words + w];
+        }
+    }
 }
 
 static void find_live_sets(Allocator *a, const Scan *scan, bool has_loops) {
@@ -210,8 +238,14 @@ static void find_live_sets(Allocator *a, const Scan *scan, bool has_loops) {
         const uint32_t bit = a->values[use.vreg].global - 1;
         a->live_in[(size_t)use.block * a->live_words + bit / 64] |= UINT64_C(1) << bit % 64;
     }
+    propagate_liveness(a);
+    if (!has_loops) return;
+    if (is_reducible(a->mf)) {
+        spread_through_loops(a);
+        return;
+    }
     for (uint32_t round = 0; round < MAX_LIVENESS_ROUNDS; round++)
-        if (!propagate_liveness(a) || !has_loops) return;
+        if (!propagate_liveness(a)) return;
     a->live_in = a->live_out = NULL;
 }
 
