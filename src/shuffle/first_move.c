@@ -184,7 +184,7 @@ void lower_upper_blocks(Search *search) {
 void cross_blocks(Search *search) {
     const Goal *goal = &search->goal;
     const uint32_t block = search->planner->block_bytes;
-    if (max_u32(goal->width, goal->read_width) < MASK_BYTES || !places_that_cross(goal, block)) return;
+    if (max_u32(goal->width, goal->read_width) < MASK_BYTES || !(goal->travel & block)) return;
     const Effort first = goal->source_count > 1 ? EFFORT_FULL : EFFORT_ONE_MOVE;
     for (uint32_t size = block; size >= 4; size /= 2) {
         if (size <= search->unit && goal->source_count == 1 && !goal->zeros) continue;
@@ -269,8 +269,8 @@ static void try_pairings(Search *search, const uint32_t *needs) {
 // For words, where they can be picked only within each half of a block, and cross between the halves only in pairs.
 void cross_word_halves(Search *search) {
     const Goal *goal = &search->goal;
-    if (!search->planner->picks_in_halves || search->unit != 2 || places_that_cross(goal, 16)) return;
-    const bool crosses = places_that_cross(goal, 8), is_plain = goal->source_count == 1 && !goal->zeros;
+    if (!search->planner->picks_in_halves || search->unit != 2 || goal->travel & 16) return;
+    const bool crosses = goal->travel & 8, is_plain = goal->source_count == 1 && !goal->zeros;
     if (!is_plain && search->planner->has_byte_table) return;
     if (is_plain && !crosses) {
         Route route;

@@ -55,7 +55,7 @@ static uint32_t bits_a_pick_keeps(const Move *move) { return (MASK_BYTES - move-
 static void match_pick(Search *search, const Option *option) {
     const Goal *goal = &search->goal;
     const Move *move = option->move;
-    if (goal->source_count != 1 || goal->zeros || places_that_cross(goal, bits_a_pick_keeps(move))) return;
+    if (goal->source_count != 1 || goal->zeros || goal->travel & bits_a_pick_keeps(move)) return;
     const Places even = (Places)repeat_bits(low_mask(move->span), 2U * move->span);
     const Places picked = move->variant == PICK_EVERYWHERE ? ~0U : move->variant == PICK_IN_EVEN_SPANS ? even : ~even;
     uint32_t parameter = PICK_IDENTITY;
@@ -67,7 +67,7 @@ static void match_pick(Search *search, const Option *option) {
 static bool has_one_source(const Goal *goal, Places places) {
     for (uint32_t k = 0; k < goal->source_count; k++)
         if (!(places & goal->wanted & ~goal->from[goal->sources[k]])) return true;
-    return false;
+    return !(places & goal->sourced);
 }
 
 // Each half of a span is picked straight from a source, or else from lanes that `arrangement` chooses.
@@ -80,7 +80,8 @@ static void try_pick_from_two(Search *search, const Option *option, uint32_t arr
     uint32_t parameter = 0;
     for (uint32_t k = 0; k < 2; k++) {
         const Places half = k ? ~low : low;
-        if (!(crossing & half) && has_one_source(goal, half) && find_fields(goal, option->move, half, &parameter)) {
+        if (!((crossing | goal->zeros) & half) && has_one_source(goal, half) &&
+            find_fields(goal, option->move, half, &parameter)) {
             FOR_EACH_PLACE(i, half & goal->sourced)
             operands[k].bytes[label_byte(goal->mask.bytes[i])] = goal->mask.bytes[i];
             continue;
@@ -132,7 +133,7 @@ static void match_table(Search *search, const Option *option) {
     const Move *move = option->move;
     const bool needs_zero_operand = goal->zeros && !(move->flags & CAN_ZERO);
     if (goal->source_count + needs_zero_operand != option->operand_count) return;
-    if (places_that_cross(goal, MASK_BYTES - move->span)) return;
+    if (goal->travel & (MASK_BYTES - move->span)) return;
     if (move->unit > 1 && goal_unit(goal) < move->unit) return;
     const Recipe *operands[MAX_SOURCES];
     ByteMask control = goal->mask;
@@ -193,20 +194,34 @@ static void try_parting(Search *search, Places side, Effort effort) {
     }
 }
 
+// Three places narrow the options down, and a masked comparison decides.
+static void match_listed(Search *search, Options *options) {
+    const Goal *goal = &search->goal;
+    const uint32_t first = trailing_zeros(goal->sourced), last = floor_log2(goal->sourced);
+    const uint32_t middle = trailing_zeros(goal->sourced & ~0U << (first + last) / 2);
+    const uint32_t places[] = {first, middle, last};
+    const OptionSet *sets[COUNT_OF(places)];
+    for (uint32_t k = 0; k < COUNT_OF(places); k++) {
+        if (!options->bringing[places[k]]) planner_index_place(search->planner, options, places[k]);
+        sets[k] = &options->bringing[places[k]][label_byte(goal->mask.bytes[places[k]])];
+    }
+    for (uint32_t word = 0; word < MAX_LISTED / 64; word++) {
+        for (uint64_t left = sets[0]->words[word] & sets[1]->words[word] & sets[2]->words[word]; left;
+             left &= left - 1) {
+            const Option *option = &options->listed.items[64 * word + trailing_zeros(left)];
+            uint64_t differences = 0;
+            for (uint32_t w = 0; w < MASK_WORDS; w++)
+                differences |= (option->pattern.words[w] ^ goal->mask.words[w]) & sourced_bytes(goal->mask.words[w]);
+            if (!(differences & in_each_byte(BYTE_ZERO | (MASK_BYTES - 1))) && has_one_source(goal, option->from_b) &&
+                has_one_source(goal, ~option->from_b & ~option->zeros))
+                try_listed(search, option, EFFORT_LEAF);
+        }
+    }
+}
+
 void match_one_move(Search *search) {
     const Goal *goal = &search->goal;
-    ByteMask significant;
-    for (uint32_t w = 0; w < MASK_WORDS; w++)
-        significant.words[w] = sourced_bytes(goal->mask.words[w]) & in_each_byte(BYTE_ZERO | (MASK_BYTES - 1));
-    const uint32_t first = trailing_zeros(goal->sourced) / 8;
-    const uint64_t first_word = goal->mask.words[first], first_significant = significant.words[first];
-    FOR_EACH_OPTION(option, search, listed) {
-        if ((option->pattern.words[first] ^ first_word) & first_significant) continue;
-        uint64_t differences = 0;
-        for (uint32_t w = 0; w < MASK_WORDS; w++)
-            differences |= (option->pattern.words[w] ^ goal->mask.words[w]) & significant.words[w];
-        if (!differences) try_listed(search, option, EFFORT_LEAF);
-    }
+    for (Options *options = search->narrowest; options <= search->widest; options++) match_listed(search, options);
     const bool stays = goal->in_place == goal->sourced;
     if (stays && goal->source_count + (goal->zeros != 0) == 2)
         try_parting(search, goal->zeros ? goal->zeros : goal->from[goal->sources[1]], EFFORT_LEAF);
@@ -216,10 +231,12 @@ void match_one_move(Search *search) {
         case SHAPE_PICK:
             if (option->operand_count == 1)
                 match_pick(search, option);
-            else if (goal->source_count <= 2 && !places_that_cross(goal, bits_a_pick_keeps(option->move)))
+            else if (goal->source_count <= 2 && !(goal->travel & bits_a_pick_keeps(option->move)))
                 try_pick_from_two(search, option, 0, EFFORT_LEAF);
             break;
-        case SHAPE_INSERT: try_lone_inserts(search, option, EFFORT_LEAF); break;
+        case SHAPE_INSERT:
+            if (goal->in_place || goal->zeros) try_lone_inserts(search, option, EFFORT_LEAF);
+            break;
         case SHAPE_TABLE:
             if (option->cost < search->limit) match_table(search, option);
             break;
@@ -273,6 +290,8 @@ static void end_with_insert(Search *search, const Option *option, Effort effort)
 void end_with_any_move(Search *search) {
     static const uint8_t arrangements[] = {0 | 2 << 2, 0 | 1 << 2, 2 | 3 << 2};
     const Goal *goal = &search->goal;
+    // Where blocks must be crossed, other strategies choose better first moves.
+    if (goal->source_count > 2 || (goal->width == MASK_BYTES && goal->travel & search->planner->block_bytes)) return;
     const bool has_few_lanes = search->unit * 4 >= goal->width && goal->width <= search->planner->block_bytes;
     for (Effort effort = EFFORT_ONE_MOVE; effort <= EFFORT_FULL; effort++) {
         if (effort == EFFORT_FULL && (!has_few_lanes || !is_worth(search, 3))) break;

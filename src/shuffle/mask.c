@@ -19,7 +19,7 @@ static Places nonzero_bytes(uint64_t word, uint32_t bits, uint32_t index) {
 
 void goal_init(Goal *goal, const ByteMask *mask) {
     Places special = ~0U, bit6 = ~0U, bit5 = 0, moved = 0;
-    uint64_t labels = 0;
+    uint64_t labels = 0, travel = 0;
     for (uint32_t w = 0; w < MASK_WORDS; w++) {
         const uint64_t word = mask->words[w];
         if (word == UINT64_MAX) continue;
@@ -28,7 +28,9 @@ void goal_init(Goal *goal, const ByteMask *mask) {
         bit5 |= top_bits(word << 2, w);
         moved |= nonzero_bytes(word ^ identity.words[w], MASK_BYTES - 1, w);
         labels |= word & sourced_bytes(word);
+        travel |= (word ^ identity.words[w]) & sourced_bytes(word);
     }
+    for (uint32_t shift = 32; shift >= 8; shift /= 2) travel |= travel >> shift;
     const Places sourced = ~special, zeros = special & ~bit6, wanted = sourced | zeros;
     *goal = (Goal){*mask,
                    wanted,
@@ -36,6 +38,7 @@ void goal_init(Goal *goal, const ByteMask *mask) {
                    sourced,
                    sourced & ~moved,
                    {sourced & ~bit6 & ~bit5, sourced & ~bit6 & bit5, sourced & bit6 & ~bit5, sourced & bit6 & bit5},
+                   .travel = travel & (MASK_BYTES - 1),
                    .width = wanted >> 16 ? 32 : 8U << (wanted >> 8 != 0),
                    .read_width = labels & in_each_byte(16) ? 32 : 8U << ((labels & in_each_byte(8)) != 0)};
     for (uint8_t source = 0; source < MAX_SOURCES; source++)

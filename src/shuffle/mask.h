@@ -28,6 +28,7 @@ typedef struct {
     Places from[MAX_SOURCES];
     uint8_t sources[MAX_SOURCES]; // those in use
     uint32_t source_count;
+    uint32_t travel;     // the bits in which some byte's number differs from that of its place
     uint32_t width;      // 8, 16 or 32: enough for the wanted places
     uint32_t read_width; // likewise for the bytes that it takes from its sources
 } Goal;

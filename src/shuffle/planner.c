@@ -7,6 +7,16 @@ enum { LOOP_DISCOUNT = 8 };
 // One register of zeros often serves several moves.
 enum { ZERO_COST = INSTRUCTION - 3 };
 
+// Two rows may say the same, as a shift by words does among those by bytes.
+static bool repeats_cheaper_option(const Options *options, const Option *option) {
+    for (const Option *other = options->listed.items; other < options->listed.items + options->listed.count; other++)
+        if (other->keeps[0] == option->keeps[0] && masks_equal(&other->pattern, &option->pattern) &&
+            other->move->flags == option->move->flags && other->cost <= option->cost &&
+            other->move->shape != SHAPE_PACK)
+            return true;
+    return false;
+}
+
 static void add_listed(ShufflePlanner *planner, Options *options, Option option) {
     const ParameterRange range = move_parameters(option.move, option.width);
     for (option.parameter = range.first; option.parameter < range.end; option.parameter += range.step) {
@@ -18,14 +28,9 @@ static void add_listed(ShufflePlanner *planner, Options *options, Option option)
         option.zeros = effect.zeros;
         option.granule = goal_unit(&effect);
         for (uint32_t k = 0; k < 2; k++) option.keeps[k] = bytes_read(&effect, k);
-        // Two rows may say the same, as a shift by words does among those by bytes.
-        bool is_new = true;
-        for (uint32_t k = 0; k < options->listed.count && is_new; k++) {
-            const Option *other = &options->listed.items[k];
-            is_new = !masks_equal(&other->pattern, &option.pattern) || other->move->flags != option.move->flags ||
-                     other->cost > option.cost || other->move->shape == SHAPE_PACK;
-        }
-        if (is_new) ARRAY_PUSH(planner->arena, options->listed, option);
+        if (options->listed.count == MAX_LISTED)
+            fail(planner->arena->errors, ERROR_INTERNAL, NO_POSITION, "too many moves");
+        if (!repeats_cheaper_option(options, &option)) ARRAY_PUSH(planner->arena, options->listed, option);
     }
 }
 
@@ -37,7 +42,7 @@ static bool adapt_move(const Target *target, Move *move, uint32_t width) {
 static void list_options(ShufflePlanner *planner, Options *options, uint32_t width) {
     const MoveSet *set = planner->target.arch->moves;
     options->is_ready = true;
-    ARRAY_RESERVE(planner->arena, options->listed, 1U);
+    ARRAY_RESERVE(planner->arena, options->listed, MAX_LISTED / 2U);
     ARRAY_RESERVE(planner->arena, options->computed, 1U);
     for (const Move *row = set->moves; row < set->moves + set->count; row++) {
         Move adapted = *row;
@@ -50,6 +55,15 @@ static void list_options(ShufflePlanner *planner, Options *options, uint32_t wid
         else
             ARRAY_PUSH(planner->arena, options->computed, option);
     }
+}
+
+void planner_index_place(ShufflePlanner *planner, Options *options, uint32_t place) {
+    OptionSet *sets = ARENA_ZEROED(planner->arena, OptionSet, MASK_BYTES);
+    for (uint32_t k = 0; k < options->listed.count; k++) {
+        const uint32_t origin = options->listed.items[k].pattern.bytes[place];
+        if (origin < BYTE_ZERO) sets[label_byte(origin)].words[k / 64] |= UINT64_C(1) << k % 64;
+    }
+    options->bringing[place] = sets;
 }
 
 void planner_prepare(ShufflePlanner *planner, uint32_t greatest_width) {
@@ -149,16 +163,25 @@ ByteMask *replay_plan(const Plan *plan, Arena *arena) {
     return values;
 }
 
-Plan plan_shuffle(ShufflePlanner *planner, const ByteMask *mask, Arena *arena) {
+static void check_plan(const Plan *plan, const ByteMask *mask, Arena *scratch) {
+    const ByteMask *result = &replay_plan(plan, scratch)[plan->result];
+    for (uint32_t w = 0; w < MASK_WORDS; w++)
+        if ((mask->words[w] ^ result->words[w]) & wanted_bytes(mask->words[w]))
+            fail(scratch->errors, ERROR_INTERNAL, NO_POSITION, "a shuffle's plan does not give its mask");
+}
+
+Plan plan_shuffle(ShufflePlanner *planner, const ByteMask *mask, Arena *scratch) {
     static const uint32_t sources[MAX_SOURCES] = {0, 1, 2, 3};
+    const uint32_t id = memo_number(planner, mask);
+    if (planner->memos.items[id].plan) return *planner->memos.items[id].plan;
     const Recipe *recipe = solve(planner, mask, EFFORT_FULL, NO_COST_LIMIT);
-    if (!recipe) fail(arena->errors, ERROR_INTERNAL, NO_POSITION, "no plan was found for a shuffle");
+    if (!recipe) fail(scratch->errors, ERROR_INTERNAL, NO_POSITION, "no plan was found for a shuffle");
     Plan plan = {.cost = recipe->cost};
-    plan.result = add_recipe(&plan, arena, recipe, sources);
-    if (!planner->target.checks_itself) return plan;
-    const ByteMask *result = &replay_plan(&plan, arena)[plan.result];
-    for (uint32_t i = 0; i < MASK_BYTES; i++)
-        if (mask->bytes[i] != BYTE_ANY && mask->bytes[i] != result->bytes[i])
-            fail(arena->errors, ERROR_INTERNAL, NO_POSITION, "a shuffle's plan gets byte %u wrong", i);
+    plan.result = add_recipe(&plan, scratch, recipe, sources);
+    check_plan(&plan, mask, scratch);
+    if (plan.steps.count)
+        plan.steps.items = arena_copy(planner->arena, plan.steps.items, plan.steps.count * sizeof(PlanStep));
+    plan.steps.capacity = plan.steps.count;
+    planner->memos.items[id].plan = arena_copy(planner->arena, &plan, sizeof plan);
     return plan;
 }

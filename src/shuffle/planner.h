@@ -27,8 +27,8 @@ ShufflePlanner *shuffle_planner(ShufflePlanner **known, Arena *arena, const Targ
 enum { NO_COST_LIMIT = 1 << 20 };
 uint32_t shuffle_cost(ShufflePlanner *planner, const ByteMask *mask, uint32_t limit);
 
-// If the target checks itself, the plan is replayed against the mask.
-Plan plan_shuffle(ShufflePlanner *planner, const ByteMask *mask, Arena *arena);
+// Each plan is replayed against its mask before it is first given out.
+Plan plan_shuffle(ShufflePlanner *planner, const ByteMask *mask, Arena *scratch);
 
 // What each value of the plan holds, in terms of the sources; BYTE_ANY where that is junk.
 ByteMask *replay_plan(const Plan *plan, Arena *arena);

@@ -1,8 +1,12 @@
 // The branch-and-bound search: remembers goals, orders the strategies, and prices their candidates.
 #include "shuffle/search.h"
 
-// Past either bound, only the strategies that completeness rests on are tried, and only until one succeeds.
-enum { MAX_DEPTH = 12, MAX_STEPS = 600 };
+// As a shuffle's search uses up its steps, strategies drop out. In the end only those that completeness rests on
+// are left, and they stop at their first success.
+enum { GUESSING = 250, REFINING = 1500, ESSENTIAL = UINT16_MAX, MAX_DEPTH = 12 };
+
+// From this cost on, a plan gives way only to a shorter one.
+enum { LONG_PLAN = 4 * INSTRUCTION - 4 };
 
 // Failure under a higher limit says only that the search was cut short.
 enum { HIGHEST_TRUSTED_LIMIT = 64 * INSTRUCTION };
@@ -14,25 +18,19 @@ enum { WAITING_COST = 1, DOUBLED_COST = 1, DESTROYING_COST = 1, MISPLACED_COST =
 typedef struct {
     void (*run)(Search *search);
     uint32_t least_instructions;
-    bool is_essential;
+    uint32_t steps; // it is tried until the search has taken this many
 } Strategy;
 
 // The earlier ones tend to find tight bounds quickly.
 static const Strategy strategies[] = {
-    {end_with_separating_move, 2, false},
-    {gather_then_permute, 2, false},
-    {cross_blocks, 2, false},
-    {lower_upper_blocks, 0, true},
-    {cross_word_halves, 2, true},
-    {widen_bytes, 2, true},
-    {end_with_any_move, 2, false},
-    {move_then_pick, 2, false},
-    {end_with_blend, 2, true},
-    {end_with_pack, 2, true},
-    {end_with_join, 0, true},
+    {end_with_separating_move, 2, REFINING}, {gather_then_permute, 2, REFINING}, {cross_blocks, 2, REFINING},
+    {lower_upper_blocks, 0, ESSENTIAL},      {cross_word_halves, 2, ESSENTIAL},  {widen_bytes, 2, ESSENTIAL},
+    {end_with_blend, 2, ESSENTIAL},          {end_with_pack, 2, ESSENTIAL},      {end_with_join, 0, ESSENTIAL},
+    {move_then_pick, 2, GUESSING},           {end_with_any_move, 2, GUESSING},
 };
 
 static void begin_search(Search *search, ShufflePlanner *planner, const ByteMask *mask, uint32_t limit) {
+    planner->steps += planner->steps < REFINING;
     search->planner = planner;
     search->limit = limit;
     goal_init(&search->goal, mask);
@@ -57,30 +55,33 @@ static void run_strategies(Search *search) {
     if (search->limit <= 2 * planner->cheapest) return;
     search->unit = goal_unit(&search->goal);
     planner->depth++;
-    planner->steps_left -= planner->steps_left > 0;
     for (const Strategy *strategy = strategies; strategy < strategies + COUNT_OF(strategies); strategy++) {
-        const bool is_hurried = planner->depth > MAX_DEPTH || planner->steps_left == 0;
-        if (is_hurried && (search->limit < first_limit || first_limit < HIGHEST_TRUSTED_LIMIT)) break;
-        if ((strategy->is_essential || !is_hurried) && is_worth(search, strategy->least_instructions))
-            strategy->run(search);
+        const uint32_t steps = planner->depth > MAX_DEPTH ? REFINING : planner->depth == 1 ? 0 : planner->steps;
+        if (steps >= REFINING && (search->limit < first_limit || first_limit < HIGHEST_TRUSTED_LIMIT)) break;
+        if (steps < strategy->steps && is_worth(search, strategy->least_instructions)) strategy->run(search);
     }
     planner->depth--;
 }
 
-static const Recipe *solve_fully(ShufflePlanner *planner, const ByteMask *mask, uint32_t limit) {
+uint32_t memo_number(ShufflePlanner *planner, const ByteMask *mask) {
     const uint32_t id = intern(&planner->goals, planner->arena, mask, sizeof *mask);
     if (id == planner->memos.count) ARRAY_PUSH(planner->arena, planner->memos, (Memo){0});
+    return id;
+}
+
+static const Recipe *solve_fully(ShufflePlanner *planner, const ByteMask *mask, uint32_t limit) {
+    const uint32_t id = memo_number(planner, mask);
     const Memo memo = planner->memos.items[id];
     if (memo.best) return memo.best->cost < limit ? memo.best : NULL;
     if (memo.is_open || limit <= memo.nothing_below) return NULL;
-    if (planner->depth == 0) planner->steps_left = MAX_STEPS;
+    if (planner->depth == 0) planner->steps = 0;
 
     planner->memos.items[id].is_open = true;
     Search search;
     begin_search(&search, planner, mask, limit);
     run_strategies(&search);
     const Recipe *best = end_search(&search, limit);
-    planner->memos.items[id] = (Memo){best, min_u32(limit, HIGHEST_TRUSTED_LIMIT), false};
+    planner->memos.items[id] = (Memo){best, NULL, min_u32(limit, HIGHEST_TRUSTED_LIMIT), false};
     return best;
 }
 
@@ -140,7 +141,7 @@ static void add_operands(Recipe *recipe, const Recipe *const *operands, uint32_t
 
 static void consider(Search *search, const Recipe *recipe) {
     if (recipe->cost >= search->limit) return;
-    search->limit = recipe->cost;
+    search->limit = recipe->cost - (recipe->cost >= LONG_PLAN ? INSTRUCTION / 2 : 0);
     search->best = *recipe;
 }
 

@@ -16,8 +16,17 @@ typedef struct {
     const Move *move;
 } Option;
 
+enum { MAX_LISTED = 192 };
+
+// A bit for each listed option.
+typedef struct {
+    uint64_t words[MAX_LISTED / 64];
+} OptionSet;
+
 typedef struct {
     ARRAY(Option) listed, computed;
+    // By place and byte: the listed options that bring that byte of an operand there. Filled in when first needed.
+    const OptionSet *bringing[MASK_BYTES];
     bool is_ready;
 } Options;
 
@@ -41,6 +50,7 @@ struct Recipe {
 
 typedef struct {
     const Recipe *best;
+    const Plan *plan;       // once one has been asked for
     uint32_t nothing_below; // a search under this limit has failed
     bool is_open;           // it is being searched
 } Memo;
@@ -58,7 +68,8 @@ struct ShufflePlanner {
     Recipe leaves[SATISFIED_BY_NOTHING];
     Interner goals;
     ARRAY(Memo) memos; // by the goal's number
-    uint32_t depth, steps_left;
+    uint32_t depth;
+    uint32_t steps; // goals looked at for the present shuffle
 };
 
 // How hard a goal is searched.
@@ -67,9 +78,9 @@ typedef enum { EFFORT_LEAF, EFFORT_ONE_MOVE, EFFORT_FULL } Effort;
 typedef struct {
     ShufflePlanner *planner;
     Goal goal;
-    const Options *narrowest, *widest; // the moves that can help
-    uint32_t unit;                     // goal_unit(), once strategies are tried
-    uint32_t limit;                    // only what is cheaper is of interest
+    Options *narrowest, *widest; // the moves that can help
+    uint32_t unit;               // goal_unit(), once strategies are tried
+    uint32_t limit;              // only what is cheaper is of interest
     Recipe best;
 } Search;
 
@@ -82,10 +93,15 @@ typedef struct {
 // Lists the options up to this width, unless that has been done.
 void planner_prepare(ShufflePlanner *planner, uint32_t greatest_width);
 
+void planner_index_place(ShufflePlanner *planner, Options *options, uint32_t place);
+
 #define FOR_EACH_OPTION(option, search, kind)                                                                          \
     for (const Options *option##s = (search)->narrowest; option##s <= (search)->widest; option##s++)                   \
         for (const Option *option = option##s->kind.items, *option##_end = option + option##s->kind.count;             \
              option < option##_end; option++)
+
+// The index of the mask's Memo, which starts blank.
+uint32_t memo_number(ShufflePlanner *planner, const ByteMask *mask);
 
 // The best recipe that costs less than `limit`, or null.
 const Recipe *solve(ShufflePlanner *planner, const ByteMask *mask, Effort effort, uint32_t limit);
