@@ -19,10 +19,11 @@ bool armv7_is_native(const Target *target, const Function *fn, const Node *node)
 Arg armv7_select(Selector *s, Ref ref);
 void armv7_branch(Selector *s, Ref condition, BlockId taken);
 void armv7_jump_through_table(Selector *s, Ref index, uint32_t table);
-ArmClass armv7_class_of(Type type);
+RegClassId armv7_class_of(Type type);
 
 void armv7_improve(MachineFunction *mf);
 void armv7_finish(MachineFunction *mf);
+void armv7_predicate(MachineFunction *mf);
 void armv7_place_literals(MachineFunction *mf);
 uint32_t armv7_unwind_opcodes(const MachineFunction *mf, uint8_t opcodes[MAX_UNWIND_OPCODES]);
 

@@ -62,11 +62,11 @@ static ArmCondition compare_integers(Selector *s, uint32_t predicate, Ref x, Ref
 static ArmCondition compare_with_bound(Selector *s, uint32_t predicate, Ref x, Ref y) {
     const uint32_t bound = arg_of(s->fn, y, 0);
     if (op_of(s->fn, y) != OP_CONST || icmp_is_equality(predicate) || armv7_is_immediate(bound) ||
-        armv7_is_immediate(-bound))
+        armv7_is_immediate(0U - bound))
         return compare_integers(s, predicate, x, y);
     const uint32_t order = icmp_as_signed(predicate),
                    other = order == ICMP_SGT || order == ICMP_SLE ? bound + 1 : bound - 1;
-    if (other == 0x80000000 || (!armv7_is_immediate(other) && !armv7_is_immediate(-other)))
+    if (other == 0x80000000 || (!armv7_is_immediate(other) && !armv7_is_immediate(0U - other)))
         return compare_integers(s, predicate, x, y);
     ARM_EMIT(s, ARM_CMP, TYPE_I32, arg_value(x), arg_imm(other));
     return integer_condition(icmp_negated(icmp_swapped(predicate)));

@@ -17,7 +17,7 @@ typedef struct {
 static void add_operand(Draft *d, Operand operand) { d->operands[d->inst.operand_count++] = operand; }
 static bool is_upper(Arg arg) { return arg.kind == ARG_REG && arg.value & UPPER_HALF; }
 
-ArmClass armv7_class_of(Type type) {
+RegClassId armv7_class_of(Type type) {
     if (is_vector(type)) return armv7_is_quad(type) ? ARM_CLASS_Q : ARM_CLASS_D;
     return type == TYPE_F32 ? ARM_CLASS_LOW_D : type == TYPE_F64 ? ARM_CLASS_D : ARM_CLASS_CORE;
 }
@@ -28,13 +28,13 @@ Arg armv7_upper(Selector *s, Arg quad) { return (Arg){ARG_REG, select_register(s
 static Arg as_half(Selector *s, Arg arg) {
     if (arg.kind != ARG_VALUE) return arg;
     const Node *node = node_at(s->fn, (Ref)arg.value);
-    while (node->op == OP_BITCAST && is_vector(type_of(s->fn, node->args[0]))) node = node_at(s->fn, node->args[0]);
+    while (node->op == OP_BITCAST && type_of(s->fn, node->args[0]) != TYPE_I32) node = node_at(s->fn, node->args[0]);
     const bool is_half = node->op == OP_SLICE && node->args[1] * lane_bytes(node->type) == 8;
     const bool is_double = node->op == OP_EXTRACT && node->type == TYPE_F64 && is_const_equal(s->fn, node->args[1], 1);
     return is_half || is_double ? armv7_upper(s, arg_value(node->args[0])) : arg;
 }
 
-Operand armv7_use(Selector *s, Arg arg, ArmClass reg_class) {
+Operand armv7_use(Selector *s, Arg arg, RegClassId reg_class) {
     if (arg.kind == ARG_NONE || (arg.kind == ARG_VALUE && op_of(s->fn, (Ref)arg.value) == OP_UNDEF))
         return use_operand(NO_VREG, reg_class);
     if (arg.kind == ARG_REG)
@@ -67,7 +67,7 @@ Arg armv7_settle(Selector *s, Type type, Arg arg) {
     return arg_reg(result);
 }
 
-static ArmClass class_of_operand(const ArmForm *form, ArmOperand operand, Type type) {
+static RegClassId class_of_operand(const ArmForm *form, ArmOperand operand, Type type) {
     const ArmShape shape = operand.shape;
     switch (shape) {
     case SHAPE_CORE: return ARM_CLASS_CORE;
@@ -86,7 +86,7 @@ static ArmClass class_of_operand(const ArmForm *form, ArmOperand operand, Type t
     }
 }
 
-static Operand vector_use(Selector *s, Arg arg, ArmClass reg_class) {
+static Operand vector_use(Selector *s, Arg arg, RegClassId reg_class) {
     if (!armv7_is_quad_class(reg_class)) return armv7_use(s, as_half(s, arg), reg_class);
     return armv7_use(s, armv7_settle(s, TYPE_F64, arg), reg_class);
 }
@@ -233,7 +233,7 @@ static void add_address(Draft *d, ArmExtra extra, Arg address) {
     d->inst.place.offset = parts.offset;
 }
 
-static Vreg add_def(Draft *d, ArmOperand operand, ArmClass reg_class) {
+static Vreg add_def(Draft *d, ArmOperand operand, RegClassId reg_class) {
     Type type = d->inst.type;
     if (reg_class == ARM_CLASS_CORE)
         type = TYPE_I32;
@@ -260,7 +260,7 @@ Arg armv7_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_
     Draft d = {s, {.type = type, .opcode = (uint16_t)opcode, .latency = row->latency}, {{0}}};
     Arg result = arg_done(), *next = ordered, *last = ordered + (count ? count - 1 : 0);
     for (const ArmOperand *operand = form->operands; operand->shape != SHAPE_NONE; operand++) {
-        const ArmClass reg_class = class_of_operand(form, *operand, type);
+        const RegClassId reg_class = class_of_operand(form, *operand, type);
         if (operand->flags & OPERAND_DEF) {
             const Vreg vreg = add_def(&d, *operand, reg_class);
             if (result.kind == ARG_DONE) result = arg_reg(vreg);

@@ -9,7 +9,7 @@
 
 static inline MachineInst *armv7_last(Selector *s) { return &ARRAY_LAST(s->insts); }
 
-Operand armv7_use(Selector *s, Arg arg, ArmClass reg_class);
+Operand armv7_use(Selector *s, Arg arg, RegClassId reg_class);
 
 // Whether a flexible operand can hold this value's work: it is a small constant, or a shift.
 bool armv7_is_flexible(const Selector *s, Ref ref);

@@ -203,6 +203,7 @@ void armv7_finish(MachineFunction *mf) {
         l = lay_out(mf);
     }
     frame_finish(mf, &hooks, &l);
+    armv7_predicate(mf);
     armv7_place_literals(mf);
 }
 

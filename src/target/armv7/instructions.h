@@ -172,7 +172,7 @@ typedef struct {
     uint8_t latency;
 } ArmRow;
 
-extern const ArmRow armv7_rows[ARM_OPCODE_END - MI_FIRST_TARGET_OPCODE];
+extern const ArmRow armv7_rows[];
 extern const ArmForm armv7_forms[ARM_FORM_COUNT];
 
 static inline const ArmRow *armv7_row(uint32_t opcode) { return &armv7_rows[opcode - MI_FIRST_TARGET_OPCODE]; }

@@ -108,10 +108,20 @@ static bool has_rearranged_operand(const Function *fn, const Node *node) {
     return false;
 }
 
+static Ref half_at_source(Builder *b, Ref x, uint32_t lane) {
+    const Node node = *node_at(b->fn, x);
+    if (node.op == OP_SPLAT_LANE) return build_slice(b, node.args[0], node.args[1], 1);
+    if (node.op != OP_SHUFFLE || shuffle_mask(b->fn, &node)[lane] < 0) return build_slice(b, x, lane, 1);
+    const uint32_t source = (uint32_t)shuffle_mask(b->fn, &node)[lane],
+                   first = lane_count(type_of(b->fn, node.args[0]));
+    return source < first ? build_slice(b, node.args[0], source, 1) : build_slice(b, node.args[1], source - first, 1);
+}
+
 static Ref by_halves(Builder *b, const Node *whole) {
     const Node node = *whole;
     Halves operands[3] = {0};
-    for (uint32_t i = 0; i < op_operand_count(node.op); i++) operands[i] = split_value(b, node.args[i]);
+    for (uint32_t i = 0; i < op_operand_count(node.op); i++)
+        operands[i] = (Halves){half_at_source(b, node.args[i], 0), half_at_source(b, node.args[i], 1)};
     const Type half = type_of(b->fn, operands[0].low);
     const Ref low = build_node(b, node.op, node.aux, half, operands[0].low, operands[1].low, operands[2].low);
     return build_concat(b, low,

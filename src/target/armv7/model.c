@@ -24,8 +24,6 @@ static const PhysReg vector_order[] = {FOUR_DOUBLES(16), FOUR_DOUBLES(20), FOUR_
                                        FOUR_DOUBLES(28), FOUR_DOUBLES(0),  FOUR_DOUBLES(4),
                                        FOUR_DOUBLES(8),  FOUR_DOUBLES(12), NO_REG};
 
-static RegClassId class_of(Type type) { return armv7_class_of(type); }
-
 // The epilogue of a tail call restores every other register that could hold the callee's address.
 static void constrain_call(Selector *s, MachineInst *call) {
     (void)s;
@@ -54,7 +52,7 @@ const MachineModel armv7_model = {
     .callee_saved = {{0xFF0, 0xFF00}},
     .callee_saved_vector_bytes = 16,
     .frame_pointer = R(ARM_FP),
-    .class_of = class_of,
+    .class_of = armv7_class_of,
     .select = armv7_select,
     .has_instruction = armv7_has_instruction,
     .emit = armv7_emit,

@@ -1,0 +1,37 @@
+// Turns a branch around a few finished instructions into a condition on each of them.
+#include "target/armv7/armv7.h"
+
+enum { MOST_PREDICATED = 4 };
+
+static bool can_predicate(const MachineInst *inst) {
+    if (inst->opcode == MI_JUMP) return true;
+    const ArmRow *row = armv7_row(inst->opcode);
+    if (inst->condition != ARM_ALWAYS || row->bits >> 28 || inst->opcode >= ARM_VAND) return false;
+    const bool calls = inst->opcode == ARM_BL || inst->opcode == ARM_BLX;
+    return !calls && !(row->flags & INST_WRITES_FLAGS) && row->latency < 10;
+}
+
+// Whether the block is short, and only entered by not taking the branch before it.
+static bool is_candidate(const MachineBlock *block) {
+    if (block->predecessors.count != 1 || block->insts.count == 0 || block->insts.count > MOST_PREDICATED) return false;
+    for (uint32_t i = 0; i < block->insts.count; i++)
+        if (!can_predicate(&block->insts.items[i])) return false;
+    return true;
+}
+
+void armv7_predicate(MachineFunction *mf) {
+    for (uint32_t rank = 0; rank + 2 < mf->layout.count; rank++) {
+        InstArray *before = &mf->blocks.items[mf->layout.items[rank]].insts;
+        MachineBlock *skipped = &mf->blocks.items[mf->layout.items[rank + 1]];
+        if (before->count == 0) continue;
+        const MachineInst branch = ARRAY_LAST(*before);
+        if (branch.opcode != ARM_B || branch.condition == ARM_ALWAYS || branch.place.kind != PLACE_BLOCK) continue;
+        if (branch.place.id != mf->layout.items[rank + 2] || !is_candidate(skipped)) continue;
+        before->count--;
+        for (MachineInst *inst = skipped->insts.items; inst < skipped->insts.items + skipped->insts.count; inst++) {
+            if (inst->opcode == MI_JUMP) inst->opcode = ARM_B;
+            inst->condition = branch.condition ^ 1;
+        }
+        rank++;
+    }
+}
