@@ -19,6 +19,7 @@ struct Builder {
     bool shares_nodes;    // whether an equal pure node of this block, or an equal free-floating one, is reused
     Ref *shared;          // the hash table for that
     uint32_t shared_capacity, shared_count;
+    uint32_t last_rule;       // the line of the rewrite rule that last gave a result
     IndexArray expected_uses; // by Ref: what the pass knows of how often a value will be used
 };
 

@@ -235,6 +235,23 @@ static bool uses_stack(const PlacedParts *placed) {
     return false;
 }
 
+// The callee may count on an argument's own alignment, which only an aligned frame can give it.
+static void align_frame_for(Builder *b, const PlacedParts *placed) {
+    const Abi *abi = b->target->arch->abi;
+    uint32_t alignment = abi->stack_alignment;
+    for (uint32_t i = 0; abi->realigns_stack && i < placed->placements.count; i++) {
+        const Placement *placement = &placed->placements.items[i];
+        const Param *param = placed->parts[placement->part].param;
+        if (placement->reg == NO_REG)
+            alignment = max_u32(alignment, max_u32(param->alignment, next_power_of_two(type_bytes(placement->type))));
+    }
+    if (alignment == abi->stack_alignment) return;
+    if (b->fn->flags & FUNCTION_HAS_DYNAMIC_STACK)
+        function_fail(b->fn, ERROR_UNSUPPORTED,
+                      "a stack argument aligned to %u bytes cannot be passed beside a dynamic alloca", alignment);
+    build_unary(b, OP_OPAQUE, build_new_slot(b, alignment, alignment));
+}
+
 void lower_entry(Legalizer *l) {
     Builder *b = &l->rewriter.builder;
     l->entry = lay_out(b, b->fn->signature);
@@ -246,6 +263,7 @@ void lower_entry(Legalizer *l) {
 
 void lower_call(Builder *b, const Node *call, Ref *results) {
     const CallLayout layout = lay_out(b, call->args[2]);
+    align_frame_for(b, &layout.params);
     InRegisters in = send(b, &layout.params, node_list(b->fn, call).items, OP_OUTGOING);
     if (layout.count_register != NO_REG)
         add_to_register(b, &in, build_const(b, TYPE_I32, layout.registers_used[BANK_VECTOR]), layout.count_register,

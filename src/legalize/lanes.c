@@ -90,14 +90,26 @@ typedef struct {
     uint32_t access; // of the whole vector
 } SpilledVector;
 
+static Ref earlier_copy(Builder *b, Ref vector) {
+    const Legalizer *l = legalizer_of(b);
+    for (uint32_t i = 0; i < COUNT_OF(l->copies); i++)
+        if (l->copies[i].vector == vector && l->copies[i].block == b->block) return l->copies[i].slot;
+    return NO_REF;
+}
+
 // Stores the vector, and finds a lane of it. A wild index stays within the slot.
-static SpilledVector spill_vector(Builder *b, Ref vector, Ref index) {
+static SpilledVector spill_vector(Builder *b, Ref vector, Ref index, bool stays_unchanged) {
     const Type type = type_of(b->fn, vector);
     const uint32_t lanes = lane_count(type),
                    alignment = min_u32(next_power_of_two(type_bytes(type)), b->target->arch->abi->stack_alignment);
-    SpilledVector spilled = {build_new_slot(b, next_power_of_two(type_bytes(type)), alignment), NO_REF,
-                             floor_log2(alignment)};
-    build_store(b, vector, spilled.slot, 0, spilled.access);
+    SpilledVector spilled = {stays_unchanged ? earlier_copy(b, vector) : NO_REF, NO_REF, floor_log2(alignment)};
+    if (spilled.slot == NO_REF) {
+        spilled.slot = build_new_slot(b, next_power_of_two(type_bytes(type)), alignment);
+        build_store(b, vector, spilled.slot, 0, spilled.access);
+        Legalizer *l = legalizer_of(b);
+        if (stays_unchanged)
+            l->copies[l->copy_count++ % COUNT_OF(l->copies)] = (VectorCopy){vector, spilled.slot, b->block};
+    }
     if (b->target->layout.big_endian) index = build_binary(b, OP_SUB, build_const(b, TYPE_I32, lanes - 1), index);
     index = build_cast(b, OP_ZEXT, word_type(b), build_with_const(b, OP_AND, index, next_power_of_two(lanes) - 1));
     spilled.lane = build_binary(b, OP_ADD, spilled.slot, build_with_const(b, OP_MUL, index, lane_bytes(type)));
@@ -106,13 +118,13 @@ static SpilledVector spill_vector(Builder *b, Ref vector, Ref index) {
 
 Ref extract_variable_lane(Builder *b, const Node *node) {
     const Type lane = lane_type(type_of(b->fn, node->args[0]));
-    const SpilledVector spilled = spill_vector(b, node->args[0], node->args[1]);
+    const SpilledVector spilled = spill_vector(b, node->args[0], node->args[1], true);
     return build_cast(b, OP_ZEXT, node->type, build_load(b, lane, spilled.lane, 0, floor_log2(type_bytes(lane))));
 }
 
 Ref insert_variable_lane(Builder *b, const Node *node) {
     const Type lane = lane_type(node->type);
-    const SpilledVector spilled = spill_vector(b, node->args[0], node->args[2]);
+    const SpilledVector spilled = spill_vector(b, node->args[0], node->args[2], false);
     build_store(b, build_cast(b, OP_TRUNC, lane, node->args[1]), spilled.lane, 0, floor_log2(type_bytes(lane)));
     return build_load(b, node->type, spilled.slot, 0, spilled.access);
 }

@@ -10,6 +10,12 @@
 #include "legalize/abi.h"
 #include "legalize/parts.h"
 
+// A vector that a block has stored in order to index it.
+typedef struct {
+    Ref vector, slot;
+    BlockId block;
+} VectorCopy;
+
 typedef struct {
     Rewriter rewriter; // first, like its Builder
     uint32_t depth;    // of transforms within transforms
@@ -18,6 +24,8 @@ typedef struct {
     Ref variadic_registers; // what the ABI saved of them
     Ref guard_slot;         // the stack protector's
     BlockId guard_failure;
+    VectorCopy copies[4]; // the latest
+    uint32_t copy_count;
 } Legalizer;
 
 static inline Legalizer *legalizer_of(Builder *b) { return (Legalizer *)b; }

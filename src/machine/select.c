@@ -80,21 +80,13 @@ static void put_in_order(Selector *s, InstArray *insts, uint32_t first_constant)
     }
 }
 
-static BlockId outside_all_loops(const Cfg *cfg, BlockId block) {
-    while (cfg->blocks[block].loop != NO_BLOCK) {
-        const BlockId header = cfg->blocks[block].loop;
-        block = cfg->blocks[header].dominator;
-    }
-    return block;
-}
-
 static void select_block(Selector *s, BlockId id) {
     SelectorState *state = s->state;
     MachineBlock *machine_block = &s->mf->blocks.items[machine_block_of(s, id)];
     const Block block = s->fn->blocks.items[id];
     const uint32_t first_constant = state->materialized.count;
     state->block = id;
-    state->hoisting_block = machine_block->is_cold ? id : outside_all_loops(&state->cfg, id);
+    state->hoisting_block = machine_block->is_cold ? id : block_for_constants(s, id);
     state->last_effect = block.last;
     state->groups.count = 0;
     s->insts.count = 0;

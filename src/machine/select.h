@@ -42,7 +42,7 @@ typedef struct Selector {
 MachineFunction *select_function(Function *fn, const Target *target, Arena *arena);
 
 // The register of an ARG_VALUE or ARG_REG. That of a value is a stand-in, good only for putting in an Operand.
-// A free-floating value is computed before its first use in the block, or before the outermost loop around it.
+// A free-floating value is computed before its first use in the block, or before the loop around it.
 Vreg select_register(Selector *s, Arg arg);
 
 // Gives an OP_RESULT its register. The rule for a node with several results calls it for each.

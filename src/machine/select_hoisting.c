@@ -27,7 +27,6 @@ static void hoist_from_block(Selector *s, BlockId id) {
     SelectorState *state = s->state;
     const CfgBlock *blocks = state->cfg.blocks;
     const CfgBlock *header = &blocks[blocks[id].loop];
-    if (blocks[header->dominator].loop_depth >= header->loop_depth) return;
     for (Ref ref = s->fn->blocks.items[id].first; ref < s->fn->blocks.items[id].last; ref++) {
         const Node *node = node_at(s->fn, ref);
         if (!state->uses[ref] || !is_worth_hoisting(s->fn, node) || latest_operand(s, node) >= header->rank) continue;
@@ -43,16 +42,52 @@ static bool runs_every_round(const Cfg *cfg, BlockId block) {
     return cfg_dominates(cfg, block, entries.items[entries.count - 1]);
 }
 
+static bool has_call(const Function *fn, BlockId id) {
+    for (Ref ref = fn->blocks.items[id].first; ref < fn->blocks.items[id].last; ref++)
+        if (op_of(fn, ref) == OP_CALL) return true;
+    return false;
+}
+
+// Gives null if there are no loops.
+static LoopSummary *summarize_loops(const Selector *s) {
+    const Cfg *cfg = &s->state->cfg;
+    LoopSummary *loops = NULL;
+    for (uint32_t rank = cfg->count; --rank;) {
+        const BlockId id = cfg->order[rank];
+        const CfgBlock *block = &cfg->blocks[id];
+        if (block->loop == NO_BLOCK) continue;
+        if (!loops) loops = ARENA_ZEROED(s->mf->arena, LoopSummary, s->fn->blocks.count);
+        loops[block->loop].has_calls |= !s->mf->blocks.items[rank].is_cold && has_call(s->fn, id);
+        if (block->loop != id || block->outer_loop == NO_BLOCK) continue;
+        loops[block->outer_loop].has_calls |= loops[id].has_calls;
+        loops[block->outer_loop].inner_loops += loops[id].inner_loops + 1;
+    }
+    return loops;
+}
+
+// A value held across calls, or across other loops that have no use for it, would only be spilled.
+BlockId block_for_constants(const Selector *s, BlockId block) {
+    const CfgBlock *blocks = s->state->cfg.blocks;
+    for (uint32_t loops_left = 0; blocks[block].loop != NO_BLOCK; loops_left++) {
+        const BlockId header = blocks[block].loop;
+        const LoopSummary loop = s->state->loops[header];
+        if (loop.has_calls || loop.inner_loops > loops_left ||
+            blocks[blocks[header].dominator].loop != blocks[header].outer_loop)
+            break;
+        block = blocks[header].dominator;
+    }
+    return block;
+}
+
 void hoist_invariants(Selector *s) {
     SelectorState *state = s->state;
+    state->loops = summarize_loops(s);
+    if (!state->loops) return;
+    state->block_of = blocks_of_nodes(s->fn, &state->cfg, s->mf->arena);
+    state->last_hoisted = ARENA_ZEROED(s->mf->arena, Ref, s->fn->blocks.count);
+    state->hoisted_before = ARENA_NEW(s->mf->arena, Ref, s->fn->nodes.count);
     for (uint32_t rank = 1; rank < state->cfg.count; rank++) {
         const BlockId id = state->cfg.order[rank];
-        if (state->cfg.blocks[id].loop == NO_BLOCK) continue;
-        if (!state->block_of) {
-            state->block_of = blocks_of_nodes(s->fn, &state->cfg, s->mf->arena);
-            state->last_hoisted = ARENA_ZEROED(s->mf->arena, Ref, s->fn->blocks.count);
-            state->hoisted_before = ARENA_NEW(s->mf->arena, Ref, s->fn->nodes.count);
-        }
-        if (runs_every_round(&state->cfg, id)) hoist_from_block(s, id);
+        if (block_for_constants(s, id) != id && runs_every_round(&state->cfg, id)) hoist_from_block(s, id);
     }
 }

@@ -22,6 +22,11 @@ typedef struct {
     uint32_t constants; // the chain of Materialized to put before it
 } Group;
 
+typedef struct {
+    uint32_t inner_loops; // at any depth
+    bool has_calls;
+} LoopSummary;
+
 struct SelectorState {
     Cfg cfg;
     const uint32_t *uses;
@@ -30,6 +35,7 @@ struct SelectorState {
     BlockId *block_of;      // by Ref; null if there are no loops
     Ref *last_hoisted;      // by BlockId: the last node that has moved to its end from a loop
     Ref *hoisted_before;    // by Ref: the one that moved there before it
+    LoopSummary *loops;     // by header
     BlockId block;
     BlockId hoisting_block; // where this block's constants go
     Ref last_effect;        // the nearest before the root, or something before the block
@@ -52,6 +58,9 @@ void select_entry(Selector *s);
 
 // Sets `block_of`, moving work that a loop would repeat to just before that loop.
 void hoist_invariants(Selector *s);
+
+// Where the constants that a block uses are best computed: in it, or before the loops around it.
+BlockId block_for_constants(const Selector *s, BlockId block);
 
 // Fails if no rule applies.
 Arg select_by_rules(Selector *s, Ref ref);

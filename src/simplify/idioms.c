@@ -88,14 +88,47 @@ static Ref reduction_of_pyramid(Builder *b, Ref vector) {
     return build_node(b, OP_REDUCE, op, lane_type(type_of(fn, vector)), build_slice(b, vector, 0, count), 0, 0);
 }
 
-// A chain of inserts that starts from nothing gathers into one node.
+// A chain of inserts that starts from a constant, or from nothing, gathers into one node.
 static Ref gathered_insert(Builder *b, Ref vector, Ref scalar, uint64_t lane) {
     const Node node = *node_at(b->fn, vector);
     Ref scalars[MAX_GATHERED_LANES];
     for (uint32_t i = 0; i < lane_count(node.type); i++)
-        scalars[i] = node.op == OP_BUILD ? node_list(b->fn, &node).items[i] : build_undef(b, lane_type(node.type));
+        scalars[i] = node.op == OP_UNDEF ? build_undef(b, lane_type(node.type)) : build_extract(b, vector, i);
     scalars[lane] = scalar;
     return build_vector(b, node.type, scalars);
+}
+
+static bool is_one_scalar(const Function *fn, const Node *build) {
+    const List scalars = node_list(fn, build);
+    for (uint32_t i = 1; i < scalars.count; i++)
+        if (scalars.items[i] != scalars.items[0]) return false;
+    return scalars.count > 1;
+}
+
+static Ref splat_of_first(Builder *b, const Node *build) {
+    return build_node(b, OP_SPLAT, 0, build->type, node_list(b->fn, build).items[0], 0, 0);
+}
+
+// Factors of 0 and 1 are a mask. Powers of two are shifts, which is a gain where lanes are too wide to multiply.
+static Ref multiply_by_simple_lanes(Builder *b, Ref x, Ref factors) {
+    const Type type = type_of(b->fn, x);
+    if (known_unsigned_within(b->fn, factors, 1))
+        return build_binary(b, OP_AND, x, build_binary(b, OP_SUB, build_const(b, type, 0), factors));
+    if (lane_bits(type) != 64 || !is_const_equal(b->fn, build_unary(b, OP_CTPOP, factors), 1)) return NO_REF;
+    return build_binary(b, OP_SHL, x, build_unary(b, OP_CTTZ, factors));
+}
+
+static uint32_t fraction_bits(Type type) { return lane_bits(type) == 32 ? 23 : 52; }
+static uint64_t exponent_bias(Type type) { return low_mask(lane_bits(type) - fraction_bits(type) - 2); }
+
+// Whether a float's bits are those of a positive power of two whose reciprocal is normal too.
+static bool has_exact_reciprocal(Type type, uint64_t bits) {
+    const uint64_t exponent = bits >> fraction_bits(type);
+    return !(bits & low_mask(fraction_bits(type))) && exponent > 0 && exponent < 2 * exponent_bias(type);
+}
+
+static uint64_t reciprocal_bits(Type type, uint64_t bits) {
+    return (2 * exponent_bias(type) << fraction_bits(type)) - bits;
 }
 
 // A NEON shift by constants that all go one way, and stay within the lane.

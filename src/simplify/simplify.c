@@ -2,6 +2,7 @@
 #include "simplify/simplify.h"
 
 #include "ir/rewriter.h"
+#include "simplify/fields.h"
 #include "simplify/fold.h"
 #include "simplify/idioms.h"
 #include "simplify/loops.h"
@@ -58,7 +59,8 @@ static void rewrite_block(Rewriter *r, const LoopPlan *loops, BlockId id) {
         if (!rewriter_needs(r, ref) || op_of(r->old, ref) == OP_PHI) continue;
         Node node = rewriter_translate(r, node_at(r->old, ref));
         if (loops->replacements && loops->replacements[ref]) apply_replacement(r, loops, id, ref, &node);
-        rewriter_define(r, ref, simplify_node(b, &node));
+        const Ref grouped = node.op == OP_LOAD || node.op == OP_STORE ? group_fields(r, ref, &node) : NO_REF;
+        rewriter_define(r, ref, grouped != NO_REF ? grouped : simplify_node(b, &node));
     }
     step_series(r, loops, id);
     const Node *old_end = node_at(r->old, block.last);

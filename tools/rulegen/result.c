@@ -161,5 +161,6 @@ void write_result(Text *out, const RuleSet *set, const Rule *rule) {
     const char *result = write_term(&w, rule->result);
     if (is_helper(rule->result))
         text_format(out, set->target ? "if (%s.kind == ARG_NONE) break; " : "if (%s == NO_REF) break; ", result);
+    if (!set->target) text_format(out, "b->last_rule = %u; ", rule->line);
     text_format(out, "return %s; ", result);
 }

@@ -1,0 +1,264 @@
+// Makes up types, constants and operands for a pattern. The verifier weeds out what does not fit.
+#include "checker.h"
+
+#include <stdlib.h>
+
+enum { MAX_NAMES = 16, MAX_TRIES = 12, MAX_SHUFFLE_LANES = 64 };
+
+typedef struct {
+    Builder *b;
+    Random *random;
+    Type palette[2]; // lane types that recur, so that separate operands often agree
+    struct {
+        const char *name;
+        Ref value;
+    } names[MAX_NAMES];
+    uint32_t name_count, shuffle_count;
+    uint64_t last_constant;
+} Instance;
+
+static bool one_in(Instance *in, uint32_t chances) { return random_below(in->random, chances) == 0; }
+
+static Type any_lane(Random *random) {
+    static const Type lanes[] = {TYPE_I1,  TYPE_I8,  TYPE_I8,  TYPE_I16, TYPE_I16, TYPE_I32,
+                                 TYPE_I32, TYPE_I32, TYPE_I64, TYPE_I64, TYPE_F32, TYPE_F64};
+    const uint32_t pick = random_below(random, COUNT_OF(lanes) + 1);
+    return pick < COUNT_OF(lanes) ? lanes[pick] : integer_type(random_below(random, 2) ? 24 : 128);
+}
+
+static Type likely_lane(Instance *in) {
+    return one_in(in, 4) ? any_lane(in->random) : in->palette[random_below(in->random, 2)];
+}
+
+static bool allows(const Instance *in, const Term *term, Type type) {
+    if (term->op && op_typing(term->op) == TYPING_SAME && op_has(term->op, is_float(type) ? ON_INTS : ON_FLOATS))
+        return false;
+    if (term->op && op_typing(term->op) == TYPING_COMPARE && lane_bits(type) != 1) return false;
+    return type_filter_mask(in->b->fn->arena, term->type, 0) & type_class(type);
+}
+
+static Ref *named_value(Instance *in, const char *name) {
+    for (uint32_t i = 0; i < in->name_count; i++)
+        if (!strcmp(in->names[i].name, name)) return &in->names[i].value;
+    in->names[in->name_count].name = name;
+    return &in->names[in->name_count++].value;
+}
+
+static Ref new_parameter(const Instance *in, Type type) {
+    return build_node(in->b, OP_PARAM, 0, type, in->b->fn->nodes.count, 0, 0);
+}
+
+static Ref any_constant(Instance *in, Type type) {
+    const uint64_t related[] = {in->last_constant,     0 - in->last_constant, ~in->last_constant,
+                                in->last_constant + 1, in->last_constant - 1, lane_bits(type) - in->last_constant};
+    in->last_constant =
+        one_in(in, 3) ? related[random_below(in->random, COUNT_OF(related))] : edge_value(in->random, type);
+    return build_const(in->b, type, in->last_constant);
+}
+
+static Ref mixed_constant(Instance *in, Type type) {
+    uint64_t *words = ARENA_NEW(in->b->fn->arena, uint64_t, type_words(type));
+    const uint32_t style = random_below(in->random, 3);
+    for (uint32_t i = 0; i < type_words(type); i++) {
+        const uint64_t count = random_below(in->random, lane_bits(type));
+        words[i] = style == 0 ? edge_value(in->random, type) : style == 1 ? count : 0 - count;
+    }
+    return build_const_words(in->b, type, words);
+}
+
+// Often something of which guards can know a little.
+static Ref any_value(Instance *in, Type type) {
+    Builder *b = in->b;
+    const Type narrow = with_lane(type, one_in(in, 2) ? in->palette[0] : narrowed(type));
+    if (is_float(type) || one_in(in, 2)) return new_parameter(in, type);
+    if (is_integer(narrow) && lane_bits(narrow) && lane_bits(narrow) < lane_bits(type) && !one_in(in, 3))
+        return build_cast(b, one_in(in, 2) ? OP_ZEXT : OP_SEXT, type, new_parameter(in, narrow));
+    switch (random_below(in->random, 4)) {
+    case 0: return build_binary(b, OP_AND, new_parameter(in, type), any_constant(in, type));
+    case 1: return build_with_const(b, OP_ASHR, new_parameter(in, type), lane_bits(type) - 1);
+    case 2: return mixed_constant(in, type);
+    default: return any_constant(in, type);
+    }
+}
+
+static Ref build_term(Instance *in, const Term *term, Type type);
+
+// The type of an operand that the operation does not fix.
+static Type free_operand_type(Instance *in, const Term *term, Type result) {
+    const uint32_t lanes = lane_count(result);
+    switch (term->op) {
+    case OP_BITCAST:
+    case OP_VIEW: {
+        const Type lane = likely_lane(in);
+        const uint32_t count = max_u32(1, type_bits(result) / lane_bits(lane))
+                               << (term->op == OP_VIEW && one_in(in, 2));
+        return count == 1 && term->op == OP_BITCAST ? lane : vector_type(lane, count);
+    }
+    case OP_EXTRACT:
+    case OP_REDUCE: return vector_of_bytes(result, lane_bits(result) == 1 ? 1 : 8U << random_below(in->random, 3));
+    case OP_MASK_ANY:
+    case OP_MASK_ALL:
+    case OP_SIGN_BITS: return vector_of_bytes(likely_lane(in), 8U << random_below(in->random, 3));
+    case OP_SHUFFLE:
+    case OP_SLICE:
+    case OP_SPLAT_LANE: return vector_type(result, lanes << random_below(in->random, 2));
+    case OP_CONCAT: return vector_type(result, max_u32(1, lanes / 2));
+    case OP_SPLAT: return lane_type(result);
+    case OP_SELECT: return one_in(in, 4) ? TYPE_I1 : with_lane(result, TYPE_I1);
+    case OP_BLEND: return as_integer(result);
+    default: break;
+    }
+    switch (op_typing(term->op)) {
+    case TYPING_CAST:
+    case TYPING_COMPARE:
+        return one_in(in, 3) ? (one_in(in, 2) ? widened(result) : narrowed(result))
+                             : with_lane(result, likely_lane(in));
+    case TYPING_MASK: return op_has(term->op, ON_FLOATS) ? as_float(result) : result;
+    case TYPING_GROUPS:
+    case TYPING_BLOCKS: return vector_of_bytes(likely_lane(in), type_bytes(result));
+    default: return result;
+    }
+}
+
+static bool has_documented_lanes(Op op, Type from, Type to) {
+    if (op == OP_PACKSS || op == OP_PACKUS) return (to == TYPE_I8 || to == TYPE_I16) && from == widened(to);
+    if (op == OP_MADD_PAIRS) return from == TYPE_I16 && to == TYPE_I32;
+    return from == TYPE_I8 && to == (op == OP_PMADDUBSW ? TYPE_I16 : op == OP_SAD_OCTETS ? TYPE_I64 : TYPE_I32);
+}
+
+// What the operation's row says of its types only in its comment.
+static bool changes_width_rightly(Op op, Type from, Type to) {
+    switch (op) {
+    case OP_TRUNC:
+    case OP_FPTRUNC: return is_float(from) == is_float(to) && lane_bits(from) > lane_bits(to);
+    case OP_ZEXT:
+    case OP_SEXT:
+    case OP_FPEXT: return is_float(from) == is_float(to) && lane_bits(from) < lane_bits(to);
+    case OP_NARROW_SS:
+    case OP_NARROW_SU:
+    case OP_NARROW_UU: return lane_kind(to) >= LANE_I8 && to == narrowed(from);
+    case OP_SMULL:
+    case OP_UMULL:
+    case OP_PMULL: return lane_kind(from) >= LANE_I8 && to == widened(from);
+    case OP_SADD_PAIRS:
+    case OP_UADD_PAIRS: return is_integer(to) && lane_bits(to) == 2 * lane_bits(from);
+    case OP_MADD_PAIRS:
+    case OP_PACKSS:
+    case OP_PACKUS:
+    case OP_PMADDUBSW:
+    case OP_SAD_OCTETS:
+    case OP_SDOT:
+    case OP_UDOT: return has_documented_lanes(op, lane_type(from), lane_type(to));
+    case OP_SITOFP:
+    case OP_UITOFP: return is_float(to);
+    case OP_FPTOSI:
+    case OP_FPTOUI:
+    case OP_FPTOSI_SAT:
+    case OP_FPTOUI_SAT: return is_integer(to);
+    default: return true;
+    }
+}
+
+static Type first_operand_type(Instance *in, const Term *term, Type result) {
+    static const Term anything = {.kind = TERM_NAME, .text = "_"};
+    const Term *first = term->count ? term->args[0] : &anything;
+    Type type = result;
+    for (uint32_t i = 0; i < MAX_TRIES; i++) {
+        type = free_operand_type(in, term, result);
+        if (!changes_width_rightly(term->op, type, result)) continue;
+        if (allows(in, first, type) && !op_has(term->op, is_float(type) ? ON_INTS : ON_FLOATS)) break;
+    }
+    return type;
+}
+
+static Type later_operand_type(Op op, uint32_t index, Type first, Type result) {
+    if (op == OP_EXTRACT || (op == OP_INSERT && index == 2)) return TYPE_I32;
+    if (op == OP_INSERT) return lane_type(result);
+    return op == OP_SELECT || op == OP_BLEND ? result : first;
+}
+
+static uint32_t pick_aux(Instance *in, const Term *term) {
+    static const char *const integer[] = {"eq", "ne", "slt", "sge", "sgt", "sle", "ult", "uge", "ugt", "ule"};
+    static const char *const real[] = {"",    "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
+                                       "uno", "ueq", "ugt", "uge", "ult", "ule", "une", ""};
+    static const Op on_integers[] = {OP_ADD, OP_MUL, OP_AND, OP_OR, OP_XOR, OP_SMIN, OP_SMAX, OP_UMIN, OP_UMAX};
+    const bool is_real = term->op == OP_FCMP || term->op == OP_FCMP_MASK;
+    if (is_real || term->op == OP_ICMP || term->op == OP_ICMP_MASK) {
+        const uint32_t count = is_real ? COUNT_OF(real) : COUNT_OF(integer);
+        for (uint32_t i = 0; term->aux && i < count; i++)
+            if (!strcmp(term->aux, is_real ? real[i] : integer[i])) return i;
+        return random_below(in->random, count);
+    }
+    for (uint32_t op = 0; term->aux && op < OP_COUNT; op++)
+        if (!strcmp(term->aux, op_name((Op)op))) return op;
+    return term->op == OP_REDUCE || term->op == OP_PAIRWISE
+               ? on_integers[random_below(in->random, COUNT_OF(on_integers))]
+               : 0;
+}
+
+// Patterns with shuffles look for the even lanes and then the odd ones.
+static uint32_t alternate_mask(Instance *in, const Term *term, const Node *node) {
+    int32_t mask[MAX_SHUFFLE_LANES];
+    const uint32_t lanes = lane_count(node->type), available = 2 * lane_count(type_of(in->b->fn, node->args[0]));
+    const uint32_t first = term->binding ? strchr(term->binding, 'o') != NULL : in->shuffle_count++ % 2;
+    for (uint32_t i = 0; i < lanes; i++) mask[i] = (int32_t)((first + 2 * i) % available);
+    Module *module = in->b->fn->module;
+    return intern(&module->pool, module->arena, mask, lanes * sizeof *mask);
+}
+
+static Ref build_operation(Instance *in, const Term *term, Type type) {
+    static const Term anything = {.kind = TERM_NAME, .text = "_"};
+    if (term->op == OP_CONST) return any_constant(in, type);
+    if (term->op == OP_CONST_DATA) return mixed_constant(in, type);
+    if (lane_count(type) > MAX_SHUFFLE_LANES) return NO_REF;
+    Node node = {(uint16_t)term->op, (uint16_t)pick_aux(in, term), type, {0}};
+    Type first = first_operand_type(in, term, type);
+    for (uint32_t i = 0; i < op_operand_count(term->op); i++) {
+        node.args[i] = build_term(in, i < term->count ? term->args[i] : &anything,
+                                  i ? later_operand_type(term->op, i, first, type) : first);
+        if (node.args[i] == NO_REF) return NO_REF;
+        if (i == 0) first = type_of(in->b->fn, node.args[0]);
+    }
+    if (!changes_width_rightly(term->op, first, type)) return NO_REF;
+    if (term->op == OP_SHUFFLE) node.args[2] = alternate_mask(in, term, &node);
+    if (term->op == OP_SLICE || term->op == OP_SPLAT_LANE) node.args[1] = one_in(in, 2) ? 0 : lane_count(first) / 2;
+    if (term->op == OP_BUILD) {
+        Ref scalars[MAX_SHUFFLE_LANES];
+        for (uint32_t i = 0; i < lane_count(type); i++)
+            scalars[i] = i && one_in(in, 2) ? scalars[0] : any_value(in, lane_type(type));
+        node.args[1] = function_add_list(in->b->fn, scalars, lane_count(type));
+    }
+    return builder_emit(in->b, &node);
+}
+
+static Ref build_unnamed(Instance *in, const Term *term, Type type) {
+    if (!lane_bits(type) || lane_bits(type) > 256) return NO_REF;
+    if (term->kind == TERM_NODE) return build_operation(in, term, type);
+    if (term->kind == TERM_NAME) return any_value(in, type);
+    if (term->kind == TERM_CONSTANT || term->text[0] == '{') return any_constant(in, type);
+    return build_const(in->b, type, (uint64_t)strtoll(term->text, NULL, 0));
+}
+
+static Ref build_term(Instance *in, const Term *term, Type type) {
+    const char *name = (term->kind == TERM_NAME || term->kind == TERM_CONSTANT) && strcmp(term->text, "_") != 0
+                           ? term->text
+                           : term->binding;
+    if (!name) return build_unnamed(in, term, type);
+    Ref *value = named_value(in, name);
+    if (*value == NO_REF) *value = build_unnamed(in, term, type);
+    if (term->binding) *named_value(in, term->binding) = *value;
+    return *value;
+}
+
+Ref build_instance(Builder *b, Random *random, const Term *pattern) {
+    Instance in = {.b = b, .random = random, .palette = {any_lane(random)}};
+    in.palette[1] = one_in(&in, 2) ? widened(in.palette[0]) : any_lane(random);
+    for (uint32_t i = 0; i < MAX_TRIES; i++) {
+        Type type = op_typing(pattern->op) == TYPING_COMPARE || one_in(&in, 16) ? TYPE_I1 : likely_lane(&in);
+        if (!one_in(&in, 3))
+            type = vector_of_bytes(lane_bits(type) < 8 ? likely_lane(&in) : type, 4U << random_below(random, 5));
+        if (op_typing(pattern->op) == TYPING_COMPARE) type = with_lane(type, TYPE_I1);
+        if (allows(&in, pattern, type)) return build_term(&in, pattern, type);
+    }
+    return NO_REF;
+}
