@@ -40,8 +40,8 @@ static void measure(riffle_context *context, const Function *fn, const Target *t
 }
 
 static LlvmValue sample_constant(Lowering *l, const IntrinsicOperand *operand) {
-    int64_t value = operand->has_range ? operand->least : 0;
-    if (operand->has_range && value <= 0 && operand->greatest >= 1) value = 1;
+    const bool allows_one = !operand->has_range || (operand->least <= 1 && operand->greatest >= 1);
+    const int64_t value = allows_one ? 1 : operand->least;
     return (LlvmValue){operand->type, build_const(&l->b, held_type(operand->type), (uint64_t)value)};
 }
 

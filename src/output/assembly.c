@@ -2,6 +2,19 @@
 #include "output/directives.h"
 #include "output/unwind.h"
 
+// The assembler misreads these in an operand, even between quotes. So operands use another name for such a symbol.
+static bool needs_stand_in(const Symbol *symbol) { return strpbrk(symbol->name, "\"\\;,@"); }
+
+static void print_stand_ins(Text *text, const Module *module) {
+    for (SymbolId id = 0; id < module->symbols.count; id++) {
+        const Symbol *symbol = symbol_at(module, id);
+        if (!needs_stand_in(symbol)) continue;
+        text_format(text, "\t.weakref\t.Lsymbol%u, ", id);
+        print_symbol_name(text, symbol);
+        text_add_char(text, '\n');
+    }
+}
+
 Assembly assembly_begin(Object *object) {
     Assembly assembly = {.object = object, .text.arena = object->arena};
     const char *source_name = object->module->source_name;
@@ -11,13 +24,17 @@ Assembly assembly_begin(Object *object) {
         print_string(&assembly.text, (const uint8_t *)source_name, strlen(source_name));
         text_add_char(&assembly.text, '\n');
     }
+    print_stand_ins(&assembly.text, object->module);
     return assembly;
 }
 
 static void print_label(Printer *p, Place place) {
     const Function *fn = p->mf->fn;
     switch (place.kind) {
-    case PLACE_SYMBOL: print_symbol_name(p->text, symbol_at(fn->module, place.id)); break;
+    case PLACE_SYMBOL:
+        if (needs_stand_in(symbol_at(fn->module, place.id))) text_format(p->text, ".Lsymbol%u", place.id);
+        else print_symbol_name(p->text, symbol_at(fn->module, place.id));
+        break;
     case PLACE_CONSTANT: text_format(p->text, ".LCPI%u", place.id); break;
     case PLACE_BLOCK: text_format(p->text, ".LBB%u_%u", fn->symbol, place.id); break;
     case PLACE_JUMP_TABLE: text_format(p->text, ".LJTI%u_%u", fn->symbol, place.id); break;
@@ -127,6 +144,12 @@ void assembly_add_function(Assembly *assembly, const MachineFunction *mf, Functi
     else
         print_symbol_name(text, symbol);
     text_add_char(text, '\n');
+    // The target's own directive has named only the stand-in.
+    const uint32_t local_entry = object_definition(assembly->object, id)->local_entry_offset;
+    if (local_entry && needs_stand_in(symbol)) {
+        print_symbol_directive(text, ".localentry", symbol, "");
+        text_format(text, ", %u\n", local_entry);
+    }
     if (mf->jump_tables.count) {
         switch_section(assembly, extent.jump_table_section);
         print_jump_tables(&p);

@@ -70,7 +70,7 @@ void print_symbol_label(Text *text, const Symbol *symbol) {
 void print_linkage(Text *text, const Symbol *symbol) {
     if (symbol->linkage == LINKAGE_WEAK)
         print_symbol_directive(text, ".weak", symbol, "\n");
-    else if (symbol->is_defined && symbol->linkage < LINKAGE_INTERNAL)
+    else if (symbol->linkage < LINKAGE_INTERNAL)
         print_symbol_directive(text, ".globl", symbol, "\n");
     if (symbol->visibility == VISIBILITY_HIDDEN) print_symbol_directive(text, ".hidden", symbol, "\n");
     if (symbol->visibility == VISIBILITY_PROTECTED) print_symbol_directive(text, ".protected", symbol, "\n");

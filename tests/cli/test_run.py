@@ -72,7 +72,8 @@ class Run(unittest.TestCase):
 
     def test_main_gets_its_arguments(self) -> None:
         for mode in ([], ["--interpret"]):
-            self.assertEqual(attempt(RIFFLE, "run", *mode, "-", "--", "-x", "y", stdin=FUNCTIONS).returncode, ord("-") + 3)
+            result = attempt(RIFFLE, "run", *mode, "-", "--", "-x", "y", stdin=FUNCTIONS)
+            self.assertEqual(result.returncode, ord("-") + 3)
 
     def test_main_uses_the_c_library(self) -> None:
         self.assertEqual(run(RIFFLE, "run", "-", stdin=HELLO), "hello\nbye\n")

@@ -34,7 +34,8 @@ def description(target: Target, code: Path) -> list[str]:
     rules = unwinding_rules(target, code)
     program = code.with_suffix(".linked")
     run(target.tool("objcopy"), "-R", ".eh_frame", "-R", ".ARM.ex*", code)
-    run(target.tool("ld"), "--unresolved-symbols=ignore-all", "--no-relax", "-e", "0", code, "-o", program)
+    run(target.tool("ld"), "--unresolved-symbols=ignore-all", "--no-relax", "--sort-section=name", "-e", "0",
+        code, "-o", program)
     sections = [f"--section={name}" for name in DATA_SECTIONS]
     listing = run(target.tool("objdump"), "-d", "--no-show-raw-insn", program)
     instructions = [re.sub(r" <.*>", "", line) for line in listing.splitlines()
@@ -42,7 +43,7 @@ def description(target: Target, code: Path) -> list[str]:
     data = [line for line in attempt(target.tool("objdump"), "-s", *sections, program).stdout.splitlines()
             if line.startswith(" ")]
     symbols = [line.split(":", 1)[1] for line in run(target.tool("readelf"), "-sW", program).splitlines()
-               if re.search(r" (FUNC|OBJECT|TLS) ", line) and " .L" not in line and " UND " not in line]
+               if re.search(r" (FUNC|OBJECT|TLS) ", line) and not re.search(r" (\.L|\$d$|UND )", line)]
     return [*instructions, *data, *sorted(symbols), *rules]
 
 
@@ -61,7 +62,8 @@ def difference(case: tuple[Target, Path]) -> str:
 def main() -> int:
     cases = [(target, Path(argument)) for target in TARGETS for argument in sys.argv[1:]]
     if not cases:
-        cases = [(target, source) for target in PLATFORMS for source in (HERE / "linkage.c", HERE / "comdats.ll")]
+        cases = [(target, source) for target in PLATFORMS for source in (HERE / "linkage.c", HERE / "comdats.ll",
+                                                                          HERE / "names.ll")]
         cases += [(target, ROOT / "bench" / "programs" / "xxh3.c") for target in TARGETS]
     differences = [text for text in in_parallel(difference, cases) if text]
     print(*differences, f"{len(cases) - len(differences)} of {len(cases)} agree", sep="\n")

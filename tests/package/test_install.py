@@ -93,7 +93,8 @@ class Installed(unittest.TestCase):
     def test_gdb_names_jit_frames_in_a_cpp_program(self) -> None:
         (self.folder / "backtrace.cpp").write_text(BACKTRACE_PROGRAM)
         program = self.build_with_pkg_config("c++", self.folder / "backtrace.cpp")
-        session = attempt("gdb", "-nx", "-batch", "-iex", "set debuginfod enabled off", "-ex", "run", "-ex", "bt", program)
+        session = attempt("gdb", "-nx", "-batch", "-iex", "set debuginfod enabled off", "-ex", "run", "-ex", "bt",
+                          program)
         if "ptrace" in session.stderr:
             self.skipTest("this system forbids debugging")
         self.assertRegex(session.stdout, r"(?s) in inner .* in outer .* in main ")
