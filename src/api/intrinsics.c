@@ -14,6 +14,25 @@ typedef struct {
     void *user;
 } Listing;
 
+// A call of a form. Some forms need what their shape does not say, so a second try differs from the first.
+typedef struct {
+    IntrinsicForm form;
+    bool is_second_try; // in a variadic function, with constants of 0 rather than 1
+    bool is_valid;
+    riffle_intrinsic result;
+} Trial;
+
+// A scalar form of the target's own may take a move for each operand and for the result.
+enum { LONGEST_NATIVE_FORM = 4 };
+
+static bool is_at_home(const IntrinsicFamily *family, const Target *target) {
+    static const IntrinsicFamily *const own[] = {[ISA_X86_64] = &x86_intrinsics,
+                                                 [ISA_AARCH64] = &aarch64_intrinsics,
+                                                 [ISA_ARMV7] = &arm_intrinsics,
+                                                 [ISA_POWER] = &power_intrinsics};
+    return own[target->arch->isa] == family;
+}
+
 // Whether the node only moves a value, or says where it is.
 static bool is_plumbing(const Function *fn, const Node *node) {
     const Op op = (Op)node->op;
@@ -21,7 +40,8 @@ static bool is_plumbing(const Function *fn, const Node *node) {
     return op_has(op, FLOATS_FREE | PINNED) || op == OP_RETURN || op == OP_BITCAST || op == OP_VIEW;
 }
 
-static void measure(riffle_context *context, const Function *fn, const Target *target, riffle_intrinsic *intrinsic) {
+static void measure(riffle_context *context, const Function *fn, const Target *target, Trial *trial) {
+    riffle_intrinsic *intrinsic = &trial->result;
     Function *legal = lower_function(context, fn, target);
     uint32_t operations = 0;
     for (Ref ref = 1; ref < legal->nodes.count; ref++) {
@@ -35,13 +55,12 @@ static void measure(riffle_context *context, const Function *fn, const Target *t
             intrinsic->instructions +=
                 insts.items[i].opcode >= MI_FIRST_TARGET_OPCODE || insts.items[i].opcode == MI_CALL;
     }
-    intrinsic->is_native =
-        !intrinsic->calls && (intrinsic->instructions <= 1 || (operations == 1 && intrinsic->instructions <= 4));
+    const bool is_own = operations == 1 && is_at_home(trial->form.family, target);
+    intrinsic->is_native = !intrinsic->calls && intrinsic->instructions <= (is_own ? LONGEST_NATIVE_FORM : 1);
 }
 
-static LlvmValue sample_constant(Lowering *l, const IntrinsicOperand *operand) {
-    const bool allows_one = !operand->has_range || (operand->least <= 1 && operand->greatest >= 1);
-    const int64_t value = allows_one ? 1 : operand->least;
+static LlvmValue sample_constant(Lowering *l, const IntrinsicOperand *operand, int64_t value) {
+    if (operand->has_range && (value < operand->least || value > operand->greatest)) value = operand->least;
     return (LlvmValue){operand->type, build_const(&l->b, held_type(operand->type), (uint64_t)value)};
 }
 
@@ -51,7 +70,9 @@ static LlvmType result_type(Lowering *l, const IntrinsicForm *form) {
     return literal_type(&l->types, &shape, l->scratch);
 }
 
-static void compile_form(const Listing *listing, const IntrinsicForm *form, riffle_intrinsic *intrinsic) {
+static void compile_form(const Listing *listing, Trial *trial) {
+    const IntrinsicForm *form = &trial->form;
+    riffle_intrinsic *intrinsic = &trial->result;
     riffle_context *context = listing->context;
     Lowering l;
     lowering_init(&l, module_create(listing->arena, listing->target.layout), listing->target.arch->isa,
@@ -61,7 +82,8 @@ static void compile_form(const Listing *listing, const IntrinsicForm *form, riff
     const Prototype prototype = {.result.value.type = result_type(&l, form),
                                  .arguments = arguments,
                                  .count = form->operand_count,
-                                 .fixed_count = form->operand_count};
+                                 .fixed_count = form->operand_count,
+                                 .is_variadic = trial->is_second_try && !form->result_count};
     Text type = {listing->arena, {0}};
     text_format(&type, "%s (", SPELL(&l, prototype.result.value.type));
     for (uint32_t i = 0; i < form->operand_count; i++) {
@@ -73,16 +95,20 @@ static void compile_form(const Listing *listing, const IntrinsicForm *form, riff
 
     llvm_begin_function(&l, module_symbol(l.module, "f", 1), &prototype, parameters);
     for (uint32_t i = 0; i < form->operand_count; i++)
-        arguments[i].value = form->operands[i].is_constant ? sample_constant(&l, &form->operands[i]) : parameters[i];
+        arguments[i].value = form->operands[i].is_constant
+                                 ? sample_constant(&l, &form->operands[i], !trial->is_second_try)
+                                 : parameters[i];
     llvm_return(&l, llvm_intrinsic(&l, intrinsic->name + strlen("llvm."), &prototype, 0, &form));
-    measure(context, llvm_finish_function(&l), &listing->target, intrinsic);
+    const Function *fn = llvm_finish_function(&l);
+    trial->is_valid = true;
+    measure(context, fn, &listing->target, trial);
 }
 
-static bool try_compile_form(const Listing *listing, const IntrinsicForm *form, riffle_intrinsic *intrinsic) {
+static bool try_compile_form(const Listing *listing, Trial *trial) {
     if (API_FAILED(listing->context)) return false;
     arena_reset(listing->arena);
     arena_reset(&listing->context->scratch);
-    compile_form(listing, form, intrinsic);
+    compile_form(listing, trial);
     return true;
 }
 
@@ -115,14 +141,14 @@ static bool list_forms(const Listing *listing, const IntrinsicFamily *family, co
         const LlvmType t = ts.items[i / us.count], u = us.items[i % us.count];
         if (strstr(row->shape, "Us") && is_vector(u) != is_vector(t)) continue;
         if (strstr(row->shape, "Us") && lane_count(u) != lane_count(t)) continue;
-        IntrinsicForm form = {.family = family, .row = row};
-        intrinsic_instantiate(&form, listing->target.layout.pointer, t, u);
-        riffle_intrinsic intrinsic = {.name = name};
-        if (!try_compile_form(listing, &form, &intrinsic)) {
-            if (errors->kind == ERROR_OUT_OF_MEMORY) return false;
-            intrinsic.refusal = errors->message;
-        }
-        listing->handler(listing->user, &intrinsic);
+        Trial trial = {.form = {.family = family, .row = row}, .result.name = name};
+        intrinsic_instantiate(&trial.form, listing->target.layout.pointer, t, u);
+        bool compiles = try_compile_form(listing, &trial);
+        trial.is_second_try = !trial.is_valid && errors->kind == ERROR_INVALID;
+        if (trial.is_second_try) compiles = try_compile_form(listing, &trial);
+        if (!compiles && errors->kind == ERROR_OUT_OF_MEMORY) return false;
+        if (!compiles) trial.result.refusal = errors->message;
+        if (trial.is_valid || errors->kind != ERROR_INVALID) listing->handler(listing->user, &trial.result);
     }
     return true;
 }
