@@ -72,7 +72,7 @@ static void check_table(Harness *h, const Target *target) {
 
 static void check_branches(Harness *h) {
     const Place ahead = {.kind = PLACE_BLOCK, .id = 1}, symbol = {.kind = PLACE_SYMBOL, .id = 1};
-    for (uint32_t condition = 0; condition < 2 * PPC_NOT; condition++) {
+    for (uint32_t condition = 0; condition <= (PPC_COUNTS_DOWN | PPC_NOT); condition++) {
         harness_check(h, &(MachineInst){.opcode = PPC_BC, .condition = (uint8_t)condition, .place = ahead});
         harness_check(h, &(MachineInst){.opcode = PPC_BC, .condition = (uint8_t)condition, .imm = -8});
         harness_check(

@@ -86,4 +86,6 @@ void power_jump_through_table(Selector *s, Ref index, uint32_t table);
 // Drops the doubleword swaps around vector loads and stores where only lane-wise work lies between.
 void power_remove_swaps(MachineFunction *mf);
 
+void power_count_loops(MachineFunction *mf);
+
 Ref power_lower(Builder *b, const Node *node);

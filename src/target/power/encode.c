@@ -57,6 +57,7 @@ static uint32_t address(Encoder *e, uint32_t kind, Place place, const Operand *r
 }
 
 static uint32_t branch_condition(uint32_t condition) {
+    if (condition & PPC_COUNTS_DOWN) return field(PPC_BIT_T, condition & PPC_NOT ? 16 : 18);
     return field(PPC_BIT_T, condition & PPC_NOT ? 4 : 12) | field(PPC_INDEX, condition & PPC_BIT_MASK);
 }
 

@@ -142,7 +142,8 @@ typedef enum {
     PPC_ALL_LANES = 24,
     PPC_NO_LANES = 26,
     PPC_BIT_MASK = 31,
-    PPC_NOT = 32
+    PPC_NOT = 32,
+    PPC_COUNTS_DOWN = 64 // in place of a bit: the count register is zero once 1 is taken from it
 } PowerCondition;
 
 // As the `condition` of an xxpermdi: it is the doubleword swap after a little-endian lxvd2x, or before a stxvd2x.

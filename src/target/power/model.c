@@ -67,6 +67,7 @@ static void before_allocation(MachineFunction *mf) {
         if (is_vector(*type) || is_float(*type)) *type = is_vector(*type) ? POWER_BYTES : TYPE_F64;
     }
     power_remove_swaps(mf);
+    power_count_loops(mf);
     narrow_classes(mf);
     for (uint32_t i = 0; i < mf->frame.slots.count; i++)
         mf->frame.uses_frame_pointer |= mf->frame.slots.items[i].alignment > 16;

@@ -99,7 +99,11 @@ static void print_branch(Printer *p, const MachineInst *inst) {
     static const char names[2][4][3] = {{"lt", "gt", "eq", "un"}, {"ge", "le", "ne", "nu"}};
     const bool is_far = inst->flags & INST_FAR, if_clear = inst->condition & PPC_NOT;
     const uint32_t bit = inst->condition & PPC_BIT_MASK;
-    text_format(p->text, "\tb%s %u, %s", names[if_clear != is_far][bit % 4], bit / 4, is_far ? ".+8\n\tb " : "");
+    if (inst->condition & PPC_COUNTS_DOWN)
+        text_add(p->text, if_clear != is_far ? "\tbdnz " : "\tbdz ");
+    else
+        text_format(p->text, "\tb%s %u, ", names[if_clear != is_far][bit % 4], bit / 4);
+    if (is_far) text_add(p->text, ".+8\n\tb ");
     print_label(p, inst);
 }
 

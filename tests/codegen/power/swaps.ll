@@ -28,7 +28,7 @@ define <4 x i32> @returned(ptr %p) {
 ; CHECK-LABEL: accumulated:
 ; CHECK: lxvd2x
 ; CHECK: vadduwm
-; CHECK: bne
+; CHECK: {{bne|bdnz}}
 ; CHECK: xxswapd
 define <4 x i32> @accumulated(ptr %start, ptr %end) {
 entry:
@@ -43,4 +43,17 @@ loop:
   br i1 %done, label %exit, label %loop
 exit:
   ret <4 x i32> %more
+}
+
+; Widening can read either order, and narrowing can write either.
+; CHECK-LABEL: widened_and_narrowed:
+; CHECK: stxvd2x
+define void @widened_and_narrowed(ptr %p, ptr %out) {
+  %a = load <8 x i16>, ptr %p, align 2
+  %wide = sext <8 x i16> %a to <8 x i32>
+  %squares = mul <8 x i32> %wide, %wide
+  %scaled = lshr <8 x i32> %squares, splat (i32 3)
+  %r = trunc <8 x i32> %scaled to <8 x i16>
+  store <8 x i16> %r, ptr %out, align 2
+  ret void
 }
