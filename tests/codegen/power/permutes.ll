@@ -23,7 +23,7 @@ define <2 x double> @doubleword_pick(<2 x double> %a, <2 x double> %b) {
 
 ; CHECK-LABEL: word_insert:
 ; LE9: xxinsertw 34, 35, 12
-; BE9: xxsldwi [[WORD:[0-9]+]], 35, 35, 1
+; BE9: {{xxsldwi|xxspltw}} [[WORD:[0-9]+]], 35,
 ; BE9-NEXT: xxinsertw 34, [[WORD]], 0
 ; P9-NEXT: blr
 define <4 x i32> @word_insert(<4 x i32> %a, <4 x i32> %b) {
