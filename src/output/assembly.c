@@ -32,8 +32,12 @@ static void print_label(Printer *p, Place place) {
     const Function *fn = p->mf->fn;
     switch (place.kind) {
     case PLACE_SYMBOL:
-        if (needs_stand_in(symbol_at(fn->module, place.id))) text_format(p->text, ".Lsymbol%u", place.id);
-        else print_symbol_name(p->text, symbol_at(fn->module, place.id));
+        if (has_local_twin(p->mf->target, fn->module, symbol_at(fn->module, place.id)))
+            print_twin_name(p->text, fn->module, place.id);
+        else if (needs_stand_in(symbol_at(fn->module, place.id)))
+            text_format(p->text, ".Lsymbol%u", place.id);
+        else
+            print_symbol_name(p->text, symbol_at(fn->module, place.id));
         break;
     case PLACE_CONSTANT: text_format(p->text, ".LCPI%u", place.id); break;
     case PLACE_BLOCK: text_format(p->text, ".LBB%u_%u", fn->symbol, place.id); break;
@@ -108,12 +112,12 @@ static void print_function_label(Assembly *assembly, SymbolId id, SectionId code
     print_linkage(text, symbol);
     print_symbol_directive(text, ".type", symbol, ",%function\n");
     if (!object_has_descriptors(assembly->object)) {
-        print_symbol_label(text, symbol);
+        print_symbol_label(assembly, id);
         return;
     }
     switch_section(assembly, object_descriptor_section(assembly->object));
     print_alignment(text, object_pointer_bytes(assembly->object));
-    print_symbol_label(text, symbol);
+    print_symbol_label(assembly, id);
     text_format(text, "\t.quad\t.Lcode%u, .TOC.@tocbase, 0\n", id);
     switch_section(assembly, code_section);
     text_format(text, ".Lcode%u:\n", id);

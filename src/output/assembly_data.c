@@ -83,7 +83,7 @@ static void print_variable(Assembly *assembly, SymbolId id) {
     print_symbol_directive(text, ".type", symbol, ",%object\n");
     switch_section(assembly, section);
     print_alignment(text, symbol->alignment);
-    print_symbol_label(text, symbol);
+    print_symbol_label(assembly, id);
     const uint64_t end = section_at(object, section)->zeros ? 0 : print_pieces(text, object->module, symbol);
     print_zeros(text, symbol->size ? symbol->size - end : 1);
     print_size(text, symbol, symbol->size);

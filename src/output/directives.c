@@ -41,6 +41,14 @@ void print_symbol_name(Text *text, const Symbol *symbol) {
     print_name(text, is_private ? PRIVATE_PREFIX : "", name, symbol->position);
 }
 
+void print_twin_name(Text *text, const Module *module, SymbolId id) {
+    const char *name = linker_name(symbol_at(module, id));
+    if (needs_quotes(PRIVATE_PREFIX, name))
+        text_format(text, ".Ltwin%u", id);
+    else
+        text_format(text, PRIVATE_PREFIX "%s", name);
+}
+
 void print_string(Text *text, const uint8_t *bytes, size_t size) {
     text_add_char(text, '"');
     for (size_t i = 0; i < size; i++) {
@@ -62,9 +70,14 @@ void print_symbol_directive(Text *text, const char *directive, const Symbol *sym
     text_add(text, rest);
 }
 
-void print_symbol_label(Text *text, const Symbol *symbol) {
-    print_symbol_name(text, symbol);
-    text_add(text, ":\n");
+void print_symbol_label(Assembly *assembly, SymbolId id) {
+    const Object *object = assembly->object;
+    const Symbol *symbol = symbol_at(object->module, id);
+    print_symbol_name(&assembly->text, symbol);
+    text_add(&assembly->text, ":\n");
+    if (!has_local_twin(object->target, object->module, symbol)) return;
+    print_twin_name(&assembly->text, object->module, id);
+    text_add(&assembly->text, ":\n");
 }
 
 void print_linkage(Text *text, const Symbol *symbol) {

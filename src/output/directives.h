@@ -4,13 +4,14 @@
 #include "output/assembly.h"
 
 void print_symbol_name(Text *text, const Symbol *symbol);
+void print_twin_name(Text *text, const Module *module, SymbolId id);
 
 // A quoted string, in which any byte may stand.
 void print_string(Text *text, const uint8_t *bytes, size_t size);
 
 // A line that holds the directive, the symbol's name, and `rest`.
 void print_symbol_directive(Text *text, const char *directive, const Symbol *symbol, const char *rest);
-void print_symbol_label(Text *text, const Symbol *symbol);
+void print_symbol_label(Assembly *assembly, SymbolId id);
 void print_linkage(Text *text, const Symbol *symbol);
 void print_alignment(Text *text, uint32_t alignment);
 void switch_section(Assembly *assembly, SectionId section);

@@ -187,13 +187,17 @@ static void store_addend(const ElfWriter *w, const Section *section, uint32_t ty
              (long long)addend, type);
 }
 
+static uint32_t symbol_index(const ElfWriter *w, const Section *section, SymbolId id) {
+    return section->flags & SHF_EXECINSTR && w->table.twins[id] ? w->table.twins[id] : w->table.indices[id];
+}
+
 static void put_relocations(ElfWriter *w, const Section *section, uint8_t *contents) {
     for (uint32_t i = 0; i < section->relocations.count; i++) {
         const Relocation *relocation = &section->relocations.items[i];
         uint64_t symbol = relocation->location.section;
         int64_t addend = relocation->addend;
         if (relocation->symbol != NO_SYMBOL)
-            symbol = w->table.indices[relocation->symbol];
+            symbol = symbol_index(w, section, relocation->symbol);
         else if (elf_relocation_needs_label(w->object, section, relocation))
             symbol = w->next_label++;
         else

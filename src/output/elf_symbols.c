@@ -77,6 +77,14 @@ static void add_module_symbol(ElfSymbols *table, SymbolId id) {
     table->indices[id] = add_symbol(table, entry);
 }
 
+static void add_twin(ElfSymbols *table, SymbolId id) {
+    const Definition *definition = object_definition(table->object, id);
+    if (!definition->is_used) return;
+    table->twins[id] = table->symbols.count;
+    const char *name = linker_name(symbol_at(table->object->module, id));
+    add_local(table, elf_add_string(&table->strings, PRIVATE_PREFIX, name), STT_NOTYPE, definition->location);
+}
+
 // The defined symbol that has the comdat's name, if there is one.
 static SymbolId group_signature(const Module *module, const Interned *comdat) {
     const SymbolId id = interner_find(&module->names, comdat->bytes, comdat->size);
@@ -91,6 +99,7 @@ ElfSymbols elf_collect_symbols(Object *object, const Interner *comdats) {
                         .first_section = 1 + group_count,
                         .strings.arena = object->arena,
                         .indices = ARENA_ZEROED(object->arena, uint32_t, module->symbols.count),
+                        .twins = ARENA_ZEROED(object->arena, uint32_t, module->symbols.count),
                         .group_symbols = ARENA_ZEROED(object->arena, uint32_t, group_count)};
     ARRAY_RESERVE(object->arena, table.symbols, (size_t)module->symbols.count + object->sections.count + 1);
     add_local(&table, elf_add_string(&table.strings, "", ""), STT_NOTYPE, (Location){NO_SECTION, 0});
@@ -109,8 +118,10 @@ ElfSymbols elf_collect_symbols(Object *object, const Interner *comdats) {
         const uint32_t name = elf_add_string(&table.strings, "", interned(comdats, i)->bytes);
         table.group_symbols[i] = add_symbol(&table, (ElfSymbol){.name = name, .section = (uint16_t)(1 + i)});
     }
-    for (SymbolId id = 0; id < module->symbols.count; id++)
+    for (SymbolId id = 0; id < module->symbols.count; id++) {
         if (is_local(symbol_at(module, id))) add_module_symbol(&table, id);
+        if (has_local_twin(object->target, module, symbol_at(module, id))) add_twin(&table, id);
+    }
     table.first_global = table.symbols.count;
     for (SymbolId id = 0; id < module->symbols.count; id++)
         if (!is_local(symbol_at(module, id))) add_module_symbol(&table, id);

@@ -17,6 +17,7 @@ typedef struct {
     uint32_t first_global;
     Text strings;
     uint32_t *indices;       // by SymbolId
+    uint32_t *twins;         // by SymbolId: what code names in its place, or 0
     uint32_t *group_symbols; // by the number of the comdat
 } ElfSymbols;
 

@@ -124,3 +124,12 @@ static inline void store_integer(uint8_t *bytes, uint64_t value, uint32_t size, 
 static inline bool object_leaves_common(const Object *object, const Symbol *symbol) {
     return symbol->linkage == LINKAGE_COMMON && symbol->is_defined && !symbol->tls && !object->target->is_jit;
 }
+
+// Code reaches a dso_local symbol directly, but the linker of a shared library would take it for one that another
+// library may replace. So code names a local twin of it. A function with two entry points can have none.
+static inline bool has_local_twin(const Target *target, const Module *module, const Symbol *symbol) {
+    if (!target->is_pic || module->is_executable || !symbol->is_dso_local || !symbol->is_defined) return false;
+    if (symbol->linkage != LINKAGE_EXTERNAL || symbol->visibility != VISIBILITY_DEFAULT) return false;
+    if (symbol->tls || symbol->comdat || symbol->kind == SYMBOL_ALIAS) return false;
+    return symbol->kind == SYMBOL_VARIABLE || !target->arch->encoding->local_entry_offset;
+}

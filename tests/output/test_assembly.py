@@ -62,8 +62,7 @@ def difference(case: tuple[Target, Path]) -> str:
 def main() -> int:
     cases = [(target, Path(argument)) for target in TARGETS for argument in sys.argv[1:]]
     if not cases:
-        cases = [(target, source) for target in PLATFORMS for source in (HERE / "linkage.c", HERE / "comdats.ll",
-                                                                          HERE / "names.ll")]
+        cases = [(target, source) for target in PLATFORMS for source in (HERE / "linkage.c", *HERE.glob("*.ll"))]
         cases += [(target, ROOT / "bench" / "programs" / "xxh3.c") for target in TARGETS]
     differences = [text for text in in_parallel(difference, cases) if text]
     print(*differences, f"{len(cases) - len(differences)} of {len(cases)} agree", sep="\n")

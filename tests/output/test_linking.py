@@ -74,6 +74,13 @@ class Linking(unittest.TestCase):
                     self.assertIn("[no symbol has this name]", groups)
                     execute(target, link(target, [*linker, copy, copy], folder / "program", "-pie"))
 
+    def test_dso_local_symbols_in_a_shared_library(self) -> None:
+        for target in PLATFORMS:
+            with self.subTest(target=target.name), scratch() as folder:
+                code = riffle_object(target, HERE / "dso_local.ll", folder / "code.o")
+                library = link(target, ["-Wl,-z,text,--fatal-warnings", code], folder / "library.so", "-shared")
+                execute(target, link(target, [library], folder / "program", "-pie"))
+
     def test_far_branches(self) -> None:
         for target in PLATFORMS:
             for stores in (40, 9000, *([270000] if target.arch == "aarch64" else [])):
