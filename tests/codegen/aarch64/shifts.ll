@@ -61,3 +61,17 @@ declare <4 x i32> @llvm.aarch64.neon.uqshl.v4i32(<4 x i32>, <4 x i32>)
 declare <16 x i8> @llvm.aarch64.neon.urshl.v16i8(<16 x i8>, <16 x i8>)
 declare <8 x i8> @llvm.aarch64.neon.sqrshrun.v8i8(<8 x i16>, i32)
 declare i64 @llvm.aarch64.neon.sqshlu.i64(i64, i64)
+
+; CHECK-LABEL: rounding_spelled_out:
+; CHECK: uaddl [[SUM:v[0-9]+]].8h, v0.8b, v1.8b
+; CHECK-NEXT: rshrn v0.8b, [[SUM]].8h, #3
+; CHECK-NEXT: ret
+define <8 x i8> @rounding_spelled_out(<8 x i8> %a, <8 x i8> %b) {
+  %x = zext <8 x i8> %a to <8 x i16>
+  %y = zext <8 x i8> %b to <8 x i16>
+  %raised = add <8 x i16> %x, splat (i16 4)
+  %sum = add <8 x i16> %raised, %y
+  %shifted = lshr <8 x i16> %sum, splat (i16 3)
+  %r = trunc <8 x i16> %shifted to <8 x i8>
+  ret <8 x i8> %r
+}
