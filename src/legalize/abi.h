@@ -54,6 +54,8 @@ struct Abi {
     uint32_t va_list_bytes;
     bool realigns_stack; // whether its frames can hold slots aligned past the stack, if the stack is not dynamic
 
+    bool passes_wide_lane_as_vector; // whether a <1 x i128> travels as a vector, rather than as its integer
+
     // Fills in the placements and the fields below them.
     void (*place)(CallLayout *layout);
 

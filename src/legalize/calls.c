@@ -12,7 +12,11 @@ static Extension extension_of(const Param *param) {
 }
 
 // The type that is taken apart: a narrow or odd integer, i1 included, travels promoted.
-static Type passed_type(Type type) { return is_promoted(type) && !is_vector(type) ? promoted_type(type) : type; }
+static Type passed_type(const Builder *b, Type type) {
+    if (type == vector_type(integer_type(128), 1) && b->target->arch->abi->passes_wide_lane_as_vector)
+        return vector_type(TYPE_I64, 2);
+    return is_promoted(type) && !is_vector(type) ? promoted_type(type) : type;
+}
 
 static void to_memory_order(const Builder *b, uint32_t *parts, uint32_t count) {
     for (uint32_t i = 0; b->target->layout.big_endian && i < count / 2; i++) {
@@ -27,7 +31,7 @@ static PlacedParts describe_parts(const Builder *b, const Param *params, uint32_
     IndexArray types = {0};
     for (const Param *param = params; param < params + count; param++) {
         types.count = 0;
-        append_part_types(b, passed_type(param->type), &types);
+        append_part_types(b, passed_type(b, param->type), &types);
         to_memory_order(b, types.items, types.count);
         for (uint32_t i = 0; i < types.count; i++)
             ARRAY_PUSH(b->fn->arena, parts, (AbiPart){param, types.items[i], i, types.count});
@@ -133,9 +137,12 @@ static InRegisters send(Builder *b, const PlacedParts *placed, const Ref *values
     IndexArray parts = {0};
     while (parts.count < placed->part_count) {
         const AbiPart *first = &placed->parts[parts.count];
-        const Type type = passed_type(first->param->type);
+        const Type type = passed_type(b, first->param->type);
         const Ref value = *values++;
-        append_parts(b, type == first->param->type ? value : extend_to(b, value, extension_of(first->param), type),
+        const bool is_extended = !is_vector(type) && type != first->param->type;
+        append_parts(b,
+                     is_extended ? extend_to(b, value, extension_of(first->param), type)
+                                 : build_cast(b, OP_BITCAST, type, value),
                      &parts);
         to_memory_order(b, parts.items + parts.count - first->count, first->count);
     }
@@ -217,7 +224,8 @@ static void receive(Builder *b, const PlacedParts *placed, Ref call, Ref *values
         if (parts[i] == NO_REF) parts[i] = stack_address(b, area, 0);
         to_memory_order(b, parts + i, placed->parts[i].count);
         const Ref *next = parts + i;
-        *values++ = build_cast(b, OP_TRUNC, type, take_parts(b, passed_type(type), &next));
+        *values++ =
+            build_cast(b, is_vector(type) ? OP_BITCAST : OP_TRUNC, type, take_parts(b, passed_type(b, type), &next));
     }
 }
 

@@ -16,13 +16,6 @@ _Noreturn void fail_to_legalize(const Builder *b, const Node *node) {
                   type_name(operand).chars, type_name(node->type).chars);
 }
 
-bool has_native(Builder *b, Op op, uint32_t aux, Type result, Type operands) {
-    if (!type_is_legal(b->target, result) || !type_is_legal(b->target, operands) || operands == TYPE_I1) return false;
-    Node probe = {(uint16_t)op, (uint16_t)aux, result, {0}};
-    for (uint32_t i = 0; i < op_operand_count(op); i++) probe.args[i] = build_undef(b, operands);
-    return b->target->arch->is_native(b->target, b->fn, &probe);
-}
-
 static bool takes_i1(const Node *node) {
     switch (node->op) {
     case OP_AND:
@@ -252,7 +245,8 @@ static void legalize_block(Legalizer *l, BlockId id) {
             continue;
         }
         const Node node = rewriter_translate(r, old);
-        rewriter_define(r, ref, legalize_input(l, &node));
+        const Ref narrower = narrow_extended_arithmetic(r, old);
+        rewriter_define(r, ref, narrower != NO_REF ? narrower : legalize_input(l, &node));
     }
 }
 

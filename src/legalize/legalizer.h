@@ -6,6 +6,7 @@
 // and OP_BUILD for vectors of wide integers.
 #pragma once
 
+#include "ir/native.h"
 #include "ir/rewriter.h"
 #include "legalize/abi.h"
 #include "legalize/parts.h"
@@ -33,10 +34,6 @@ static inline Type word_type(const Builder *b) { return b->target->layout.pointe
 static inline Ref rebuild_node(Builder *b, const Node *node) { return b->transform(b, node); }
 
 _Noreturn void fail_to_legalize(const Builder *b, const Node *node);
-
-// Whether the target has one rule for the operation on any operands of this type.
-bool has_native(Builder *b, Op op, uint32_t aux, Type result, Type operands);
-static inline bool has_native_op(Builder *b, Op op, Type type) { return has_native(b, op, 0, type, type); }
 
 // parts.c
 static inline bool has_wide_lanes(Type type) { return is_vector(type) && lane_bits(type) > 64; }
@@ -99,6 +96,9 @@ Ref expand_power(Builder *b, const Node *node);
 Ref divide_wide_integers(Builder *b, const Node *node); // wide_division.c
 Ref convert_wide_integer(Builder *b, const Node *node); // wide_conversions.c
 Ref legalize_bitcast(Builder *b, const Node *node);     // bitcasts.c, for views too
+
+// extended_arithmetic.c: for an old node. Gives NO_REF unless narrower lanes can do its work.
+Ref narrow_extended_arithmetic(Rewriter *r, const Node *old);
 
 // lanes.c
 Ref extract_variable_lane(Builder *b, const Node *node);

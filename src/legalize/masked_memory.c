@@ -1,33 +1,38 @@
-// Masked loads and stores, gathers and scatters. Where the target has none, each lane gets a branch.
+// Masked loads and stores, gathers and scatters. Where the target has none, they go lane by lane,
+// and a lane that is off goes to a decoy on the stack, so that there is no branch to mispredict.
 #include "legalize/legalizer.h"
 
 static bool is_read(const Node *node) { return node->op == OP_MASKED_LOAD || node->op == OP_GATHER; }
 
 Ref expand_masked_access(Builder *b, const Node *node) {
-    const Ref addresses = node->args[0], mask = node->args[1];
-    Ref vector = node->args[2];
-    const Type type = type_of(b->fn, vector);
+    const Ref addresses = node->args[0], mask = node->args[1], given = node->args[2];
+    const Type type = type_of(b->fn, given);
     const bool is_contiguous = !is_vector(type_of(b->fn, addresses));
     if (is_contiguous && lane_bits(type) % 8) return NO_REF;
-    const uint32_t access = min_u32(node->aux & ACCESS_ALIGNMENT_MASK, trailing_zeros(lane_bytes(type)));
+    const uint32_t access = min_u32(node->aux & ACCESS_ALIGNMENT_MASK, min_u32(3, trailing_zeros(lane_bytes(type))));
+    const Ref decoy = build_new_slot(b, lane_bytes(type) * (is_contiguous ? lane_count(type) : 1), 8);
+    const Ref flags =
+        is_mask(type_of(b->fn, mask)) ? mask : build_icmp(b, ICMP_SLT, mask, build_const(b, type_of(b->fn, mask), 0));
+    const bool fits_word = lane_count(type) > 2 && lane_count(type) <= 32;
+    const Ref bits =
+        fits_word ? build_cast(b, OP_ZEXT, TYPE_I32, build_cast(b, OP_BITCAST, integer_type(lane_count(type)), flags))
+                  : NO_REF;
+    Ref loaded = build_undef(b, type);
     for (uint32_t step = 0; step < lane_count(type); step++) {
         // In the source's order, which decides what a scatter leaves where its addresses clash.
         const uint32_t lane = b->target->layout.big_endian ? lane_count(type) - 1 - step : step;
-        const Ref is_on = build_cast(b, OP_TRUNC, TYPE_I1, build_extract(b, mask, lane));
+        const Ref is_on = fits_word ? build_icmp(b, ICMP_NE, build_with_const(b, OP_AND, bits, UINT64_C(1) << lane),
+                                                 build_const(b, TYPE_I32, 0))
+                                    : build_extract(b, flags, lane);
         if (is_const_equal(b->fn, is_on, 0)) continue;
-        const bool is_certain = is_const_equal(b->fn, is_on, 1);
-        const Conditional conditional = is_certain ? (Conditional){NO_BLOCK} : begin_if(b, is_on);
-        const Ref address = is_contiguous ? build_with_const(b, OP_ADD, addresses, (uint64_t)step * lane_bytes(type))
-                                          : build_extract(b, addresses, lane);
-        if (is_read(node)) {
-            const Ref filled = build_insert(b, vector, build_load(b, lane_type(type), address, 0, access), lane);
-            vector = is_certain ? filled : end_if(b, conditional, filled, vector);
-        } else {
-            build_store(b, build_extract(b, vector, lane), address, 0, access);
-            if (!is_certain) end_if(b, conditional, NO_REF, NO_REF);
-        }
+        const Ref base = build_select(b, is_on, is_contiguous ? addresses : build_extract(b, addresses, lane), decoy);
+        const uint32_t offset = is_contiguous ? step * lane_bytes(type) : 0;
+        if (is_read(node))
+            loaded = build_insert(b, loaded, build_load(b, lane_type(type), base, offset, access), lane);
+        else
+            build_store(b, build_extract(b, given, lane), base, offset, access);
     }
-    return vector;
+    return is_read(node) ? build_select(b, flags, loaded, given) : no_value(b);
 }
 
 static Ref split_masked_access(Builder *b, const Node *node) {

@@ -1,5 +1,4 @@
 // Does the work of a vector wider than a register on its two halves, which may be split in turn.
-#include "ir/known_bits.h"
 #include "ir/lane_map.h"
 #include "legalize/legalizer.h"
 #include "legalize/shuffles.h"
@@ -31,24 +30,6 @@ static Ref convert_in_steps(Builder *b, const Node *node) {
     const bool widens = (op == OP_SITOFP || op == OP_UITOFP) && lane_bits(from) < 32;
     const bool narrows = (op == OP_FPTOSI || op == OP_FPTOUI) && lane_bits(node->type) < 32;
     return widens || narrows ? expand_float(b, node) : on_each_half(b, node);
-}
-
-static bool is_extension(const Function *fn, Ref value) {
-    while (op_of(fn, value) == OP_CONCAT) value = arg_of(fn, value, 0);
-    return op_of(fn, value) == OP_ZEXT || op_of(fn, value) == OP_SEXT || is_constant(fn, value);
-}
-
-// Arithmetic on lanes extended to four times their width takes half the registers at twice their width.
-static Ref in_narrower_lanes(Builder *b, const Node *node) {
-    const Ref x = node->args[0], y = node->args[1];
-    const uint32_t quarter = lane_bits(node->type) / 4;
-    if (quarter < 8 || !is_extension(b->fn, x) || !is_extension(b->fn, y)) return NO_REF;
-    const bool is_unsigned = known_unsigned_within(b->fn, x, quarter) && known_unsigned_within(b->fn, y, quarter);
-    if (!is_unsigned && !(known_signed_within(b->fn, x, quarter) && known_signed_within(b->fn, y, quarter)))
-        return NO_REF;
-    const Ref narrow_x = build_cast(b, OP_TRUNC, narrowed(node->type), x);
-    const Ref result = build_binary(b, (Op)node->op, narrow_x, build_cast(b, OP_TRUNC, narrowed(node->type), y));
-    return build_cast(b, is_unsigned && node->op != OP_SUB ? OP_ZEXT : OP_SEXT, node->type, result);
 }
 
 static Ref access_lane(Builder *b, const Node *node) {
@@ -86,8 +67,6 @@ static Ref split_pairwise(Builder *b, const Node *node) {
 Ref split_vector_node(Builder *b, const Node *node) {
     const Op op = (Op)node->op;
     if (op_is_shuffle(op)) return split_shuffle(b, node);
-    const Ref narrower = op == OP_ADD || op == OP_SUB || op == OP_MUL ? in_narrower_lanes(b, node) : NO_REF;
-    if (narrower != NO_REF) return narrower;
     switch (op) {
     case OP_EXTRACT:
     case OP_INSERT: return access_lane(b, node);

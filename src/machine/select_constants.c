@@ -27,8 +27,17 @@ static Vreg materialize(Selector *s, Ref ref, InstArray *insts) {
     return vreg;
 }
 
+// Vectors of all zeros, or all ones, need only one register whatever their lanes.
+static Ref shared_spelling(const Selector *s, Ref ref) {
+    const Type type = type_of(s->fn, ref);
+    const bool is_zero = is_const_equal(s->fn, ref, 0);
+    if (!is_vector(type) || type_bytes(type) % 4 || !(is_zero || is_const_equal(s->fn, ref, UINT64_MAX))) return ref;
+    return build_const(s->constants, vector_of_bytes(TYPE_I32, type_bytes(type)), is_zero ? 0 : UINT64_MAX);
+}
+
 Vreg select_free_value(Selector *s, Ref ref, bool may_hoist) {
     SelectorState *state = s->state;
+    ref = shared_spelling(s, ref);
     if (state->enclosing_constant) return materialize(s, ref, state->enclosing_constant);
 
     const BlockId block = may_hoist && op_of(s->fn, ref) != OP_UNDEF ? state->hoisting_block : state->block;

@@ -2,7 +2,7 @@
 #include "simplify/idioms.h"
 
 #include "ir/known_bits.h"
-#include "ir/target.h"
+#include "ir/native.h"
 #include "simplify/division.h"
 
 enum { MAX_GATHERED_LANES = 32 };
@@ -28,6 +28,13 @@ static bool are_extended(const Function *fn, Ref x, Ref y, Op extension, uint32_
 static bool is_free_to_truncate(const Function *fn, Ref ref, uint32_t bits) {
     return is_constant(fn, ref) || is_extended(fn, ref, OP_ZEXT, bits) || is_extended(fn, ref, OP_SEXT, bits);
 }
+
+// Whether the target has the operation from a 16-byte vector to one of `bytes`.
+static bool has_native_on_register(Builder *b, Op op, uint32_t bytes, Type result_lane, Type operand_lane) {
+    return has_native(b, op, 0, vector_of_bytes(result_lane, bytes), vector_of_bytes(operand_lane, 16));
+}
+
+static bool has_high_product(Builder *b) { return has_native_on_register(b, OP_UMULH, 16, TYPE_I16, TYPE_I16); }
 
 static Ref resized(Builder *b, Op extension, Type type, Ref x) { return build_resize(b, extension, type, x); }
 
@@ -107,6 +114,25 @@ static bool is_one_scalar(const Function *fn, const Node *build) {
 
 static Ref splat_of_first(Builder *b, const Node *build) {
     return build_node(b, OP_SPLAT, 0, build->type, node_list(b->fn, build).items[0], 0, 0);
+}
+
+// Lanes of vectors that are all converted alike can be converted together.
+static Ref convert_as_vector(Builder *b, const Node *build) {
+    const Function *fn = b->fn;
+    const List scalars = node_list(fn, build);
+    const Node first = *node_at(fn, scalars.items[0]);
+    if (op_typing((Op)first.op) != TYPING_CAST || op_operand_count((Op)first.op) != 1 ||
+        scalars.count > MAX_GATHERED_LANES)
+        return NO_REF;
+    const Type from = type_of(fn, first.args[0]);
+    Ref lanes[MAX_GATHERED_LANES];
+    for (uint32_t i = 0; i < scalars.count; i++) {
+        lanes[i] = arg_of(fn, scalars.items[i], 0);
+        if (op_of(fn, scalars.items[i]) != first.op || op_of(fn, lanes[i]) != OP_EXTRACT ||
+            type_of(fn, lanes[i]) != from)
+            return NO_REF;
+    }
+    return build_cast(b, (Op)first.op, build->type, build_vector(b, vector_type(from, scalars.count), lanes));
 }
 
 // Factors of 0 and 1 are a mask. Powers of two are shifts, which is a gain where lanes are too wide to multiply.

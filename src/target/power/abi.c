@@ -135,7 +135,8 @@ static void place(CallLayout *layout) {
     }
     for (uint32_t i = 0; i < layout->params.placements.count; i++) {
         Placement *placement = &layout->params.placements.items[i];
-        placement->has_no_home = !a.needs_save_area && layout->params.parts[placement->part].param->flags & PARAM_BY_VALUE;
+        placement->has_no_home =
+            !a.needs_save_area && layout->params.parts[placement->part].param->flags & PARAM_BY_VALUE;
     }
     align_to(&a, 8);
     layout->argument_bytes = a.linkage_bytes + a.offset;
@@ -159,6 +160,7 @@ static void start_va_list(Builder *b, const CallLayout *layout, Ref saved, Ref v
 }
 
 const Abi power_abi = {
+    .passes_wide_lane_as_vector = true,
     .stack_alignment = 16,
     .va_list_bytes = 8,
     .realigns_stack = true,

@@ -120,14 +120,8 @@ static Type free_operand_type(Instance *in, const Term *term, Type result) {
     }
 }
 
-static bool has_documented_lanes(Op op, Type from, Type to) {
-    if (op == OP_PACKSS || op == OP_PACKUS) return (to == TYPE_I8 || to == TYPE_I16) && from == widened(to);
-    if (op == OP_MADD_PAIRS) return from == TYPE_I16 && to == TYPE_I32;
-    return from == TYPE_I8 && to == (op == OP_PMADDUBSW ? TYPE_I16 : op == OP_SAD_OCTETS ? TYPE_I64 : TYPE_I32);
-}
-
 // What the operation's row says of its types only in its comment.
-static bool changes_width_rightly(Op op, Type from, Type to) {
+static bool has_documented_types(Op op, Type from, Type to) {
     switch (op) {
     case OP_TRUNC:
     case OP_FPTRUNC: return is_float(from) == is_float(to) && lane_bits(from) > lane_bits(to);
@@ -138,24 +132,21 @@ static bool changes_width_rightly(Op op, Type from, Type to) {
     case OP_NARROW_SU:
     case OP_NARROW_UU: return lane_kind(to) >= LANE_I8 && to == narrowed(from);
     case OP_SMULL:
-    case OP_UMULL:
-    case OP_PMULL: return lane_kind(from) >= LANE_I8 && to == widened(from);
+    case OP_UMULL: return lane_kind(from) >= LANE_I8 && to == widened(from);
     case OP_SADD_PAIRS:
     case OP_UADD_PAIRS: return is_integer(to) && lane_bits(to) == 2 * lane_bits(from);
-    case OP_MADD_PAIRS:
-    case OP_PACKSS:
-    case OP_PACKUS:
-    case OP_PMADDUBSW:
-    case OP_SAD_OCTETS:
-    case OP_SDOT:
-    case OP_UDOT: return has_documented_lanes(op, lane_type(from), lane_type(to));
+    case OP_MADD_PAIRS: return lane_kind(from) == LANE_I16 && lane_kind(to) == LANE_I32;
+    case OP_SAD_OCTETS: return lane_kind(from) == LANE_I8 && lane_kind(to) == LANE_I64;
     case OP_SITOFP:
     case OP_UITOFP: return is_float(to);
+    case OP_MASK_ANY:
+    case OP_MASK_ALL: return to == TYPE_I1 && lane_kind(from) >= LANE_I8;
+    case OP_SIGN_BITS: return to == TYPE_I32 && lane_kind(from) >= LANE_I8;
     case OP_FPTOSI:
     case OP_FPTOUI:
     case OP_FPTOSI_SAT:
     case OP_FPTOUI_SAT: return is_integer(to);
-    default: return true;
+    default: return op < OP_SMUL_LOW || op > OP_LSHR_INSERT || lane_kind(to) >= LANE_I8;
     }
 }
 
@@ -165,7 +156,7 @@ static Type first_operand_type(Instance *in, const Term *term, Type result) {
     Type type = result;
     for (uint32_t i = 0; i < MAX_TRIES; i++) {
         type = free_operand_type(in, term, result);
-        if (!changes_width_rightly(term->op, type, result)) continue;
+        if (!has_documented_types(term->op, type, result)) continue;
         if (allows(in, first, type) && !op_has(term->op, is_float(type) ? ON_INTS : ON_FLOATS)) break;
     }
     return type;
@@ -219,7 +210,7 @@ static Ref build_operation(Instance *in, const Term *term, Type type) {
         if (node.args[i] == NO_REF) return NO_REF;
         if (i == 0) first = type_of(in->b->fn, node.args[0]);
     }
-    if (!changes_width_rightly(term->op, first, type)) return NO_REF;
+    if (!has_documented_types(term->op, first, type)) return NO_REF;
     if (term->op == OP_SHUFFLE) node.args[2] = alternate_mask(in, term, &node);
     if (term->op == OP_SLICE || term->op == OP_SPLAT_LANE) node.args[1] = one_in(in, 2) ? 0 : lane_count(first) / 2;
     if (term->op == OP_BUILD) {
@@ -258,6 +249,8 @@ Ref build_instance(Builder *b, Random *random, const Term *pattern) {
         if (!one_in(&in, 3))
             type = vector_of_bytes(lane_bits(type) < 8 ? likely_lane(&in) : type, 4U << random_below(random, 5));
         if (op_typing(pattern->op) == TYPING_COMPARE) type = with_lane(type, TYPE_I1);
+        if (pattern->op >= OP_MASK_ANY && pattern->op <= OP_SIGN_BITS)
+            type = pattern->op == OP_SIGN_BITS ? TYPE_I32 : TYPE_I1;
         if (allows(&in, pattern, type)) return build_term(&in, pattern, type);
     }
     return NO_REF;

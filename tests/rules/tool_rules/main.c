@@ -80,6 +80,7 @@ static bool is_possible(const Builder *b, RewriteRules *rules, const Node *node)
         const Type type = type_of(b->fn, node->args[i]);
         is_legal &= type_is_legal(b->target, type) && (type != TYPE_I1 || node->op == OP_SELECT || node->op == OP_ZEXT);
     }
+    if (node->op == OP_BUILD) is_legal &= type_is_legal(b->target, lane_type(node->type));
     return is_legal != (rules == b->target->arch->split);
 }
 
@@ -141,9 +142,17 @@ static Outcome attempt(Checker *c, const RuleSet *set, const Rule *rule) {
     return try_instance(c, set, rule);
 }
 
+// The operations of one intrinsic family take only that family's types, so the intrinsic tests cover those.
+static bool is_in_shared_vocabulary(const Term *term) {
+    bool is_shared = term->op <= OP_SPLAT_LANE && (!term->op || op_is_pure(term->op));
+    for (uint32_t i = 0; i < term->count; i++) is_shared &= is_in_shared_vocabulary(term->args[i]);
+    return is_shared;
+}
+
 static bool check_rule(Checker *c, const RuleSet *set, const Rule *rule, uint32_t attempts) {
+    if (!is_in_shared_vocabulary(rule->pattern)) return true;
     uint32_t agreed = 0;
-    for (uint32_t i = 0; op_is_pure(rule->pattern->op) && i < attempts && agreed < ENOUGH_INSTANCES; i++) {
+    for (uint32_t i = 0; i < attempts && agreed < ENOUGH_INSTANCES; i++) {
         const Outcome outcome = attempt(c, set, rule);
         if (outcome == DISAGREED) return false;
         agreed += outcome == AGREED;

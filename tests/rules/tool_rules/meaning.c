@@ -86,9 +86,7 @@ static bool is_open(const Values *values, const Node *node) {
         case OP_FPTOUI: is_outside = !(float_value(from, x) > -1 && float_value(from, x) < ldexp(1, (int)bits)); break;
         case OP_FMINNUM:
         case OP_FMAXNUM: is_outside = float_value(from, x) == 0 && float_value(from, last) == 0; break;
-        case OP_FMULADD:
-        case OP_RCP:
-        case OP_RSQRT: return true;
+        case OP_FMULADD: return true;
         default: break;
         }
         if (is_outside) return true;

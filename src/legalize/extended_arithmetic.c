@@ -1,0 +1,45 @@
+// Vector arithmetic on extended lanes, done before the extension. This waits until the legalizer
+// because the simplifier's idioms are written in terms of the extended operations.
+#include "ir/known_bits.h"
+#include "legalize/legalizer.h"
+
+// Whether the old value is a constant or an extension that the given extension from `bits` could make too.
+static bool extends_from(const Function *old, Ref value, Op extension, uint32_t bits) {
+    const Op op = op_of(old, value);
+    if (op == OP_ZEXT || op == OP_SEXT) {
+        const uint32_t from = lane_bits(type_of(old, arg_of(old, value, 0)));
+        return from >= 8 && (op == extension ? from <= bits : op == OP_ZEXT && from < bits);
+    }
+    return is_constant(old, value) &&
+           (extension == OP_ZEXT ? known_unsigned_within : known_signed_within)(old, value, bits);
+}
+
+// OP_ZEXT, OP_SEXT or OP_NONE.
+static Op common_extension(const Function *old, const Node *node, uint32_t bits) {
+    if (extends_from(old, node->args[0], OP_ZEXT, bits) && extends_from(old, node->args[1], OP_ZEXT, bits))
+        return OP_ZEXT;
+    return extends_from(old, node->args[0], OP_SEXT, bits) && extends_from(old, node->args[1], OP_SEXT, bits) ? OP_SEXT
+                                                                                                              : OP_NONE;
+}
+
+static Ref in_lanes_of(Rewriter *r, Type type, Ref old) {
+    if (is_constant(r->old, old)) return build_cast(&r->builder, OP_TRUNC, type, rewriter_value(r, old));
+    return build_cast(&r->builder, op_of(r->old, old), type, rewriter_value(r, arg_of(r->old, old, 0)));
+}
+
+Ref narrow_extended_arithmetic(Rewriter *r, const Node *old) {
+    Builder *b = &r->builder;
+    const Op op = (Op)old->op;
+    const uint32_t bits = lane_bits(old->type);
+    if (!is_vector(old->type) || (op != OP_ADD && op != OP_SUB && op != OP_MUL) || (bits != 32 && bits != 64))
+        return NO_REF;
+    const Type half = narrowed(old->type);
+    // A result that still fits in half the width takes half the registers.
+    Op extension = type_is_legal(b->target, old->type) ? OP_NONE : common_extension(r->old, old, bits / 4);
+    const bool fits_half = extension != OP_NONE;
+    if (!fits_half && op == OP_MUL) extension = common_extension(r->old, old, bits / 2);
+    if (extension == OP_NONE) return NO_REF;
+    const Ref x = in_lanes_of(r, half, old->args[0]), y = in_lanes_of(r, half, old->args[1]);
+    if (!fits_half) return build_node(b, extension == OP_ZEXT ? OP_UMULL : OP_SMULL, 0, old->type, x, y, 0);
+    return build_cast(b, op == OP_SUB ? OP_SEXT : extension, old->type, build_binary(b, op, x, y));
+}
