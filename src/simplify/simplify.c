@@ -8,6 +8,7 @@
 #include "simplify/loops.h"
 #include "simplify/shuffles.h"
 #include "simplify/slots.h"
+#include "simplify/sums.h"
 
 static Ref simplify_node(Builder *b, const Node *node) {
     if (!op_is_pure((Op)node->op)) return builder_emit(b, node);
@@ -45,7 +46,7 @@ static void rewrite_branch(Builder *b, const Node *branch) {
     }
 }
 
-static void rewrite_block(Rewriter *r, const LoopPlan *loops, BlockId id) {
+static void rewrite_block(Rewriter *r, const LoopPlan *loops, const bool *is_sum, BlockId id) {
     Builder *b = &r->builder;
     if (b->block == NO_BLOCK) builder_begin_block(b, id);
     if (!has_one_entry(r, id)) {
@@ -59,7 +60,8 @@ static void rewrite_block(Rewriter *r, const LoopPlan *loops, BlockId id) {
         if (!rewriter_needs(r, ref) || op_of(r->old, ref) == OP_PHI) continue;
         Node node = rewriter_translate(r, node_at(r->old, ref));
         if (loops->replacements && loops->replacements[ref]) apply_replacement(r, loops, id, ref, &node);
-        const Ref grouped = node.op == OP_LOAD || node.op == OP_STORE ? group_fields(r, ref, &node) : NO_REF;
+        Ref grouped = node.op == OP_LOAD || node.op == OP_STORE ? group_fields(r, ref, &node) : NO_REF;
+        if (is_sum && is_sum[ref] && op_is_pure((Op)node.op)) grouped = regroup_sum(b, &node);
         rewriter_define(r, ref, grouped != NO_REF ? grouped : simplify_node(b, &node));
     }
     step_series(r, loops, id);
@@ -75,16 +77,18 @@ static void rewrite_block(Rewriter *r, const LoopPlan *loops, BlockId id) {
         builder_emit(b, &end);
 }
 
-static Function *rewrite_function(const Function *fn, const Target *target, Arena *arena) {
+static Function *rewrite_function(const Function *fn, const Target *target, const bool *is_sum, Arena *arena) {
     Rewriter r;
     rewriter_init(&r, fn, target, arena, simplify_node);
     const LoopPlan loops = target->optimization ? plan_loops(&r) : (LoopPlan){NULL, NULL};
-    for (uint32_t rank = 0; rank < r.cfg.count; rank++) rewrite_block(&r, &loops, r.cfg.order[rank]);
+    for (uint32_t rank = 0; rank < r.cfg.count; rank++) rewrite_block(&r, &loops, is_sum, r.cfg.order[rank]);
     return r.builder.fn;
 }
 
 Function *simplify_function(const Function *fn, const Target *target, Arena *arena) {
-    Function *simple = rewrite_function(fn, target, arena);
+    Function *simple = rewrite_function(fn, target, NULL, arena);
     const Function *promoted = promote_slots(simple, target, arena);
-    return promoted ? rewrite_function(promoted, target, arena) : simple;
+    if (promoted) simple = rewrite_function(promoted, target, NULL, arena);
+    const bool *is_sum = find_sums(simple, target, arena);
+    return is_sum ? rewrite_function(simple, target, is_sum, arena) : simple;
 }

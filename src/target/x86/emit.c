@@ -51,6 +51,7 @@ Ref x86_foldable_load(const Selector *s, Ref value, uint32_t bytes) {
     for (;;) {
         const Node *node = node_at(s->fn, value);
         uint32_t loaded = type_bytes(node->type);
+        Ref source = node->args[0];
         switch (node->op) {
         case OP_LOAD8:
         case OP_LOAD16: loaded = node->op == OP_LOAD8 ? 1 : 2; // fall through
@@ -61,12 +62,16 @@ Ref x86_foldable_load(const Selector *s, Ref value, uint32_t bytes) {
         case OP_SLICE:
             if (node->args[1] != 0) return NO_REF;
             break;
+        case OP_INSERT:
+            if (!is_const_equal(s->fn, node->args[2], 0) || bytes > lane_bytes(node->type)) return NO_REF;
+            source = node->args[1];
+            break;
         case OP_BITCAST:
         case OP_VIEW: break;
         default: return NO_REF;
         }
         if (!select_can_fold(s, value)) return NO_REF;
-        value = node->args[0];
+        value = source;
     }
 }
 
