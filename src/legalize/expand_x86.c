@@ -56,16 +56,12 @@ static Ref bytes_of_lanes(Builder *b, Ref indices, uint32_t bits, uint32_t mask)
     return build_binary(b, OP_ADD, starts, relane(b, build_const(b, type, UINT64_C(0x0706050403020100)), 8));
 }
 
-// Looks each byte up in both blocks, with its top bit set for the one that it is not in.
 static Ref permute_across_blocks(Builder *b, Ref x, Ref numbers, Type type) {
-    const Ref bytes = relane(b, x, 8);
+    const Ref bytes = relane(b, x, 8), low = build_slice(b, bytes, 0, 16), high = build_slice(b, bytes, 16, 16);
     Ref found[2];
-    for (uint32_t block = 0; block < 2; block++) {
-        const Ref half = build_slice(b, bytes, 16 * block, 16);
-        const Ref indices = build_with_const(b, OP_ADD, numbers, block ? 0xF0 : 0x70);
-        found[block] = build_binary(b, OP_PSHUFB, build_concat(b, half, half), indices);
-    }
-    return build_cast(b, OP_BITCAST, type, build_binary(b, OP_OR, found[0], found[1]));
+    for (uint32_t block = 0; block < 2; block++)
+        found[block] = build_ternary(b, OP_PERMUTE, low, high, build_slice(b, numbers, 16 * block, 16));
+    return build_cast(b, OP_BITCAST, type, build_concat(b, found[0], found[1]));
 }
 
 // The least float that does not convert to a signed integer of `bits`. In a float, half less is the same number.
@@ -78,7 +74,8 @@ static Ref negate_even_lanes(Builder *b, Ref x) {
     uint64_t signs[MOST_LANES];
     for (uint32_t i = 0; i < lane_count(type); i++) signs[i] = (uint64_t)!(i & 1) << (lane_bits(type) - 1);
     const Ref integers = build_cast(b, OP_BITCAST, as_integer(type), x);
-    return build_cast(b, OP_BITCAST, type, build_binary(b, OP_XOR, integers, build_const_words(b, as_integer(type), signs)));
+    return build_cast(b, OP_BITCAST, type,
+                      build_binary(b, OP_XOR, integers, build_const_words(b, as_integer(type), signs)));
 }
 
 // In each block, lane i ^ `flip` where bit i of `kept` is set, and zero elsewhere.

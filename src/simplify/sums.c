@@ -10,7 +10,8 @@ static bool has_instruction(const Target *target, const Function *fn, const Node
 
 static bool is_signed_word(const Function *fn, Ref x) {
     const Node *node = node_at(fn, x);
-    if (is_constant(fn, x)) return fits_signed(const_range(fn, x).least, 16) && fits_signed(const_range(fn, x).greatest, 16);
+    if (is_constant(fn, x))
+        return fits_signed(const_range(fn, x).least, 16) && fits_signed(const_range(fn, x).greatest, 16);
     if (node->op != OP_SEXT && node->op != OP_ZEXT) return false;
     return lane_bits(type_of(fn, node->args[0])) <= (node->op == OP_SEXT ? 16U : 15U);
 }
@@ -23,8 +24,9 @@ static bool is_word_product(const Target *target, const Function *fn, const Node
 }
 
 static bool is_extended_bytes(const Target *target, const Function *fn, const Node *node) {
-    return node->op == OP_ZEXT && lane_kind(type_of(fn, node->args[0])) == LANE_I8 && lane_kind(node->type) >= LANE_I16 &&
-           lane_count(node->type) % 8 == 0 && has_instruction(target, fn, node, OP_SAD_OCTETS, TYPE_I64);
+    return node->op == OP_ZEXT && lane_kind(type_of(fn, node->args[0])) == LANE_I8 &&
+           lane_kind(node->type) >= LANE_I16 && lane_count(node->type) % 8 == 0 &&
+           has_instruction(target, fn, node, OP_SAD_OCTETS, TYPE_I64);
 }
 
 static Ref padded_with_zeros(Builder *b, Ref x, Type type) {
@@ -34,12 +36,32 @@ static Ref padded_with_zeros(Builder *b, Ref x, Type type) {
     return build_shuffle(b, x, NO_REF, mask, lane_count(type));
 }
 
+static bool sums_lanes(const Node *node) { return node->op == OP_REDUCE && node->aux == OP_ADD; }
+
+// Leaves the padding out again where the sum is taken at once.
+static Ref sum_without_padding(Builder *b, const Node *sum) {
+    const Node padded = *node_at(b->fn, sum->args[0]);
+    if (padded.op != OP_SHUFFLE) return b->transform(b, sum);
+    Ref terms = padded.args[0];
+    const uint32_t lanes = lane_count(type_of(b->fn, terms));
+    for (uint32_t i = 0; i < max_u32(lanes, lane_count(padded.type)); i++)
+        if (i >= lane_count(padded.type) || shuffle_mask(b->fn, &padded)[i] != (i < lanes ? (int32_t)i : MASK_ZERO))
+            return b->transform(b, sum);
+    if (op_of(b->fn, terms) == OP_BITCAST && op_of(b->fn, arg_of(b->fn, terms, 0)) == OP_SAD_OCTETS &&
+        lane_bits(sum->type) >= 16)
+        terms = arg_of(b->fn, terms, 0);
+    const Ref total = build_node(b, OP_REDUCE, OP_ADD, lane_type(type_of(b->fn, terms)), terms, 0, 0);
+    return build_resize(b, OP_ZEXT, sum->type, total);
+}
+
 Ref regroup_sum(Builder *b, const Node *node) {
     const Type type = node->type;
+    if (sums_lanes(node)) return sum_without_padding(b, node);
     if (is_word_product(b->target, b->fn, node)) {
         const Ref x = build_cast(b, OP_TRUNC, narrowed(type), node->args[0]);
         const Ref y = build_cast(b, OP_TRUNC, narrowed(type), node->args[1]);
-        return padded_with_zeros(b, build_node(b, OP_MADD_PAIRS, 0, vector_type(type, lane_count(type) / 2), x, y, 0), type);
+        return padded_with_zeros(b, build_node(b, OP_MADD_PAIRS, 0, vector_type(type, lane_count(type) / 2), x, y, 0),
+                                 type);
     }
     if (is_extended_bytes(b->target, b->fn, node)) {
         const Node bytes = *node_at(b->fn, node->args[0]);
@@ -67,10 +89,9 @@ static void push_terms(Walk *walk, Ref ref) {
     if (node->op != OP_PHI) return;
     const List entries = walk->cfg.blocks[walk->blocks[ref]].predecessors;
     for (uint32_t i = 0; i < entries.count; i++)
-        ARRAY_PUSH(walk->arena, walk->pending, node_list(walk->fn, block_end(walk->fn, entries.items[i])).items[node->args[0]]);
+        ARRAY_PUSH(walk->arena, walk->pending,
+                   node_list(walk->fn, block_end(walk->fn, entries.items[i])).items[node->args[0]]);
 }
-
-static bool sums_lanes(const Node *node) { return node->op == OP_REDUCE && node->aux == OP_ADD; }
 
 const bool *find_sums(const Function *fn, const Target *target, Arena *arena) {
     Ref first = 1;
@@ -97,8 +118,10 @@ const bool *find_sums(const Function *fn, const Target *target, Arena *arena) {
         if (is_sum[ref]) push_terms(&walk, ref);
         is_sum[ref] = false;
     }
+    for (Ref ref = first; ref < fn->nodes.count; ref++) is_sum[ref] |= sums_lanes(node_at(fn, ref));
     for (Ref ref = 1; ref < fn->nodes.count; ref++)
-        if (is_sum[ref] && (is_word_product(target, fn, node_at(fn, ref)) || is_extended_bytes(target, fn, node_at(fn, ref))))
+        if (is_sum[ref] &&
+            (is_word_product(target, fn, node_at(fn, ref)) || is_extended_bytes(target, fn, node_at(fn, ref))))
             return is_sum;
     return NULL;
 }

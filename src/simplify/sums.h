@@ -4,7 +4,8 @@
 
 #include "ir/target.h"
 
-// By Ref: whether only the value's sum matters. Null unless `regroup_sum` would improve one of them.
+// By Ref: whether the value is such a sum, or only its sum matters. Null unless `regroup_sum` would improve one of
+// them.
 const bool *find_sums(const Function *fn, const Target *target, Arena *arena);
 
 // Builds a value with the same sum as the node's.

@@ -15,7 +15,8 @@ static void rewrite(MachineFunction *mf, MachineInst *inst, X86Opcode opcode, co
 
 // A copy and a sum that overwrites one of its two registers are one lea.
 static bool merge_into_lea(MachineFunction *mf, const MachineInst *copy, MachineInst *sum) {
-    if (copy->opcode != X86_MOV || copy->type != TYPE_I64 || !is_on_registers(copy) || !is_on_registers(sum)) return false;
+    if (copy->opcode != X86_MOV || copy->type != TYPE_I64 || !is_on_registers(copy) || !is_on_registers(sum))
+        return false;
     const bool shifts = sum->opcode == X86_SHL_IMM && sum->imm <= 3;
     if (sum->opcode != X86_ADD && sum->opcode != X86_ADD_IMM && !shifts) return false;
     const PhysReg to = copy->operands[0].reg, from = copy->operands[1].reg;
@@ -38,9 +39,11 @@ static bool is_zero_test(const MachineInst *inst) {
 
 // Whether the instruction sets the zero and sign flags from what `test` would test.
 static bool gives_flags_of(const MachineInst *inst, const MachineInst *test) {
-    static const uint16_t opcodes[] = {X86_ADD, X86_ADD_IMM, X86_SUB, X86_SUB_IMM, X86_AND,  X86_AND_IMM, X86_OR,
-                                       X86_OR_IMM, X86_XOR,  X86_XOR_IMM, X86_NEG, X86_ANDN, X86_BLSR, X86_SHL_IMM, X86_SHR_IMM, X86_SAR_IMM};
-    if (inst->type != test->type || !inst->operand_count || inst->operands[0].reg != test->operands[0].reg) return false;
+    static const uint16_t opcodes[] = {X86_ADD,  X86_ADD_IMM, X86_SUB,     X86_SUB_IMM, X86_AND, X86_AND_IMM,
+                                       X86_OR,   X86_OR_IMM,  X86_XOR,     X86_XOR_IMM, X86_NEG, X86_ANDN,
+                                       X86_BLSR, X86_SHL_IMM, X86_SHR_IMM, X86_SAR_IMM};
+    if (inst->type != test->type || !inst->operand_count || inst->operands[0].reg != test->operands[0].reg)
+        return false;
     for (uint32_t i = 0; i < COUNT_OF(opcodes); i++)
         if (inst->opcode == opcodes[i]) return inst->operands[0].flags & OPERAND_DEF;
     return false;
@@ -71,7 +74,8 @@ static bool is_needless_compare(const MachineInst *insts, uint32_t index, uint32
         const MachineInst *earlier = &insts[i];
         if (traits_of(earlier) & SETS_FLAGS)
             return is_same_compare(earlier, compare) ||
-                   (is_zero_test(compare) && !(conditions & ~(uint32_t)ZERO_AND_SIGN) && gives_flags_of(earlier, compare));
+                   (is_zero_test(compare) && !(conditions & ~(uint32_t)ZERO_AND_SIGN) &&
+                    gives_flags_of(earlier, compare));
         if (earlier->flags & INST_CALLS || earlier->opcode == X86_CALL || writes_operand_of(earlier, compare)) break;
     }
     return false;
@@ -97,11 +101,20 @@ static void clear_before_set(MachineFunction *mf, MachineInst *insts, uint32_t i
     insts[index] = set;
 }
 
+// A VEX instruction on 128 bits has cleared the upper half already.
+static bool is_needless_clearing(const MachineInst *previous, const MachineInst *move) {
+    if (move->opcode != X86_MOVA || !is_on_registers(move) || x86_is_wide(move->type)) return false;
+    const PhysReg reg = move->operands[0].reg;
+    return move->operands[1].reg == reg && x86_is_vector_opcode(previous->opcode) && !x86_is_wide(previous->type) &&
+           x86_row(previous->opcode)->slots[0].is_def && previous->operands[0].reg == reg;
+}
+
 // Walks backward, moving what it keeps to the end of the array.
 static void polish_block(MachineFunction *mf, InstArray *insts) {
     uint32_t kept = insts->count, conditions = 0; // those that later instructions read from the flags as they are here
     for (uint32_t i = insts->count; i-- > 0;) {
         MachineInst *inst = &insts->items[i];
+        if (i > 0 && is_needless_clearing(inst - 1, inst)) continue;
         clear_before_set(mf, insts->items, i);
         if (inst->opcode == X86_ZERO) inst->type = vector_of_bytes(inst->type, 16); // which clears the rest too
         if (!conditions && inst->opcode == X86_MOV_IMM && inst->imm == 0) {
