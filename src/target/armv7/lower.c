@@ -81,7 +81,7 @@ static Ref reduce_by_pairs(Builder *b, uint32_t op, Ref x) {
     return build_node(b, OP_EXTRACT, 0, is_float(type) ? TYPE_F32 : TYPE_I32, x, build_const(b, TYPE_I32, 0), 0);
 }
 
-// Combines the words of a vector of 4, 8 or 16 bytes with `and` or `or`.
+// Combines the words of a vector of 4, 8 or 16 bytes with a bitwise operation.
 static Ref combine_words(Builder *b, Op op, Ref x) {
     x = build_cast(b, OP_BITCAST, vector_of_bytes(TYPE_I32, type_bytes(type_of(b->fn, x))), x);
     if (armv7_is_quad(type_of(b->fn, x))) {
@@ -90,6 +90,15 @@ static Ref combine_words(Builder *b, Op op, Ref x) {
     }
     const Ref first = build_extract(b, x, 0);
     return lane_count(type_of(b->fn, x)) == 1 ? first : build_binary(b, op, first, build_extract(b, x, 1));
+}
+
+// Within a word, a core instruction shifts for free.
+static Ref combine_lanes(Builder *b, uint32_t op, Ref x) {
+    const uint32_t bits = lane_bits(type_of(b->fn, x));
+    Ref word = combine_words(b, (Op)op, x);
+    for (uint32_t distance = 16; distance >= bits; distance /= 2)
+        word = build_binary(b, (Op)op, word, build_with_const(b, OP_LSHR, word, distance));
+    return build_with_const(b, OP_AND, word, low_mask(bits));
 }
 
 // A mask of 64-bit lanes, from one of their words: `op` of each word and its neighbour.
