@@ -12,6 +12,12 @@ option(RIFFLE_WERROR "Treat warnings as errors" OFF)
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
                     $<$<BOOL:${RIFFLE_WERROR}>:-Werror>)
 add_compile_definitions(_DEFAULT_SOURCE)
+string(REPLACE -O3 -O2 CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
+
+# The instruction tables hold thousands of pointers, whose relocations this packs.
+include(CheckLinkerFlag)
+check_linker_flag(C "LINKER:--fatal-warnings,-z,pack-relative-relocs" RIFFLE_PACKS_RELOCATIONS)
+add_link_options($<$<BOOL:${RIFFLE_PACKS_RELOCATIONS}>:LINKER:-z,pack-relative-relocs>)
 
 include(cmake/generated.cmake)
 include(cmake/libraries.cmake)

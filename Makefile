@@ -5,10 +5,13 @@ CMAKE_FLAGS ?=
 
 SANITIZED := $(BUILD)/sanitized
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
-SOURCES = $(shell find src include tools tests bench examples -name '*.[ch]')
+# These spend their time in other programs, so the sanitizers would learn little from them.
+UNSANITIZED := ^package\.|^output\.linking|^programs\.(abi|builds|csmith)
+SOURCES =  $(shell find src include tools tests bench examples -name '*.[ch]')
+WITH_TESTS := RIFFLE_BUILD=$(BUILD) PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-plain test-sanitized lint format bench install package clean help
+.PHONY: all demo test test-plain test-sanitized test-long lint format bench install package clean help
 .NOTPARALLEL:
 
 all: ## build the command and the libraries
@@ -32,8 +35,14 @@ test-sanitized: ## only the tests under ASan and UBSan, built by clang
 	@cmake -S . -B $(SANITIZED) -DCMAKE_C_COMPILER=clang-22 -DCMAKE_BUILD_TYPE=Sanitized --log-level=WARNING \
 	    -DCMAKE_C_FLAGS_SANITIZED='-O1 -gline-tables-only $(SANITIZERS)' $(CMAKE_FLAGS)
 	@cmake --build $(SANITIZED) -j $(JOBS) --target riffle test_programs
+	@mkdir -p $(BUILD)/tests/programs && ln -sfn ../../tests/programs $(SANITIZED)/tests/programs
 	ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \
-	    ctest --test-dir $(SANITIZED) -j $(JOBS) --output-on-failure -R '$(or $(TESTS),.)' -E '^package\.'
+	    ctest --test-dir $(SANITIZED) -j $(JOBS) --output-on-failure -R '$(or $(TESTS),.)' -E '$(UNSANITIZED)'
+
+test-long: test-plain ## hunt for wrong code, for hours: generated IR and C on every target
+	$(WITH_TESTS) python3 -m differential.hunt programs --count 100000
+	$(WITH_TESTS) RIFFLE_CSMITH_PROGRAMS=300 python3 tests/programs/test_csmith.py
+	$(WITH_TESTS) RIFFLE_ABI_ROUNDS=20 python3 tests/programs/test_abi.py
 
 lint: ## check the format, and run clang-tidy, flake8, mypy and shellcheck
 	@tools/install-packages build test lint
@@ -49,7 +58,7 @@ format: ## reformat the C sources
 
 bench: all ## measure compile time and run time beside llc
 	@tools/install-packages test bench
-	@RIFFLE_BUILD=$(BUILD) PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1 python3 bench/main.py $(BENCH_FLAGS)
+	@$(WITH_TESTS) python3 bench/main.py $(BENCH_FLAGS)
 
 install: all ## install under PREFIX, by default /usr/local
 	cmake --install $(BUILD) $(if $(PREFIX),--prefix $(PREFIX))

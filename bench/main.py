@@ -14,7 +14,13 @@ from measure import (COMPILERS, HERE, HOST, MODELLED, WORK, compile_command, com
 from support import ALL_TARGETS, BUILD, ROOT, clang_ir, run
 
 PROGRAMS = ["xxh3", "jpeg_decode", "jpeg_encode", "resize", "loops", "chacha", "transpose", "scanner"]
-LOOP_PROGRAMS = {"xxh3", "loops", "chacha", "transpose", "scanner"}
+HOT_FUNCTIONS = {
+    "xxh3": ["XXH3_hashLong_64b_default"],
+    "loops": ["to_grey", "blend", "clamp", "divide", "scale", "distance", "dot"],
+    "chacha": ["blocks"],
+    "transpose": ["run"],
+    "scanner": ["run"],
+}
 NEON_KERNELS = ["grey", "saturating_shifts", "fixed_point", "look_up", "bit_counts", "interleave"]
 AARCH64 = ALL_TARGETS["aarch64"]
 GROWTH_SIZE = 3000
@@ -49,10 +55,10 @@ def run_time(programs: list[str]) -> Iterator[Sample]:
 
 def cycles(programs: list[str]) -> Iterator[Sample]:
     for target in MODELLED:
-        for name in filter(LOOP_PROGRAMS.__contains__, programs):
+        for name in filter(HOT_FUNCTIONS.__contains__, programs):
             ours, theirs = (loop_cycles(target, run(*compile_command(compiler, target, program_ir(name, target), "-",
                                                                      "asm"))) for compiler in ("riffle", "llc -O2"))
-            for function in sorted(ours.keys() & theirs.keys()):
+            for function in HOT_FUNCTIONS[name]:
                 yield Sample(f"loop cycles over llc -O2's, {target.name}", f"{name}.{function}",
                              ours[function] / theirs[function])
 

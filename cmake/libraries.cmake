@@ -9,6 +9,12 @@ target_link_libraries(riffle_core PUBLIC m ${CMAKE_DL_LIBS})
 set_property(SOURCE src/api/context.c PROPERTY COMPILE_DEFINITIONS RIFFLE_VERSION="${PROJECT_VERSION}")
 set_property(SOURCE src/output/host_symbols.c PROPERTY COMPILE_DEFINITIONS _GNU_SOURCE)
 
+# Code that few instructions pass through is built for size, which keeps the library under 2 MB.
+set(cold_sources ${core_sources})
+list(FILTER cold_sources INCLUDE REGEX
+     "/src/(api/[^/]*|interp/[^/]*|legalize/expand_[^/]*|reader/intrinsics_[^/]*|[a-z0-9/]*/(print|select_intrinsics)[^/]*)$")
+set_property(SOURCE ${cold_sources} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+
 add_library(riffle_shared SHARED $<TARGET_OBJECTS:riffle_core>)
 set_target_properties(riffle_shared PROPERTIES EXPORT_NAME riffle VERSION ${PROJECT_VERSION}
                                                SOVERSION ${PROJECT_VERSION_MAJOR})
