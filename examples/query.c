@@ -57,7 +57,7 @@ static int64_t time_query(const char *name, Query *volatile query, const int32_t
     int64_t sum = 0;
     const clock_t start = clock();
     for (int i = 0; i < REPEATS; i++) sum = query(quantities, prices, ROWS);
-    printf("%s: %" PRId64 " in %.1f us\n", name, sum, microseconds_since(start) / REPEATS);
+    printf("%s: %" PRId64 " in %.1f us\n", name, sum, microseconds_since(start) / (double)REPEATS);
     return sum;
 }
 

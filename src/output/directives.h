@@ -14,7 +14,7 @@ void print_symbol_directive(Text *text, const char *directive, const Symbol *sym
 void print_symbol_label(Assembly *assembly, SymbolId id);
 void print_linkage(Text *text, const Symbol *symbol);
 void print_alignment(Text *text, uint32_t alignment);
-void switch_section(Assembly *assembly, SectionId section);
+void switch_section(Assembly *assembly, SectionId id);
 
 // The pooled constants that the object has gained since the last call.
 void print_new_constants(Assembly *assembly);

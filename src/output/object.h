@@ -93,7 +93,7 @@ static inline uint8_t *bytes_at(const Object *object, Location location) {
 }
 
 // Appends `size` zero bytes at a multiple of `alignment`.
-Location object_reserve(Object *object, SectionId section, uint64_t size, uint32_t alignment);
+Location object_reserve(Object *object, SectionId id, uint64_t size, uint32_t alignment);
 
 // Pointers to definitions go stale when the module gains a symbol.
 Definition *object_definition(Object *object, SymbolId symbol);

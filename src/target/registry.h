@@ -17,7 +17,7 @@ bool platform_is_host(Platform platform);
 Platform find_platform(const char *triple, const char *arch, Errors *errors, Position position);
 
 // Fails if the CPU is unknown.
-Features cpu_features(Platform platform, const char *cpu, Errors *errors);
+Features cpu_features(Platform platform, const char *name, Errors *errors);
 
 // The target that the settings give, and the one of the latest function that had settings of its own.
 typedef struct {
