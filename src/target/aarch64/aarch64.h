@@ -33,6 +33,9 @@ void aarch64_pair_accesses(MachineFunction *mf, InstArray *insts);
 // Folds the stepping of a base register into an access through it, after allocation.
 void aarch64_fold_steps(InstArray *insts);
 
+// Joins the accesses to the stack that have come to be next to each other, once it is laid out.
+void aarch64_pair_spills(MachineFunction *mf, InstArray *insts);
+
 void aarch64_finish(MachineFunction *mf);
 
 void aarch64_print(Printer *p, const MachineInst *inst);

@@ -76,7 +76,9 @@ static void find_partner(MachineFunction *mf, MachineInst *first, const MachineI
     }
 }
 
-static bool moves_one_lane(uint32_t opcode) { return opcode == A64_LD1_LANE || opcode == A64_ST1_LANE || opcode == A64_LD1R; }
+static bool moves_one_lane(uint32_t opcode) {
+    return opcode == A64_LD1_LANE || opcode == A64_ST1_LANE || opcode == A64_LD1R;
+}
 
 static bool sinks_past(const MachineInst *access, const MachineInst *other) {
     for (uint32_t i = 0; i < other->operand_count && access->operands[0].flags & OPERAND_DEF; i++)
@@ -124,10 +126,11 @@ static void drop_nothings(InstArray *insts) {
 void aarch64_pair_accesses(MachineFunction *mf, InstArray *insts) {
     for (uint32_t i = 0; i < insts->count; i++) {
         MachineInst *inst = &insts->items[i];
-const MachineInst *end = insts->items + min_u32(i + WINDOW, insts->count);
-if (paired_opcode(inst->opcode) && has_plain_offset(inst) && bytes_of(inst) >= 4)
+        const MachineInst *end = insts->items + min_u32(i + WINDOW, insts->count);
+        if (paired_opcode(inst->opcode) && has_plain_offset(inst) && bytes_of(inst) >= 4)
             find_partner(mf, inst, end);
-else if (moves_one_lane(inst->opcode) && has_plain_offset(inst)) find_fields(mf, inst, end);
+        else if (moves_one_lane(inst->opcode) && has_plain_offset(inst))
+            find_fields(mf, inst, end);
     }
     drop_nothings(insts);
 }
@@ -143,9 +146,10 @@ static bool take_step(MachineInst *access, PhysReg base, int32_t step) {
         mentions(access, base) > 1 || access->opcode == A64_PRFM)
         return false;
     const uint32_t kind = address_kind(access->opcode);
-    const bool fits = kind == FIELD_ADDRESS        ? fits_signed(step, 9)
-                      : kind == FIELD_PAIR_ADDRESS ? is_pair_offset(step, bytes_of(access))
-                                                   : !access->place.offset && step > 0 && (uint32_t)step == list_bytes(access);
+    const bool fits = kind == FIELD_ADDRESS ? fits_signed(step, 9)
+                      : kind == FIELD_PAIR_ADDRESS
+                          ? is_pair_offset(step, bytes_of(access))
+                          : !access->place.offset && step > 0 && (uint32_t)step == list_bytes(access);
     if (!fits || (access->place.offset != 0 && access->place.offset != step)) return false;
     access->place.mode = access->place.offset ? MODE_PRE : MODE_POST;
     access->place.offset = step;
@@ -164,6 +168,23 @@ void aarch64_fold_steps(InstArray *insts) {
             access--;
         if (take_step(access, base, (int32_t)(sum->opcode == A64_ADD_IMM ? sum->imm : -sum->imm)))
             *sum = (MachineInst){.opcode = MI_NOTHING};
+    }
+    drop_nothings(insts);
+}
+
+static bool is_stack_access(const MachineInst *inst) {
+    return paired_opcode(inst->opcode) && has_plain_offset(inst) && base_of(inst)->reg == A64_SP && bytes_of(inst) >= 4;
+}
+
+void aarch64_pair_spills(MachineFunction *mf, InstArray *insts) {
+    for (uint32_t i = 1; i < insts->count; i++) {
+        MachineInst *first = &insts->items[i - 1], *second = first + 1;
+        if (first->opcode != second->opcode || !is_stack_access(first) || !is_stack_access(second) ||
+            first->operands[0].reg == second->operands[0].reg ||
+            !(form_pair(first, second) || form_pair(second, first)))
+            continue;
+        *first = form_pair(first, second) ? pair_of(mf, first, second) : pair_of(mf, second, first);
+        *second = (MachineInst){.opcode = MI_NOTHING};
     }
     drop_nothings(insts);
 }

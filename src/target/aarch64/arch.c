@@ -116,16 +116,17 @@ static bool can_tail_call(const Selector *s, const Symbol *callee) {
 
 // Vector accesses step their own pointers for free, and some take no index.
 static bool can_index(Type type, uint32_t scale, bool has_offset) {
-    return !has_offset && !is_vector(type) && type_bytes(type) <= 8 && (scale == 0 || UINT32_C(1) << scale == type_bytes(type));
+    return !has_offset && !is_vector(type) && type_bytes(type) <= 8 &&
+           (scale == 0 || UINT32_C(1) << scale == type_bytes(type));
 }
 
 static void before_allocation(MachineFunction *mf) {
     if (!mf->target->optimization) return;
-aarch64_choose_bit_selects(mf);
-for (uint32_t i = 0; i < mf->blocks.count; i++) {
-aarch64_share_flags(&mf->blocks.items[i].insts);
-aarch64_pair_accesses(mf, &mf->blocks.items[i].insts);
-}
+    aarch64_choose_bit_selects(mf);
+    for (uint32_t i = 0; i < mf->blocks.count; i++) {
+        aarch64_share_flags(&mf->blocks.items[i].insts);
+        aarch64_pair_accesses(mf, &mf->blocks.items[i].insts);
+    }
 }
 
 static const MachineModel model = {

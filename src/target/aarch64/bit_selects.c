@@ -5,8 +5,9 @@ enum { MASK = 1, IF_SET = 2, IF_CLEAR = 3 };
 
 typedef struct {
     uint32_t uses_left;
-    BlockId block;  // that defines it, plus one
-    bool is_passed; // as a parameter, whose register the result is likely to want
+    BlockId block;     // that defines it, plus one
+    bool is_parameter; // of its block, so that the result is likely to want its register
+    uint8_t home;      // a register that it must be in somewhere, plus one
 } Usage;
 
 static void swap_values(Operand *a, Operand *b) {
@@ -15,16 +16,18 @@ static void swap_values(Operand *a, Operand *b) {
     b->vreg = first;
 }
 
-static uint32_t merit(const Usage *usages, BlockId block, Operand operand) {
+static uint32_t merit(const Usage *usages, BlockId block, Operand operand, Operand result) {
     const Usage usage = usages[operand.vreg];
-    return !operand.vreg || usage.uses_left || usage.block != block + 1 ? 0 : 1U + usage.is_passed;
+    if (!operand.vreg || usage.uses_left || usage.block != block + 1) return 0;
+    return usage.is_parameter || (usage.home && usage.home == usages[result.vreg].home) ? 2 : 1;
 }
 
 static void overwrite_best(MachineInst *inst, const Usage *usages, BlockId block) {
     Operand *operands = inst->operands;
     uint32_t best = MASK;
     for (uint32_t i = IF_SET; i <= IF_CLEAR; i++)
-        if (merit(usages, block, operands[i]) > merit(usages, block, operands[best])) best = i;
+        if (merit(usages, block, operands[i], operands[0]) > merit(usages, block, operands[best], operands[0]))
+            best = i;
     if (best == MASK) return;
     swap_values(&operands[MASK], &operands[IF_CLEAR]);
     if (best == IF_SET) swap_values(&operands[MASK], &operands[IF_SET]);
@@ -37,17 +40,16 @@ static Usage *count_usages(const MachineFunction *mf) {
         const MachineBlock *block = &mf->blocks.items[id];
         for (uint32_t i = 0; i < block->parameters.count; i++) {
             usages[block->parameters.items[i]].block = id + 1;
-            usages[block->parameters.items[i]].is_passed = true;
+            usages[block->parameters.items[i]].is_parameter = true;
         }
         for (const MachineInst *inst = block->insts.items; inst < block->insts.items + block->insts.count; inst++) {
             for (uint32_t i = 0; i < inst->operand_count; i++) {
                 Usage *usage = &usages[inst->operands[i].vreg];
-                if (inst->operands[i].flags & OPERAND_DEF) {
+                if (inst->operands[i].flags & OPERAND_FIXED) usage->home = (uint8_t)(inst->operands[i].reg + 1);
+                if (inst->operands[i].flags & OPERAND_DEF)
                     usage->block = id + 1;
-                    usage->is_passed = inst->opcode == MI_ENTRY;
-                } else {
+                else
                     usage->uses_left++;
-                }
             }
         }
     }

@@ -24,7 +24,8 @@ static A64Condition negated_if(A64Condition condition, bool negates) { return (A
 // Whether to work the condition out here rather than take it from a register.
 static bool is_repeated(const Selector *s, Ref ref) {
     const Node *node = node_at(s->fn, ref);
-return ref == s->root || !select_is_loop_invariant(s, ref) || (node->op == OP_ICMP && op_of(s->fn, node->args[1]) == OP_CONST);
+    return ref == s->root || !select_is_loop_invariant(s, ref) ||
+           (node->op == OP_ICMP && op_of(s->fn, node->args[1]) == OP_CONST);
 }
 
 static bool fits_compare(uint64_t value, uint32_t bits) {
@@ -87,7 +88,8 @@ static bool is_compare(const Selector *s, Ref ref) { return foldable(s, ref, OP_
 // Makes the compare only if the flags so far leave the outcome of an `and` or `or` open.
 static A64Condition compare_if_open(Selector *s, A64Condition so_far, bool is_or, Node compare) {
     const A64Condition condition = compare.op == OP_ICMP ? after_cmp[compare.aux] : after_fcmp[compare.aux];
-    const Arg when = arg_imm(satisfying_flags[negated_if(condition, !is_or)] << 4 | negated_if(so_far, is_or));
+    const Arg when =
+        arg_imm((uint32_t)satisfying_flags[negated_if(condition, !is_or)] << 4 | negated_if(so_far, is_or));
     const Arg x = arg_value(compare.args[0]);
     const Node *y = node_at(s->fn, compare.args[1]);
     const int64_t value = y->op == OP_CONST ? const_signed(y) : INT64_MAX;

@@ -148,7 +148,7 @@ static uint32_t field_bits(Encoder *e, const MachineInst *inst, Field field, Phy
     case FIELD_LEFT: return (field_lane_bits(inst, field) + imm) << 16;
     case FIELD_RIGHT: return (2 * field_lane_bits(inst, field) - imm) << 16;
     case FIELD_FRACTION: return (64 - imm) << field.position;
-case FIELD_PATTERN: return bit_if(imm & NEON_OP, 29) | (imm & 0xE0) << 11 | neon_mode(imm) << 12 | (imm & 31) << 5;
+    case FIELD_PATTERN: return bit_if(imm & NEON_OP, 29) | (imm & 0xE0) << 11 | neon_mode(imm) << 12 | (imm & 31) << 5;
     case FIELD_HALFWORD: return condition << field.position;
     case FIELD_SOURCE_BITS: return bit_if(condition == 64, field.position);
     case FIELD_CONDITION:

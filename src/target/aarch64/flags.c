@@ -6,7 +6,8 @@ enum { WINDOW = 8 };
 // The rows from ADD to SUB_EXT are followed by those that also set the flags, and then by those that only do.
 static bool is_compare(uint32_t opcode) { return opcode >= A64_CMN && opcode <= A64_CMP_EXT; }
 static bool is_test(uint32_t opcode) {
-    return is_compare(opcode) || opcode == A64_TST || opcode == A64_TST_IMM || opcode == A64_FCMP || opcode == A64_FCMP_ZERO;
+    return is_compare(opcode) || opcode == A64_TST || opcode == A64_TST_IMM || opcode == A64_FCMP ||
+           opcode == A64_FCMP_ZERO;
 }
 
 static bool reads_the_same(const MachineInst *test, const MachineInst *other, uint32_t first_use) {
@@ -32,8 +33,8 @@ void aarch64_share_flags(InstArray *insts) {
         MachineInst *test = &insts->items[i];
         if (!is_test(test->opcode)) continue;
         bool are_read = false;
-        for (uint32_t j = i; j-- > 0 && i - j <= WINDOW;) {
-            MachineInst *earlier = &insts->items[j];
+        for (uint32_t back = 1; back <= min_u32(i, WINDOW); back++) {
+            MachineInst *earlier = test - back;
             if (is_covered(test, earlier, !are_read)) {
                 *test = (MachineInst){.opcode = MI_NOTHING};
                 break;

@@ -187,12 +187,12 @@ static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *
     default: break;
     }
     if (aarch64_row(inst->opcode)->registers && inst->place.offset && inst->place.mode == MODE_PLAIN) {
- Operand *base = &inst->operands[inst->operand_count - 1];
- aarch64_put_sum(a, A64_SCRATCH, base->reg, inst->place.offset);
- *base = register_operand(A64_SCRATCH);
- inst->place.offset = 0;
-}
-if (place_is_in_frame(inst->place))
+        Operand *base = &inst->operands[inst->operand_count - 1];
+        aarch64_put_sum(a, A64_SCRATCH, base->reg, inst->place.offset);
+        *base = register_operand(A64_SCRATCH);
+        inst->place.offset = 0;
+    }
+    if (place_is_in_frame(inst->place))
         put_frame_access(a, context, inst);
     else if (aarch64_row(inst->opcode)->form == FORM_PSEUDO)
         aarch64_expand(a, inst);
@@ -206,4 +206,6 @@ void aarch64_finish(MachineFunction *mf) {
     for (uint32_t i = 0; i < mf->layout.count && mf->target->optimization; i++)
         aarch64_fold_steps(&mf->blocks.items[mf->layout.items[i]].insts);
     frame_finish(mf, &hooks, &layout);
+    for (uint32_t i = 0; i < mf->layout.count && mf->target->optimization && layout.lower_bytes; i++)
+        aarch64_pair_spills(mf, &mf->blocks.items[mf->layout.items[i]].insts);
 }

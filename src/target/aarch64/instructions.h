@@ -89,7 +89,7 @@ typedef enum {
     FIELD_BIT,
     FIELD_LEFT,
     FIELD_RIGHT,
- FIELD_FRACTION,
+    FIELD_FRACTION,
     FIELD_FLOAT,   // eight bits, as neon_float_immediate gives them
     FIELD_PATTERN, // a NeonImmediate
     FIELD_HINT,

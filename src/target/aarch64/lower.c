@@ -33,9 +33,11 @@ static Ref through_page(Builder *b, const Node *node, int64_t offset) {
     if (node->op == OP_LOAD8 || node->op == OP_STORE8) bytes = 1;
     if (node->op == OP_LOAD16 || node->op == OP_STORE16) bytes = 2;
     const int64_t low = offset & 0xFFF;
-    if (is_access_offset(offset, bytes) || !is_access_offset(low, bytes) || !low || is_addend((uint64_t)-offset)) return NO_REF;
+    if (is_access_offset(offset, bytes) || !is_access_offset(low, bytes) || !low || is_addend((uint64_t)-offset))
+        return NO_REF;
     // These go round the folder, which would add the two parts up again.
-    const Ref page = builder_emit(b, &(Node){OP_ADD, 0, TYPE_I64, {base, build_const(b, TYPE_I64, (uint64_t)(offset - low))}});
+    const Ref page =
+        builder_emit(b, &(Node){OP_ADD, 0, TYPE_I64, {base, build_const(b, TYPE_I64, (uint64_t)(offset - low))}});
     access.args[0] = builder_emit(b, &(Node){OP_ADD, 0, TYPE_I64, {page, build_const(b, TYPE_I64, (uint64_t)low)}});
     return builder_emit(b, &access);
 }
@@ -68,13 +70,15 @@ static Ref weighed_signs(Builder *b, Ref x) {
     const Type type = type_of(b->fn, x);
     uint64_t weights[32];
     for (uint32_t i = 0; i < lane_count(type); i++) weights[i] = UINT64_C(1) << i % 8;
-    return build_binary(b, OP_AND, build_with_const(b, OP_ASHR, x, lane_bits(type) - 1), build_const_words(b, type, weights));
+    return build_binary(b, OP_AND, build_with_const(b, OP_ASHR, x, lane_bits(type) - 1),
+                        build_const_words(b, type, weights));
 }
 
 // For the bytes of one or two registers.
 static Ref gather_byte_signs(Builder *b, Ref x) {
     const List registers = vector_registers(b, weighed_signs(b, x));
-    Ref sums = build_node(b, OP_PAIRWISE, OP_ADD, full(TYPE_I8), registers.items[0], registers.items[registers.count - 1], 0);
+    Ref sums =
+        build_node(b, OP_PAIRWISE, OP_ADD, full(TYPE_I8), registers.items[0], registers.items[registers.count - 1], 0);
     for (uint32_t step = 0; step < 2; step++) sums = build_node(b, OP_PAIRWISE, OP_ADD, full(TYPE_I8), sums, sums, 0);
     const Ref pieces = build_cast(b, OP_BITCAST, full(integer_type(16 * registers.count)), sums);
     return build_node(b, OP_EXTRACT, 0, TYPE_I32, pieces, build_const(b, TYPE_I32, 0), 0);
@@ -82,8 +86,10 @@ static Ref gather_byte_signs(Builder *b, Ref x) {
 
 #include "target/aarch64/lower.rules.inc"
 
-Ref aarch64_split(Builder *b, const Node *node) { const Ref parts = split(b, node);
-return parts ? parts : neon_split(b, node); }
+Ref aarch64_split(Builder *b, const Node *node) {
+    const Ref parts = split(b, node);
+    return parts ? parts : neon_split(b, node);
+}
 
 Ref aarch64_lower(Builder *b, const Node *node) {
     const Ref lowered = lower(b, node);

@@ -171,7 +171,7 @@ static void fold_upper_halves(Selector *s, Draft *draft) {
     const uint32_t first = form->results == TIED_RESULT || form->fields[1].kind == FIELD_FULL;
     const uint32_t end = first + (form->fields[1].kind == FIELD_VECTOR) + (form->fields[2].kind == FIELD_VECTOR);
     fill_constants(s, draft, first, end);
-bool saves_a_move = false;
+    bool saves_a_move = false;
     for (uint32_t i = first; i < end; i++) {
         if (draft->args[i].kind != ARG_VALUE) return;
         if (aarch64_upper_half_source(s->fn, (Ref)draft->args[i].value))
@@ -223,7 +223,8 @@ static bool holds_page_offset(const Selector *s, Place place, uint32_t bytes) {
 static Address with_last_offset(Selector *s, Ref address, uint32_t bytes) {
     const Node *sum = node_at(s->fn, address);
     const Node *offset = node_at(s->fn, sum->op == OP_ADD ? sum->args[1] : NO_REF);
-    if (offset->op != OP_CONST || !is_access_offset(const_signed(offset), bytes)) return in_register(s, arg_value(address), 0);
+    if (offset->op != OP_CONST || !is_access_offset(const_signed(offset), bytes))
+        return in_register(s, arg_value(address), 0);
     return in_register(s, arg_value(sum->args[0]), (int32_t)const_signed(offset));
 }
 
@@ -236,7 +237,8 @@ static Address with_deferred_offset(Selector *s, Arg address) {
 
 Address aarch64_address(Selector *s, Arg address, uint32_t opcode, Type type) {
     const uint32_t kind = address_kind(opcode), bytes = access_bytes(opcode, type);
-    if (address.kind == ARG_VALUE && aarch64_row(opcode)->registers == 1 && !select_is_loop_invariant(s, (Ref)address.value))
+    if (address.kind == ARG_VALUE && aarch64_row(opcode)->registers == 1 &&
+        !select_is_loop_invariant(s, (Ref)address.value))
         return with_deferred_offset(s, address);
     if (address.kind != ARG_VALUE || kind != FIELD_ADDRESS) return in_register(s, address, 0);
     AddressParts parts = select_address(s, (Ref)address.value, 1 | bytes);

@@ -15,22 +15,32 @@ static Arg load_scalar(Selector *s, Ref address, Type vector) {
     return EMIT(s, A64_VLDR, vector_type(vector, 1), arg_value(address));
 }
 
+static const Node *untruncated(const Function *fn, Ref scalar) {
+    return node_at(fn, op_of(fn, scalar) == OP_TRUNC ? arg_of(fn, scalar, 0) : scalar);
+}
+
 // Whether the low bits of a scalar are a lane, of that width, in a vector register.
 static bool is_in_lane(const Selector *s, Ref scalar, uint32_t bits) {
     const Function *fn = s->fn;
-    const Node *node = node_at(fn, scalar);
+    const Node *node = untruncated(fn, scalar);
     if (node->op == OP_BITCAST) return aarch64_class_of(type_of(fn, node->args[0])) == A64_CLASS_VECTOR;
     if (node->op != OP_EXTRACT) return false;
     const Type source = type_of(fn, node->args[0]);
     return lane_bits(source) >= bits && const_bits(node_at(fn, node->args[1])) < lane_count(source);
 }
 
-static Arg vector_holding(const Selector *s, Ref scalar) { return arg_value(arg_of(s->fn, scalar, 0)); }
+static Arg vector_holding(const Selector *s, Ref scalar) { return arg_value(untruncated(s->fn, scalar)->args[0]); }
 
 static Arg lane_holding(const Selector *s, Ref scalar, uint32_t bits) {
-    const Node *node = node_at(s->fn, scalar);
+    const Node *node = untruncated(s->fn, scalar);
     if (node->op == OP_BITCAST) return arg_imm(0);
     return arg_imm(const_signed(node_at(s->fn, node->args[1])) * lane_bits(type_of(s->fn, node->args[0])) / bits);
+}
+
+// An instruction with a scalar result clears the rest of its register, all of which must then be kept.
+static Arg with_zeros_above(Selector *s, Arg scalar) {
+    s->mf->vregs.items[scalar.value].type = type_of(s->fn, s->root);
+    return scalar;
 }
 
 static bool are_complements(const Function *fn, Ref x, Ref y) {

@@ -3,12 +3,20 @@
 #include "ir/known_bits.h"
 #include "legalize/parts.h"
 
-
-
 bool is_free_to_halve(const Function *fn, Ref x) {
     const Op op = op_of(fn, x);
     if (op == OP_SPLAT_LANE) return is_extension(op_of(fn, arg_of(fn, x, 0)));
     return is_extension(op) || op == OP_SPLAT || is_constant(fn, x);
+}
+
+// Passes a mask or a pair of shifts that changes only the upper half of each lane.
+static Ref without_extension_in_place(const Function *fn, Ref x) {
+    const Node *node = node_at(fn, x);
+    const uint32_t half = lane_bits(node->type) / 2;
+    if (node->op == OP_AND && is_const_equal(fn, node->args[1], low_mask(half))) return node->args[0];
+    if (node->op != OP_ASHR || !is_const_equal(fn, node->args[1], half)) return x;
+    const Node *raised = node_at(fn, node->args[0]);
+    return raised->op == OP_SHL && is_const_equal(fn, raised->args[1], half) ? raised->args[0] : x;
 }
 
 Ref halved(Builder *b, Ref x) {
@@ -18,7 +26,7 @@ Ref halved(Builder *b, Ref x) {
         return build_node(b, OP_SPLAT, 0, type, build_cast(b, OP_TRUNC, TYPE_I32, node.args[0]), 0, 0);
     if (node.op == OP_SPLAT_LANE && is_free_to_halve(b->fn, x))
         return build_node(b, OP_SPLAT_LANE, 0, type, arg_of(b->fn, node.args[0], 0), node.args[1], 0);
-    return build_cast(b, OP_TRUNC, type, x);
+    return build_cast(b, OP_TRUNC, type, without_extension_in_place(b->fn, x));
 }
 
 // The register whose halves these two extend with `op`, or NO_REF.
@@ -61,7 +69,6 @@ Ref sum_before_extension(Builder *b, Ref x, Type result) {
     return build_node(b, OP_REDUCE, OP_ADD, result, sum, 0, 0);
 }
 
-
 // An operand that extends all of a vector, or a slice of it.
 typedef struct {
     Ref whole;
@@ -85,12 +92,14 @@ Ref operation_before_extension(Builder *b, const Node *node) {
     const Function *fn = b->fn;
     const Extended x = take_apart(fn, node->args[0]), y = take_apart(fn, node->args[1]);
     const uint32_t extensions = (uint32_t)is_extension(op_of(fn, x.whole)) + is_extension(op_of(fn, y.whole));
-    if (type_of(fn, x.whole) != type_of(fn, y.whole) || x.first_lane != y.first_lane || extensions < (node->op == OP_MUL ? 2U : 1U))
+    if (type_of(fn, x.whole) != type_of(fn, y.whole) || x.first_lane != y.first_lane ||
+        extensions < (node->op == OP_MUL ? 2U : 1U))
         return NO_REF;
     const bool is_unsigned = !x.may_be_negative && !y.may_be_negative && node->op != OP_SUB;
     const uint32_t needed = node->op == OP_MUL ? x.signed_bits + y.signed_bits - 2 * is_unsigned
                                                : max_u32(x.signed_bits, y.signed_bits) + 1 - is_unsigned;
     if (needed > lane_bits(node->type) / 2) return NO_REF;
     const Ref result = build_binary(b, (Op)node->op, x.whole, y.whole);
-    return build_cast(b, is_unsigned ? OP_ZEXT : OP_SEXT, node->type, build_slice(b, result, x.first_lane, lane_count(node->type)));
+    return build_cast(b, is_unsigned ? OP_ZEXT : OP_SEXT, node->type,
+                      build_slice(b, result, x.first_lane, lane_count(node->type)));
 }
