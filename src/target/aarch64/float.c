@@ -28,6 +28,13 @@ static Arg fused(Selector *s, uint32_t on_vectors, uint32_t on_scalars, Ref x, R
 static Arg multiply_add(Selector *s, Ref x, Ref y, Ref z) { return fused(s, A64_FMLA, A64_FMADD, x, y, z); }
 static Arg multiply_subtract(Selector *s, Ref x, Ref y, Ref z) { return fused(s, A64_FMLS, A64_FMSUB, x, y, z); }
 
+// The load clears the rest of the register, which is then read as a whole lane.
+static Arg load_small(Selector *s, Ref address, uint32_t bits) {
+    const Arg loaded = EMIT(s, A64_VLDR, vector_type(integer_type(bits), 1), arg_value(address));
+    s->mf->vregs.items[loaded.value].type = TYPE_F64;
+    return loaded;
+}
+
 // Each signed row is followed by the unsigned one.
 static Arg to_integer(Selector *s, Ref x, uint32_t is_unsigned, Type type) {
     static const struct {
