@@ -22,11 +22,10 @@ static uint64_t greatest_number(uint32_t opcode, Type type, uint32_t field) {
     case PPC_CLASSES: return 127;
     case PPC_BYTE_COUNT: return 15;
     case PPC_PICK: return 3;
-    case PPC_FIELD_ZERO: return 0;
     case PPC_INDEX:
         if (opcode == PPC_VSPLT) return 16 / lane_bytes(type) - 1;
         if (opcode == PPC_XXSPLTW) return 3;
-        return opcode == PPC_CROR || opcode >= PPC_VCFSX ? 31 : 15;
+        return opcode <= PPC_CROR || opcode >= PPC_VCFSX ? 31 : 15;
     default: return 31;
     }
 }
@@ -49,12 +48,14 @@ static void check_row(Harness *h, uint32_t opcode, Type type, uint32_t variant) 
         } else if (power_field_is_number(*field)) {
             const uint64_t greatest = greatest_number(opcode, type, *field);
             const uint64_t number = variant == 0 ? greatest : seed * UINT64_C(40503) & greatest;
-            inst.imm |= (int64_t)((*field == PPC_FIELD_MASK ? UINT64_C(2) << variant : number) << shift);
+            inst.imm |= (int64_t)(number << shift);
             shift += 8;
         } else if (power_field_is_address(*field)) {
             inst.place = place_for(*field, opcode == PPC_STDUX ? 1 : variant);
             operands[inst.operand_count++] = register_for(PPC_RA, seed);
             if (inst.place.has_index) operands[inst.operand_count++] = register_for(PPC_RB, seed + 1);
+        } else if (*field == PPC_CR_FIELD) {
+            inst.condition = seed % 8;
         } else if (*field >= PPC_NEAR_LABEL) {
             inst.place = (Place){.kind = PLACE_BLOCK, .id = variant & 1};
         }

@@ -1,6 +1,15 @@
 // Compares: those that set the condition register for a branch or an isel, and those that give a lane mask.
 #include "target/power/emit.h"
 
+// A condition that a compare is about to set.
+typedef struct {
+    uint16_t opcode;
+    Type type;
+    Arg operands[2];
+    uint8_t condition;  // PowerCondition
+    uint8_t second_bit; // unless 0, this bit is first or-ed into the condition's
+} PowerTest;
+
 static PowerTest test_of(PowerOpcode opcode, Type type, Arg x, Arg y, uint32_t condition) {
     return (PowerTest){(uint16_t)opcode, type, {x, y}, (uint8_t)condition, 0};
 }
@@ -124,11 +133,9 @@ static PowerTest prepare_lanes_test(Selector *s, Ref mask, bool wants_all) {
     return test;
 }
 
-PowerTest power_prepare_test(Selector *s, Ref condition) {
-    bool is_inverted = false;
-    for (; op_of(s->fn, condition) == OP_XOR && is_const_equal(s->fn, arg_of(s->fn, condition, 1), 1) && !is_inverted;
-         is_inverted = true)
-        condition = arg_of(s->fn, condition, 0);
+static PowerTest prepare_test(Selector *s, Ref condition) {
+    const bool is_inverted = op_of(s->fn, condition) == OP_XOR && is_const_equal(s->fn, arg_of(s->fn, condition, 1), 1);
+    if (is_inverted) condition = arg_of(s->fn, condition, 0);
     const Node node = *node_at(s->fn, condition);
     PowerTest test;
     if (node.op == OP_ICMP)
@@ -149,25 +156,60 @@ PowerTest power_prepare_test(Selector *s, Ref condition) {
     return test;
 }
 
-void power_emit_test(Selector *s, const PowerTest *test) {
+static void emit_bit_logic(Selector *s, PowerOpcode opcode, uint32_t result, uint32_t x, uint32_t y) {
+    POWER_EMIT(s, opcode, TYPE_I64, arg_imm(result & PPC_BIT_MASK), arg_imm(x & PPC_BIT_MASK), arg_imm(y & PPC_BIT_MASK));
+}
+
+static uint32_t emit_compare(Selector *s, const PowerTest *test, uint32_t further_flags) {
     power_emit(s, test->opcode, test->type, test->operands, 2);
-    const Arg bit = arg_imm(test->condition & PPC_BIT_MASK);
-    if (test->second_bit) POWER_EMIT(s, PPC_CROR, TYPE_I64, bit, bit, arg_imm(test->second_bit));
+    ARRAY_LAST(s->insts).flags |= (uint16_t)further_flags;
+    if (test->second_bit) emit_bit_logic(s, PPC_CROR, test->condition, test->condition, test->second_bit);
+    return test->condition;
+}
+
+// Whether its test is sure to be one compare, which can set any field.
+static bool is_plain_compare(const Selector *s, Ref ref) {
+    const Node *node = node_at(s->fn, ref);
+    if (!select_can_fold(s, ref)) return false;
+    if (node->op == OP_FCMP) return count_ones(node->aux) % 2 == 1;
+    return node->op == OP_ICMP && op_of(s->fn, node->args[0]) != OP_AND;
+}
+
+// The `and` or `or` of two conditions, of which the first waits in field 1.
+static uint32_t emit_both(Selector *s, Ref first, Ref second, bool is_or) {
+    const PowerTest waiting = prepare_test(s, first), last = prepare_test(s, second);
+    const uint32_t inversion = is_or ? PPC_NOT : 0;
+    const uint32_t x = (emit_compare(s, &waiting, 0) + 4) ^ inversion;
+    ARRAY_LAST(s->insts).condition = 1;
+    const uint32_t y = emit_compare(s, &last, INST_READS_FLAGS) ^ inversion;
+    if (x & y & PPC_NOT) {
+        emit_bit_logic(s, PPC_CROR, PPC_LESS, x, y);
+        return PPC_LESS | (inversion ^ PPC_NOT);
+    }
+    emit_bit_logic(s, (x | y) & PPC_NOT ? PPC_CRANDC : PPC_CRAND, PPC_LESS, x & PPC_NOT ? y : x, x & PPC_NOT ? x : y);
+    return PPC_LESS | inversion;
+}
+
+// Returns the PowerCondition that then holds if the i1 is true.
+static uint32_t emit_test(Selector *s, Ref condition) {
+    const Node node = *node_at(s->fn, condition);
+    if ((node.op == OP_AND || node.op == OP_OR) && select_can_fold(s, condition))
+        for (uint32_t i = 0; i < 2; i++)
+            if (is_plain_compare(s, node.args[i])) return emit_both(s, node.args[i], node.args[!i], node.op == OP_OR);
+    const PowerTest test = prepare_test(s, condition);
+    return emit_compare(s, &test, 0);
 }
 
 Arg power_select_integer(Selector *s, Ref condition, Ref if_true, Ref if_false) {
-    const PowerTest test = power_prepare_test(s, condition);
-    const Ref if_set = test.condition & PPC_NOT ? if_false : if_true;
-    const Ref if_clear = test.condition & PPC_NOT ? if_true : if_false;
-    power_emit_test(s, &test);
+    const uint32_t bit = emit_test(s, condition);
+    const Ref if_set = bit & PPC_NOT ? if_false : if_true, if_clear = bit & PPC_NOT ? if_true : if_false;
     return POWER_EMIT(s, PPC_ISEL, TYPE_I64, is_const_equal(s->fn, if_set, 0) ? arg_imm(POWER_R0) : arg_value(if_set),
-                      arg_value(if_clear), arg_imm(test.condition & PPC_BIT_MASK));
+                      arg_value(if_clear), arg_imm(bit & PPC_BIT_MASK));
 }
 
 void power_branch(Selector *s, Ref condition, BlockId taken) {
-    const PowerTest test = power_prepare_test(s, condition);
-    power_emit_test(s, &test);
+    const uint32_t bit = emit_test(s, condition);
     power_emit(s, PPC_BC, TYPE_I64, NULL, 0);
-    ARRAY_LAST(s->insts).condition = test.condition;
+    ARRAY_LAST(s->insts).condition = (uint8_t)bit;
     ARRAY_LAST(s->insts).place = (Place){.kind = PLACE_BLOCK, .id = taken};
 }

@@ -3,13 +3,13 @@
 
 enum { MAX_OPERANDS = 5 };
 
-static PowerClass field_class(uint32_t field) {
+static RegClassId field_class(uint32_t field) {
     if (field >= PPC_XT) return POWER_VSR;
     if (field >= PPC_VT) return POWER_VR;
     return field >= PPC_FT ? POWER_FPR : POWER_GPR;
 }
 
-static Operand use_of(Selector *s, Arg arg, PowerClass reg_class) {
+static Operand use_of(Selector *s, Arg arg, RegClassId reg_class) {
     if (arg.kind == ARG_IMM) return fixed_operand(use_operand(NO_VREG, reg_class), INTEGER_REG(arg.value));
     return use_operand(select_register(s, arg), reg_class);
 }
@@ -37,7 +37,16 @@ static uint32_t choose_address(Selector *s, PowerField field, Arg address, Place
         return 1;
     }
     AddressParts parts = select_address(s, (Ref)address.value, 1);
-    if (parts.index && (parts.offset || !parts.base)) parts = select_address(s, (Ref)address.value, 0);
+    if (parts.index && (parts.offset || !parts.base)) {
+        const AddressParts plain = select_address(s, (Ref)address.value, 0);
+        const bool is_buried = parts.base && plain.offset != parts.offset && displacement_fits(field, parts.offset);
+        if (is_buried && select_can_fold(s, (Ref)address.value) && select_loop_depth(s) == 0) {
+            registers[0] = use_of(s, POWER_EMIT(s, PPC_ADD, TYPE_I64, arg_value(parts.base), arg_value(parts.index)), POWER_GPR);
+            place->offset = parts.offset;
+            return 1;
+        }
+        parts = plain;
+    }
     if (!parts.base) parts = (AddressParts){.base = (Ref)address.value};
     const Place base = select_place(s, parts.base);
     if (!parts.index && can_address(s, base) && fits_signed((int64_t)base.offset + parts.offset, 30)) {
@@ -67,7 +76,7 @@ Arg power_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_
     uint64_t numbers = 0;
     Place place = {0};
     if (form->has_result) {
-        PowerClass reg_class = field_class(*field++);
+        RegClassId reg_class = field_class(*field++);
         if (reg_class == POWER_VSR && is_float(type) && !is_vector(type)) reg_class = POWER_FPR;
         operands[operand_count++] = power_new_def(s, reg_class);
         if (row->flags & PPC_IS_TIED)
@@ -79,7 +88,7 @@ Arg power_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_
         } else if (power_field_is_address(*field)) {
             operand_count += choose_address(s, (PowerField)*field, *args++, &place, &operands[operand_count]);
             if (place.has_index && row->flags & PPC_IS_PAIRED) opcode++;
-        } else if (*field != PPC_FIELD_ZERO) {
+        } else if (*field != PPC_CR_FIELD) {
             numbers |= (uint64_t)args++->value << number_shift;
             number_shift += 8;
         }
@@ -94,7 +103,7 @@ Arg power_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_
     return form->has_result ? arg_reg(operands[0].vreg) : arg_done();
 }
 
-Arg power_emit_repeatable(Selector *s, uint32_t opcode, Type type, PowerClass reg_class, Place place, int64_t imm) {
+Arg power_emit_repeatable(Selector *s, uint32_t opcode, Type type, RegClassId reg_class, Place place, int64_t imm) {
     const Operand result = power_new_def(s, reg_class);
     MachineInst *inst = select_append(s, opcode, type, 1);
     inst->operands[0] = result;
@@ -105,7 +114,7 @@ Arg power_emit_repeatable(Selector *s, uint32_t opcode, Type type, PowerClass re
     return arg_reg(result.vreg);
 }
 
-Arg power_emit_copy(Selector *s, Arg value, PowerClass to) {
+Arg power_emit_copy(Selector *s, Arg value, RegClassId to) {
     const Operand source = use_of(s, value, to == POWER_GPR ? POWER_GPR : POWER_VSR), result = power_new_def(s, to);
     MachineInst *inst = select_append(s, MI_COPY, power_register_type(to), 2);
     inst->operands[0] = result;

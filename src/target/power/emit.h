@@ -13,7 +13,7 @@ static inline Type power_register_type(RegClassId reg_class) {
     return reg_class == POWER_FPR ? TYPE_F64 : POWER_BYTES;
 }
 
-static inline Operand power_new_def(Selector *s, PowerClass reg_class) {
+static inline Operand power_new_def(Selector *s, RegClassId reg_class) {
     return def_operand(machine_new_vreg(s->mf, reg_class, power_register_type(reg_class)), reg_class);
 }
 
@@ -24,10 +24,10 @@ static inline Arg power_constant(Selector *s, Type type, uint64_t value) {
 static inline Arg power_zeros(Selector *s) { return power_constant(s, POWER_BYTES, 0); }
 
 // Emits an instruction with one result and no operands, which the allocator may repeat.
-Arg power_emit_repeatable(Selector *s, uint32_t opcode, Type type, PowerClass reg_class, Place place, int64_t imm);
+Arg power_emit_repeatable(Selector *s, uint32_t opcode, Type type, RegClassId reg_class, Place place, int64_t imm);
 
 // The same bits in a register of another class.
-Arg power_emit_copy(Selector *s, Arg value, PowerClass to);
+Arg power_emit_copy(Selector *s, Arg value, RegClassId to);
 
 // Whether code reaches the symbol at an offset from the TOC, rather than through its entry in the GOT.
 bool power_is_near_toc(const Target *target, const Symbol *symbol);
@@ -35,17 +35,6 @@ bool power_is_near_toc(const Target *target, const Symbol *symbol);
 // Selects any constant.
 Arg power_select_constant(Selector *s, Ref constant);
 
-// A condition that a compare is about to set. Its operands are ready, so nothing need come between it and its reader.
-typedef struct {
-    uint16_t opcode;
-    Type type;
-    Arg operands[2];
-    uint8_t condition;  // PowerCondition
-    uint8_t second_bit; // unless 0, this bit is first or-ed into the condition's
-} PowerTest;
-
-PowerTest power_prepare_test(Selector *s, Ref condition);
-void power_emit_test(Selector *s, const PowerTest *test);
 Arg power_select_integer(Selector *s, Ref condition, Ref if_true, Ref if_false);
 void power_branch(Selector *s, Ref condition, BlockId taken);
 

@@ -20,8 +20,8 @@ static const FieldBits field_bits[] = {
     [PPC_SIGNED5] = {16, 5, 0},   [PPC_SHIFT5] = {11, 5, 0},   [PPC_MASK_BEGIN5] = {6, 5, 0},
     [PPC_MASK_END5] = {1, 5, 0},  [PPC_SHIFT6] = {11, 5, 2},   [PPC_MASK_EDGE6] = {6, 5, 6},
     [PPC_INDEX] = {16, 5, 0},     [PPC_BYTE] = {11, 8, 0},     [PPC_BYTE_COUNT] = {6, 4, 0},
-    [PPC_PICK] = {8, 2, 0},       [PPC_BIT_T] = {21, 5, 0},    [PPC_FIELD_MASK] = {12, 8, 0},
-    [PPC_FIELD_ZERO] = {0, 0, 0},
+    [PPC_PICK] = {8, 2, 0},       [PPC_BIT_T] = {21, 5, 0},
+    [PPC_CR_FIELD] = {23, 3, 0},
 };
 
 // By PowerPlaceMode.
@@ -85,7 +85,7 @@ static void encode_row(Encoder *e, const MachineInst *inst) {
         } else if (*kind >= PPC_NEAR_LABEL) {
             word |= label(e, *kind, inst);
         } else {
-            word |= field(*kind, reg_number(inst->operands[0].reg));
+            word |= field(*kind, *kind == PPC_CR_FIELD ? inst->condition : reg_number(inst->operands[0].reg));
         }
     }
     encode_word(e, word);

@@ -79,8 +79,8 @@ typedef enum {
     PPC_PICK,
     PPC_CLASSES,
     PPC_BIT_T,
-    PPC_FIELD_MASK,
-    PPC_FIELD_ZERO,
+    // The field of the condition register that `condition` numbers.
+    PPC_CR_FIELD,
     // The place: a displacement that is a multiple of 1, 4 or 16; a base and perhaps an index; an offset's upper half.
     PPC_AT_D,
     PPC_AT_DS,
@@ -127,7 +127,7 @@ static inline const PowerForm *power_form(uint32_t opcode) { return &power_forms
 static inline uint32_t power_size_index(Type type) { return floor_log2(lane_bytes(type)) & 3; }
 
 static inline bool power_field_is_register(uint32_t field) { return field >= PPC_RT && field <= PPC_XQ; }
-static inline bool power_field_is_number(uint32_t field) { return field >= PPC_SIGNED16 && field <= PPC_FIELD_ZERO; }
+static inline bool power_field_is_number(uint32_t field) { return field >= PPC_SIGNED16 && field <= PPC_BIT_T; }
 static inline bool power_field_is_address(uint32_t field) { return field >= PPC_AT_D && field <= PPC_AT_HIGH; }
 
 // The field of a table instruction's address, or PPC_NO_FIELD.

@@ -57,7 +57,6 @@ static int32_t number_value(uint32_t kind, uint64_t numbers) {
     case PPC_SIGNED16: return (int32_t)sign_extend(numbers, 16);
     case PPC_UNSIGNED16: return (int32_t)(numbers & 0xFFFF);
     case PPC_SIGNED5: return (int32_t)sign_extend(numbers, 5);
-    case PPC_FIELD_ZERO: return 0;
     default: return (int32_t)(numbers & 0xFF);
     }
 }
@@ -81,7 +80,7 @@ static void print_row(Printer *p, const MachineInst *inst) {
         } else if (*kind >= PPC_NEAR_LABEL) {
             print_label(p, inst);
         } else {
-            text_format(p->text, "%u", reg_number(inst->operands[0].reg));
+            text_format(p->text, "%u", *kind == PPC_CR_FIELD ? inst->condition : reg_number(inst->operands[0].reg));
         }
     }
 }

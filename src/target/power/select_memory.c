@@ -60,6 +60,16 @@ static Arg in_memory_order(Selector *s, Arg vector, uint8_t role) {
     return swapped;
 }
 
+static bool reverses_lanes(const Selector *s, Ref shuffle) {
+    const Node *node = node_at(s->fn, shuffle);
+    if (s->target->layout.big_endian || type_bytes(node->type) != 16 || type_of(s->fn, node->args[0]) != node->type)
+        return false;
+    const int32_t *mask = shuffle_mask(s->fn, node), lanes = (int32_t)lane_count(node->type);
+    for (int32_t i = 0; i < lanes; i++)
+        if (mask[i] != lanes - 1 - i && mask[i] != MASK_UNDEF) return false;
+    return true;
+}
+
 static Arg truncating(Selector *s, Arg result) {
     ARRAY_LAST(s->insts).condition = PPC_TRUNCATES_ADDRESS;
     return result;

@@ -57,3 +57,12 @@ define void @widened_and_narrowed(ptr %p, ptr %out) {
   store <8 x i16> %r, ptr %out, align 2
   ret void
 }
+
+; CHECK-LABEL: reversed:
+; CHECK: lxvw4x 34, 0, 3
+; CHECK-NEXT: blr
+define <4 x i32> @reversed(ptr %p) {
+  %a = load <4 x i32>, ptr %p, align 4
+  %r = shufflevector <4 x i32> %a, <4 x i32> poison, <4 x i32> <i32 3, i32 2, i32 1, i32 0>
+  ret <4 x i32> %r
+}
