@@ -19,8 +19,7 @@ static bool is_inverted(const Function *fn, Ref ref) {
 // If the value is an extension of `bits` bits, gives a value that has them lowest.
 static Ref unextended(const Selector *s, Ref ref, uint32_t bits, bool is_signed) {
     const Node *node = node_at(s->fn, ref);
-    if (node->op == OP_CONST)
-        return (is_signed ? fits_signed : fits_unsigned)(const_signed(node), bits) ? ref : NO_REF;
+    if (node->op == OP_CONST) return (is_signed ? fits_signed : fits_unsigned)(const_signed(node), bits) ? ref : NO_REF;
     if (is_signed) return folds(s, ref, bits == 8 ? OP_SEXT8 : OP_SEXT16) ? node->args[0] : NO_REF;
     if (node->op == (bits == 8 ? OP_LOAD8 : OP_LOAD16)) return ref;
     return folds(s, ref, OP_AND) && is_const_equal(s->fn, node->args[1], low_mask(bits)) ? node->args[0] : NO_REF;
@@ -88,9 +87,9 @@ static X86Condition test_integers(Selector *s, uint32_t predicate, Ref x, Ref y)
 }
 
 static X86Condition test_floats(Selector *s, uint32_t predicate, Ref x, Ref y) {
-    static const uint8_t conditions[FCMP_TRUE + 1] = {
-        [FCMP_OGT] = CC_A, [FCMP_OGE] = CC_AE, [FCMP_ONE] = CC_NE, [FCMP_ORD] = CC_NP,
-        [FCMP_UNO] = CC_P, [FCMP_UEQ] = CC_E,  [FCMP_ULT] = CC_B,  [FCMP_ULE] = CC_BE};
+    static const uint8_t conditions[FCMP_TRUE + 1] = {[FCMP_OGT] = CC_A,  [FCMP_OGE] = CC_AE, [FCMP_ONE] = CC_NE,
+                                                      [FCMP_ORD] = CC_NP, [FCMP_UNO] = CC_P,  [FCMP_UEQ] = CC_E,
+                                                      [FCMP_ULT] = CC_B,  [FCMP_ULE] = CC_BE};
     const Type type = type_of(s->fn, x);
     if (predicate == FCMP_OEQ || predicate == FCMP_UNE) { // no one condition tells these
         const Arg equal = X86_EMIT(s, FCMP, type, arg_value(x), arg_value(y), arg_imm(0));
@@ -105,7 +104,8 @@ static X86Condition test_floats(Selector *s, uint32_t predicate, Ref x, Ref y) {
 
 Ref x86_source_of_signs(const Selector *s, Ref vector) {
     const Node *node = node_at(s->fn, vector);
-    const bool is_sign_test = node->op == OP_ICMP_MASK && node->aux == ICMP_SLT && is_const_equal(s->fn, node->args[1], 0);
+    const bool is_sign_test =
+        node->op == OP_ICMP_MASK && node->aux == ICMP_SLT && is_const_equal(s->fn, node->args[1], 0);
     return (is_sign_test || node->op == OP_ASHR) && !select_is_loop_invariant(s, vector) ? node->args[0] : vector;
 }
 
@@ -191,6 +191,37 @@ static bool is_repeated_here(const Selector *s, Ref condition) {
     return condition == s->root || select_is_in_block(s, condition) || select_can_fold(s, condition);
 }
 
+// The compares in `high < high' || (high == high' && low < low')`, or the same with >.
+typedef struct {
+    const Node *high, *low;
+} WideCompare;
+
+static WideCompare wide_compare_of(const Selector *s, Ref condition) {
+    const Function *fn = s->fn;
+    for (uint32_t turn = 0; turn < 4 && op_of(fn, condition) == OP_OR; turn++) {
+        const Ref tie = arg_of(fn, condition, turn & 1);
+        if (!folds(s, tie, OP_AND)) continue;
+        const Node *high = node_at(fn, arg_of(fn, condition, !(turn & 1)));
+        const Node *equal = node_at(fn, arg_of(fn, tie, turn >> 1)), *low = node_at(fn, arg_of(fn, tie, !(turn >> 1)));
+        if (high->op != OP_ICMP || equal->op != OP_ICMP || low->op != OP_ICMP || equal->aux != ICMP_EQ) continue;
+        const bool is_strict = low->aux == ICMP_ULT || low->aux == ICMP_UGT;
+        if (is_strict && icmp_as_unsigned(high->aux) == low->aux && high->args[0] == equal->args[0] &&
+            high->args[1] == equal->args[1])
+            return (WideCompare){high, low};
+    }
+    return (WideCompare){NULL, NULL};
+}
+
+bool x86_is_wide_compare(const Selector *s, Ref condition) { return wide_compare_of(s, condition).high; }
+
+static X86Condition test_wide_integers(Selector *s, WideCompare parts) {
+    const Node high = *parts.high, low = *parts.low;
+    const bool swaps = low.aux == ICMP_UGT;
+    X86_EMIT(s, CMP, type_of(s->fn, low.args[0]), arg_value(low.args[swaps]), arg_value(low.args[!swaps]));
+    X86_EMIT(s, SBB, type_of(s->fn, high.args[0]), arg_value(high.args[swaps]), arg_value(high.args[!swaps]));
+    return icmp_is_signed(high.aux) ? CC_L : CC_B;
+}
+
 static X86Condition test_node(Selector *s, Ref condition) {
     const Node node = *node_at(s->fn, condition);
     const Arg x = arg_value(node.args[0]), y = arg_value(node.args[1]);
@@ -207,6 +238,9 @@ static X86Condition test_node(Selector *s, Ref condition) {
     case OP_SMUL_OVERFLOW: X86_EMIT(s, IMUL, type, x, y); return CC_O;
     case OP_UMUL_OVERFLOW: X86_EMIT(s, UMUL_HIGH, type, x, y); return CC_O;
     case OP_TRUNC: X86_EMIT(s, TEST, TYPE_I8, x, arg_imm(1)); return CC_NE;
+    case OP_OR:
+        if (!x86_is_wide_compare(s, condition)) break;
+        return test_wide_integers(s, wide_compare_of(s, condition));
     case OP_AND:
         if (!select_can_fold(s, condition)) break;
         X86_EMIT(s, TEST, TYPE_I32, x, y);
@@ -226,9 +260,18 @@ bool x86_tests_carry(const Selector *s, Ref condition) {
     const Node *node = node_at(s->fn, condition);
     if (!is_repeated_here(s, condition)) return false;
     if (node->op != OP_ICMP) return node->op == OP_UADD_OVERFLOW;
-    return node->aux == ICMP_ULT && x86_foldable_load(s, node->args[0], 1) == NO_REF &&
-           op_of(s->fn, node->args[0]) != OP_SEXT8 && op_of(s->fn, node->args[0]) != OP_SEXT16 &&
-           op_of(s->fn, node->args[0]) != OP_AND;
+    return node->aux == ICMP_ULT || node->aux == ICMP_UGT ||
+           (node->aux == ICMP_EQ && is_const_equal(s->fn, node->args[1], 0));
+}
+
+void x86_set_carry(Selector *s, Ref condition) {
+    const Node node = *node_at(s->fn, condition);
+    const Arg x = arg_value(node.args[0]), y = node.aux == ICMP_EQ ? arg_imm(1) : arg_value(node.args[1]);
+    const Type type = type_of(s->fn, node.args[0]);
+    if (node.op == OP_UADD_OVERFLOW)
+        test_node(s, condition);
+    else
+        X86_EMIT(s, CMP, type, node.aux == ICMP_UGT ? y : x, node.aux == ICMP_UGT ? x : y);
 }
 
 static void branch_if(Selector *s, X86Condition condition, BlockId taken) {

@@ -237,8 +237,7 @@ Arg x86_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t 
     }
     for (uint32_t i = folded; i + 1 < count; i++) sources[i] = sources[i + 1];
     const Arg result = append_row(s, opcode, type, sources, &address);
-    if (row->traits & SYMMETRIC && row->slots[0].field == FIELD_FIXED)
-        ARRAY_LAST(s->insts).flags &= (uint16_t)~INST_COMMUTES;
+    if (slots[0].field == FIELD_FIXED) ARRAY_LAST(s->insts).flags &= (uint16_t)~INST_COMMUTES;
     return row->slots[0].field == FIELD_SELF ? x86_repeatable(s, result) : result;
 }
 

@@ -30,8 +30,12 @@ static inline Arg x86_repeatable(Selector *s, Arg result) {
 // Sets the flags from an i1, and returns the condition under which it is true.
 X86Condition x86_test(Selector *s, Ref condition);
 
-// Whether x86_test would give CC_B.
+// Whether the condition can be had in the carry flag, and the instruction that puts it there.
 bool x86_tests_carry(const Selector *s, Ref condition);
+void x86_set_carry(Selector *s, Ref condition);
+
+// Whether the condition compares integers of two words, as the legalizer spells that.
+bool x86_is_wide_compare(const Selector *s, Ref condition);
 
 // A vector whose lanes have the same signs as the given one's, without the steps that only spread them.
 Ref x86_source_of_signs(const Selector *s, Ref vector);

@@ -77,6 +77,7 @@
 #define G_BIT          IN(RM_REG, R), IN(REG, R)
 #define G_BIT_IMM      IN(RM_REG, R), NUMBER(IMM8)
 #define G_MULTIPLY     OUT_AT(RDX), OUT_AT(RAX), IN_AT(RAX), IN(RM, R)
+#define G_MULX         OUT(REG, R), OUT(VVVV, R), IN_AT(RDX), IN(RM, R)
 #define G_QUOTIENT     OUT_AT(RAX), OUT_AT(RDX), IN_AT(RAX), IN_AT(RDX), IN(RM, R)
 #define G_REMAINDER    OUT_AT(RDX), OUT_AT(RAX), IN_AT(RAX), IN_AT(RDX), IN(RM, R)
 #define G_SIGN_FILL    OUT_AT(RDX), IN_AT(RAX)

@@ -169,7 +169,7 @@ typedef struct {
     X86Variant variants[VARIANT_COUNT];
 } X86Row;
 
-extern const X86Row x86_rows[X86_OPCODE_END - MI_FIRST_TARGET_OPCODE];
+extern const X86Row x86_rows[];
 
 static inline const X86Row *x86_row(uint32_t opcode) { return &x86_rows[opcode - MI_FIRST_TARGET_OPCODE]; }
 static inline bool x86_is_vector_opcode(uint32_t opcode) { return opcode >= X86_MOVA && opcode < X86_OPCODE_END; }

@@ -70,8 +70,8 @@ static bool is_needless_compare(const MachineInst *insts, uint32_t index, uint32
     enum { REACH = 8, ZERO_AND_SIGN = 1 << CC_E | 1 << CC_NE | 1 << CC_S | 1 << CC_NS };
     const MachineInst *compare = &insts[index];
     if (x86_row(compare->opcode)->slots[0].is_def || !is_on_registers(compare)) return false;
-    for (uint32_t i = index; i-- > 0 && index - i <= REACH;) {
-        const MachineInst *earlier = &insts[i];
+    for (uint32_t distance = 1; distance <= min_u32(index, REACH); distance++) {
+        const MachineInst *earlier = compare - distance;
         if (traits_of(earlier) & SETS_FLAGS)
             return is_same_compare(earlier, compare) ||
                    (is_zero_test(compare) && !(conditions & ~(uint32_t)ZERO_AND_SIGN) &&

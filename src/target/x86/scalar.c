@@ -14,7 +14,8 @@ static bool in_registers(const Selector *s, Ref x, Ref y) {
 static Arg constant(Selector *s, const Node *node) {
     const Arg value = arg_imm((int64_t)const_bits(node));
     if (const_bits(node) <= UINT32_MAX) return x86_repeatable(s, X86_EMIT(s, MOV_IMM, TYPE_I32, value));
-    return x86_repeatable(s, x86_emit(s, fits_signed(value.value, 32) ? X86_MOV_SIGNED : X86_MOV_IMM, TYPE_I64, &value, 1));
+    return x86_repeatable(
+        s, x86_emit(s, fits_signed(value.value, 32) ? X86_MOV_SIGNED : X86_MOV_IMM, TYPE_I64, &value, 1));
 }
 
 static Arg symbol_address(Selector *s, const Node *node) {
@@ -71,7 +72,7 @@ static Arg lea(Selector *s, Ref base, Ref index, int64_t scale, int64_t offset) 
 }
 
 static Arg with_carry(Selector *s, X86Opcode opcode, Ref x, Ref y, Ref carry) {
-    x86_test(s, carry);
+    x86_set_carry(s, carry);
     return x86_emit(s, opcode, root_type(s), X86_ARGS(arg_value(x), y == NO_REF ? arg_imm(0) : arg_value(y)));
 }
 
@@ -88,9 +89,11 @@ static bool lives_on(const Selector *s, Ref value) {
 static Arg choose(Selector *s, Ref condition, Ref if_true, Ref if_false) {
     const X86Condition holds = x86_test(s, condition);
     const uint32_t bytes = type_bytes(root_type(s));
-    const bool overwrites_true = x86_foldable_load(s, if_false, bytes) != NO_REF ||
-                                 (x86_foldable_load(s, if_true, bytes) == NO_REF && lives_on(s, if_false) && !lives_on(s, if_true));
-    if (overwrites_true) return X86_EMIT(s, CMOV, root_type(s), arg_value(if_true), arg_value(if_false), arg_imm(holds ^ 1));
+    const bool overwrites_true =
+        x86_foldable_load(s, if_false, bytes) != NO_REF ||
+        (x86_foldable_load(s, if_true, bytes) == NO_REF && lives_on(s, if_false) && !lives_on(s, if_true));
+    if (overwrites_true)
+        return X86_EMIT(s, CMOV, root_type(s), arg_value(if_true), arg_value(if_false), arg_imm(holds ^ 1));
     return X86_EMIT(s, CMOV, root_type(s), arg_value(if_false), arg_value(if_true), arg_imm(holds));
 }
 
@@ -104,10 +107,10 @@ static Arg extreme(Selector *s, Ref x, Ref y, X86Condition replaces) {
 
 // Whether the rules give this i32 from an instruction that writes 32 bits, and so zeroes the rest.
 static bool clears_upper_half(const Function *fn, Ref value) {
-    static const uint16_t ops[] = {OP_LOAD, OP_LOAD8, OP_LOAD16, OP_ADD,  OP_SUB,   OP_MUL,    OP_AND,   OP_OR,
-                                   OP_XOR,  OP_SHL,   OP_LSHR,   OP_ASHR, OP_ROTL,  OP_ROTR,   OP_UDIV,  OP_UREM,
-                                   OP_SMIN, OP_SMAX,  OP_UMIN,   OP_UMAX, OP_CTPOP, OP_SELECT, OP_SEXT8, OP_SEXT16,
-                                   OP_ABS,  OP_BSWAP, OP_EXTRACT, OP_SIGN_BITS};
+    static const uint16_t ops[] = {OP_LOAD,   OP_LOAD8, OP_LOAD16, OP_ADD,  OP_SUB,   OP_MUL,     OP_AND,
+                                   OP_OR,     OP_XOR,   OP_SHL,    OP_LSHR, OP_ASHR,  OP_ROTL,    OP_ROTR,
+                                   OP_UDIV,   OP_UREM,  OP_SMIN,   OP_SMAX, OP_UMIN,  OP_UMAX,    OP_CTPOP,
+                                   OP_SELECT, OP_SEXT8, OP_SEXT16, OP_ABS,  OP_BSWAP, OP_EXTRACT, OP_SIGN_BITS};
     for (uint32_t i = 0; i < COUNT_OF(ops); i++)
         if (op_of(fn, value) == ops[i]) return true;
     return false;

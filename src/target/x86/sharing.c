@@ -16,7 +16,8 @@ static bool feeds_flags(const InstArray *insts, uint32_t index) {
 static uint32_t def_count(const MachineInst *inst) { return inst->operands[1].flags & OPERAND_DEF ? 2 : 1; }
 
 static bool has_same_sources(const MachineInst *a, const MachineInst *b) {
-    if (a->type != b->type || a->place.kind != PLACE_NONE || b->place.kind != PLACE_NONE || a->imm != b->imm) return false;
+    if (a->type != b->type || a->place.kind != PLACE_NONE || b->place.kind != PLACE_NONE || a->imm != b->imm)
+        return false;
     const Vreg a_first = a->operands[def_count(a)].vreg, a_last = a->operands[a->operand_count - 1].vreg;
     const Vreg b_first = b->operands[def_count(b)].vreg, b_last = b->operands[b->operand_count - 1].vreg;
     return (a_first == b_first && a_last == b_last) ||
@@ -26,10 +27,12 @@ static bool has_same_sources(const MachineInst *a, const MachineInst *b) {
 // The opcode whose result this instruction can give too, or 0.
 static uint32_t partner_of(const InstArray *insts, uint32_t index) {
     switch (insts->items[index].opcode) {
+    case X86_MULX:
     case X86_UMUL_HIGH:
     case X86_SMUL_HIGH: return X86_IMUL;
     case X86_UREM: return X86_UDIV;
     case X86_SREM: return X86_SDIV;
+    case X86_IMUL:
     case X86_ADD:
     case X86_ADD_IMM: return feeds_flags(insts, index) ? insts->items[index].opcode : 0;
     default: return 0;
@@ -50,17 +53,37 @@ static bool merge(InstArray *insts, uint32_t keeper, uint32_t other) {
     const bool moves_up = other < keeper && is_read_between(insts, other, keeper, result);
     if (moves_up && feeds_flags(insts, keeper)) return false;
     kept->operands[def_count(kept) - 1].vreg = result;
-    if (moves_up && kept->operand_count == dropped->operand_count) kept->operands[3] = dropped->operands[3]; // the high half
+    if (moves_up && (kept->opcode == X86_UREM || kept->opcode == X86_SREM))
+        kept->operands[3] = dropped->operands[3]; // the high half
     if (moves_up) *dropped = *kept;
     *(moves_up ? kept : dropped) = (MachineInst){.opcode = MI_NOTHING};
     return true;
 }
 
+// A subtraction with borrow compares the low halves, which a subtraction nearby does too.
+static bool subtract_in_place_of_compare(InstArray *insts, uint32_t index) {
+    MachineInst *compare = &insts->items[index];
+    if (compare->place.kind != PLACE_NONE || index + 1 == insts->count || compare[1].opcode != X86_SBB) return false;
+    for (uint32_t i = index > REACH ? index - REACH : 0; i < insts->count && i <= index + REACH; i++) {
+        MachineInst *other = &insts->items[i];
+        if (other->opcode != X86_SUB || other->type != compare->type || other->place.kind != PLACE_NONE) continue;
+        if (other->operands[1].vreg != compare->operands[0].vreg ||
+            other->operands[2].vreg != compare->operands[1].vreg)
+            continue;
+        if (feeds_flags(insts, i) || is_read_between(insts, i, index, other->operands[0].vreg)) return false;
+        *compare = *other;
+        *other = (MachineInst){.opcode = MI_NOTHING};
+        return true;
+    }
+    return false;
+}
+
 static bool share_with_neighbour(InstArray *insts, uint32_t index) {
+    if (insts->items[index].opcode == X86_CMP) return subtract_in_place_of_compare(insts, index);
     const uint32_t partner = partner_of(insts, index);
     for (uint32_t i = index > REACH ? index - REACH : 0; partner && i < insts->count && i <= index + REACH; i++)
-        if (insts->items[i].opcode == partner && i != index && has_same_sources(&insts->items[index], &insts->items[i]) &&
-            !feeds_flags(insts, i))
+        if (insts->items[i].opcode == partner && i != index &&
+            has_same_sources(&insts->items[index], &insts->items[i]) && !feeds_flags(insts, i))
             return merge(insts, index, i);
     return false;
 }

@@ -15,7 +15,9 @@ enum { MOST_LANES = 32, UNIFORM_DEPTH = 3 };
 
 static Type type_at(const Shift *shift, Ref x) { return type_of(shift->b->fn, x); }
 static bool has(const Shift *shift, Features features) { return target_has(shift->b->target, features); }
-static Op op_for(Direction direction, bool is_clamped) { return (Op)((is_clamped ? OP_SHL_CLAMPED : OP_SHL) + direction); }
+static Op op_for(Direction direction, bool is_clamped) {
+    return (Op)((is_clamped ? OP_SHL_CLAMPED : OP_SHL) + direction);
+}
 
 static Ref again(const Shift *shift, Ref x, Ref counts) {
     return build_binary(shift->b, op_for(shift->direction, shift->is_clamped), x, counts);
@@ -57,8 +59,10 @@ static Ref signed_quadwords_by(const Shift *shift, Ref x, uint64_t count) {
     if (count == 63 && has(shift, X86_HAS_SSE42)) return negative_lanes(b, x);
     const Ref dwords = as_lanes(b, x, TYPE_I32);
     const Ref high = by(b, SIGNED_RIGHT, dwords, count < 31 ? count : 31);
-    if (count < 32) return as_type(b, interleave_pairs(b, as_lanes(b, by(b, RIGHT, x, count), TYPE_I32), 0, high, 1), type);
-    return as_type(b, interleave_pairs(b, count == 32 ? dwords : by(b, SIGNED_RIGHT, dwords, count - 32), 1, high, 1), type);
+    if (count < 32)
+        return as_type(b, interleave_pairs(b, as_lanes(b, by(b, RIGHT, x, count), TYPE_I32), 0, high, 1), type);
+    return as_type(b, interleave_pairs(b, count == 32 ? dwords : by(b, SIGNED_RIGHT, dwords, count - 32), 1, high, 1),
+                   type);
 }
 
 static Ref by_one_constant(const Shift *shift, Ref x, uint64_t count) {
@@ -72,7 +76,8 @@ static Ref by_one_constant(const Shift *shift, Ref x, uint64_t count) {
     if (bits != 8) return NO_REF;
     if (shift->direction == SIGNED_RIGHT) {
         if (count == 7) return negative_lanes(b, x);
-        return build_with_const(b, OP_SUB, build_with_const(b, OP_XOR, by(b, RIGHT, x, count), 0x80U >> count), 0x80U >> count);
+        return build_with_const(b, OP_SUB, build_with_const(b, OP_XOR, by(b, RIGHT, x, count), 0x80U >> count),
+                                0x80U >> count);
     }
     if (shift->direction == LEFT && count <= 2) {
         const Ref doubled = build_binary(b, OP_ADD, x, x);
@@ -91,12 +96,13 @@ static Ref by_register(const Shift *shift, Direction direction, Ref x, Ref count
         const Ref sign = sign_of(b, x);
         return build_binary(b, OP_XOR, by_register(shift, RIGHT, build_binary(b, OP_XOR, x, sign), count), sign);
     }
-    if (bits != 8) return build_node(b, (Op)(OP_PSLL + direction), 0, type, x, count, 0);
+    if (bits != 8) return build_node(b, (Op)(OP_PSLL + (int)direction), 0, type, x, count, 0);
     // The byte of a word that the shift empties first tells which bits stay within a byte.
     const Ref ones = build_const(b, VECTOR_TYPE(TYPE_I16, 8), UINT64_MAX);
     const Ref mask_bytes = as_lanes(b, by_register(shift, direction, ones, count), TYPE_I8);
     const Ref mask = build_node(b, OP_SPLAT_LANE, 0, type, mask_bytes, direction == RIGHT, 0);
-    return build_binary(b, OP_AND, as_type(b, by_register(shift, direction, as_lanes(b, x, TYPE_I16), count), type), mask);
+    return build_binary(b, OP_AND, as_type(b, by_register(shift, direction, as_lanes(b, x, TYPE_I16), count), type),
+                        mask);
 }
 
 // One lane, zero-extended over the low 64 bits of a vector.
@@ -112,7 +118,8 @@ static bool is_simple_arithmetic(Op op) { return op == OP_AND || op == OP_XOR ||
 
 static bool is_uniform(const Function *fn, Ref x, uint32_t depth) {
     const Node *node = node_at(fn, x);
-    if (node->op == OP_CONST || node->op == OP_SPLAT || node->op == OP_SPLAT_LANE || lane_count(node->type) == 1) return true;
+    if (node->op == OP_CONST || node->op == OP_SPLAT || node->op == OP_SPLAT_LANE || lane_count(node->type) == 1)
+        return true;
     return depth && is_simple_arithmetic((Op)node->op) && is_uniform(fn, node->args[0], depth - 1) &&
            is_uniform(fn, node->args[1], depth - 1);
 }
@@ -215,7 +222,8 @@ static Ref in_wider_lanes(const Shift *shift, Ref x, Ref counts, Type wide) {
 static Ref words_in_pairs(const Shift *shift, Ref x, Ref counts) {
     Builder *b = shift->b;
     const Ref pairs = as_lanes(b, x, TYPE_I32), count_pairs = as_lanes(b, counts, TYPE_I32);
-    const Ref low_counts = build_with_const(b, OP_AND, count_pairs, 0xFFFF), high_counts = by(b, RIGHT, count_pairs, 16);
+    const Ref low_counts = build_with_const(b, OP_AND, count_pairs, 0xFFFF),
+              high_counts = by(b, RIGHT, count_pairs, 16);
     Ref low, high;
     if (shift->direction == LEFT) {
         low = again(shift, pairs, low_counts);
@@ -225,7 +233,8 @@ static Ref words_in_pairs(const Shift *shift, Ref x, Ref counts) {
                                         : by(b, RIGHT, again(shift, by(b, LEFT, pairs, 16), low_counts), 16);
         high = again(shift, pairs, high_counts);
     }
-    return as_type(b, interleave_pairs(b, as_lanes(b, low, TYPE_I16), 0, as_lanes(b, high, TYPE_I16), 1), type_at(shift, x));
+    return as_type(b, interleave_pairs(b, as_lanes(b, low, TYPE_I16), 0, as_lanes(b, high, TYPE_I16), 1),
+                   type_at(shift, x));
 }
 
 static Ref words_by_constants(const Shift *shift, Ref x, Ref counts) {
@@ -240,7 +249,8 @@ static Ref words_by_constants(const Shift *shift, Ref x, Ref counts) {
     const Ref shifted = build_binary(b, OP_UMULH, x, constant_powers(b, counts, 16));
     if (range.least > 0) return shifted;
     int32_t mask[MOST_LANES];
-    for (uint32_t i = 0; i < lane_count(type); i++) mask[i] = (int32_t)(const_lane(b->fn, counts, i) ? i : i + lane_count(type));
+    for (uint32_t i = 0; i < lane_count(type); i++)
+        mask[i] = (int32_t)(const_lane(b->fn, counts, i) ? i : i + lane_count(type));
     return build_shuffle(b, shifted, x, mask, lane_count(type));
 }
 
@@ -296,7 +306,8 @@ static Ref shift_bytes(const Shift *shift, Ref x, Ref counts) {
     }
     // Each byte times its power has the answer in bits 7 to 14.
     const Ref pairs = as_lanes(b, x, TYPE_I16), power_pairs = as_lanes(b, powers, TYPE_I16);
-    const Ref low = is_signed ? by(b, SIGNED_RIGHT, by(b, LEFT, pairs, 8), 8) : build_with_const(b, OP_AND, pairs, 0xFF);
+    const Ref low =
+        is_signed ? by(b, SIGNED_RIGHT, by(b, LEFT, pairs, 8), 8) : build_with_const(b, OP_AND, pairs, 0xFF);
     const Ref even = by(b, RIGHT, build_binary(b, OP_MUL, low, build_with_const(b, OP_AND, power_pairs, 0xFF)), 7);
     const Ref odd = build_binary(b, OP_MUL, by(b, shift->direction, pairs, 8), by(b, RIGHT, power_pairs, 8));
     const Ref high = build_with_const(b, OP_AND, build_binary(b, OP_ADD, odd, odd), 0xFF00);
@@ -309,7 +320,8 @@ static Ref shift_dwords(const Shift *shift, Ref x, Ref counts) {
     if (shift->direction != LEFT || lane_count(type) <= 2) return count_by_count(shift, x, counts);
     if (is_constant(b->fn, counts)) return build_binary(b, OP_MUL, x, constant_powers(b, counts, 0));
     if (shift->is_clamped) {
-        const Ref is_within = build_node(b, OP_ICMP_MASK, ICMP_EQ, type, by(b, RIGHT, counts, 5), build_const(b, type, 0), 0);
+        const Ref is_within =
+            build_node(b, OP_ICMP_MASK, ICMP_EQ, type, by(b, RIGHT, counts, 5), build_const(b, type, 0), 0);
         x = build_binary(b, OP_AND, x, is_within);
     }
     return build_binary(b, OP_MUL, x, dword_powers(b, counts));
@@ -327,7 +339,8 @@ Ref x86_lower_shift(Builder *b, const Node *node) {
     const bool has_lane_counts = bits >= 32 && has(&shift, X86_HAS_AVX2);
     if (has_lane_counts && op_of(b->fn, counts) != OP_SPLAT)
         return is_signed_quadword ? through_complement(&shift, x, counts) : NO_REF;
-    if (is_uniform(b->fn, counts, UNIFORM_DEPTH)) return by_register(&shift, shift.direction, x, common_count(b, counts));
+    if (is_uniform(b->fn, counts, UNIFORM_DEPTH))
+        return by_register(&shift, shift.direction, x, common_count(b, counts));
     const bool multiplies_well = shift.direction == LEFT && bits <= 16;
     if (is_constant(b->fn, counts) && bits > 8 && !multiplies_well && distinct_counts(b->fn, counts) <= 2)
         return count_by_count(&shift, x, counts);

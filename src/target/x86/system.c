@@ -32,6 +32,10 @@ static Arg exchange(Selector *s, X86Opcode opcode, Ref address, Ref value) {
     const Node node = *node_at(s->fn, s->root);
     const Type type = atomic_type(node.aux);
     Arg operand = arg_value(value);
+    if (opcode == X86_XADD && select_use_count(s, s->root) == 0) {
+        const X86Opcode update = access_update(node.aux) == RMW_SUB ? X86_SUB_TO : X86_ADD_TO;
+        return x86_emit_at(s, update, type, &operand, 1, locked_address(s, address));
+    }
     if (opcode == X86_XADD && access_update(node.aux) == RMW_SUB) operand = X86_EMIT(s, NEG, node.type, operand);
     const X86Address place = opcode == X86_XCHG ? x86_address(s, address, 0) : locked_address(s, address);
     const Arg old = x86_emit_at(s, opcode, type, &operand, 1, place);

@@ -56,7 +56,8 @@ define i128 @wide_add(i128 %a, i128 %b) {
 
 ; CHECK-LABEL: wide_product:
 ; CHECK-NOT: imul
-; CHECK: mulq
+; BASE: mulq
+; BMI: mulxq
 ; CHECK-NOT: imul
 ; CHECK: ret
 define i128 @wide_product(i64 %a, i64 %b) {
