@@ -134,7 +134,7 @@ static void choose_number(Sample *s, Field field) {
     case FIELD_LEFT: inst->imm = pick_in(s, 0, bits - 1); break;
     case FIELD_RIGHT: inst->imm = pick_in(s, 1, bits); break;
     case FIELD_FRACTION: inst->imm = pick_in(s, 1, 32); break;
-case FIELD_FLOAT: inst->imm = pick_in(s, 0, 255); break;
+    case FIELD_FLOAT: inst->imm = pick_in(s, 0, 255); break;
     case FIELD_PATTERN: inst->imm = some_pattern(s); break;
     case FIELD_HINT: inst->imm = pick(s, 3) * 8 + pick(s, 6); break;
     case FIELD_WIDTH: inst->condition = (uint8_t)(1 + pick(s, bits - (uint32_t)inst->imm)); break;
