@@ -6,7 +6,7 @@
 enum { MAX_LINEAR_DEPTH = 8, MAX_NEW_POINTERS = 8 };
 
 typedef struct {
-    Ref access;
+    Ref address;
     uint32_t series;
     uint64_t offset;
 } Access;
@@ -91,15 +91,15 @@ static bool is_same_series(const Function *fn, const Linear *x, const Linear *y)
 static bool can_index(const Planner *p, const Node *access, const Linear *form, bool has_offset) {
     const Target *target = p->r->builder.target;
     if (!target->arch->can_index || form->factor != NO_REF || !is_power_of_two(form->scale)) return false;
-    const Type type = access->op == OP_STORE ? type_of(p->fn, access->args[1]) : access->type;
+    Type type = access->op == OP_STORE ? type_of(p->fn, access->args[1]) : access->type;
+    if (type == TYPE_VOID) type = vector_of_bytes(TYPE_I8, 2 * target->vector_bytes); // a block of several pieces
     return target->arch->can_index(type, floor_log2(form->scale),
                                    has_offset || type_bytes(type) > target->vector_bytes);
 }
 
-static void consider_access(Planner *p, Ref ref) {
-    const Node *access = node_at(p->fn, ref);
+static void consider_address(Planner *p, const Node *access, Ref address) {
     Linear form = {.counter = NO_REF};
-    if (!accumulate(p, &form, access->args[0], 1, NO_REF, 0) || form.counter == NO_REF) return;
+    if (!accumulate(p, &form, address, 1, NO_REF, 0) || form.counter == NO_REF) return;
     if (!form.term_count && form.scale == 1 && form.factor == NO_REF) return; // it is a pointer already
     ReducedLoop *loop = p->loop;
     uint32_t index = 0;
@@ -109,13 +109,28 @@ static void consider_access(Planner *p, Ref ref) {
     Series *series = &loop->series.items[index];
     const uint64_t offset = form.offset - series->form.offset;
     series->has_own_phi |= !can_index(p, access, &form, offset != 0);
-    ARRAY_PUSH(p->arena, p->accesses, (Access){ref, index, offset});
+    ARRAY_PUSH(p->arena, p->accesses, (Access){address, index, offset});
 }
 
-// Takes one use from the value, and from its operands if that was the last.
+static void consider_access(Planner *p, const Node *node) {
+    switch (node->op) {
+    case OP_MEMCPY:
+    case OP_MEMMOVE: consider_address(p, node, node->args[1]); break;
+    case OP_LOAD:
+    case OP_STORE:
+    case OP_MEMSET:
+    case OP_PREFETCH:
+    case OP_MASKED_LOAD:
+    case OP_MASKED_STORE: break;
+    default: return;
+    }
+    consider_address(p, node, node->args[0]);
+}
+
+// Takes one use from the value, and from its operands if that was the last and they have not lost it already.
 static void release(Planner *p, Ref value) {
     const Node *node = node_at(p->fn, value);
-    if (is_invariant(p, value) || --p->uses_left[value]) return;
+    if (is_invariant(p, value) || --p->uses_left[value] || p->plan.replacements[value]) return;
     for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++) release(p, node->args[i]);
 }
 
@@ -136,9 +151,11 @@ static void replace_addresses(Planner *p) {
         p->loop->series.items[i].has_own_phi = false;
     for (const Access *access = p->accesses.items; access < p->accesses.items + p->accesses.count; access++) {
         Series *series = &p->loop->series.items[access->series];
-        replace(p, access->access, series, access->offset);
+        if (!p->uses_left[access->address] || (p->plan.replacements && p->plan.replacements[access->address])) continue;
+        replace(p, access->address, series, access->offset);
         if (!series->has_own_phi) p->uses_left[series->form.counter]++;
-        release(p, arg_of(p->fn, access->access, 0));
+        release(p, arg_of(p->fn, access->address, 0));
+        release(p, arg_of(p->fn, access->address, 1));
     }
 }
 
@@ -181,8 +198,7 @@ static void plan_loop(Planner *p, uint32_t first, uint32_t end) {
     for (uint32_t rank = first; rank < end; rank++) {
         const Block block = p->fn->blocks.items[cfg->order[rank]];
         for (Ref ref = block.first; ref <= block.last; ref++)
-            if ((op_of(p->fn, ref) == OP_LOAD || op_of(p->fn, ref) == OP_STORE) && rewriter_needs(p->r, ref))
-                consider_access(p, ref);
+            if (rewriter_needs(p->r, ref)) consider_access(p, node_at(p->fn, ref));
     }
     replace_addresses(p);
     replace_exit_test(p);

@@ -58,19 +58,18 @@ uint32_t pass_series(Rewriter *r, const LoopPlan *plan, BlockId from, BlockId to
     return count;
 }
 
-void apply_replacement(Rewriter *r, const LoopPlan *plan, BlockId block, Ref old, Node *node) {
+Ref build_replacement(Rewriter *r, const LoopPlan *plan, BlockId block, Ref old) {
+    const Node *node = node_at(r->old, old);
     Builder *b = &r->builder;
     const Replacement *replacement = plan->replacements[old];
     const Series *series = replacement->series;
     if (node->op == OP_ICMP) {
         // The pointers step first, so that nothing comes between the count and the branch on it.
         step_series(r, plan, block);
-        node->args[0] = series->next;
-        node->args[1] = build_const(b, type_of(b->fn, series->next), 0);
-        return;
+        return build_icmp(b, (IntPredicate)node->aux, series->next, build_const(b, type_of(b->fn, series->next), 0));
     }
     Ref address = series->current;
     if (!series->has_own_phi)
         address = build_binary(b, OP_ADD, address, scaled(r, &series->form, rewriter_value(r, series->form.counter)));
-    node->args[0] = build_with_const(b, OP_ADD, address, replacement->offset);
+    return build_with_const(b, OP_ADD, address, replacement->offset);
 }

@@ -39,7 +39,7 @@ typedef struct {
 
 typedef struct {
     ReducedLoop **loops;        // by header; both are null if there is nothing to do
-    Replacement **replacements; // by Ref: for the address of a load or store, or for a whole exit test
+    Replacement **replacements; // by Ref: for an address or an exit test
 } LoopPlan;
 
 LoopPlan plan_loops(const Rewriter *r);
@@ -53,8 +53,8 @@ void step_series(Rewriter *r, const LoopPlan *plan, BlockId block);
 // Writes what a jump passes to the new phis, at most MAX_LOOP_SERIES values, and returns how many.
 uint32_t pass_series(Rewriter *r, const LoopPlan *plan, BlockId from, BlockId to, Ref *values);
 
-// Changes the operands of a translated node, as its replacement says.
-void apply_replacement(Rewriter *r, const LoopPlan *plan, BlockId block, Ref old, Node *node);
+// The new value of an old node that has a replacement.
+Ref build_replacement(Rewriter *r, const LoopPlan *plan, BlockId block, Ref old);
 
 // What the loop's entry or latch passes to one of its old phis.
 static inline Ref loop_input(const Function *old, BlockId from, Ref phi) {

@@ -58,8 +58,11 @@ static void rewrite_block(Rewriter *r, const LoopPlan *loops, const bool *is_sum
     const Block block = r->old->blocks.items[id];
     for (Ref ref = block.first; ref < block.last; ref++) {
         if (!rewriter_needs(r, ref) || op_of(r->old, ref) == OP_PHI) continue;
+        if (loops->replacements && loops->replacements[ref]) {
+            rewriter_define(r, ref, build_replacement(r, loops, id, ref));
+            continue;
+        }
         Node node = rewriter_translate(r, node_at(r->old, ref));
-        if (loops->replacements && loops->replacements[ref]) apply_replacement(r, loops, id, ref, &node);
         Ref grouped = node.op == OP_LOAD || node.op == OP_STORE ? group_fields(r, ref, &node) : NO_REF;
         if (is_sum && is_sum[ref] && op_is_pure((Op)node.op)) grouped = regroup_sum(b, &node);
         rewriter_define(r, ref, grouped != NO_REF ? grouped : simplify_node(b, &node));
