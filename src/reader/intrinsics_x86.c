@@ -134,6 +134,11 @@ static const Intrinsic rows[] = {
     GATHER_32("d", OF_I32), GATHER_32("ps", OF_F32), GATHER_64("q", OF_I64), GATHER_64("pd", OF_F64),
 
     BMI("pdep", PDEP), BMI("pext", PEXT), BMI("bextr", BEXTR), BMI("bzhi", BZHI),
+    BUILT("addcarry.32",  "{i8,i32}(i8,i32,i32)", 0, x86_build_with_carry, ADD, 0),
+    BUILT("addcarry.64",  "{i8,i64}(i8,i64,i64)", 0, x86_build_with_carry, ADD, 0),
+    BUILT("subborrow.32", "{i8,i32}(i8,i32,i32)", 0, x86_build_with_carry, SUB, 0),
+    BUILT("subborrow.64", "{i8,i64}(i8,i64,i64)", 0, x86_build_with_carry, SUB, 0),
+    BUILT("xgetbv", "i64(i32)", 0, x86_build_xgetbv, NONE, 0),
     BUILT("sse42.crc32.32.8",  "i32(i32,i8)",  0, x86_build_crc, NONE, 0),
     BUILT("sse42.crc32.32.16", "i32(i32,i16)", 0, x86_build_crc, NONE, 0),
     BUILT("sse42.crc32.32.32", "i32(i32,i32)", 0, x86_build_crc, NONE, 0),

@@ -107,7 +107,8 @@ Ref x86_build_test(Builder *b, const IntrinsicCall *call) {
 Ref x86_build_insertps(Builder *b, const IntrinsicCall *call) {
     const int32_t control = (int32_t)last_byte(b, call);
     int32_t mask[4];
-    for (int32_t i = 0; i < 4; i++) mask[i] = control >> i & 1 ? MASK_ZERO : i == (control >> 4 & 3) ? 4 + (control >> 6) : i;
+    for (int32_t i = 0; i < 4; i++)
+        mask[i] = control >> i & 1 ? MASK_ZERO : i == (control >> 4 & 3) ? 4 + (control >> 6) : i;
     return build_shuffle(b, call->operands[0], call->operands[1], mask, 4);
 }
 
@@ -141,6 +142,28 @@ Ref x86_build_crc(Builder *b, const IntrinsicCall *call) {
     return build_cast(b, OP_ZEXT, TYPE_I64, build_node(b, OP_CRC32C, 4, TYPE_I32, sum, high, 0));
 }
 
+static Ref wraps(Builder *b, Op op, Ref x, Ref y) {
+    return op == OP_ADD ? build_node(b, OP_UADD_OVERFLOW, 0, TYPE_I1, x, y, 0) : build_icmp(b, ICMP_ULT, x, y);
+}
+
+Ref x86_build_with_carry(Builder *b, const IntrinsicCall *call) {
+    const Ref x = call->operands[1], y = call->operands[2];
+    const Ref carry = build_cast(b, OP_ZEXT, type_of(b->fn, x), compare_with_zero(b, ICMP_NE, call->operands[0]));
+    const Ref partial = build_binary(b, call->op, x, y), first_wraps = wraps(b, call->op, x, y);
+    call->results[0] =
+        build_cast(b, OP_ZEXT, TYPE_I8, build_binary(b, OP_OR, first_wraps, wraps(b, call->op, partial, carry)));
+    call->results[1] = build_binary(b, call->op, partial, carry);
+    return NO_REF;
+}
+
+Ref x86_build_xgetbv(Builder *b, const IntrinsicCall *call) {
+    const Ref query = build_node(b, OP_XGETBV, 0, TYPE_VOID, call->operands[0], 0, 0);
+    Ref halves[2];
+    for (uint32_t i = 0; i < 2; i++) halves[i] = build_node(b, OP_RESULT, 0, TYPE_I32, query, i, 0);
+    const Ref high = build_with_const(b, OP_SHL, build_cast(b, OP_ZEXT, TYPE_I64, halves[1]), 32);
+    return build_binary(b, OP_OR, high, build_cast(b, OP_ZEXT, TYPE_I64, halves[0]));
+}
+
 Ref x86_build_load(Builder *b, const IntrinsicCall *call) { return build_load(b, call->type, call->operands[0], 0, 0); }
 
 Ref x86_build_masked_load(Builder *b, const IntrinsicCall *call) {
@@ -149,7 +172,8 @@ Ref x86_build_masked_load(Builder *b, const IntrinsicCall *call) {
 }
 
 Ref x86_build_masked_store(Builder *b, const IntrinsicCall *call) {
-    build_node(b, OP_MASKED_STORE, 0, TYPE_VOID, call->operands[0], negative_lanes(b, call->operands[1]), call->operands[2]);
+    build_node(b, OP_MASKED_STORE, 0, TYPE_VOID, call->operands[0], negative_lanes(b, call->operands[1]),
+               call->operands[2]);
     return NO_REF;
 }
 

@@ -100,7 +100,7 @@ const bool *find_sums(const Function *fn, const Target *target, Arena *arena) {
     Walk walk = {.fn = fn, .cfg = cfg_analyze(fn, arena), .arena = arena};
     walk.blocks = blocks_of_nodes(fn, &walk.cfg, arena);
     const uint32_t *uses = count_uses(fn, &walk.cfg, arena);
-    uint32_t *summing_uses = ARENA_NEW(arena, uint32_t, fn->nodes.count);
+    uint32_t *summing_uses = ARENA_ZEROED(arena, uint32_t, fn->nodes.count);
     for (Ref ref = first; ref < fn->nodes.count; ref++)
         if (uses[ref] && sums_lanes(node_at(fn, ref))) ARRAY_PUSH(arena, walk.pending, arg_of(fn, ref, 0));
     while (walk.pending.count) {
@@ -108,7 +108,7 @@ const bool *find_sums(const Function *fn, const Target *target, Arena *arena) {
         if (summing_uses[ref]++ == 0) push_terms(&walk, ref);
     }
     // A value with any other use must keep its lanes, and so must its terms.
-    bool *is_sum = ARENA_NEW(arena, bool, fn->nodes.count);
+    bool *is_sum = ARENA_ZEROED(arena, bool, fn->nodes.count);
     for (Ref ref = 1; ref < fn->nodes.count; ref++) {
         is_sum[ref] = summing_uses[ref] != 0;
         if (is_sum[ref] && summing_uses[ref] != uses[ref]) ARRAY_PUSH(arena, walk.pending, ref);

@@ -63,7 +63,7 @@ def forms() -> list[Form]:
         parameters: list[Parameter] = []
         for text in texts:
             parameters.append(_parameter(name, text, parameters))
-        if not re.search(ESTIMATES, name):
+        if not re.search(ESTIMATES, name) and name != "llvm.x86.xgetbv":  # which asks about the machine
             result.append(Form(name, tuple(map(parse_type, results)), tuple(parameters)))
     return result
 

@@ -125,7 +125,7 @@ void x86_print(Printer *p, const MachineInst *inst) {
     const X86Operands operands = x86_operands(inst);
     const PhysReg merged = uses_vex ? x86_merged_register(inst, &operands) : NO_REG;
     print_mnemonic(p->text, inst, &operands, uses_vex);
-    uint32_t order[X86_MAX_SLOTS];
+    uint32_t order[X86_MAX_SLOTS] = {0};
     const uint32_t count = written_slots(x86_row(inst->opcode), uses_vex, order);
     if (inst->opcode == X86_XADD) { // its memory is the destination
         order[0] = order[1];

@@ -41,7 +41,7 @@ static bool is_dirty_after(const MachineFunction *mf, const MachineInst *inst, b
 
 // By block: whether an upper half may be in use on entry.
 static bool *find_dirty_entries(const MachineFunction *mf, bool starts_dirty) {
-    bool *entries = ARENA_NEW(mf->arena, bool, mf->blocks.count);
+    bool *entries = ARENA_ZEROED(mf->arena, bool, mf->blocks.count);
     entries[mf->layout.items[0]] = starts_dirty;
     IndexArray pending = {0};
     for (uint32_t rank = 0; rank < mf->layout.count; rank++) ARRAY_PUSH(mf->arena, pending, mf->layout.items[rank]);
@@ -49,7 +49,8 @@ static bool *find_dirty_entries(const MachineFunction *mf, bool starts_dirty) {
         const BlockId id = pending.items[--pending.count];
         const MachineBlock *block = &mf->blocks.items[id];
         bool is_dirty = entries[id];
-        for (uint32_t i = 0; i < block->insts.count; i++) is_dirty = is_dirty_after(mf, &block->insts.items[i], is_dirty);
+        for (uint32_t i = 0; i < block->insts.count; i++)
+            is_dirty = is_dirty_after(mf, &block->insts.items[i], is_dirty);
         for (uint32_t i = 0; is_dirty && i < block->successors.count; i++) {
             const BlockId next = block->successors.items[i];
             if (!entries[next]) ARRAY_PUSH(mf->arena, pending, next);
