@@ -45,19 +45,27 @@ static uint32_t weave_cost(const Network *n, Weave weave, uint32_t run) {
                         NO_COST_LIMIT);
 }
 
+static void run_round(const Network *n, Weave weave, uint32_t run, Ref *values, uint32_t count) {
+    Ref old[MAX_FIELDS];
+    memcpy(old, values, count * sizeof *old);
+    for (uint32_t k = 0; k < count; k++) {
+        const uint32_t i = k / 2, side = k % 2;
+        if (weave == ZIP)
+            values[k] = build_weave(n, ZIP, side, run, old[i], old[i + count / 2]);
+        else
+            values[i + side * count / 2] = build_weave(n, UNZIP, side, run, old[k - side], old[k - side + 1]);
+    }
+}
+
+// A record that is longer than a block has several parts, each with rounds of its own.
 static void run_rounds(Network *n, Weave weave, uint32_t run) {
-    const uint32_t half = n->fields / 2;
-    for (uint32_t round = 0; round < floor_log2(n->fields); round++) {
-        const Network old = *n;
-        for (uint32_t i = 0; i < half; i++) {
-            for (uint32_t side = 0; side < 2; side++) {
-                if (weave == ZIP)
-                    n->values[2 * i + side] = build_weave(n, ZIP, side, run, old.values[i], old.values[i + half]);
-                else
-                    n->values[i + side * half] =
-                        build_weave(n, UNZIP, side, run, old.values[2 * i], old.values[2 * i + 1]);
-            }
-        }
+    const uint32_t count = min_u32(n->fields, n->block_lanes), parts = n->fields / count;
+    const Network old = *n;
+    for (uint32_t part = 0; part < parts; part++) {
+        Ref values[MAX_FIELDS];
+        for (uint32_t k = 0; k < count; k++) values[k] = old.values[weave == ZIP ? part * count + k : k * parts + part];
+        for (uint32_t round = 0; round < floor_log2(count); round++) run_round(n, weave, run, values, count);
+        for (uint32_t k = 0; k < count; k++) n->values[weave == ZIP ? k * parts + part : part * count + k] = values[k];
     }
 }
 

@@ -136,8 +136,26 @@ static bool choose_request(const Selector *s, Ref ref, Request *best) {
     return is_merged;
 }
 
-static Arg emit_request(Selector *s, Ref ref, const Request *request) {
+// A constant source can be shuffled now, if it helps to have its bytes where the result wants them.
+static void arrange_constant(Selector *s, Request *request, uint32_t k, uint32_t size) {
+    uint8_t old[MASK_BYTES], arranged[MASK_BYTES] = {0};
+    const_to_bytes(s->fn, request->sources[k], old);
+    ByteMask mask = request->mask;
+    for (uint32_t i = 0; i < size; i++) {
+        if (label_source(mask.bytes[i]) != k) continue;
+        arranged[i] = old[label_byte(mask.bytes[i])];
+        mask.bytes[i] = byte_label(k, i);
+    }
+    const uint32_t cost = shuffle_cost(planner_for(s), &request->mask, NO_COST_LIMIT);
+    if (shuffle_cost(planner_for(s), &mask, cost) == cost) return;
+    request->mask = mask;
+    request->sources[k] = build_const_bytes(s->constants, move_type(1, size), arranged);
+}
+
+static Arg emit_request(Selector *s, Ref ref, Request *request) {
     const Type type = type_of(s->fn, ref);
+    for (uint32_t k = 0; k < request->source_count; k++)
+        if (is_constant(s->fn, request->sources[k])) arrange_constant(s, request, k, type_bytes(type));
     const uint32_t trivial = mask_satisfied_by(&request->mask);
     if (trivial == SATISFIED_BY_ANYTHING) return arg_value(build_undef(s->constants, type));
     if (trivial == SATISFIED_BY_ZERO) return arg_value(build_const(s->constants, type, 0));

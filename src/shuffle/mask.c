@@ -41,8 +41,8 @@ void goal_init(Goal *goal, const ByteMask *mask) {
                    .travel = travel & (MASK_BYTES - 1),
                    .width = wanted >> 16 ? 32 : 8U << (wanted >> 8 != 0),
                    .read_width = labels & in_each_byte(16) ? 32 : 8U << ((labels & in_each_byte(8)) != 0)};
-    for (uint8_t source = 0; source < MAX_SOURCES; source++)
-        if (goal->from[source]) goal->sources[goal->source_count++] = source;
+    for (uint32_t source = 0; source < MAX_SOURCES; source++)
+        if (goal->from[source]) goal->sources[goal->source_count++] = (uint8_t)source;
 }
 
 uint32_t goal_unit(const Goal *goal) {

@@ -88,8 +88,15 @@ static uint32_t moved_byte(const Move *move, uint32_t width, uint32_t p, uint32_
 ByteMask move_pattern(const MoveUse *use) {
     if (shape_has_constant(use->move->shape)) return use->control;
     ByteMask pattern = mask_of_anything();
-    for (uint32_t i = 0; i < use->width; i++)
+    const uint32_t shape = use->move->shape;
+    const bool repeats = shape <= SHAPE_REVERSE && shape != SHAPE_PAIR;
+    const uint32_t period = repeats ? min_u32(use->move->span, use->width) : use->width;
+    for (uint32_t i = 0; i < period; i++)
         pattern.bytes[i] = (uint8_t)moved_byte(use->move, use->width, use->parameter, i);
+    for (uint32_t i = period; i < use->width; i++) {
+        const uint8_t before = pattern.bytes[i - period];
+        pattern.bytes[i] = before == BYTE_ZERO ? before : (uint8_t)(before + period);
+    }
     return pattern;
 }
 

@@ -20,6 +20,15 @@ typedef struct {
     uint32_t cost;
 } Plan;
 
+// Keeps the tables that planners make of their moves, from one module to the next. Zero-initialise all but the arena.
+typedef struct {
+    Arena arena;
+    ShufflePlanner *blanks;
+} ShuffleCache;
+
+// Starts a list of planners that draw on the cache. Any other list starts as null.
+ShufflePlanner *shuffle_planners_from(ShuffleCache *cache, Arena *arena);
+
 // Finds this target's planner in a list, or adds it. It remembers every mask. In a loop, constants cost little.
 ShufflePlanner *shuffle_planner(ShufflePlanner **known, Arena *arena, const Target *target, bool is_in_loop);
 

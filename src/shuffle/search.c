@@ -170,7 +170,7 @@ void try_recipes(Search *search, const Option *option, uint32_t parameter, const
     Recipe recipe = {.kind = RECIPE_MOVE,
                      .operand_count = (uint8_t)option->operand_count,
                      .cost = move_cost(search, option, control),
-                     .use = {move, option->width, parameter}};
+                     .use = {.move = move, .width = option->width, .parameter = parameter}};
     if (control) recipe.use.control = *control;
     add_operands(&recipe, operands, destroyed);
     if (option->operand_count == 2) {

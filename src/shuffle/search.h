@@ -57,14 +57,15 @@ typedef struct {
 
 struct ShufflePlanner {
     ShufflePlanner *next;
-    Arena *arena;
+    ShuffleCache *cache; // or null
+    Arena *arena, *options_arena;
     Target target;
     bool is_in_loop;
     uint32_t block_bytes;
     uint32_t cheapest;    // the least that a move costs
     bool picks_in_halves; // words can be rearranged in each half of a block, and pairs of them across it
     bool has_byte_table;
-    Options options[3]; // for 8, 16 and 32 bytes
+    Options *options; // for 8, 16 and 32 bytes
     Recipe leaves[SATISFIED_BY_NOTHING];
     Interner goals;
     ARRAY(Memo) memos; // by the goal's number

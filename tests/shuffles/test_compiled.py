@@ -62,7 +62,8 @@ class Case:
 
     def shuffle(self, x: Vector, y: Vector, mask: Sequence[int | None]) -> Vector:
         both = replace(x, data=x.data + y.data)
-        data = [byte for index in mask for byte in ([None] * x.size if index is None else both.lane(index))]
+        undefined: list[Byte] = [None] * x.size
+        data = [byte for index in mask for byte in (undefined if index is None else both.lane(index))]
         indices = ", ".join(f"i32 {'poison' if index is None else index}" for index in mask)
         return self.add(f"shufflevector {x}, {y}, <{len(mask)} x i32> <{indices}>", x.size, data)
 
@@ -71,7 +72,8 @@ class Case:
         data: list[Byte] = []
         for i in range(x.lanes):
             lane = x.lane(i)[::self.order]
-            data += [None if None in lane else lane[k] if 0 <= k < x.size else 0 for k in picks][::self.order]
+            moved: list[Byte] = [lane[k] if 0 <= k < x.size else 0 for k in picks]
+            data += [None] * size if None in lane else moved[::self.order]
         return self.add(text, size, data)
 
     def bitcast(self, x: Vector, size: int) -> Vector:
@@ -167,6 +169,35 @@ def interleaved_fields(target: Target) -> Iterator[Case]:
         yield case.store(case.shuffle(low, high, [i % fields * lanes + i // fields for i in range(fields * lanes)]))
 
 
+def transposes(target: Target) -> Iterator[Case]:
+    for rows, size in [(4, 1), (4, 4), (4, 8), (8, 1), (8, 2), (8, 4)]:
+        case = Case(target)
+        matrix = case.load(rows * rows, size)
+        yield case.store(case.shuffle(matrix, matrix, [i % rows * rows + i // rows for i in range(rows * rows)]))
+        case = Case(target)
+        matrix = case.load(rows * rows, size)
+        for column in range(rows):
+            case.store(case.shuffle(matrix, matrix, range(column, rows * rows, rows)))
+        yield case
+
+
+def sums_of_shuffles(rng: random.Random, target: Target) -> Case:
+    """Shuffles that are alike, or that bring neighbours together, so that the addition can go first."""
+    case, size = Case(target), rng.choice([2, 4])
+    x, y = (case.load(lanes, size) for lanes in [rng.choice([16, 32]) // size] * 2)
+    mask = [rng.randrange(2 * x.lanes) for _ in range(x.lanes)]
+    if rng.random() < 0.5:
+        left, right = case.shuffle(x, y, mask), case.shuffle(x, y, [index ^ 1 for index in mask])
+    else:
+        left, right = (case.shuffle(v, v, [index // 2 for index in mask]) for v in (x, y))
+    data: list[Byte] = []
+    for i in range(x.lanes):
+        total = sum(int.from_bytes(bytes(byte or 0 for byte in v.lane(i))[::case.order], "little")
+                    for v in (left, right))
+        data += total.to_bytes(size + 1, "little")[:size][::case.order]
+    return case.store(case.add(f"add {left}, {right.name}", size, data))
+
+
 def module_of(cases: list[Case]) -> str:
     functions = ["\n".join([f"define void @case{number}(ptr %input, ptr %output) nounwind {{", *case.lines,
                             "ret void", "}"]) for number, case in enumerate(cases)]
@@ -178,8 +209,8 @@ def module_of(cases: list[Case]) -> str:
 
 def wrong_cases(target: Target) -> list[str]:
     rng = random.Random(target.name)
-    cases = [*every_short_mask(target), *interleaved_fields(target),
-             *(make(rng, target) for make in [random_shuffle, random_chain] * ROUNDS)]
+    cases = [*every_short_mask(target), *interleaved_fields(target), *transposes(target),
+             *(make(rng, target) for make in [random_shuffle, random_chain] * ROUNDS + [sums_of_shuffles] * 20)]
     with scratch() as folder:
         (folder / "cases.ll").write_text(module_of(cases))
         inputs = [riffle_object(target, folder / "cases.ll", folder / "cases.o"),

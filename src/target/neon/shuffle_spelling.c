@@ -77,7 +77,7 @@ static const char *spell_call(Speller *sp, const MoveUse *use, Type type) {
     const char *t = suffix(sp, type), *a = spell_operand(sp, 0, type);
     const char *b = move_operand_count(move) > 1 ? spell_operand(sp, 1, type) : a;
     switch (move->shape) {
-    case SHAPE_WINDOW: return spell(sp, "vext%s_u8(%s, %s, %u)", q(type), a, b, p);
+    case SHAPE_WINDOW: return spell(sp, "vext%s_%s(%s, %s, %u)", q(type), t, a, b, p / lane_bytes(type));
     case SHAPE_REVERSE: return spell(sp, "vrev%u%s_%s(%s)", 8U * move->span, q(type), t, a);
     case SHAPE_SPLAT:
         return spell(sp, "vdup%s_lane_%s(%s, %u)", q(type), t, half(sp, 0, type, p * unit >= 8), p % (8 / unit));
@@ -119,8 +119,10 @@ static Expression spell_move(Speller *sp, const MoveUse *use) {
     const bool by_span =
         (move->shape >= SHAPE_INSERT_UP && move->shape <= SHAPE_SHIFT_DOWN) || move->shape == SHAPE_WIDEN;
     Type type = lanes_of(by_span ? move->span : move->unit, use->width);
-    // Moving whole halves needs no change of lanes.
-    if (is_armv7(sp) && move->unit == 8) type = vector_of_bytes(sp->operands[0].type, use->width);
+    // Some moves need no change of lanes.
+    const Type own = vector_of_bytes(held_as(sp->target, sp->operands[0].type), use->width);
+    if (move->shape == SHAPE_WINDOW ? use->parameter % lane_bytes(own) == 0 : is_armv7(sp) && move->unit == 8)
+        type = own;
     if (sp->is_float && move->unit == 4 && !by_span && move->shape != SHAPE_NARROW) type = as_float(type);
     return (Expression){spell_call(sp, use, type), type};
 }

@@ -1,0 +1,126 @@
+// Sets planners up: lists the moves that a target has, and indexes them.
+#include "shuffle/search.h"
+
+// A constant or a zero that is made before a loop still takes a register.
+enum { LOOP_DISCOUNT = 8 };
+
+// One register of zeros often serves several moves.
+enum { ZERO_COST = INSTRUCTION - 3 };
+
+// Two rows may say the same, as a shift by words does among those by bytes.
+static bool repeats_cheaper_option(const Options *options, const Option *option) {
+    for (const Option *other = options->listed.items; other < options->listed.items + options->listed.count; other++)
+        if (other->pattern.words[0] == option->pattern.words[0] && masks_equal(&other->pattern, &option->pattern) &&
+            other->move->flags == option->move->flags && other->cost <= option->cost &&
+            other->move->shape != SHAPE_PACK)
+            return true;
+    return false;
+}
+
+static void add_listed(ShufflePlanner *planner, Options *options, Option option) {
+    const ParameterRange range = move_parameters(option.move, option.width);
+    for (option.parameter = range.first; option.parameter < range.end; option.parameter += range.step) {
+        Goal effect;
+        option.pattern =
+            move_pattern(&(MoveUse){.move = option.move, .width = option.width, .parameter = option.parameter});
+        goal_init(&effect, &option.pattern);
+        option.from_b = effect.from[1];
+        option.zeros = effect.zeros;
+        option.granule = goal_unit(&effect);
+        for (uint32_t k = 0; k < 2; k++) option.keeps[k] = bytes_read(&effect, k);
+        if (options->listed.count == MAX_LISTED)
+            fail(planner->options_arena->errors, ERROR_INTERNAL, NO_POSITION, "too many moves");
+        if (!repeats_cheaper_option(options, &option)) ARRAY_PUSH(planner->options_arena, options->listed, option);
+    }
+}
+
+static bool adapt_move(const Target *target, Move *move, uint32_t width) {
+    const MoveSet *set = target->arch->moves;
+    return move->widths & width && (!set->adapt || set->adapt(target, move, width));
+}
+
+static void list_options(ShufflePlanner *planner, Options *options, uint32_t width) {
+    const MoveSet *set = planner->target.arch->moves;
+    *options = (Options){0};
+    ARRAY_RESERVE(planner->options_arena, options->listed, MAX_LISTED / 2U);
+    ARRAY_RESERVE(planner->options_arena, options->computed, 1U);
+    for (const Move *row = set->moves; row < set->moves + set->count; row++) {
+        Move adapted = *row;
+        if (!adapt_move(&planner->target, &adapted, width)) continue;
+        const Move *move = arena_copy(planner->options_arena, &adapted, sizeof adapted);
+        const uint32_t cost = move->cost + move->constant_cost / (planner->is_in_loop ? LOOP_DISCOUNT : 1U);
+        const Option option = {.width = width, .operand_count = move_operand_count(move), .cost = cost, .move = move};
+        if (shape_is_listed(move->shape))
+            add_listed(planner, options, option);
+        else
+            ARRAY_PUSH(planner->options_arena, options->computed, option);
+    }
+    options->is_ready = true;
+}
+
+void planner_index_place(ShufflePlanner *planner, Options *options, uint32_t place) {
+    OptionSet *sets = ARENA_ZEROED(planner->options_arena, OptionSet, MASK_BYTES);
+    for (uint32_t k = 0; k < options->listed.count; k++) {
+        const uint32_t origin = options->listed.items[k].pattern.bytes[place];
+        if (origin < BYTE_ZERO) sets[label_byte(origin)].words[k / 64] |= UINT64_C(1) << k % 64;
+    }
+    options->bringing[place] = sets;
+}
+
+void planner_prepare(ShufflePlanner *planner, uint32_t greatest_width) {
+    for (uint32_t width = 8; width <= greatest_width; width *= 2)
+        if (!planner->options[width / 16].is_ready) list_options(planner, &planner->options[width / 16], width);
+}
+
+static ShufflePlanner *find_planner(ShufflePlanner *planner, const Target *target, bool is_in_loop) {
+    for (; planner; planner = planner->next)
+        if (planner->target.arch == target->arch && planner->target.features == target->features &&
+            planner->target.layout.big_endian == target->layout.big_endian && planner->is_in_loop == is_in_loop)
+            break;
+    return planner;
+}
+
+static ShufflePlanner *add_planner(ShufflePlanner **known, Arena *arena, const Target *target, bool is_in_loop) {
+    const MoveSet *set = target->arch->moves;
+    ShufflePlanner *planner = ARENA_NEW(arena, ShufflePlanner, 1);
+    *planner = (ShufflePlanner){.next = *known,
+                                .arena = arena,
+                                .options_arena = arena,
+                                .options = ARENA_ZEROED(arena, Options, MASK_BYTES / 16 + 1),
+                                .target = *target,
+                                .is_in_loop = is_in_loop,
+                                .block_bytes = set->block_bytes,
+                                .cheapest = INSTRUCTION};
+    for (const Move *row = set->moves; row < set->moves + set->count; row++) {
+        Move move = *row;
+        if (!adapt_move(target, &move, set->block_bytes)) continue;
+        planner->cheapest = min_u32(planner->cheapest, move.cost);
+        planner->picks_in_halves |= move.shape == SHAPE_PICK && move.variant == PICK_IN_EVEN_SPANS;
+        planner->has_byte_table |= move.shape == SHAPE_TABLE && move.unit == 1;
+    }
+    for (uint32_t leaf = 0; leaf < SATISFIED_BY_NOTHING; leaf++)
+        planner->leaves[leaf] = (Recipe){.leaf = (uint8_t)leaf, .reads = (uint8_t)(leaf < MAX_SOURCES ? 1 << leaf : 0)};
+    planner->leaves[SATISFIED_BY_ZERO].cost = ZERO_COST / (is_in_loop ? LOOP_DISCOUNT : 1U);
+    return *known = planner;
+}
+
+ShufflePlanner *shuffle_planners_from(ShuffleCache *cache, Arena *arena) {
+    ShufflePlanner *head = ARENA_ZEROED(arena, ShufflePlanner, 1);
+    head->cache = cache;
+    return head;
+}
+
+// What was searched is not cached, so that a module's code does not depend on the modules before it.
+ShufflePlanner *shuffle_planner(ShufflePlanner **known, Arena *arena, const Target *target, bool is_in_loop) {
+    ShufflePlanner *planner = find_planner(*known, target, is_in_loop);
+    if (planner) return planner;
+    ShuffleCache *cache = *known ? (*known)->cache : NULL;
+    if (!cache) return add_planner(known, arena, target, is_in_loop);
+    const ShufflePlanner *blank = find_planner(cache->blanks, target, is_in_loop);
+    planner = arena_copy(arena, blank ? blank : add_planner(&cache->blanks, &cache->arena, target, is_in_loop),
+                         sizeof *planner);
+    planner->next = *known;
+    planner->cache = cache;
+    planner->arena = arena;
+    return *known = planner;
+}
