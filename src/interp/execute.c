@@ -43,8 +43,10 @@ static bool compute_free_values(const Call *call) {
     const Function *fn = call->fn;
     uint64_t *slots = push_words(in, fn->slots.count);
     if (!slots) return false;
-    for (uint32_t i = 0; i < fn->slots.count; i++)
-        if (!(slots[i] = interpreter_allocate(in, fn->slots.items[i].size, fn->slots.items[i].alignment))) return false;
+    for (uint32_t i = 0; i < fn->slots.count; i++) {
+        slots[i] = interpreter_allocate(in, fn->slots.items[i].size, fn->slots.items[i].alignment);
+        if (!slots[i]) return false;
+    }
     for (Ref ref = 1; ref < fn->nodes.count; ref++) {
         const Node *node = node_at(fn, ref);
         if (node->op == OP_SLOT)
@@ -85,7 +87,8 @@ static bool run_parameter(const Call *call, const Node *node, uint64_t *result) 
     copy_value(result, call->arguments[node->args[0]]);
     if (!(param->flags & PARAM_BY_VALUE)) return true;
     const uint8_t *original = interpreter_bytes(in, *result, param->size);
-    if (!original || !(*result = interpreter_allocate(in, param->size, max_u32(param->alignment, 16)))) return false;
+    *result = interpreter_allocate(in, param->size, max_u32(param->alignment, 16));
+    if (!original || !*result) return false;
     memcpy(interpreter_bytes(in, *result, param->size), original, param->size);
     return true;
 }

@@ -11,9 +11,10 @@ static uint32_t lanes_per_block(Type type) { return 128 / lane_bits(type); }
 
 // The shared operation `op` on single lanes, whose type is the result's lane type.
 static uint64_t apply(const Evaluation *e, Op op, Value x, Value y, Value z) {
-    const Node node = {.op = (uint16_t)op, .type = lane_type(e->node->type)};
+    const Type type = vector_type(e->node->type, 1);
+    const Node node = {.op = (uint16_t)op, .type = type};
     uint64_t result = 0;
-    evaluate(e->module, &node, (const Value[]){x, y, z}, 0, &result);
+    evaluate(e->module, &node, (const Value[]){{type, x.words}, {type, y.words}, {type, z.words}}, e->flags, &result);
     return result;
 }
 

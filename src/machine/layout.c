@@ -44,8 +44,8 @@ static void skip_empty_blocks(MachineFunction *mf, const BlockId *destinations) 
     for (BlockId id = 0; id < mf->blocks.count; id++) {
         MachineBlock *block = &mf->blocks.items[id];
         const uint32_t successor_count = destinations[id] == id ? block->successors.count : 0;
-        for (uint32_t i = block->insts.count; i-- > 0 && branches_to_block(&block->insts.items[i]);)
-            block->insts.items[i].place.id = destinations[block->insts.items[i].place.id];
+        for (uint32_t i = block->insts.count; i && branches_to_block(&block->insts.items[i - 1]); i--)
+            block->insts.items[i - 1].place.id = destinations[block->insts.items[i - 1].place.id];
         if (final_jump(block)) final_jump(block)->operand_count = 0;
         block->successors.count = 0;
         for (uint32_t i = 0; i < successor_count; i++) {

@@ -4,11 +4,12 @@
 #include "legalize/abi.h"
 #include "machine/model.h"
 
-enum { ASSUMED_LOOP_ROUNDS = 8, COLD_RARITY = 64, MAX_LOCALS_BYTES = 1 << 30 };
+enum { MAX_LOCALS_BYTES = 1 << 30 };
+static const float assumed_loop_rounds = 8, cold_rarity = 64;
 
 static float edge_weight(const MachineBlock *from, const MachineBlock *to) {
-    if (to->is_cold && !from->is_cold) return 1.0F / COLD_RARITY;
-    return to->loop_depth < from->loop_depth ? 1.0F / (ASSUMED_LOOP_ROUNDS - 1) : 1;
+    if (to->is_cold && !from->is_cold) return 1.0F / cold_rarity;
+    return to->loop_depth < from->loop_depth ? 1.0F / (assumed_loop_rounds - 1) : 1;
 }
 
 static const float *estimate_frequencies(const MachineFunction *mf) {
@@ -17,7 +18,7 @@ static const float *estimate_frequencies(const MachineFunction *mf) {
     for (BlockId id = 0; id < mf->blocks.count; id++) {
         const MachineBlock *block = &mf->blocks.items[id];
         const IndexArray *successors = &block->successors;
-        if (block->loop == id) frequencies[id] *= ASSUMED_LOOP_ROUNDS;
+        if (block->loop == id) frequencies[id] *= assumed_loop_rounds;
         float total = 0;
         for (uint32_t i = 0; i < successors->count; i++)
             total += edge_weight(block, &mf->blocks.items[successors->items[i]]);

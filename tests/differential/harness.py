@@ -105,8 +105,8 @@ class Harness:
         if self.target.arch != "power" or not re.search(CONVERSIONS, case.name):
             return False
         return any(len({math.isnan(float_of(lane, each.type.bits))
-                        for lane in unpack(each.type, data[offset:offset + each.type.size], self.target.big_endian)}) > 1
-                   for offset, each in case.inputs if each.type.is_float)
+                        for lane in unpack(each.type, data[at:at + each.type.size], self.target.big_endian)}) > 1
+                   for at, each in case.inputs if each.type.is_float)
 
     def _compare(self, case: Case, got: bytes, expected: Sequence[bytes]) -> Optional[str]:
         size = case.output_bytes + 1

@@ -51,7 +51,8 @@ def main() -> int:
     with scratch() as folder:
         for target in TARGETS:
             (folder / target.name).mkdir()
-        harnesses = [Harness(target, folder / target.name, options.rounds, options.compiler.split()) for target in TARGETS]
+        harnesses = [Harness(target, folder / target.name, options.rounds, options.compiler.split())
+                     for target in TARGETS]
         for batch in batches(options):
             cases = [case for case in batch if re.search(options.only, case.name)]
             checked += len(cases)

@@ -17,7 +17,7 @@ HOMES = {"x86": ("avx2", "+pclmul,+crc32"), "aarch64": ("aarch64", "+aes,+crc,+d
          "arm": ("armv7", "+neon,+vfp4"), "ppc": ("pwr9", "+crypto")}
 
 # Their manuals only bound their error.
-ESTIMATES = r"x86\..*\.(rcp|rsqrt)\.|ppc\..*\.(vrefp|vrsqrtefp|vexptefp|vlogefp|xvre[sd]p|xvrsqrte[sd]p)$|ppc\.fr(e|sqrte)s?$"
+ESTIMATES = r"x86\..*\.(rcp|rsqrt)\.|ppc.*\.(v(re|rsqrte|expte|loge)fp|xvr(sqrt)?e[sd]p|fr(sqrt)?es?)$"
 
 MEMORY = Type(8, 160)
 
@@ -101,7 +101,8 @@ def _form_cases(form: Form, seed: int) -> Iterator[Case]:
     has_immediate = any(each.is_constant for each in form.parameters)
     for variant in range(4 if has_immediate else 5 if len(form.parameters) > 1 else 1):
         rng = random.Random(f"{form.label} {variant} {seed}")
-        case = Case(f"{form.label}:{variant}", is_aligned=variant % 2 == 0 or not all(p.operand for p in form.parameters))
+        touches_memory = not all(each.operand for each in form.parameters)
+        case = Case(f"{form.label}:{variant}", is_aligned=variant % 2 == 0 or touches_memory)
         arguments: list[object] = []
         for parameter in form.parameters:
             operand = parameter.operand

@@ -255,7 +255,8 @@ def _masked_cases(type_: Type) -> Iterator[Case]:
     pointers, alignment = f"<{type_.lanes} x ptr>", "i32 1"
     for name in "load store gather scatter".split():
         case = Case(f"masked.{name}:{type_.suffix}")
-        mask, data = case.compare("slt", case.load(Operand(type_.with_bits(8))), "zeroinitializer"), case.load(Operand(type_))
+        mask = case.compare("slt", case.load(Operand(type_.with_bits(8))), "zeroinitializer")
+        data = case.load(Operand(type_))
         reads = name in ("load", "gather")
         indices = case.load(Operand(type_.with_bits(32), (0, type_.lanes - 1)))
         address = case.input_address(Operand(type_)) if reads else case.output_address(type_)
@@ -288,18 +289,19 @@ def _passing_case(type_: Type) -> Case:
 def operation_cases(operation: Operation, name: str, seed: int) -> Iterator[Case]:
     """In each form a letter stands for an operand: variable, constant, or constant with equal lanes."""
     count = len(operation.operands)
-    forms = ["v" * count] + (["v" * (count - 1) + "u", "v" * (count - 1) + "c", ("vu" if count > 2 else "u") + "v" * count]
-                             if count > 1 else ["c"])
+    mixed = ["v" * (count - 1) + "u", "v" * (count - 1) + "c", ("vu" if count > 2 else "u") + "v" * count]
+    forms = ["v" * count] + (mixed if count > 1 else ["c"])
     for form in forms:
         rng = random.Random(f"{name} {form} {seed}")
         case = Case(f"{name}:{form[:min(count, 4)]}", is_aligned=rng.random() < 0.5)
-        case.store(operation.build(case, *(case.load(operand) if kind == "v" else random_constant(rng, operand, kind == "u")
-                                           for kind, operand in zip(form, operation.operands))))
+        values = [case.load(operand) if kind == "v" else random_constant(rng, operand, kind == "u")
+                  for kind, operand in zip(form, operation.operands)]
+        case.store(operation.build(case, *values))
         yield case
 
 
 def all_cases(seed: int = 0) -> list[Case]:
-    cases = []
+    cases: list[Case] = []
     for type_ in INTEGERS + FLOATS:
         for operation in operations(type_):
             cases += operation_cases(operation, f"{operation.name}:{type_.suffix}", seed)

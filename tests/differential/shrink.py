@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from differential.cases import Case
 from differential.harness import Failure, Harness
-from differential.programs import GUARD
+from differential.statements import GUARD
 
 NAME = re.compile(r"%(?:v|p|array)\d+")
 TYPE = r"<\d+ x \w+>|i\d+|float|double"

@@ -13,7 +13,7 @@ static Module *read_file(const char *triple, const char *path, Arena *arena, Are
     FILE *file = fopen(path, "rb");
     if (!file) fail(arena->errors, ERROR_INVALID, NO_POSITION, "cannot open %s", path);
     const size_t size = fread(text, 1, MAX_SOURCE_BYTES, file);
-    fclose(file);
+    (void)fclose(file);
     memset(text + size, 0, SOURCE_PADDING);
     const Platform platform = find_platform(triple, NULL, arena->errors, NO_POSITION);
     Module *module = module_create(arena, platform.name->layout);
@@ -57,7 +57,7 @@ int main(int argc, char **argv) {
     static Arena arena = {.errors = &errors}, scratch = {.errors = &errors};
     if (argc != 4) return 2;
     if (setjmp(errors.escape)) {
-        fprintf(stderr, "%s: %s\n", argv[2], errors.message);
+        (void)fprintf(stderr, "%s: %s\n", argv[2], errors.message);
         return 1;
     }
     return !run_cases(read_file(argv[1], argv[2], &arena, &scratch), &arena, (uint32_t)strtoul(argv[3], NULL, 10));

@@ -83,9 +83,11 @@ void allocate_registers(MachineFunction *mf, const float *frequencies) {
                    .blocks = ARENA_ZEROED(mf->arena, BlockState, mf->blocks.count),
                    .allocatable = model->allocatable,
                    .first_spill_slot = mf->frame.slots.count};
-    if (mf->frame.uses_frame_pointer) a.allocatable.banks[BANK_INTEGER] &= ~reg_span(model->frame_pointer, 1);
+
     for (BlockId id = 0; id < mf->blocks.count; id++) a.blocks[id].frequency = frequencies[id];
     analyze_liveness(&a);
+    align_wide_spills(&a);
+    if (mf->frame.uses_frame_pointer) a.allocatable.banks[BANK_INTEGER] &= ~reg_span(model->frame_pointer, 1);
     gather_hints(&a);
     for (BlockId id = 0; id < mf->blocks.count; id++) allocate_block(&a, id);
     if (mf->blocks.count > 1) connect_blocks(&a);

@@ -124,7 +124,8 @@ typedef struct {
 
     uint64_t *live_in, *live_out; // by block; null if they would be too large, and then start and end decide
     uint32_t live_words;
-    IndexArray next_uses; // for each use, last first: the value's next, with LAST_USE_BIT if it dies
+    uint32_t most_vectors_in_loop; // live at once
+    IndexArray next_uses;          // for each use, last first: the value's next, with LAST_USE_BIT if it dies
     ARRAY(Claim) claims;
     uint32_t first_claim[REG_COUNT];
     struct {
@@ -241,6 +242,7 @@ Type moved_type(const Allocator *a, Vreg vreg, uint32_t units);
 MachineInst slot_access(Allocator *a, SharedOpcode opcode, PhysReg reg, uint32_t slot, Type type);
 
 // spills.c
+void align_wide_spills(Allocator *a);
 uint32_t add_spill_slot(Allocator *a, Type type, Point start, Point end);
 uint32_t spill_slot_of(Allocator *a, Vreg vreg);
 // Notes that a live value leaves `reg` before instruction `index` of the block's allocated code.

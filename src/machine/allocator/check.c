@@ -21,6 +21,7 @@ typedef struct {
     Facts *on_entry; // by block
     bool *is_reached, *is_pending;
     BlockId block;
+    uint32_t cursor;
 } Checker;
 
 static _Noreturn void reject(const Checker *c, const MachineInst *inst, const Operand *operand, const char *problem) {
@@ -30,9 +31,13 @@ static _Noreturn void reject(const Checker *c, const MachineInst *inst, const Op
 
 static void learn(Checker *c, Fact fact) { ARRAY_PUSH(c->a->arena, c->now, fact); }
 
-static bool knows(const Facts *facts, Fact fact) {
-    for (const Fact *f = facts->items; f < facts->items + facts->count; f++)
-        if (f->place == fact.place && f->vreg == fact.vreg && f->unit == fact.unit) return true;
+// Facts tend to be asked for in their order, so each search starts where the last ended.
+static bool knows(Checker *c, Fact fact) {
+    for (uint32_t step = 0; step < c->now.count; step++, c->cursor++) {
+        if (c->cursor >= c->now.count) c->cursor = 0;
+        const Fact *known = &c->now.items[c->cursor];
+        if (known->place == fact.place && known->vreg == fact.vreg && known->unit == fact.unit) return true;
+    }
     return false;
 }
 
@@ -90,13 +95,12 @@ static void check_constraints(const Checker *c, const MachineInst *inst) {
     }
 }
 
-static void check_uses(const Checker *c, const MachineInst *inst) {
+static void check_uses(Checker *c, const MachineInst *inst) {
     for (const Operand *use = inst->operands + def_count(inst); use < inst->operands + inst->operand_count; use++) {
         const uint32_t first = use->flags & OPERAND_UPPER ? 1 : 0;
         const uint32_t units = use->vreg ? min_u32(operand_class(c->a, use)->units, c->a->values[use->vreg].units) : 0;
         for (uint32_t unit = 0; unit < units; unit++)
-            if (!knows(&c->now, (Fact){use->reg + unit, use->vreg, first + unit}))
-                reject(c, inst, use, "lacks its value");
+            if (!knows(c, (Fact){use->reg + unit, use->vreg, first + unit})) reject(c, inst, use, "lacks its value");
     }
     if (inst->place.kind != PLACE_SLOT || inst->place.id < c->a->first_spill_slot) return;
     const uint32_t place = slot_place(c, inst->place.id, 0);
@@ -153,7 +157,7 @@ static void run_jump(Checker *c, const MachineInst *jump) {
             value->def_reg != NO_REG ? value->def_reg : slot_place(c, a->first_spill_slot + value->slot - 1, 0);
         for (uint32_t unit = 0; unit < value->units; unit++) {
             if (argument && unit < a->values[argument].units &&
-                !knows(&c->now, (Fact){unit_place(place, unit), argument, unit}))
+                !knows(c, (Fact){unit_place(place, unit), argument, unit}))
                 reject(c, jump, &jump->operands[i], "is not passed");
             ARRAY_PUSH(a->arena, renamed, (Fact){unit_place(place, unit), parameters->items[i], unit});
         }
@@ -174,7 +178,7 @@ static void flow_into(Checker *c, BlockId id) {
     }
     uint32_t kept = 0;
     for (uint32_t i = 0; i < facts->count; i++)
-        if (knows(&c->now, facts->items[i])) facts->items[kept++] = facts->items[i];
+        if (knows(c, facts->items[i])) facts->items[kept++] = facts->items[i];
     c->is_pending[id] |= kept < facts->count;
     facts->count = kept;
 }
@@ -208,7 +212,8 @@ void check_allocation(const Allocator *a) {
                  .on_entry = ARENA_ZEROED(a->arena, Facts, count),
                  .is_reached = ARENA_ZEROED(a->arena, bool, count),
                  .is_pending = ARENA_ZEROED(a->arena, bool, count)};
-    c.is_reached[0] = c.is_pending[0] = true;
+    // Without live sets the function is so large that its facts would not fit in memory.
+    c.is_reached[0] = c.is_pending[0] = count == 1 || a->live_in;
     for (bool ran = true; ran;) {
         ran = false;
         for (BlockId id = 0; id < count; id++) {

@@ -138,8 +138,8 @@ PhysReg choose_victim(const Allocator *a, uint32_t bank, uint32_t units, uint64_
     for (; candidates; candidates &= candidates - 1) {
         const PhysReg reg = reg_in_bank(bank, trailing_zeros(candidates));
         uint64_t least = UINT64_MAX;
-        for (PhysReg unit = reg; unit < reg + units; unit++) {
-            if (!reg_set_has(&a->occupied, unit)) continue;
+        for (uint32_t unit = reg; unit < reg + units; unit++) {
+            if (!reg_set_has(&a->occupied, (PhysReg)unit)) continue;
             const Lifetime *owner = &a->values[a->owner[unit]];
             const uint64_t own = owner->dies_at == a->point ? UINT64_MAX : eviction_gain(a, owner);
             if (own < least) least = own;

@@ -121,12 +121,25 @@ static bool find_loops(Allocator *a) {
 
 // A value that is used in a loop, and defined before it, lives to the loop's end.
 static void extend_through_loops(Allocator *a, const Scan *scan) {
+    BlockId *around = ARENA_NEW(a->arena, BlockId, a->mf->blocks.count); // the current block's loops, outermost first
+    uint32_t depth = 0;
+    BlockId next = 0;
     for (uint32_t i = 0; i < scan->outside_uses.count; i++) {
         const OutsideUse use = scan->outside_uses.items[i];
+        for (; next <= use.block; next++) {
+            while (depth && a->blocks[around[depth - 1]].loop_last < next) depth--;
+            if (a->blocks[next].loop == next) around[depth++] = next;
+        }
         Lifetime *value = &a->values[use.vreg];
-        for (BlockId loop = a->blocks[use.block].loop; loop != NO_BLOCK && loop > value->block;
-             loop = a->blocks[loop].outer_loop)
-            value->end = max_u32(value->end, a->blocks[a->blocks[loop].loop_last].exit);
+        uint32_t low = 0;
+        for (uint32_t high = depth; low < high;) {
+            const uint32_t middle = (low + high) / 2;
+            if (around[middle] > value->block)
+                high = middle;
+            else
+                low = middle + 1;
+        }
+        if (low < depth) value->end = max_u32(value->end, a->blocks[a->blocks[around[low]].loop_last].exit);
     }
 }
 
@@ -159,6 +172,8 @@ static void measure_loops(Allocator *a, const Scan *scan) {
                 loop->loop_calls |= state->loop_calls;
                 if (bank == 0) loop->call_frequency += state->call_frequency;
             }
+            if (bank == BANK_VECTOR && state->loop == id)
+                a->most_vectors_in_loop = max_u32(a->most_vectors_in_loop, state->own_pressure[bank]);
             state->own_pressure[bank] -= min_u32(before[id], state->own_pressure[bank]);
         }
     }

@@ -5,13 +5,28 @@
 
 #include <stdlib.h>
 
-enum { SMALLEST_VECTOR_SLOT = 8, SLOT_SIZE_CLASSES = 8 };
+enum { SMALLEST_VECTOR_SLOT = 8, ALIGNED_ENOUGH = 16, SLOT_SIZE_CLASSES = 8, MAX_LOOPS_LEFT = 16 };
+
+// An unaligned slot may straddle two cache lines, which in a loop costs more than a frame pointer does.
+void align_wide_spills(Allocator *a) {
+    MachineFunction *mf = a->mf;
+    const uint32_t widest = mf->target->vector_bytes;
+    if (widest <= max_u32(mf->target->arch->abi->stack_alignment, ALIGNED_ENOUGH) ||
+        mf->fn->flags & FUNCTION_HAS_DYNAMIC_STACK ||
+        a->most_vectors_in_loop <= count_ones(a->allocatable.banks[BANK_VECTOR]))
+        return;
+    for (Vreg vreg = 1; vreg < mf->vregs.count; vreg++) {
+        if (type_bytes(mf->vregs.items[vreg].type) != widest) continue;
+        mf->frame.locals_alignment = max_u32(mf->frame.locals_alignment, widest);
+        mf->frame.uses_frame_pointer = true;
+    }
+}
 
 uint32_t add_spill_slot(Allocator *a, Type type, Point start, Point end) {
     const Target *target = a->mf->target;
     uint32_t size = next_power_of_two(type_bytes(type));
     if (type != target->layout.pointer) size = max_u32(size, SMALLEST_VECTOR_SLOT);
-    ARRAY_PUSH(a->arena, a->mf->frame.slots, (FrameSlot){size, min_u32(size, target->arch->abi->stack_alignment), 0});
+    ARRAY_PUSH(a->arena, a->mf->frame.slots, (FrameSlot){size, min_u32(size, a->mf->frame.locals_alignment), 0});
     ARRAY_PUSH(a->arena, a->slots, (SpillSlot){.start = start, .end = end});
     return a->slots.count - 1;
 }
@@ -53,8 +68,11 @@ static BlockId preheader_of(const Allocator *a, BlockId header) {
 static BlockId hoisted_block(const Allocator *a, const Lifetime *value, BlockId block) {
     const MachineBlock *blocks = a->mf->blocks.items;
     BlockId outermost = NO_BLOCK;
-    for (BlockId loop = blocks[block].loop; loop != NO_BLOCK && loop > value->block; loop = blocks[loop].outer_loop)
+    BlockId loop = blocks[block].loop;
+    for (uint32_t level = 0; level < MAX_LOOPS_LEFT && loop != NO_BLOCK && loop > value->block; level++) {
         outermost = loop;
+        loop = blocks[loop].outer_loop;
+    }
     const BlockId preheader = outermost == NO_BLOCK ? NO_BLOCK : preheader_of(a, outermost);
     return preheader == NO_BLOCK ? block : preheader;
 }

@@ -1,0 +1,180 @@
+"""The straight-line statements of generated programs, each defined for whatever values it is given."""
+
+import random
+from collections.abc import Sequence
+from functools import lru_cache
+
+from differential.cases import Case, Value, random_constant
+from differential.operations import FLOATS, I32, INTEGERS, Operation, operations, shuffle
+from differential.values import Operand, Type, float_bits, parse_types, splat
+
+COMMON_TYPES = parse_types("""i8 i16 i32 i64 f32 f64
+    v16i8 v8i16 v4i32 v2i64 v4f32 v2f64 v8i8 v4i16 v2i32 v2f32 v8i32 v32i8""")
+ARRAY_LENGTH = 4
+TABLE = Type(8, 1024)
+# Marks a line that keeps the program defined and finite, which shrinking must leave alone.
+GUARD = " ; guard"
+
+
+@lru_cache(maxsize=None)
+def _operations(type_: Type) -> list[Operation]:
+    """Leaves out those whose result is not fixed for all the operands that a program may give them."""
+    def is_usable(operation: Operation) -> bool:
+        limits_floats = any(each.type.is_float and (each.within or each.is_nonzero) for each in operation.operands)
+        return not limits_floats and operation.name != "fmuladd" and len(operation.operands) <= 8
+
+    return [operation for operation in operations(type_) if is_usable(operation)]
+
+
+class Statements:
+    def __init__(self, rng: random.Random, case: Case, extras: Sequence[Operation]):
+        self.rng, self.case, self.extras = rng, case, extras
+        self.types = rng.sample(COMMON_TYPES, rng.randint(1, 3)) + rng.sample(INTEGERS + FLOATS, rng.randint(0, 1))
+        self.pool: list[Value] = []
+        self.block = "entry"
+        self.helpers: list[tuple[str, Type, list[Type]]] = []
+        self.arrays: list[tuple[str, Type]] = []
+        self.counters: list[tuple[Value, int, int]] = []  # of the loops around, with their least and greatest values
+        self.tables: list[str] = []  # the address of one to read, then of one to write too
+        self.is_helper = False
+
+    def guard(self, value: Value) -> Value:
+        self.case.lines[-1] += GUARD
+        return value
+
+    def pick(self, type_: Type) -> Value:
+        candidates = [value for value in self.pool if value.type == type_]
+        if candidates and self.rng.random() < 0.88:
+            return self.rng.choice(candidates[-3:] if self.rng.random() < 0.5 else candidates)
+        if self.is_helper or (candidates and self.rng.random() < 0.8):
+            return random_constant(self.rng, Operand(type_), self.rng.random() < 0.6)
+        return self.case.load(Operand(type_))
+
+    def without_nans(self, value: Value) -> Value:
+        """Which NaN an operation gives is not defined."""
+        if not value.type.is_float:
+            return value
+        is_nan = self.guard(self.case.compare("uno", value, value.text))
+        three = Value(value.type, splat(value.type, float_bits(3, value.type.bits)))
+        return self.guard(self.case.emit(value.type, f"select {is_nan}, {three}, {value}"))
+
+    def pick_operand(self, operand: Operand) -> Value:
+        type_ = operand.type
+        if not operand.within and not operand.is_nonzero:
+            return self.pick(type_)
+        if type_.is_float or self.rng.random() < 0.6:
+            return random_constant(self.rng, operand, self.rng.random() < 0.7)
+        value = self.pick(type_)
+        if operand.within and operand.within[0] > 0:
+            return random_constant(self.rng, operand, True)
+        if operand.within and operand.within[0] == 0:
+            return self.guard(self.case.binary("and", value, splat(type_, operand.within[1])))
+        return self.guard(self.case.binary("or", value, splat(type_, 1)))
+
+    def some_type(self) -> Type:
+        is_recent = self.pool and self.rng.random() < 0.3
+        return self.rng.choice(self.pool[-6:]).type if is_recent else self.rng.choice(self.types)
+
+    def operate(self) -> None:
+        available = _operations(self.some_type())
+        operation = self.rng.choice(available[:9] if self.rng.random() < 0.45 else available)
+        if self.extras and self.rng.random() < 0.25:
+            operation = self.rng.choice(self.extras)
+        values = [self.pick_operand(operand) for operand in operation.operands]
+        if operation.name.startswith(("bitcast", "copysign", "fpto")) or operation in self.extras:
+            values = [self.without_nans(value) if value.text[0] == "%" else value for value in values]
+        result = operation.build(self.case, *values)
+        if result.type.is_float and values and not values[0].type.is_float:
+            result = self.without_nans(result)
+        if result.type.bits <= 256 and result.type.size <= 128:
+            self.pool.append(result)
+
+    def mix_lanes(self) -> None:
+        type_ = self.some_type()
+        lanes, start = type_.lanes, self.rng.randrange(64)
+        if not lanes:
+            return
+        masks = [self.rng.choices(range(2 * lanes), k=lanes), [(start % lanes + i) for i in range(lanes)],
+                 [i // 2 + i % 2 * lanes + start % 2 * (lanes // 2) for i in range(lanes)], [start % lanes] * lanes,
+                 [2 * i + start % 2 for i in range(lanes)], [i + lanes * self.rng.randrange(2) for i in range(lanes)],
+                 [(i ^ start % 4) % lanes for i in range(lanes)]]
+        self.pool.append(shuffle(self.rng.choice(masks), self.case, self.pick(type_), self.pick(type_)))
+
+    def small_number(self, mask: int) -> Value:
+        value = self.without_nans(self.pick(self.some_type()))
+        if value.type.lanes:
+            lane = self.rng.randrange(value.type.lanes)
+            value = self.case.emit(value.type.lane, f"extractelement {value}, i32 {lane}")
+        if value.type.is_float:
+            value = self.case.cast("bitcast", value, value.type.with_bits(value.type.bits))
+        if value.type != I32:
+            value = self.case.cast("zext" if value.type.bits < 32 else "trunc", value, I32)
+        return self.guard(self.case.binary("and", value, str(mask)))
+
+    def condition(self) -> Value:
+        type_ = self.some_type()
+        if type_.lanes:
+            return self.case.compare("ult", self.small_number(3), "2")
+        predicates = ("olt", "uge", "one", "ueq") if type_.is_float else ("slt", "ugt", "ne", "sge", "eq", "ule")
+        return self.case.compare(self.rng.choice(predicates), self.pick(type_), self.pick(type_).text)
+
+    def access_array(self) -> None:
+        if not self.arrays:
+            return
+        name, type_ = self.rng.choice(self.arrays)
+        index, address = self.small_number(ARRAY_LENGTH - 1), self.case.fresh("%p")
+        self.case.lines.append(f"  {address} = getelementptr {type_}, ptr {name}, {index}")
+        if self.rng.random() < 0.5:
+            self.case.lines.append(f"  store {self.pick(type_)}, ptr {address}")
+        else:
+            self.pool.append(self.case.emit(type_, f"load {type_}, ptr {address}"))
+
+    def scaled_counter(self, to: Type) -> tuple[Value, int, int]:
+        value, least, greatest = self.rng.choice(self.counters)
+        factor, addend = self.rng.choice((1, 1, 1, 2, 3, -1, 4)), self.rng.choice((0, 0, 1, -2, 5))
+        ends = sorted(end * factor + addend for end in (least, greatest))
+
+        def extended(narrow: Value, lowest: int) -> Value:
+            extension = self.rng.choice(("sext", "zext", "zext nneg")) if lowest >= 0 else "sext"
+            return narrow if narrow.type == to else self.guard(
+                self.case.cast(extension if narrow.type.bits < to.bits else "trunc", narrow, to))
+
+        if value.type.bits < 16 or self.rng.random() < 0.5:
+            value = extended(value, least)
+        for operation, constant in (("mul", factor), ("add", addend)):
+            value = self.guard(self.case.binary(operation + self.rng.choice(("", " nsw")), value, str(constant)))
+        return extended(value, ends[0]), ends[0], ends[1]
+
+    def access_table(self) -> None:
+        """At an address that is linear in the counters."""
+        type_, case = self.some_type(), self.case
+        if not self.counters or not self.tables or type_.bits % 8:
+            return
+        terms = [(self.scaled_counter(Type(self.rng.choice((32, 64, 64)))), self.rng.choice((1, 2, 4, 8, 12, 16)))
+                 for _ in range(self.rng.choice((1, 1, 2)))]
+        least, greatest = (sum((low, high)[end] * stride for (_, low, high), stride in terms) for end in (0, 1))
+        if greatest - least + type_.size > TABLE.size:
+            return
+        stores = self.rng.random() < 0.4
+        address = self.tables[1] if stores else self.rng.choice(self.tables)
+        steps = [(f"[{stride} x i8]", str(index)) for (index, _, _), stride in terms]
+        offset = min(self.rng.randrange(40) - least, TABLE.size - type_.size - greatest)
+        steps.insert(self.rng.randrange(3), ("i8", f"i32 {offset}"))
+        for element, step in steps:
+            name = case.fresh("%p")
+            case.lines.append(f"  {name} = getelementptr {element}, {address}, {step}")
+            address = f"ptr {name}"
+        if stores:
+            case.lines.append(f"  store {self.without_nans(self.pick(type_))}, {address}, align 1")
+        else:
+            self.pool.append(self.without_nans(case.emit(type_, f"load {type_}, {address}, align 1")))
+
+    def call(self) -> None:
+        if self.helpers:
+            name, result, parameters = self.rng.choice(self.helpers)
+            arguments = ", ".join(str(self.pick(type_)) for type_ in parameters)
+            self.pool.append(self.case.emit(result, f"call {result} {name}({arguments})"))
+
+    def output(self) -> None:
+        if not self.is_helper:
+            self.case.store(self.pick(self.some_type()))

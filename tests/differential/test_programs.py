@@ -1,0 +1,25 @@
+"""Generated programs against the interpreter. Each target takes other seeds; `hunt` runs many more."""
+
+import unittest
+
+from differential import intrinsics
+from differential.harness import Failure, check, report
+from differential.programs import program
+from support import ALL_TARGETS, TARGETS, Target, in_parallel
+
+PROGRAMS, ROUNDS = 150, 8
+
+
+def check_programs(target: Target) -> list[Failure]:
+    first, extras = list(ALL_TARGETS).index(target.name) * PROGRAMS, intrinsics.pure_operations()
+    return check(target, [program(seed, extras) for seed in range(first, first + PROGRAMS)], ROUNDS)
+
+
+class Programs(unittest.TestCase):
+    def test_programs(self) -> None:
+        failures: list[Failure] = sum(in_parallel(check_programs, TARGETS), [])
+        self.assertFalse(bool(failures), report(failures))
+
+
+if __name__ == "__main__":
+    unittest.main()
