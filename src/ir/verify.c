@@ -100,6 +100,28 @@ static bool has_special_types(const Verifier *v, const Node *node, Type x, Type 
     }
 }
 
+static bool is_valid_conversion(Op op, Type from, Type to) {
+    switch (op) {
+    case OP_TRUNC:
+    case OP_FPTRUNC: return is_float(to) == is_float(from) && lane_bits(to) < lane_bits(from);
+    case OP_ZEXT:
+    case OP_SEXT:
+    case OP_FPEXT: return is_float(to) == is_float(from) && lane_bits(to) > lane_bits(from);
+    case OP_NARROW_SS:
+    case OP_NARROW_SU:
+    case OP_NARROW_UU: return from == widened(to);
+    case OP_SMULL:
+    case OP_UMULL: return to == widened(from);
+    case OP_FPTOSI:
+    case OP_FPTOUI:
+    case OP_FPTOSI_SAT:
+    case OP_FPTOUI_SAT: return is_integer(to);
+    case OP_SITOFP:
+    case OP_UITOFP: return is_float(to);
+    default: return true;
+    }
+}
+
 static bool has_valid_types(const Verifier *v, const Node *node) {
     const Op op = (Op)node->op;
     const uint32_t count = op_operand_count(op);
@@ -108,7 +130,7 @@ static bool has_valid_types(const Verifier *v, const Node *node) {
     if (op_has(op, is_float(x) ? ON_INTS : ON_FLOATS)) return false;
     switch (op_typing(op)) {
     case TYPING_SAME: return x == type && y == type && z == type;
-    case TYPING_CAST: return y == x && z == x && have_one_shape(x, type);
+    case TYPING_CAST: return y == x && z == x && have_one_shape(x, type) && is_valid_conversion(op, x, type);
     case TYPING_COMPARE: return y == x && type == with_lane(x, TYPE_I1);
     case TYPING_MASK: return y == x && type == as_integer(x);
     case TYPING_GROUPS:

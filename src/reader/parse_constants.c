@@ -75,7 +75,7 @@ static LlvmValue parse_computed_vector(Parser *p, LlvmType type) {
     return (LlvmValue){type, build_vector(&p->l.b, held_type(type), scalars)};
 }
 
-// Undefined lanes repeat the others if those are all one value, and else are zero.
+// Undefined integer lanes repeat the others if those are all one value, and else are zero.
 static void choose_undefined_lanes(uint64_t *words, const bool *is_defined, uint32_t lanes) {
     const uint64_t *only = NULL;
     for (uint32_t i = 0; i < lanes; i++) {
@@ -105,7 +105,7 @@ static LlvmValue parse_vector(Parser *p, LlvmType type) {
     }
     parse_after_members(p, type);
     if (!defined) return llvm_undef(&p->l, type);
-    if (defined < lanes && width == 1) choose_undefined_lanes(words, is_defined, lanes);
+    if (defined < lanes && width == 1 && !is_float(lane)) choose_undefined_lanes(words, is_defined, lanes);
     return llvm_constant(&p->l, type, words);
 }
 

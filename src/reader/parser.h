@@ -34,6 +34,7 @@ typedef struct {
     bool is_named, is_declared;
     bool is_named_directly; // by code or data, as a plain address
     bool must_be_thread_local;
+    bool has_been_warned_of;
     bool has_stack_objects, has_stack_buffers;
     const Prototype *prototype; // of a function, if it has attributes that change how it is called
     bool has_signature;         // that of the prototype, once a call has needed it
@@ -178,6 +179,10 @@ LlvmValue parse_call(Parser *p, Word word);
 
 // Gives direct calls what their callees' declarations add, once the whole text is read.
 void complete_calls(Parser *p);
+
+// foreign_abi.c
+
+void check_foreign_abi(Parser *p);
 
 // parse_globals.c
 

@@ -131,5 +131,6 @@ void read_module(Module *module, Isa isa, Source source, Arena *scratch) {
     check_globals(p);
     apply_attributes(p);
     complete_calls(p);
+    if (p->is_foreign) check_foreign_abi(p);
     arena_reset(scratch);
 }

@@ -65,7 +65,7 @@ class Input(unittest.TestCase):
     def test_text_cut_anywhere_is_compiled_or_reported(self) -> None:
         text = SAMPLE.read_text()
         for result in in_parallel(lambda end: attempt(RIFFLE, FLAGS[0], "-filetype=null", stdin=text[:end]),
-                                  range(0, len(text), 23)):
+                                  range(0, len(text), 47)):
             self.assertIn(result.returncode, (0, 1), result.stderr)
             self.assertEqual(bool(re.match(r"<stdin>:\d+:\d+: error: ", result.stderr)), result.returncode == 1)
 

@@ -1,15 +1,21 @@
-"""Builds a C program through clang's IR with riffle, and compares what it prints with what LLVM's code prints."""
+"""Builds a C program through clang's IR with riffle, and compares what it prints with what LLVM's code prints.
 
+The slower programs run on a few targets each, unless RIFFLE_THOROUGH is set, as `make test-programs` does.
+"""
+
+import fcntl
 import hashlib
 import os
 import subprocess
 import unittest
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Optional, TypeVar
 
-from support import BUILD, Target, clang_ir, emulator, execute, in_parallel, link, llc_object, riffle_object, scratch
+from support import (ALL_TARGETS, BUILD, PLATFORMS, TARGETS, Target, clang_ir, emulator, execute, in_parallel, link,
+                     llc_object, riffle_object, scratch)
 
 SOURCES = Path(__file__).resolve().parent / "sources"
 CACHE = BUILD / "tests" / "programs"
@@ -17,7 +23,20 @@ CACHE = BUILD / "tests" / "programs"
 # Debian keeps the header-only libraries among the host's headers.
 INCLUDES = ("-idirafter", "/usr/include")
 
+IS_THOROUGH = "RIFFLE_THOROUGH" in os.environ
+BROAD = TARGETS if IS_THOROUGH else PLATFORMS
+
 Case = TypeVar("Case")
+
+
+def sample(*names: str) -> list[Target]:
+    return [target for target in TARGETS if IS_THOROUGH or target.name in names]
+
+
+def with_libm(targets: Sequence[Target]) -> list[Target]:
+    """glibc's libm uses mffsl, which a real POWER8 runs as mffs but QEMU 7.2's rejects."""
+    return [replace(target, emulator=ALL_TARGETS["pwr9"].emulator) if target.name == "pwr8" else target
+            for target in targets]
 
 
 @dataclass(frozen=True)
@@ -26,23 +45,25 @@ class Reference:
     output: Optional[str]  # None if the program ran out of time
 
 
+def record_output(target: Target, ir: Path, output: Path, seconds: float) -> None:
+    with scratch() as work, suppress(subprocess.TimeoutExpired):
+        command = [*emulator(target), str(link(target, [llc_object(target, ir, work / "llvm.o")], work / "llvm"))]
+        output.write_bytes(subprocess.run(command, capture_output=True, check=True, timeout=seconds).stdout)
+
+
 def reference(target: Target, name: str, text: str, flags: Sequence[str] = (), seconds: float = 300) -> Reference:
     """clang's IR for the program and the output of LLVM's code for it. Both are kept for later runs."""
     key = hashlib.sha256(repr((text, (SOURCES / "digest.h").read_text(), [*flags], target)).encode()).hexdigest()[:12]
     folder = CACHE / f"{name}-{target.name}-{key}"
     ir, output, done = folder / "program.ll", folder / "output.txt", folder / "done"
-    if not done.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "program.c").write_text(text)
-        clang_ir(target, folder / "program.c", ir, "-w", f"-I{SOURCES}", *INCLUDES, *flags)
-        with scratch() as work:
-            program = link(target, [llc_object(target, ir, work / "llvm.o")], work / "llvm")
-            try:
-                output.write_bytes(subprocess.run([*emulator(target), program], capture_output=True, check=True,
-                                                  timeout=seconds).stdout)
-            except subprocess.TimeoutExpired:
-                pass
-        done.touch()
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not done.exists():
+            (folder / "program.c").write_text(text)
+            clang_ir(target, folder / "program.c", ir, "-w", f"-I{SOURCES}", *INCLUDES, *flags)
+            record_output(target, ir, output, seconds)
+            done.touch()
     return Reference(ir, output.read_text() if output.exists() else None)
 
 

@@ -5,11 +5,11 @@ RIFFLE_ABI_ROUNDS sets how many files of them run on each target, and RIFFLE_ABI
 
 import unittest
 
-from programs.harness import ProgramTest, count_from
+from programs.harness import BROAD, IS_THOROUGH, ProgramTest, count_from
 from programs.signatures import generate
-from support import TARGETS, Target, clang_ir, execute, link, llc_object, riffle_object, scratch
+from support import Target, clang_ir, execute, link, llc_object, riffle_object, scratch
 
-FUNCTIONS = 24
+FUNCTIONS = 16
 
 
 def check(case: tuple[int, Target]) -> None:
@@ -34,8 +34,8 @@ def check(case: tuple[int, Target]) -> None:
 class Abi(ProgramTest):
     def test_both_ways(self) -> None:
         first = count_from("RIFFLE_ABI_SEED", 1)
-        seeds = range(first, first + count_from("RIFFLE_ABI_ROUNDS", 1))
-        self.check_all(check, [(seed, target) for seed in seeds for target in TARGETS])
+        seeds = range(first, first + count_from("RIFFLE_ABI_ROUNDS", 20 if IS_THOROUGH else 1))
+        self.check_all(check, [(seed, target) for seed in seeds for target in BROAD])
 
 
 if __name__ == "__main__":

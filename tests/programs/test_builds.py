@@ -4,7 +4,7 @@ import shutil
 import signal
 import unittest
 
-from programs.harness import SOURCES, ProgramTest, check_output, check_program, source_reference
+from programs.harness import SOURCES, ProgramTest, check_output, check_program, source_reference, with_libm
 from support import (ALL_TARGETS, PLATFORMS, RIFFLE, Target, attempt, clang_ir, emulator, execute, link, riffle_object,
                      run, scratch)
 
@@ -13,8 +13,9 @@ HOST = ALL_TARGETS["avx2"]
 
 class Options(ProgramTest):
     def test_unoptimised_ir(self) -> None:
-        self.check_all(lambda target: check_program(target, source_reference(target, "language", ["-O0"])), PLATFORMS)
-        check_program(HOST, source_reference(HOST, "images", ["-O0"]))
+        self.check_all(lambda target: check_program(target, source_reference(target, "language", ["-O0"])),
+                       with_libm(PLATFORMS))
+        check_program(HOST, source_reference(HOST, "sprintf", ["-O0"]))
 
     def test_riffle_without_optimisation(self) -> None:
         self.check_all(lambda target: check_program(target, source_reference(target, "xxhash"), "-O0"), PLATFORMS)
@@ -67,8 +68,9 @@ class Linking(ProgramTest):
                 check_output(expected, execute(target, link(target, [work / "program.s"], work / "program")))
 
         programs: list[tuple[str, list[str]]] = [("linkage", ["-fcommon"]), ("language", ["-fno-math-errno"]),
-                                                 ("images", [])]
-        self.check_all(check, [(target, name, flags) for target in PLATFORMS for name, flags in programs])
+                                                 ("loops", ["-O3", "-fno-math-errno"])]
+        self.check_all(check, [(target, name, flags) for name, flags in programs
+                               for target in (with_libm(PLATFORMS) if name == "language" else PLATFORMS)])
 
 
 class Unwinding(ProgramTest):

@@ -3,7 +3,7 @@
 import re
 import unittest
 
-from programs.harness import SOURCES, ProgramTest
+from programs.harness import SOURCES, ProgramTest, with_libm
 from support import PLATFORMS, Target, execute, link, llc_object, riffle_object, scratch
 
 ROUNDS = 12
@@ -153,7 +153,7 @@ class Ir(ProgramTest):
                      if want != got}
             self.assertFalse(wrong)
 
-        self.check_all(check, PLATFORMS)
+        self.check_all(check, with_libm(PLATFORMS))
 
 
 if __name__ == "__main__":

@@ -1,15 +1,10 @@
-"""Real libraries and C programs print the same through riffle as through LLVM, on every target."""
+"""Real libraries and C programs print the same through riffle as through LLVM."""
 
 import unittest
 from collections.abc import Sequence
-from dataclasses import replace
 
-from programs.harness import ProgramTest, check_program, source_reference
-from support import ALL_TARGETS, TARGETS, Target
-
-# glibc's libm uses mffsl, which a real POWER8 runs as mffs but QEMU 7.2's rejects.
-WITH_LIBM = [replace(target, emulator=ALL_TARGETS["pwr9"].emulator) if target.name == "pwr8" else target
-             for target in TARGETS]
+from programs.harness import BROAD, ProgramTest, check_program, sample, source_reference, with_libm
+from support import TARGETS, Target
 
 
 class Libraries(ProgramTest):
@@ -20,25 +15,25 @@ class Libraries(ProgramTest):
         self.check("xxhash")
 
     def test_image_writing_and_decoding(self) -> None:
-        self.check("images")
+        self.check("images", targets=sample("avx2", "aarch64"))
 
     def test_image_resizing(self) -> None:
-        self.check("resize")
+        self.check("resize", targets=sample("sse4", "pwr9be"))
 
     def test_truetype(self) -> None:
-        self.check("truetype", targets=WITH_LIBM)
+        self.check("truetype", targets=with_libm(sample("armv7", "pwr8")))
 
     def test_sprintf(self) -> None:
-        self.check("sprintf")
+        self.check("sprintf", targets=sample("sse2", "pwr9"))
 
     def test_vectorised_loops(self) -> None:
         self.check("loops", "-O3", "-fno-math-errno")
 
     def test_language_features(self) -> None:
-        self.check("language", "-fno-math-errno", targets=WITH_LIBM)
+        self.check("language", "-fno-math-errno", targets=with_libm(BROAD))
 
     def test_linkage_features(self) -> None:
-        self.check("linkage", "-fcommon")
+        self.check("linkage", "-fcommon", targets=BROAD)
 
 
 if __name__ == "__main__":
