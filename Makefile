@@ -11,7 +11,7 @@ SOURCES =  $(shell find src include tools tests bench examples -name '*.[ch]')
 WITH_TESTS := RIFFLE_BUILD=$(BUILD) PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-plain test-sanitized test-long lint format bench install package clean help
+.PHONY: all demo test test-plain test-sanitized test-long fuzz lint format bench install package clean help
 .NOTPARALLEL:
 
 all: ## build the command and the libraries
@@ -41,8 +41,14 @@ test-sanitized: ## only the tests under ASan and UBSan, built by clang
 
 test-long: test-plain ## hunt for wrong code, for hours: generated IR and C on every target
 	$(WITH_TESTS) python3 -m differential.hunt programs --count 100000
-	$(WITH_TESTS) RIFFLE_CSMITH_PROGRAMS=300 python3 tests/programs/test_csmith.py
-	$(WITH_TESTS) RIFFLE_ABI_ROUNDS=20 python3 tests/programs/test_abi.py
+	for name in libraries csmith abi; do $(WITH_TESTS) RIFFLE_THOROUGH=1 python3 tests/programs/test_$$name.py || exit; done
+
+fuzz: ## fuzz the compiler under ASan and UBSan; FUZZ_SECONDS is an hour by default
+	@tools/install-packages build test
+	@cmake -S . -B $(BUILD)/fuzzed -DCMAKE_C_COMPILER=clang-22 -DCMAKE_BUILD_TYPE=Fuzzed --log-level=WARNING \
+	    -DCMAKE_C_FLAGS_FUZZED='-O1 -gline-tables-only -fsanitize=fuzzer-no-link $(SANITIZERS)' $(CMAKE_FLAGS)
+	@cmake --build $(BUILD)/fuzzed -j $(JOBS) --target riffle_static
+	$(WITH_TESTS) RIFFLE_BUILD=$(BUILD)/fuzzed RIFFLE_FUZZ_SECONDS=$(or $(FUZZ_SECONDS),3600) python3 tests/fuzz/test_fuzz.py
 
 lint: ## check the format, and run clang-tidy, flake8, mypy and shellcheck
 	@tools/install-packages build test lint

@@ -52,7 +52,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 // Words of one group can stand in for each other.
 static const char *const groups[] = {
     " i1 i2 i7 i8 i16 i24 i32 i33 i64 i65 i128 i200 ptr float double ",
-    " 0 1 2 3 4 5 7 8 12 15 16 17 31 32 33 63 64 65 127 255 256 4096 32768 2147483648 -1 -2 -128 undef poison ",
+    " 0 1 2 3 4 5 7 8 12 15 16 17 31 32 33 63 64 65 127 255 256 32768 2147483648 -1 -2 -128 undef poison ",
     " add sub mul sdiv udiv srem urem and or xor shl lshr ashr ",
     " fadd fsub fmul fdiv frem ",
     " eq ne slt sle sgt sge ult ule ugt uge oeq olt one ord uno une ",

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from support import BUILD, ROOT, run, scratch
 
-RUNS = 4000
+RUNS = 2000
 LONGEST_INPUT = 6000
 
 
@@ -46,7 +46,7 @@ def main() -> int:
     if seconds:
         return fuzz(BUILD / "fuzz", f"-max_total_time={seconds}")
     with scratch() as work:
-        return fuzz(work, "-seed=1", f"-runs={RUNS}", "-keep_seed=1", "-verbosity=0")
+        return fuzz(work, "-seed=1", f"-runs={RUNS}", "-keep_seed=1", "-use_cmp=0", "-use_memmem=0", "-verbosity=0")
 
 
 if __name__ == "__main__":

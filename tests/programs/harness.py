@@ -1,6 +1,6 @@
 """Builds a C program through clang's IR with riffle, and compares what it prints with what LLVM's code prints.
 
-The slower programs run on a few targets each, unless RIFFLE_THOROUGH is set, as `make test-programs` does.
+The slower programs run on a few targets each, unless RIFFLE_THOROUGH is set, as `make test-long` does.
 """
 
 import fcntl
@@ -46,6 +46,7 @@ class Reference:
 
 
 def record_output(target: Target, ir: Path, output: Path, seconds: float) -> None:
+    """Writes nothing if llc or the program runs out of time."""
     with scratch() as work, suppress(subprocess.TimeoutExpired):
         command = [*emulator(target), str(link(target, [llc_object(target, ir, work / "llvm.o")], work / "llvm"))]
         output.write_bytes(subprocess.run(command, capture_output=True, check=True, timeout=seconds).stdout)
