@@ -280,7 +280,7 @@ void lower_call(Builder *b, const Node *call, Ref *results) {
     if (call->aux & CALL_RETURNS_TWICE) b->fn->flags |= FUNCTION_CALLS_RETURNS_TWICE;
     const bool needs_frame =
         uses_stack(&layout.params) || uses_stack(&layout.results) || call->aux & CALL_RETURNS_TWICE;
-    const uint32_t aux = needs_frame ? call->aux & CALL_RETURNS_TWICE : call->aux;
+    const uint32_t aux = needs_frame ? call->aux & ~(uint32_t)CALL_MAY_BE_TAIL : call->aux;
     receive(b, &layout.results, emit_with_registers(b, OP_CALL, aux, call->args[0], &in), results);
 }
 

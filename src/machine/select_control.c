@@ -69,6 +69,8 @@ static bool is_direct_callee(const Selector *s, const Node *callee) {
 
 static void select_call(Selector *s, Ref ref, SharedOpcode opcode) {
     const Node call = *node_at(s->fn, ref), callee = *node_at(s->fn, call.args[0]);
+    if (opcode == MI_CALL && call.aux & CALL_MUST_BE_TAIL)
+        function_fail(s->fn, ERROR_UNSUPPORTED, "this target cannot make the 'musttail' call a jump");
     IndexArray *pending = &s->state->pending_results;
     Operand *operands = ARENA_NEW(s->mf->arena, Operand, pending->count + node_list(s->fn, &call).count + 1);
     uint32_t count = 0;
@@ -94,7 +96,7 @@ static Ref tail_call_before(const Selector *s, Ref end) {
     const Ref call = s->state->last_effect;
     if (!model->can_tail_call || call < s->fn->blocks.items[s->state->block].first) return NO_REF;
     const Node *node = node_at(s->fn, call), *leave = node_at(s->fn, end);
-    if (node->op != OP_CALL || !(node->aux & (CALL_MAY_BE_TAIL | CALL_MUST_BE_TAIL))) return NO_REF;
+    if (node->op != OP_CALL || !(node->aux & CALL_MAY_BE_TAIL)) return NO_REF;
     const List values = node_list(s->fn, leave), registers = list_at(s->fn, leave->args[2]);
     for (uint32_t i = 0; i < values.count; i++) {
         const Node *value = node_at(s->fn, values.items[i]);

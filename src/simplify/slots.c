@@ -40,6 +40,8 @@ static void note_use(const Function *fn, Variable *variables, const Node *user, 
 // Returns whether any slot can be promoted.
 static bool find_variables(const Function *fn, Variable *variables) {
     for (const Node *node = fn->nodes.items; node < fn->nodes.items + fn->nodes.count; node++) {
+        // After a longjmp, memory holds the latest value of a variable, and a register an older one.
+        if (node->op == OP_CALL && node->aux & CALL_RETURNS_TWICE) return false;
         for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++) note_use(fn, variables, node, i, node->args[i]);
         const List list = node_list(fn, node);
         for (uint32_t i = 0; i < list.count; i++) note_use(fn, variables, node, 1, list.items[i]);
