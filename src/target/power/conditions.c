@@ -98,7 +98,7 @@ static bool as_lane_compare(const Selector *s, const Node *node, LaneCompare *co
 PowerMask power_lane_mask(Selector *s, Ref mask) {
     const Node node = *node_at(s->fn, mask);
     const Type type = node.op == OP_FCMP ? VECTOR_TYPE(TYPE_F64, 2) : node.type;
-    LaneCompare compare;
+    LaneCompare compare = {0};
     if (as_lane_compare(s, &node, &compare))
         return (PowerMask){POWER_EMIT(s, compare.opcode, type, arg_value(compare.x), arg_value(compare.y)),
                            compare.is_inverted};
@@ -121,7 +121,7 @@ static Arg fill_register(Selector *s, Ref vector) {
 
 static PowerTest prepare_lanes_test(Selector *s, Ref mask, bool wants_all) {
     const Node node = *node_at(s->fn, mask);
-    LaneCompare compare;
+    LaneCompare compare = {0};
     PowerTest test;
     if (type_bytes(node.type) == 16 && select_can_fold(s, mask) && as_lane_compare(s, &node, &compare)) {
         test = test_of(compare.test_opcode, node.type, arg_value(compare.x), arg_value(compare.y), 0);

@@ -36,27 +36,45 @@ static Arg select_node(Selector *s, Ref ref) {
     return result.kind == ARG_NONE ? power_select_scalar(s, ref) : result;
 }
 
+// A jump's argument and its parameter had better be in the same half of the bank.
+static void share_wishes(const MachineFunction *mf, const MachineInst *jump, bool *wants_altivec) {
+    for (uint32_t i = 0; i < jump->operand_count; i++) {
+        const Vreg argument = jump->operands[i].vreg, parameter = mf->blocks.items[jump->place.id].parameters.items[i];
+        const bool is_loop_carried = mf->blocks.items[jump->place.id].loop == jump->place.id;
+        if (is_loop_carried && mf->vregs.items[argument].reg_class == POWER_VR) wants_altivec[parameter] = true;
+        wants_altivec[argument] |= wants_altivec[parameter];
+    }
+}
+
+static void narrow_operands(MachineFunction *mf, const MachineInst *inst, bool *wants_altivec) {
+    for (Operand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++) {
+        if (operand->flags & OPERAND_TIED) wants_altivec[operand->vreg] |= wants_altivec[inst->operands[0].vreg];
+        if (operand->flags & OPERAND_FIXED) continue;
+        if (!(operand->flags & OPERAND_DEF))
+            wants_altivec[operand->vreg] |= operand->reg_class == POWER_VR;
+        else if (operand->reg_class == POWER_VSR && wants_altivec[operand->vreg])
+            mf->vregs.items[operand->vreg].reg_class = operand->reg_class = POWER_VR;
+    }
+}
+
 // A value that could be made in any of the 64 registers is made in the half that its users need.
+// What a loop's parameters need reaches the end of its body in a second walk.
 static void narrow_classes(MachineFunction *mf) {
-    uint8_t *wanted = ARENA_ZEROED(mf->arena, uint8_t, mf->vregs.count);
-    for (uint32_t b = mf->blocks.count; b-- > 0;) {
-        const InstArray *insts = &mf->blocks.items[b].insts;
-        for (uint32_t i = insts->count; i-- > 0;) {
-            const MachineInst *inst = &insts->items[i];
-            for (uint32_t o = 0; o < inst->operand_count; o++) {
-                Operand *operand = &inst->operands[o];
-                if (inst->opcode == MI_JUMP)
-                    wanted[operand->vreg] |= wanted[mf->blocks.items[inst->place.id].parameters.items[o]];
-                if (operand->flags & OPERAND_TIED) wanted[operand->vreg] |= wanted[inst->operands[0].vreg];
-                if (operand->flags & OPERAND_FIXED) continue;
-                if (!(operand->flags & OPERAND_DEF) && operand->reg_class == POWER_VR) wanted[operand->vreg] = true;
-                if (operand->flags & OPERAND_DEF && operand->reg_class == POWER_VSR && wanted[operand->vreg])
-                    mf->vregs.items[operand->vreg].reg_class = operand->reg_class = POWER_VR;
+    bool *wants_altivec = ARENA_ZEROED(mf->arena, bool, mf->vregs.count);
+    for (uint32_t walk = 0; walk < 2; walk++) {
+        for (uint32_t b = mf->blocks.count; b-- > 0;) {
+            const MachineBlock *block = &mf->blocks.items[b];
+            if (walk == 1 && block->loop_depth == 0) continue;
+            for (uint32_t i = block->insts.count; i-- > 0;) {
+                const MachineInst *inst = &block->insts.items[i];
+                if (inst->opcode == MI_JUMP) share_wishes(mf, inst, wants_altivec);
+                narrow_operands(mf, inst, wants_altivec);
+            }
+            for (uint32_t i = 0; i < block->parameters.count; i++) {
+                VregInfo *parameter = &mf->vregs.items[block->parameters.items[i]];
+                if (wants_altivec[block->parameters.items[i]] && parameter->reg_class == POWER_VSR) parameter->reg_class = POWER_VR;
             }
         }
-        const IndexArray *parameters = &mf->blocks.items[b].parameters;
-        for (uint32_t i = 0; i < parameters->count; i++)
-            if (wanted[parameters->items[i]]) mf->vregs.items[parameters->items[i]].reg_class = POWER_VR;
     }
 }
 

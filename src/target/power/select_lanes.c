@@ -118,14 +118,23 @@ static Arg only_lane(Selector *s, Ref scalar, uint64_t lane) {
 
 // The integers that make one doubleword, packed in a register; ARG_NONE if all are undefined.
 static Arg packed_integers(Selector *s, List scalars, uint32_t first, uint32_t bits) {
-    Arg packed = arg_none();
-    for (uint32_t i = first; i < min_u32(first + 64 / bits, scalars.count); i++) {
-        const Arg scalar = arg_value(scalars.items[i]), position = arg_imm((int64_t)(i - first) * bits);
-        if (op_of(s->fn, scalars.items[i]) == OP_UNDEF) continue;
+    const uint32_t count = first < scalars.count ? min_u32(64 / bits, scalars.count - first) : 0;
+    uint64_t constants = 0;
+    bool has_constants = false;
+    for (uint32_t i = 0; i < count; i++) {
+        const Node *node = node_at(s->fn, scalars.items[first + i]);
+        if (node->op == OP_CONST) constants |= (const_bits(node) & low_mask(bits)) << i * bits;
+        has_constants |= node->op == OP_CONST;
+    }
+    Arg packed = has_constants ? power_constant(s, TYPE_I64, constants) : arg_none();
+    for (uint32_t i = 0; i < count; i++) {
+        const Ref ref = scalars.items[first + i];
+        const Arg scalar = arg_value(ref), position = arg_imm((int64_t)i * bits);
+        if (op_of(s->fn, ref) == OP_UNDEF || op_of(s->fn, ref) == OP_CONST) continue;
         if (packed.kind != ARG_NONE)
-            packed = POWER_EMIT(s, PPC_RLDIMI, TYPE_I64, packed, scalar, position, arg_imm(0));
+            packed = POWER_EMIT(s, PPC_RLDIMI, TYPE_I64, packed, scalar, position, arg_imm(64 - bits - position.value));
         else
-            packed = i == first ? scalar : POWER_EMIT(s, PPC_RLDICL, TYPE_I64, scalar, position, arg_imm(0));
+            packed = i == 0 ? scalar : POWER_EMIT(s, PPC_RLDICL, TYPE_I64, scalar, position, arg_imm(0));
     }
     return packed;
 }
