@@ -17,6 +17,7 @@ _riffle() {
     -*mattr=*) choices=$("$1" "${target[@]}" -mattr=help 2>/dev/null | sed 's/.*/+& -&/') ;;
     -*filetype=*) choices="asm obj null" ;;
     -*relocation-model=*) choices="pic static" ;;
+    -*emit=*) choices="diagram c ir" ;;
     -*=*) choices= ;;
     -*)
         choices=$("$1" "${subcommand[@]}" -help | grep '^  -' | cut -c-32 | grep -oE ' --?[A-Za-z][-a-z0-9]*=?')

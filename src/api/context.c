@@ -43,7 +43,7 @@ riffle_context *riffle_context_create(void) {
     if (!context) return NULL;
     context->errors.on_warning = forward_warning;
     context->errors.listener = context;
-    context->scratch.errors = context->linking.errors = &context->errors;
+    context->scratch.errors = context->linking.errors = context->shuffles.arena.errors = &context->errors;
     context->settings = (Settings){.optimization = DEFAULT_OPTIMIZATION, .is_pic = true};
     context->error = (riffle_diagnostic){.message = context->error_message, .source_line = ""};
     return context;
@@ -54,6 +54,7 @@ void riffle_context_free(riffle_context *context) {
     for (uint32_t i = 0; i < SETTING_COUNT; i++) free(context->settings.strings[i]);
     arena_free(&context->scratch);
     arena_free(&context->linking);
+    arena_free(&context->shuffles.arena);
     free(context->error_line);
     free(context);
 }

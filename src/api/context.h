@@ -3,6 +3,7 @@
 
 #include "reader/reader.h"
 #include "riffle/riffle.h"
+#include "shuffle/planner.h"
 #include "target/registry.h"
 
 // After a failure, entry points read only parameters that they never change. gcc cannot always see that.
@@ -28,6 +29,7 @@ struct riffle_context {
     Errors errors;
     Arena scratch; // for one function at a time
     Arena linking; // for the object that is being loaded
+    ShuffleCache shuffles;
     Settings settings;
     Source source;          // what positions refer to
     Features host_features; // asking the CPU is slow, so this is kept

@@ -1,50 +1,71 @@
-// Assembles a finished function into its object. Every instruction is encoded once, into a draft. Then the draft is
-// copied into place, with padding before aligned blocks and with the branches encoded again, until all of them reach.
+// Assembles a finished function into its object. Every instruction is encoded once, into a draft, and a branch once
+// more if it turns out to be far. When all branches reach, the draft is copied into place, with padding before aligned
+// blocks.
 #include "output/unwind.h"
 
 #include <elf.h>
 
 // After this many rounds every branch is made far, so that a chain of growing branches cannot take quadratic time.
-enum { MAX_ROUNDS = 16, USUAL_INSTRUCTION_BYTES = 6, DESCRIPTOR_WORDS = 3 };
+enum { MAX_ROUNDS = 16, PATCHED_BYTES = 8, USUAL_INSTRUCTION_BYTES = 6, DESCRIPTOR_WORDS = 3 };
 
 // A point in the draft whose final offset matters: the start of a block, a branch, or an unwinding rule.
 typedef struct {
     MachineInst *inst; // null for a block
     BlockId block;
     uint32_t draft_offset, draft_size;
-    uint32_t offset, size; // in the section; a block's size is that of the padding before it
+    uint32_t offset, size;             // in the section; a block's size is that of the padding before it
+    uint32_t encoded_at;               // a branch's bytes in the draft, where a far form follows the whole function
+    uint32_t first_fixup, fixup_count; // a branch's own
 } Mark;
 
 typedef struct {
     Object *object;
     MachineFunction *mf;
     ByteArray draft;
-    Encoder draft_encoder;
-    Encoder branch_encoder; // its fixups have their final offsets
+    uint32_t draft_size; // of the function
+    Encoder encoder;
+    ARRAY(Fixup) branch_fixups; // with offsets within their branch
     ARRAY(Mark) marks;
     uint32_t *block_offsets; // in the section
     Location *jump_tables;
     FunctionExtent extent;
 } Assembler;
 
-static void add_mark(Assembler *a, MachineInst *inst, BlockId block, uint32_t size) {
-    ARRAY_PUSH(a->mf->arena, a->marks, (Mark){inst, block, a->draft.count, size, 0, size});
+static void add_mark(Assembler *a, MachineInst *inst, BlockId block, uint32_t offset) {
+    const Mark mark = {.inst = inst, .block = block, .draft_offset = offset, .draft_size = a->draft.count - offset};
+    ARRAY_PUSH(a->mf->arena, a->marks, mark);
 }
 
-static void draft_instruction(Assembler *a, MachineInst *inst) {
-    Encoder *e = &a->draft_encoder;
-    ARRAY_RESERVE(a->mf->arena, a->draft, MAX_ENCODED_BYTES);
+static inline void encode_into_draft(Assembler *a, const MachineInst *inst) {
+    Encoder *e = &a->encoder;
+    ARRAY_RESERVE(a->mf->arena, a->draft, MAX_ENCODED_BYTES + PATCHED_BYTES);
     e->start = a->draft.items;
     e->cursor = e->start + a->draft.count;
-    const uint32_t first_fixup = e->fixups.count;
     a->object->encoding->encode(e, inst);
-    const uint32_t end = (uint32_t)(e->cursor - e->start);
-    for (uint32_t i = first_fixup; i < e->fixups.count; i++) {
-        if (e->fixups.items[i].to.kind != PLACE_BLOCK) continue;
-        add_mark(a, inst, NO_BLOCK, end - a->draft.count);
-        e->fixups.count = first_fixup;
+    a->draft.count = (uint32_t)(e->cursor - e->start);
+}
+
+// Gives the mark the bytes from `start` on, and the fixups from `first_fixup` on.
+static void keep_branch(Assembler *a, Mark *mark, uint32_t start, uint32_t first_fixup) {
+    mark->encoded_at = start;
+    mark->size = a->draft.count - start;
+    mark->first_fixup = a->branch_fixups.count;
+    mark->fixup_count = a->encoder.fixups.count - first_fixup;
+    for (uint32_t i = first_fixup; i < a->encoder.fixups.count; i++) {
+        ARRAY_PUSH(a->mf->arena, a->branch_fixups, a->encoder.fixups.items[i]);
+        ARRAY_LAST(a->branch_fixups).offset -= start;
     }
-    a->draft.count = end;
+    a->encoder.fixups.count = first_fixup;
+}
+
+static inline void draft_instruction(Assembler *a, MachineInst *inst) {
+    const uint32_t start = a->draft.count, first_fixup = a->encoder.fixups.count;
+    encode_into_draft(a, inst);
+    for (uint32_t i = first_fixup; i < a->encoder.fixups.count; i++) {
+        if (a->encoder.fixups.items[i].to.kind != PLACE_BLOCK) continue;
+        add_mark(a, inst, NO_BLOCK, start);
+        keep_branch(a, &ARRAY_LAST(a->marks), start, first_fixup);
+    }
 }
 
 static void draft_function(Assembler *a) {
@@ -52,20 +73,20 @@ static void draft_function(Assembler *a) {
     size_t inst_count = 0;
     for (uint32_t i = 0; i < mf->layout.count; i++) inst_count += mf->blocks.items[mf->layout.items[i]].insts.count;
     ARRAY_RESERVE(mf->arena, a->draft, inst_count * USUAL_INSTRUCTION_BYTES + MAX_ENCODED_BYTES);
-    ARRAY_RESERVE(mf->arena, a->marks, (size_t)mf->layout.count * 2);
+    ARRAY_RESERVE(mf->arena, a->marks, (size_t)mf->layout.count * 3);
+    ARRAY_RESERVE(mf->arena, a->branch_fixups, (size_t)mf->layout.count * 2);
     for (uint32_t i = 0; i < mf->layout.count; i++) {
         const InstArray insts = mf->blocks.items[mf->layout.items[i]].insts;
-        add_mark(a, NULL, mf->layout.items[i], 0);
+        add_mark(a, NULL, mf->layout.items[i], a->draft.count);
         for (MachineInst *inst = insts.items; inst != insts.items + insts.count; inst++) {
             if (is_unwind_rule(inst))
-                add_mark(a, inst, NO_BLOCK, 0);
+                add_mark(a, inst, NO_BLOCK, a->draft.count);
             else if (inst->opcode != MI_NOTHING)
                 draft_instruction(a, inst);
         }
     }
+    a->draft_size = a->draft.count;
 }
-
-static bool is_branch(const Mark *mark) { return mark->inst && !is_unwind_rule(mark->inst); }
 
 static void place_marks(Assembler *a) {
     Section *section = section_at(a->object, a->extent.start.section);
@@ -81,68 +102,63 @@ static void place_marks(Assembler *a) {
         }
         shift += mark->size - mark->draft_size;
     }
-    a->extent.size = a->draft.count + shift - (uint32_t)a->extent.start.offset;
+    a->extent.size = a->draft_size + shift - (uint32_t)a->extent.start.offset;
 }
 
-// Returns whether the branch reaches its blocks.
-static bool encode_branch(Assembler *a, const Mark *mark) {
-    Encoder *e = &a->branch_encoder;
-    e->cursor = e->start + mark->offset;
-    uint32_t kept = e->fixups.count;
-    a->object->encoding->encode(e, mark->inst);
-    bool reaches = true;
-    for (uint32_t i = kept; i < e->fixups.count; i++) {
-        const Fixup fixup = e->fixups.items[i];
-        if (fixup.to.kind != PLACE_BLOCK) {
-            e->fixups.items[kept++] = fixup;
-            continue;
-        }
-        const int64_t value = (int64_t)a->block_offsets[fixup.to.id] + fixup.to.offset;
-        reaches &= a->object->encoding->patch(a->mf->target, fixup.type, e->start + fixup.offset, fixup.offset,
-                                              (uint64_t)value);
+static bool patch_branch(const Assembler *a, const Mark *mark, const Fixup *fixup, uint8_t *bytes) {
+    const int64_t value = (int64_t)a->block_offsets[fixup->to.id] + fixup->to.offset;
+    return a->object->encoding->patch(a->mf->target, fixup->type, bytes, mark->offset + fixup->offset, (uint64_t)value);
+}
+
+static bool reaches(const Assembler *a, const Mark *mark) {
+    for (uint32_t i = 0; i < mark->fixup_count; i++) {
+        const Fixup *fixup = &a->branch_fixups.items[mark->first_fixup + i];
+        uint8_t trial[PATCHED_BYTES];
+        memcpy(trial, a->draft.items + mark->encoded_at + fixup->offset, sizeof trial);
+        if (fixup->to.kind == PLACE_BLOCK && !patch_branch(a, mark, fixup, trial)) return false;
     }
-    e->fixups.count = kept;
-    return reaches;
-}
-
-static void make_far(const Assembler *a, Mark *mark) {
-    uint8_t bytes[MAX_ENCODED_BYTES];
-    Fixup fixups[4];
-    Encoder e = {a->mf, bytes, bytes, {fixups, 0, COUNT_OF(fixups)}};
-    mark->inst->flags |= INST_FAR;
-    a->object->encoding->encode(&e, mark->inst);
-    mark->size = (uint32_t)(e.cursor - bytes);
-}
-
-// Returns false if a branch has had to grow.
-static bool copy_into_place(Assembler *a) {
-    const Location start = a->extent.start;
-    section_at(a->object, start.section)->bytes.count = (uint32_t)start.offset;
-    object_reserve(a->object, start.section, a->extent.size, 1);
-    uint8_t *bytes = bytes_at(a->object, (Location){start.section, 0});
-    a->branch_encoder.start = bytes;
-    a->branch_encoder.fixups.count = 0;
-    bool is_final = true;
-    for (uint32_t i = 0; i < a->marks.count; i++) {
-        Mark *mark = &a->marks.items[i];
-        const uint32_t from = mark->draft_offset + mark->draft_size;
-        const uint32_t to = i + 1 < a->marks.count ? mark[1].draft_offset : a->draft.count;
-        memcpy(bytes + mark->offset + mark->size, a->draft.items + from, to - from);
-        if (!mark->inst && mark->size) a->object->encoding->pad(a->mf->target, bytes + mark->offset, mark->size);
-        if (!is_branch(mark) || encode_branch(a, mark)) continue;
-        if (mark->inst->flags & INST_FAR) function_fail(a->mf->fn, ERROR_LIMIT, "it is too long for a branch to cross");
-        make_far(a, mark);
-        is_final = false;
-    }
-    return is_final;
+    return true;
 }
 
 static void relax_branches(Assembler *a) {
-    for (uint32_t round = 1;; round++) {
+    bool has_grown = true;
+    for (uint32_t round = 1; has_grown; round++) {
         place_marks(a);
-        if (copy_into_place(a)) return;
-        for (uint32_t i = 0; round == MAX_ROUNDS && i < a->marks.count; i++)
-            if (is_branch(&a->marks.items[i])) make_far(a, &a->marks.items[i]);
+        has_grown = false;
+        for (Mark *mark = a->marks.items; mark != a->marks.items + a->marks.count; mark++) {
+            if (!mark->fixup_count || mark->inst->flags & INST_FAR || (round < MAX_ROUNDS && reaches(a, mark)))
+                continue;
+            const uint32_t start = a->draft.count, first_fixup = a->encoder.fixups.count;
+            mark->inst->flags |= INST_FAR;
+            encode_into_draft(a, mark->inst);
+            keep_branch(a, mark, start, first_fixup);
+            has_grown = true;
+        }
+    }
+}
+
+static void copy_branch(const Assembler *a, const Mark *mark, uint8_t *bytes) {
+    memcpy(bytes, a->draft.items + mark->encoded_at, mark->size);
+    for (uint32_t i = 0; i < mark->fixup_count; i++) {
+        const Fixup *fixup = &a->branch_fixups.items[mark->first_fixup + i];
+        if (fixup->to.kind == PLACE_BLOCK && !patch_branch(a, mark, fixup, bytes + fixup->offset))
+            function_fail(a->mf->fn, ERROR_LIMIT, "it is too long for a branch to cross");
+    }
+}
+
+static void copy_into_place(const Assembler *a) {
+    const SectionId section = a->extent.start.section;
+    object_reserve(a->object, section, a->extent.size, 1);
+    uint8_t *bytes = bytes_at(a->object, (Location){section, 0});
+    for (uint32_t i = 0; i < a->marks.count; i++) {
+        const Mark *mark = &a->marks.items[i];
+        const uint32_t from = mark->draft_offset + mark->draft_size;
+        const uint32_t to = i + 1 < a->marks.count ? mark[1].draft_offset : a->draft_size;
+        if (to > from) memcpy(bytes + mark->offset + mark->size, a->draft.items + from, to - from);
+        if (mark->fixup_count)
+            copy_branch(a, mark, bytes + mark->offset);
+        else if (mark->size)
+            a->object->encoding->pad(a->mf->target, bytes + mark->offset, mark->size);
     }
 }
 
@@ -184,15 +200,19 @@ static void add_relocation(const Assembler *a, const Fixup *fixup, uint32_t offs
 
 static void add_relocations(const Assembler *a) {
     const Mark *mark = a->marks.items, *last = &ARRAY_LAST(a->marks);
-    for (uint32_t i = 0; i < a->draft_encoder.fixups.count; i++) {
-        const Fixup *fixup = &a->draft_encoder.fixups.items[i];
+    for (uint32_t i = 0; i < a->encoder.fixups.count; i++) {
+        const Fixup *fixup = &a->encoder.fixups.items[i];
         // Code resumes at the end of its instruction, before any padding that follows.
         const uint32_t within = fixup->offset - (fixup->type == FIXUP_CODE_RESUMES);
         while (mark != last && mark[1].draft_offset <= within) mark++;
         add_relocation(a, fixup, fixup->offset - mark->draft_offset - mark->draft_size + mark->offset + mark->size);
     }
-    for (uint32_t i = 0; i < a->branch_encoder.fixups.count; i++)
-        add_relocation(a, &a->branch_encoder.fixups.items[i], a->branch_encoder.fixups.items[i].offset);
+    for (mark = a->marks.items; mark <= last; mark++) {
+        for (uint32_t i = 0; i < mark->fixup_count; i++) {
+            const Fixup *fixup = &a->branch_fixups.items[mark->first_fixup + i];
+            if (fixup->to.kind != PLACE_BLOCK) add_relocation(a, fixup, mark->offset + fixup->offset);
+        }
+    }
 }
 
 static void describe_frame(const Assembler *a) {
@@ -233,12 +253,12 @@ FunctionExtent object_add_function(Object *object, MachineFunction *mf) {
     const Encoding *encoding = object->encoding;
     Assembler a = {.object = object,
                    .mf = mf,
-                   .draft_encoder.mf = mf,
-                   .branch_encoder.mf = mf,
+                   .encoder.mf = mf,
                    .block_offsets = ARENA_ZEROED(mf->arena, uint32_t, mf->blocks.count),
                    .extent = begin_function(object, mf)};
     draft_function(&a);
     relax_branches(&a);
+    copy_into_place(&a);
     if (mf->jump_tables.count) add_jump_tables(&a);
     add_relocations(&a);
     if (needs_frame_description(mf)) describe_frame(&a);

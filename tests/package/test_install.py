@@ -82,12 +82,15 @@ class Installed(unittest.TestCase):
             listing = run("nm", flag, "--defined-only", self.library(name))
             self.assertEqual(set(re.findall(r"^\w+ \w (\S+)$", listing, re.M)), declared)
 
-    def test_shared_library_is_small_and_alone(self) -> None:
+    @unittest.skipUnless("CMAKE_BUILD_TYPE:STRING=Release" in (BUILD / "CMakeCache.txt").read_text(), "not a release")
+    def test_shared_library_is_small(self) -> None:
+        self.assertLess(self.library("libriffle.so").stat().st_size, SIZE_LIMIT)
+
+    def test_shared_library_stands_alone(self) -> None:
         library = self.library("libriffle.so")
         dynamic = run("readelf", "--dynamic", library)
         self.assertIn("soname: [libriffle.so.0]", dynamic)
         self.assertEqual(set(re.findall(r"Shared library: \[(\w+)", dynamic)), {"libc", "libm"})
-        self.assertLess(library.stat().st_size, SIZE_LIMIT)
         self.assertNotRegex(run("nm", "-Du", library), r" (exit|abort|f?printf|f?puts|perror|__assert_fail)@")
 
     def test_gdb_names_jit_frames_in_a_cpp_program(self) -> None:
@@ -111,8 +114,8 @@ class Installed(unittest.TestCase):
         self.assertEqual(completions("riffle run -int"), ["-interpret"])
         self.assertIn("neoverse-n1", completions("riffle -march=aarch64 -mcpu=neo"))
         manual = self.library("riffle.1").read_text().replace("\\-", "-")
-        for flag in completions("riffle -") + completions("riffle run -"):
-            self.assertIn(flag, manual)
+        for flag in completions("riffle -") + completions("riffle run -") + completions("riffle shuffle -"):
+            self.assertIn(flag.rstrip("="), manual)
 
     def test_packages(self) -> None:
         packages, root = self.folder / "packages", self.folder / "root"
