@@ -1,49 +1,12 @@
-// Reorders the instructions of a block before allocation, for two ends. One that overwrites a value waits for
-// the value's other readers, which saves a copy. And where more values are live than there are registers,
-// each result is computed depth first, if that lowers the peak.
+// Reorders the instructions of a block before allocation, for three ends. One that overwrites a value waits for
+// the value's other readers, which saves a copy. Where more values are live than there are registers,
+// each result is computed depth first, if that lowers the peak. And in a loop with registers to spare,
+// long chains of arithmetic are interleaved, so that their latencies overlap.
 #include "machine/model.h"
 #include "machine/passes.h"
+#include "machine/schedule_graph.h"
 
-enum { MAX_REGION = 2048, WAITING_DISTANCE = 24, SPARE_REGISTERS = 2, NONE = UINT16_MAX };
-
-typedef struct {
-    uint32_t def, last_use; // numbered through the function
-    uint32_t uses_left;     // never reaches 0 if it is used outside its block
-    Vreg replaces;          // the parameter that it becomes in the loop's next round
-    uint8_t bank, units;
-    bool is_local;
-} Usage;
-
-// One instruction, or all from one that sets the flags to the last that reads them.
-typedef struct {
-    uint32_t first, end;
-    uint32_t first_edge;
-    uint16_t waiting_for, depth, rank;
-} Unit;
-
-typedef struct {
-    uint32_t next;
-    uint16_t to;
-} Edge;
-
-typedef struct {
-    uint32_t banks[BANK_COUNT];
-} Pressure;
-
-typedef struct {
-    MachineFunction *mf;
-    Usage *usage; // by Vreg
-    Pressure limit;
-
-    // The region: a run of instructions with no call or branch.
-    MachineInst *insts;
-    uint32_t count, base; // `base` is the number of the first
-    ARRAY(Unit) units;
-    ARRAY(Edge) edges;
-    uint16_t *unit_of, *by_rank, *stack;
-    uint64_t ready[MAX_REGION / 64]; // by rank
-    InstArray scheduled;
-} Scheduler;
+enum { WAITING_DISTANCE = 24, SPARE_REGISTERS = 2, LONG_REGION = 48 };
 
 static void survey_instruction(Scheduler *s, const MachineInst *inst, uint32_t number, uint32_t block_start) {
     for (const Operand *o = inst->operands; o < inst->operands + inst->operand_count; o++) {
@@ -55,6 +18,23 @@ static void survey_instruction(Scheduler *s, const MachineInst *inst, uint32_t n
         usage->last_use = number;
         usage->uses_left++;
         if (usage->def < block_start) usage->is_local = false;
+    }
+}
+
+// In a function of one block, a result replaces the parameter whose register it is returned in.
+static void survey_results(Scheduler *s, const InstArray *insts) {
+    if (!insts->count || insts->items->opcode != MI_ENTRY || ARRAY_LAST(*insts).opcode != MI_RETURN) return;
+    const MachineInst *entry = insts->items, *exit = &ARRAY_LAST(*insts);
+    for (const Operand *result = exit->operands; result < exit->operands + exit->operand_count; result++)
+        for (const Operand *param = entry->operands; param < entry->operands + entry->operand_count; param++)
+            if (param->reg == result->reg && param->vreg != result->vreg) s->usage[result->vreg].replaces = param->vreg;
+    for (const MachineInst *inst = exit - 1; inst > entry; inst--) {
+        const Vreg replaced = inst->operand_count && inst->operands->flags & OPERAND_DEF
+                                  ? s->usage[inst->operands->vreg].replaces
+                                  : NO_VREG;
+        for (uint32_t i = 1; replaced && i < inst->operand_count; i++)
+            if (inst->operands[i].flags & OPERAND_TIED || inst->opcode == MI_JOIN)
+                s->usage[inst->operands[i].vreg].replaces = replaced;
     }
 }
 
@@ -136,98 +116,6 @@ static uint32_t excess(const Scheduler *s, Pressure peak) {
     return sum;
 }
 
-static void form_units(Scheduler *s) {
-    s->units.count = 0;
-    uint32_t flags_writer = 0;
-    for (uint32_t i = 0; i < s->count; i++) {
-        if (s->insts[i].flags & INST_READS_FLAGS && s->units.count) {
-            s->units.count = flags_writer + 1;
-            ARRAY_LAST(s->units).end = i + 1;
-        } else {
-            ARRAY_PUSH(s->mf->arena, s->units, (Unit){.first = i, .end = i + 1, .rank = NONE});
-        }
-        if (s->insts[i].flags & INST_WRITES_FLAGS) flags_writer = s->units.count - 1;
-    }
-    for (uint32_t id = 0; id < s->units.count; id++)
-        for (uint32_t i = s->units.items[id].first; i < s->units.items[id].end; i++) s->unit_of[i] = (uint16_t)id;
-}
-
-static void add_edge(Scheduler *s, uint32_t from, uint32_t to) {
-    if (from == NONE || from == to) return;
-    Unit *units = s->units.items;
-    if (units[from].first_edge && s->edges.items[units[from].first_edge - 1].to == to) return;
-    ARRAY_PUSH(s->mf->arena, s->edges, (Edge){units[from].first_edge, (uint16_t)to});
-    units[from].first_edge = s->edges.count;
-    units[to].waiting_for++;
-}
-
-static uint32_t source_unit(const Scheduler *s, const Operand *use) {
-    const uint32_t index = s->usage[use->vreg].def - s->base;
-    return use->vreg && !(use->flags & OPERAND_DEF) && index < s->count ? s->unit_of[index] : NONE;
-}
-
-static void find_dependences(Scheduler *s) {
-    uint32_t last_effect = NONE, read_count = 0;
-    s->edges.count = 0;
-    for (uint32_t i = 0; i < s->count; i++) {
-        const MachineInst *inst = &s->insts[i];
-        const uint16_t id = s->unit_of[i];
-        Unit *units = s->units.items;
-        bool has_effect = inst->flags & INST_HAS_EFFECT;
-        for (const Operand *o = inst->operands; o < inst->operands + inst->operand_count; o++) {
-            const uint32_t source = source_unit(s, o);
-            add_edge(s, source, id);
-            if (source < id) units[id].depth = (uint16_t)max_u32(units[id].depth, units[source].depth + 1U);
-            // A reserved register may carry a value that no operand names.
-            has_effect |= !o->vreg && o->flags & OPERAND_FIXED && !(inst->flags & INST_REPEATABLE);
-        }
-        if (has_effect || (inst->flags & INST_READS_MEMORY && inst->place.kind != PLACE_CONSTANT)) {
-            add_edge(s, last_effect, id);
-            s->stack[read_count++] = id;
-        }
-        while (has_effect && read_count) add_edge(s, s->stack[--read_count], id);
-        if (has_effect) last_effect = id;
-    }
-}
-
-static uint32_t deepest_unranked_source(const Scheduler *s, uint32_t id) {
-    const Unit *units = s->units.items;
-    uint32_t deepest = NONE;
-    for (const MachineInst *inst = s->insts + units[id].first; inst < s->insts + units[id].end; inst++) {
-        for (const Operand *o = inst->operands; o < inst->operands + inst->operand_count; o++) {
-            const uint32_t source = source_unit(s, o);
-            if (source < id && units[source].rank == NONE &&
-                (deepest == NONE || units[source].depth > units[deepest].depth))
-                deepest = source;
-        }
-    }
-    return deepest;
-}
-
-static void rank_units(Scheduler *s, bool is_depth_first) {
-    uint16_t rank = 0;
-    for (uint32_t root = 0; root < s->units.count; root++) {
-        const Unit *unit = &s->units.items[root];
-        if (is_depth_first && unit->first_edge && !(s->insts[unit->first].flags & INST_HAS_EFFECT)) continue;
-        uint32_t height = 0;
-        s->stack[height++] = (uint16_t)root;
-        while (height) {
-            const uint32_t source = is_depth_first ? deepest_unranked_source(s, s->stack[height - 1]) : NONE;
-            if (source != NONE) {
-                s->stack[height++] = (uint16_t)source;
-            } else {
-                s->by_rank[rank] = s->stack[--height];
-                s->units.items[s->stack[height]].rank = rank++;
-            }
-        }
-    }
-    for (uint32_t id = 0; rank < s->units.count; id++) {
-        if (s->units.items[id].rank != NONE) continue;
-        s->by_rank[rank] = (uint16_t)id;
-        s->units.items[id].rank = rank++;
-    }
-}
-
 static bool frees_its_registers(const Scheduler *s, const Unit *unit) {
     const MachineInst *inst = &s->insts[unit->first];
     int32_t change[BANK_COUNT] = {0};
@@ -262,16 +150,9 @@ static uint32_t take_ready_unit(Scheduler *s) {
 static void mark_ready(Scheduler *s, const Unit *unit) { s->ready[unit->rank / 64] |= UINT64_C(1) << unit->rank % 64; }
 
 // Fills `scheduled`, and gives the peak.
-static Pressure reorder(Scheduler *s, Pressure live, bool saves_registers) {
-    if (!s->unit_of) {
-        s->unit_of = ARENA_NEW(s->mf->arena, uint16_t, 3 * MAX_REGION);
-        s->by_rank = s->unit_of + MAX_REGION;
-        s->stack = s->by_rank + MAX_REGION;
-    }
+static Pressure reorder(Scheduler *s, Pressure live, Order order) {
     undo(s);
-    form_units(s);
-    find_dependences(s);
-    rank_units(s, saves_registers);
+    build_schedule_graph(s, order);
     s->scheduled.count = 0;
     ARRAY_RESERVE(s->mf->arena, s->scheduled, s->count);
     Unit *units = s->units.items;
@@ -287,13 +168,35 @@ static Pressure reorder(Scheduler *s, Pressure live, bool saves_registers) {
         for (uint32_t edge = unit->first_edge; edge; edge = s->edges.items[edge - 1].next) {
             const uint16_t to = s->edges.items[edge - 1].to;
             if (--units[to].waiting_for) continue;
-            if (saves_registers && frees_its_registers(s, &units[to]) && !would_cost_copy(s, units[to].first))
+            if (order == DEPTH_FIRST && frees_its_registers(s, &units[to]) && !would_cost_copy(s, units[to].first))
                 s->stack[urgent++] = to;
             else
                 mark_ready(s, &units[to]);
         }
     }
     return peak;
+}
+
+static bool is_long_arithmetic(const Scheduler *s) {
+    uint32_t others = 0;
+    for (uint32_t i = 0; s->count >= LONG_REGION && i < s->count; i++)
+        others += s->insts[i].flags & (INST_READS_MEMORY | INST_HAS_EFFECT) || !is_vector(s->insts[i].type);
+    return s->count >= LONG_REGION && others <= s->count / 8;
+}
+
+// Adds the values from other blocks that the region reads.
+static Pressure with_invariants(Scheduler *s, Pressure live) {
+    for (uint32_t pass = 0; pass < 2; pass++) {
+        for (const MachineInst *inst = s->insts; inst < s->insts + s->count; inst++) {
+            for (uint32_t i = 0; i < inst->operand_count; i++) {
+                Usage *usage = &s->usage[inst->operands[i].vreg];
+                if (!pass && !usage->is_counted && !usage->is_local && usage->def < s->base)
+                    live.banks[usage->bank] += usage->units;
+                usage->is_counted = !pass;
+            }
+        }
+    }
+    return live;
 }
 
 static void schedule_region(Scheduler *s, Pressure *live) {
@@ -305,8 +208,10 @@ static void schedule_region(Scheduler *s, Pressure *live) {
         run(s, &s->insts[i], live, &peak);
     }
     const uint32_t over = excess(s, peak);
-    if ((over && excess(s, reorder(s, before, true)) < over) ||
-        (costs_copy && excess(s, reorder(s, before, false)) <= over))
+    const bool may_interleave = s->is_in_loop && !over && is_long_arithmetic(s);
+    if ((over && excess(s, reorder(s, before, DEPTH_FIRST)) < over) ||
+        (may_interleave && !excess(s, reorder(s, with_invariants(s, before), LONGEST_CHAIN_FIRST))) ||
+        (costs_copy && excess(s, reorder(s, before, AS_WRITTEN)) <= over))
         memcpy(s->insts, s->scheduled.items, s->count * sizeof *s->insts);
 }
 
@@ -344,12 +249,14 @@ void schedule_blocks(MachineFunction *mf) {
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++)
         s.limit.banks[bank] = count_ones(mf->target->arch->model->allocatable.banks[bank]) - SPARE_REGISTERS;
     survey(&s);
+    if (mf->blocks.count == 1) survey_results(&s, &mf->blocks.items->insts);
     uint32_t base = 1;
     for (const MachineBlock *block = mf->blocks.items; block < mf->blocks.items + mf->blocks.count; block++) {
         Pressure live = {{0}}, peak = {{0}};
         for (uint32_t i = 0; i < block->parameters.count; i++)
             live.banks[s.usage[block->parameters.items[i]].bank] += s.usage[block->parameters.items[i]].units;
         base++;
+        s.is_in_loop = block->loop != NO_BLOCK;
         for (uint32_t start = 0; start < block->insts.count && block->insts.count > 3;) {
             s.insts = block->insts.items + start;
             s.count = find_region_end(&block->insts, start) - start;

@@ -24,6 +24,30 @@ static void find_next_call(Allocator *a, const InstArray *insts, uint32_t from) 
         a->next_call = a->block + 1 < a->mf->blocks.count ? a->blocks[a->block + 1].first_call : NEVER;
 }
 
+// Moves the block's values that will live through calls to registers that survive them: once here, and not on each
+// path.
+static void shelter_before_branching(Allocator *a) {
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
+        for (uint64_t rest = a->occupied.banks[bank] & ~a->model->callee_saved.banks[bank]; rest; rest &= rest - 1) {
+            const PhysReg from = reg_in_bank(bank, trailing_zeros(rest));
+            const Vreg vreg = a->owner[from];
+            Lifetime *value = &a->values[vreg];
+            if (value->reg != from || value->block != a->block || value->is_parameter || !value->crosses_call ||
+                value->recipe || !meets_call(a, value))
+                continue;
+            const uint64_t safe = registers_surviving_calls(a, vreg) & possible_registers(a, vreg);
+            const PhysReg to =
+                choose_register(a, vreg, bank, safe & run_starts(~a->occupied.banks[bank], value->units));
+            if (to == NO_REG) continue;
+            add_move(a, to, vreg, from, value->units, false, true);
+            emit_moves(a, a->occupied);
+            release(a, value);
+            hold(a, vreg, to);
+            value->home = to;
+        }
+    }
+}
+
 // The index of the first of the block's branches, or of the test just before it.
 static uint32_t find_first_test(const InstArray *insts) {
     uint32_t index = insts->count;

@@ -223,7 +223,6 @@ PhysReg choose_victim(const Allocator *a, uint32_t bank, uint32_t units, uint64_
 
 // instruction.c
 void allocate_instruction(Allocator *a, MachineInst *inst, const MachineInst *block_end);
-void shelter_before_branching(Allocator *a);
 void note_use(Allocator *a, Vreg vreg);
 
 // entry.c

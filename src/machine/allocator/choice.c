@@ -26,10 +26,10 @@ uint64_t cheap_registers(const Allocator *a, uint32_t bank) {
     return ~a->model->callee_saved.banks[bank] | a->mf->frame.written.banks[bank];
 }
 
-// Where the value's future would have it.
+// Where the value's future would have it. A loop's next round counts for more than what follows the loop.
 PhysReg wanted_register(const Allocator *a, const Lifetime *value) {
     uint32_t unit = 0;
-    for (uint32_t step = 0; value->wish == NO_REG; step++) {
+    for (uint32_t step = 0; value->wish == NO_REG || value->flows_back; step++) {
         if (!value->partner || step == MAX_PARTNER_STEPS) return NO_REG;
         unit += value->partner_unit;
         value = &a->values[value->partner];

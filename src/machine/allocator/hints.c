@@ -20,6 +20,7 @@ static void bequeath(Lifetime *value, const Lifetime *heir, uint32_t unit) {
     if (heir->wish != NO_REG && !heir->crosses_call) value->wish = (PhysReg)(heir->wish + unit);
     if (value->units == heir->units) narrow_preference(value, heir->prefers);
     if (!heir->partner || value->flows_back) return;
+    value->flows_back = heir->flows_back;
     value->partner = heir->partner;
     value->partner_unit = (uint8_t)(heir->partner_unit + unit);
 }
@@ -53,6 +54,8 @@ static void hint_jump(Allocator *a, const MachineInst *jump, BlockId block, Poin
         if (!value || value->flows_back || vreg == target) continue;
 
         if (!goes_back) bequeath(value, parameter, 0);
+        if (goes_back && parameter->wish == NO_REG && !value->crosses_call && value->units == parameter->units)
+            parameter->wish = value->wish;
         value->partner = target;
         value->partner_unit = 0;
         value->flows_back = goes_back;
@@ -114,7 +117,8 @@ static void hint_ties(Allocator *a, const MachineInst *inst, uint32_t defs, Poin
 static void hint_def(Allocator *a, Lifetime *value, BlockId block, Point next_call) {
     if (next_call < a->blocks[block].exit && is_live_out(a, value, block)) value->crosses_call = true;
     value->chain_end = max_u32(value->chain_end, value->end);
-    if (value->wish != NO_REG && !value->crosses_call) claim(a, value->wish, value->units, value->start);
+    if (value->wish != NO_REG && !value->crosses_call && !value->flows_back)
+        claim(a, value->wish, value->units, value->start);
     Lifetime *partner = &a->values[value->partner];
     if (value->partner && value->start > partner->start) partner->claim_from = value->start;
 }
@@ -127,7 +131,8 @@ static void hint_instruction(Allocator *a, const MachineInst *inst, BlockId bloc
         const RegClass *reg_class = operand_class(a, operand);
         Lifetime *value = &a->values[operand->vreg];
         flags |= operand->flags;
-        if (operand->reg != NO_REG && !passes_values) claim(a, operand->reg, reg_class->units, point);
+        if (operand->reg != NO_REG && (!passes_values || !(operand->flags & OPERAND_DEF)))
+            claim(a, operand->reg, reg_class->units, point);
         if (operand->flags & OPERAND_DEF) {
             defs++;
             if (operand->vreg) hint_def(a, value, block, next_call);
@@ -145,6 +150,8 @@ static void hint_instruction(Allocator *a, const MachineInst *inst, BlockId bloc
             if (reg_class->units < value->units) narrow_preference(value, reg_class->members);
         } else if (operand->reg != NO_REG) {
             value->wish = operand->reg;
+            // If it cannot have that register, it had better not take another operand's.
+            value->chain_end = max_u32(value->chain_end, point + 1);
         } else {
             narrow_preference(value, reg_class->members);
         }

@@ -1,15 +1,7 @@
 // Gives one instruction's operands their registers. Whatever must move for that does so in one parallel move before it.
-#include "machine/allocator/allocator.h"
+#include "machine/allocator/step.h"
 
-// A reload is folded into its user unless the value is used again within this many instructions.
-enum { FOLD_DISTANCE = 12, FLAGS_LOOKAHEAD = 16 };
-
-typedef struct {
-    MachineInst *inst;
-    const MachineInst *block_end;
-    Operand *defs, *uses, *end;
-    RegSet early; // written before the uses are read
-} Step;
+enum { FLAGS_LOOKAHEAD = 16 };
 
 void note_use(Allocator *a, Vreg vreg) {
     Lifetime *value = &a->values[vreg];
@@ -20,21 +12,6 @@ void note_use(Allocator *a, Vreg vreg) {
     value->is_read |= value->block == a->block && !value->is_saved;
     value->next_use = next & ~LAST_USE_BIT;
     value->dies_at = next & LAST_USE_BIT ? a->point : 0;
-}
-
-static bool dies(const Allocator *a, const Lifetime *value) { return value->dies_at == a->point; }
-static uint64_t operand_span(const Allocator *a, const Operand *o) {
-    return reg_span(o->reg, operand_class(a, o)->units);
-}
-
-static uint64_t usable_members(const Allocator *a, const RegClass *reg_class, uint64_t excluded) {
-    return reg_class->members & run_starts(a->allocatable.banks[reg_class->bank] & ~excluded, reg_class->units);
-}
-
-// Where a use would be read from if nothing moved.
-static PhysReg current_register(const Allocator *a, const Operand *use) {
-    const PhysReg reg = a->values[use->vreg].reg;
-    return reg == NO_REG ? NO_REG : (PhysReg)(reg + (use->flags & OPERAND_UPPER ? 1 : 0));
 }
 
 static PhysReg origin_of(const Allocator *a, Lifetime *value) {
@@ -53,6 +30,27 @@ static void vacate(Allocator *a, uint32_t bank, uint64_t registers) {
         value->is_displaced = true;
         ARRAY_PUSH(a->arena, a->displaced, vreg);
     }
+}
+
+// Whether the value is going to be copied elsewhere in any case, and could go there now.
+bool can_move_early(const Allocator *a, const Lifetime *value, uint64_t spared) {
+    if (value->wish == NO_REG || value->block != a->block || value->crosses_call || value->flows_back || value->recipe)
+        return false;
+    const uint32_t bank = value->bank;
+    const uint64_t taken = a->occupied.banks[bank] | a->locked.banks[bank] | a->overwritten.banks[bank] | spared;
+    return reg_bank(value->wish) == bank &&
+           !(reg_span(value->wish, value->units) & (taken | ~a->allocatable.banks[bank]));
+}
+
+// Empties the register that a result is wanted in, if that costs no copy in the end.
+static void clear_wanted_register(Allocator *a, const Lifetime *value, uint64_t allowed) {
+    const PhysReg reg = wanted_register(a, value);
+    if (reg == NO_REG || value->crosses_call || reg_bank(reg) != value->bank || !(allowed >> reg_number(reg) & 1) ||
+        !reg_set_has(&a->occupied, reg))
+        return;
+    const Lifetime *owner = &a->values[a->owner[reg]];
+    const uint64_t span = reg_span(reg, value->units);
+    if (owner->units >= value->units && !dies(a, owner) && can_move_early(a, owner, span)) vacate(a, value->bank, span);
 }
 
 // One of `allowed`, emptied if need be.
@@ -82,7 +80,7 @@ static bool follows_copy(const Allocator *a, const Step *step, const Lifetime *v
            (loop == NO_BLOCK || value->block >= loop);
 }
 
-static void place_use(Allocator *a, const Step *step, Operand *use, PhysReg reg) {
+void place_use(Allocator *a, const Step *step, Operand *use, PhysReg reg) {
     const uint32_t bank = reg_bank(reg), units = operand_class(a, use)->units;
     const uint64_t span = reg_span(reg, units);
     const bool is_taken = a->locked.banks[bank] & span;
@@ -103,89 +101,15 @@ static void place_use(Allocator *a, const Step *step, Operand *use, PhysReg reg)
     hold(a, use->vreg, reg);
 }
 
-static void place_def(Allocator *a, Step *step, Operand *def, PhysReg reg) {
+void place_def(Allocator *a, Step *step, Operand *def, PhysReg reg) {
     def->reg = reg;
     *bank_of(&a->overwritten, reg) |= operand_span(a, def);
     if (def->flags & OPERAND_EARLY) *bank_of(&step->early, reg) |= operand_span(a, def);
 }
 
-// The nth tied use goes with the nth def.
-static Operand *tied_def(const Step *step, const Operand *use) {
-    Operand *def = step->defs;
-    for (const Operand *earlier = step->uses; earlier < use; earlier++) def += (earlier->flags & OPERAND_TIED) != 0;
-    return def;
-}
-
-// What it costs to put `count` operands in the registers from `reg` on; UINT32_MAX if they cannot go there.
-static uint32_t run_cost(const Allocator *a, const Step *step, const Operand *run, uint32_t count, PhysReg reg,
-                         bool is_overwritten) {
-    uint32_t cost = 0;
-    for (const Operand *o = run; o < run + count; reg = (PhysReg)(reg + operand_class(a, o)->units), o++) {
-        const RegClass *reg_class = operand_class(a, o);
-        const uint32_t bank = reg_class->bank;
-        const bool is_def = o->flags & OPERAND_DEF, is_in_place = !is_def && o->vreg && current_register(a, o) == reg;
-        uint64_t excluded = is_overwritten ? a->overwritten.banks[bank] : step->early.banks[bank];
-        if (is_def ? o->flags & OPERAND_EARLY : !is_in_place || is_overwritten) excluded |= a->locked.banks[bank];
-        if (reg_bank(reg) != bank || !(usable_members(a, reg_class, excluded) >> reg_number(reg) & 1))
-            return UINT32_MAX;
-        if (!reg_set_has(&a->mf->frame.written, reg) && reg_set_has(&a->model->callee_saved, reg)) cost += 3;
-        if (o->vreg && (is_def ? wanted_register(a, &a->values[o->vreg]) != reg : !is_in_place)) cost += 2;
-        if (!reg_set_has(&a->occupied, reg) || (is_in_place && !is_overwritten)) continue;
-        if (!dies(a, &a->values[a->owner[reg]])) cost += 3;
-    }
-    return cost;
-}
-
-static PhysReg choose_run(const Allocator *a, const Step *step, const Operand *run, uint32_t count, uint64_t starts,
-                          const Operand *def) {
-    const PhysReg wanted = def && def->vreg ? wanted_register(a, &a->values[def->vreg]) : NO_REG;
-    PhysReg best = NO_REG;
-    uint32_t least = UINT32_MAX;
-    for (const PhysReg *reg = a->model->order[operand_class(a, run)->bank]; *reg != NO_REG && least; reg++) {
-        if (!(starts >> reg_number(*reg) & 1)) continue;
-        uint32_t cost = run_cost(a, step, run, count, *reg, def);
-        if (cost != UINT32_MAX && wanted != NO_REG && wanted != *reg) cost += operand_class(a, def)->units;
-        if (cost >= least) continue;
-        least = cost;
-        best = *reg;
-    }
-    if (best == NO_REG) function_fail(a->mf->fn, ERROR_INTERNAL, "opcode %u runs out of registers", step->inst->opcode);
-    return best;
-}
-
-static uint32_t run_length(const Operand *first, const Operand *end) {
-    uint32_t count = 1;
-    while (first + count < end && first[count].flags & OPERAND_FOLLOWS) count++;
-    return count;
-}
-
-static void place_use_and_tie(Allocator *a, Step *step, Operand *use, PhysReg reg) {
+void place_use_and_tie(Allocator *a, Step *step, Operand *use, PhysReg reg) {
     place_use(a, step, use, reg);
     if (use->flags & OPERAND_TIED) place_def(a, step, tied_def(step, use), reg);
-}
-
-static void place_fixed_and_runs(Allocator *a, Step *step) {
-    for (Operand *def = step->defs; def < step->uses; def++)
-        if (def->reg != NO_REG) place_def(a, step, def, def->reg);
-    for (Operand *use = step->uses; use < step->end; use++) {
-        const PhysReg reg = use->reg == NO_REG && use->flags & OPERAND_TIED ? tied_def(step, use)->reg : use->reg;
-        if (reg != NO_REG) place_use_and_tie(a, step, use, reg);
-    }
-    for (Operand *use = step->uses; use + 1 < step->end; use++) {
-        if (!(use[1].flags & OPERAND_FOLLOWS) || use[1].reg != NO_REG) continue;
-        const Operand *def = use->flags & OPERAND_TIED ? tied_def(step, use) : NULL;
-        if (use->reg == NO_REG)
-            place_use_and_tie(a, step, use, choose_run(a, step, use, run_length(use, step->end), UINT64_MAX, def));
-        place_use_and_tie(a, step, use + 1, (PhysReg)(use->reg + operand_class(a, use)->units));
-    }
-}
-
-static void place_join(Allocator *a, Step *step) {
-    PhysReg reg = step->defs->reg;
-    if (reg == NO_REG) reg = choose_run(a, step, step->uses, 2, operand_class(a, step->defs)->members, step->defs);
-    place_def(a, step, step->defs, reg);
-    place_use(a, step, step->uses, reg);
-    place_use(a, step, step->uses + 1, (PhysReg)(reg + 1));
 }
 
 // Whether a value that outlives a tied use should leave its register to the result, rather than be copied for it.
@@ -196,8 +120,9 @@ static bool gives_way(const Allocator *a, const Lifetime *value, const Operand *
         choose_victim(a, value->bank, reg_class->units, allowed, &gain);
         return eviction_gain(a, value) >= gain;
     }
-    return def->vreg && !value->recipe && wanted_register(a, &a->values[def->vreg]) == value->reg &&
-           wanted_register(a, value) != value->reg;
+    if (!def->vreg || value->recipe || wanted_register(a, value) == value->reg) return false;
+    const PhysReg wanted = wanted_register(a, &a->values[def->vreg]);
+    return wanted == value->reg || (wanted == NO_REG && can_move_early(a, value, 0));
 }
 
 static void place_tied(Allocator *a, Step *step, Operand *use) {
@@ -256,6 +181,7 @@ static PhysReg choose_for_def(Allocator *a, const Step *step, const Operand *def
         const PhysReg source = step->uses->reg;
         if ((allowed & run_starts(~a->occupied.banks[bank], reg_class->units)) >> reg_number(source) & 1) return source;
     }
+    if (def->vreg && a->occupied.banks[bank]) clear_wanted_register(a, &a->values[def->vreg], allowed);
     return take_register(a, step, def->vreg, reg_class, allowed);
 }
 
@@ -321,76 +247,6 @@ static void settle_displaced(Allocator *a, const Step *step) {
     a->displaced.count = 0;
 }
 
-static void swap_uses(Operand *uses) {
-    const Vreg first = uses[0].vreg;
-    const uint8_t upper = (uses[0].flags ^ uses[1].flags) & OPERAND_UPPER;
-    uses[0].vreg = uses[1].vreg;
-    uses[1].vreg = first;
-    uses[0].flags ^= upper;
-    uses[1].flags ^= upper;
-}
-
-static bool can_commute(const Allocator *a, const Step *step) {
-    const Operand *uses = step->uses;
-    if (!(step->inst->flags & INST_COMMUTES) || step->end - uses < 2 || !uses[0].vreg || !uses[1].vreg) return false;
-    const Place *place = &step->inst->place;
-    const int address_operands = (place->kind == PLACE_REGISTER || place->has_base) + place->has_index;
-    const RegClass *first = operand_class(a, uses), *second = operand_class(a, uses + 1);
-    return step->end - uses - address_operands >= 2 && first->bank == second->bank && first->units == second->units;
-}
-
-// How well a value suits an operand that is tied or fixed.
-static uint32_t fitness(const Allocator *a, const Step *step, const Operand *operand, Vreg vreg) {
-    const Lifetime *value = &a->values[vreg];
-    if (operand->reg != NO_REG) return value->reg == operand->reg ? 8 : 0;
-    if (!(operand->flags & OPERAND_TIED)) return 0;
-    if (value->reg == NO_REG) return 2;
-    const Operand *def = tied_def(step, operand);
-    const PhysReg wanted = def->reg != NO_REG || !def->vreg ? def->reg : wanted_register(a, &a->values[def->vreg]);
-    return (dies(a, value) ? 4U : 0U) + (wanted == value->reg);
-}
-
-static void commute(const Allocator *a, const Step *step) {
-    const Operand *uses = step->uses;
-    if (fitness(a, step, uses, uses[1].vreg) + fitness(a, step, uses + 1, uses[0].vreg) >
-        fitness(a, step, uses, uses[0].vreg) + fitness(a, step, uses + 1, uses[1].vreg))
-        swap_uses(step->uses);
-}
-
-static bool wants_folding(const Allocator *a, const Step *step, const Operand *use) {
-    const Lifetime *value = &a->values[use->vreg];
-    if (!use->vreg || value->reg != NO_REG || use->reg != NO_REG || use->flags) return false;
-    for (const Operand *other = step->uses; other < step->end; other++)
-        if (other != use && other->vreg == use->vreg) return false;
-    const BlockId loop = a->blocks[a->block].loop;
-    if (value->recipe && (value->bank == BANK_INTEGER || loop == NO_BLOCK || value->block >= loop)) return false;
-    const uint64_t unoccupied = a->allocatable.banks[value->bank] & ~a->occupied.banks[value->bank];
-    return dies(a, value) || !unoccupied || value->next_use > a->point + FOLD_DISTANCE;
-}
-
-static bool try_folding(Allocator *a, Step *step, const Operand *use) {
-    const Vreg vreg = use->vreg;
-    const uint32_t slot = spill_slot_of(a, vreg);
-    MachineInst *inst = step->inst;
-    if (!a->model->fold_reload(a->mf, inst, (uint32_t)(use - step->defs), a->first_spill_slot + slot)) return false;
-    a->values[vreg].is_reloaded = a->slots.items[slot].is_used = true;
-    step->defs = inst->operands;
-    step->uses = inst->operands + def_count(inst);
-    step->end = inst->operands + inst->operand_count;
-    return true;
-}
-
-static void fold_reload(Allocator *a, Step *step) {
-    for (Operand *use = step->uses; use < step->end; use++) {
-        if (!wants_folding(a, step, use)) continue;
-        if (try_folding(a, step, use)) return;
-        if (use != step->uses || use[1].flags || use[1].reg != NO_REG || !can_commute(a, step)) continue;
-        swap_uses(use);
-        if (try_folding(a, step, use + 1)) return;
-        swap_uses(use);
-    }
-}
-
 static void emit(Allocator *a, const Step *step) {
     BlockState *state = &a->blocks[a->block];
     const MachineInst *inst = step->inst;
@@ -417,30 +273,6 @@ static void emit(Allocator *a, const Step *step) {
         if (value->partner && partner->home == NO_REG && !partner->run_units && wanted_register(a, value) == NO_REG &&
             !value->partner_unit)
             partner->home = def->reg;
-    }
-}
-
-// Moves the block's values that will live through calls to registers that survive them: once here, and not on each
-// path.
-void shelter_before_branching(Allocator *a) {
-    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
-        for (uint64_t rest = a->occupied.banks[bank] & ~a->model->callee_saved.banks[bank]; rest; rest &= rest - 1) {
-            const PhysReg from = reg_in_bank(bank, trailing_zeros(rest));
-            const Vreg vreg = a->owner[from];
-            Lifetime *value = &a->values[vreg];
-            if (value->reg != from || value->block != a->block || value->is_parameter || !value->crosses_call ||
-                value->recipe || !meets_call(a, value))
-                continue;
-            const uint64_t safe = registers_surviving_calls(a, vreg) & possible_registers(a, vreg);
-            const PhysReg to =
-                choose_register(a, vreg, bank, safe & run_starts(~a->occupied.banks[bank], value->units));
-            if (to == NO_REG) continue;
-            add_move(a, to, vreg, from, value->units, false, true);
-            emit_moves(a, a->occupied);
-            release(a, value);
-            hold(a, vreg, to);
-            value->home = to;
-        }
     }
 }
 

@@ -41,3 +41,24 @@ define void @rotates_arguments(i64 %a, i64 %b, i64 %c) {
   call void @take(i64 %b, i64 %c, i64 %a)
   ret void
 }
+
+; The sum stays in one register from round to round, although it is wanted elsewhere afterwards.
+; RUN: riffle -verify -mtriple=aarch64-linux-gnu %s -o - | FileCheck %s --check-prefix=A64
+; A64-LABEL: accumulates:
+; A64: [[LOOP:\.LBB[0-9_]+]]:
+; A64-NOT: mov
+; A64: {{b\.[a-z]+|cbnz .*,}} [[LOOP]]
+define i32 @accumulates(ptr %values, i32 %count) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi i32 [ 0, %entry ], [ %more, %loop ]
+  %value = load volatile i32, ptr %values
+  %more = add i32 %sum, %value
+  %next = add i32 %i, 1
+  %again = icmp ne i32 %next, %count
+  br i1 %again, label %loop, label %done
+done:
+  ret i32 %more
+}
