@@ -170,7 +170,24 @@ static void group_loops(Analysis *a) {
     assign_ranks(cfg);
 }
 
+const Cfg *cfg_copy(const Cfg *cfg, uint32_t block_count, Arena *arena) {
+    Cfg *copy = ARENA_NEW(arena, Cfg, 1);
+    *copy = (Cfg){arena_copy(arena, cfg->blocks, block_count * sizeof *cfg->blocks),
+                  arena_copy(arena, cfg->order, cfg->count * sizeof *cfg->order), cfg->count};
+    for (CfgBlock *block = copy->blocks; block < copy->blocks + block_count; block++) {
+        BlockId *predecessors = ARENA_NEW(arena, BlockId, block->predecessors.count);
+        for (uint32_t i = 0; i < block->predecessors.count; i++) predecessors[i] = block->predecessors.items[i];
+        block->predecessors.items = predecessors;
+    }
+    return copy;
+}
+
 Cfg cfg_analyze(const Function *fn, Arena *arena) {
+    if (fn->cfg) return *fn->cfg;
+    if (fn->blocks.count == 1) {
+        static const CfgBlock only = {.dominator = NO_BLOCK, .tree_end = 1, .loop = NO_BLOCK, .outer_loop = NO_BLOCK};
+        return (Cfg){arena_copy(arena, &only, sizeof only), ARENA_ZEROED(arena, BlockId, 1), 1};
+    }
     const uint32_t total = fn->blocks.count;
     Analysis a = {fn,
                   arena,

@@ -19,7 +19,11 @@ typedef struct Cfg {
     uint32_t count;
 } Cfg;
 
+// Gives the function's own `cfg` if it has one.
 Cfg cfg_analyze(const Function *fn, Arena *arena);
+
+// A copy that lasts as long as `arena`.
+const Cfg *cfg_copy(const Cfg *cfg, uint32_t block_count, Arena *arena);
 
 static inline bool cfg_dominates(const Cfg *cfg, BlockId above, BlockId below) {
     const uint32_t place = cfg->blocks[below].tree_first;

@@ -41,6 +41,7 @@ void split_critical_edges(Function *fn, Arena *arena) {
             if (join->entries == 1) continue;
             if (!join->edge || join->last_source != block + 1) {
                 join->last_source = block + 1;
+                fn->cfg = NULL;
                 join->edge = function_add_block(fn);
                 builder_begin_block(&b, join->edge);
                 build_jump(&b, to, NULL, 0);

@@ -33,16 +33,6 @@ ListId function_add_list(Function *fn, const uint32_t *items, uint32_t count) {
     return list;
 }
 
-List block_successors(const Function *fn, BlockId block) {
-    const Node *end = block_end(fn, block);
-    switch (end->op) {
-    case OP_JUMP: return (List){&end->args[2], 1};
-    case OP_BRANCH: return (List){&end->args[1], 2};
-    case OP_JUMP_TABLE: return list_at(fn, end->args[2]);
-    default: return list_at(fn, EMPTY_LIST);
-    }
-}
-
 _Noreturn void function_fail(const Function *fn, ErrorKind kind, const char *format, ...) {
     char cause[ERROR_MESSAGE_SIZE];
     va_list arguments;

@@ -55,6 +55,7 @@ typedef struct Function {
     const char *cpu, *features; // "target-cpu" and "target-features", or null
     uint32_t outgoing_bytes;    // once legalized: the stack that its calls need for arguments
     uint32_t guard_slot;        // once legalized, with FUNCTION_PROTECTS_STACK: the slot that must lie above all others
+    const struct Cfg *cfg;      // null, unless an analysis of its control flow still holds
     ARRAY(Node) nodes;
     ARRAY(Block) blocks;
     IndexArray lists; // each list is its length, then its items
@@ -95,7 +96,15 @@ static inline const Node *block_end(const Function *fn, BlockId block) {
 }
 
 // A jump table may name a block many times.
-List block_successors(const Function *fn, BlockId block);
+static inline List block_successors(const Function *fn, BlockId block) {
+    const Node *end = block_end(fn, block);
+    switch (end->op) {
+    case OP_JUMP: return (List){&end->args[2], 1};
+    case OP_BRANCH: return (List){&end->args[1], 2};
+    case OP_JUMP_TABLE: return list_at(fn, end->args[2]);
+    default: return list_at(fn, EMPTY_LIST);
+    }
+}
 
 // Whether the node must stay although nothing uses it.
 static inline bool node_has_effect(const Node *node) {

@@ -12,17 +12,38 @@ void rewriter_init(Rewriter *r, const Function *old, const Target *target, Arena
     fn->outgoing_bytes = old->outgoing_bytes;
     ARRAY_RESERVE(arena, fn->nodes, (size_t)old->nodes.count + old->nodes.count / 2 + SPARE_NODES);
     ARRAY_RESERVE(arena, fn->blocks, old->blocks.count);
-    while (fn->blocks.count < old->blocks.count) function_add_block(fn);
+    for (; fn->blocks.count < old->blocks.count; fn->blocks.count++)
+        fn->blocks.items[fn->blocks.count] = (Block){NO_REF, NO_REF};
     for (uint32_t i = 0; i < old->slots.count; i++) ARRAY_PUSH(arena, fn->slots, old->slots.items[i]);
 
     builder_init(&r->builder, fn, true);
     r->builder.target = target;
     r->builder.transform = transform;
-    ARRAY_RESERVE(arena, r->builder.expected_uses, fn->nodes.capacity);
+    r->builder.expected_uses =
+        (IndexArray){ARENA_ZEROED(arena, uint32_t, old->nodes.count), old->nodes.count, old->nodes.count};
     r->old = old;
     r->cfg = cfg_analyze(old, arena);
     r->uses = count_uses(old, &r->cfg, arena);
     r->values = ARENA_ZEROED(arena, Ref, old->nodes.count);
+}
+
+static bool has_same_successors(const Function *old, const Function *fn, BlockId block) {
+    if (fn->blocks.items[block].last == NO_REF) return false;
+    const List before = block_successors(old, block), after = block_successors(fn, block);
+    if (before.count != after.count) return false;
+    const bool is_turned_round = before.count == 2 && before.items[0] != after.items[0];
+    for (uint32_t i = 0; i < before.count; i++)
+        if (before.items[i] != after.items[i ^ is_turned_round]) return false;
+    return true;
+}
+
+Function *rewriter_finish(const Rewriter *r) {
+    Function *fn = r->builder.fn;
+    if (fn->blocks.count != r->old->blocks.count) return fn;
+    for (uint32_t rank = 0; rank < r->cfg.count; rank++)
+        if (!has_same_successors(r->old, fn, r->cfg.order[rank])) return fn;
+    fn->cfg = arena_copy(fn->arena, &r->cfg, sizeof r->cfg);
+    return fn;
 }
 
 static ListId copy_list(const Rewriter *r, ListId old) {
@@ -43,13 +64,14 @@ Node rewriter_translate(Rewriter *r, const Node *old) {
 
 void rewriter_define(Rewriter *r, Ref old, Ref value) {
     r->values[old] = value;
+    if (!r->uses[old]) return;
     IndexArray *expected = &r->builder.expected_uses;
     const bool is_new = value >= expected->count || !expected->items[value];
     while (expected->count <= value) ARRAY_PUSH(r->builder.fn->arena, *expected, 0);
     // A node that folds to its operand takes the place of one of that operand's uses.
     const Node *node = node_at(r->old, old);
     const bool replaces_use = !is_new && op_operand_count((Op)node->op) && r->values[node->args[0]] == value;
-    expected->items[value] += r->uses[old] - (replaces_use && r->uses[old]);
+    expected->items[value] += r->uses[old] - replaces_use;
 }
 
 List rewriter_phis(const Rewriter *r, BlockId block) {

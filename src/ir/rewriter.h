@@ -15,6 +15,9 @@ typedef struct Rewriter {
 
 void rewriter_init(Rewriter *r, const Function *old, const Target *target, Arena *arena, Transform *transform);
 
+// Gives the new function, which inherits the old one's analysis if it has the same edges.
+Function *rewriter_finish(const Rewriter *r);
+
 static inline bool rewriter_needs(const Rewriter *r, Ref old) {
     const Node *node = node_at(r->old, old);
     return r->uses[old] ? !op_has((Op)node->op, FLOATS_FREE) : node_has_effect(node);

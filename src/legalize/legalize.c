@@ -260,5 +260,5 @@ Function *legalize_function(const Function *fn, const Target *target, Arena *are
         if (rank) legalize_phis(&l.rewriter, l.rewriter.cfg.order[rank]);
         legalize_block(&l, l.rewriter.cfg.order[rank]);
     }
-    return l.rewriter.builder.fn;
+    return rewriter_finish(&l.rewriter);
 }

@@ -71,7 +71,7 @@ static void put_in_order(Selector *s, InstArray *insts, uint32_t first_constant)
         group->constants = i + 1;
         total += constants[i].insts.count;
     }
-    ARRAY_RESERVE(s->mf->arena, *insts, total);
+    *insts = (InstArray){ARENA_NEW(s->mf->arena, MachineInst, total), 0, total};
     for (uint32_t i = state->groups.count, end = s->insts.count; i--; end = state->groups.items[i].start) {
         const Group group = state->groups.items[i];
         for (uint32_t link = group.constants; link; link = constants[link - 1].next)
@@ -123,6 +123,10 @@ static bool is_cold(const Selector *s, BlockId id) {
     return !leaves_loop && id == fork->args[fork->aux == BRANCH_LIKELY ? 2 : 1];
 }
 
+static IndexArray room_for(const MachineFunction *mf, uint32_t count) {
+    return (IndexArray){ARENA_NEW(mf->arena, uint32_t, count), 0, count};
+}
+
 static void add_machine_block(Selector *s, BlockId id) {
     MachineFunction *mf = s->mf;
     const CfgBlock *shape = &s->state->cfg.blocks[id];
@@ -131,14 +135,15 @@ static void add_machine_block(Selector *s, BlockId id) {
     block->outer_loop = machine_block_of(s, shape->outer_loop);
     block->loop_depth = shape->loop_depth;
     block->is_cold = is_cold(s, id);
+    block->predecessors = room_for(mf, shape->predecessors.count);
     for (uint32_t i = 0; i < shape->predecessors.count; i++) {
         const BlockId from = machine_block_of(s, shape->predecessors.items[i]);
         ARRAY_PUSH(mf->arena, block->predecessors, from);
         ARRAY_PUSH(mf->arena, mf->blocks.items[from].successors, shape->rank);
     }
     const Block nodes = s->fn->blocks.items[id];
-    for (Ref ref = nodes.first; ref <= nodes.last; ref++) {
-        if (op_of(s->fn, ref) != OP_PHI || !s->state->uses[ref]) continue;
+    for (Ref ref = nodes.first; op_of(s->fn, ref) == OP_PHI; ref++) {
+        if (!s->state->uses[ref]) continue;
         const Type type = type_of(s->fn, ref);
         s->state->registers[ref] = machine_new_vreg(mf, select_class(s, type), type);
         ARRAY_PUSH(mf->arena, block->parameters, s->state->registers[ref]);
@@ -189,6 +194,8 @@ MachineFunction *select_function(Function *fn, const Target *target, Arena *aren
     constants.target = target;
     Selector s = {fn,  target, create_machine_function(fn, target, arena, state.cfg.count), &constants, NO_REF,
                   {0}, &state};
+    for (uint32_t rank = 0; rank < state.cfg.count; rank++)
+        s.mf->blocks.items[rank].successors = room_for(s.mf, block_successors(fn, state.cfg.order[rank]).count);
     for (uint32_t rank = 0; rank < state.cfg.count; rank++) add_machine_block(&s, state.cfg.order[rank]);
     hoist_invariants(&s);
     for (uint32_t rank = state.cfg.count; rank--;) select_block(&s, state.cfg.order[rank]);

@@ -85,7 +85,7 @@ static Function *rewrite_function(const Function *fn, const Target *target, cons
     rewriter_init(&r, fn, target, arena, simplify_node);
     const LoopPlan loops = target->optimization ? plan_loops(&r) : (LoopPlan){NULL, NULL};
     for (uint32_t rank = 0; rank < r.cfg.count; rank++) rewrite_block(&r, &loops, is_sum, r.cfg.order[rank]);
-    return r.builder.fn;
+    return rewriter_finish(&r);
 }
 
 Function *simplify_function(const Function *fn, const Target *target, Arena *arena) {

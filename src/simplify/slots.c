@@ -27,7 +27,7 @@ typedef struct {
     ARRAY(Assignment) assignments;
 } Promotion;
 
-static void note_use(const Function *fn, Variable *variables, const Node *user, uint32_t operand, Ref used) {
+static inline void note_use(const Function *fn, Variable *variables, const Node *user, uint32_t operand, Ref used) {
     if (op_of(fn, used) != OP_SLOT) return;
     Variable *variable = &variables[arg_of(fn, used, 0)];
     const bool is_access =
@@ -175,5 +175,5 @@ Function *promote_slots(Function *fn, const Target *target, Arena *arena) {
             p.variables[ARRAY_LAST(p.assignments).slot].value = ARRAY_LAST(p.assignments).previous;
         rewrite_block(&p, walk[place]);
     }
-    return p.rewriter.builder.fn;
+    return rewriter_finish(&p.rewriter);
 }
