@@ -8,10 +8,10 @@ enum { WORD = 8, STACK_ALIGNMENT = 16, RED_ZONE_BYTES = 128, PAGE_BYTES = 4096 }
 
 typedef struct {
     uint64_t saved;
-    int32_t pushed_bytes;    // from the frame address down to the last saved register
-    int32_t reserved_bytes;  // by which the prologue then lowers the stack pointer
-    int32_t locals_offset;   // from the stack pointer after that; negative in the red zone
-    uint32_t realignment;    // or 0
+    int32_t pushed_bytes;     // from the frame address down to the last saved register
+    int32_t reserved_bytes;   // by which the prologue then lowers the stack pointer
+    int32_t locals_offset;    // from the stack pointer after that; negative in the red zone
+    uint32_t realignment;     // or 0
     bool moves_stack_pointer; // by an amount that is not known here
 } Layout;
 
@@ -196,7 +196,8 @@ static Layout lay_out(const MachineFunction *mf) {
 }
 
 void x86_finish(MachineFunction *mf) {
-    static const FrameHooks hooks = {prologue, epilogue, lower, .lowers_everything = true};
+    const FrameHooks hooks = {prologue, epilogue, lower,
+                              .lowers_everything = mf->target_notes & HAS_PSEUDO_INSTRUCTION};
     Layout layout = lay_out(mf);
     if (target_has(mf->target, X86_HAS_AVX)) x86_clear_upper_halves(mf);
     frame_finish(mf, &hooks, &layout);

@@ -109,8 +109,9 @@ static bool is_needless_clearing(const MachineInst *previous, const MachineInst 
            x86_row(previous->opcode)->slots[0].is_def && previous->operands[0].reg == reg;
 }
 
-// Walks backward, moving what it keeps to the end of the array.
-static void polish_block(MachineFunction *mf, InstArray *insts) {
+// Walks backward, moving what it keeps to the end of the array. Returns the traits that its instructions have.
+static uint32_t polish_block(MachineFunction *mf, InstArray *insts) {
+    uint32_t traits = 0;
     uint32_t kept = insts->count, conditions = 0; // those that later instructions read from the flags as they are here
     for (uint32_t i = insts->count; i-- > 0;) {
         MachineInst *inst = &insts->items[i];
@@ -127,11 +128,13 @@ static void polish_block(MachineFunction *mf, InstArray *insts) {
             conditions = 0;
         }
         conditions |= conditions_read(inst);
-        insts->items[--kept] = *inst;
+        traits |= traits_of(inst);
+        if (--kept != (uint32_t)(inst - insts->items)) insts->items[kept] = *inst;
     }
     insts->items += kept;
     insts->count -= kept;
     insts->capacity -= kept;
+    return traits;
 }
 
 // Whether the instruction keeps lanes of its result's register that nothing wants, and so waits for its last writer.
@@ -165,8 +168,6 @@ static void break_false_dependences(MachineFunction *mf, MachineBlock *block) {
 void x86_polish(MachineFunction *mf) {
     for (uint32_t rank = 0; rank < mf->layout.count; rank++) {
         MachineBlock *block = &mf->blocks.items[mf->layout.items[rank]];
-        if (!block->insts.count) continue;
-        polish_block(mf, &block->insts);
-        break_false_dependences(mf, block);
+        if (block->insts.count && polish_block(mf, &block->insts) & MERGES) break_false_dependences(mf, block);
     }
 }

@@ -76,15 +76,18 @@ void x86_clear_upper_halves(MachineFunction *mf) {
         InstArray *insts = &mf->blocks.items[mf->layout.items[rank]].insts;
         bool is_dirty = entries[mf->layout.items[rank]];
         InstArray out = {0};
-        ARRAY_RESERVE(mf->arena, out, insts->count + 1);
+        uint32_t copied = 0;
         for (uint32_t i = 0; i < insts->count; i++) {
             const MachineInst *inst = &insts->items[i];
             const bool returns_to_sse = inst->opcode == MI_RETURN && !caller_clears;
-            if (is_dirty && (returns_to_sse || (is_call(inst) && !passes_ymm(inst))))
+            if (is_dirty && (returns_to_sse || (is_call(inst) && !passes_ymm(inst)))) {
+                while (copied < i) ARRAY_PUSH(mf->arena, out, insts->items[copied++]);
                 machine_append(mf, &out, X86_VZEROUPPER, TYPE_I32, 0);
+            }
             is_dirty = is_dirty_after(mf, inst, is_dirty);
-            ARRAY_PUSH(mf->arena, out, *inst);
         }
+        if (!out.count) continue;
+        while (copied < insts->count) ARRAY_PUSH(mf->arena, out, insts->items[copied++]);
         *insts = out;
     }
 }

@@ -101,3 +101,13 @@ define void @atomics(ptr %p, ptr %q) {
   fence seq_cst
   ret void
 }
+
+declare void @take_aligned(ptr byval([32 x i8]) align 32)
+
+; CHECK-LABEL: aligned_argument:
+; CHECK: andq $-32, %rsp
+; CHECK: call take_aligned@PLT
+define void @aligned_argument(ptr %p) {
+  call void @take_aligned(ptr byval([32 x i8]) align 32 %p)
+  ret void
+}
