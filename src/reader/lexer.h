@@ -128,12 +128,8 @@ static inline uint64_t load_chars(const char *at) {
     return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(chars) : chars;
 }
 
-// Whether the text starts with this string of at most eight characters.
-static inline bool starts_with(const char *at, const char *string) {
-    char padded[sizeof(uint64_t)] = {0};
-    memcpy(padded, string, strlen(string));
-    return (load_chars(at) & low_mask(8 * strlen(string))) == load_chars(padded);
-}
+// The string must be no longer than SOURCE_PADDING.
+static inline bool starts_with(const char *at, const char *string) { return !memcmp(at, string, strlen(string)); }
 
 // Reads one to seven digits at once, and returns how many; 0 if there are none or more.
 static inline uint32_t read_short_number(const char *at, uint32_t *number) {
@@ -160,7 +156,7 @@ static inline bool lex_take_text(Lexer *lex, const char *word) {
     return true;
 }
 
-// Takes this text of at most eight characters, blanks and all.
+// Takes this text, blanks and all.
 static inline bool lex_take_exactly(Lexer *lex, const char *text) {
     if (!starts_with(lex->at, text)) return false;
     lex_move_to(lex, lex->at + strlen(text));

@@ -106,8 +106,9 @@ LlvmValue llvm_alloca(Lowering *l, LlvmType type, LlvmValue count, uint32_t alig
     }
     uint64_t bytes = 0;
     const uint64_t elements = has_count ? const_lane(b->fn, count.ref, 0) : 1;
-    if (__builtin_mul_overflow(layout.size, elements, &bytes) || bytes > MAX_FRAME_BYTES ||
-        (l->state.frame_bytes += bytes + alignment) > MAX_FRAME_BYTES)
+    if (__builtin_mul_overflow(layout.size, elements, &bytes) || bytes > MAX_FRAME_BYTES) bytes = MAX_FRAME_BYTES;
+    l->state.frame_bytes += bytes + alignment;
+    if (l->state.frame_bytes > MAX_FRAME_BYTES)
         lowering_fail(l, ERROR_LIMIT, "the function's stack frame is past the limit of 1 GiB");
     const bool is_array = elements != 1 || (is_composite(type) && composite_of(&l->types, type)->holds_array);
     l->state.has_stack_buffers |= is_array && bytes >= SMALLEST_PROTECTED_BUFFER;

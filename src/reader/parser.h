@@ -143,7 +143,7 @@ static inline void define_local(Parser *p, uint32_t index, LlvmValue value, Posi
 }
 
 // Begins the block that the local names. The entry block is open already.
-void define_block(Parser *p, uint32_t local, bool is_entry);
+void define_block(Parser *p, uint32_t index, bool is_entry);
 void check_locals_are_defined(Parser *p);
 
 // parse_attributes.c

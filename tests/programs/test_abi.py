@@ -7,7 +7,7 @@ import unittest
 
 from programs.harness import BROAD, IS_THOROUGH, ProgramTest, count_from
 from programs.signatures import generate
-from support import Target, clang_ir, execute, link, llc_object, riffle_object, scratch
+from support import Target, attempt, clang_ir, emulator, execute, link, llc_object, riffle_object, scratch
 
 FUNCTIONS = 16
 
@@ -25,10 +25,11 @@ def check(case: tuple[int, Target]) -> None:
         # clang does not always agree with itself, so its own run is the standard.
         expected = execute(target, link(target, theirs, work / "llvm"))
         for name, objects in (("calls", [ours[0], theirs[1]]), ("is called", [theirs[0], ours[1]])):
-            output = execute(target, link(target, objects, work / "mixed"))
-            wrong = [line for line in output.splitlines()[:-1] if line not in expected]
-            if wrong or not output.endswith(" failures\n"):
-                raise AssertionError(f"{target.name}, seed {seed}, where riffle's code {name}: {wrong[:5] or output}")
+            result = attempt(*emulator(target), link(target, objects, work / "mixed"))
+            wrong = [line for line in result.stdout.splitlines()[:-1] if line not in expected]
+            if wrong or result.returncode or not result.stdout.endswith(" failures\n"):
+                raise AssertionError(f"{target.name}, seed {seed}, where riffle's code {name}: "
+                                     f"status {result.returncode}, {wrong[:5]}")
 
 
 class Abi(ProgramTest):
