@@ -37,6 +37,7 @@ class Sample(NamedTuple):
 
 def compile_time(programs: list[str]) -> Iterator[Sample]:
     for target in (HOST, AARCH64):
+        times = []
         for name in programs:
             source = program_ir(name, target)
             ours, optimizing, quick = (compile_cost(compiler, target, source).seconds for compiler in COMPILERS)
@@ -44,6 +45,10 @@ def compile_time(programs: list[str]) -> Iterator[Sample]:
             yield Sample(f"compile speed over llc -O0, {target.name}", name, quick / ours)
             yield Sample(f"microseconds per IR instruction, {target.name}", name,
                          ours * 1e6 / instruction_count(source))
+            times.append((ours, optimizing, quick))
+        ours, optimizing, quick = map(sum, zip(*times))
+        yield Sample(f"total compile speed over llc -O2, {target.name}", "all", optimizing / ours)
+        yield Sample(f"total compile speed over llc -O0, {target.name}", "all", quick / ours)
 
 
 def run_time(programs: list[str]) -> Iterator[Sample]:

@@ -15,6 +15,8 @@ WORK = BUILD / "bench"
 HOST = ALL_TARGETS["avx2"]
 COMPILERS = {"riffle": [str(RIFFLE), "-O2"], "llc -O2": ["llc-22", "-O2"], "llc -O0": ["llc-22", "-O0"]}
 
+CLOCK_RESOLUTION = 1e-5
+
 # llvm-mca has a model of each of these CPUs.
 MODELLED = [replace(ALL_TARGETS["aarch64"], name="neoverse-n1", cpu="neoverse-n1"),
             replace(ALL_TARGETS["armv7"], name="cortex-a57", cpu="cortex-a57"), ALL_TARGETS["pwr9"]]
@@ -54,7 +56,7 @@ def compile_cost(compiler: str, target: Target, source: Path, seconds: float = 0
         start_up, whole = (Cost(*map(float, run(timer("time_command"),
                                                 *compile_command(compiler, target, path, "/dev/null")).split()))
                            for path in (empty, source))
-        costs.append(Cost(whole.seconds - start_up.seconds, whole.memory))
+        costs.append(Cost(max(whole.seconds - start_up.seconds, CLOCK_RESOLUTION), whole.memory))
     return Cost(statistics.median(cost.seconds for cost in costs), statistics.median(cost.memory for cost in costs))
 
 
