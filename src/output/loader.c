@@ -7,6 +7,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+// A caller built with UBSan reads the bytes before a function that it calls.
+enum { BYTES_BEFORE_CODE = 16 };
+
 typedef struct {
     Object *object;
     SymbolFinder *find;
@@ -136,7 +139,7 @@ const uint64_t *load_object(Object *object, SymbolFinder *find, const void *find
     make_got(&l);
     l.addresses = ARENA_ZEROED(arena, uint64_t, object->sections.count);
     const uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
-    const size_t read_only_size = max_u32((uint32_t)place_sections(&l, 0, 0, page), (uint32_t)page);
+    const size_t read_only_size = (size_t)place_sections(&l, 0, BYTES_BEFORE_CODE, page);
     const size_t size = (size_t)place_sections(&l, SHF_WRITE, read_only_size, page);
 
     void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -4,6 +4,8 @@ import unittest
 
 from support import PLATFORMS, RIFFLE, ROOT, attempt, run
 
+MODES: list[list[str]] = [[], ["--interpret"]]
+
 FUNCTIONS = """
 target triple = "aarch64-linux-gnu"
 define <4 x i32> @add(<4 x i32> %a, <4 x i32> %b) {
@@ -55,7 +57,7 @@ define i32 @main() {
 
 class Run(unittest.TestCase):
     def assert_prints(self, expected: str, *arguments: str) -> None:
-        for mode in ([], ["--interpret"]):
+        for mode in MODES:
             self.assertEqual(run(RIFFLE, "run", "-verify", *mode, "-", "--call", *arguments, stdin=FUNCTIONS), expected)
 
     def assert_refused(self, message: str, *arguments: str, stdin: str = FUNCTIONS) -> None:
@@ -71,7 +73,7 @@ class Run(unittest.TestCase):
         self.assert_prints("-4611686018427387904\n", "divide", "-9223372036854775808", "2")
 
     def test_main_gets_its_arguments(self) -> None:
-        for mode in ([], ["--interpret"]):
+        for mode in MODES:
             result = attempt(RIFFLE, "run", *mode, "-", "--", "-x", "y", stdin=FUNCTIONS)
             self.assertEqual(result.returncode, ord("-") + 3)
 
