@@ -24,11 +24,14 @@ static uint32_t place_in_memory(CallLayout *layout, PlacedParts *parts, uint32_t
     return offset + (uint32_t)align_up(bytes, WORD);
 }
 
-// The halves of an i128 go in registers only if both do.
-static bool fits_registers(const AbiPart *part, RegBank bank, uint32_t used, bool previous_is_in_memory) {
+// The halves of an i128 go in registers only if both do. As in LLVM, a variadic function takes no 256-bit
+// vector in a register, not even a named one.
+static bool fits_registers(const CallLayout *layout, const AbiPart *part, bool previous_is_in_memory) {
+    const RegBank bank = bank_of(part->type);
+    const uint32_t used = layout->registers_used[bank];
     if (part->param->flags & PARAM_BY_VALUE) return false;
     if (bank == BANK_VECTOR)
-        return used < VECTOR_ARGUMENTS && !(x86_is_wide(part->type) && part->param->flags & PARAM_VARIADIC);
+        return used < VECTOR_ARGUMENTS && !(x86_is_wide(part->type) && layout->signature->is_variadic);
     if (part->count != 2) return used < INTEGER_ARGUMENTS;
     return part->index == 0 ? used + 2 <= INTEGER_ARGUMENTS : !previous_is_in_memory;
 }
@@ -42,7 +45,7 @@ static uint32_t place_params(CallLayout *layout) {
         const RegBank bank = bank_of(part->type);
         uint32_t *used = &layout->registers_used[bank];
         if (part->param->flags & PARAM_STRUCT_RETURN) layout->struct_return_register = RAX;
-        is_in_memory = !fits_registers(part, bank, *used, is_in_memory);
+        is_in_memory = !fits_registers(layout, part, is_in_memory);
         if (is_in_memory) {
             offset = place_in_memory(layout, params, i, offset);
             continue;

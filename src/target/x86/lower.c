@@ -3,6 +3,7 @@
 
 #include "ir/known_bits.h"
 #include "legalize/parts.h"
+#include "target/x86/gathers.h"
 #include "target/x86/x86.h"
 
 #define HAS(name) target_has(target, X86_HAS_##name)
@@ -12,7 +13,9 @@
 
 enum { MOST_LANES = 32 };
 
-static bool is_positive(const Function *fn, Ref x) { return known_unsigned_within(fn, x, lane_bits(type_of(fn, x)) - 1); }
+static bool is_positive(const Function *fn, Ref x) {
+    return known_unsigned_within(fn, x, lane_bits(type_of(fn, x)) - 1);
+}
 
 static bool is_number(const Function *fn, Ref x) {
     if (op_of(fn, x) != OP_CONST) return false;
@@ -101,7 +104,8 @@ static Ref build_in_halves(Builder *b, const Node *node) {
     if (lane_bits(type) == 8 && !inserts_well) {
         for (uint32_t i = 0; i < lanes; i += 2) {
             const Ref low = build_with_const(b, OP_AND, scalars[i], 0xFF);
-            scalars[i / 2] = i + 1 < lanes ? build_binary(b, OP_OR, low, build_with_const(b, OP_SHL, scalars[i + 1], 8)) : low;
+            scalars[i / 2] =
+                i + 1 < lanes ? build_binary(b, OP_OR, low, build_with_const(b, OP_SHL, scalars[i + 1], 8)) : low;
         }
         return as_type(b, build_vector(b, vector_of_bytes(TYPE_I16, lanes), scalars), type);
     }
@@ -137,7 +141,8 @@ static Ref clear_lane(Builder *b, Ref x, uint64_t lane) {
 static bool is_still_loadable(const Builder *b, Ref load) {
     enum { REACH = 32 };
     const Function *fn = b->fn;
-    if (op_of(fn, load) != OP_LOAD || load < fn->blocks.items[b->block].first || fn->nodes.count - load > REACH) return false;
+    if (op_of(fn, load) != OP_LOAD || load < fn->blocks.items[b->block].first || fn->nodes.count - load > REACH)
+        return false;
     for (Ref ref = load; ref < fn->nodes.count; ref++)
         if (node_has_effect(node_at(fn, ref))) return false;
     return true;
@@ -147,14 +152,16 @@ static bool is_still_loadable(const Builder *b, Ref load) {
 static Ref extend_by_register(Builder *b, const Node *node) {
     const Ref x = node->args[0];
     const Type source = type_of(b->fn, x);
-    if (!type_is_legal(b->target, source) || lane_kind(node->type) < LANE_I16 || !is_power_of_two(lane_count(source))) return NO_REF;
+    if (!type_is_legal(b->target, source) || lane_kind(node->type) < LANE_I16 || !is_power_of_two(lane_count(source)))
+        return NO_REF;
     const uint32_t lanes = b->target->vector_bytes / lane_bytes(node->type), count = lane_count(source) / lanes;
     const bool reloads = is_still_loadable(b, x) && builder_is_single_use(b, x) && lanes * lane_bytes(source) >= 4;
     if (!reloads && lane_bits(node->type) == 2 * lane_bits(source)) return NO_REF;
     Ref registers[MOST_LANES];
     for (uint32_t i = 0; i < count; i++) {
         const Node whole = *node_at(b->fn, x);
-        const Ref part = reloads ? build_load(b, vector_type(source, lanes), whole.args[0], i * lanes * lane_bytes(source), whole.aux)
+        const Ref part = reloads ? build_load(b, vector_type(source, lanes), whole.args[0],
+                                              i * lanes * lane_bytes(source), whole.aux)
                                  : build_slice(b, x, i * lanes, lanes);
         registers[i] = build_cast(b, (Op)node->op, vector_type(node->type, lanes), part);
     }

@@ -1,5 +1,6 @@
 // The helpers of vector.rules.
 #include "target/x86/emit.h"
+#include "target/x86/gathers.h"
 #include "target/x86/lanes.h"
 
 static Type root_type(const Selector *s) { return type_of(s->fn, s->root); }
@@ -53,38 +54,7 @@ static Arg whole_register(Selector *s, Arg result) {
     return result;
 }
 
-// Splits a vector of addresses into a scalar base, if there is one, and scaled indices.
-static AddressParts gathered_parts(const Function *fn, Ref addresses) {
-    AddressParts parts = {.index = addresses};
-    for (uint32_t side = 0; side < 2 && op_of(fn, addresses) == OP_ADD; side++)
-        if (op_of(fn, arg_of(fn, addresses, side)) == OP_SPLAT)
-            parts = (AddressParts){arg_of(fn, arg_of(fn, addresses, side), 0), arg_of(fn, addresses, 1 - side), 0, 0};
-    for (uint32_t scale = 1; scale <= 3 && op_of(fn, parts.index) == OP_SHL; scale++)
-        if (is_const_equal(fn, arg_of(fn, parts.index, 1), scale))
-            return (AddressParts){parts.base, arg_of(fn, parts.index, 0), scale, 0};
-    return parts;
-}
-
-static Arg gather_lanes(Selector *s, Ref addresses, Arg mask, Ref others) {
-    const Function *fn = s->fn;
-    const Type type = root_type(s);
-    const AddressParts parts = gathered_parts(fn, addresses);
-    const bool has_dword_indices = op_of(fn, parts.index) == OP_SEXT && is_whole(type) &&
-                                   lane_bits(type_of(fn, arg_of(fn, parts.index, 0))) == 32;
-    X86Address address = {.place = {.kind = PLACE_REGISTER, .scale = (uint8_t)parts.scale, .has_index = true}};
-    address.index = select_register(s, arg_value(has_dword_indices ? arg_of(fn, parts.index, 0) : parts.index));
-    if (parts.base != NO_REF) address.base = select_register(s, arg_value(parts.base));
-    if (parts.base == NO_REF) address.place.mode = ADDRESS_NO_BASE;
-    static const uint16_t opcodes[2][2] = {{X86_GATHER_QD, X86_GATHER_D}, {X86_GATHER_Q, X86_GATHER_DQ}};
-    const Type widest = has_dword_indices ? type : vector_of_bytes(type, 8 * lane_count(type));
-    const Arg start = op_of(fn, others) == OP_UNDEF ? arg_imm(0) : arg_value(others);
-    const Arg result = x86_emit_at(s, opcodes[lane_bits(type) == 64][has_dword_indices], widest, X86_ARGS(start, mask), address);
-    MachineInst *inst = &ARRAY_LAST(s->insts);
-    inst->operands[0].flags |= OPERAND_EARLY;
-    inst->operands[1].flags |= OPERAND_EARLY;
-    inst->operands[inst->operand_count - 1].reg_class = X86_CLASS_XMM;
-    return result;
-}
+static Arg gather_over_zeros(Selector *s, Arg mask) { return x86_select_dword_gather(s, s->root, mask, NO_REF); }
 
 static Arg sign_mask(Selector *s, bool is_inverted) {
     const uint64_t sign = UINT64_C(1) << (lane_bits(root_type(s)) - 1);

@@ -125,6 +125,20 @@ define <4 x i32> @gather(<4 x i32> %kept, ptr %p, <4 x i32> %indices, <4 x i32> 
   ret <4 x i32> %r
 }
 
+; CHECK-LABEL: wide_gather:
+; AVX2: vgatherdps %ymm2, (%rdi,%ymm1,2), %ymm0
+; AVX2-NEXT: ret
+define <8 x float> @wide_gather(<8 x float> %kept, ptr %p, <8 x i32> %indices, <8 x float> %mask) {
+  %r = call <8 x float> @llvm.x86.avx2.gather.d.ps.256(<8 x float> %kept, ptr %p, <8 x i32> %indices, <8 x float> %mask, i8 2)
+  ret <8 x float> %r
+}
+
+; CHECK-LABEL: variadic_ymm:
+; VEX: vmovups {{[0-9]+}}(%rsp), %ymm0
+define <8 x float> @variadic_ymm(<8 x float> %a, ...) {
+  ret <8 x float> %a
+}
+
 ; CHECK-LABEL: constant_in_loop:
 ; CHECK: movdqu .LCP
 ; CHECK: .LBB
@@ -150,4 +164,5 @@ declare <4 x float> @llvm.fmuladd.v4f32(<4 x float>, <4 x float>, <4 x float>)
 declare <4 x i32> @llvm.aarch64.neon.srshl.v4i32(<4 x i32>, <4 x i32>)
 declare <8 x i8> @llvm.aarch64.neon.sqshrun.v8i8(<8 x i16>, i32)
 declare i32 @llvm.x86.sse41.ptestz(<2 x i64>, <2 x i64>)
+declare <8 x float> @llvm.x86.avx2.gather.d.ps.256(<8 x float>, ptr, <8 x i32>, <8 x float>, i8)
 declare <4 x i32> @llvm.x86.avx2.gather.d.d(<4 x i32>, ptr, <4 x i32>, <4 x i32>, i8)
