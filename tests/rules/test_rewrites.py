@@ -26,7 +26,8 @@ class Rewrites(unittest.TestCase):
         for path, (status, output) in zip(files, in_parallel(check, files)):
             lines += output.splitlines()
             with self.subTest(path.name):
-                self.assertEqual(status, 0, "\n".join(line for line in output.splitlines() if not line.endswith("agrees")))
+                faults = [line for line in output.splitlines() if not line.endswith(("agrees", "not reached"))]
+                self.assertEqual(status, 0, "\n".join(faults))
         agreed = sum(line.endswith(": agrees") for line in lines)
         unreached = [line for line in lines if line.endswith(": not reached")]
         if THOROUGH:

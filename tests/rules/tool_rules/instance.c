@@ -211,6 +211,9 @@ static Ref build_operation(Instance *in, const Term *term, Type type) {
         if (i == 0) first = type_of(in->b->fn, node.args[0]);
     }
     if (!has_documented_types(term->op, first, type)) return NO_REF;
+    if ((term->op == OP_REDUCE || term->op == OP_PAIRWISE) &&
+        op_has((Op)node.aux, is_float(type) ? ON_INTS : ON_FLOATS))
+        return NO_REF;
     if (term->op == OP_SHUFFLE) node.args[2] = alternate_mask(in, term, &node);
     if (term->op == OP_SLICE || term->op == OP_SPLAT_LANE) node.args[1] = one_in(in, 2) ? 0 : lane_count(first) / 2;
     if (term->op == OP_BUILD) {
