@@ -25,7 +25,8 @@ static bool prepare_bit_test(Selector *s, Ref value, uint32_t condition, PowerTe
     }
     const uint64_t mask = const_bits(node_at(s->fn, node.args[1]));
     const bool is_low = mask <= 0xFFFF;
-    *test = test_of(is_low ? PPC_ANDI : PPC_ANDIS, TYPE_I64, x, arg_imm((int64_t)(is_low ? mask : mask >> 16)), condition);
+    *test =
+        test_of(is_low ? PPC_ANDI : PPC_ANDIS, TYPE_I64, x, arg_imm((int64_t)(is_low ? mask : mask >> 16)), condition);
     return is_low || !(mask & ~UINT64_C(0xFFFF0000));
 }
 
@@ -49,8 +50,10 @@ static PowerTest prepare_integer_test(Selector *s, const Node *compare) {
 static PowerTest prepare_float_test(Selector *s, const Node *compare) {
     static const uint8_t outcome_bits[] = {PPC_EQUAL, PPC_GREATER, PPC_LESS, PPC_UNORDERED};
     const bool is_inverted = count_ones(compare->aux) > 2;
-    const uint32_t outcomes = is_inverted ? fcmp_negated(compare->aux) : compare->aux, inversion = is_inverted ? PPC_NOT : 0;
-    if (!outcomes) return test_of(PPC_CMPI, TYPE_I64, power_constant(s, TYPE_I64, 1), arg_imm(0), PPC_EQUAL | inversion);
+    const uint32_t outcomes = is_inverted ? fcmp_negated(compare->aux) : compare->aux,
+                   inversion = is_inverted ? PPC_NOT : 0;
+    if (!outcomes)
+        return test_of(PPC_CMPI, TYPE_I64, power_constant(s, TYPE_I64, 1), arg_imm(0), PPC_EQUAL | inversion);
     const uint32_t first = outcome_bits[trailing_zeros(outcomes)], last = outcome_bits[floor_log2(outcomes)];
     PowerTest test = test_of(PPC_FCMPU, TYPE_F64, arg_value(compare->args[0]), arg_value(compare->args[1]),
                              min_u32(first, last) | inversion);
@@ -60,7 +63,7 @@ static PowerTest prepare_float_test(Selector *s, const Node *compare) {
 
 // A vector compare as one instruction: `opcode` on x and y, inverted or not.
 typedef struct {
-    PowerOpcode opcode, test_opcode;
+    uint16_t opcode, test_opcode;
     Ref x, y;
     bool is_inverted;
 } LaneCompare;
@@ -75,8 +78,9 @@ static bool as_lane_compare(const Selector *s, const Node *node, LaneCompare *co
             *compare = (LaneCompare){PPC_VCMPEQU, PPC_VCMPEQU_TEST, x, y, predicate & 1};
         else {
             const bool is_less = icmp_as_signed(predicate) < ICMP_SGT, is_signed = icmp_is_signed(predicate);
-            *compare = (LaneCompare){is_signed ? PPC_VCMPGTS : PPC_VCMPGTU, is_signed ? PPC_VCMPGTS_TEST : PPC_VCMPGTU_TEST,
-                                     is_less ? y : x, is_less ? x : y, predicate & 1};
+            *compare =
+                (LaneCompare){is_signed ? PPC_VCMPGTS : PPC_VCMPGTU, is_signed ? PPC_VCMPGTS_TEST : PPC_VCMPGTU_TEST,
+                              is_less ? y : x, is_less ? x : y, predicate & 1};
         }
         return true;
     }
@@ -157,7 +161,8 @@ static PowerTest prepare_test(Selector *s, Ref condition) {
 }
 
 static void emit_bit_logic(Selector *s, PowerOpcode opcode, uint32_t result, uint32_t x, uint32_t y) {
-    POWER_EMIT(s, opcode, TYPE_I64, arg_imm(result & PPC_BIT_MASK), arg_imm(x & PPC_BIT_MASK), arg_imm(y & PPC_BIT_MASK));
+    POWER_EMIT(s, opcode, TYPE_I64, arg_imm(result & PPC_BIT_MASK), arg_imm(x & PPC_BIT_MASK),
+               arg_imm(y & PPC_BIT_MASK));
 }
 
 static uint32_t emit_compare(Selector *s, const PowerTest *test, uint32_t further_flags) {
