@@ -91,7 +91,8 @@ static bool would_cost_copy(const Scheduler *s, uint32_t index) {
 }
 
 static void run(Scheduler *s, const MachineInst *inst, Pressure *live, Pressure *peak) {
-    for (const Operand *o = inst->operands + inst->operand_count; o-- > inst->operands;) {
+    for (uint32_t i = inst->operand_count; i-- > 0;) {
+        const Operand *o = &inst->operands[i];
         Usage *usage = &s->usage[o->vreg];
         uint32_t *count = &live->banks[usage->bank];
         if (o->flags & OPERAND_DEF) {
