@@ -5,7 +5,7 @@
 
 #include "target/armv7/expand.h"
 
-enum { CALLEE_SAVED_CORE = 0xFF0, ARGUMENT_ROOM = 16 };
+enum { CALLEE_SAVED_CORE = 0xFF0, ARGUMENT_ROOM = 16, PAGE_BYTES = 4096 };
 
 typedef struct {
     uint32_t room, core_registers, first_double, double_count;
@@ -22,6 +22,12 @@ static bool needs_argument_room(const Function *fn) {
 
 static bool allocates_link(const MachineFunction *mf) { return reg_set_has(&mf->frame.written, ARM_LR); }
 
+// How far below the saved registers the frame may reach, if that has to be probed; else 0.
+static uint32_t probed_bytes(const MachineFunction *mf) {
+    const uint32_t reach = mf->fn->outgoing_bytes + mf->frame.locals_bytes + 2 * mf->frame.locals_alignment;
+    return mf->fn->flags & FUNCTION_PROBES_STACK && reach >= PAGE_BYTES ? reach : 0;
+}
+
 // `target_notes` is set if the code needs the link register as a scratch.
 static Layout lay_out(const MachineFunction *mf) {
     Layout l = {.room = needs_argument_room(mf->fn) ? ARGUMENT_ROOM : 0,
@@ -29,7 +35,7 @@ static Layout lay_out(const MachineFunction *mf) {
                 .outgoing = (uint32_t)align_up(mf->fn->outgoing_bytes,
                                                max_u32(mf->frame.locals_alignment, ARM_STACK_ALIGNMENT))};
     if (mf->frame.uses_frame_pointer) l.core_registers |= 1 << ARM_FP;
-    if (l.core_registers || mf->frame.has_calls || mf->target_notes || allocates_link(mf))
+    if (l.core_registers || mf->frame.has_calls || mf->target_notes || allocates_link(mf) || probed_bytes(mf))
         l.core_registers |= 1 << ARM_LR;
     const uint32_t unsaved = CALLEE_SAVED_CORE & ~l.core_registers;
     if (count_ones(l.core_registers) & 1) l.core_registers |= unsaved & -unsaved;
@@ -92,6 +98,19 @@ static bool needs_scratch(const MachineFunction *mf, const Layout *l) {
     return false;
 }
 
+// Touches a word in each page, from the top down. The link register has been saved.
+static void probe(Code code, uint32_t bytes) {
+    armv7_add_offset(code, ARM_IP, ARM_SP, -(int64_t)align_up(bytes, 4));
+    ARM_APPEND(code, ARM_MOV, TYPE_I32, 0, ARM_LR, ARM_SP);
+    const uint32_t start = code.insts->count;
+    armv7_add_offset(code, ARM_LR, ARM_LR, -PAGE_BYTES);
+    ARM_APPEND(code, ARM_CMP, TYPE_I32, 0, ARM_LR, ARM_IP);
+    ARM_APPEND(code, ARM_MOV, TYPE_I32, 0, ARM_LR, ARM_IP)->condition = ARM_LO;
+    ARM_APPEND(code, ARM_STR, TYPE_I32, 0, ARM_IP, ARM_LR)->place.kind = PLACE_REGISTER;
+    armv7_append(code, ARM_B, TYPE_VOID, -4 * (int64_t)(code.insts->count - start), NULL, 0)->condition = ARM_HI;
+    for (uint32_t i = start + 1; i < code.insts->count; i++) code.insts->items[i].flags |= ARM_INST_ATTACHED;
+}
+
 static void prologue(MachineFunction *mf, InstArray *out, void *layout) {
     const Layout *l = layout;
     const Code code = {mf, out};
@@ -100,6 +119,7 @@ static void prologue(MachineFunction *mf, InstArray *out, void *layout) {
     if (mf->frame.uses_frame_pointer)
         armv7_add_offset(code, ARM_FP, ARM_SP, l->below_frame_pointer - l->double_count * 8);
     if (l->double_count) armv7_append(code, ARM_VPUSH, TYPE_VOID, l->first_double | l->double_count << 8, NULL, 0);
+    if (probed_bytes(mf)) probe(code, probed_bytes(mf));
     armv7_add_offset(code, ARM_SP, ARM_SP, -(int64_t)l->adjustment);
     if (realigns(mf)) ARM_APPEND(code, ARM_BFC, TYPE_I32, floor_log2(mf->frame.locals_alignment) << 8, ARM_SP, ARM_SP);
 }
