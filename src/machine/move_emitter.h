@@ -4,11 +4,15 @@
 #include "machine/model.h"
 #include "shuffle/moves.h"
 
-struct MoveEmitter {
+typedef struct {
     Selector *s;
     Arg operands[MAX_SOURCES];
     bool is_float; // the shuffle's lanes are floats
     bool is_last;  // this move gives the shuffle's result
+} MoveEmitter;
+
+struct MoveEmission {
+    Arg (*emit)(MoveEmitter *e, const MoveUse *use);
 };
 
 // Emits an instruction of the target's table.

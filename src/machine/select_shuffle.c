@@ -180,7 +180,7 @@ static Arg emit_request(Selector *s, Ref ref, Request *request) {
         const PlanStep *step = &plan.steps.items[i];
         MoveEmitter emitter = {.s = s, .is_float = is_float(type), .is_last = PLAN_FIRST_STEP + i == plan.result};
         for (uint32_t k = 0; k < step->operand_count; k++) emitter.operands[k] = values[step->operands[k]];
-        values[PLAN_FIRST_STEP + i] = s->target->arch->moves->emit(&emitter, &step->use);
+        values[PLAN_FIRST_STEP + i] = s->target->arch->moves->emission->emit(&emitter, &step->use);
     }
     return values[plan.result];
 }

@@ -221,12 +221,13 @@ static void match_listed(Search *search, Options *options) {
 
 void match_one_move(Search *search) {
     const Goal *goal = &search->goal;
-    for (Options *options = search->narrowest; options <= search->widest; options++) match_listed(search, options);
+    for (Options *options = search->narrowest; options <= search->widest && goal->source_count <= 2; options++)
+        match_listed(search, options);
     const bool stays = goal->in_place == goal->sourced;
     if (stays && goal->source_count + (goal->zeros != 0) == 2)
         try_parting(search, goal->zeros ? goal->zeros : goal->from[goal->sources[1]], EFFORT_LEAF);
     FOR_EACH_OPTION(option, search, computed) {
-        if (option->move->cost >= search->limit) continue;
+        if (option->move->cost >= search->limit || option->operand_count < goal->source_count) continue;
         switch (option->move->shape) {
         case SHAPE_PICK:
             if (option->operand_count == 1)
@@ -268,7 +269,7 @@ static bool suits_lanes(const Search *search, const Option *option) {
 
 void end_with_separating_move(Search *search) {
     FOR_EACH_OPTION(option, search, listed) {
-        if (separates(&search->goal, option) && suits_lanes(search, option) && is_worth(search, 2))
+        if (suits_lanes(search, option) && separates(&search->goal, option) && is_worth(search, 2))
             try_listed(search, option, EFFORT_FULL);
     }
 }
@@ -292,6 +293,7 @@ void end_with_any_move(Search *search) {
     const Goal *goal = &search->goal;
     // Where blocks must be crossed, other strategies choose better first moves.
     if (goal->source_count > 2 || (goal->width == MASK_BYTES && goal->travel & search->planner->block_bytes)) return;
+    if (goal->width == MASK_BYTES && search->planner->depth > 1) return;
     const bool has_few_lanes = search->unit * 4 >= goal->width && goal->width <= search->planner->block_bytes;
     for (Effort effort = EFFORT_ONE_MOVE; effort <= EFFORT_FULL; effort++) {
         if (effort == EFFORT_FULL && (!has_few_lanes || !is_worth(search, 3))) break;
@@ -361,7 +363,7 @@ void end_with_pack(Search *search) {
 void end_with_join(Search *search) {
     const Goal *goal = &search->goal;
     const uint32_t block = search->planner->block_bytes;
-    if (goal->width <= block) return;
+    if (goal->width <= block || search->limit <= 3 * search->planner->cheapest + INSTRUCTION / 2) return;
     FOR_EACH_OPTION(option, search, listed) {
         const uint32_t shape = option->move->shape;
         if (option->granule != block || (shape != SHAPE_ZIP && shape != SHAPE_REPLACE_LOW)) continue;

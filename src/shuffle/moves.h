@@ -2,7 +2,7 @@
 // Lanes are numbered from the least significant on every target.
 #pragma once
 
-#include "machine/select.h"
+#include "ir/target.h"
 #include "shuffle/mask.h"
 
 // A move works on lanes of `unit` bytes, and does the same in each `span` bytes of its operands a and b.
@@ -93,7 +93,7 @@ typedef struct {
     ByteMask control; // for a shape with a constant operand: the result, with the operands as the sources
 } MoveUse;
 
-typedef struct MoveEmitter MoveEmitter;   // machine/move_emitter.h
+typedef struct MoveEmission MoveEmission; // machine/move_emitter.h
 typedef struct MoveSpelling MoveSpelling; // shuffle/spelling.h
 
 struct MoveSet {
@@ -104,9 +104,7 @@ struct MoveSet {
     // Whether the target has the move at this width. May change its cost and flags. Null if it has them all.
     bool (*adapt)(const Target *target, Move *move, uint32_t width);
 
-    // Emits the instructions of a move.
-    Arg (*emit)(MoveEmitter *e, const MoveUse *use);
-
+    const MoveEmission *emission;
     const MoveSpelling *spelling;
 };
 

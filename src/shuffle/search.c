@@ -3,7 +3,7 @@
 
 // As a shuffle's search uses up its steps, strategies drop out. In the end only those that completeness rests on
 // are left, and they stop at their first success.
-enum { GUESSING = 250, REFINING = 1500, ESSENTIAL = UINT16_MAX, MAX_DEPTH = 12 };
+enum { GUESSING = 250, REFINING = 1000, ESSENTIAL = UINT16_MAX, MAX_DEPTH = 12 };
 
 // From this cost on, a plan gives way only to a shorter one.
 enum { LONG_PLAN = 4 * INSTRUCTION - 4 };
@@ -52,7 +52,7 @@ static void run_strategies(Search *search) {
     ShufflePlanner *planner = search->planner;
     const uint32_t first_limit = search->limit;
     match_one_move(search);
-    if (search->limit <= 2 * planner->cheapest) return;
+    if (search->limit <= 2 * planner->cheapest + INSTRUCTION / 2) return;
     search->unit = goal_unit(&search->goal);
     planner->depth++;
     for (const Strategy *strategy = strategies; strategy < strategies + COUNT_OF(strategies); strategy++) {
@@ -87,7 +87,8 @@ static const Recipe *solve_fully(ShufflePlanner *planner, const ByteMask *mask, 
 
 static const Recipe *solve_unsatisfied(ShufflePlanner *planner, const ByteMask *mask, Effort effort, uint32_t limit) {
     if (effort == EFFORT_LEAF || limit <= planner->cheapest) return NULL;
-    if (effort == EFFORT_FULL) return solve_fully(planner, mask, limit);
+    if (effort == EFFORT_FULL && limit > 2 * planner->cheapest + INSTRUCTION / 2)
+        return solve_fully(planner, mask, limit);
     Search search;
     begin_search(&search, planner, mask, limit);
     match_one_move(&search);

@@ -78,6 +78,7 @@ static Arg emit_move(MoveEmitter *e, const MoveUse *use) {
     }
 }
 
+static const MoveEmission emission = {emit_move};
 extern const MoveSpelling neon_move_spelling;
 
-const MoveSet aarch64_moves = {moves, COUNT_OF(moves), Q, NULL, emit_move, &neon_move_spelling};
+const MoveSet aarch64_moves = {moves, COUNT_OF(moves), Q, NULL, &emission, &neon_move_spelling};

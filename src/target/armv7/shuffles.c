@@ -102,6 +102,7 @@ static Arg emit_move(MoveEmitter *e, const MoveUse *use) {
     }
 }
 
+static const MoveEmission emission = {emit_move};
 extern const MoveSpelling neon_move_spelling;
 
-const MoveSet armv7_moves = {moves, COUNT_OF(moves), D, NULL, emit_move, &neon_move_spelling};
+const MoveSet armv7_moves = {moves, COUNT_OF(moves), D, NULL, &emission, &neon_move_spelling};

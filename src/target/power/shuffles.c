@@ -103,6 +103,7 @@ static Arg emit_move(MoveEmitter *e, const MoveUse *use) {
     }
 }
 
+static const MoveEmission emission = {emit_move};
 extern const MoveSpelling power_move_spelling;
 
-const MoveSet power_moves = {moves, COUNT_OF(moves), V, adapt, emit_move, &power_move_spelling};
+const MoveSet power_moves = {moves, COUNT_OF(moves), V, adapt, &emission, &power_move_spelling};

@@ -173,6 +173,7 @@ static Arg emit(MoveEmitter *e, const MoveUse *use) {
     return emit_move(e, use, stays_float ? as_float(type) : type);
 }
 
+static const MoveEmission emission = {emit};
 extern const MoveSpelling x86_move_spelling;
 
-const MoveSet x86_moves = {moves, COUNT_OF(moves), XMM, adapt, emit, &x86_move_spelling};
+const MoveSet x86_moves = {moves, COUNT_OF(moves), XMM, adapt, &emission, &x86_move_spelling};
