@@ -68,9 +68,12 @@ _Noreturn void lex_fail_expected(const Lexer *lex, const char *expected) {
              (int)min_u32((uint32_t)(end - at), LONGEST_QUOTE), at);
 }
 
-static const char *find_char(const Lexer *lex, const char *at, char c) {
-    const char *found = memchr(at, c, (size_t)(lex->end - at));
-    return found ? found : lex->end;
+// As in LLVM, a carriage return alone ends a line too.
+static const char *end_of_line(const Lexer *lex, const char *at) {
+    for (;; at++) {
+        at += strcspn(at, "\r\n");
+        if (*at || at >= lex->end) return at;
+    }
 }
 
 static const char *end_of_block_comment(const Lexer *lex, const char *start) {
@@ -84,7 +87,7 @@ __attribute__((noinline)) static const char *skip_any_blanks(const Lexer *lex, c
         if (*at == ' ')
             at += trailing_zeros(load_chars(at) ^ IN_EACH_BYTE(' ')) / 8;
         else if (*at == ';')
-            at = find_char(lex, at, '\n');
+            at = end_of_line(lex, at);
         else if (*at != '/')
             at++;
         else if (at[1] == '*')
@@ -159,8 +162,8 @@ uint64_t lex_number(Lexer *lex) {
 }
 
 static const char *closing_quote(const Lexer *lex, const char *opening) {
-    const char *closing = find_char(lex, opening + 1, '"');
-    if (closing == lex->end)
+    const char *closing = memchr(opening + 1, '"', (size_t)(lex->end - opening - 1));
+    if (!closing)
         fail(lex->scratch->errors, ERROR_INVALID, (Position)(opening - lex->text), "this string is never closed");
     return closing;
 }
@@ -216,7 +219,7 @@ void lex_skip_group(Lexer *lex) {
             lex_move_to(lex, at + 1);
             return;
         case '"': at = closing_quote(lex, at); break;
-        case ';': at = find_char(lex, at, '\n'); break;
+        case ';': at = end_of_line(lex, at); break;
         case '\0':
             if (at >= lex->end) lex_fail(lex, ERROR_INVALID, "this '%c' is never closed", *lex->at);
             break;
@@ -227,7 +230,7 @@ void lex_skip_group(Lexer *lex) {
 
 // LLVM gives a record a line of its own, which ends with a reference to its location.
 void lex_skip_debug_record(Lexer *lex) {
-    const char *line_end = find_char(lex, lex->at, '\n'), *at = line_end - 1;
+    const char *line_end = end_of_line(lex, lex->at), *at = line_end - 1;
     if (*at == ')')
         while (is_digit(*--at)) {
         }
@@ -252,7 +255,7 @@ void lex_skip_metadata(Lexer *lex) {
     while (*end == '\\') end = end_of_name(end + 1);
     if (*end == '(') {
         // Debug information is most of a file that has it, and LLVM writes one node to a line.
-        const char *line_end = find_char(lex, end, '\n');
+        const char *line_end = end_of_line(lex, end);
         if (line_end[-1] == ')' && line_end[1] == '!' && is_digit(line_end[2])) {
             lex->at = line_end + 1;
             return;

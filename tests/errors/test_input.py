@@ -50,6 +50,7 @@ class Input(unittest.TestCase):
         expected = compile_bytes(clean).code
         self.assertTrue(expected)
         for text in (clean.replace(b"\n", b"\r\n"), b"\xef\xbb\xbf" + clean, clean.rstrip(),
+                     clean.replace(b"\n", b"\r"),
                      clean.replace(b"\n  ", b"\n\t").replace(b", ", b",\t"),
                      clean.replace(b"\n", " ; größer ≥ \"{\n".encode())):
             self.assertEqual(compile_bytes(text).code, expected)
