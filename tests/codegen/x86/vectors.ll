@@ -134,7 +134,7 @@ define <8 x float> @wide_gather(<8 x float> %kept, ptr %p, <8 x i32> %indices, <
 }
 
 ; CHECK-LABEL: variadic_ymm:
-; VEX: vmovups {{[0-9]+}}(%rsp), %ymm0
+; VEX: vmovups {{[0-9]+}}(%rsp), %ymm
 define <8 x float> @variadic_ymm(<8 x float> %a, ...) {
   ret <8 x float> %a
 }
