@@ -111,7 +111,8 @@ def random_lane(rng: random.Random, operand: Operand) -> int:
             least, greatest = operand.within
             lane = least + lane % (greatest - least + 1)
         lane &= (1 << bits) - 1
-        if not operand.is_nonzero or lane & ((1 << (bits - operand.type.is_float)) - 1):
+        # A denormal may be flushed to zero, so a float needs an exponent.
+        if not operand.is_nonzero or lane & (float_bits(math.inf, bits) if operand.type.is_float else -1):
             return lane
 
 
