@@ -75,8 +75,9 @@ Ref x86_foldable_load(const Selector *s, Ref value, uint32_t bytes) {
     }
 }
 
-// Without VEX, a whole vector in memory must be aligned.
-static uint32_t needed_alignment(const Target *target, uint32_t bytes) {
+// Without VEX, a whole vector in memory must be aligned; for movdqa it always must.
+static uint32_t needed_alignment(const Target *target, uint32_t opcode, uint32_t bytes) {
+    if (opcode == X86_MOVA) return bytes;
     return bytes == 16 && !target_has(target, X86_HAS_AVX) ? 16 : 1;
 }
 
@@ -96,7 +97,7 @@ static bool try_fold(Selector *s, uint32_t opcode, Type type, const X86Slot *slo
         return true;
     }
     const Ref load = x86_foldable_load(s, value, bytes);
-    if (load == NO_REF || access_alignment(node_at(s->fn, load)->aux) < needed_alignment(s->target, bytes))
+    if (load == NO_REF || access_alignment(node_at(s->fn, load)->aux) < needed_alignment(s->target, opcode, bytes))
         return false;
     *address = x86_address(s, arg_of(s->fn, load, 0), 0);
     return true;
@@ -249,7 +250,7 @@ bool x86_fold_reload(MachineFunction *mf, MachineInst *inst, uint32_t operand, u
     if (source->field != FIELD_RM) return false;
     const uint32_t bytes = x86_memory_bytes(inst->opcode, inst->type, (X86Size)source->size);
     const FrameSlot *spilled = &mf->frame.slots.items[slot];
-    if (spilled->size < bytes || spilled->alignment < needed_alignment(mf->target, bytes)) return false;
+    if (spilled->size < bytes || spilled->alignment < needed_alignment(mf->target, inst->opcode, bytes)) return false;
     inst->operand_count--;
     for (uint32_t i = operand; i < inst->operand_count; i++) inst->operands[i] = inst->operands[i + 1];
     inst->place = (Place){.kind = PLACE_SLOT, .id = slot};
