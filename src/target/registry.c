@@ -64,7 +64,8 @@ static bool uses_function_descriptors(Platform platform) {
 }
 
 static void check_system(const char *triple, Platform platform, Errors *errors, Position position) {
-    for (const char *part = strchr(triple, '-'); part++; part = strchr(part, '-')) {
+    for (const char *dash = strchr(triple, '-'); dash; dash = strchr(dash + 1, '-')) {
+        const char *part = dash + 1;
         const size_t length = strcspn(part, "-");
         for (uint32_t i = 0; i < COUNT_OF(refused_systems); i++)
             if (starts_with(part, refused_systems[i].part))
