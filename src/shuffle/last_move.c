@@ -363,7 +363,9 @@ void end_with_pack(Search *search) {
 void end_with_join(Search *search) {
     const Goal *goal = &search->goal;
     const uint32_t block = search->planner->block_bytes;
-    if (goal->width <= block || search->limit <= 3 * search->planner->cheapest + INSTRUCTION / 2) return;
+    // A move for each block and one to join them; and usually one more to reach an upper block.
+    const uint32_t moves = goal->read_width > block ? 4 : 3;
+    if (goal->width <= block || search->limit <= moves * search->planner->cheapest + INSTRUCTION / 2) return;
     FOR_EACH_OPTION(option, search, listed) {
         const uint32_t shape = option->move->shape;
         if (option->granule != block || (shape != SHAPE_ZIP && shape != SHAPE_REPLACE_LOW)) continue;

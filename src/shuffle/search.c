@@ -5,6 +5,9 @@
 // are left, and they stop at their first success.
 enum { GUESSING = 250, REFINING = 1000, ESSENTIAL = UINT16_MAX, MAX_DEPTH = 12 };
 
+// With a table to fall back on, a long search has less to gain.
+enum { STEP_WITH_TABLES = 4 };
+
 // From this cost on, a plan gives way only to a shorter one.
 enum { LONG_PLAN = 4 * INSTRUCTION - 4 };
 
@@ -30,7 +33,7 @@ static const Strategy strategies[] = {
 };
 
 static void begin_search(Search *search, ShufflePlanner *planner, const ByteMask *mask, uint32_t limit) {
-    planner->steps += planner->steps < REFINING;
+    if (planner->steps < REFINING) planner->steps += planner->has_byte_table ? STEP_WITH_TABLES : 1;
     search->planner = planner;
     search->limit = limit;
     goal_init(&search->goal, mask);
