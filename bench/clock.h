@@ -1,4 +1,4 @@
-// Timing, for the programs that measure.
+// Timing, for the programs that measure. It is CPU time, so other work on the machine matters less.
 #pragma once
 
 #include <stdlib.h>
@@ -6,7 +6,7 @@
 
 static inline double seconds_now(void) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
