@@ -114,7 +114,9 @@ class Intrinsics(unittest.TestCase):
             with self.subTest(target=target.name):
                 lines = run(RIFFLE, "intrinsics", "-verify", *target.flags).splitlines()
                 self.assertGreater(len(lines), 1000)
-                self.assertEqual([line for line in lines if " refused " in line][:10], [])
+                refused = {line.split()[0] for line in lines if " refused " in line}
+                # Only x86 has the control register that xgetbv reads.
+                self.assertEqual(refused, set() if target.arch == "x86" else {"llvm.x86.xgetbv"})
 
     def test_no_match(self) -> None:
         result = attempt(RIFFLE, "intrinsics", "no.such")
