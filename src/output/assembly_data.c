@@ -11,8 +11,13 @@ static bool looks_like_text(const uint8_t *bytes, uint32_t size) {
 
 static void print_bytes(Text *text, const uint8_t *bytes, uint32_t size) {
     for (uint32_t i = 0; i < size; i++) {
-        const bool ends_line = i + 1 == size || (i + 1) % BYTES_IN_A_LINE == 0;
-        text_format(text, "%s%d%s", i % BYTES_IN_A_LINE ? "," : "\t.byte\t", bytes[i], ends_line ? "\n" : "");
+        // Spelled out, since formatting each byte of every shuffle mask would be a tenth of the compile time.
+        const char digits[] = {(char)('0' + bytes[i] / 100), (char)('0' + bytes[i] / 10 % 10),
+                               (char)('0' + bytes[i] % 10)};
+        const size_t length = 1U + (bytes[i] >= 10) + (bytes[i] >= 100);
+        text_add(text, i % BYTES_IN_A_LINE ? "," : "\t.byte\t");
+        text_append(text, digits + sizeof digits - length, length);
+        if (i + 1 == size || (i + 1) % BYTES_IN_A_LINE == 0) text_add_char(text, '\n');
     }
 }
 

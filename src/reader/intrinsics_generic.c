@@ -163,6 +163,12 @@ static Ref build_object_size(Builder *b, const IntrinsicCall *call) {
     BUILT_WITH_U(name, "Us(T)", FLOATS, ANY_SHAPE(OF_I32 | OF_I64), build_op_then_cast, op, OP_FPTOSI)
 #define REDUCTION(name, types, op) AS_OP_WITH("vector.reduce." name, "Te(T)", types, REDUCE, OP_##op)
 
+static Ref build_pointer_mask(Builder *b, const IntrinsicCall *call) {
+    if (type_of(b->fn, call->operands[1]) != call->type)
+        intrinsic_fail(b, call, ERROR_INVALID, "needs a mask as wide as the pointer");
+    return build_binary(b, OP_AND, call->operands[0], call->operands[1]);
+}
+
 static const Intrinsic rows[] = {
     IGNORED("lifetime.start", "void(p)", 0),
     IGNORED("lifetime.end", "void(p)", 0),
@@ -200,7 +206,7 @@ static const Intrinsic rows[] = {
     BUILT("prefetch", "void(p,i32=0..1,i32=0..3,i32=0..1)", 0, build_prefetch, NONE, 0),
     BUILT("load.relative", "p(p,T)", SIZES, build_relative_load, NONE, 0),
     BUILT("clear_cache", "void(p,p)", 0, build_clear_cache, NONE, 0),
-    AS_OP("ptrmask", "Tp(Tp,T)", ANY_SHAPE(OF_I32 | OF_I64), AND),
+    BUILT("ptrmask", "Tp(Tp,T)", ANY_SHAPE(OF_I32 | OF_I64), build_pointer_mask, AND, 0),
     AS_OP("stacksave", "p()", 0, STACK_SAVE),
     AS_OP("stackrestore", "void(p)", 0, STACK_RESTORE),
     BUILT("va_start", "void(p)", 0, build_va_start, NONE, 0),

@@ -105,14 +105,17 @@ static void check_random_masks(Bench *bench, const Machine *machine) {
     }
 }
 
+static void on_machine(void (*check)(Bench *, const Machine *), const Machine *machine) {
+    Bench *bench = test_calloc(1, sizeof *bench);
+    if (setjmp(bench->errors.escape)) fail_msg("%s: %s", machine->cpu, bench->errors.message);
+    check(bench, machine);
+    arena_free(&bench->arena);
+    test_free(bench);
+}
+
 static void on_every_machine(void (*check)(Bench *, const Machine *)) {
-    for (const Machine *machine = machines; machine < machines + COUNT_OF(machines); machine++) {
-        Bench *bench = test_calloc(1, sizeof *bench);
-        if (setjmp(bench->errors.escape)) fail_msg("%s: %s", machine->cpu, bench->errors.message);
-        check(bench, machine);
-        arena_free(&bench->arena);
-        test_free(bench);
-    }
+    for (const Machine *machine = machines; machine < machines + COUNT_OF(machines); machine++)
+        on_machine(check, machine);
 }
 
 static void short_masks_are_planned(void **state) {
