@@ -22,7 +22,8 @@ static Ref lane_numbers(Builder *b, int32_t first, int32_t step) {
 }
 
 static Ref doubleword_ends(Builder *b) {
-    return build_cast(b, OP_BITCAST, BYTES, build_const_words(b, DOUBLEWORDS, (uint64_t[]){repeat_bits(7, 8), repeat_bits(15, 8)}));
+    return build_cast(b, OP_BITCAST, BYTES,
+                      build_const_words(b, DOUBLEWORDS, (uint64_t[]){repeat_bits(7, 8), repeat_bits(15, 8)}));
 }
 
 // Moves the lanes up, or down if `distance` is negative, and fills in zeros.
@@ -35,13 +36,15 @@ static Ref moved_lanes(Builder *b, Ref x, int32_t distance) {
 
 // One bit for each of `bytes`: the one that `numbers` counts from the top of that byte of x.
 static Ref picked_bits(Builder *b, Ref x, Ref bytes, Ref numbers) {
-    const Ref raised = build_binary(b, OP_SHL, build_binary(b, OP_PSHUFB, x, bytes), build_with_const(b, OP_AND, numbers, 7));
+    const Ref raised =
+        build_binary(b, OP_SHL, build_binary(b, OP_PSHUFB, x, bytes), build_with_const(b, OP_AND, numbers, 7));
     return build_cast(b, OP_SIGN_BITS, TYPE_I32, raised);
 }
 
 // Exchanges the bits of `mask` with those `distance` above them.
 static Ref swapped_bits(Builder *b, Ref x, uint64_t distance, uint64_t mask) {
-    const Ref changes = build_with_const(b, OP_AND, build_binary(b, OP_XOR, x, build_with_const(b, OP_LSHR, x, distance)), mask);
+    const Ref changes =
+        build_with_const(b, OP_AND, build_binary(b, OP_XOR, x, build_with_const(b, OP_LSHR, x, distance)), mask);
     return build_binary(b, OP_XOR, build_binary(b, OP_XOR, x, changes), build_with_const(b, OP_SHL, changes, distance));
 }
 
@@ -122,18 +125,22 @@ static Ref power_of_two_estimate(Builder *b, Ref x) {
     const Ref fraction = bowed(b, build_binary(b, OP_FSUB, bounded, whole), -CURVE);
     const Ref fields = build_binary(b, OP_FADD, build_binary(b, OP_FADD, whole, real(b, x, 127)), fraction);
     const Ref bits = build_cast(b, OP_FPTOSI, WORDS, build_binary(b, OP_FMUL, fields, real(b, x, 1 << 23)));
-    return build_cast(b, OP_BITCAST, as_float(WORDS), build_binary(b, OP_OR, bits, compare(b, OP_FCMP_MASK, FCMP_UNO, x, x)));
+    return build_cast(b, OP_BITCAST, as_float(WORDS),
+                      build_binary(b, OP_OR, bits, compare(b, OP_FCMP_MASK, FCMP_UNO, x, x)));
 }
 
 static Ref logarithm_estimate(Builder *b, Ref x) {
     const Type type = as_float(WORDS);
     const Ref bits = build_cast(b, OP_BITCAST, WORDS, x);
-    const Ref whole = build_cast(b, OP_SITOFP, type, build_with_const(b, OP_SUB, build_with_const(b, OP_LSHR, bits, 23), 127));
+    const Ref whole =
+        build_cast(b, OP_SITOFP, type, build_with_const(b, OP_SUB, build_with_const(b, OP_LSHR, bits, 23), 127));
     const Ref digits = build_cast(b, OP_SITOFP, type, build_with_const(b, OP_AND, bits, low_mask(23)));
-    Ref result = build_binary(b, OP_FADD, whole, bowed(b, build_binary(b, OP_FMUL, digits, real(b, x, 0x1p-23)), CURVE));
+    Ref result =
+        build_binary(b, OP_FADD, whole, bowed(b, build_binary(b, OP_FMUL, digits, real(b, x, 0x1p-23)), CURVE));
     result = build_ternary(b, OP_BLEND, compare(b, OP_FCMP_MASK, FCMP_OLT, x, real(b, x, INFINITY)), result, x);
     result = build_ternary(b, OP_BLEND, compare(b, OP_FCMP_MASK, FCMP_OLT, x, real(b, x, 0)), real(b, x, NAN), result);
-    return build_ternary(b, OP_BLEND, compare(b, OP_FCMP_MASK, FCMP_OEQ, x, real(b, x, 0)), real(b, x, -INFINITY), result);
+    return build_ternary(b, OP_BLEND, compare(b, OP_FCMP_MASK, FCMP_OEQ, x, real(b, x, 0)), real(b, x, -INFINITY),
+                         result);
 }
 
 // Each class of xvtstdc is a range of a float's bits.
@@ -145,7 +152,8 @@ static Ref in_classes(Builder *b, Ref x, uint32_t classes) {
     for (uint32_t i = 0; i < 6; i++) {
         if (!(classes >> i & 1)) continue;
         const Ref offset = build_with_const(b, OP_SUB, x, firsts[i / 2] | (i & 1 ? 0 : sign));
-        found = build_binary(b, OP_OR, found, compare(b, OP_ICMP_MASK, ICMP_ULT, offset, build_const(b, type, counts[i / 2])));
+        found = build_binary(b, OP_OR, found,
+                             compare(b, OP_ICMP_MASK, ICMP_ULT, offset, build_const(b, type, counts[i / 2])));
     }
     if (!(classes & 1 << 6)) return found;
     const Ref magnitude = build_with_const(b, OP_AND, x, ~sign);

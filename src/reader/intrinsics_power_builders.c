@@ -38,7 +38,6 @@ Ref build_power_multiply_even(Builder *b, const IntrinsicCall *call) {
     return build_binary(b, call->op, halves[0], halves[1]);
 }
 
-
 // The first two operands as bytes, and a result of another type.
 Ref build_power_on_bytes(Builder *b, const IntrinsicCall *call) {
     const Ref x = as_bytes(b, call->operands[0]);
@@ -54,7 +53,8 @@ Ref build_power_permute(Builder *b, const IntrinsicCall *call) {
 // Unlike the instruction, the intrinsic numbers bytes in the order of memory.
 Ref build_power_permute_xor(Builder *b, const IntrinsicCall *call) {
     const uint64_t flip = b->fn->module->layout.big_endian ? 0 : UINT64_MAX;
-    return build_ternary(b, OP_VPERMXOR, call->operands[0], call->operands[1], build_with_const(b, OP_XOR, call->operands[2], flip));
+    return build_ternary(b, OP_VPERMXOR, call->operands[0], call->operands[1],
+                         build_with_const(b, OP_XOR, call->operands[2], flip));
 }
 
 Ref build_power_select(Builder *b, const IntrinsicCall *call) {
@@ -66,7 +66,8 @@ Ref build_power_equivalence(Builder *b, const IntrinsicCall *call) {
 }
 
 Ref build_power_shift(Builder *b, const IntrinsicCall *call) {
-    return build_binary(b, call->op, call->operands[0], build_with_const(b, OP_AND, call->operands[1], lane_bits(call->type) - 1));
+    return build_binary(b, call->op, call->operands[0],
+                        build_with_const(b, OP_AND, call->operands[1], lane_bits(call->type) - 1));
 }
 
 Ref build_power_pack(Builder *b, const IntrinsicCall *call) {
@@ -106,7 +107,8 @@ Ref build_power_quadword(Builder *b, const IntrinsicCall *call) {
     const Ref x = build_cast(b, OP_BITCAST, type, call->operands[0]);
     Ref y = build_cast(b, OP_BITCAST, type, call->operands[1]);
     if (call->argument) y = build_with_const(b, OP_XOR, y, UINT64_MAX);
-    const Ref carry = call->count == 3 ? build_cast(b, OP_BITCAST, type, call->operands[2]) : build_const(b, type, call->argument);
+    const Ref carry =
+        call->count == 3 ? build_cast(b, OP_BITCAST, type, call->operands[2]) : build_const(b, type, call->argument);
     return build_cast(b, OP_BITCAST, call->type, build_ternary(b, call->op, x, y, carry));
 }
 
@@ -137,7 +139,9 @@ Ref build_power_fixed_point(Builder *b, const IntrinsicCall *call) {
     const double scale = (double)(UINT64_C(1) << intrinsic_constant(b, call, 1));
     const bool to_float = is_float(call->type);
     Ref value = to_float ? build_cast(b, call->op, call->type, call->operands[0]) : call->operands[0];
-    if (scale != 1) value = build_binary(b, OP_FMUL, value, build_const_float(b, as_float(call->type), to_float ? 1 / scale : scale));
+    if (scale != 1)
+        value =
+            build_binary(b, OP_FMUL, value, build_const_float(b, as_float(call->type), to_float ? 1 / scale : scale));
     return to_float ? value : build_cast(b, call->op, call->type, value);
 }
 
@@ -147,13 +151,15 @@ static uint64_t greatest_exponent(Type type) { return low_mask(lane_bits(type) -
 
 static Ref biased_exponent(Builder *b, Ref x) {
     const Type type = type_of(b->fn, x);
-    return build_with_const(b, OP_AND, build_with_const(b, OP_LSHR, bits_of(b, x), fraction_bits(type)), greatest_exponent(type));
+    return build_with_const(b, OP_AND, build_with_const(b, OP_LSHR, bits_of(b, x), fraction_bits(type)),
+                            greatest_exponent(type));
 }
 
 Ref build_power_exponent(Builder *b, const IntrinsicCall *call) { return biased_exponent(b, call->operands[0]); }
 
 Ref build_power_test_class(Builder *b, const IntrinsicCall *call) {
-    return build_node(b, OP_XVTSTDC, (uint32_t)intrinsic_constant(b, call, 1), call->type, bits_of(b, call->operands[0]), 0, 0);
+    return build_node(b, OP_XVTSTDC, (uint32_t)intrinsic_constant(b, call, 1), call->type,
+                      bits_of(b, call->operands[0]), 0, 0);
 }
 
 // The classes that xvtstdc tests for.
@@ -165,11 +171,13 @@ static Ref in_classes(Builder *b, Ref x, uint32_t classes) {
 
 static Ref outside(Builder *b, Ref x, int64_t least, int64_t greatest) {
     const Ref offset = build_with_const(b, OP_SUB, x, (uint64_t)least);
-    return build_lane_mask(b, OP_ICMP_MASK, ICMP_UGT, offset, build_const(b, type_of(b->fn, x), (uint64_t)(greatest - least)));
+    return build_lane_mask(b, OP_ICMP_MASK, ICMP_UGT, offset,
+                           build_const(b, type_of(b->fn, x), (uint64_t)(greatest - least)));
 }
 
 static Ref flag_if_any(Builder *b, Ref mask, uint32_t bit) {
-    return build_with_const(b, OP_SHL, build_cast(b, OP_ZEXT, TYPE_I32, build_cast(b, OP_MASK_ANY, TYPE_I1, mask)), bit);
+    return build_with_const(b, OP_SHL, build_cast(b, OP_ZEXT, TYPE_I32, build_cast(b, OP_MASK_ANY, TYPE_I1, mask)),
+                            bit);
 }
 
 // A condition field that tells whether a division, or with one operand a square root, is safe to do by estimates.
@@ -179,12 +187,14 @@ Ref build_power_test_for_software(Builder *b, const IntrinsicCall *call) {
     const int64_t bias = (int64_t)greatest_exponent(type) / 2, least_precise = fraction_bits(type) + 2;
     Ref special = in_classes(b, last, DENORMAL | ZERO | INFINITE), unsafe;
     if (call->count == 1) {
-        unsafe = outside(b, build_with_const(b, OP_LSHR, bits_of(b, last), fraction_bits(type)), least_precise, 2 * bias);
+        unsafe =
+            outside(b, build_with_const(b, OP_LSHR, bits_of(b, last), fraction_bits(type)), least_precise, 2 * bias);
     } else {
         const Ref dividend = call->operands[0], above = biased_exponent(b, dividend), below = biased_exponent(b, last);
         unsafe = build_binary(b, OP_OR, outside(b, above, least_precise, 2 * bias),
                               outside(b, build_binary(b, OP_SUB, above, below), 3 - bias, bias - 1));
-        unsafe = build_binary(b, OP_AND, unsafe, build_with_const(b, OP_XOR, in_classes(b, dividend, ZERO), UINT64_MAX));
+        unsafe =
+            build_binary(b, OP_AND, unsafe, build_with_const(b, OP_XOR, in_classes(b, dividend, ZERO), UINT64_MAX));
         unsafe = build_binary(b, OP_OR, unsafe, outside(b, below, 2, 2 * bias - 3));
         special = build_binary(b, OP_OR, special, in_classes(b, dividend, INFINITE));
     }

@@ -3,7 +3,9 @@
 
 #define BYTES VECTOR_TYPE(TYPE_I8, 16)
 
-static Ref aligned(Builder *b, Ref address, uint32_t bytes) { return build_with_const(b, OP_AND, address, ~(uint64_t)(bytes - 1)); }
+static Ref aligned(Builder *b, Ref address, uint32_t bytes) {
+    return build_with_const(b, OP_AND, address, ~(uint64_t)(bytes - 1));
+}
 
 // Puts the lowest address at the most significant end, if the row asks for that and the target does not do it anyway.
 static Ref in_requested_order(Builder *b, const IntrinsicCall *call, Ref vector) {

@@ -2,6 +2,8 @@
 // done, each edge into a block with phis gets a jump that carries their values, in a block of its own if need be.
 #include "reader/lower.h"
 
+#include "ir/cfg.h"
+#include "ir/edges.h"
 #include "ir/verify.h"
 
 enum { FIRST_NODE_CAPACITY = 512 };
@@ -319,6 +321,11 @@ Function *llvm_finish_function(Lowering *l) {
     for (BlockId block = 1; block < l->state.blocks.count; block++)
         if (l->state.blocks.items[block].phi_count) join_edges_to_phis(l, block);
     remove_placeholders(l);
+    if (l->b.fn->blocks.count > 1) { // done now, one analysis serves the verifier and most functions' every pass
+        split_critical_edges(l->b.fn, l->scratch);
+        const Cfg cfg = cfg_analyze(l->b.fn, l->scratch);
+        l->b.fn->cfg = cfg_copy(&cfg, l->b.fn->blocks.count, l->module->arena);
+    }
     // Types and phis have been checked on the way, and in one block only a placeholder can be used too early.
     if (l->b.fn->blocks.count > 1 || l->state.has_early_uses)
         verify_dominance(l->b.fn, l->state.positions.items, l->scratch);

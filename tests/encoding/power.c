@@ -32,7 +32,8 @@ static uint64_t greatest_number(uint32_t opcode, Type type, uint32_t field) {
 
 static Place place_for(uint32_t field, uint32_t variant) {
     if (field == PPC_AT_X) return (Place){.kind = PLACE_REGISTER, .has_index = variant & 1};
-    if (field == PPC_AT_HIGH || variant == 0) return (Place){.kind = PLACE_SYMBOL, .has_base = true, .id = 1, .offset = 32};
+    if (field == PPC_AT_HIGH || variant == 0)
+        return (Place){.kind = PLACE_SYMBOL, .has_base = true, .id = 1, .offset = 32};
     return (Place){.kind = PLACE_REGISTER, .offset = variant & 1 ? -32768 : 32752};
 }
 

@@ -22,7 +22,8 @@ static const Address addresses[] = {
 // clang-format on
 
 // Numbers for the successive operands: the accumulator, low, byte-awkward and high registers.
-static const uint8_t register_sets[][X86_MAX_SLOTS] = {{0, 1, 2, 3}, {6, 7, 5, 1}, {9, 3, 15, 8}, {2, 12, 4, 13}, {1, 3, 11, 2}};
+static const uint8_t register_sets[][X86_MAX_SLOTS] = {
+    {0, 1, 2, 3}, {6, 7, 5, 1}, {9, 3, 15, 8}, {2, 12, 4, 13}, {1, 3, 11, 2}};
 
 static bool has_field(const X86Row *row, X86Field field) {
     for (const X86Slot *slot = row->slots; slot->field != FIELD_NONE; slot++)
@@ -34,7 +35,8 @@ static PhysReg register_for(const X86Row *row, uint32_t index, const uint8_t *nu
     const X86Slot *slot = &row->slots[index];
     if (slot->reg != NO_REG) return slot->reg;
     if (slot->field == FIELD_SELECTOR && !uses_vex) return VECTOR_REG(0);
-    const bool is_tied = slot->field == FIELD_TIED || (!uses_vex && (slot->field == FIELD_VVVV || row->slots[0].field == FIELD_VVVV));
+    const bool is_tied =
+        slot->field == FIELD_TIED || (!uses_vex && (slot->field == FIELD_VVVV || row->slots[0].field == FIELD_VVVV));
     const uint32_t number = numbers[is_tied ? 0 : index % 4];
     return x86_size_is_general(slot->size) ? INTEGER_REG(number) : VECTOR_REG(number);
 }
@@ -50,12 +52,14 @@ static int64_t immediate_for(const X86Row *row, Type type, uint32_t turn) {
 static void check(Harness *h, const Target *target, uint32_t opcode, Type type, uint32_t turn, const Address *address) {
     const X86Row *row = x86_row(opcode);
     Operand operands[X86_MAX_SLOTS + 2];
-    MachineInst inst = {.operands = operands, .opcode = (uint16_t)opcode, .type = type, .imm = immediate_for(row, type, turn)};
+    MachineInst inst = {
+        .operands = operands, .opcode = (uint16_t)opcode, .type = type, .imm = immediate_for(row, type, turn)};
     inst.condition = (uint8_t)((opcode + turn * 7) % 16);
     const uint8_t *numbers = register_sets[turn % COUNT_OF(register_sets)];
     for (uint32_t i = 0; row->slots[i].field != FIELD_NONE; i++)
         if (!x86_slot_is_number(&row->slots[i]) && !(address && x86_slot_is_memory(row, &row->slots[i])))
-            operands[inst.operand_count++] = register_operand(register_for(row, i, numbers, x86_uses_vex(target, opcode)));
+            operands[inst.operand_count++] =
+                register_operand(register_for(row, i, numbers, x86_uses_vex(target, opcode)));
     if (address) {
         inst.place = address->place;
         if (address->base != NO_REG) operands[inst.operand_count++] = register_operand(address->base);
@@ -68,14 +72,16 @@ static void check_variant(Harness *h, const Target *target, uint32_t opcode, Typ
     const X86Row *row = x86_row(opcode);
     if (has_field(row, FIELD_INDICES)) {
         check(h, target, opcode, type, 0, &(Address){AT(.has_index = true, .scale = 2), R9, VECTOR_REG(4)});
-        check(h, target, opcode, type, 2, &(Address){AT(.has_index = true, .mode = ADDRESS_NO_BASE), NO_REG, VECTOR_REG(12)});
+        check(h, target, opcode, type, 2,
+              &(Address){AT(.has_index = true, .mode = ADDRESS_NO_BASE), NO_REG, VECTOR_REG(12)});
         return;
     }
     for (uint32_t turn = 0; turn < COUNT_OF(register_sets) && !has_field(row, FIELD_MEMORY); turn++)
         check(h, target, opcode, type, turn, NULL);
     // Each variant takes every other address, which keeps the listing short.
     for (uint32_t turn = opcode & 1; turn < COUNT_OF(addresses); turn += 2)
-        if (has_field(row, FIELD_RM) || has_field(row, FIELD_MEMORY)) check(h, target, opcode, type, turn, &addresses[turn]);
+        if (has_field(row, FIELD_RM) || has_field(row, FIELD_MEMORY))
+            check(h, target, opcode, type, turn, &addresses[turn]);
 }
 
 static void check_rows(Harness *h, const Target *target, uint32_t first) {
@@ -103,7 +109,8 @@ static void check_branches(Harness *h) {
 }
 
 static void check_address_modes(Harness *h, const Target *target) {
-    check(h, target, X86_LOAD, TYPE_I64, 2, &(Address){{.kind = PLACE_SYMBOL, .id = 1, .mode = ADDRESS_GOT}, NO_REG, NO_REG});
+    check(h, target, X86_LOAD, TYPE_I64, 2,
+          &(Address){{.kind = PLACE_SYMBOL, .id = 1, .mode = ADDRESS_GOT}, NO_REG, NO_REG});
     check(h, target, X86_LOAD, TYPE_I64, 0, &(Address){AT(.mode = ADDRESS_THREAD, .offset = 40), NO_REG, NO_REG});
     check(h, target, X86_XADD, TYPE_I16, 2, &(Address){AT(.mode = ADDRESS_LOCKED), RDI, NO_REG});
     check(h, target, X86_CMPXCHG, TYPE_I8, 1, &(Address){AT(.mode = ADDRESS_LOCKED), RDI, NO_REG});

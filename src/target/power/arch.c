@@ -22,10 +22,9 @@ static const ArchName names[] = {
 #define POWER_9_CPU (POWER_BASELINE | POWER_9)
 
 static const CpuName cpus[] = {
-    {"pwr8", POWER_BASELINE},  {"power8", POWER_BASELINE},  {"ppc64le", POWER_BASELINE},
-    {"ppc64", POWER_BASELINE}, {"generic", POWER_BASELINE}, {"pwr9", POWER_9_CPU},
-    {"power9", POWER_9_CPU},   {"pwr10", POWER_9_CPU},      {"power10", POWER_9_CPU},
-    {"pwr11", POWER_9_CPU},    {"power11", POWER_9_CPU},    {0},
+    {"pwr8", POWER_BASELINE},    {"power8", POWER_BASELINE}, {"ppc64le", POWER_BASELINE}, {"ppc64", POWER_BASELINE},
+    {"generic", POWER_BASELINE}, {"pwr9", POWER_9_CPU},      {"power9", POWER_9_CPU},     {"pwr10", POWER_9_CPU},
+    {"power10", POWER_9_CPU},    {"pwr11", POWER_9_CPU},     {"power11", POWER_9_CPU},    {0},
 };
 
 static const FeatureName features[] = {
@@ -43,7 +42,9 @@ static const FeatureName features[] = {
 };
 
 #ifdef __powerpc64__
-static Features host_features(void) { return getauxval(AT_HWCAP2) & PPC_FEATURE2_ARCH_3_00 ? POWER_9_CPU : POWER_BASELINE; }
+static Features host_features(void) {
+    return getauxval(AT_HWCAP2) & PPC_FEATURE2_ARCH_3_00 ? POWER_9_CPU : POWER_BASELINE;
+}
 #endif
 
 static uint32_t vector_bytes(Features chosen) {
@@ -53,7 +54,8 @@ static uint32_t vector_bytes(Features chosen) {
 
 static bool is_native(const Target *target, const Function *fn, const Node *node) {
     return power_selects_scalar(target, fn, node) || power_selects_vector(target, fn, node) ||
-           power_selects_memory(target, fn, node) || power_selects_lanes(target, fn, node) || power_selects_intrinsics(target, fn, node);
+           power_selects_memory(target, fn, node) || power_selects_lanes(target, fn, node) ||
+           power_selects_intrinsics(target, fn, node);
 }
 
 static bool can_index(Type type, uint32_t scale, bool has_offset) {

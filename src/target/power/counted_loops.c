@@ -3,8 +3,8 @@
 
 typedef struct {
     MachineFunction *mf;
-    uint32_t *uses;        // by Vreg
-    bool *is_unsuitable;   // by header: the loop holds another, or something that needs the count register
+    uint32_t *uses;      // by Vreg
+    bool *is_unsuitable; // by header: the loop holds another, or something that needs the count register
 } Loops;
 
 static void survey(Loops *loops) {
@@ -75,11 +75,13 @@ static void count_loop(const Loops *loops, BlockId id) {
     while (step < branch && (step->opcode != PPC_ADDI || step->operands[0].vreg != stepped)) step++;
     uint32_t index = 0;
     while (index < again->operand_count && again->operands[index].vreg != stepped) index++;
-    if (step == branch || index == again->operand_count || step->imm > 0 || !is_power_of_two((uint64_t)-step->imm)) return;
+    if (step == branch || index == again->operand_count || step->imm > 0 || !is_power_of_two((uint64_t)-step->imm))
+        return;
     const Vreg counter = header->parameters.items[index];
     if (step->operands[1].vreg != counter || loops->uses[counter] != 1 || loops->uses[stepped] != 2) return;
 
-    set_count(loops->mf, &entry->insts, ARRAY_LAST(entry->insts).operands[index].vreg, floor_log2((uint64_t)-step->imm));
+    set_count(loops->mf, &entry->insts, ARRAY_LAST(entry->insts).operands[index].vreg,
+              floor_log2((uint64_t)-step->imm));
     remove_argument(&ARRAY_LAST(entry->insts), index);
     remove_argument(again, index);
     header->parameters.items[index] = header->parameters.items[--header->parameters.count];

@@ -41,7 +41,8 @@ static uint32_t choose_address(Selector *s, PowerField field, Arg address, Place
         const AddressParts plain = select_address(s, (Ref)address.value, 0);
         const bool is_buried = parts.base && plain.offset != parts.offset && displacement_fits(field, parts.offset);
         if (is_buried && select_can_fold(s, (Ref)address.value) && select_loop_depth(s) == 0) {
-            registers[0] = use_of(s, POWER_EMIT(s, PPC_ADD, TYPE_I64, arg_value(parts.base), arg_value(parts.index)), POWER_GPR);
+            registers[0] =
+                use_of(s, POWER_EMIT(s, PPC_ADD, TYPE_I64, arg_value(parts.base), arg_value(parts.index)), POWER_GPR);
             place->offset = parts.offset;
             return 1;
         }

@@ -41,7 +41,8 @@ static Layout lay_out(const MachineFunction *mf) {
 }
 
 // Accesses memory at an offset from the caller's stack pointer.
-static void put_from_top(PowerCode code, const Layout *layout, uint32_t opcode, Type type, PhysReg reg, int64_t offset) {
+static void put_from_top(PowerCode code, const Layout *layout, uint32_t opcode, Type type, PhysReg reg,
+                         int64_t offset) {
     if (code.mf->frame.uses_frame_pointer)
         power_put_access(code, opcode, type, reg, POWER_FRAME_POINTER, offset);
     else

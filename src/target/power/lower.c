@@ -12,7 +12,8 @@ static Ref halves_of_products(Builder *b, Op multiply, Ref x, Ref y, int32_t hal
     y = build_with_const(b, OP_LSHR, y, lane_bits(type));
     const Ref odd = build_cast(b, OP_BITCAST, whole, build_binary(b, multiply, x, y));
     int32_t mask[16];
-    for (int32_t i = 0; i < (int32_t)lane_count(type); i++) mask[i] = (i & 1) * (int32_t)lane_count(whole) + (i & ~1) + half;
+    for (int32_t i = 0; i < (int32_t)lane_count(type); i++)
+        mask[i] = (i & 1) * (int32_t)lane_count(whole) + (i & ~1) + half;
     return build_shuffle(b, even, odd, mask, lane_count(type));
 }
 

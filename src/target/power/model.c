@@ -72,7 +72,8 @@ static void narrow_classes(MachineFunction *mf) {
             }
             for (uint32_t i = 0; i < block->parameters.count; i++) {
                 VregInfo *parameter = &mf->vregs.items[block->parameters.items[i]];
-                if (wants_altivec[block->parameters.items[i]] && parameter->reg_class == POWER_VSR) parameter->reg_class = POWER_VR;
+                if (wants_altivec[block->parameters.items[i]] && parameter->reg_class == POWER_VSR)
+                    parameter->reg_class = POWER_VR;
             }
         }
     }

@@ -51,12 +51,12 @@ static Arg integer_doubleword(Selector *s, Arg vector, uint64_t lane) {
 
 static Arg lane_of_register(Selector *s, Arg vector, Type type, uint64_t lane) {
     const uint32_t bits = lane_bits(type);
-    if (type == TYPE_F64)
-        return doubleword_for_transfer(s, vector, lane);
+    if (type == TYPE_F64) return doubleword_for_transfer(s, vector, lane);
     if (type == TYPE_F32) return POWER_EMIT(s, PPC_XSCVSPDPN, type, rotated_words(s, vector, 3 - lane));
     if (type == TYPE_I64 || (type == TYPE_I32 && lane == 0)) return integer_doubleword(s, vector, lane);
     if (type == TYPE_I32 && lane != 3) return POWER_EMIT(s, PPC_MFVSRWZ, type, rotated_words(s, vector, 2 - lane));
-    if (is_power9(s) && bits < 32) return POWER_EMIT(s, PPC_VEXTURX, type, power_constant(s, TYPE_I64, lane * bits / 8), vector);
+    if (is_power9(s) && bits < 32)
+        return POWER_EMIT(s, PPC_VEXTURX, type, power_constant(s, TYPE_I64, lane * bits / 8), vector);
     const Arg doubleword = integer_doubleword(s, vector, lane * bits / 64);
     return POWER_EMIT(s, PPC_RLDICL, TYPE_I64, doubleword, arg_imm((int64_t)(-(lane * bits) % 64)), arg_imm(64 - bits));
 }
@@ -145,7 +145,8 @@ static Arg joined_doublewords(Selector *s, Arg low, Arg high) {
 
 static Arg vector_of_integers(Selector *s, List scalars, uint32_t bits) {
     Arg low = packed_integers(s, scalars, 0, bits), high = packed_integers(s, scalars, 64 / bits, bits);
-    if (low.kind == ARG_NONE) return POWER_EMIT(s, PPC_MTVSRD, POWER_BYTES, high.kind == ARG_NONE ? arg_imm(POWER_R0) : high);
+    if (low.kind == ARG_NONE)
+        return POWER_EMIT(s, PPC_MTVSRD, POWER_BYTES, high.kind == ARG_NONE ? arg_imm(POWER_R0) : high);
     if (is_power9(s)) return POWER_EMIT(s, PPC_MTVSRDD, POWER_BYTES, high.kind == ARG_NONE ? low : high, low);
     low = POWER_EMIT(s, PPC_MTVSRD, POWER_BYTES, low);
     return joined_doublewords(s, low, high.kind == ARG_NONE ? low : POWER_EMIT(s, PPC_MTVSRD, POWER_BYTES, high));
@@ -180,12 +181,13 @@ static Arg vector_of_scalars(Selector *s, const Node *node) {
 // For vbpermq, which numbers bits from the most significant and gives zero for a number past them.
 static Arg sign_positions(Selector *s, Type type) {
     uint8_t positions[16];
-    for (uint32_t i = 0; i < 16; i++) positions[i] = (uint8_t)(i < lane_count(type) ? 128 - (i + 1) * lane_bits(type) : 128);
+    for (uint32_t i = 0; i < 16; i++)
+        positions[i] = (uint8_t)(i < lane_count(type) ? 128 - (i + 1) * lane_bits(type) : 128);
     return arg_value(build_const_bytes(s->constants, POWER_BYTES, positions));
 }
 
-// Whether the root's bytes from `at` on are `count` consecutive ones of one value, and all others are `background`'s own,
-// or zero if that is NO_REF.
+// Whether the root's bytes from `at` on are `count` consecutive ones of one value, and all others are `background`'s
+// own, or zero if that is NO_REF.
 static bool is_field(const Selector *s, uint32_t at, uint32_t count, ByteOrigin first, Ref background) {
     for (uint32_t i = 0; i < 16; i++) {
         const ByteOrigin origin = byte_origin(s->fn, s->root, i);
@@ -209,7 +211,8 @@ static Arg moved_field(Selector *s) {
         if (at % 4 == 0 || first.byte != 8) continue;
         const Ref background = byte_origin(s->fn, s->root, 0).value;
         if (background && is_field(s, at, 4, first, background))
-            return POWER_EMIT(s, PPC_XXINSERTW, POWER_BYTES, arg_value(background), arg_value(first.value), arg_imm(12 - at));
+            return POWER_EMIT(s, PPC_XXINSERTW, POWER_BYTES, arg_value(background), arg_value(first.value),
+                              arg_imm(12 - at));
     }
     return arg_none();
 }

@@ -143,8 +143,11 @@ static void exchange_sources(MachineInst *inst) {
 
 // Makes an instruction do the same with swapped operands.
 static void adapt(MachineInst *inst, Role role) {
-    static const uint16_t pairs[][2] = {{PPC_VMRGH, PPC_VMRGL},   {PPC_XXMRGHW, PPC_XXMRGLW}, {PPC_VUPKHS, PPC_VUPKLS},
-                                        {PPC_LVX, PPC_LXVD2X}, {PPC_STVX, PPC_STXVD2X}};
+    static const uint16_t pairs[][2] = {{PPC_VMRGH, PPC_VMRGL},
+                                        {PPC_XXMRGHW, PPC_XXMRGLW},
+                                        {PPC_VUPKHS, PPC_VUPKLS},
+                                        {PPC_LVX, PPC_LXVD2X},
+                                        {PPC_STVX, PPC_STXVD2X}};
     if (role == ROLE_WRITES_EITHER || inst->opcode == PPC_XXPERMDI) exchange_sources(inst);
     if (inst->opcode == PPC_XXPERMDI && inst->imm % 3 == 0) inst->imm ^= 3;
     if (inst->opcode == PPC_VSPLT) inst->imm ^= 8 / lane_bytes(inst->type);
@@ -160,7 +163,8 @@ static void rewrite(Webs *webs, InstArray *out, MachineInst *inst) {
     if (role == ROLE_SWAP) {
         const Vreg inner = inner_side(inst);
         if (is_swapped(webs, inner) || webs->members[inner].is_symmetric)
-            *inst = (MachineInst){.operands = inst->operands, .type = POWER_BYTES, .opcode = MI_COPY, .operand_count = 2};
+            *inst =
+                (MachineInst){.operands = inst->operands, .type = POWER_BYTES, .opcode = MI_COPY, .operand_count = 2};
         ARRAY_PUSH(mf->arena, *out, *inst);
         return;
     }

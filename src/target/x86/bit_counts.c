@@ -22,7 +22,8 @@ static Ref by_nibbles(Builder *b, Op combine, Ref x, const uint8_t low[16], cons
 static Ref sum_bytes(Builder *b, Ref bytes, Type type) {
     const Type whole = vector_of_bytes(type, register_bytes(type));
     if (lane_bits(type) == 64)
-        return as_type(b, build_node(b, OP_SAD_OCTETS, 0, whole, bytes, build_const(b, type_of(b->fn, bytes), 0), 0), type);
+        return as_type(b, build_node(b, OP_SAD_OCTETS, 0, whole, bytes, build_const(b, type_of(b->fn, bytes), 0), 0),
+                       type);
     if (lane_bits(type) == 8) return as_type(b, bytes, type);
     const Ref words = build_cast(b, OP_UADD_PAIRS, vector_of_bytes(TYPE_I16, type_bytes(whole)), bytes);
     return as_type(b, lane_bits(type) == 16 ? words : build_cast(b, OP_SADD_PAIRS, whole, words), type);
@@ -34,10 +35,12 @@ static Ref count_ones_of(Builder *b, Ref x) {
     if (target_has(b->target, X86_HAS_SSSE3)) return sum_bytes(b, by_nibbles(b, OP_ADD, x, ones, ones), type);
     // No sum carries out of its byte, so the word shifts serve.
     const Ref words = as_register(b, x, TYPE_I16);
-    const Ref twos = build_binary(b, OP_SUB, words, build_with_const(b, OP_AND, build_with_const(b, OP_LSHR, words, 1), 0x5555));
+    const Ref twos =
+        build_binary(b, OP_SUB, words, build_with_const(b, OP_AND, build_with_const(b, OP_LSHR, words, 1), 0x5555));
     const Ref upper_twos = build_with_const(b, OP_AND, build_with_const(b, OP_LSHR, twos, 2), 0x3333);
     const Ref fours = build_binary(b, OP_ADD, build_with_const(b, OP_AND, twos, 0x3333), upper_twos);
-    const Ref eights = build_with_const(b, OP_AND, build_binary(b, OP_ADD, fours, build_with_const(b, OP_LSHR, fours, 4)), 0x0F0F);
+    const Ref eights =
+        build_with_const(b, OP_AND, build_binary(b, OP_ADD, fours, build_with_const(b, OP_LSHR, fours, 4)), 0x0F0F);
     return sum_bytes(b, as_lanes(b, eights, TYPE_I8), type);
 }
 
@@ -47,7 +50,8 @@ static Ref least_of_parts(Builder *b, Ref counts, Type type, uint32_t part_bits,
     const uint32_t bits = lane_bits(type);
     const Type whole = vector_of_bytes(type, register_bytes(type));
     uint64_t distances = 0;
-    for (uint32_t at = 0; at < bits; at += part_bits) distances |= (uint64_t)(counts_from_top ? bits - part_bits - at : at) << at;
+    for (uint32_t at = 0; at < bits; at += part_bits)
+        distances |= (uint64_t)(counts_from_top ? bits - part_bits - at : at) << at;
     Ref least = as_type(b, counts, whole);
     if (bits > part_bits) least = build_with_const(b, OP_ADD, least, distances);
     for (uint32_t step = part_bits; step < bits; step *= 2) {
@@ -69,7 +73,8 @@ static Ref zeros_by_nibbles(Builder *b, Ref x, bool counts_from_top) {
     // Pshufb gives zero for a byte whose top bit is set, which is its count; so the low nibble needs no mask.
     const Ref bytes = as_register(b, x, TYPE_I8);
     const Ref from_low = x86_look_up(b, low, bytes);
-    return least_of_parts(b, build_binary(b, OP_UMIN, from_low, x86_look_up(b, high, high_nibbles(b, bytes))), type, 8, true);
+    return least_of_parts(b, build_binary(b, OP_UMIN, from_low, x86_look_up(b, high, high_nibbles(b, bytes))), type, 8,
+                          true);
 }
 
 // Reads the leading zeros of each dword from a float's exponent, as `if_zero` where there is no one.
@@ -77,17 +82,20 @@ static Ref leading_zeros_of_dwords(Builder *b, Ref dwords, uint32_t if_zero) {
     enum { EXPONENT_OF_TOP_BIT = 158 };
     const Type type = type_of(b->fn, dwords);
     // Clearing the eighth bit below the leading one keeps the conversion from rounding up.
-    const Ref kept = build_binary(b, OP_AND, dwords, build_with_const(b, OP_XOR, build_with_const(b, OP_LSHR, dwords, 8), UINT64_MAX));
+    const Ref kept = build_binary(b, OP_AND, dwords,
+                                  build_with_const(b, OP_XOR, build_with_const(b, OP_LSHR, dwords, 8), UINT64_MAX));
     const Ref floats = build_cast(b, OP_BITCAST, type, build_cast(b, OP_SITOFP, as_float(type), kept));
     const Ref exponents = as_lanes(b, build_with_const(b, OP_LSHR, floats, 23), TYPE_I16);
-    const Ref counts = build_binary(b, OP_USUB_SAT, as_lanes(b, build_const(b, type, EXPONENT_OF_TOP_BIT), TYPE_I16), exponents);
+    const Ref counts =
+        build_binary(b, OP_USUB_SAT, as_lanes(b, build_const(b, type, EXPONENT_OF_TOP_BIT), TYPE_I16), exponents);
     return as_type(b, build_with_const(b, OP_SMIN, counts, if_zero), type);
 }
 
 static Ref count_leading_zeros(Builder *b, Ref x) {
     const Type type = type_of(b->fn, x);
     const uint32_t bits = lane_bits(type);
-    if (bits >= 32) return least_of_parts(b, leading_zeros_of_dwords(b, as_register(b, x, TYPE_I32), bits), type, 32, true);
+    if (bits >= 32)
+        return least_of_parts(b, leading_zeros_of_dwords(b, as_register(b, x, TYPE_I32), bits), type, 32, true);
     return target_has(b->target, X86_HAS_SSSE3) ? zeros_by_nibbles(b, x, true) : NO_REF;
 }
 

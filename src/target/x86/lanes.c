@@ -24,7 +24,9 @@ static Arg extract_from_xmm(Selector *s, Type type, Arg vector, int64_t lane) {
         const Arg word = X86_EMIT(s, PEXTRW, WORDS, vector, arg_imm(lane / 2));
         return lane & 1 ? X86_EMIT(s, SHR, TYPE_I32, word, arg_imm(8)) : X86_EMIT(s, MOVZXB, TYPE_I32, word);
     }
-    if (lane) vector = X86_EMIT(s, PSHUFD, is_float(type) ? SINGLES : DWORDS, vector, arg_imm(bits == 64 ? 0xEE : lane * 0x55));
+    if (lane)
+        vector =
+            X86_EMIT(s, PSHUFD, is_float(type) ? SINGLES : DWORDS, vector, arg_imm(bits == 64 ? 0xEE : lane * 0x55));
     return is_float(type) ? vector : X86_EMIT(s, MOVD_OUT, type, vector);
 }
 
@@ -39,7 +41,8 @@ Arg x86_extract_lane(Selector *s, Ref vector, int64_t lane) {
     const uint32_t index = (uint32_t)lane % lane_count(type), per_xmm = 16 / lane_bytes(type);
     const Ref load = x86_foldable_load(s, vector, (index + 1) * lane_bytes(type));
     if (load != NO_REF)
-        return load_lane(s, lane_type(type), x86_address(s, arg_of(s->fn, load, 0), (int32_t)(index * lane_bytes(type))));
+        return load_lane(s, lane_type(type),
+                         x86_address(s, arg_of(s->fn, load, 0), (int32_t)(index * lane_bytes(type))));
     Arg half = arg_value(vector);
     if (index >= per_xmm) half = X86_EMIT(s, VEXTRACT128, type, half, arg_imm(1));
     return extract_from_xmm(s, xmm_of(type), half, index % per_xmm);
@@ -68,7 +71,8 @@ static Arg insert_into_xmm(Selector *s, Type type, Arg vector, Ref scalar, int64
     if (bits == 8) return insert_byte_through_word(s, vector, scalar, lane);
     const Ref load = x86_foldable_load(s, scalar, bits / 8);
     if (bits == 64 && load != NO_REF)
-        return x86_emit(s, lane ? X86_MOVH_LOAD : X86_MOVL_LOAD, DOUBLES, X86_ARGS(vector, arg_value(arg_of(s->fn, load, 0))));
+        return x86_emit(s, lane ? X86_MOVH_LOAD : X86_MOVL_LOAD, DOUBLES,
+                        X86_ARGS(vector, arg_value(arg_of(s->fn, load, 0))));
     if (bits == 32 && (lane || load != NO_REF) && target_has(s->target, X86_HAS_SSE41))
         return X86_EMIT(s, INSERTPS, whole, vector, arg_value(scalar), arg_imm(lane << 4));
     const Arg low = as_vector(s, type, scalar);
@@ -101,7 +105,8 @@ Arg x86_insert_lane(Selector *s, Ref vector, Ref scalar, int64_t lane) {
     const Arg whole = pinned(s, arg_value(vector));
     if (index >= per_xmm) {
         const Arg high = X86_EMIT(s, VEXTRACT128, type, whole, arg_imm(1));
-        return X86_EMIT(s, VINSERT128, type, whole, insert_into_xmm(s, xmm_of(type), high, scalar, index - per_xmm), arg_imm(1));
+        return X86_EMIT(s, VINSERT128, type, whole, insert_into_xmm(s, xmm_of(type), high, scalar, index - per_xmm),
+                        arg_imm(1));
     }
     const Arg low = insert_into_xmm(s, xmm_of(type), whole, scalar, index);
     return X86_EMIT(s, PBLEND, vector_type(is_float(type) ? TYPE_F32 : TYPE_I32, 8), whole, low, arg_imm(0x0F));
@@ -151,7 +156,8 @@ Arg x86_splat_from_memory(Selector *s, Ref vector, uint32_t lane) {
 static const uint8_t float_comparisons[] = {11, 0, 14, 13, 1, 2, 12, 7, 3, 8, 6, 5, 9, 10, 4, 15};
 
 bool x86_compares_floats(const Target *target, uint32_t predicate) {
-    return target_has(target, X86_HAS_AVX) || float_comparisons[predicate] < 8 || float_comparisons[fcmp_swapped(predicate)] < 8;
+    return target_has(target, X86_HAS_AVX) || float_comparisons[predicate] < 8 ||
+           float_comparisons[fcmp_swapped(predicate)] < 8;
 }
 
 Arg x86_compare_floats(Selector *s, Ref x, Ref y, uint32_t predicate) {

@@ -60,7 +60,8 @@ static Ref truncate_lanes(Builder *b, Ref x, Type result) {
     const bool packs_unsigned = can_pack(b, OP_PACKUS, widened(result));
     if (is_within(b, x, bits, true)) return pack_to(b, OP_PACKSS, x, result);
     if (packs_unsigned && is_within(b, x, bits, false)) return pack_to(b, OP_PACKUS, x, result);
-    if (is_one_shuffle || (bits == 16 && type_bytes(source) <= integer_bytes(b->target))) return by_shuffle(b, x, result);
+    if (is_one_shuffle || (bits == 16 && type_bytes(source) <= integer_bytes(b->target)))
+        return by_shuffle(b, x, result);
     if (packs_unsigned) return pack_to(b, OP_PACKUS, build_with_const(b, OP_AND, x, low_mask(bits)), result);
     return pack_lanes(b, OP_PACKSS, build_with_const(b, OP_ASHR, build_with_const(b, OP_SHL, x, 16), 16));
 }
@@ -80,5 +81,6 @@ Ref x86_lower_narrowing(Builder *b, const Node *node) {
     if (node->op == OP_NARROW_SS) return pack_lanes(b, OP_PACKSS, x);
     if (!can_pack(b, OP_PACKUS, source)) return node->op == OP_NARROW_SU ? pack_unsigned_words(b, x) : NO_REF;
     const bool may_be_negative = node->op == OP_NARROW_UU && !is_within(b, x, lane_bits(source) - 1, false);
-    return pack_lanes(b, OP_PACKUS, may_be_negative ? build_with_const(b, OP_UMIN, x, low_mask(lane_bits(node->type))) : x);
+    return pack_lanes(b, OP_PACKUS,
+                      may_be_negative ? build_with_const(b, OP_UMIN, x, low_mask(lane_bits(node->type))) : x);
 }

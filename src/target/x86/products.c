@@ -6,7 +6,8 @@ enum { MOST_LANES = 8 };
 
 Ref x86_multiply_by_shifts(Builder *b, Ref x, uint64_t factor) {
     const uint64_t all = low_mask(lane_bits(type_of(b->fn, x))), negated = (0 - factor) & all;
-    if (is_power_of_two(factor - 1)) return build_binary(b, OP_ADD, build_with_const(b, OP_SHL, x, floor_log2(factor)), x);
+    if (is_power_of_two(factor - 1))
+        return build_binary(b, OP_ADD, build_with_const(b, OP_SHL, x, floor_log2(factor)), x);
     if (is_power_of_two((factor + 1) & all))
         return build_binary(b, OP_SUB, build_with_const(b, OP_SHL, x, floor_log2(factor + 1)), x);
     if (is_power_of_two(negated + 1))
@@ -26,7 +27,8 @@ Ref x86_multiply_bytes(Builder *b, Ref x, Ref y) {
     const Ref u = as_lanes(b, x, TYPE_I16), v = as_lanes(b, y, TYPE_I16);
     const Ref even = build_with_const(b, OP_AND, build_binary(b, OP_MUL, u, v), 0xFF);
     const Ref high = build_with_const(b, OP_AND, u, 0xFF00);
-    return as_type(b, build_binary(b, OP_OR, even, build_binary(b, OP_MUL, high, build_with_const(b, OP_LSHR, v, 8))), type);
+    return as_type(b, build_binary(b, OP_OR, even, build_binary(b, OP_MUL, high, build_with_const(b, OP_LSHR, v, 8))),
+                   type);
 }
 
 static Ref odd_dwords_down(Builder *b, Ref x) {

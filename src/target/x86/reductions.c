@@ -18,7 +18,8 @@ static Ref extreme(Builder *b, Op op, Ref x) {
 
 static Ref sum_of_bytes(Builder *b, Ref x) {
     const Type type = type_of(b->fn, x);
-    const Ref sums = build_node(b, OP_SAD_OCTETS, 0, vector_of_bytes(TYPE_I64, type_bytes(type)), x, build_const(b, type, 0), 0);
+    const Ref sums =
+        build_node(b, OP_SAD_OCTETS, 0, vector_of_bytes(TYPE_I64, type_bytes(type)), x, build_const(b, type, 0), 0);
     return low_byte(b, build_cast(b, OP_TRUNC, TYPE_I32, build_node(b, OP_REDUCE, OP_ADD, TYPE_I64, sums, 0, 0)));
 }
 
