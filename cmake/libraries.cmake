@@ -15,6 +15,11 @@ list(FILTER cold_sources INCLUDE REGEX
      "/src/(api/[^/]*|interp/[^/]*|legalize/expand_[^/]*|reader/intrinsics_[^/]*|[a-z0-9/]*/(print|select_intrinsics)[^/]*)$")
 set_property(SOURCE ${cold_sources} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 
+# The shuffle search is loops over the bytes of masks, which gain from being unrolled and vectorised.
+set(search_sources ${core_sources})
+list(FILTER search_sources INCLUDE REGEX "/src/shuffle/(first_move|last_move|mask|moves|origins|planner|search)\\.c$")
+set_property(SOURCE ${search_sources} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+
 add_library(riffle_shared SHARED $<TARGET_OBJECTS:riffle_core>)
 set_target_properties(riffle_shared PROPERTIES EXPORT_NAME riffle VERSION ${PROJECT_VERSION}
                                                SOVERSION ${PROJECT_VERSION_MAJOR})

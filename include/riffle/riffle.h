@@ -100,6 +100,12 @@ typedef struct riffle_module riffle_module;
 /* Reads `size` bytes of LLVM IR text, which need not end with a zero byte. */
 riffle_module *riffle_module_parse(riffle_context *context, const char *text, size_t size);
 
+enum { RIFFLE_TEXT_PADDING = 32 };
+
+/* The same without copying the text, which must stay as it is until the module is freed,
+ * and must be followed by RIFFLE_TEXT_PADDING zero bytes. */
+riffle_module *riffle_module_parse_in_place(riffle_context *context, const char *text, size_t size);
+
 void riffle_module_free(riffle_module *module);
 
 typedef enum {

@@ -7,24 +7,40 @@
 
 enum { MAX_SOURCE_BYTES = 1 << 30 };
 
-static void keep_source(riffle_module *module, const char *text, size_t size) {
+_Static_assert((int)RIFFLE_TEXT_PADDING >= (int)SOURCE_PADDING, "the lexer reads ahead");
+
+typedef struct {
+    const char *text;
+    size_t size;
+    bool is_borrowed;
+} GivenText;
+
+static void keep_source(riffle_module *module, GivenText given) {
+    static const char padding[RIFFLE_TEXT_PADDING];
+    const char *text = given.text;
+    const size_t size = given.size;
     Errors *errors = &module->context->errors;
     if (size > MAX_SOURCE_BYTES)
         fail(errors, ERROR_LIMIT, NO_POSITION, "the text has %zu bytes; the limit is %d", size, MAX_SOURCE_BYTES);
-    if (size && !text) fail(errors, ERROR_INVALID, NO_POSITION, "the text is a null pointer");
-    char *copy = arena_allocate(&module->arena, size + SOURCE_PADDING);
-    if (size) memcpy(copy, text, size);
-    memset(copy + size, 0, SOURCE_PADDING);
-    module->context->source = module->source = (Source){copy, (uint32_t)size};
+    if ((size || given.is_borrowed) && !text) fail(errors, ERROR_INVALID, NO_POSITION, "the text is a null pointer");
+    if (!given.is_borrowed) {
+        char *copy = arena_allocate(&module->arena, size + sizeof padding);
+        if (size) memcpy(copy, text, size);
+        memcpy(copy + size, padding, sizeof padding);
+        text = copy;
+    } else if (memcmp(text + size, padding, sizeof padding) != 0) {
+        fail(errors, ERROR_INVALID, NO_POSITION, "the text is not followed by RIFFLE_TEXT_PADDING zero bytes");
+    }
+    module->context->source = module->source = (Source){text, (uint32_t)size};
 }
 
-static void fill_module(riffle_module *module, const char *text, size_t size) {
+static void fill_module(riffle_module *module, GivenText given) {
     riffle_context *context = module->context;
     for (uint32_t i = 0; i < SETTING_COUNT; i++) {
         const char *string = context->settings.strings[i];
         if (string) module->settings.strings[i] = arena_copy(&module->arena, string, strlen(string));
     }
-    keep_source(module, text, size);
+    keep_source(module, given);
     const Platform platform =
         settings_platform(context, &module->settings, read_triple(module->source, &module->arena));
     module->choice = settings_target(context, &module->settings, platform, module->settings.strings[SETTING_CPU]);
@@ -33,26 +49,34 @@ static void fill_module(riffle_module *module, const char *text, size_t size) {
     read_module(module->ir, platform.arch->isa, module->source, &context->scratch);
 }
 
-static bool try_fill_module(riffle_context *context, riffle_module *module, const char *text, size_t size) {
+static bool try_fill_module(riffle_context *context, riffle_module *module, GivenText given) {
     if (API_FAILED(context)) {
         context_record_error(context);
         return false;
     }
     if (!module) fail(&context->errors, ERROR_OUT_OF_MEMORY, NO_POSITION, "out of memory");
-    fill_module(module, text, size);
+    fill_module(module, given);
     return true;
 }
 
-riffle_module *riffle_module_parse(riffle_context *context, const char *text, size_t size) {
+static riffle_module *parse(riffle_context *context, GivenText given) {
     riffle_module *module = malloc(sizeof *module);
     if (module)
         *module = (riffle_module){.context = context,
                                   .arena.errors = &context->errors,
                                   .output.errors = &context->errors,
                                   .settings = context->settings};
-    if (try_fill_module(context, module, text, size)) return module;
+    if (try_fill_module(context, module, given)) return module;
     riffle_module_free(module);
     return NULL;
+}
+
+riffle_module *riffle_module_parse(riffle_context *context, const char *text, size_t size) {
+    return parse(context, (GivenText){text, size, false});
+}
+
+riffle_module *riffle_module_parse_in_place(riffle_context *context, const char *text, size_t size) {
+    return parse(context, (GivenText){text, size, true});
 }
 
 riffle_module *riffle_module_create(riffle_context *context) { return riffle_module_parse(context, "", 0); }

@@ -47,9 +47,12 @@ static bool read_contents(int descriptor, Contents *contents) {
     if (fstat(descriptor, &status) != 0) return false;
     if (descriptor == STDIN_FILENO || !S_ISREG(status.st_mode) || !status.st_size)
         return read_stream(descriptor, contents);
-    void *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    if (bytes == MAP_FAILED) return false;
-    *contents = (Contents){bytes, (size_t)status.st_size, true};
+    // The file is mapped over the start of a run of zeros, whose end is the padding.
+    const size_t size = (size_t)status.st_size;
+    void *bytes = mmap(NULL, size + RIFFLE_TEXT_PADDING, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (bytes == MAP_FAILED || mmap(bytes, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, descriptor, 0) == MAP_FAILED)
+        return false;
+    *contents = (Contents){bytes, size, true};
     return true;
 }
 
@@ -59,15 +62,14 @@ riffle_module *read_module_file(riffle_context *context, const char *path) {
     riffle_module *module = NULL;
     if (descriptor >= 0 && read_contents(descriptor, &contents)) {
         riffle_on_warning(context, report_warning, (void *)input_name(path));
-        module = riffle_module_parse(context, contents.bytes, contents.size);
+        module = (contents.is_mapped ? riffle_module_parse_in_place : riffle_module_parse)(context, contents.bytes,
+                                                                                           contents.size);
         if (!module) report_last_error(context, input_name(path));
     } else {
         report_error("cannot read '%s': %s", input_name(path), strerror(errno));
     }
-    if (contents.is_mapped)
-        munmap(contents.bytes, contents.size);
-    else
-        free(contents.bytes);
+    // A mapping stays until the process ends, since messages about the module quote it.
+    if (!contents.is_mapped) free(contents.bytes);
     if (descriptor > STDIN_FILENO) close(descriptor);
     return module;
 }

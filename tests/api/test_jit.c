@@ -156,6 +156,21 @@ static void test_errors(riffle_context *context) {
     riffle_code_free(load_text(context, ""));
 }
 
+static void test_text_read_in_place(riffle_context *context) {
+    char text[64 + RIFFLE_TEXT_PADDING] = "define signext i32 @f() { ret i32 42 }";
+    const size_t size = strlen(text);
+    riffle_module *module = riffle_module_parse_in_place(context, text, size);
+    CHECK_IN(context, module);
+    riffle_code *code = riffle_module_load(module);
+    CHECK_IN(context, code && ((int (*)(void))riffle_code_function(code, "f"))() == 42);
+    riffle_code_free(code);
+    riffle_module_free(module);
+
+    text[size + RIFFLE_TEXT_PADDING - 1] = 'x';
+    CHECK(!riffle_module_parse_in_place(context, text, size));
+    CHECK_ERROR(context, RIFFLE_ERROR_INVALID, "RIFFLE_TEXT_PADDING");
+}
+
 static void test_output_in_memory(riffle_context *context) {
     CHECK(riffle_set_triple(context, "powerpc64-linux-gnu"));
     riffle_module *module = riffle_module_parse(context, counter_text, strlen(counter_text));
@@ -183,6 +198,7 @@ int main(void) {
     test_each_load_has_its_own_variables(context);
     test_pages_and_perf_map(context);
     test_errors(context);
+    test_text_read_in_place(context);
     test_output_in_memory(context);
 
     char text[512];

@@ -55,6 +55,12 @@ class Input(unittest.TestCase):
                      clean.replace(b"\n", " ; größer ≥ \"{\n".encode())):
             self.assertEqual(compile_bytes(text).code, expected)
 
+    def test_a_file_that_fills_its_last_page(self) -> None:
+        function = b"define i32 @f() { ret i32 7 }"
+        for size in (4095, 4096, 65536):
+            self.assertEqual(compile_bytes(function.rjust(size)).code, compile_bytes(function).code)
+        self.assertIn("in.ll:1:", compile_bytes(function[:-1].rjust(4096)).message)
+
     def test_other_formats_are_named(self) -> None:
         for encoding in ("utf-16", "utf-16-le", "utf-16-be"):
             self.assert_refused(SAMPLE.read_text().encode(encoding), "UTF-16")
