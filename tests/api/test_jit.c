@@ -168,7 +168,7 @@ static void test_text_read_in_place(riffle_context *context) {
 
     text[size + RIFFLE_TEXT_PADDING - 1] = 'x';
     CHECK(!riffle_module_parse_in_place(context, text, size));
-    CHECK_ERROR(context, RIFFLE_ERROR_INVALID, "RIFFLE_TEXT_PADDING");
+    CHECK_ERROR(context, RIFFLE_INVALID, "RIFFLE_TEXT_PADDING");
 }
 
 static void test_output_in_memory(riffle_context *context) {
