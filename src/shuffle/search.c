@@ -6,7 +6,7 @@
 enum { GUESSING = 250, REFINING = 1000, ESSENTIAL = UINT16_MAX, MAX_DEPTH = 12 };
 
 // With a table to fall back on, a long search has less to gain.
-enum { STEP_WITH_TABLES = 4 };
+enum { STEP_WITH_TABLES = 16 };
 
 // From this cost on, a plan gives way only to a shorter one.
 enum { LONG_PLAN = 4 * INSTRUCTION - 4 };
