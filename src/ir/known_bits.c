@@ -237,3 +237,12 @@ bool known_unsigned_within(const Function *fn, Ref ref, uint32_t bits) {
 bool known_signed_within(const Function *fn, Ref ref, uint32_t bits) {
     return known_sign_bits(fn, ref) + bits > lane_bits(type_of(fn, ref));
 }
+
+bool is_extended(const Function *fn, Ref ref, Op extension, uint32_t bits) {
+    const Node *node = node_at(fn, ref);
+    if (is_constant(fn, ref))
+        return extension == OP_ZEXT ? known_unsigned_within(fn, ref, bits) : known_signed_within(fn, ref, bits);
+    if (node->op != OP_ZEXT && node->op != OP_SEXT) return false;
+    const uint32_t from = lane_bits(type_of(fn, node->args[0]));
+    return node->op == extension ? from <= bits : node->op == OP_ZEXT && from < bits;
+}

@@ -12,3 +12,6 @@ uint32_t known_sign_bits(const Function *fn, Ref ref);
 // Whether each lane is the zero extension, or the sign extension, of its low `bits`.
 bool known_unsigned_within(const Function *fn, Ref ref, uint32_t bits);
 bool known_signed_within(const Function *fn, Ref ref, uint32_t bits);
+
+// Whether the value is, at no cost, an `extension` of lanes of `bits`.
+bool is_extended(const Function *fn, Ref ref, Op extension, uint32_t bits);

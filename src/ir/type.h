@@ -36,6 +36,9 @@ static inline bool is_vector(Type type) { return type & TYPE_VECTOR_FLAG; }
 static inline bool is_float(Type type) { return lane_kind(type) >= LANE_F32; }
 static inline bool is_integer(Type type) { return type != TYPE_VOID && !is_float(type); }
 
+// Whether it is a vector of lanes that a register can have.
+static inline bool has_plain_lanes(Type type) { return is_vector(type) && lane_kind(type) >= LANE_I8; }
+
 // One bit for each pairing of a LaneKind with scalar or vector: what a rule's type filter tests.
 static inline uint32_t type_class(Type type) { return UINT32_C(1) << (type & 15); }
 

@@ -3,7 +3,6 @@
 
 enum { MAX_BITCAST_BITS = 2 * MAX_INTEGER_BITS };
 
-static bool has_plain_lanes(Type type) { return is_vector(type) && lane_kind(type) >= LANE_I8; }
 static Ref bitcast(Builder *b, Type type, Ref x) { return build_cast(b, OP_BITCAST, type, x); }
 
 static Ref view_wide(Builder *b, Type type, Ref x) {

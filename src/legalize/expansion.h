@@ -16,7 +16,6 @@ static inline Ref low_ones(Builder *b, Type type, uint64_t count) {
     return build_const_bit_range(b, type, 0, (uint32_t)count);
 }
 static inline Ref float_constant(Builder *b, Type type, double value) { return build_const_float(b, type, value); }
-static inline Ref resized(Builder *b, Op extension, Type type, Ref x) { return build_resize(b, extension, type, x); }
 
 // Bytes seen as lanes of `bits`, the last perhaps padded.
 static inline Type relaned(Type type, uint32_t bits) { return vector_of_bytes(integer_type(bits), type_bytes(type)); }

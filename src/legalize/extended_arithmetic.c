@@ -3,15 +3,10 @@
 #include "ir/known_bits.h"
 #include "legalize/legalizer.h"
 
-// Whether the old value is a constant or an extension that the given extension from `bits` could make too.
+// Masks and other lanes below a byte are left to their own lowering.
 static bool extends_from(const Function *old, Ref value, Op extension, uint32_t bits) {
-    const Op op = op_of(old, value);
-    if (op == OP_ZEXT || op == OP_SEXT) {
-        const uint32_t from = lane_bits(type_of(old, arg_of(old, value, 0)));
-        return from >= 8 && (op == extension ? from <= bits : op == OP_ZEXT && from < bits);
-    }
-    return is_constant(old, value) &&
-           (extension == OP_ZEXT ? known_unsigned_within : known_signed_within)(old, value, bits);
+    return is_extended(old, value, extension, bits) &&
+           (is_constant(old, value) || lane_bits(type_of(old, arg_of(old, value, 0))) >= 8);
 }
 
 // OP_ZEXT, OP_SEXT or OP_NONE.

@@ -28,8 +28,6 @@ static bool is_lane_mask(const Function *fn, Ref ref) {
     return known_sign_bits(fn, ref) == lane_bits(type_of(fn, ref));
 }
 
-static Ref resized(Builder *b, Op extension, Type type, Ref x) { return build_resize(b, extension, type, x); }
-
 #include "simplify/fold.rules.inc"
 
 // The operand as the interpreter wants it: a scalar bound for a lane has that lane's type.

@@ -9,17 +9,6 @@ enum { MAX_GATHERED_LANES = 32 };
 
 static int64_t signed_least(uint32_t bits) { return (int64_t)~low_mask(bits - 1); }
 static int64_t signed_greatest(uint32_t bits) { return (int64_t)low_mask(bits - 1); }
-static bool has_plain_lanes(Type type) { return is_vector(type) && lane_kind(type) >= LANE_I8; }
-
-// Whether the value is, at no cost, an `extension` of lanes of `bits`.
-static bool is_extended(const Function *fn, Ref ref, Op extension, uint32_t bits) {
-    const Node *node = node_at(fn, ref);
-    if (is_constant(fn, ref))
-        return extension == OP_ZEXT ? known_unsigned_within(fn, ref, bits) : known_signed_within(fn, ref, bits);
-    if (node->op != OP_ZEXT && node->op != OP_SEXT) return false;
-    const uint32_t from = lane_bits(type_of(fn, node->args[0]));
-    return node->op == extension ? from <= bits : node->op == OP_ZEXT && from < bits;
-}
 
 static bool are_extended(const Function *fn, Ref x, Ref y, Op extension, uint32_t bits) {
     return is_extended(fn, x, extension, bits) && is_extended(fn, y, extension, bits);
@@ -35,8 +24,6 @@ static bool has_native_on_register(Builder *b, Op op, uint32_t bytes, Type resul
 }
 
 static bool has_high_product(Builder *b) { return has_native_on_register(b, OP_UMULH, 16, TYPE_I16, TYPE_I16); }
-
-static Ref resized(Builder *b, Op extension, Type type, Ref x) { return build_resize(b, extension, type, x); }
 
 // Saturates to the lanes of `type`, halving the width at each step. Only the last step can change the signedness.
 static Ref saturated(Builder *b, Op last_step, Type type, Ref x) {
