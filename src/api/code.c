@@ -146,7 +146,7 @@ static void load(riffle_module *module, riffle_code *code) {
 
     arena_reset(&context->linking);
     Object *object = object_create(module->ir, &choice.target, &context->linking);
-    compile_module(context, &choice, object, NULL);
+    compile_module(module, &choice, object, NULL);
     const Loaded loaded = {code, object, load_object(object, find_symbol, context, &code->mapping)};
     keep_exports(&loaded);
     keep_initializers(&loaded, context);

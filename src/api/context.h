@@ -48,7 +48,9 @@ struct riffle_context {
 struct riffle_module {
     riffle_context *context;
     Arena arena;
-    Arena output; // the object, and what was last emitted
+    Arena output;                  // the object, and what was last emitted
+    Arena *scratch;                // the context's, or for a large module `own_scratch`
+    Arena own_scratch, huge_pages; // the second is the parent of a large module's other arenas
     Settings settings;
     Source source;
     TargetChoice choice;

@@ -42,7 +42,7 @@ static bool is_plumbing(const Function *fn, const Node *node) {
 
 static void measure(riffle_context *context, const Function *fn, const Target *target, Trial *trial) {
     riffle_intrinsic *intrinsic = &trial->result;
-    Function *legal = lower_function(context, fn, target);
+    Function *legal = lower_function(context, fn, target, &context->scratch);
     uint32_t operations = 0;
     for (Ref ref = 1; ref < legal->nodes.count; ref++) {
         operations += !is_plumbing(legal, node_at(legal, ref));

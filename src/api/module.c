@@ -7,6 +7,9 @@
 
 enum { MAX_SOURCE_BYTES = 1 << 30 };
 
+// From this size of text on, page faults would cost more than a huge page.
+enum { LARGE_SOURCE_BYTES = 32 << 10 };
+
 _Static_assert((int)RIFFLE_TEXT_PADDING >= (int)SOURCE_PADDING, "the lexer reads ahead");
 
 typedef struct {
@@ -34,8 +37,17 @@ static void keep_source(riffle_module *module, GivenText given) {
     module->context->source = module->source = (Source){text, (uint32_t)size};
 }
 
+static void set_up_arenas(riffle_module *module, bool is_large) {
+    Errors *errors = &module->context->errors;
+    module->huge_pages = (Arena){.errors = errors, .uses_huge_pages = true};
+    module->arena = module->output = module->own_scratch =
+        (Arena){.errors = errors, .parent = is_large ? &module->huge_pages : NULL};
+    module->scratch = is_large ? &module->own_scratch : &module->context->scratch;
+}
+
 static void fill_module(riffle_module *module, GivenText given) {
     riffle_context *context = module->context;
+    set_up_arenas(module, given.size >= LARGE_SOURCE_BYTES);
     for (uint32_t i = 0; i < SETTING_COUNT; i++) {
         const char *string = context->settings.strings[i];
         if (string) module->settings.strings[i] = arena_copy(&module->arena, string, strlen(string));
@@ -46,7 +58,7 @@ static void fill_module(riffle_module *module, GivenText given) {
     module->choice = settings_target(context, &module->settings, platform, module->settings.strings[SETTING_CPU]);
     module->ir = module_create(&module->arena, module->choice.target.layout);
     module->ir->shuffle_planners = shuffle_planners_from(&context->shuffles, &module->arena);
-    read_module(module->ir, platform.arch->isa, module->source, &context->scratch);
+    read_module(module->ir, platform.arch->isa, module->source, module->scratch);
 }
 
 static bool try_fill_module(riffle_context *context, riffle_module *module, GivenText given) {
@@ -61,11 +73,7 @@ static bool try_fill_module(riffle_context *context, riffle_module *module, Give
 
 static riffle_module *parse(riffle_context *context, GivenText given) {
     riffle_module *module = malloc(sizeof *module);
-    if (module)
-        *module = (riffle_module){.context = context,
-                                  .arena.errors = &context->errors,
-                                  .output.errors = &context->errors,
-                                  .settings = context->settings};
+    if (module) *module = (riffle_module){.context = context, .settings = context->settings};
     if (try_fill_module(context, module, given)) return module;
     riffle_module_free(module);
     return NULL;
@@ -86,6 +94,7 @@ void riffle_module_free(riffle_module *module) {
     if (module->building) arena_free(&module->building->scratch);
     arena_free(&module->arena);
     arena_free(&module->output);
+    arena_free(&module->huge_pages);
     free(module);
 }
 
@@ -110,11 +119,11 @@ static FileImage emit(riffle_module *module, riffle_format format) {
     arena_reset(&module->output);
     Object *object = object_create(module->ir, &module->choice.target, &module->output);
     if (format == RIFFLE_OBJECT) {
-        compile_module(context, &module->choice, object, NULL);
+        compile_module(module, &module->choice, object, NULL);
         return write_elf(object, NULL);
     }
     Assembly assembly = assembly_begin(object);
-    compile_module(context, &module->choice, object, &assembly);
+    compile_module(module, &module->choice, object, &assembly);
     return (FileImage){(const uint8_t *)assembly.text.chars.items, assembly.text.chars.count};
 }
 

@@ -11,23 +11,22 @@
 
 #include <stdlib.h>
 
-static void show_stage(riffle_context *context, const char *stage, const Function *fn) {
+static void show_stage(const riffle_context *context, const char *stage, const Function *fn, Arena *scratch) {
     if (!context->on_stage) return;
-    Text text = {&context->scratch, {0}};
+    Text text = {scratch, {0}};
     print_function(&text, fn);
     context->on_stage(context->stage_user, stage, text.chars.items);
 }
 
-Function *lower_function(riffle_context *context, const Function *fn, const Target *target) {
-    Arena *scratch = &context->scratch;
-    show_stage(context, "read", fn);
+Function *lower_function(const riffle_context *context, const Function *fn, const Target *target, Arena *scratch) {
+    show_stage(context, "read", fn, scratch);
 
     const Function *simple = simplify_function(fn, target, scratch);
-    show_stage(context, "simplify", simple);
+    show_stage(context, "simplify", simple, scratch);
     if (target->checks_itself) verify_function(simple, NULL, scratch);
 
     Function *legal = legalize_function(simple, target, scratch);
-    show_stage(context, "legalize", legal);
+    show_stage(context, "legalize", legal, scratch);
     if (target->checks_itself) verify_legal_function(legal, scratch);
     return legal;
 }
@@ -46,14 +45,16 @@ const Initializer *sorted_initializers(const Module *module, Arena *arena) {
     return sorted;
 }
 
-void compile_module(riffle_context *context, TargetChoice *choice, Object *object, Assembly *assembly) {
+void compile_module(const riffle_module *owner, TargetChoice *choice, Object *object, Assembly *assembly) {
     const Module *module = object->module;
+    riffle_context *context = owner->context;
+    Arena *scratch = owner->scratch;
     // Compiling a function may add helpers to the end of the list.
     for (uint32_t i = 0; i < module->definitions.count; i++) {
         const Function *fn = symbol_at(module, module->definitions.items[i])->function;
-        arena_reset(&context->scratch);
+        arena_reset(scratch);
         const Target *target = function_target(choice, fn, &context->errors);
-        MachineFunction *mf = select_function(lower_function(context, fn, target), target, &context->scratch);
+        MachineFunction *mf = select_function(lower_function(context, fn, target, scratch), target, scratch);
         machine_complete(mf);
         const FunctionExtent extent = object_add_function(object, mf);
         if (assembly) assembly_add_function(assembly, mf, extent);

@@ -1,7 +1,10 @@
 // Chunk management for arenas.
 #include "base/arena.h"
 
+#include "base/bits.h"
+
 #include <stdlib.h>
+#include <sys/mman.h>
 
 struct ArenaChunk {
     ArenaChunk *next;
@@ -9,7 +12,7 @@ struct ArenaChunk {
     _Alignas(ARENA_ALIGNMENT) char bytes[];
 };
 
-enum { FIRST_CHUNK_SIZE = 32 << 10, LARGEST_ROUTINE_CHUNK_SIZE = 4 << 20 };
+enum { FIRST_CHUNK_SIZE = 32 << 10, LARGEST_ROUTINE_CHUNK_SIZE = 1 << 20, HUGE_PAGE_SIZE = 2 << 20 };
 
 static ArenaChunk *take_spare_chunk(Arena *arena, size_t size) {
     for (ArenaChunk **link = &arena->spare; *link; link = &(*link)->next) {
@@ -21,22 +24,35 @@ static ArenaChunk *take_spare_chunk(Arena *arena, size_t size) {
     return NULL;
 }
 
+// Rounds `*bytes` up to what it gives.
+static void *allocate_huge_pages(size_t *bytes) {
+    *bytes = (size_t)align_up(*bytes, HUGE_PAGE_SIZE);
+    void *memory = aligned_alloc(HUGE_PAGE_SIZE, *bytes);
+    if (memory) (void)madvise(memory, *bytes, MADV_HUGEPAGE); // only a hint
+    return memory;
+}
+
 static ArenaChunk *new_chunk(const Arena *arena, size_t size) {
-    size_t routine_size = FIRST_CHUNK_SIZE;
-    if (arena->chunks) {
-        const size_t last = arena->chunks->size;
-        routine_size = last < LARGEST_ROUTINE_CHUNK_SIZE / 2 ? last * 2 : LARGEST_ROUTINE_CHUNK_SIZE;
-    }
-    if (size < routine_size) size = routine_size;
-    ArenaChunk *chunk = size < SIZE_MAX / 2 ? malloc(sizeof *chunk + size) : NULL;
+    // Unused room in a huge page is paid for too, so chunks grow slowly.
+    size_t routine_size = FIRST_CHUNK_SIZE + arena->total_size / 4;
+    if (routine_size > LARGEST_ROUTINE_CHUNK_SIZE) routine_size = LARGEST_ROUTINE_CHUNK_SIZE;
+    size_t bytes = sizeof(ArenaChunk) + (size_t)align_up(size < routine_size ? routine_size : size, ARENA_ALIGNMENT);
+    ArenaChunk *chunk = NULL;
+    if (size < SIZE_MAX / 2)
+        chunk = arena->parent            ? arena_allocate(arena->parent, bytes)
+                : arena->uses_huge_pages ? allocate_huge_pages(&bytes)
+                                         : malloc(bytes);
     if (!chunk) fail(arena->errors, ERROR_OUT_OF_MEMORY, NO_POSITION, "out of memory");
-    chunk->size = size;
+    chunk->size = bytes - sizeof *chunk;
     return chunk;
 }
 
 void *arena_allocate_in_new_chunk(Arena *arena, size_t size) {
     ArenaChunk *chunk = take_spare_chunk(arena, size);
-    if (!chunk) chunk = new_chunk(arena, size);
+    if (!chunk) {
+        chunk = new_chunk(arena, size);
+        arena->total_size += chunk->size;
+    }
     chunk->next = arena->chunks;
     arena->chunks = chunk;
     if (chunk->size - size >= arena->room) {
@@ -69,6 +85,7 @@ void arena_free(Arena *arena) {
     while (arena->spare) {
         ArenaChunk *chunk = arena->spare;
         arena->spare = chunk->next;
-        free(chunk);
+        if (!arena->parent) free(chunk);
     }
+    arena->total_size = 0;
 }

@@ -3,18 +3,22 @@
 
 #include "base/errors.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
 
 typedef struct ArenaChunk ArenaChunk;
 
-// Zero-initialise all but `errors`.
+// Zero-initialise all but the first three fields.
 typedef struct Arena {
     Errors *errors;
+    struct Arena *parent; // if set, the chunks come from there, and are released only with it
+    bool uses_huge_pages; // one costs as much as 64 small ones, and has the room of 512
     char *next;
     size_t room;
     ArenaChunk *chunks; // in use, newest first
     ArenaChunk *spare;  // kept by arena_reset for reuse
+    size_t total_size;  // of both
 } Arena;
 
 enum { ARENA_ALIGNMENT = 8 };

@@ -1,67 +1,64 @@
 // Appends nodes, sharing equal ones, and the shorthands for common kinds.
 #include "ir/builder.h"
 
-enum { FIRST_SHARED_CAPACITY = 64, LANES_ON_STACK = 64, MAX_LIBRARY_ARGUMENTS = 8 };
+enum { FIRST_SET_CAPACITY = 128, SLOTS_PER_NODE = 4, LANES_ON_STACK = 64, MAX_LIBRARY_ARGUMENTS = 8 };
 
 void builder_init(Builder *b, Function *fn, bool shares_nodes) {
-    *b = (Builder){.fn = fn, .transform = builder_emit, .block = NO_BLOCK, .shares_nodes = shares_nodes};
+    *b = (Builder){.fn = fn,
+                   .transform = builder_emit,
+                   .block = NO_BLOCK,
+                   .shares_nodes = shares_nodes,
+                   .block_nodes.first = UINT32_MAX,
+                   .floating_nodes.first = NO_REF + 1};
 }
 
 void builder_begin_block(Builder *b, BlockId block) {
     b->block = block;
-    b->fn->blocks.items[block].first = b->fn->nodes.count;
+    b->block_nodes.first = b->fn->blocks.items[block].first = b->fn->nodes.count;
+    b->block_nodes.room = b->block_nodes.capacity / SLOTS_PER_NODE;
 }
 
-static uint32_t hash_node(const Node *node) {
-    const uint64_t kind = (uint64_t)node->type << 32 | (uint32_t)node->aux << 16 | node->op;
-    const uint64_t operands = (uint64_t)node->args[1] << 32 | node->args[0];
-    const uint64_t hash = (kind + node->args[2] * UINT64_C(0x10001000100)) * UINT64_C(0x9E3779B97F4A7C15) ^ operands;
-    return (uint32_t)((hash ^ hash >> 32) * UINT64_C(0xD6E8FEB86659FD93) >> 32);
+static inline uint32_t hash_node(const Node *node) {
+    const uint64_t sum = (node->op + ((uint64_t)node->type << 24)) * UINT64_C(0x9E3779B97F4A7C15) +
+                         node->args[0] * UINT64_C(0xD6E8FEB86659FD93) + node->args[1] * UINT64_C(0xA0761D6478BD642F) +
+                         (node->args[2] + ((uint64_t)node->aux << 20)) * UINT64_C(0xE7037ED1A0B428DB);
+    return (uint32_t)((sum ^ sum >> 32) * UINT64_C(0x9E3779B97F4A7C15) >> 32);
 }
 
-static Ref *find_shared(const Builder *b, const Node *node) {
+// The slot that holds an equal node, or the free one where it belongs.
+static inline Ref *find_slot(const NodeSet *set, const Function *fn, const Node *node) {
     for (uint32_t index = hash_node(node);; index++) {
-        Ref *slot = &b->shared[index & (b->shared_capacity - 1)];
-        if (*slot == NO_REF || !memcmp(node_at(b->fn, *slot), node, sizeof *node)) return slot;
+        Ref *slot = &set->slots[index & (set->capacity - 1)];
+        if (*slot < set->first || !memcmp(node_at(fn, *slot), node, sizeof *node)) return slot;
     }
 }
 
-static bool is_within_reach(const Builder *b, Ref ref) {
-    return op_has(op_of(b->fn, ref), FLOATS_FREE) ||
-           (b->block != NO_BLOCK && ref >= b->fn->blocks.items[b->block].first);
-}
-
-// Drops the nodes of earlier blocks, and grows only if the table is still crowded.
-static void rebuild_shared(Builder *b) {
-    const Ref *old = b->shared;
-    const uint32_t old_capacity = b->shared_capacity;
-    b->shared_count = 0;
-    for (uint32_t i = 0; i < old_capacity; i++) b->shared_count += old[i] != NO_REF && is_within_reach(b, old[i]);
-    b->shared_capacity =
-        max_u32(old_capacity * (b->shared_count > old_capacity / 8 ? 4 : 1),
-                max_u32(FIRST_SHARED_CAPACITY, next_power_of_two(min_u32(b->fn->nodes.capacity, 1024))));
-    b->shared = ARENA_ZEROED(b->fn->arena, Ref, b->shared_capacity);
-    for (uint32_t i = 0; i < old_capacity; i++)
-        if (old[i] != NO_REF && is_within_reach(b, old[i])) *find_shared(b, node_at(b->fn, old[i])) = old[i];
+static __attribute__((noinline)) void grow_set(NodeSet *set, const Function *fn) {
+    const NodeSet old = *set;
+    set->capacity = max_u32(old.capacity * 4, FIRST_SET_CAPACITY);
+    set->room = (set->capacity - old.capacity) / SLOTS_PER_NODE;
+    set->slots = ARENA_ZEROED(fn->arena, Ref, set->capacity);
+    for (uint32_t i = 0; i < old.capacity; i++)
+        if (old.slots[i] >= set->first) *find_slot(set, fn, node_at(fn, old.slots[i])) = old.slots[i];
 }
 
 Ref builder_emit(Builder *b, const Node *node) {
     Function *fn = b->fn;
     const Ref ref = fn->nodes.count;
-    if (b->shares_nodes && !op_has((Op)node->op, READS | EFFECT | PINNED | HAS_LIST)) {
-        if (b->shared_count >= b->shared_capacity / 2) rebuild_shared(b);
-        Ref *slot = find_shared(b, node);
-        if (*slot == NO_REF)
-            b->shared_count++;
-        else if (is_within_reach(b, *slot))
-            return *slot;
+    const Op op = (Op)node->op;
+    if (b->shares_nodes && !op_has(op, READS | EFFECT | PINNED | HAS_LIST)) {
+        NodeSet *set = op_has(op, FLOATS_FREE) ? &b->floating_nodes : &b->block_nodes;
+        if (!set->room) grow_set(set, fn);
+        Ref *slot = find_slot(set, fn, node);
+        if (*slot >= set->first) return *slot;
         *slot = ref;
-    }
-    ARRAY_PUSH(fn->arena, fn->nodes, *node);
-    if (op_has((Op)node->op, ENDS_BLOCK)) {
+        set->room--;
+    } else if (op_has(op, ENDS_BLOCK)) {
         fn->blocks.items[b->block].last = ref;
         b->block = NO_BLOCK;
+        b->block_nodes.first = UINT32_MAX;
     }
+    ARRAY_PUSH(fn->arena, fn->nodes, *node);
     return ref;
 }
 

@@ -11,14 +11,20 @@ typedef struct Target Target;
 // Free-floating nodes do not go through it.
 typedef Ref Transform(Builder *b, const Node *candidate);
 
+// A hash table of nodes, in which those before `first` count as absent: so it is emptied by moving that.
+typedef struct {
+    Ref *slots;
+    uint32_t capacity, room;
+    Ref first;
+} NodeSet;
+
 struct Builder {
     Function *fn;
     const Target *target; // null in the reader
     Transform *transform; // builder_emit, unless a pass sets another
     BlockId block;        // the open block, or NO_BLOCK once it has ended
     bool shares_nodes;    // whether an equal pure node of this block, or an equal free-floating one, is reused
-    Ref *shared;          // the hash table for that
-    uint32_t shared_capacity, shared_count;
+    NodeSet block_nodes, floating_nodes;
     uint32_t last_rule;       // the line of the rewrite rule that last gave a result
     IndexArray expected_uses; // by Ref: what the pass knows of how often a value will be used
 };

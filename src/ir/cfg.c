@@ -74,22 +74,22 @@ static BlockId common_dominator(const CfgBlock *blocks, BlockId x, BlockId y) {
     return x;
 }
 
-static void find_dominators(Cfg *cfg) {
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (uint32_t rank = 1; rank < cfg->count; rank++) {
-            CfgBlock *block = &cfg->blocks[cfg->order[rank]];
-            BlockId dominator = NO_BLOCK;
-            // Latest first: then a long chain of blocks that all leave to one place is walked only once.
-            for (uint32_t i = block->predecessors.count; i--;) {
-                const BlockId from = block->predecessors.items[i];
-                if (from != 0 && cfg->blocks[from].dominator == NO_BLOCK) continue;
-                dominator = dominator == NO_BLOCK ? from : common_dominator(cfg->blocks, dominator, from);
-            }
-            changed |= dominator != block->dominator;
-            block->dominator = dominator;
+// Returns whether any changed.
+static bool refine_dominators(Cfg *cfg) {
+    bool changed = false;
+    for (uint32_t rank = 1; rank < cfg->count; rank++) {
+        CfgBlock *block = &cfg->blocks[cfg->order[rank]];
+        BlockId dominator = NO_BLOCK;
+        // Latest first: then a long chain of blocks that all leave to one place is walked only once.
+        for (uint32_t i = block->predecessors.count; i--;) {
+            const BlockId from = block->predecessors.items[i];
+            if (from != 0 && cfg->blocks[from].dominator == NO_BLOCK) continue;
+            dominator = dominator == NO_BLOCK ? from : common_dominator(cfg->blocks, dominator, from);
         }
+        changed |= dominator != block->dominator;
+        block->dominator = dominator;
     }
+    return changed;
 }
 
 // tree_end first counts each subtree's blocks, then serves as the next free place within it.
@@ -105,6 +105,32 @@ static void number_dominator_tree(Cfg *cfg) {
         cfg->blocks[block->dominator].tree_end += block->tree_end;
         block->tree_end = block->tree_first + 1;
     }
+}
+
+// Predecessors are in the order's order, so an edge that goes back comes last.
+static bool has_backward_entry(const Cfg *cfg, BlockId id) {
+    const List entries = cfg->blocks[id].predecessors;
+    return cfg->blocks[entries.items[entries.count - 1]].rank >= cfg->blocks[id].rank;
+}
+
+static bool is_reducible(const Cfg *cfg, const IndexArray *headers) {
+    for (const BlockId *header = headers->items; header < headers->items + headers->count; header++) {
+        const List entries = cfg->blocks[*header].predecessors;
+        for (const BlockId *from = entries.items; from < entries.items + entries.count; from++)
+            if (cfg->blocks[*from].rank > cfg->blocks[*header].rank && !cfg_dominates(cfg, *header, *from))
+                return false;
+    }
+    return true;
+}
+
+// The first round sees only forward edges, which is enough unless a loop has two ways in.
+static void find_dominators(Cfg *cfg, const IndexArray *headers) {
+    refine_dominators(cfg);
+    number_dominator_tree(cfg);
+    if (is_reducible(cfg, headers)) return;
+    while (refine_dominators(cfg)) continue;
+    for (uint32_t rank = 0; rank < cfg->count; rank++) cfg->blocks[cfg->order[rank]].tree_end = 0;
+    number_dominator_tree(cfg);
 }
 
 // The header of the outermost loop found so far around the block, or the block itself.
@@ -133,13 +159,13 @@ static void gather_loop(Analysis *a, BlockId header, BlockId *merged_into) {
 }
 
 // Returns whether there are any.
-static bool find_loops(Analysis *a) {
+static bool find_loops(Analysis *a, const IndexArray *headers) {
     BlockId *merged_into = ARENA_NEW(a->arena, BlockId, a->fn->blocks.count);
     for (BlockId block = 0; block < a->fn->blocks.count; block++) merged_into[block] = block;
     bool found = false;
-    for (uint32_t rank = a->cfg.count; --rank;) {
-        gather_loop(a, a->cfg.order[rank], merged_into);
-        found |= a->cfg.blocks[a->cfg.order[rank]].loop != NO_BLOCK;
+    for (uint32_t i = headers->count; i--;) {
+        gather_loop(a, headers->items[i], merged_into);
+        found |= a->cfg.blocks[headers->items[i]].loop != NO_BLOCK;
     }
     return found;
 }
@@ -198,9 +224,12 @@ Cfg cfg_analyze(const Function *fn, Arena *arena) {
             (CfgBlock){.rank = NO_BLOCK, .dominator = NO_BLOCK, .loop = NO_BLOCK, .outer_loop = NO_BLOCK};
     find_reverse_postorder(&a);
     find_predecessors(&a);
-    find_dominators(&a.cfg);
-    number_dominator_tree(&a.cfg);
-    if (find_loops(&a)) group_loops(&a);
+    IndexArray headers = {0}; // of loops, natural or not
+    ARRAY_RESERVE(arena, headers, 1U);
+    for (uint32_t rank = 1; rank < a.cfg.count; rank++)
+        if (has_backward_entry(&a.cfg, a.cfg.order[rank])) ARRAY_PUSH(arena, headers, a.cfg.order[rank]);
+    find_dominators(&a.cfg, &headers);
+    if (headers.count && find_loops(&a, &headers)) group_loops(&a);
     return a.cfg;
 }
 

@@ -86,6 +86,18 @@ static inline List list_at(const Function *fn, ListId list) {
     return (List){fn->lists.items + list + 1, fn->lists.items[list]};
 }
 
+// The values among a node's args, and NO_REF in the place of the others. A loop over all three needs no branch, where
+// one over op_operand_count() would be mispredicted.
+typedef struct {
+    Ref refs[3];
+} Operands;
+
+static inline Operands node_operands(const Node *node) {
+    static const uint32_t kept[4][4] = {{0}, {~0U}, {~0U, ~0U}, {~0U, ~0U, ~0U}};
+    const uint32_t *masks = kept[op_operand_count((Op)node->op)];
+    return (Operands){{node->args[0] & masks[0], node->args[1] & masks[1], node->args[2] & masks[2]}};
+}
+
 // The operands that a node has beyond those in its args.
 static inline List node_list(const Function *fn, const Node *node) {
     return list_at(fn, op_has((Op)node->op, HAS_LIST) ? node->args[1] : EMPTY_LIST);
@@ -108,5 +120,5 @@ static inline List block_successors(const Function *fn, BlockId block) {
 
 // Whether the node must stay although nothing uses it.
 static inline bool node_has_effect(const Node *node) {
-    return op_has((Op)node->op, EFFECT) || (op_has((Op)node->op, READS) && node->aux & ACCESS_VOLATILE);
+    return op_has((Op)node->op, node->aux & ACCESS_VOLATILE ? EFFECT | READS : EFFECT);
 }

@@ -19,8 +19,7 @@ void rewriter_init(Rewriter *r, const Function *old, const Target *target, Arena
     builder_init(&r->builder, fn, true);
     r->builder.target = target;
     r->builder.transform = transform;
-    r->builder.expected_uses =
-        (IndexArray){ARENA_ZEROED(arena, uint32_t, old->nodes.count), old->nodes.count, old->nodes.count};
+    rewriter_expect_more(r, old->nodes.count);
     r->old = old;
     r->cfg = cfg_analyze(old, arena);
     r->uses = count_uses(old, &r->cfg, arena);
@@ -51,34 +50,34 @@ static ListId copy_list(const Rewriter *r, ListId old) {
     return function_add_list(r->builder.fn, list.items, list.count);
 }
 
-Node rewriter_translate(Rewriter *r, const Node *old) {
-    Node node = *old;
-    for (uint32_t i = 0; i < op_operand_count((Op)node.op); i++) node.args[i] = rewriter_value(r, node.args[i]);
-    if (node.op == OP_JUMP_TABLE) node.args[2] = copy_list(r, node.args[2]);
-    if (!op_has((Op)node.op, HAS_LIST)) return node;
-    node.args[1] = copy_list(r, node.args[1]);
-    uint32_t *list = &r->builder.fn->lists.items[node.args[1]];
+void rewriter_translate_lists(Rewriter *r, Node *node) {
+    if (node->op == OP_JUMP_TABLE) {
+        node->args[2] = copy_list(r, node->args[2]);
+        return;
+    }
+    node->args[1] = copy_list(r, node->args[1]);
+    uint32_t *list = &r->builder.fn->lists.items[node->args[1]];
     for (uint32_t i = 1; i <= list[0]; i++) list[i] = rewriter_value(r, list[i]);
-    return node;
 }
 
-void rewriter_define(Rewriter *r, Ref old, Ref value) {
-    r->values[old] = value;
-    if (!r->uses[old]) return;
+void rewriter_expect_more(Rewriter *r, Ref value) {
     IndexArray *expected = &r->builder.expected_uses;
-    const bool is_new = value >= expected->count || !expected->items[value];
-    while (expected->count <= value) ARRAY_PUSH(r->builder.fn->arena, *expected, 0);
-    // A node that folds to its operand takes the place of one of that operand's uses.
-    const Node *node = node_at(r->old, old);
-    const bool replaces_use = !is_new && op_operand_count((Op)node->op) && r->values[node->args[0]] == value;
-    expected->items[value] += r->uses[old] - replaces_use;
+    const uint32_t more = value + value / 4 + SPARE_NODES - expected->count;
+    ARRAY_RESERVE(r->builder.fn->arena, *expected, more);
+    memset(expected->items + expected->count, 0, more * sizeof *expected->items);
+    expected->count += more;
 }
 
 List rewriter_phis(const Rewriter *r, BlockId block) {
-    IndexArray phis = {0};
-    for (Ref ref = r->old->blocks.items[block].first;; ref++) {
-        const Op op = op_of(r->old, ref);
-        if (op == OP_PHI && r->uses[ref]) ARRAY_PUSH(r->builder.fn->arena, phis, ref);
-        if (op != OP_PHI && op != OP_NONE && !op_has(op, FLOATS_FREE)) return (List){phis.items, phis.count};
+    const List entries = r->cfg.blocks[block].predecessors;
+    const uint32_t most = entries.count ? node_list(r->old, block_end(r->old, entries.items[0])).count : 0;
+    Ref *phis = ARENA_NEW(r->builder.fn->arena, Ref, most);
+    uint32_t count = 0;
+    for (Ref ref = r->old->blocks.items[block].first, seen = 0; seen < most; ref++) {
+        const bool is_phi = op_of(r->old, ref) == OP_PHI;
+        phis[count] = ref;
+        count += is_phi & (r->uses[ref] != 0);
+        seen += is_phi;
     }
+    return (List){phis, count};
 }

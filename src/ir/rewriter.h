@@ -29,10 +29,36 @@ static inline Ref rewriter_value(Rewriter *r, Ref old) {
     return r->values[old];
 }
 
-// The node with new values for its operands, and its lists copied. Not for a jump.
-Node rewriter_translate(Rewriter *r, const Node *old);
+void rewriter_translate_lists(Rewriter *r, Node *node);
 
-void rewriter_define(Rewriter *r, Ref old, Ref value);
+// The node with new values for its operands, and its lists copied. Not for a jump.
+static inline void rewriter_translate(Rewriter *r, const Node *old, Node *node) {
+    const Operands operands = node_operands(old);
+    node->op = old->op;
+    node->aux = old->aux;
+    node->type = old->type;
+#pragma GCC unroll 3
+    for (uint32_t i = 0; i < 3; i++) {
+        const Ref ref = operands.refs[i];
+        Ref value = r->values[ref];
+        if ((value == NO_REF) & (ref != NO_REF)) value = rewriter_value(r, ref);
+        node->args[i] = old->args[i] - ref + value;
+    }
+    if (op_has((Op)old->op, HAS_LIST) || old->op == OP_JUMP_TABLE) rewriter_translate_lists(r, node);
+}
+
+void rewriter_expect_more(Rewriter *r, Ref value);
+
+static inline void rewriter_define(Rewriter *r, Ref old, Ref value) {
+    IndexArray *expected = &r->builder.expected_uses;
+    r->values[old] = value;
+    if (value >= expected->count) rewriter_expect_more(r, value);
+    uint32_t uses = r->uses[old];
+    // A node that folds to its operand takes the place of one of that operand's uses.
+    if ((expected->items[value] != 0) & (uses != 0))
+        uses -= r->values[node_operands(node_at(r->old, old)).refs[0]] == value;
+    expected->items[value] += uses;
+}
 
 // The old block's phis that are needed.
 List rewriter_phis(const Rewriter *r, BlockId block);

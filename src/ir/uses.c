@@ -1,55 +1,69 @@
 // Counts the uses of each node, starting from the effects, so that dead cycles of phis count for nothing.
 #include "ir/cfg.h"
 
-// One backward sweep finds nearly all. Only what a loop's phis revive has been passed already, and waits its turn.
+// One backward sweep finds nearly all. What a phi gets from a block that has been swept already waits until the end.
 typedef struct {
     const Function *fn;
     const Cfg *cfg;
     uint32_t *uses;
-    BlockId *swept_in; // by Ref, plus one, for the nodes that were not needed when the sweep passed them
-    Ref *revived;
-    uint32_t revived_count;
+    BlockId *phi_blocks; // by Ref, for the phis that were not needed when the sweep passed them
+    IndexArray late_uses;
+    Arena *arena;
 } Counter;
 
-static inline void add_use(Counter *c, Ref ref) {
-    if (!c->uses[ref]++ && c->swept_in[ref]) c->revived[c->revived_count++] = ref;
+static inline void add_use(Counter *c, Ref ref, bool is_late) {
+    if (is_late)
+        ARRAY_PUSH(c->arena, c->late_uses, ref);
+    else
+        c->uses[ref]++;
 }
 
-static inline void use_operands(Counter *c, const Node *node, BlockId block) {
-    const OpInfo info = op_infos[node->op];
-    for (uint32_t i = 0; i < info.operand_count; i++) add_use(c, node->args[i]);
-    if (node->op == OP_PHI) {
-        const List entries = c->cfg->blocks[block].predecessors;
-        for (uint32_t i = 0; i < entries.count; i++)
-            add_use(c, list_at(c->fn, block_end(c->fn, entries.items[i])->args[1]).items[node->args[0]]);
-    } else if (info.flags & HAS_LIST && node->op != OP_JUMP) {
-        const List list = list_at(c->fn, node->args[1]);
-        for (uint32_t i = 0; i < list.count; i++) add_use(c, list.items[i]);
+static inline void use_phi_inputs(Counter *c, const Node *phi, BlockId block, uint32_t first_swept_rank) {
+    const List entries = c->cfg->blocks[block].predecessors;
+    for (uint32_t i = 0; i < entries.count; i++)
+        add_use(c, list_at(c->fn, block_end(c->fn, entries.items[i])->args[1]).items[phi->args[0]],
+                c->cfg->blocks[entries.items[i]].rank >= first_swept_rank);
+}
+
+static inline void use_list(Counter *c, const Node *node, bool is_late) {
+    if (!op_has((Op)node->op, HAS_LIST) || node->op == OP_JUMP) return;
+    const List list = list_at(c->fn, node->args[1]);
+    for (uint32_t i = 0; i < list.count; i++) add_use(c, list.items[i], is_late);
+}
+
+static void sweep_block(Counter *c, uint32_t rank) {
+    const BlockId id = c->cfg->order[rank];
+    const Block block = c->fn->blocks.items[id];
+    const Node *nodes = c->fn->nodes.items;
+    uint32_t *uses = c->uses;
+    for (Ref ref = block.last; ref >= block.first; ref--) {
+        const Node *node = &nodes[ref];
+        const bool is_needed = (uses[ref] != 0) | node_has_effect(node);
+        const Operands operands = node_operands(node);
+        uses[operands.refs[0]] += is_needed;
+        uses[operands.refs[1]] += is_needed;
+        uses[operands.refs[2]] += is_needed;
+        if (node->op == OP_PHI && !is_needed)
+            c->phi_blocks[ref] = id;
+        else if (node->op == OP_PHI)
+            use_phi_inputs(c, node, id, rank);
+        else if (op_has((Op)node->op, HAS_LIST) && is_needed)
+            use_list(c, node, false);
     }
 }
 
 uint32_t *count_uses(const Function *fn, const Cfg *cfg, Arena *arena) {
-    const uint32_t count = fn->nodes.count;
-    Counter c = {fn,
-                 cfg,
-                 ARENA_ZEROED(arena, uint32_t, count),
-                 ARENA_ZEROED(arena, BlockId, count),
-                 ARENA_NEW(arena, Ref, count),
-                 0};
-    for (uint32_t rank = cfg->count; rank--;) {
-        const BlockId id = cfg->order[rank];
-        const Block block = fn->blocks.items[id];
-        for (Ref ref = block.last; ref >= block.first; ref--) {
-            const Node *node = node_at(fn, ref);
-            if (c.uses[ref] || node_has_effect(node))
-                use_operands(&c, node, id);
-            else
-                c.swept_in[ref] = id + 1;
-        }
+    Counter c = {fn,  cfg,  ARENA_ZEROED(arena, uint32_t, fn->nodes.count), ARENA_NEW(arena, BlockId, fn->nodes.count),
+                 {0}, arena};
+    for (uint32_t rank = cfg->count; rank--;) sweep_block(&c, rank);
+    while (c.late_uses.count) {
+        const Ref ref = c.late_uses.items[--c.late_uses.count];
+        const Node *node = node_at(fn, ref);
+        if (c.uses[ref]++ || node_has_effect(node)) continue;
+        if (node->op == OP_PHI) use_phi_inputs(&c, node, c.phi_blocks[ref], 0);
+        for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++) add_use(&c, node->args[i], true);
+        use_list(&c, node, true);
     }
-    while (c.revived_count) {
-        const Ref ref = c.revived[--c.revived_count];
-        use_operands(&c, node_at(fn, ref), c.swept_in[ref] - 1);
-    }
+    c.uses[NO_REF] = 0;
     return c.uses;
 }

@@ -26,8 +26,7 @@ Ref narrow_extended_arithmetic(Rewriter *r, const Node *old) {
     Builder *b = &r->builder;
     const Op op = (Op)old->op;
     const uint32_t bits = lane_bits(old->type);
-    if (!is_vector(old->type) || (op != OP_ADD && op != OP_SUB && op != OP_MUL) || (bits != 32 && bits != 64))
-        return NO_REF;
+    if ((op != OP_ADD && op != OP_SUB && op != OP_MUL) || (bits != 32 && bits != 64)) return NO_REF;
     const Type half = narrowed(old->type);
     // A result that still fits in half the width takes half the registers.
     Op extension = type_is_legal(b->target, old->type) ? OP_NONE : common_extension(r->old, old, bits / 4);

@@ -39,6 +39,20 @@ static bool gives_i1(const Node *node) {
     }
 }
 
+static uint32_t class_unless_void(Type type) { return type == TYPE_VOID ? 0 : type_class(type); }
+
+// A quick answer for most scalar code.
+static bool has_only_plain_scalars(const Builder *b, const Node *node) {
+    const uint32_t plain =
+        type_class(TYPE_I32) | type_class(word_type(b)) | type_class(TYPE_F32) | type_class(TYPE_F64);
+    const Operands operands = node_operands(node);
+    const uint32_t classes = (node->op == OP_ICMP ? 0 : class_unless_void(node->type)) |
+                             (node->op == OP_BRANCH ? 0 : class_unless_void(type_of(b->fn, operands.refs[0]))) |
+                             class_unless_void(type_of(b->fn, operands.refs[1])) |
+                             class_unless_void(type_of(b->fn, operands.refs[2]));
+    return !(classes & ~plain) && !op_has((Op)node->op, HAS_LIST);
+}
+
 // The type that stands in the node's way, or TYPE_VOID. Promoted types come first, then wide lanes.
 static Type illegal_type(const Builder *b, const Node *node) {
     const Target *target = b->target;
@@ -120,12 +134,14 @@ static Ref expand(Builder *b, const Node *node) {
 
 static Ref legalize_unfolded(Builder *b, const Node *node) {
     const Target *target = b->target;
-    const Type illegal = illegal_type(b, node);
-    if (illegal != TYPE_VOID) return legalize_types(b, node, illegal);
-    if (node->op == OP_LOAD && !is_legal_access(target, node->type)) return legalize_load(b, node);
-    if (node->op == OP_STORE && !is_legal_access(target, type_of(b->fn, node->args[1]))) {
-        legalize_store(b, node);
-        return no_value(b);
+    if (!has_only_plain_scalars(b, node)) {
+        const Type illegal = illegal_type(b, node);
+        if (illegal != TYPE_VOID) return legalize_types(b, node, illegal);
+        if (node->op == OP_LOAD && !is_legal_access(target, node->type)) return legalize_load(b, node);
+        if (node->op == OP_STORE && !is_legal_access(target, type_of(b->fn, node->args[1]))) {
+            legalize_store(b, node);
+            return no_value(b);
+        }
     }
     const Ref lowered = target->arch->lower(b, node);
     if (lowered != NO_REF) return lowered;
@@ -193,6 +209,11 @@ static Type carried_type(const Rewriter *r, BlockId block, Ref phi) {
 static void legalize_phis(Rewriter *r, BlockId block) {
     Builder *b = &r->builder;
     const List phis = rewriter_phis(r, block);
+    if (!phis.count) {
+        builder_begin_block(b, block);
+        return;
+    }
+
     Type *types = ARENA_NEW(b->fn->arena, Type, phis.count);
     Ref *values = ARENA_NEW(b->fn->arena, Ref, phis.count);
     for (uint32_t i = 0; i < phis.count; i++) types[i] = carried_type(r, block, phis.items[i]);
@@ -244,8 +265,9 @@ static void legalize_block(Legalizer *l, BlockId id) {
             legalize_jump(r, old);
             continue;
         }
-        const Node node = rewriter_translate(r, old);
-        const Ref narrower = narrow_extended_arithmetic(r, old);
+        Node node;
+        rewriter_translate(r, old, &node);
+        const Ref narrower = is_vector(old->type) ? narrow_extended_arithmetic(r, old) : NO_REF;
         rewriter_define(r, ref, narrower != NO_REF ? narrower : legalize_input(l, &node));
     }
 }

@@ -97,7 +97,7 @@ Ref divide_wide_integers(Builder *b, const Node *node); // wide_division.c
 Ref convert_wide_integer(Builder *b, const Node *node); // wide_conversions.c
 Ref legalize_bitcast(Builder *b, const Node *node);     // bitcasts.c, for views too
 
-// extended_arithmetic.c: for an old node. Gives NO_REF unless narrower lanes can do its work.
+// extended_arithmetic.c: for an old vector node. Gives NO_REF unless narrower lanes can do its work.
 Ref narrow_extended_arithmetic(Rewriter *r, const Node *old);
 
 // lanes.c

@@ -45,19 +45,26 @@ void goal_init(Goal *goal, const ByteMask *mask) {
         if (goal->from[source]) goal->sources[goal->source_count++] = (uint8_t)source;
 }
 
+static bool words_conflict(uint64_t x, uint64_t y) { return (x ^ y) & wanted_bytes(x) & wanted_bytes(y); }
+
+// The bytes of a lane that moves whole all differ from their places' numbers in the same bits.
 uint32_t goal_unit(const Goal *goal) {
-    uint32_t limits = MASK_BYTES, previous = 0, previous_distance = 0;
-    bool is_first = true;
-    FOR_EACH_PLACE(i, goal->wanted) {
-        const uint32_t label = goal->mask.bytes[i];
-        const uint32_t distance = label == BYTE_ZERO ? 1U << 16 : label - i;
-        limits |= distance;
-        if (!is_first && distance != previous_distance) limits |= 1U << floor_log2(i ^ previous);
-        is_first = false;
-        previous = i;
-        previous_distance = distance;
+    static const uint64_t lower[] = {0x00FF00FF00FF00FF, 0x0000FFFF0000FFFF, 0x00000000FFFFFFFF};
+    uint32_t unit = UINT32_C(1) << trailing_zeros(goal->travel | MASK_BYTES);
+    uint64_t merged[MASK_WORDS];
+    for (uint32_t w = 0; w < MASK_WORDS; w++) {
+        uint64_t word = goal->mask.words[w];
+        word ^= identity.words[w] & sourced_bytes(word);
+        for (uint32_t level = 0, size = 1; size < min_u32(unit, 8) && word != UINT64_MAX; level++, size *= 2) {
+            const uint64_t swapped = (word & lower[level]) << 8 * size | (word >> 8 * size & lower[level]);
+            if (words_conflict(word, swapped)) unit = size;
+            word &= swapped;
+        }
+        merged[w] = word;
     }
-    return limits & -limits;
+    if (unit <= 8) return unit;
+    if (words_conflict(merged[0], merged[1]) || words_conflict(merged[2], merged[3])) return 8;
+    return words_conflict(merged[0] & merged[1], merged[2] & merged[3]) ? 16 : unit;
 }
 
 Places places_with_bits(const Goal *goal, uint32_t bits) {
@@ -97,7 +104,7 @@ ByteMask mask_filled(const ByteMask *mask, Places places, uint8_t label) {
 
 bool masks_merge(const ByteMask *x, const ByteMask *y, ByteMask *merged) {
     for (uint32_t w = 0; w < MASK_WORDS; w++) {
-        if ((x->words[w] ^ y->words[w]) & wanted_bytes(x->words[w]) & wanted_bytes(y->words[w])) return false;
+        if (words_conflict(x->words[w], y->words[w])) return false;
         merged->words[w] = x->words[w] & y->words[w];
     }
     return true;

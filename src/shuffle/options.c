@@ -41,12 +41,18 @@ static bool adapt_move(const Target *target, Move *move, uint32_t width) {
 
 static void list_options(ShufflePlanner *planner, Options *options, uint32_t width) {
     const MoveSet *set = planner->target.arch->moves;
+    const Options *twin = planner->twin ? &planner->twin[width / 16] : NULL;
+    const bool is_listed = twin && twin->is_ready && !twin->lists_constants;
     *options = (Options){0};
-    ARRAY_RESERVE(planner->options_arena, options->listed, MAX_LISTED / 2U);
+    if (is_listed)
+        options->listed = twin->listed;
+    else
+        ARRAY_RESERVE(planner->options_arena, options->listed, MAX_LISTED / 2U);
     ARRAY_RESERVE(planner->options_arena, options->computed, 1U);
     for (const Move *row = set->moves; row < set->moves + set->count; row++) {
         Move adapted = *row;
-        if (!adapt_move(&planner->target, &adapted, width)) continue;
+        if ((is_listed && shape_is_listed(row->shape)) || !adapt_move(&planner->target, &adapted, width)) continue;
+        options->lists_constants |= shape_is_listed(row->shape) && adapted.constant_cost;
         const Move *move = arena_copy(planner->options_arena, &adapted, sizeof adapted);
         const uint32_t cost = move->cost + move->constant_cost / (planner->is_in_loop ? LOOP_DISCOUNT : 1U);
         const Option option = {.width = width, .operand_count = move_operand_count(move), .cost = cost, .move = move};
@@ -82,8 +88,10 @@ static ShufflePlanner *find_planner(ShufflePlanner *planner, const Target *targe
 
 static ShufflePlanner *add_planner(ShufflePlanner **known, Arena *arena, const Target *target, bool is_in_loop) {
     const MoveSet *set = target->arch->moves;
+    const ShufflePlanner *twin = find_planner(*known, target, !is_in_loop);
     ShufflePlanner *planner = ARENA_NEW(arena, ShufflePlanner, 1);
     *planner = (ShufflePlanner){.next = *known,
+                                .twin = twin ? twin->options : NULL,
                                 .arena = arena,
                                 .options_arena = arena,
                                 .options = ARENA_ZEROED(arena, Options, MASK_BYTES / 16 + 1),

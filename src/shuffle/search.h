@@ -28,6 +28,7 @@ typedef struct {
     // By place and byte: the listed options that bring that byte of an operand there. Filled in when first needed.
     const OptionSet *bringing[MASK_BYTES];
     bool is_ready;
+    bool lists_constants; // some listed option has one, and so costs less in a loop
 } Options;
 
 typedef enum {
@@ -65,7 +66,8 @@ struct ShufflePlanner {
     uint32_t cheapest;    // the least that a move costs
     bool picks_in_halves; // words can be rearranged in each half of a block, and pairs of them across it
     bool has_byte_table;
-    Options *options; // for 8, 16 and 32 bytes
+    Options *options;    // for 8, 16 and 32 bytes
+    const Options *twin; // those of an earlier planner that differs only in `is_in_loop`, or null
     Recipe leaves[SATISFIED_BY_NOTHING];
     Interner goals;
     ARRAY(Memo) memos; // by the goal's number

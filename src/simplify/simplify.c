@@ -62,7 +62,8 @@ static void rewrite_block(Rewriter *r, const LoopPlan *loops, const bool *is_sum
             rewriter_define(r, ref, build_replacement(r, loops, id, ref));
             continue;
         }
-        Node node = rewriter_translate(r, node_at(r->old, ref));
+        Node node;
+        rewriter_translate(r, node_at(r->old, ref), &node);
         Ref grouped = node.op == OP_LOAD || node.op == OP_STORE ? group_fields(r, ref, &node) : NO_REF;
         if (is_sum && is_sum[ref] && op_is_pure((Op)node.op)) grouped = regroup_sum(b, &node);
         rewriter_define(r, ref, grouped != NO_REF ? grouped : simplify_node(b, &node));
@@ -73,7 +74,8 @@ static void rewrite_block(Rewriter *r, const LoopPlan *loops, const bool *is_sum
         rewrite_jump(r, loops, id, old_end);
         return;
     }
-    const Node end = rewriter_translate(r, old_end);
+    Node end;
+    rewriter_translate(r, old_end, &end);
     if (end.op == OP_BRANCH)
         rewrite_branch(b, &end);
     else

@@ -147,7 +147,8 @@ static void rewrite_block(Promotion *p, BlockId id) {
         if (old->op == OP_JUMP) {
             rewrite_jump(p, old);
         } else if (!variable) {
-            const Node node = rewriter_translate(r, old);
+            Node node;
+            rewriter_translate(r, old, &node);
             r->values[ref] = builder_emit(b, &node);
         } else if (old->op == OP_LOAD) {
             r->values[ref] = build_cast(b, OP_BITCAST, old->type, current_value(b, variable));
