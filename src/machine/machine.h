@@ -93,6 +93,7 @@ typedef enum {
     INST_COMMUTES = 1 << 6,   // its first two uses may be swapped
     INST_REPEATABLE = 1 << 7, // one def, no uses, flags or changing memory: may be run again instead of a reload
     INST_FAR = 1 << 8,        // set while encoding, if its block is out of the short form's reach
+    INST_PLAIN = 1 << 9,      // set by the allocator: one def at most, and no constraint on operands but a class or tie
 } InstFlag;
 
 typedef struct MachineInst {

@@ -5,7 +5,7 @@
 
 typedef struct {
     RegBank bank;
-    uint8_t units;    // consecutive registers that one value takes: 2 for ARMv7's Q, which is named by its lower D
+    uint8_t units;    // consecutive registers that one value takes: 2 for ARMv7's Q, named by its even lower D
     uint64_t members; // by number within the bank
 } RegClass;
 

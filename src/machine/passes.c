@@ -76,7 +76,6 @@ void machine_complete(MachineFunction *mf) {
     const MachineModel *model = mf->target->arch->model;
     survey_frame(mf);
     if (model->before_allocation) model->before_allocation(mf);
-    if (mf->target->optimization) schedule_blocks(mf);
     const uint32_t own_slots = mf->frame.slots.count;
     const float *frequencies = estimate_frequencies(mf);
     allocate_registers(mf, frequencies);

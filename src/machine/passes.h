@@ -7,8 +7,6 @@
 // frame layout and the target's `finish`.
 void machine_complete(MachineFunction *mf);
 
-void schedule_blocks(MachineFunction *mf);
-
 // `frequencies` estimates, by block, how often it runs for each call of the function.
 void allocate_registers(MachineFunction *mf, const float *frequencies);
 void lay_out_blocks(MachineFunction *mf, const float *frequencies);

@@ -2,19 +2,7 @@
 #include "machine/allocator/allocator.h"
 #include "machine/passes.h"
 
-// Every value that is in a register, each once.
-static Holdings list_holdings(Allocator *a) {
-    const uint32_t units = count_ones(a->occupied.banks[BANK_INTEGER]) + count_ones(a->occupied.banks[BANK_VECTOR]);
-    Holdings holdings = {ARENA_NEW(a->arena, Holding, units), 0};
-    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
-        for (uint64_t rest = a->occupied.banks[bank]; rest; rest &= rest - 1) {
-            const PhysReg reg = reg_in_bank(bank, trailing_zeros(rest));
-            const Lifetime *value = &a->values[a->owner[reg]];
-            if (value->reg == reg) holdings.items[holdings.count++] = (Holding){a->owner[reg], reg, value->is_saved};
-        }
-    }
-    return holdings;
-}
+enum { SPARE_REGISTERS = 2 };
 
 static void find_next_call(Allocator *a, const InstArray *insts, uint32_t from) {
     while (from < insts->count && !(insts->items[from].flags & INST_CALLS)) from++;
@@ -57,23 +45,48 @@ static uint32_t find_first_test(const InstArray *insts) {
     return index - follows_test;
 }
 
-static void allocate_body(Allocator *a, const InstArray *insts) {
-    const bool may_shelter = a->mf->frame.has_calls && a->mf->blocks.items[a->block].successors.count > 1;
+static bool is_dropped(const Allocator *a, const MachineInst *inst) {
+    return inst->opcode == MI_UNDEF || (inst->flags & INST_REPEATABLE && a->values[inst->operands->vreg].is_deferred);
+}
+
+// The index of the first instruction that stays.
+static uint32_t skip_dropped(const Allocator *a, const InstArray *insts) {
+    uint32_t index = 0;
+    while (index < insts->count && is_dropped(a, &insts->items[index])) index++;
+    return index;
+}
+
+static void note_uses(Allocator *a, const MachineInst *inst) {
+    for (const Operand *o = inst->operands, *end = o + inst->operand_count; o < end; o++)
+        if (o->vreg && !(o->flags & OPERAND_DEF)) note_use(a, &a->values[o->vreg]);
+}
+
+// Its arguments stay where they are, for the moves on the edge.
+static void pass_jump(Allocator *a, const MachineInst *jump) {
+    note_uses(a, jump);
+    append_allocated(a, jump);
+}
+
+static void allocate_body(Allocator *a, const MachineBlock *block, uint32_t first) {
+    const InstArray *insts = &block->insts;
+    const bool may_shelter = a->mf->frame.has_calls && block->successors.count > 1;
     const uint32_t first_test = may_shelter ? find_first_test(insts) : UINT32_MAX;
-    for (uint32_t i = 0; i < insts->count; i++) {
+    a->point += first;
+    for (uint32_t i = first; i < insts->count; i++) {
         MachineInst *inst = &insts->items[i];
         a->point++;
-        if (inst->opcode == MI_UNDEF || (inst->flags & INST_REPEATABLE && a->values[inst->operands->vreg].is_deferred))
-            continue;
+        if (is_dropped(a, inst)) continue;
         if (inst->opcode == MI_JUMP) {
-            // Its arguments stay where they are, for the moves on the edge.
-            for (uint32_t k = 0; k < inst->operand_count; k++)
-                if (inst->operands[k].vreg) note_use(a, inst->operands[k].vreg);
-            ARRAY_PUSH(a->arena, a->out, *inst);
+            pass_jump(a, inst);
             continue;
         }
         if (i == first_test) shelter_before_branching(a);
-        if (inst->flags & INST_CALLS) find_next_call(a, insts, i + 1);
+        if (inst->flags & INST_PLAIN) {
+            if (allocate_in_place(a, inst)) continue;
+        } else {
+            if (inst->flags & INST_CALLS) find_next_call(a, insts, i + 1);
+            note_uses(a, inst);
+        }
         allocate_instruction(a, inst, insts->items + insts->count);
     }
 }
@@ -84,18 +97,37 @@ static void allocate_block(Allocator *a, BlockId id) {
     a->block = id;
     a->point = state->start;
     a->next_call = state->first_call;
-    a->out = (InstArray){0};
-    ARRAY_RESERVE(a->arena, a->out, block->insts.count + block->insts.count / 4 + 1);
+    a->loop_start = state->loop == NO_BLOCK ? 0 : a->blocks[state->loop].start;
+    a->out = (InstArray){block->insts.items, 0, block->insts.count};
     state->untouched = (RegSet){{UINT64_MAX, UINT64_MAX}};
     state->exit_index = UINT32_MAX;
-    enter_block(a);
-    if (block->predecessors.count > 1 || block->parameters.count) state->on_entry = list_holdings(a);
-    allocate_body(a, &block->insts);
+    const uint32_t first = skip_dropped(a, &block->insts);
+    if (id && !is_join(block) && first < block->insts.count && block->insts.items[first].opcode == MI_JUMP) {
+        // Such a block, as on a split edge, changes no register.
+        a->point = state->exit - 1;
+        pass_jump(a, &block->insts.items[first]);
+        state->on_exit = a->blocks[block->predecessors.items[0]].on_exit;
+    } else {
+        if (id) enter_block(a);
+        allocate_body(a, block, first);
+        if (block->successors.count) state->on_exit = record_holdings(a);
+    }
     block->insts = a->out;
-    state->exit_index = a->out.count;
-    while (state->exit_index && closes_block(&a->out.items[state->exit_index - 1])) state->exit_index--;
-    state->on_exit = list_holdings(a);
-    for (uint32_t i = 0; i < state->on_exit.count; i++) release(a, &a->values[state->on_exit.items[i].vreg]);
+    uint32_t exit_index = a->out.count;
+    while (exit_index && closes_block(&a->out.items[exit_index - 1])) exit_index--;
+    state->exit_index = exit_index;
+}
+
+static void analyze(Allocator *a) {
+    Scan scan = scan_function(a);
+    if (a->mf->target->optimization) schedule_blocks(a);
+    if (a->mf->blocks.count == 1) return;
+    const bool has_loops = find_loops(a);
+    if (has_loops) {
+        extend_through_loops(a, &scan);
+        measure_loops(a, &scan);
+    }
+    find_live_sets(a, &scan, has_loops);
 }
 
 void allocate_registers(MachineFunction *mf, const float *frequencies) {
@@ -103,13 +135,16 @@ void allocate_registers(MachineFunction *mf, const float *frequencies) {
     Allocator a = {.mf = mf,
                    .model = model,
                    .arena = mf->arena,
+                   .classes = model->classes,
                    .values = ARENA_ZEROED(mf->arena, Lifetime, mf->vregs.count + 1),
                    .blocks = ARENA_ZEROED(mf->arena, BlockState, mf->blocks.count),
                    .allocatable = model->allocatable,
                    .first_spill_slot = mf->frame.slots.count};
 
     for (BlockId id = 0; id < mf->blocks.count; id++) a.blocks[id].frequency = frequencies[id];
-    analyze_liveness(&a);
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++)
+        a.pressure_limit[bank] = count_ones(model->allocatable.banks[bank]) - SPARE_REGISTERS;
+    analyze(&a);
     align_wide_spills(&a);
     if (mf->frame.uses_frame_pointer) a.allocatable.banks[BANK_INTEGER] &= ~reg_span(model->frame_pointer, 1);
     gather_hints(&a);

@@ -25,7 +25,7 @@ typedef struct {
     Point touched_at; // when `origin` was noted
     Point claim_from; // for a parameter: when a value that flows back into it is first defined
     BlockId block;
-    uint32_t global;    // its bit in the live sets plus one, or 0 if it stays in its block
+    uint32_t global;    // its bit in the live sets, or 0, which is never set, if it stays in its block
     uint32_t def_index; // where its block's allocated code first has it in `def_reg`
     uint32_t slot;      // its SpillSlot plus one
     Vreg slot_owner;    // a parameter whose slot it shares
@@ -42,21 +42,18 @@ typedef struct {
     bool is_parameter : 1, is_undefined : 1;
     bool crosses_call : 1, heir_crosses_call : 1;
     bool is_displaced : 1;
-    bool is_saved : 1;    // it has left a register on every path here, so that it can be reloaded
-    bool is_deferred : 1; // only a jump uses it, whose moves will follow its recipe
-    bool is_read : 1;     // from the register that it was defined in, or may be
+    bool is_overwritten : 1; // by a tied use that the scan has passed
+    bool is_saved : 1;       // it has left a register on every path here, so that it can be reloaded
+    bool is_deferred : 1;    // only a jump uses it, whose moves will follow its recipe
+    bool is_read : 1;        // from the register that it was defined in, or may be
     bool is_reloaded : 1, lends_slot : 1, flows_back : 1;
 } Lifetime;
 
+// Which values are in registers at one place.
 typedef struct {
-    Vreg vreg;
-    PhysReg reg;
-    bool is_saved;
-} Holding;
-
-typedef struct {
-    Holding *items;
-    uint32_t count;
+    RegSet occupied;
+    RegSet saved;                   // those whose values are `is_saved`
+    const Vreg *owners[BANK_COUNT]; // by number, for the occupied ones; shared between places that do not differ
 } Holdings;
 
 // A loop here is the run of blocks from the target of a backward edge to its source, grown until loops nest.
@@ -65,19 +62,21 @@ typedef struct {
     Point first_call; // the first outside cold code from this block on, or NEVER
     float frequency;
     uint32_t first_global;
-    BlockId loop; // the first block of the innermost loop around it, or NO_BLOCK
-    // These six are for a loop's first block.
+    uint32_t first_live_word; // in Allocator.live_words
+    uint32_t exit_index;      // of its first branch, in the allocated code
+    BlockId loop;             // the first block of the innermost loop around it, or NO_BLOCK
+    // These seven are for a loop's first block.
     BlockId outer_loop, loop_last;
+    BlockId preheader;                 // the only earlier block that leads to it, or NO_BLOCK
     uint32_t own_pressure[BANK_COUNT]; // the most registers that the loop's own values need at once
     float call_frequency;              // of its calls together
     bool has_inner_loop, loop_calls;
-    bool has_call, needs_changed;
-    Holdings on_entry, on_exit;
-    uint32_t exit_index;   // of its first branch, in the allocated code
-    RegSet needed;         // registers whose values on entry are read
-    RegSet newly_needed;   // those of them that its predecessors have yet to hear of
-    RegSet needed_on_exit; // registers whose values on leaving are read
-    RegSet untouched;      // registers that it has not written
+    bool has_call;
+    bool may_gain_by_scheduling;
+    const Holdings *on_entry; // only for a join
+    const Holdings *on_exit;  // only if it has successors; may include dead values
+    RegSet needed;            // registers whose values on entry are read
+    RegSet untouched;         // registers that it has not written
 } BlockState;
 
 // An instruction or hinted value is going to want a register.
@@ -118,12 +117,16 @@ typedef struct {
     MachineFunction *mf;
     const MachineModel *model;
     Arena *arena;
+    const RegClass *classes;
     Lifetime *values;   // by Vreg
     BlockState *blocks; // by BlockId
     RegSet allocatable;
+    uint32_t pressure_limit[BANK_COUNT]; // how many registers the scheduler lets a block's own values take
 
-    uint64_t *live_in, *live_out; // by block; null if they would be too large, and then start and end decide
-    uint32_t live_words;
+    // Each block's live-in set, cut short at its `first_global`. Null if the sets would be too large, and then
+    // start and end decide.
+    uint64_t *live_words;
+    uint32_t global_count;
     uint32_t most_vectors_in_loop; // live at once
     IndexArray next_uses;          // for each use, last first: the value's next, with LAST_USE_BIT if it dies
     ARRAY(Claim) claims;
@@ -134,9 +137,11 @@ typedef struct {
 
     BlockId block;
     Point point, next_call;
-    InstArray out;
+    Point loop_start;      // of the innermost loop around the block, or 0
+    InstArray out;         // overwrites the block's own array until a move needs more room
     Vreg owner[REG_COUNT]; // of the occupied registers
-    RegSet occupied;
+    RegSet occupied, saved;
+    const Vreg *recorded_owners[BANK_COUNT]; // a copy of `owner` that still holds, or null
     bool has_evicted;
 
     RegSet locked, overwritten; // what the current instruction reads and writes
@@ -149,7 +154,8 @@ typedef struct {
     ARRAY(SpillSite) sites;
 } Allocator;
 
-static inline uint64_t reg_span(PhysReg reg, uint32_t units) { return ((UINT64_C(1) << units) - 1) << reg_number(reg); }
+// `units` is 1 or 2.
+static inline uint64_t reg_span(PhysReg reg, uint32_t units) { return (uint64_t)(2 * units - 1) << reg_number(reg); }
 static inline uint64_t *bank_of(RegSet *set, PhysReg reg) { return &set->banks[reg_bank(reg)]; }
 static inline PhysReg reg_in_bank(uint32_t bank, uint32_t number) { return (PhysReg)(bank * BANK_SIZE + number); }
 
@@ -160,7 +166,7 @@ static inline uint64_t run_starts(uint64_t set, uint32_t units) {
 }
 
 static inline const RegClass *operand_class(const Allocator *a, const Operand *operand) {
-    return &a->model->classes[operand->reg_class];
+    return &a->classes[operand->reg_class];
 }
 
 static inline uint32_t def_count(const MachineInst *inst) {
@@ -178,11 +184,37 @@ static inline bool closes_block(const MachineInst *inst) {
     return inst->flags & INST_BRANCHES || inst->opcode == MI_JUMP;
 }
 
+static inline bool is_join(const MachineBlock *block) {
+    return block->predecessors.count > 1 || block->parameters.count;
+}
+
 static inline void hold(Allocator *a, Vreg vreg, PhysReg reg) {
     Lifetime *value = &a->values[vreg];
-    value->reg = reg;
+    const uint32_t bank = reg_bank(reg);
+    const uint64_t span = reg_span(reg, value->units);
     a->owner[reg] = a->owner[reg + value->units - 1] = vreg;
-    *bank_of(&a->occupied, reg) |= reg_span(reg, value->units);
+    a->occupied.banks[bank] |= span;
+    a->saved.banks[bank] = (a->saved.banks[bank] & ~span) | (value->is_saved ? span : 0);
+    a->recorded_owners[bank] = NULL;
+    value->reg = reg;
+}
+
+// `inst` may lie in `out`, though not before its end.
+static inline void append_allocated(Allocator *a, const MachineInst *inst) {
+    ARRAY_RESERVE(a->arena, a->out, 1U);
+    MachineInst *to = &a->out.items[a->out.count++];
+    if (to != inst) *to = *inst;
+}
+
+// Passes a use, in the order that the operands have.
+static inline void note_use(Allocator *a, Lifetime *value) {
+    const uint32_t next = a->next_uses.items[--a->next_uses.count];
+    const Point point = a->point;
+    value->first_loop_use = value->last_use < a->loop_start ? point : value->first_loop_use;
+    value->last_use = point;
+    value->next_use = next & ~LAST_USE_BIT;
+    value->dies_at = next & LAST_USE_BIT ? point : 0;
+    if (value->recipe) value->is_read |= value->block == a->block && !value->is_saved;
 }
 
 static inline void release(Allocator *a, Lifetime *value) {
@@ -190,22 +222,52 @@ static inline void release(Allocator *a, Lifetime *value) {
     value->reg = NO_REG;
 }
 
-// liveness.c
-void analyze_liveness(Allocator *a);
+// scan.c
+typedef struct {
+    BlockId block;
+    Vreg vreg;
+} OutsideUse;
 
-static inline bool live_set_has(const Allocator *a, const uint64_t *sets, BlockId block, const Lifetime *value) {
-    return sets[(size_t)block * a->live_words + (value->global - 1) / 64] >> (value->global - 1) % 64 & 1;
+typedef struct {
+    IndexArray defined;             // block by block
+    ARRAY(OutsideUse) outside_uses; // of values in other blocks than their own, block by block
+    Point end;
+} Scan;
+
+Scan scan_function(Allocator *a);
+
+// schedule.c
+void schedule_blocks(Allocator *a);
+
+// loops.c
+bool find_loops(Allocator *a); // returns whether there are any
+void extend_through_loops(Allocator *a, const Scan *scan);
+void measure_loops(Allocator *a, const Scan *scan);
+
+// liveness.c
+void find_live_sets(Allocator *a, Scan *scan, bool has_loops);
+// Overwrites as much of `set` as the block's own and earlier values take.
+void find_live_out(const Allocator *a, BlockId block, uint64_t *set);
+
+static inline uint32_t live_word_count(uint32_t globals) { return (globals + 63) / 64; }
+static inline bool live_set_has(const uint64_t *set, const Lifetime *value) {
+    return set[value->global / 64] >> value->global % 64 & 1;
 }
 
 static inline bool is_live_in(const Allocator *a, const Lifetime *value, BlockId block) {
-    if (!value->global || value->block >= block) return false;
-    return a->live_in ? live_set_has(a, a->live_in, block, value) : value->end > a->blocks[block].start;
+    const BlockState *state = &a->blocks[block];
+    if (value->block >= block) return false;
+    return a->live_words ? live_set_has(a->live_words + state->first_live_word, value) : value->end > state->start;
 }
 
-static inline bool is_live_out(const Allocator *a, const Lifetime *value, BlockId block) {
-    if (!value->global) return false;
-    return a->live_out ? live_set_has(a, a->live_out, block, value) : value->end >= a->blocks[block].exit;
-}
+// holdings.c
+const Holdings *record_holdings(Allocator *a);
+// Makes the registers hold those of the values that are live into the current block, and nothing else.
+void restore_holdings(Allocator *a, const Holdings *holdings);
+// The registers that hold the same value in both.
+uint64_t agreeing_registers(const Holdings *left, const Holdings *right, uint32_t bank);
+// NO_REG if the value is in none.
+PhysReg register_in(const Allocator *a, const Holdings *holdings, Vreg vreg);
 
 // hints.c
 void gather_hints(Allocator *a);
@@ -221,9 +283,11 @@ uint64_t eviction_gain(const Allocator *a, const Lifetime *value);
 PhysReg choose_register(Allocator *a, Vreg vreg, uint32_t bank, uint64_t candidates);
 PhysReg choose_victim(const Allocator *a, uint32_t bank, uint32_t units, uint64_t candidates, uint64_t *gain);
 
-// instruction.c
+// plain.c: for an INST_PLAIN. Notes its uses, and returns false, having placed no operand, if a value has to move.
+bool allocate_in_place(Allocator *a, MachineInst *inst);
+
+// instruction.c: for any instruction, once its uses are noted.
 void allocate_instruction(Allocator *a, MachineInst *inst, const MachineInst *block_end);
-void note_use(Allocator *a, Vreg vreg);
 
 // entry.c
 void enter_block(Allocator *a);

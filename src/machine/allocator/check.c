@@ -213,7 +213,7 @@ void check_allocation(const Allocator *a) {
                  .is_reached = ARENA_ZEROED(a->arena, bool, count),
                  .is_pending = ARENA_ZEROED(a->arena, bool, count)};
     // Without live sets the function is so large that its facts would not fit in memory.
-    c.is_reached[0] = c.is_pending[0] = count == 1 || a->live_in;
+    c.is_reached[0] = c.is_pending[0] = count == 1 || a->live_words;
     for (bool ran = true; ran;) {
         ran = false;
         for (BlockId id = 0; id < count; id++) {

@@ -1,32 +1,19 @@
 // Decides which values are in which registers when a block begins.
 #include "machine/allocator/allocator.h"
 
-static bool is_held(Holdings holdings, Vreg vreg) {
-    for (uint32_t i = 0; i < holdings.count; i++)
-        if (holdings.items[i].vreg == vreg) return true;
-    return false;
-}
-
-static void hold_all(Allocator *a, Holdings holdings) {
-    for (const Holding *h = holdings.items; h < holdings.items + holdings.count; h++) {
-        Lifetime *value = &a->values[h->vreg];
-        value->origin = h->reg;
-        value->touched_at = a->point;
-        value->is_saved = h->is_saved;
-        if (is_live_in(a, value, a->block)) hold(a, h->vreg, h->reg);
-    }
-}
-
 // The predecessor, among those already allocated, whose edge had best be free of moves.
 static BlockId likeliest_predecessor(const Allocator *a) {
     const IndexArray *predecessors = &a->mf->blocks.items[a->block].predecessors;
+    if (predecessors->count == 1) return predecessors->items[0];
     BlockId best = NO_BLOCK;
     float most = 0;
     for (uint32_t i = 0; i < predecessors->count; i++) {
         const BlockId id = predecessors->items[i];
         if (id >= a->block) continue;
-        const float weight =
-            a->blocks[id].frequency * (float)(a->blocks[id].on_exit.count + 1) * (a->blocks[id].has_call ? 0.5F : 1);
+        const BlockState *from = &a->blocks[id];
+        const RegSet *occupied = &from->on_exit->occupied;
+        const uint32_t held = count_ones(occupied->banks[BANK_INTEGER]) + count_ones(occupied->banks[BANK_VECTOR]);
+        const float weight = from->frequency * (float)(held + 1) * (from->has_call ? 0.5F : 1);
         if (best != NO_BLOCK && weight < most) continue;
         most = weight;
         best = id;
@@ -132,11 +119,13 @@ static void place_parameters(Allocator *a, BlockId predecessor) {
     const Operand *arguments = ARRAY_LAST(a->mf->blocks.items[predecessor].insts).operands;
     for (uint32_t i = 0; i < parameters->count; i++) {
         const Vreg vreg = parameters->items[i];
-        const Lifetime *value = &a->values[vreg], *argument = &a->values[arguments[i].vreg];
-        if (value->next_use == NEVER || !arguments[i].vreg || argument->touched_at != a->point) continue;
+        const Lifetime *value = &a->values[vreg];
+        if (value->next_use == NEVER || !arguments[i].vreg) continue;
+        const PhysReg reg = register_in(a, a->blocks[predecessor].on_exit, arguments[i].vreg);
+        if (reg == NO_REG) continue;
         const uint64_t free = free_registers_for(a, vreg);
         const uint64_t suitable = is_loop && free & value->prefers ? free & value->prefers : free;
-        if (suitable >> reg_number(argument->origin) & 1) hold(a, vreg, argument->origin);
+        if (suitable >> reg_number(reg) & 1) hold(a, vreg, reg);
     }
     for (uint32_t i = 0; i < parameters->count; i++) {
         const Vreg vreg = parameters->items[i];
@@ -197,24 +186,29 @@ static void enter_loop(Allocator *a, BlockId predecessor) {
 }
 
 // Lets go of the values that the block does not use, if they would have to be loaded on most ways into it.
-static void evict_minority_values(Allocator *a) {
+static void evict_minority_values(Allocator *a, uint32_t bank, const Holdings *chosen) {
     const IndexArray *predecessors = &a->mf->blocks.items[a->block].predecessors;
     const BlockState *state = &a->blocks[a->block];
-    float present[REG_COUNT] = {0}, total = 0;
+    float absences[BANK_SIZE], total = 0;
+    uint64_t sometimes_absent = 0;
     for (uint32_t i = 0; i < predecessors->count; i++) {
         const BlockState *from = &a->blocks[predecessors->items[i]];
         total += from->frequency;
-        for (const Holding *h = from->on_exit.items; h < from->on_exit.items + from->on_exit.count; h++)
-            if (a->values[h->vreg].reg != NO_REG) present[a->values[h->vreg].reg] += from->frequency;
-    }
-    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
-        for (uint64_t rest = a->occupied.banks[bank]; rest; rest &= rest - 1) {
-            const PhysReg reg = reg_in_bank(bank, trailing_zeros(rest));
-            const Lifetime *value = &a->values[a->owner[reg]];
-            if (value->reg != reg || value->next_use <= state->exit || present[reg] > 0.7F * total) continue;
-            if (state->loop == NO_BLOCK || !is_held(a->blocks[state->loop].on_entry, a->owner[reg]))
-                evict(a, bank, reg_span(reg, 1));
+        uint64_t rest = a->occupied.banks[bank] & ~agreeing_registers(chosen, from->on_exit, bank);
+        for (; rest; rest &= rest - 1) {
+            const uint32_t number = trailing_zeros(rest);
+            const Vreg vreg = a->owner[reg_in_bank(bank, number)];
+            if (a->values[vreg].next_use <= state->exit || register_in(a, from->on_exit, vreg) != NO_REG) continue;
+            absences[number] = (sometimes_absent >> number & 1 ? absences[number] : 0) + from->frequency;
+            sometimes_absent |= UINT64_C(1) << number;
         }
+    }
+    for (uint64_t rest = sometimes_absent; rest; rest &= rest - 1) {
+        const uint32_t number = trailing_zeros(rest);
+        if (absences[number] < 0.3F * total) continue;
+        const Vreg vreg = a->owner[reg_in_bank(bank, number)];
+        if (state->loop == NO_BLOCK || register_in(a, a->blocks[state->loop].on_entry, vreg) == NO_REG)
+            evict(a, bank, UINT64_C(1) << number);
     }
 }
 
@@ -233,24 +227,29 @@ static void define_parameters(Allocator *a) {
 }
 
 void enter_block(Allocator *a) {
-    const MachineBlock *block = &a->mf->blocks.items[a->block];
+    BlockState *state = &a->blocks[a->block];
     const BlockId predecessor = likeliest_predecessor(a);
-    if (predecessor == NO_BLOCK) return;
-    hold_all(a, a->blocks[predecessor].on_exit);
-    if (block->predecessors.count == 1 && !block->parameters.count) return;
-    if (a->blocks[a->block].loop == a->block) {
+    const Holdings *chosen = a->blocks[predecessor].on_exit;
+    restore_holdings(a, chosen);
+    if (!is_join(&a->mf->blocks.items[a->block])) return;
+    if (state->loop == a->block) {
         enter_loop(a, predecessor);
     } else {
-        if (a->has_evicted) evict_minority_values(a);
+        for (uint32_t bank = 0; a->has_evicted && bank < BANK_COUNT; bank++)
+            if (a->occupied.banks[bank]) evict_minority_values(a, bank, chosen);
         place_parameters(a, predecessor);
     }
     define_parameters(a);
+    const bool sets_homes = state->loop == a->block || state->loop == NO_BLOCK;
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
-        a->mf->frame.written.banks[bank] |= a->occupied.banks[bank];
-        for (uint64_t rest = a->occupied.banks[bank]; rest; rest &= rest - 1) {
+        const uint64_t occupied = a->occupied.banks[bank];
+        for (uint64_t rest = sets_homes ? occupied : occupied & a->saved.banks[bank]; rest; rest &= rest - 1) {
             Lifetime *value = &a->values[a->owner[reg_in_bank(bank, trailing_zeros(rest))]];
             value->is_saved = false;
-            if (a->blocks[a->block].loop == a->block || a->blocks[a->block].loop == NO_BLOCK) value->home = value->reg;
+            if (sets_homes) value->home = value->reg;
         }
+        a->saved.banks[bank] = 0;
+        a->mf->frame.written.banks[bank] |= occupied;
     }
+    state->on_entry = record_holdings(a);
 }

@@ -1,6 +1,18 @@
 // A backward walk that tells each value what lies ahead of it: its next uses, and the registers that would save a copy.
 #include "machine/allocator/allocator.h"
 
+// Where the walk is.
+typedef struct {
+    Allocator *a;
+    BlockId block;
+    Point point, exit, next_call;
+    const uint64_t *live_out; // null if there are no live sets
+} Walk;
+
+static bool is_live_out(const Walk *w, const Lifetime *value) {
+    return w->live_out ? live_set_has(w->live_out, value) : value->end >= w->exit;
+}
+
 static void claim(Allocator *a, PhysReg reg, uint32_t units, Point point) {
     for (uint32_t unit = reg; unit < reg + units; unit++) {
         ARRAY_PUSH(a->arena, a->claims, (Claim){point, a->first_claim[unit]});
@@ -9,7 +21,7 @@ static void claim(Allocator *a, PhysReg reg, uint32_t units, Point point) {
 }
 
 static void narrow_preference(Lifetime *value, uint64_t members) {
-    if (value->prefers & members) value->prefers &= members;
+    value->prefers &= value->prefers & members ? members : UINT64_MAX;
 }
 
 // The heir is to take over the register of a value that dies, `unit` registers past its own first.
@@ -41,29 +53,6 @@ static void defer_constants(Allocator *a, const MachineInst *jump) {
         Lifetime *value = &a->values[vreg];
         value->is_deferred = value->is_deferred && value->units == a->values[parameters[i]].units &&
                              can_repeat(a, value, possible_registers(a, vreg) | possible_registers(a, parameters[i]));
-    }
-}
-
-static void hint_jump(Allocator *a, const MachineInst *jump, BlockId block, Point point) {
-    const IndexArray *parameters = &a->mf->blocks.items[jump->place.id].parameters;
-    const bool goes_back = jump->place.id <= block;
-    defer_constants(a, jump);
-    for (uint32_t i = 0; i < jump->operand_count; i++) {
-        const Vreg vreg = jump->operands[i].vreg, target = parameters->items[i];
-        Lifetime *value = dying_value(a, &jump->operands[i], point), *parameter = &a->values[target];
-        if (!value || value->flows_back || vreg == target) continue;
-
-        if (!goes_back) bequeath(value, parameter, 0);
-        if (goes_back && parameter->wish == NO_REG && !value->crosses_call && value->units == parameter->units)
-            parameter->wish = value->wish;
-        value->partner = target;
-        value->partner_unit = 0;
-        value->flows_back = goes_back;
-        if (!goes_back || value->is_parameter || parameter->lends_slot || value->start < parameter->end ||
-            a->mf->vregs.items[vreg].type != a->mf->vregs.items[target].type)
-            continue;
-        value->slot_owner = target;
-        parameter->lends_slot = true;
     }
 }
 
@@ -114,16 +103,69 @@ static void hint_ties(Allocator *a, const MachineInst *inst, uint32_t defs, Poin
     }
 }
 
-static void hint_def(Allocator *a, Lifetime *value, BlockId block, Point next_call) {
-    if (next_call < a->blocks[block].exit && is_live_out(a, value, block)) value->crosses_call = true;
+static inline void hint_def(const Walk *w, Lifetime *value) {
+    if (w->next_call < w->exit && is_live_out(w, value)) value->crosses_call = true;
     value->chain_end = max_u32(value->chain_end, value->end);
     if (value->wish != NO_REG && !value->crosses_call && !value->flows_back)
-        claim(a, value->wish, value->units, value->start);
-    Lifetime *partner = &a->values[value->partner];
-    if (value->partner && value->start > partner->start) partner->claim_from = value->start;
+        claim(w->a, value->wish, value->units, value->start);
+    if (!value->partner) return;
+    Lifetime *partner = &w->a->values[value->partner];
+    if (value->start > partner->start) partner->claim_from = value->start;
 }
 
-static void hint_instruction(Allocator *a, const MachineInst *inst, BlockId block, Point point, Point next_call) {
+static inline void hint_use(const Walk *w, Lifetime *value) {
+    const bool dies = (value->next_use > w->exit) & !is_live_out(w, value);
+    w->a->next_uses.items[w->a->next_uses.count++] = value->next_use | (dies ? LAST_USE_BIT : 0);
+    value->next_use = w->point;
+    value->dies_at = dies ? w->point : value->dies_at;
+}
+
+static void hint_jump(const Walk *w, const MachineInst *jump) {
+    Allocator *a = w->a;
+    const IndexArray *parameters = &a->mf->blocks.items[jump->place.id].parameters;
+    const bool goes_back = jump->place.id <= w->block;
+    for (uint32_t i = jump->operand_count; i-- > 0;)
+        if (jump->operands[i].vreg) hint_use(w, &a->values[jump->operands[i].vreg]);
+    defer_constants(a, jump);
+    for (uint32_t i = 0; i < jump->operand_count; i++) {
+        const Vreg vreg = jump->operands[i].vreg, target = parameters->items[i];
+        Lifetime *value = dying_value(a, &jump->operands[i], w->point), *parameter = &a->values[target];
+        if (!value || value->flows_back || vreg == target) continue;
+
+        if (!goes_back) bequeath(value, parameter, 0);
+        if (goes_back && parameter->wish == NO_REG && !value->crosses_call && value->units == parameter->units)
+            parameter->wish = value->wish;
+        value->partner = target;
+        value->partner_unit = 0;
+        value->flows_back = goes_back;
+        if (!goes_back || value->is_parameter || parameter->lends_slot || value->start < parameter->end ||
+            a->mf->vregs.items[vreg].type != a->mf->vregs.items[target].type)
+            continue;
+        value->slot_owner = target;
+        parameter->lends_slot = true;
+    }
+}
+
+static void hint_plain_instruction(const Walk *w, const MachineInst *inst) {
+    Allocator *a = w->a;
+    uint32_t flags = 0;
+    for (const Operand *operand = inst->operands + inst->operand_count; operand > inst->operands;) {
+        Lifetime *value = &a->values[(--operand)->vreg];
+        if (operand->flags & OPERAND_DEF) {
+            hint_def(w, value);
+            if (flags & OPERAND_TIED) hint_ties(a, inst, 1, w->point);
+            return;
+        }
+        flags |= operand->flags;
+        hint_use(w, value);
+        narrow_preference(value, operand_class(a, operand)->members);
+        value->is_deferred = false;
+    }
+}
+
+static void hint_instruction(const Walk *w, const MachineInst *inst) {
+    Allocator *a = w->a;
+    const Point point = w->point;
     const bool passes_values = inst->opcode < MI_FIRST_TARGET_OPCODE && inst->opcode != MI_COPY;
     uint32_t defs = 0, flags = 0;
     for (uint32_t i = inst->operand_count; i-- > 0;) {
@@ -135,16 +177,12 @@ static void hint_instruction(Allocator *a, const MachineInst *inst, BlockId bloc
             claim(a, operand->reg, reg_class->units, point);
         if (operand->flags & OPERAND_DEF) {
             defs++;
-            if (operand->vreg) hint_def(a, value, block, next_call);
+            if (operand->vreg) hint_def(w, value);
             continue;
         }
         if (defs) function_fail(a->mf->fn, ERROR_INTERNAL, "opcode %u has a use before a def", inst->opcode);
         if (!operand->vreg) continue;
-        const bool dies = value->next_use > a->blocks[block].exit && !is_live_out(a, value, block);
-        a->next_uses.items[a->next_uses.count++] = value->next_use | (dies ? LAST_USE_BIT : 0);
-        value->next_use = point;
-        if (dies) value->dies_at = point;
-        if (inst->opcode == MI_JUMP) continue;
+        hint_use(w, value);
         value->is_deferred = false;
         if (reg_class->units != value->units) {
             if (reg_class->units < value->units) narrow_preference(value, reg_class->members);
@@ -159,22 +197,35 @@ static void hint_instruction(Allocator *a, const MachineInst *inst, BlockId bloc
     if (flags & OPERAND_TIED || inst->opcode == MI_COPY) hint_ties(a, inst, defs, point);
     if (flags & OPERAND_FOLLOWS) hint_runs(a, inst, defs);
     if (inst->opcode == MI_JOIN) hint_join(a, inst, point);
-    if (inst->opcode == MI_JUMP) hint_jump(a, inst, block, point);
 }
 
 void gather_hints(Allocator *a) {
     ARRAY_PUSH(a->arena, a->claims, (Claim){NEVER, 0});
-    Point next_call = NEVER;
+    uint64_t *live_out = a->live_words ? ARENA_NEW(a->arena, uint64_t, live_word_count(a->global_count)) : NULL;
+    Walk w = {.a = a, .next_call = NEVER};
     for (BlockId id = a->mf->blocks.count; id-- > 0;) {
         const MachineBlock *block = &a->mf->blocks.items[id];
         BlockState *state = &a->blocks[id];
+        w.block = id;
+        w.point = w.exit = state->exit;
+        w.live_out = live_out;
+        if (live_out && block->successors.count == 1 && block->successors.items[0] > id)
+            w.live_out = a->live_words + a->blocks[block->successors.items[0]].first_live_word;
+        else if (live_out)
+            find_live_out(a, id, live_out);
         for (uint32_t i = block->insts.count; i-- > 0;) {
             const MachineInst *inst = &block->insts.items[i];
-            hint_instruction(a, inst, id, state->start + 1 + i, next_call);
-            if (inst->flags & INST_CALLS && state->has_call) next_call = state->start + 1 + i;
+            w.point--;
+            if (inst->flags & INST_PLAIN) {
+                hint_plain_instruction(&w, inst);
+            } else if (inst->opcode == MI_JUMP) {
+                if (inst->operand_count) hint_jump(&w, inst);
+            } else {
+                hint_instruction(&w, inst);
+                if (inst->flags & INST_CALLS && state->has_call) w.next_call = w.point;
+            }
         }
-        for (uint32_t i = 0; i < block->parameters.count; i++)
-            hint_def(a, &a->values[block->parameters.items[i]], id, next_call);
-        state->first_call = next_call;
+        for (uint32_t i = 0; i < block->parameters.count; i++) hint_def(&w, &a->values[block->parameters.items[i]]);
+        state->first_call = w.next_call;
     }
 }

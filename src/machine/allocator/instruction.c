@@ -3,17 +3,6 @@
 
 enum { FLAGS_LOOKAHEAD = 16 };
 
-void note_use(Allocator *a, Vreg vreg) {
-    Lifetime *value = &a->values[vreg];
-    const uint32_t next = a->next_uses.items[--a->next_uses.count];
-    const BlockId loop = a->blocks[a->block].loop;
-    if (loop != NO_BLOCK && value->last_use < a->blocks[loop].start) value->first_loop_use = a->point;
-    value->last_use = a->point;
-    value->is_read |= value->block == a->block && !value->is_saved;
-    value->next_use = next & ~LAST_USE_BIT;
-    value->dies_at = next & LAST_USE_BIT ? a->point : 0;
-}
-
 static PhysReg origin_of(const Allocator *a, Lifetime *value) {
     if (value->touched_at != a->point) value->origin = value->reg;
     value->touched_at = a->point;
@@ -248,7 +237,6 @@ static void settle_displaced(Allocator *a, const Step *step) {
 }
 
 static void emit(Allocator *a, const Step *step) {
-    BlockState *state = &a->blocks[a->block];
     const MachineInst *inst = step->inst;
     if (a->moves.count) {
         if (a->out.count && ARRAY_LAST(a->out).flags & INST_BRANCHES)
@@ -257,23 +245,15 @@ static void emit(Allocator *a, const Step *step) {
         for (uint32_t bank = 0; bank < BANK_COUNT; bank++) busy.banks[bank] |= a->locked.banks[bank];
         emit_moves(a, busy);
     }
-    if (!leaves_no_code(inst) || a->mf->target->checks_itself) ARRAY_PUSH(a->arena, a->out, *inst);
+    if (!leaves_no_code(inst) || a->mf->target->checks_itself) append_allocated(a, inst);
+    BlockState *state = &a->blocks[a->block];
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
         state->needed.banks[bank] |= a->locked.banks[bank] & state->untouched.banks[bank];
         state->untouched.banks[bank] &= ~a->overwritten.banks[bank];
         if (inst->opcode != MI_ENTRY) a->mf->frame.written.banks[bank] |= a->overwritten.banks[bank];
     }
-    for (const Operand *def = step->defs; def < step->uses; def++) {
-        if (!def->vreg) continue;
-        Lifetime *value = &a->values[def->vreg];
-        value->home = value->def_reg = def->reg;
-        value->def_index = a->out.count;
-        if (value->next_use != NEVER) hold(a, def->vreg, def->reg);
-        Lifetime *partner = &a->values[value->partner];
-        if (value->partner && partner->home == NO_REG && !partner->run_units && wanted_register(a, value) == NO_REG &&
-            !value->partner_unit)
-            partner->home = def->reg;
-    }
+    for (const Operand *def = step->defs; def < step->uses; def++)
+        if (def->vreg) define_value(a, def);
 }
 
 void allocate_instruction(Allocator *a, MachineInst *inst, const MachineInst *block_end) {
@@ -282,14 +262,12 @@ void allocate_instruction(Allocator *a, MachineInst *inst, const MachineInst *bl
     bool has_absent_use = false, has_idle_use = false;
     for (const Operand *operand = step.defs; operand < step.end; operand++) {
         flags |= operand->flags | (operand->reg == NO_REG ? 0U : OPERAND_FIXED);
-        if (operand->flags & OPERAND_DEF) {
+        if (operand->flags & OPERAND_DEF)
             step.uses++;
-        } else if (operand->vreg) {
-            note_use(a, operand->vreg);
+        else if (operand->vreg)
             has_absent_use |= a->values[operand->vreg].reg == NO_REG;
-        } else {
+        else
             has_idle_use = true;
-        }
     }
     a->locked = a->overwritten = (RegSet){{0}};
     if (flags & (OPERAND_TIED | OPERAND_FIXED) && can_commute(a, &step)) commute(a, &step);

@@ -202,9 +202,20 @@ static void note_reads_and_writes(Allocator *a) {
     }
 }
 
+// Moves must not overwrite the instructions that are still to be allocated.
+static void make_room(Allocator *a) {
+    const InstArray *own = &a->mf->blocks.items[a->block].insts;
+    const bool is_at_end = a->blocks[a->block].exit_index != UINT32_MAX;
+    if (a->out.items != own->items || (is_at_end && own->capacity - own->count >= a->moves.count)) return;
+    const uint32_t capacity = own->count + own->count / 8 + a->moves.count;
+    a->out.items = memcpy(ARENA_NEW(a->arena, MachineInst, capacity), own->items, a->out.count * sizeof *own->items);
+    a->out.capacity = capacity;
+}
+
 void emit_moves(Allocator *a, RegSet busy) {
     const uint32_t count = a->moves.count;
     Move *moves = a->moves.items;
+    make_room(a);
     note_reads_and_writes(a);
     if (count == 1 && is_register(moves->to)) {
         load_register(a, (PhysReg)moves->to, moves);

@@ -52,18 +52,6 @@ uint32_t spill_slot_of(Allocator *a, Vreg vreg) {
     return value->slot - 1;
 }
 
-// The only block outside a natural loop that leads into it, or NO_BLOCK.
-static BlockId preheader_of(const Allocator *a, BlockId header) {
-    const IndexArray *predecessors = &a->mf->blocks.items[header].predecessors;
-    BlockId found = NO_BLOCK;
-    for (uint32_t i = 0; i < predecessors->count; i++) {
-        if (predecessors->items[i] >= header) continue;
-        if (found != NO_BLOCK) return NO_BLOCK;
-        found = predecessors->items[i];
-    }
-    return found;
-}
-
 // The block before the outermost loop that is around `block`, but not around the value's definition.
 static BlockId hoisted_block(const Allocator *a, const Lifetime *value, BlockId block) {
     const MachineBlock *blocks = a->mf->blocks.items;
@@ -73,7 +61,7 @@ static BlockId hoisted_block(const Allocator *a, const Lifetime *value, BlockId 
         outermost = loop;
         loop = blocks[loop].outer_loop;
     }
-    const BlockId preheader = outermost == NO_BLOCK ? NO_BLOCK : preheader_of(a, outermost);
+    const BlockId preheader = outermost == NO_BLOCK ? NO_BLOCK : a->blocks[outermost].preheader;
     return preheader == NO_BLOCK ? block : preheader;
 }
 
@@ -87,10 +75,8 @@ void note_eviction(Allocator *a, Vreg vreg, PhysReg reg, BlockId block, uint32_t
     }
     const BlockState *state = &a->blocks[hoisted];
     if (hoisted != block) {
-        const Holding *h = state->on_exit.items, *end = h + state->on_exit.count;
-        while (h < end && h->vreg != vreg) h++;
-        if (h == end || h->is_saved) return;
-        reg = h->reg;
+        reg = register_in(a, state->on_exit, vreg);
+        if (reg == NO_REG || reg_set_has(&state->on_exit->saved, reg)) return;
         index = state->exit_index;
     }
     value->spill_cost += state->frequency;

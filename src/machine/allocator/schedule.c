@@ -2,27 +2,22 @@
 // the value's other readers, which saves a copy. Where more values are live than there are registers,
 // each result is computed depth first, if that lowers the peak. And in a loop with registers to spare,
 // long chains of arithmetic are interleaved, so that their latencies overlap.
-#include "machine/model.h"
-#include "machine/passes.h"
-#include "machine/schedule_graph.h"
+#include "machine/allocator/schedule_graph.h"
 
-enum { WAITING_DISTANCE = 24, SPARE_REGISTERS = 2, LONG_REGION = 48 };
+enum { WAITING_DISTANCE = 24, SHORTEST_BLOCK = 4, LONG_REGION = 48 };
 
-static void survey_instruction(Scheduler *s, const MachineInst *inst, uint32_t number, uint32_t block_start) {
-    for (const Operand *o = inst->operands; o < inst->operands + inst->operand_count; o++) {
-        Usage *usage = &s->usage[o->vreg];
-        if (o->flags & OPERAND_DEF) {
-            usage->def = number;
-            continue;
-        }
-        usage->last_use = number;
-        usage->uses_left++;
-        if (usage->def < block_start) usage->is_local = false;
-    }
+static void survey_value(const Scheduler *s, Vreg vreg) {
+    const Lifetime *value = &s->values[vreg];
+    s->usage[vreg] = (Usage){.def = value->start,
+                             .last_use = value->end,
+                             .uses_left = value->global ? NEVER : 0,
+                             .bank = value->bank,
+                             .units = value->units,
+                             .is_local = !value->global};
 }
 
 // In a function of one block, a result replaces the parameter whose register it is returned in.
-static void survey_results(Scheduler *s, const InstArray *insts) {
+static void survey_results(const Scheduler *s, const InstArray *insts) {
     if (!insts->count || insts->items->opcode != MI_ENTRY || ARRAY_LAST(*insts).opcode != MI_RETURN) return;
     const MachineInst *entry = insts->items, *exit = &ARRAY_LAST(*insts);
     for (const Operand *result = exit->operands; result < exit->operands + exit->operand_count; result++)
@@ -38,24 +33,37 @@ static void survey_results(Scheduler *s, const InstArray *insts) {
     }
 }
 
-static void survey(Scheduler *s) {
-    const MachineFunction *mf = s->mf;
-    for (Vreg vreg = 1; vreg < mf->vregs.count; vreg++) {
-        const RegClass *reg_class = &mf->target->arch->model->classes[mf->vregs.items[vreg].reg_class];
-        s->usage[vreg] = (Usage){.bank = (uint8_t)reg_class->bank, .units = reg_class->units, .is_local = true};
+static void survey_block(const Scheduler *s, BlockId id) {
+    const MachineBlock *blocks = s->mf->blocks.items, *block = &blocks[id];
+    s->usage[NO_VREG] = (Usage){.uses_left = 0};
+    for (uint32_t i = 0; i < block->parameters.count; i++) survey_value(s, block->parameters.items[i]);
+    for (const MachineInst *inst = block->insts.items; inst < block->insts.items + block->insts.count; inst++) {
+        for (const Operand *o = inst->operands, *end = o + inst->operand_count; o < end; o++) {
+            if (o->vreg && (o->flags & OPERAND_DEF || s->values[o->vreg].global)) survey_value(s, o->vreg);
+            s->usage[o->vreg].uses_left += !(o->flags & OPERAND_DEF);
+        }
     }
-    s->usage[NO_VREG] = (Usage){0};
-    uint32_t number = 0;
-    for (BlockId id = 0; id < mf->blocks.count; id++) {
-        const MachineBlock *block = &mf->blocks.items[id];
-        const uint32_t start = ++number;
-        for (uint32_t i = 0; i < block->parameters.count; i++) s->usage[block->parameters.items[i]].def = start;
-        for (uint32_t i = 0; i < block->insts.count; i++)
-            survey_instruction(s, &block->insts.items[i], ++number, start);
-        const MachineInst *jump = block->insts.count ? &ARRAY_LAST(block->insts) : NULL;
-        for (uint32_t i = 0; jump && jump->opcode == MI_JUMP && jump->place.id <= id && i < jump->operand_count; i++)
-            s->usage[jump->operands[i].vreg].replaces = mf->blocks.items[jump->place.id].parameters.items[i];
+    for (uint32_t k = 0; k < block->predecessors.count && block->parameters.count; k++) {
+        if (block->predecessors.items[k] < id) continue;
+        const MachineInst *jump = &ARRAY_LAST(blocks[block->predecessors.items[k]].insts);
+        for (uint32_t i = 0; i < jump->operand_count; i++)
+            s->usage[jump->operands[i].vreg].replaces = block->parameters.items[i];
     }
+}
+
+// Whether a parameter is read after the value that the loop passes back to it has been computed.
+static bool reads_replaced_parameter(const Allocator *a, BlockId id) {
+    const MachineBlock *blocks = a->mf->blocks.items, *block = &blocks[id];
+    for (uint32_t k = 0; k < block->predecessors.count && block->parameters.count; k++) {
+        if (block->predecessors.items[k] < id) continue;
+        const MachineInst *jump = &ARRAY_LAST(blocks[block->predecessors.items[k]].insts);
+        for (uint32_t i = 0; i < jump->operand_count; i++) {
+            const Lifetime *parameter = &a->values[block->parameters.items[i]];
+            const Lifetime *argument = &a->values[jump->operands[i].vreg];
+            if (!parameter->global && argument->block == id && argument->start < parameter->end) return true;
+        }
+    }
+    return false;
 }
 
 static uint32_t count_uses_of(const MachineInst *inst, Vreg vreg) {
@@ -200,6 +208,18 @@ static Pressure with_invariants(Scheduler *s, Pressure live) {
     return live;
 }
 
+static void adopt_schedule(const Scheduler *s) {
+    memcpy(s->insts, s->scheduled.items, s->count * sizeof *s->insts);
+    for (uint32_t i = 0; i < s->count; i++) {
+        for (const Operand *o = s->insts[i].operands, *end = o + s->insts[i].operand_count; o < end; o++) {
+            Lifetime *value = &s->values[o->vreg];
+            if (!o->vreg) continue;
+            if (value->end - s->base < s->count) value->end = s->base + i;
+            if (o->flags & OPERAND_DEF) value->start = s->base + i;
+        }
+    }
+}
+
 static void schedule_region(Scheduler *s, Pressure *live) {
     const Pressure before = *live;
     Pressure peak = before;
@@ -213,61 +233,73 @@ static void schedule_region(Scheduler *s, Pressure *live) {
     if ((over && excess(s, reorder(s, before, DEPTH_FIRST)) < over) ||
         (may_interleave && !excess(s, reorder(s, with_invariants(s, before), LONGEST_CHAIN_FIRST))) ||
         (costs_copy && excess(s, reorder(s, before, AS_WRITTEN)) <= over))
-        memcpy(s->insts, s->scheduled.items, s->count * sizeof *s->insts);
+        adopt_schedule(s);
+}
+
+// The first instruction from `start` on that reads or sets the flags, or calls; else the block's end.
+static uint32_t find_flag_user(Scheduler *s, const InstArray *insts, uint32_t start) {
+    uint32_t i = max_u32(start, s->next_flag_user);
+    while (i < insts->count && !(insts->items[i].flags & (INST_READS_FLAGS | INST_WRITES_FLAGS | INST_CALLS))) i++;
+    return s->next_flag_user = i;
 }
 
 // Where the region from `start` ends. It leaves out what sets the flags for an instruction after it.
-static uint32_t find_region_end(const InstArray *insts, uint32_t start) {
+static uint32_t find_region_end(Scheduler *s, const InstArray *insts, uint32_t start) {
     uint32_t end = start;
     for (; end < insts->count && end - start < MAX_REGION; end++) {
         const MachineInst *inst = &insts->items[end];
         if (inst->flags & (INST_CALLS | INST_BRANCHES) || inst->opcode == MI_JUMP || inst->opcode == MI_ENTRY) break;
     }
-    bool are_flags_live = false;
-    for (uint32_t i = end; i < insts->count; i++) {
-        are_flags_live = insts->items[i].flags & INST_READS_FLAGS;
-        if (are_flags_live || insts->items[i].flags & (INST_WRITES_FLAGS | INST_CALLS)) break;
-    }
+    const uint32_t user = find_flag_user(s, insts, end);
+    bool are_flags_live = user < insts->count && insts->items[user].flags & INST_READS_FLAGS;
+    if (are_flags_live) s->next_flag_user = 0;
     while (are_flags_live && end > start)
         are_flags_live = (insts->items[--end].flags & (INST_READS_FLAGS | INST_WRITES_FLAGS)) != INST_WRITES_FLAGS;
     return end;
 }
 
 // Where the instructions that must stay as they are end: at one that neither is a barrier nor needs the flags.
-static uint32_t find_fixed_end(const InstArray *insts, uint32_t start) {
+static uint32_t find_fixed_end(Scheduler *s, const InstArray *insts, uint32_t start) {
     uint32_t end = start + 1;
-    for (uint32_t i = end; i < insts->count && !(insts->items[i - 1].flags & INST_CALLS); i++) {
-        if (insts->items[i].flags & INST_READS_FLAGS)
-            end = i + 1;
-        else if (insts->items[i].flags & INST_WRITES_FLAGS || insts->items[start].opcode == MI_ENTRY)
-            break;
+    while (!(insts->items[end - 1].flags & INST_CALLS)) {
+        const uint32_t user = find_flag_user(s, insts, end);
+        if (user == insts->count || !(insts->items[user].flags & INST_READS_FLAGS)) break;
+        end = user + 1;
     }
     return end;
 }
 
-void schedule_blocks(MachineFunction *mf) {
-    Scheduler s = {.mf = mf, .usage = ARENA_NEW(mf->arena, Usage, mf->vregs.count + 1)};
-    for (uint32_t bank = 0; bank < BANK_COUNT; bank++)
-        s.limit.banks[bank] = count_ones(mf->target->arch->model->allocatable.banks[bank]) - SPARE_REGISTERS;
-    survey(&s);
-    if (mf->blocks.count == 1) survey_results(&s, &mf->blocks.items->insts);
-    uint32_t base = 1;
-    for (const MachineBlock *block = mf->blocks.items; block < mf->blocks.items + mf->blocks.count; block++) {
-        Pressure live = {{0}}, peak = {{0}};
-        for (uint32_t i = 0; i < block->parameters.count; i++)
-            live.banks[s.usage[block->parameters.items[i]].bank] += s.usage[block->parameters.items[i]].units;
-        base++;
-        s.is_in_loop = block->loop != NO_BLOCK;
-        for (uint32_t start = 0; start < block->insts.count && block->insts.count > 3;) {
-            s.insts = block->insts.items + start;
-            s.count = find_region_end(&block->insts, start) - start;
-            s.base = base + start;
-            schedule_region(&s, &live);
-            start += s.count;
-            if (start == block->insts.count) break;
-            for (const uint32_t end = find_fixed_end(&block->insts, start); start < end; start++)
-                run(&s, &block->insts.items[start], &live, &peak);
-        }
-        base += block->insts.count;
+static void schedule_block(Scheduler *s, BlockId id, Point first) {
+    const MachineBlock *block = &s->mf->blocks.items[id];
+    survey_block(s, id);
+    if (s->mf->blocks.count == 1) survey_results(s, &block->insts);
+    Pressure live = {{0}}, peak = {{0}};
+    for (uint32_t i = 0; i < block->parameters.count; i++)
+        live.banks[s->usage[block->parameters.items[i]].bank] += s->usage[block->parameters.items[i]].units;
+    s->is_in_loop = block->loop != NO_BLOCK;
+    s->next_flag_user = 0;
+    for (uint32_t start = 0; start < block->insts.count;) {
+        s->insts = block->insts.items + start;
+        s->count = find_region_end(s, &block->insts, start) - start;
+        s->base = first + start;
+        schedule_region(s, &live);
+        start += s->count;
+        if (start == block->insts.count) break;
+        for (const uint32_t end = find_fixed_end(s, &block->insts, start); start < end; start++)
+            run(s, &block->insts.items[start], &live, &peak);
+    }
+}
+
+void schedule_blocks(Allocator *a) {
+    MachineFunction *mf = a->mf;
+    Scheduler s = {.mf = mf, .values = a->values};
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) s.limit.banks[bank] = a->pressure_limit[bank];
+    for (BlockId id = 0; id < mf->blocks.count; id++) {
+        const uint32_t count = mf->blocks.items[id].insts.count;
+        if (count < SHORTEST_BLOCK || !(a->blocks[id].may_gain_by_scheduling || count >= LONG_REGION ||
+                                        mf->blocks.count == 1 || reads_replaced_parameter(a, id)))
+            continue;
+        if (!s.usage) s.usage = ARENA_NEW(mf->arena, Usage, mf->vregs.count + 1);
+        schedule_block(&s, id, a->blocks[id].start + 1);
     }
 }

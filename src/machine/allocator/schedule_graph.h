@@ -1,14 +1,14 @@
 // The scheduler's state, and the graph of what must come before what.
 #pragma once
 
-#include "machine/machine.h"
+#include "machine/allocator/allocator.h"
 
 enum { MAX_REGION = 2048, NONE = UINT16_MAX };
 
 typedef enum { AS_WRITTEN, DEPTH_FIRST, LONGEST_CHAIN_FIRST } Order;
 
 typedef struct {
-    uint32_t def, last_use; // numbered through the function
+    uint32_t def, last_use; // Points
     uint32_t uses_left;     // never reaches 0 if it is used outside its block
     Vreg replaces;          // the value whose register it is to have, as in a loop's next round
     uint8_t bank, units;
@@ -33,9 +33,11 @@ typedef struct {
 
 typedef struct {
     MachineFunction *mf;
-    Usage *usage; // by Vreg
+    Lifetime *values;
+    Usage *usage; // by Vreg, for those that the block names
     Pressure limit;
     bool is_in_loop;
+    uint32_t next_flag_user; // no instruction between the region and this one reads or sets the flags
 
     // The region: a run of instructions with no call or branch.
     MachineInst *insts;

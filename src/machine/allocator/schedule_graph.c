@@ -1,5 +1,5 @@
 // Finds the dependences in a region, and the order in which the scheduler would like its instructions.
-#include "machine/schedule_graph.h"
+#include "machine/allocator/schedule_graph.h"
 
 #include <stdlib.h>
 
