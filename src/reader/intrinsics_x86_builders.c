@@ -164,23 +164,27 @@ Ref x86_build_xgetbv(Builder *b, const IntrinsicCall *call) {
     return build_binary(b, OP_OR, high, build_cast(b, OP_ZEXT, TYPE_I64, halves[0]));
 }
 
-Ref x86_build_load(Builder *b, const IntrinsicCall *call) { return build_load(b, call->type, call->operands[0], 0, 0); }
+Ref x86_build_load(Builder *b, const IntrinsicCall *call) { return intrinsic_load(b, call->type, call->operands[0], 0); }
 
+// Lane 0 is at the lowest address in either byte order, hence the mirrors.
 Ref x86_build_masked_load(Builder *b, const IntrinsicCall *call) {
-    const Ref mask = negative_lanes(b, call->operands[1]);
-    return build_node(b, OP_MASKED_LOAD, 0, call->type, call->operands[0], mask, build_const(b, call->type, 0));
+    const Ref mask = negative_lanes(b, mirror_lanes(b, call->operands[1]));
+    const Ref zeros = build_const(b, call->type, 0);
+    return mirror_lanes(b, build_node(b, OP_MASKED_LOAD, 0, call->type, call->operands[0], mask, zeros));
+}
+
+static Ref store_where_negative(Builder *b, uint32_t access, Ref address, Ref signs, Ref data) {
+    const Ref mask = negative_lanes(b, mirror_lanes(b, signs));
+    build_node(b, OP_MASKED_STORE, access, TYPE_VOID, address, mask, mirror_lanes(b, data));
+    return NO_REF;
 }
 
 Ref x86_build_masked_store(Builder *b, const IntrinsicCall *call) {
-    build_node(b, OP_MASKED_STORE, 0, TYPE_VOID, call->operands[0], negative_lanes(b, call->operands[1]),
-               call->operands[2]);
-    return NO_REF;
+    return store_where_negative(b, 0, call->operands[0], call->operands[1], call->operands[2]);
 }
 
 Ref x86_build_streaming_store(Builder *b, const IntrinsicCall *call) {
-    const Ref mask = negative_lanes(b, call->operands[1]);
-    build_node(b, OP_MASKED_STORE, ACCESS_STREAMING, TYPE_VOID, call->operands[2], mask, call->operands[0]);
-    return NO_REF;
+    return store_where_negative(b, ACCESS_STREAMING, call->operands[2], call->operands[1], call->operands[0]);
 }
 
 // The operands are the lanes to keep, a base, indices, a mask and a scale.
