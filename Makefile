@@ -5,6 +5,7 @@ CMAKE_FLAGS ?=
 
 SANITIZED := $(BUILD)/sanitized
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+FUZZER := -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth
 # These spend their time in other programs, so the sanitizers would learn little from them.
 UNSANITIZED := ^package\.|^output\.linking|^programs\.(abi|builds|csmith)
 SOURCES =  $(shell find src include tools tests bench examples -name '*.[ch]')
@@ -46,8 +47,8 @@ test-long: test-plain ## hunt for wrong code, for hours: generated IR and C on e
 fuzz: ## fuzz the compiler under ASan and UBSan; FUZZ_SECONDS is an hour by default
 	@tools/install-packages build test
 	@cmake -S . -B $(BUILD)/fuzzed -DCMAKE_C_COMPILER=clang-22 -DCMAKE_BUILD_TYPE=Fuzzed --log-level=WARNING \
-	    -DCMAKE_C_FLAGS_FUZZED='-O1 -gline-tables-only -fsanitize=fuzzer-no-link $(SANITIZERS)' $(CMAKE_FLAGS)
-	@cmake --build $(BUILD)/fuzzed -j $(JOBS) --target riffle_static
+	    -DCMAKE_C_FLAGS_FUZZED='-O1 -gline-tables-only $(FUZZER) $(SANITIZERS)' $(CMAKE_FLAGS)
+	@cmake --build $(BUILD)/fuzzed -j $(JOBS) --target riffle
 	$(WITH_TESTS) RIFFLE_BUILD=$(BUILD)/fuzzed RIFFLE_FUZZ_SECONDS=$(or $(FUZZ_SECONDS),3600) python3 tests/fuzz/test_fuzz.py
 
 lint: ## check the format, and run clang-tidy, flake8, mypy and shellcheck

@@ -5,9 +5,9 @@
 static bool evaluate_lanewise(const Evaluation *e) {
     const Node *node = e->node;
     if (!op_is_lanewise((Op)node->op) || !op_has((Op)node->op, ON_INTS | ON_FLOATS)) return false;
-    const bool has_floats = is_float(node->type) || is_float(e->operands[0].type);
+    if (!is_float(node->type) && !is_float(e->operands[0].type)) return evaluate_integer_lanes(e);
     for (uint32_t lane = 0; lane < lane_count(node->type); lane++)
-        if (!(has_floats ? evaluate_float_lane(e, lane) : evaluate_integer_lane(e, lane))) return false;
+        if (!evaluate_float_lane(e, lane)) return false;
     return true;
 }
 

@@ -212,40 +212,54 @@ static bool predicate_holds(uint32_t predicate, int order) {
     }
 }
 
-static uint64_t combine_words(Op op, uint64_t a, uint64_t b, uint64_t c) {
-    if (op == OP_BITSELECT) return (a & b) | (~a & c);
-    if (op == OP_AND) return a & b;
-    return op == OP_OR ? a | b : a ^ b;
+static bool combine_words(const Evaluation *e) {
+    const Op op = (Op)e->node->op;
+    if (op != OP_AND && op != OP_OR && op != OP_XOR && op != OP_BITSELECT) return false;
+    const uint64_t *a = e->operands[0].words, *b = e->operands[1].words;
+    for (uint32_t i = 0, count = type_words(e->node->type); i < count; i++) {
+        if (op == OP_BITSELECT)
+            e->result[i] = (a[i] & b[i]) | (~a[i] & e->operands[2].words[i]);
+        else
+            e->result[i] = op == OP_AND ? a[i] & b[i] : op == OP_OR ? a[i] | b[i] : a[i] ^ b[i];
+    }
+    return true;
 }
 
 // The commonest operations, when one word holds a lane.
-static bool evaluate_in_word(const Evaluation *e, uint32_t lane) {
-    const Value *operands = e->operands;
-    const uint64_t a = unsigned_lane(operands[0], lane);
-    switch (e->node->op) {
-    case OP_ADD: set_lane(e, lane, a + unsigned_lane(operands[1], lane)); return true;
-    case OP_SUB: set_lane(e, lane, a - unsigned_lane(operands[1], lane)); return true;
-    case OP_MUL: set_lane(e, lane, a * unsigned_lane(operands[1], lane)); return true;
-    case OP_TRUNC:
-    case OP_ZEXT: set_lane(e, lane, a); return true;
-    case OP_SEXT: set_lane(e, lane, (uint64_t)signed_lane(operands[0], lane)); return true;
-    default: return false;
+static bool evaluate_in_words(const Evaluation *e) {
+    const Node *node = e->node;
+    const uint32_t width = lane_bits(e->operands[0].type), lanes = lane_count(node->type);
+    if (width > 64 || lane_bits(node->type) > 64) return false;
+    const uint64_t *left = e->operands[0].words, *right = e->operands[op_operand_count((Op)node->op) > 1].words;
+    const uint64_t mask = low_mask(lane_bits(node->type));
+    for (uint32_t lane = 0; lane < lanes; lane++) {
+        const uint64_t a = left[lane], b = right[lane];
+        uint64_t result = 0;
+        switch (node->op) {
+        case OP_ADD: result = a + b; break;
+        case OP_SUB: result = a - b; break;
+        case OP_MUL: result = a * b; break;
+        case OP_SHL: result = b < width ? a << b : 0; break;
+        case OP_LSHR: result = b < width ? a >> b : 0; break;
+        case OP_TRUNC:
+        case OP_ZEXT: result = a; break;
+        case OP_SEXT: result = (uint64_t)sign_extend(a, width); break;
+        case OP_ICMP: {
+            const uint64_t bias = (uint64_t)icmp_is_signed(node->aux) << (width - 1);
+            result = predicate_holds(node->aux, ((a ^ bias) > (b ^ bias)) - ((a ^ bias) < (b ^ bias)));
+            break;
+        }
+        default: return false;
+        }
+        e->result[lane] = result & mask;
     }
+    return true;
 }
 
-bool evaluate_integer_lane(const Evaluation *e, uint32_t lane) {
+static bool evaluate_exactly(const Evaluation *e, uint32_t lane) {
     const Op op = (Op)e->node->op;
     const Type type = e->node->type;
-    const uint32_t count = op_operand_count(op), words = lane_words(type), width = lane_bits(e->operands[0].type);
-    uint64_t *result = e->result + (size_t)lane * words;
-    if (op == OP_AND || op == OP_OR || op == OP_XOR || op == OP_BITSELECT) {
-        for (uint32_t i = lane * words; i < (lane + 1) * words; i++)
-            e->result[i] =
-                combine_words(op, e->operands[0].words[i], e->operands[1].words[i], e->operands[count - 1].words[i]);
-        return true;
-    }
-    if (words == 1 && width <= 64 && evaluate_in_word(e, lane)) return true;
-
+    const uint32_t count = op_operand_count(op), width = lane_bits(e->operands[0].type);
     const bool compares = op == OP_ICMP || op == OP_ICMP_MASK;
     const bool is_signed = compares ? icmp_is_signed(e->node->aux) : traits[op] & SIGNED;
     Lanes l;
@@ -268,6 +282,13 @@ bool evaluate_integer_lane(const Evaluation *e, uint32_t lane) {
         exact_from_integer(&l.a, l.width, exact_saturate(&l.a, width, saturates_signed));
     else if (traits[op] & (SATURATES_SIGNED | SATURATES_UNSIGNED))
         exact_saturate(&l.a, lane_bits(type), saturates_signed);
-    exact_to_lane(&l.a, type, result);
+    exact_to_lane(&l.a, type, e->result + (size_t)lane * lane_words(type));
+    return true;
+}
+
+bool evaluate_integer_lanes(const Evaluation *e) {
+    if (combine_words(e) || evaluate_in_words(e)) return true;
+    for (uint32_t lane = 0; lane < lane_count(e->node->type); lane++)
+        if (!evaluate_exactly(e, lane)) return false;
     return true;
 }

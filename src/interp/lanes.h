@@ -36,7 +36,7 @@ double float_lane(const Evaluation *e, Value value, uint32_t lane);
 void set_float_lane(const Evaluation *e, uint32_t lane, double number);
 
 // Each of these returns false for an operation that is not its own, and for undefined behaviour.
-bool evaluate_integer_lane(const Evaluation *e, uint32_t lane);
+bool evaluate_integer_lanes(const Evaluation *e);
 bool evaluate_float_lane(const Evaluation *e, uint32_t lane);
 bool evaluate_across_lanes(const Evaluation *e);
 

@@ -20,11 +20,31 @@ uint64_t interpreter_allocate(Interpreter *in, uint64_t size, uint64_t alignment
     return address;
 }
 
+// For lanes of one to eight whole bytes.
+static void transfer_bytes(uint8_t *bytes, bool big_endian, Type type, const uint64_t *stored, uint64_t *loaded) {
+    const uint32_t last = type_bytes(type) - 1, width = lane_bits(type);
+    for (uint32_t lane = 0, at = 0; at <= last; lane++) {
+        uint64_t word = stored ? stored[lane] : 0;
+        for (uint32_t shift = 0; shift < width; shift += 8, at++) {
+            uint8_t *byte = &bytes[big_endian ? last - at : at];
+            if (stored)
+                *byte = (uint8_t)(word >> shift);
+            else
+                word |= (uint64_t)*byte << shift;
+        }
+        if (!stored) loaded[lane] = word;
+    }
+}
+
 // Moves a value from `stored` into memory or, if that is null, from memory into `loaded`.
 static bool transfer(Interpreter *in, uint64_t address, Type type, const uint64_t *stored, uint64_t *loaded) {
     const uint32_t size = type_bytes(type), width = lane_bits(type);
     uint8_t *bytes = interpreter_bytes(in, address, size);
     if (!bytes) return false;
+    if (width % 8 == 0 && width <= 64) {
+        transfer_bytes(bytes, in->module->layout.big_endian, type, stored, loaded);
+        return true;
+    }
     if (stored)
         memset(bytes, 0, size);
     else

@@ -3,14 +3,14 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from differential.values import Operand, Type, constant, random_lanes
 
 ALIGNMENT = 32
 
 
-@dataclass(frozen=True)
-class Value:
+class Value(NamedTuple):
     type: Type
     text: str
 
@@ -21,7 +21,7 @@ class Value:
 @dataclass
 class Case:
     name: str
-    is_aligned: bool = False  # or else its fields are packed, and the last ends where the buffer does
+    is_aligned: bool = False  # or else its fields are packed, so that they reach both ends of the buffer
     is_straight: bool = True  # each lane of output follows from one operation, so any rounding mode's is right
     inputs: list[tuple[int, Operand]] = field(default_factory=list)  # with their offsets
     outputs: list[tuple[int, Type]] = field(default_factory=list)
@@ -59,9 +59,16 @@ class Case:
     def call(self, result: Type, name: str, *arguments: object) -> Value:
         return self.emit(result, self.call_text(str(result), name, arguments))
 
-    def _address(self, buffer: str, offset: int) -> str:
+    def call_void(self, name: str, *arguments: object) -> None:
+        self.lines.append(f"  {self.call_text('void', name, arguments)}")
+
+    def clobber_registers(self) -> None:
+        self.declarations.add("define weak void @clobber_registers() { ret void }")
+        self.lines.append("  call void @clobber_registers()")
+
+    def offset(self, address: str, element: object, index: object) -> str:
         name = self.fresh("%p")
-        self.lines.append(f"  {name} = getelementptr i8, ptr {buffer}, i32 {offset}")
+        self.lines.append(f"  {name} = getelementptr {element}, {address}, {index}")
         return f"ptr {name}"
 
     def _room(self, type_: Type) -> int:
@@ -74,12 +81,12 @@ class Case:
     def input_address(self, operand: Operand) -> str:
         self.inputs.append((self.input_bytes, operand))
         self.input_bytes += self._room(operand.type)
-        return self._address("%in", self.inputs[-1][0])
+        return self.offset("ptr %in", "i8", f"i32 {self.inputs[-1][0]}")
 
     def output_address(self, type_: Type) -> str:
         self.outputs.append((self.output_bytes, type_))
         self.output_bytes += self._room(type_)
-        return self._address("%out", self.outputs[-1][0])
+        return self.offset("ptr %out", "i8", f"i32 {self.outputs[-1][0]}")
 
     def load(self, operand: Operand) -> Value:
         return self.emit(operand.type, f"load {operand.type}, {self.input_address(operand)}, align {self.alignment}")

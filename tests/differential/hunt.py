@@ -1,41 +1,69 @@
 """Hunts for wrong code at more length than the tests do: PYTHONPATH=tests python3 -m differential.hunt --help."""
 
 import argparse
+import gc
 import re
 import sys
-from collections.abc import Iterator
+import time
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import lru_cache, partial
+from itertools import repeat
 from pathlib import Path
+from tempfile import mkdtemp
 
-from differential import intrinsics, operations
+from differential import edges, intrinsics, operations
+from differential.batch import Batch
 from differential.cases import Case, module_text
-from differential.harness import Failure, Harness
+from differential.harness import CASES_PER_MODULE, CHECKED_RIFFLE, Failure, Harness
 from differential.programs import program
 from differential.shrink import shrink
-from support import BUILD, RIFFLE, TARGETS, in_parallel, scratch
+from support import BUILD, TARGETS, Argument, Target, scratch
 
-PROGRAMS_PER_BATCH = 250
+PROGRAMS_PER_BATCH = 1000
+LLC = ("llc-22", "-O1")
+FIXED_SUITES = {"operations": operations.all_cases, "intrinsics": intrinsics.all_cases, "edges": edges.all_cases}
+
+Tallies = dict[str, Counter[str]]  # by the target's name
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description="RIFFLE_TARGETS chooses the targets.")
-    parser.add_argument("suite", choices=("operations", "intrinsics", "programs"))
+    parser.add_argument("suite", choices=("programs", *FIXED_SUITES))
     parser.add_argument("--seed", type=int, default=0, help="the first program's, or that of the constant operands")
     parser.add_argument("--count", type=int, default=1000, help="of programs")
     parser.add_argument("--only", default="", help="a regular expression for the names of the cases")
     parser.add_argument("--rounds", type=int, default=16, help="inputs for each case")
-    parser.add_argument("--shrink", type=int, default=3, help="how many failing programs to shrink on each target")
-    parser.add_argument("--compiler", default=f"{RIFFLE} -verify", help="such as llc-22, to check the interpreter")
+    parser.add_argument("--jobs", type=int, default=1, help="processes")
+    parser.add_argument("--shrink", type=int, default=1, help="failing programs to shrink, for each batch and target")
+    parser.add_argument("--llc", action="store_true", help="check llc's code instead, where it can compile the case")
     parser.add_argument("--keep", type=Path, default=BUILD / "failures", help="the folder for each failure's IR")
     return parser.parse_args()
 
 
-def batches(options: argparse.Namespace) -> Iterator[list[Case]]:
+@lru_cache(maxsize=None)
+def fixed_cases(suite: str, seed: int, only: str) -> list[Case]:
+    return [case for case in FIXED_SUITES[suite](seed) if re.search(only, case.name)]
+
+
+def shares(options: argparse.Namespace) -> list[range]:
+    """For each batch its seeds, or its indices in a fixed suite."""
+    if options.suite == "programs":
+        whole, size = range(options.seed, options.seed + options.count), PROGRAMS_PER_BATCH
+    else:
+        whole, size = range(len(fixed_cases(options.suite, options.seed, options.only))), CASES_PER_MODULE
+    return [whole[start:start + size] for start in range(0, len(whole), size)]
+
+
+def cases_of(options: argparse.Namespace, share: range) -> list[Case]:
     if options.suite != "programs":
-        yield (operations.all_cases if options.suite == "operations" else intrinsics.all_cases)(options.seed)
-        return
-    end, extras = options.seed + options.count, intrinsics.pure_operations()
-    for first in range(options.seed, end, PROGRAMS_PER_BATCH):
-        yield [program(seed, extras) for seed in range(first, min(first + PROGRAMS_PER_BATCH, end))]
+        return fixed_cases(options.suite, options.seed, options.only)[share.start:share.stop]
+    return [case for case in map(program, share) if re.search(options.only, case.name)]
+
+
+@lru_cache(maxsize=None)
+def harness_for(target: Target, folder: Path, rounds: int, compiler: tuple[Argument, ...]) -> Harness:
+    return Harness(target, Path(mkdtemp(dir=folder)), rounds, compiler)
 
 
 def keep(failure: Failure, folder: Path) -> None:
@@ -45,24 +73,38 @@ def keep(failure: Failure, folder: Path) -> None:
     print(failure, flush=True)
 
 
+def hunt(options: argparse.Namespace, folder: Path, share: range) -> Tallies:
+    batch, tallies = Batch(cases_of(options, share), options.rounds), {}
+    for target in TARGETS:
+        harness = harness_for(target, folder, options.rounds, LLC if options.llc else CHECKED_RIFFLE)
+        harness.tally.clear()
+        if options.llc:
+            cases = [case for case in batch.cases if intrinsics.suits_llc(case, target)]
+            failures = [failure for failure in harness.check(cases) if not failure.is_refusal]
+        else:
+            failures = harness.check_batch(batch)
+        tallies[target.name] = harness.tally + Counter(failed=len(failures))
+        for index, failure in enumerate(failures):
+            shrinks = options.suite == "programs" and index < options.shrink
+            keep(shrink(harness, failure) if shrinks else failure, options.keep)
+    return tallies
+
+
 def main() -> int:
-    options = parse_arguments()
-    checked, failed = 0, dict.fromkeys(TARGETS, 0)
-    with scratch() as folder:
-        for target in TARGETS:
-            (folder / target.name).mkdir()
-        harnesses = [Harness(target, folder / target.name, options.rounds, options.compiler.split())
-                     for target in TARGETS]
-        for batch in batches(options):
-            cases = [case for case in batch if re.search(options.only, case.name)]
-            checked += len(cases)
-            for harness, failures in zip(harnesses, in_parallel(lambda each: each.check(cases), harnesses)):
-                for failure in failures:
-                    failed[failure.target] += 1
-                    shrinks = options.suite == "programs" and failed[failure.target] <= options.shrink
-                    keep(shrink(harness, failure) if shrinks else failure, options.keep)
-    print(f"of {checked} cases, failed: " + ", ".join(f"{target.name} {count}" for target, count in failed.items()))
-    return int(any(failed.values()))
+    options, start, done = parse_arguments(), time.monotonic(), 0
+    batches, totals = shares(options), {target.name: Counter[str]() for target in TARGETS}
+    gc.set_threshold(100_000)
+    with scratch() as folder, ProcessPoolExecutor(options.jobs) as pool:
+        for share, tallies in zip(batches, pool.map(partial(hunt, options), repeat(folder), batches)):
+            done += len(share)
+            for name, tally in tallies.items():
+                totals[name] += tally
+            print(f"{done} of {sum(map(len, batches))} in {time.monotonic() - start:.0f} s, "
+                  f"{sum(total['failed'] for total in totals.values())} failures", flush=True)
+    for name, total in totals.items():
+        print(f"{name}: {total['agreed']} functions agree in {total['rounds']} rounds, {total['failed']} fail, "
+              f"{done - total['agreed'] - total['failed']} were not compared")
+    return int(any(total["failed"] or not total["agreed"] for total in totals.values()))
 
 
 if __name__ == "__main__":

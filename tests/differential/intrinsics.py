@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -10,7 +11,7 @@ from typing import Optional
 from differential.cases import Case, Value, random_constant
 from differential.operations import Operation
 from differential.values import Operand, Type, parse_type, splat
-from support import run, tool
+from support import Target, run, tool
 
 # For each family, the target whose instructions they are, and the features that llc needs for all of them.
 HOMES = {"x86": ("avx2", "+pclmul,+crc32"), "aarch64": ("aarch64", "+aes,+crc,+dotprod,+rdm"),
@@ -68,7 +69,18 @@ def forms() -> list[Form]:
     return result
 
 
-def _immediate(form: Form, rng: random.Random, operand: Operand, variant: int) -> Value:
+@lru_cache(maxsize=None)
+def _forms_by_name() -> Counter[str]:
+    return Counter(form.name for form in forms())
+
+
+def suits_llc(case: Case, target: Target) -> bool:
+    """Whether its intrinsics are all portable, or else at home there."""
+    families = set(re.findall(rf"@llvm\.({'|'.join(HOMES)})\.", " ".join(case.declarations)))
+    return all(HOMES[family][0] == target.name for family in families)
+
+
+def immediate(form: Form, rng: random.Random, operand: Operand, variant: int) -> Value:
     """The first two variants take the ends of the range."""
     is_last = operand is form.parameters[-1].operand
     if is_last and "gather" in form.name:
@@ -81,15 +93,15 @@ def _immediate(form: Form, rng: random.Random, operand: Operand, variant: int) -
     return Value(operand.type, splat(operand.type, lane))
 
 
-def _call(form: Form, case: Case, arguments: Sequence[object]) -> list[Value]:
+def call(form: Form, case: Case, arguments: Sequence[object]) -> list[Value]:
     """The name is made unique by the types, which are not always those that LLVM would put in it."""
     texts = [each.operand.type.suffix if each.operand else "p0" for each in form.parameters]
-    is_overloaded = form.family in ("aarch64", "arm") and sum(each.name == form.name for each in forms()) > 1
+    is_overloaded = form.family in ("aarch64", "arm") and _forms_by_name()[form.name] > 1
     name = ".".join([form.name, *([type_.suffix for type_ in form.results[:1]] + texts if is_overloaded else [])])
     if len(form.results) == 1:
         return [case.call(form.results[0], name, *arguments)]
     if not form.results:
-        case.lines.append(f"  {case.call_text('void', name, arguments)}")
+        case.call_void(name, *arguments)
         return []
     struct = f"{{{', '.join(map(str, form.results))}}}"
     whole = case.emit(form.results[0], case.call_text(struct, name, arguments))
@@ -109,14 +121,14 @@ def _form_cases(form: Form, seed: int) -> Iterator[Case]:
             if not operand:
                 arguments.append(case.input_address(Operand(MEMORY)) if form.results else case.output_address(MEMORY))
             elif parameter.is_constant:
-                arguments.append(_immediate(form, rng, operand, variant))
+                arguments.append(immediate(form, rng, operand, variant))
             elif has_immediate or parameter is not form.parameters[-1] or variant == 0:
                 arguments.append(case.load(operand))
             else:
                 if variant in (1, 2) and not operand.type.is_float:
                     operand = Operand(operand.type, (0, min(operand.type.bits + 1, 40)))
                 arguments.append(case.load(operand) if variant == 1 else random_constant(rng, operand, variant != 4))
-        for value in _call(form, case, arguments):
+        for value in call(form, case, arguments):
             case.store(value)
         yield case
 
@@ -127,11 +139,12 @@ def all_cases(seed: int = 0) -> list[Case]:
 
 def _build(form: Form, case: Case, *values: Value) -> Value:
     rng, variables = random.Random(case.names), iter(values)
-    arguments = [_immediate(form, rng, each.operand, 2) if each.is_constant and each.operand else next(variables)
+    arguments = [immediate(form, rng, each.operand, 2) if each.is_constant and each.operand else next(variables)
                  for each in form.parameters]
-    return rng.choice(_call(form, case, arguments))
+    return rng.choice(call(form, case, arguments))
 
 
+@lru_cache(maxsize=None)
 def pure_operations() -> list[Operation]:
     """Those that a generated program can use."""
     return [Operation(form.label, [each.operand for each in form.parameters if each.operand and not each.is_constant],

@@ -178,9 +178,9 @@ def casts(type_: Type) -> Iterator[Operation]:
             yield from (cast(name, to) for name in ("sitofp", "uitofp"))
         elif to != type_:
             yield cast("fpext" if to.bits == 64 else "fptrunc", to)
-    total = type_.bits * type_.count
+    total = type_.bits * type_.lane_count
     for to in dict.fromkeys([*INTEGERS, *FLOATS, Type(total)]):
-        if to != type_ and to.bits * to.count == total:
+        if to != type_ and to.bits * to.lane_count == total:
             yield cast("bitcast", to)
 
 
@@ -192,7 +192,7 @@ def _insert(case: Case, vector: Value, lane: Value, index: Value) -> Value:
     return case.emit(vector.type, f"insertelement {vector}, {lane}, {index}")
 
 
-def shuffle(mask: Sequence[int], case: Case, left: Value, right: Value) -> Value:
+def shuffle(mask: Sequence[object], case: Case, left: Value, right: Value) -> Value:
     lanes = ", ".join(f"i32 {lane}" for lane in mask)
     return case.emit(left.type.with_lanes(len(mask)), f"shufflevector {left}, {right}, <{len(mask)} x i32> <{lanes}>")
 

@@ -2,16 +2,36 @@
 
 import random
 from collections.abc import Sequence
+from typing import TypeVar
 
+from differential.accesses import ARRAY_LENGTH, CROWDED_BYTES, TABLE, Accesses
 from differential.cases import Case, Value
-from differential.operations import I1, I32, Operation
-from differential.statements import ARRAY_LENGTH, GUARD, TABLE, Statements
+from differential.intrinsics import pure_operations
+from differential.operations import I1, I32
+from differential.statements import GUARD
 from differential.values import Operand, Type
 
 MAX_NESTING = 3
+# Marks the first line of a loop or a choice, and is followed by the label where that ends.
+UNTIL = " ; until "
+
+Item = TypeVar("Item")
 
 
-class Generator(Statements):
+class QuickRandom(random.Random):
+    """The library's exactly uniform draws would take a third of the generator's time."""
+
+    def choice(self, seq: Sequence[Item]) -> Item:  # type: ignore[override]
+        return seq[int(self.random() * len(seq))]
+
+    def randint(self, a: int, b: int) -> int:
+        return a + self.getrandbits(32) % (b - a + 1)
+
+    def randrange(self, stop: int) -> int:  # type: ignore[override]
+        return self.getrandbits(32) % stop
+
+
+class Generator(Accesses):
     def counted_loop(self, depth: int) -> None:
         """Its counter has any width, start and step, and is tested before or after the step."""
         case, rng, type_ = self.case, self.rng, Type(self.rng.choice((8, 16, 32, 32, 64, 64)))
@@ -27,7 +47,7 @@ class Generator(Statements):
             limit = Value(type_, str(start + step * (rng.randrange(8) + tests_next)))
         header, after, types = case.fresh("loop"), case.fresh("after"), [type_, *self.carried_types()[:4]]
         entry = (self.block, [Value(type_, str(start)), *map(self.pick, types[1:])])
-        case.lines.append(f"  br label %{header}")
+        case.lines.append(f"  br label %{header}{UNTIL}{after}")
         self.begin(header)
         phis, phi_line = [Value(each, case.fresh()) for each in types], len(case.lines)
         self.pool += phis
@@ -71,6 +91,7 @@ class Generator(Statements):
         else:
             table = " ".join(f"i32 {index}, label %{arm}" for index, arm in enumerate(arms))
             self.case.lines.append(f"  switch {self.small_number(7)}, label %{join} [{table}]")
+        self.case.lines[-1] += UNTIL + join
         visible = len(self.pool)
         for arm in arms:
             self.begin(arm)
@@ -89,6 +110,7 @@ class Generator(Statements):
         entry, visible = (self.block, [Value(I32, "0"), *map(self.pick, types[1:])]), len(self.pool)
         case.lines.append(f"  br {self.condition()}, label %{header}, label %{middle}" if shape == "irreducible"
                           else f"  br label %{header}")
+        case.lines[-1] += UNTIL + after
         self.begin(header)
         phis, phi_line = [Value(type_, case.fresh()) for type_ in types], len(case.lines)
         self.pool += phis
@@ -117,8 +139,8 @@ class Generator(Statements):
         self.begin(after)
 
     def statements(self, count: int, depth: int) -> None:
-        simple = [self.operate] * 12 + [self.mix_lanes] * 3
-        simple += [self.access_array, self.access_table, self.call, self.output]
+        simple = [self.operate] * 12 + [self.mix_lanes] * 2 + [self.chain_shuffles]
+        simple += [self.access_array, self.access_table, self.access_crowded, self.call, self.output]
         for _ in range(count):
             if depth < MAX_NESTING and self.rng.random() < 0.09:
                 self.rng.choice((self.branch, self.loop, self.counted_loop))(depth)
@@ -131,7 +153,10 @@ class Generator(Statements):
         self.pool, self.is_helper, result = list(parameters), True, self.rng.choice(self.types)
         self.begin("entry")
         self.statements(self.rng.choice((1, 4, 12)), MAX_NESTING - 1)
-        returned = self.pick(result)
+        if self.helpers and self.rng.random() < 0.4:
+            result, returned = self.helpers[-1][1], self.call_helper(self.helpers[-1], "tail ")
+        else:
+            returned = self.pick(result)
         case.helpers += [f"define internal {result} {name}({', '.join(map(str, parameters))}) {{", *case.lines,
                          f"  ret {returned}", "}"]
         self.helpers.append((name, result, [value.type for value in parameters]))
@@ -142,6 +167,12 @@ class Generator(Statements):
             self.add_helper()
         self.begin("entry")
         self.tables = [self.case.input_address(Operand(TABLE)), self.case.output_address(TABLE)]
+        if self.rng.random() < 0.5:
+            self.tables.append("ptr %local")
+            self.case.lines.append(f"  %local = alloca [{CROWDED_BYTES} x i8], align {self.rng.choice((1, 16, 64))}")
+            self.case.call_void("llvm.memcpy.p0.p0.i32", "ptr %local", self.tables[0], f"i32 {CROWDED_BYTES}",
+                                "i1 false")
+            self.case.lines[-1] += GUARD
         for type_ in self.types[:self.rng.randrange(3)]:
             name = self.case.fresh("%array")
             self.case.lines += [f"  {name} = alloca [{ARRAY_LENGTH} x {type_}]",
@@ -154,9 +185,9 @@ class Generator(Statements):
             self.case.store(value)
 
 
-def program(seed: int, extras: Sequence[Operation] = ()) -> Case:
-    """It may also use a few of the `extras`."""
-    rng = random.Random(seed)
+def program(seed: int) -> Case:
+    """Half of them also use a few of the targets' intrinsics."""
+    rng = QuickRandom(seed)
     case = Case(f"program:{seed}", is_aligned=rng.random() < 0.5, is_straight=False)
-    Generator(rng, case, rng.sample(extras, min(len(extras), rng.choice((0, 0, 2, 6))))).generate()
+    Generator(rng, case, rng.sample(pure_operations(), rng.choice((0, 0, 2, 6)))).generate()
     return case

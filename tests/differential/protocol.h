@@ -9,7 +9,7 @@
 
 enum { BUFFER_BYTES = 1 << 16, UNWRITTEN_BYTE = 0xA5 };
 
-typedef enum { OUTCOME_RETURNED, OUTCOME_FAULTED } Outcome;
+typedef enum { OUTCOME_RETURNED, OUTCOME_FAULTED, OUTCOME_CHANGED_REGISTERS } Outcome;
 
 typedef struct {
     uint32_t rounds, input_bytes, output_bytes;
@@ -25,6 +25,9 @@ static inline bool read_number(uint32_t *number) {
 static inline bool read_request(Request *request) {
     return read_number(&request->rounds) && read_number(&request->input_bytes) && read_number(&request->output_bytes);
 }
+
+// In even rounds the data ends where its buffer does, and in odd rounds it begins there.
+static inline uint32_t place_in_buffer(uint32_t round, uint32_t size) { return round % 2 ? 0 : BUFFER_BYTES - size; }
 
 static inline bool write_round(Outcome outcome, const uint8_t *output, uint32_t size) {
     return putchar((int)outcome) != EOF && fwrite(output, 1, size, stdout) == size;

@@ -1,4 +1,4 @@
-"""Makes a failing program smaller, by dropping its stores and replacing its values."""
+"""Makes a failing program smaller, by dropping its loops, choices and stores, and replacing its values."""
 
 import re
 from collections import Counter
@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from differential.cases import Case
 from differential.harness import Failure, Harness
+from differential.programs import UNTIL
 from differential.statements import GUARD
 
-NAME = re.compile(r"%(?:v|p|array)\d+")
+NAME = re.compile(r"%(?:v\d+|p\d+|array\d+|local)")
 TYPE = r"<\d+ x \w+>|i\d+|float|double"
 MAX_CANDIDATES = 150
 
-Edit = tuple[int, str]  # a line's index among the helpers and the body, and what replaces it
+Edit = dict[int, str]  # from the indices of lines, among the helpers and the body, to what replaces them
 
 
 def _result_types(lines: list[str]) -> dict[str, str]:
@@ -22,22 +23,37 @@ def _result_types(lines: list[str]) -> dict[str, str]:
         match = re.match(rf"  (%v\d+) = (?:(?:{same}) ({TYPE})|.* to ({TYPE})$)", line)
         if match:
             types[match[1]] = match[2] or match[3]
+        types |= {name: types[line.split()[0]] for name in re.findall(r"\[(%v\d+),", line)}
     return types
 
 
+def _without_construct(lines: list[str], first: int, types: dict[str, str]) -> Edit:
+    """Jumps over a loop or a choice, whose values become zero."""
+    label = lines[first].partition(UNTIL)[2]
+    last = lines.index(f"{label}:", first)
+    end = next(index for index in range(last + 1, len(lines) + 1) if " = phi " not in "".join(lines[index:index + 1]))
+    names = {index: lines[index].split()[0] for index in range(first + 1, end)}
+    edit = {index: f"  {name} = freeze {types[name]} zeroinitializer" if name in types else ""
+            for index, name in names.items()}
+    return edit | {first: f"  br label %{label}", last: "", first + 1: f"{label}:"}
+
+
 def _edits(lines: list[str]) -> list[Edit]:
-    types, edits = _result_types(lines), []
+    """The boldest come first."""
+    types, constructs, effects, values = _result_types(lines), [], [], []
     for index, line in enumerate(lines):
         name = line.split()[0] if line else ""
         if line.endswith(GUARD) or " = freeze" in line and "%" not in line[4:]:
             continue
-        if name == "store":
-            edits.append((index, ""))
+        if UNTIL in line:
+            constructs.append(_without_construct(lines, index, types))
+        elif name in ("store", "call"):
+            effects.append({index: ""})
         elif name in types and " = phi " not in line:
             sources = [each for each in NAME.findall(line)[1:] if types.get(each) == types[name]]
             for source in ["zeroinitializer"] + ([] if " = freeze" in line else sources[:2]):
-                edits.append((index, f"  {name} = freeze {types[name]} {source}"))
-    return edits[::-1]
+                values.append({index: f"  {name} = freeze {types[name]} {source}"})
+    return constructs + effects[::-1] + values[::-1]
 
 
 def _without_dead_code(lines: list[str]) -> list[str]:
@@ -53,8 +69,8 @@ def _without_dead_code(lines: list[str]) -> list[str]:
 
 def _edited(case: Case, edits: list[Edit]) -> Case:
     lines = case.helpers + case.lines
-    for index, line in reversed(edits):
-        lines[index] = line
+    for edit in reversed(edits):
+        lines = [edit.get(index, line) for index, line in enumerate(lines)]
     lines = _without_dead_code(lines)
     helpers, body = ([line for line in part if line] for part in (lines[:len(case.helpers)], lines[len(case.helpers):]))
     text = "\n".join(lines)
@@ -63,16 +79,13 @@ def _edited(case: Case, edits: list[Edit]) -> Case:
 
 
 def shrink(harness: Harness, failure: Failure) -> Failure:
-    is_refusal = failure.problem.startswith("not compiled")
-
     def failing(candidates: list[list[Edit]]) -> list[tuple[list[Edit], Failure]]:
         cases = [_edited(failure.case, edits) for edits in candidates]
-        found = {id(each.case): each for each in harness.check(cases)
-                 if each.problem.startswith("not compiled") == is_refusal}
+        found = {id(each.case): each for each in harness.check(cases) if each.is_refusal == failure.is_refusal}
         return [(edits, found[id(case)]) for edits, case in zip(candidates, cases) if id(case) in found]
 
     start = 0
-    while edits := sorted(_edits(failure.case.helpers + failure.case.lines), key=lambda edit: bool(edit[1]))[start:]:
+    while edits := _edits(failure.case.helpers + failure.case.lines)[start:]:
         harmless = [single[0] for single, _ in failing([[edit] for edit in edits[:MAX_CANDIDATES]])]
         start = 0 if harmless else start + MAX_CANDIDATES
         if harmless:

@@ -10,10 +10,10 @@ from differential.values import Operand, Type, float_bits, parse_types, splat
 
 COMMON_TYPES = parse_types("""i8 i16 i32 i64 f32 f64
     v16i8 v8i16 v4i32 v2i64 v4f32 v2f64 v8i8 v4i16 v2i32 v2f32 v8i32 v32i8""")
-ARRAY_LENGTH = 4
-TABLE = Type(8, 1024)
 # Marks a line that keeps the program defined and finite, which shrinking must leave alone.
 GUARD = " ; guard"
+
+Helper = tuple[str, Type, list[Type]]  # its name, result and parameters
 
 
 @lru_cache(maxsize=None)
@@ -32,10 +32,10 @@ class Statements:
         self.types = rng.sample(COMMON_TYPES, rng.randint(1, 3)) + rng.sample(INTEGERS + FLOATS, rng.randint(0, 1))
         self.pool: list[Value] = []
         self.block = "entry"
-        self.helpers: list[tuple[str, Type, list[Type]]] = []
+        self.helpers: list[Helper] = []
         self.arrays: list[tuple[str, Type]] = []
         self.counters: list[tuple[Value, int, int]] = []  # of the loops around, with their least and greatest values
-        self.tables: list[str] = []  # the address of one to read, then of one to write too
+        self.tables: list[str] = []  # the address of one to read, then of those to write too
         self.is_helper = False
 
     def guard(self, value: Value) -> Value:
@@ -78,10 +78,11 @@ class Statements:
     def operate(self) -> None:
         available = _operations(self.some_type())
         operation = self.rng.choice(available[:9] if self.rng.random() < 0.45 else available)
-        if self.extras and self.rng.random() < 0.25:
+        is_extra = self.extras and self.rng.random() < 0.25
+        if is_extra:
             operation = self.rng.choice(self.extras)
         values = [self.pick_operand(operand) for operand in operation.operands]
-        if operation.name.startswith(("bitcast", "copysign", "fpto")) or operation in self.extras:
+        if is_extra or operation.name.startswith(("bitcast", "copysign", "fpto")):
             values = [self.without_nans(value) if value.text[0] == "%" else value for value in values]
         result = operation.build(self.case, *values)
         if result.type.is_float and values and not values[0].type.is_float:
@@ -99,6 +100,26 @@ class Statements:
                  [2 * i + start % 2 for i in range(lanes)], [i + lanes * self.rng.randrange(2) for i in range(lanes)],
                  [(i ^ start % 4) % lanes for i in range(lanes)]]
         self.pool.append(shuffle(self.rng.choice(masks), self.case, self.pick(type_), self.pick(type_)))
+
+    def chain_shuffles(self) -> None:
+        """Through other lengths and lane sizes, and through poison lanes that the end of the chain leaves out."""
+        rng, type_ = self.rng, self.some_type()
+        if not 1 < type_.lanes <= 32:
+            return
+        value = self.without_nans(self.pick(type_))
+        for _ in range(rng.randint(1, 2)):
+            lanes, length = value.type.lanes, rng.choice((type_.lanes, type_.lanes, 2 * type_.lanes, 3))
+            other = self.without_nans(self.pick(type_)) if value.type == type_ and rng.random() < 0.7 else None
+            mask = rng.choices(range(2 * lanes), k=length)
+            kept = [0, *(lane for lane in range(1, length) if rng.random() < 0.8)]
+            value = self.guard(shuffle([mask[lane] if lane in kept else "poison" for lane in range(length)], self.case,
+                                       value, other or Value(value.type, "zeroinitializer")))
+            value = self.guard(shuffle(rng.choices(kept, k=type_.lanes), self.case, value, Value(value.type, "poison")))
+            total, bits = type_.bits * type_.lanes, rng.choice((8, 16, 32, 64))
+            if total % bits == 0 and total <= 32 * bits and rng.random() < 0.4:
+                type_ = Type(bits, total // bits)
+                value = self.case.cast("bitcast", value, type_)
+        self.pool.append(value)
 
     def small_number(self, mask: int) -> Value:
         value = self.without_nans(self.pick(self.some_type()))
@@ -118,62 +139,16 @@ class Statements:
         predicates = ("olt", "uge", "one", "ueq") if type_.is_float else ("slt", "ugt", "ne", "sge", "eq", "ule")
         return self.case.compare(self.rng.choice(predicates), self.pick(type_), self.pick(type_).text)
 
-    def access_array(self) -> None:
-        if not self.arrays:
-            return
-        name, type_ = self.rng.choice(self.arrays)
-        index, address = self.small_number(ARRAY_LENGTH - 1), self.case.fresh("%p")
-        self.case.lines.append(f"  {address} = getelementptr {type_}, ptr {name}, {index}")
-        if self.rng.random() < 0.5:
-            self.case.lines.append(f"  store {self.pick(type_)}, ptr {address}")
-        else:
-            self.pool.append(self.case.emit(type_, f"load {type_}, ptr {address}"))
-
-    def scaled_counter(self, to: Type) -> tuple[Value, int, int]:
-        value, least, greatest = self.rng.choice(self.counters)
-        factor, addend = self.rng.choice((1, 1, 1, 2, 3, -1, 4)), self.rng.choice((0, 0, 1, -2, 5))
-        ends = sorted(end * factor + addend for end in (least, greatest))
-
-        def extended(narrow: Value, lowest: int) -> Value:
-            extension = self.rng.choice(("sext", "zext", "zext nneg")) if lowest >= 0 else "sext"
-            return narrow if narrow.type == to else self.guard(
-                self.case.cast(extension if narrow.type.bits < to.bits else "trunc", narrow, to))
-
-        if value.type.bits < 16 or self.rng.random() < 0.5:
-            value = extended(value, least)
-        for operation, constant in (("mul", factor), ("add", addend)):
-            value = self.guard(self.case.binary(operation + self.rng.choice(("", " nsw")), value, str(constant)))
-        return extended(value, ends[0]), ends[0], ends[1]
-
-    def access_table(self) -> None:
-        """At an address that is linear in the counters."""
-        type_, case = self.some_type(), self.case
-        if not self.counters or not self.tables or type_.bits % 8:
-            return
-        terms = [(self.scaled_counter(Type(self.rng.choice((32, 64, 64)))), self.rng.choice((1, 2, 4, 8, 12, 16)))
-                 for _ in range(self.rng.choice((1, 1, 2)))]
-        least, greatest = (sum((low, high)[end] * stride for (_, low, high), stride in terms) for end in (0, 1))
-        if greatest - least + type_.size > TABLE.size:
-            return
-        stores = self.rng.random() < 0.4
-        address = self.tables[1] if stores else self.rng.choice(self.tables)
-        steps = [(f"[{stride} x i8]", str(index)) for (index, _, _), stride in terms]
-        offset = min(self.rng.randrange(40) - least, TABLE.size - type_.size - greatest)
-        steps.insert(self.rng.randrange(3), ("i8", f"i32 {offset}"))
-        for element, step in steps:
-            name = case.fresh("%p")
-            case.lines.append(f"  {name} = getelementptr {element}, {address}, {step}")
-            address = f"ptr {name}"
-        if stores:
-            case.lines.append(f"  store {self.without_nans(self.pick(type_))}, {address}, align 1")
-        else:
-            self.pool.append(self.without_nans(case.emit(type_, f"load {type_}, {address}, align 1")))
+    def call_helper(self, helper: Helper, marker: str = "") -> Value:
+        name, result, parameters = helper
+        arguments = ", ".join(str(self.pick(type_)) for type_ in parameters)
+        return self.case.emit(result, f"{marker}call {result} {name}({arguments})")
 
     def call(self) -> None:
-        if self.helpers:
-            name, result, parameters = self.rng.choice(self.helpers)
-            arguments = ", ".join(str(self.pick(type_)) for type_ in parameters)
-            self.pool.append(self.case.emit(result, f"call {result} {name}({arguments})"))
+        if self.helpers and self.rng.random() < 0.8:
+            self.pool.append(self.call_helper(self.rng.choice(self.helpers)))
+        elif self.rng.random() < 0.3:
+            self.case.clobber_registers()
 
     def output(self) -> None:
         if not self.is_helper:

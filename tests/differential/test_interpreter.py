@@ -4,10 +4,12 @@ import re
 import unittest
 from dataclasses import replace
 
-from differential import intrinsics, operations
+from differential import edges, intrinsics, operations
+from differential.batch import Batch
 from differential.cases import Case
 from differential.harness import Failure, check, report
-from support import ALL_TARGETS, in_parallel
+from differential.values import unpack
+from support import ALL_TARGETS, Target, in_parallel
 
 ROUNDS = 32
 LLC = ["llc-22", "-O1", "--disable-symbolication"]
@@ -22,19 +24,33 @@ UNCOMPARABLE = "|".join((
 ))
 
 
-def check_family(family: str) -> list[Failure]:
-    name, features = intrinsics.HOMES[family]
-    target = ALL_TARGETS[name]
+def check_family(family: str, name: str) -> list[Failure]:
+    target, features = ALL_TARGETS[name], intrinsics.HOMES[family][1]
     cases = [case for case in intrinsics.all_cases() if case.name.startswith(f"{family}.") and case.name[-1] in "01"
              and not re.search(UNCOMPARABLE, case.name)]
     emulator = (target.emulator[0], "-cpu", "max") if family == "aarch64" else target.emulator
     return check(replace(target, features=features, emulator=emulator), cases, ROUNDS, LLC)
 
 
+def stored_lanes(batch: Batch, target: Target) -> list[list[list[int]]]:
+    return [[unpack(type_, results[start + offset:][:type_.size], target.big_endian)
+             for start in range(1, len(results), case.output_bytes + 1) for offset, type_ in case.outputs]
+            for case, (results, _) in zip(batch.cases, batch.expected(target))]
+
+
 class Interpreter(unittest.TestCase):
     def test_intrinsics(self) -> None:
-        failures: list[Failure] = sum(in_parallel(check_family, intrinsics.HOMES), [])
+        homes = [(family, name) for family, (name, _) in intrinsics.HOMES.items()] + [("ppc", "pwr9be")]
+        failures: list[Failure] = sum(in_parallel(lambda home: check_family(*home), homes), [])
         self.assertFalse(bool(failures), report(failures))
+
+    def test_byte_order_leaves_lanes_alone(self) -> None:
+        """No llc has x86's or ARM's intrinsics on big-endian POWER, where they must give the same lanes."""
+        cases = [case for case in intrinsics.all_cases() if not re.search(r"\bptr\b", "".join(case.declarations))]
+        batch = Batch([case for case in cases + edges.all_cases() if re.match(r"x86|aarch64|arm", case.name)], 4)
+        self.assertGreater(len(batch.cases), 1000)
+        little, big = (stored_lanes(batch, ALL_TARGETS[name]) for name in ("pwr9", "pwr9be"))
+        self.assertEqual([case.name for case, one, other in zip(batch.cases, little, big) if one != other], [])
 
     def test_portable_operations(self) -> None:
         types = ("i17", "i128", "f32", "v8i16", "v5i1", "v3f64")

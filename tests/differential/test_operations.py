@@ -2,7 +2,7 @@
 
 import unittest
 
-from differential import intrinsics, operations
+from differential import edges, intrinsics, operations
 from differential.cases import Case
 from differential.harness import Failure, check, report
 from support import ALL_TARGETS, TARGETS, Target, in_parallel
@@ -26,6 +26,9 @@ class Operations(unittest.TestCase):
 
     def test_intrinsics(self) -> None:
         self.assert_agree(intrinsics.all_cases(), shares=7)
+
+    def test_accesses_beside_unmapped_pages(self) -> None:
+        self.assert_agree(edges.all_cases(), shares=1)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 import unittest
 
-from differential import intrinsics
 from differential.harness import Failure, check, report
 from differential.programs import program
 from support import ALL_TARGETS, TARGETS, Target, in_parallel
@@ -11,8 +10,8 @@ PROGRAMS, ROUNDS = 150, 8
 
 
 def check_programs(target: Target) -> list[Failure]:
-    first, extras = list(ALL_TARGETS).index(target.name) * PROGRAMS, intrinsics.pure_operations()
-    return check(target, [program(seed, extras) for seed in range(first, first + PROGRAMS)], ROUNDS)
+    first = list(ALL_TARGETS).index(target.name) * PROGRAMS
+    return check(target, [program(seed) for seed in range(first, first + PROGRAMS)], ROUNDS)
 
 
 class Programs(unittest.TestCase):

@@ -21,13 +21,14 @@ static Module *read_file(const char *triple, const char *path, Arena *arena, Are
     return module;
 }
 
-static bool run_case(Interpreter *in, SymbolId function, Request request, uint64_t input_end, uint64_t output_end) {
-    const uint64_t addresses[] = {input_end - request.input_bytes, output_end - request.output_bytes};
-    const Value arguments[] = {{in->module->layout.pointer, &addresses[0]},
-                               {in->module->layout.pointer, &addresses[1]}};
-    uint8_t *input = interpreter_bytes(in, addresses[0], request.input_bytes);
-    uint8_t *output = interpreter_bytes(in, addresses[1], request.output_bytes);
+static bool run_case(Interpreter *in, SymbolId function, Request request, uint64_t inputs, uint64_t outputs) {
     for (uint32_t round = 0; round < request.rounds; round++) {
+        const uint64_t addresses[] = {inputs + place_in_buffer(round, request.input_bytes),
+                                      outputs + place_in_buffer(round, request.output_bytes)};
+        const Value arguments[] = {{in->module->layout.pointer, &addresses[0]},
+                                   {in->module->layout.pointer, &addresses[1]}};
+        uint8_t *input = interpreter_bytes(in, addresses[0], request.input_bytes);
+        uint8_t *output = interpreter_bytes(in, addresses[1], request.output_bytes);
         if (fread(input, 1, request.input_bytes, stdin) != request.input_bytes) return false;
         memset(output, UNWRITTEN_BYTE, request.output_bytes);
         in->fuel = FUEL_PER_ROUND;
@@ -40,14 +41,14 @@ static bool run_case(Interpreter *in, SymbolId function, Request request, uint64
 static bool run_cases(Module *module, Arena *arena, uint32_t flags) {
     Interpreter *in = interpreter_create(module, arena, STACK_BYTES);
     in->flags = flags;
-    const uint64_t input_end = interpreter_allocate(in, BUFFER_BYTES, BUFFER_BYTES) + BUFFER_BYTES;
-    const uint64_t output_end = interpreter_allocate(in, BUFFER_BYTES, BUFFER_BYTES) + BUFFER_BYTES;
+    const uint64_t inputs = interpreter_allocate(in, BUFFER_BYTES, BUFFER_BYTES);
+    const uint64_t outputs = interpreter_allocate(in, BUFFER_BYTES, BUFFER_BYTES);
     Request request;
     for (uint32_t index = 0; read_request(&request); index++) {
         char name[32];
         const SymbolId function =
             interner_find(&module->names, name, (size_t)snprintf(name, sizeof name, "case%u", index));
-        if (function == NOT_INTERNED || !run_case(in, function, request, input_end, output_end)) return false;
+        if (function == NOT_INTERNED || !run_case(in, function, request, inputs, outputs)) return false;
     }
     return true;
 }

@@ -4,13 +4,11 @@ import math
 import random
 import re
 import struct
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Optional
+from typing import NamedTuple, Optional
 
 
-@dataclass(frozen=True)
-class Type:
+class Type(NamedTuple):
     bits: int  # of a lane
     lanes: int = 0  # 0 for a scalar
     is_float: bool = False
@@ -20,12 +18,12 @@ class Type:
         return Type(self.bits, 0, self.is_float)
 
     @property
-    def count(self) -> int:
+    def lane_count(self) -> int:
         return self.lanes or 1
 
     @property
     def size(self) -> int:
-        return (self.bits * self.count + 7) // 8
+        return (self.bits * self.lane_count + 7) // 8
 
     @property
     def suffix(self) -> str:
@@ -39,6 +37,7 @@ class Type:
     def with_lanes(self, lanes: int) -> "Type":
         return Type(self.bits, lanes, self.is_float)
 
+    @lru_cache(maxsize=None)
     def __str__(self) -> str:
         lane = {32: "float", 64: "double"}[self.bits] if self.is_float else f"i{self.bits}"
         return f"<{self.lanes} x {lane}>" if self.lanes else lane
@@ -55,8 +54,7 @@ def parse_types(suffixes: str) -> list[Type]:
     return [parse_type(suffix) for suffix in suffixes.split()]
 
 
-@dataclass(frozen=True)
-class Operand:
+class Operand(NamedTuple):
     """The values for which an operation is defined."""
 
     type: Type
@@ -118,8 +116,8 @@ def random_lane(rng: random.Random, operand: Operand) -> int:
 
 def random_lanes(rng: random.Random, operand: Operand, is_uniform: bool = False) -> list[int]:
     if is_uniform:
-        return [random_lane(rng, operand)] * operand.type.count
-    return [random_lane(rng, operand) for _ in range(operand.type.count)]
+        return [random_lane(rng, operand)] * operand.type.lane_count
+    return [random_lane(rng, operand) for _ in range(operand.type.lane_count)]
 
 
 def constant(type_: Type, lanes: list[int]) -> str:
@@ -144,18 +142,18 @@ def pack(type_: Type, lanes: list[int], big_endian: bool) -> bytes:
 
 def unpack(type_: Type, data: bytes, big_endian: bool) -> list[int]:
     whole = int.from_bytes(data, "big" if big_endian else "little")
-    lanes = [whole >> index * type_.bits & ((1 << type_.bits) - 1) for index in range(type_.count)]
+    lanes = [whole >> index * type_.bits & ((1 << type_.bits) - 1) for index in range(type_.lane_count)]
     return lanes[::-1] if big_endian else lanes
 
 
 @lru_cache(maxsize=None)
-def samples(operand: Operand, position: int, rounds: int, big_endian: bool) -> list[bytes]:
-    """An operand's bytes for each round. In some rounds, operands of one type are equal or nearly so."""
+def samples(operand: Operand, position: int, rounds: int, big_endian: bool, room: int) -> list[bytes]:
+    """An operand's padded bytes for each round. In some rounds, operands of one type are equal or nearly so."""
     own, shared = random.Random(f"{operand} {position}"), random.Random(str(operand))
     result = []
     for index in range(rounds):
         lanes = random_lanes(shared if index % 8 >= 6 else own, operand, is_uniform=index % 8 == 5)
         if index % 8 == 7:
             lanes[own.randrange(len(lanes))] = random_lane(own, operand)
-        result.append(pack(operand.type, lanes, big_endian))
+        result.append(pack(operand.type, lanes, big_endian).ljust(room, b"\x5a"))
     return result

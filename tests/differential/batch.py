@@ -1,0 +1,71 @@
+"""A module of cases, with its inputs and with the interpreter's results, which targets of one byte order share."""
+
+import struct
+import subprocess
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate
+
+from differential.cases import Case, module_text
+from differential.values import samples
+from support import ALL_TARGETS, TIMEOUT_SECONDS, Argument, Target, scratch, tool
+
+FUSES, FLUSHES_DENORMALS = 1, 2  # as in src/interp/evaluate.h
+
+
+def pipe(command: Sequence[Argument], data: bytes) -> bytes:
+    result = subprocess.run([str(part) for part in command], input=data, capture_output=True,
+                            timeout=TIMEOUT_SECONDS, check=False)
+    if result.returncode != 0:
+        raise AssertionError(f"{command[0]} exited with {result.returncode}: {result.stderr.decode()[:2000]}")
+    return result.stdout
+
+
+def inputs(case: Case, rounds: int, big_endian: bool) -> list[bytes]:
+    """The input buffer of each round."""
+    ends = [offset for offset, _ in case.inputs[1:]] + [case.input_bytes]
+    columns = [samples(operand, position % 8, rounds, big_endian, end - offset)
+               for position, ((offset, operand), end) in enumerate(zip(case.inputs, ends))]
+    return list(map(b"".join, zip(*columns))) if columns else [b""] * rounds
+
+
+class Batch:
+    """Requests and results are as protocol.h describes them."""
+
+    def __init__(self, cases: Sequence[Case], rounds: int):
+        self.cases, self.rounds = cases, rounds
+        self._requests: dict[bool, bytes] = {}
+        self._results: dict[tuple[bool, int], list[bytes]] = {}
+
+    @cached_property
+    def text(self) -> str:
+        return module_text(self.cases)
+
+    def requests(self, big_endian: bool) -> bytes:
+        if big_endian not in self._requests:
+            self._requests[big_endian] = b"".join(
+                part for case in self.cases
+                for part in (struct.pack("<3H", self.rounds, case.input_bytes, case.output_bytes),
+                             *inputs(case, self.rounds, big_endian)))
+        return self._requests[big_endian]
+
+    def split(self, results: bytes) -> list[bytes]:
+        """Into those of each case."""
+        ends = list(accumulate(self.rounds * (case.output_bytes + 1) for case in self.cases))
+        if len(results) != ends[-1]:
+            raise AssertionError(f"{len(results)} bytes of results, not {ends[-1]}")
+        return [results[start:end] for start, end in zip([0, *ends], ends)]
+
+    def _interpret(self, big_endian: bool, flags: int) -> list[bytes]:
+        if (big_endian, flags) not in self._results:
+            with scratch() as folder:
+                source, triple = folder / "cases.ll", ALL_TARGETS["pwr9be" if big_endian else "pwr9"].triple
+                source.write_text(self.text)
+                results = pipe([tool("tool_interpreter"), triple, source, str(flags)], self.requests(big_endian))
+            self._results[big_endian, flags] = self.split(results)
+        return self._results[big_endian, flags]
+
+    def expected(self, target: Target) -> list[tuple[bytes, bytes]]:
+        """For each case its results, and its results where the target may fuse products or flush denormals."""
+        flags = FUSES * ("@llvm.fmuladd" in self.text) | FLUSHES_DENORMALS * (target.arch == "armv7")
+        return list(zip(self._interpret(target.big_endian, 0), self._interpret(target.big_endian, flags)))
