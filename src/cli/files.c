@@ -50,7 +50,9 @@ static bool read_contents(int descriptor, Contents *contents) {
     // The file is mapped over the start of a run of zeros, whose end is the padding.
     const size_t size = (size_t)status.st_size;
     void *bytes = mmap(NULL, size + RIFFLE_TEXT_PADDING, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (bytes == MAP_FAILED || mmap(bytes, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, descriptor, 0) == MAP_FAILED)
+    if (bytes == MAP_FAILED ||
+        mmap(bytes, size, PROT_READ, MAP_PRIVATE | MAP_FIXED | (size <= LARGEST_INPUT ? MAP_POPULATE : 0), descriptor,
+             0) == MAP_FAILED)
         return false;
     *contents = (Contents){bytes, size, true};
     return true;

@@ -13,7 +13,16 @@ const WordInfo word_infos[WORD_COUNT] = {
 const uint8_t char_classes[256] = {
     ['a'] = CHAR_IN_NAME | CHAR_STARTS_WORD | CHAR_STARTS_SUFFIX, // of a type: `addrspace`
     ['*'] = CHAR_STARTS_SUFFIX,
-    ['('] = CHAR_STARTS_SUFFIX,
+    ['('] = CHAR_STARTS_SUFFIX | CHAR_SHAPES_GROUP,
+    [')'] = CHAR_SHAPES_GROUP,
+    ['['] = CHAR_SHAPES_GROUP,
+    [']'] = CHAR_SHAPES_GROUP,
+    ['<'] = CHAR_SHAPES_GROUP,
+    ['>'] = CHAR_SHAPES_GROUP,
+    ['{'] = CHAR_SHAPES_GROUP,
+    ['}'] = CHAR_SHAPES_GROUP,
+    ['"'] = CHAR_SHAPES_GROUP,
+    ['\0'] = CHAR_SHAPES_GROUP,
     ['b' ... 'z'] = CHAR_IN_NAME | CHAR_STARTS_WORD,
     ['A' ... 'Z'] = CHAR_IN_NAME,
     ['0' ... '9'] = CHAR_IN_NAME,
@@ -25,7 +34,7 @@ const uint8_t char_classes[256] = {
     ['\t'] = CHAR_BLANK,
     ['\r'] = CHAR_BLANK,
     ['\n'] = CHAR_BLANK,
-    [';'] = CHAR_BLANK,
+    [';'] = CHAR_BLANK | CHAR_SHAPES_GROUP,
     ['/'] = CHAR_BLANK,
 };
 
@@ -69,10 +78,12 @@ _Noreturn void lex_fail_expected(const Lexer *lex, const char *expected) {
 }
 
 // As in LLVM, a carriage return alone ends a line too.
-static const char *end_of_line(const Lexer *lex, const char *at) {
+static inline const char *end_of_line(const Lexer *lex, const char *at) {
     for (;; at++) {
-        at += strcspn(at, "\r\n");
-        if (*at || at >= lex->end) return at;
+        uint32_t length = 0;
+        while ((length = first_match(load_chunk(at) <= '\r')) == CHUNK_SIZE) at += CHUNK_SIZE;
+        at += length;
+        if (*at == '\n' || *at == '\r' || at >= lex->end) return at;
     }
 }
 
@@ -85,7 +96,7 @@ static const char *end_of_block_comment(const Lexer *lex, const char *start) {
 __attribute__((noinline)) static const char *skip_any_blanks(const Lexer *lex, const char *at) {
     while (char_is(*at, CHAR_BLANK)) {
         if (*at == ' ')
-            at += trailing_zeros(load_chars(at) ^ IN_EACH_BYTE(' ')) / 8;
+            at += first_match(load_chunk(at) != ' ');
         else if (*at == ';')
             at = end_of_line(lex, at);
         else if (*at != '/')
@@ -98,8 +109,16 @@ __attribute__((noinline)) static const char *skip_any_blanks(const Lexer *lex, c
     return at;
 }
 
+// LLVM indents each line of a block, leaves an empty line after it, and lists the predecessors beside a label.
 const char *lex_skip_blanks(const Lexer *lex, const char *at) {
-    return starts_with(at, "\n  ") && !char_is(at[3], CHAR_BLANK) ? at + 3 : skip_any_blanks(lex, at);
+    if (starts_with(at, "    ")) {
+        while (chunk_is_zero(load_chunk(at) != ' ')) at += CHUNK_SIZE;
+        at += first_match(load_chunk(at) != ' ');
+        if (*at == ';') at = end_of_line(lex, at);
+    }
+    if (starts_with(at, "\n  ") && !char_is(at[3], CHAR_BLANK)) return at + 3;
+    if (starts_with(at, "\n\n") && !char_is(at[2], CHAR_BLANK)) return at + 2;
+    return skip_any_blanks(lex, at);
 }
 
 static inline Word note_word(Lexer *lex, Word word, size_t length) {
@@ -118,26 +137,15 @@ __attribute__((noinline)) static Word look_up_any_word(Lexer *lex) {
     }
 }
 
-// The bytes before the first space, all ones; all eight if there is none.
-static inline uint64_t mask_before_space(uint64_t chars) {
-    const uint64_t others = chars ^ IN_EACH_BYTE(' ');
-    const uint64_t spaces = (others - IN_EACH_BYTE(1)) & ~others & IN_EACH_BYTE(0x80);
-    return ((spaces & (0 - spaces)) >> 7) - 1;
-}
-
-// Nearly every word is short, followed by a space, and in the first slot that it hashes to.
+// Nearly every word is short, followed by a space or a bracket, and in the first slot that it hashes to.
 Word lex_look_up_word(Lexer *lex) {
-    uint64_t head = load_chars(lex->at), tail = load_chars(lex->at + 8);
-    const uint64_t head_mask = mask_before_space(head), tail_mask = ~head_mask ? 0 : mask_before_space(tail);
-    const size_t length = (trailing_zeros(~head_mask) + trailing_zeros(~tail_mask)) / 8;
-    head &= head_mask;
-    tail &= tail_mask;
-    const Word word = (Word)lex->word_slots[first_slot(head, length)];
-    const WordInfo *info = &word_infos[word];
-    if (load_chars(info->spelling) != head || load_chars(info->spelling + 8) != tail || info->length != length ||
-        length == 16)
-        return look_up_any_word(lex);
-    return note_word(lex, word, length);
+    const Chunk chars = load_chunk(lex->at);
+    const uint32_t length = first_match(chars <= ',');
+    const Chunk spelling = chunk_prefix(chars, length);
+    const Word word = (Word)lex->word_slots[first_slot(load_chars((const char *)&spelling), length)];
+    if (length == CHUNK_SIZE || lex->at[length] == '$') return look_up_any_word(lex);
+    if (chunk_is_zero(spelling ^ load_chunk(word_infos[word].spelling))) return note_word(lex, word, length);
+    return look_up_any_word(lex);
 }
 
 void lex_expect_word(Lexer *lex, Word word) {
@@ -206,6 +214,7 @@ Span lex_name(Lexer *lex) {
 void lex_skip_group(Lexer *lex) {
     const char *at = lex->at;
     for (uint32_t depth = 0;; at++) {
+        while (!char_is(*at, CHAR_SHAPES_GROUP)) at++;
         switch (*at) {
         case '(':
         case '[':
@@ -240,6 +249,24 @@ void lex_skip_debug_record(Lexer *lex) {
         lex_skip_group(lex);
 }
 
+// Whether the line starts as `!1 = !DIFile(` does.
+static inline bool starts_debug_node(const char *at) {
+    const Chunk chars = load_chunk(at + 1);
+    const char *rest = at + 1 + first_match((chars < '0') | (chars > '9'));
+    return *at == '!' && rest > at + 1 && (starts_with(rest, " = !DI") || starts_with(rest, " = distinct !DI"));
+}
+
+// Debug information is most of a file that has it, and LLVM writes one node to a line.
+void lex_skip_debug_nodes(Lexer *lex) {
+    const char *at = lex->at;
+    while (starts_debug_node(at)) {
+        const char *end = end_of_line(lex, at), *next = end + 1 + (*end == '\r');
+        if (end[-1] != ')' || *next != '!' || !is_digit(next[1])) break;
+        at = next;
+    }
+    lex->at = at;
+}
+
 void lex_skip_token(Lexer *lex) {
     const char c = *lex->at;
     if (lex->at >= lex->end) lex_fail_expected(lex, "more");
@@ -253,14 +280,6 @@ void lex_skip_metadata(Lexer *lex) {
     if (*lex->at != '!') lex_fail_expected(lex, "metadata");
     const char *start = lex->at + 1, *end = end_of_name(start);
     while (*end == '\\') end = end_of_name(end + 1);
-    if (*end == '(') {
-        // Debug information is most of a file that has it, and LLVM writes one node to a line.
-        const char *line_end = end_of_line(lex, end);
-        if (line_end[-1] == ')' && line_end[1] == '!' && is_digit(line_end[2])) {
-            lex->at = line_end + 1;
-            return;
-        }
-    }
     lex_move_to(lex, end);
     if (end == start ? *lex->at == '{' : *end == '(')
         lex_skip_group(lex);

@@ -2,6 +2,7 @@
 // it expects there. Every call leaves the cursor on the start of a token, past any space and comments.
 #pragma once
 
+#include "reader/chars.h"
 #include "reader/reader.h"
 
 // Function attributes that matter, as the values of their words.
@@ -78,18 +79,10 @@ typedef struct {
     uint16_t word_slots[1 << WORD_SLOT_BITS];
 } Lexer;
 
-enum { CHAR_IN_NAME = 1, CHAR_STARTS_WORD = 2, CHAR_BLANK = 4, CHAR_STARTS_SUFFIX = 8 };
+enum { CHAR_IN_NAME = 1, CHAR_STARTS_WORD = 2, CHAR_BLANK = 4, CHAR_STARTS_SUFFIX = 8, CHAR_SHAPES_GROUP = 16 };
 extern const uint8_t char_classes[256];
 
 static inline bool char_is(char c, uint8_t class) { return char_classes[(uint8_t)c] & class; }
-static inline bool is_digit(char c) { return (uint8_t)(c - '0') < 10; }
-
-// 16 or more if it is none.
-static inline uint32_t hex_digit(char c) {
-    const uint32_t letter = (uint32_t)(uint8_t)(c | ' ') - 'a';
-    if (is_digit(c)) return (uint32_t)(c - '0');
-    return letter < 6 ? letter + 10 : 16;
-}
 
 // Refuses what is plainly not LLVM's text, and steps over a byte order mark.
 const char *lex_start_of_text(Source source, Errors *errors);
@@ -103,10 +96,11 @@ _Noreturn void lex_fail_expected(const Lexer *lex, const char *expected);
 
 const char *lex_skip_blanks(const Lexer *lex, const char *at);
 
-// Moves to the first token at or after `at`.
+// Moves to the first token at or after `at`. All parsing waits for the cursor, so it moves by constants and on
+// branches that are easy to predict, not by amounts that are computed from the text.
 static inline void lex_move_to(Lexer *lex, const char *at) {
-    at += *at == ' ';
-    lex->at = __builtin_expect(char_is(*at, CHAR_BLANK), false) ? lex_skip_blanks(lex, at) : at;
+    if (char_is(*at, CHAR_BLANK)) at = *at == ' ' && !char_is(at[1], CHAR_BLANK) ? at + 1 : lex_skip_blanks(lex, at);
+    lex->at = at;
 }
 
 static inline bool lex_take(Lexer *lex, char c) {
@@ -117,30 +111,6 @@ static inline bool lex_take(Lexer *lex, char c) {
 
 static inline void lex_expect(Lexer *lex, char c) {
     if (!lex_take(lex, c)) lex_fail_expected(lex, (const char[]){'\'', c, '\'', '\0'});
-}
-
-#define IN_EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
-
-// Eight characters, the first in the lowest byte.
-static inline uint64_t load_chars(const char *at) {
-    uint64_t chars;
-    memcpy(&chars, at, sizeof chars);
-    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(chars) : chars;
-}
-
-// The string must be no longer than SOURCE_PADDING.
-static inline bool starts_with(const char *at, const char *string) { return !memcmp(at, string, strlen(string)); }
-
-// Reads one to seven digits at once, and returns how many; 0 if there are none or more.
-static inline uint32_t read_short_number(const char *at, uint32_t *number) {
-    const uint64_t digits = load_chars(at) ^ IN_EACH_BYTE('0');
-    const uint64_t others = ((digits + IN_EACH_BYTE(0x80 - 10)) | digits) & IN_EACH_BYTE(0x80);
-    const uint32_t count = trailing_zeros(others) / 8 % 8;
-    uint64_t sum = digits << (0 - count * 8) % 64;
-    sum = (sum * (10 << 8 | 1)) >> 8 & UINT64_C(0x00FF00FF00FF00FF);
-    sum = (sum * (100 << 16 | 1)) >> 16 & UINT64_C(0x0000FFFF0000FFFF);
-    *number = (uint32_t)(sum * (UINT64_C(10000) << 32 | 1) >> 32);
-    return count;
 }
 
 static inline const char *end_of_name(const char *at) {
@@ -204,6 +174,9 @@ void lex_skip_group(Lexer *lex);
 
 // The same for the operands of a debug record, but faster.
 void lex_skip_debug_record(Lexer *lex);
+
+// Steps over as many definitions of debug information as follow each other.
+void lex_skip_debug_nodes(Lexer *lex);
 
 // Steps over a token of any kind. A bracketed group counts as one.
 void lex_skip_token(Lexer *lex);

@@ -91,8 +91,10 @@ Function *llvm_finish_function(Lowering *l);
 static inline void llvm_note_position(Lowering *l) {
     IndexArray *positions = &l->state.positions;
     const uint32_t first = positions->count, end = l->b.fn->nodes.count, position = l->position;
-    ARRAY_RESERVE(l->scratch, *positions, end - first);
-    for (uint32_t i = first; i < end; i++) positions->items[i] = position;
+    // Writing a few too many saves a loop whose length is hard to predict.
+    const Position few[] = {position, position, position, position};
+    ARRAY_RESERVE(l->scratch, *positions, end - first + COUNT_OF(few));
+    for (uint32_t i = first; i <= end; i += COUNT_OF(few)) memcpy(positions->items + i, few, sizeof few);
     positions->count = end;
 }
 

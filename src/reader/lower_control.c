@@ -33,9 +33,8 @@ struct PhiInput {
     Ref phi, value;
     Position position;
     uint32_t next, next_with_code;
-    const Node *code; // a copy of the nodes from `code_start` on, or null
     Ref code_start;
-    uint32_t code_count;
+    const Node *code; // a copy of the nodes from `code_start` on, or null
 };
 
 // A placeholder is an OP_INCOMING, which input has no other use for. Its a is the value, once that is known.
@@ -164,12 +163,10 @@ static const Node *lift_code(Lowering *l, Ref start) {
 void llvm_phi_input(Lowering *l, BlockId block, LlvmValue phi, BlockId from, LlvmValue value, Ref code) {
     LoweringState *state = &l->state;
     llvm_expect_type(l, phi.type, value.type);
-    PhiInput input = {.from = from, .position = l->position, .code = lift_code(l, code), .code_start = code};
-    input.code_count = l->b.fn->nodes.count - code;
+    const Node *lifted = lift_code(l, code);
     for (uint32_t i = 0, count = llvm_part_count(l, phi.type); i < count; i++) {
-        input.phi = llvm_part(l, phi, i);
-        input.value = llvm_part(l, value, i);
-        ARRAY_PUSH(l->scratch, state->phi_inputs, input);
+        ARRAY_PUSH(l->scratch, state->phi_inputs,
+                   (PhiInput){from, llvm_part(l, phi, i), llvm_part(l, value, i), l->position, 0, 0, code, lifted});
         LoweredBlock *target = &state->blocks.items[block];
         *(target->last_input ? &state->phi_inputs.items[target->last_input - 1].next : &target->first_input) =
             state->phi_inputs.count;

@@ -50,6 +50,8 @@ static void skip_refused_attribute(Lexer *lex, Word word, bool only_declared) {
 void parse_param_attributes(Parser *p, ParamAttributes *attributes, bool only_declared) {
     Lexer *lex = &p->lex;
     for (;;) {
+        (void)lex_take_exactly(lex, "noundef ");
+        if (*lex->at == '%' || (is_digit(lex->at[1]) && *lex->at != '"')) return;
         const Word word = lex_peek_word(lex);
         if (word_class(word) == WORD_IS_REFUSED) {
             skip_refused_attribute(lex, word, only_declared);
@@ -133,19 +135,13 @@ void parse_attribute_group(Parser *p) {
     p->groups.items[group] = attributes;
 }
 
-static bool take_prefix(Lexer *lex, const char *prefix) {
-    if (strncmp(lex->at, prefix, strlen(prefix)) != 0) return false;
-    lex_move_to(lex, lex->at + strlen(prefix));
-    return true;
-}
-
 // Reads ahead in a metadata node, from after its `!{`.
 static BranchHint peek_branch_weights(Lexer *lex) {
-    if (!take_prefix(lex, "!\"branch_weights\",")) return BRANCH_UNKNOWN;
-    (void)take_prefix(lex, "!\"expected\",");
+    if (!lex_take_exactly(lex, "!\"branch_weights\",")) return BRANCH_UNKNOWN;
+    (void)lex_take_exactly(lex, "!\"expected\",");
     uint64_t weights[2];
     for (uint32_t i = 0; i < 2; i++) {
-        if (!take_prefix(lex, i ? ", i32" : "i32")) return BRANCH_UNKNOWN;
+        if ((i && !lex_take(lex, ',')) || !lex_take_text(lex, "i32")) return BRANCH_UNKNOWN;
         const bool is_negative = lex_take(lex, '-');
         if (!is_digit(*lex->at)) return BRANCH_UNKNOWN;
         weights[i] = (uint32_t)(is_negative ? 0 - lex_number(lex) : lex_number(lex));
@@ -157,9 +153,9 @@ static BranchHint peek_branch_weights(Lexer *lex) {
 static void inspect_node(Parser *p, uint32_t number) {
     Lexer *lex = &p->lex;
     const char *start = lex->at;
-    if (!take_prefix(lex, "!{")) return;
-    if (take_prefix(lex, "i32 7, !\"PIE Level\",") || take_prefix(lex, "i32 1, !\"PIE Level\",")) {
-        p->l.module->is_executable = !take_prefix(lex, "i32 0");
+    if (!lex_take_exactly(lex, "!{")) return;
+    if (lex_take_exactly(lex, "i32 7, !\"PIE Level\",") || lex_take_exactly(lex, "i32 1, !\"PIE Level\",")) {
+        p->l.module->is_executable = !lex_take_exactly(lex, "i32 0");
     } else {
         const BranchHint hint = peek_branch_weights(lex);
         if (hint != BRANCH_UNKNOWN &&
@@ -172,6 +168,7 @@ static void inspect_node(Parser *p, uint32_t number) {
 void parse_metadata_definition(Parser *p) {
     Lexer *lex = &p->lex;
     uint32_t number = UINT32_MAX;
+    lex_skip_debug_nodes(lex);
     if (is_digit(lex->at[1])) {
         lex->at++;
         number = (uint32_t)lex_number(lex);
@@ -179,7 +176,7 @@ void parse_metadata_definition(Parser *p) {
         lex_skip_metadata(lex);
     }
     lex_expect(lex, '=');
-    (void)lex_take_word(lex, WORD_distinct);
+    (void)lex_take_text(lex, "distinct");
     inspect_node(p, number);
     lex_skip_metadata(lex);
 }

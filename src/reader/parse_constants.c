@@ -191,15 +191,9 @@ __attribute__((noinline)) static LlvmValue parse_any_constant(Parser *p, LlvmTyp
     return value;
 }
 
-// Most constants are small integers.
 LlvmValue parse_constant(Parser *p, LlvmType type) {
-    const char *digits = p->lex.at + (*p->lex.at == '-');
-    uint32_t number = 0;
-    const char *end = digits + read_short_number(digits, &number);
-    const bool is_word = type == TYPE_I32 || type == TYPE_I64 || type == TYPE_I8 || type == TYPE_I16;
-    if (!is_word || end == digits || char_is(*end, CHAR_IN_NAME)) return parse_any_constant(p, type);
-    const uint64_t bits = (digits == p->lex.at ? number : 0 - (uint64_t)number) & low_mask(lane_bits(type));
-    lex_move_to(&p->lex, end);
+    uint64_t bits = 0;
+    if (!take_small_integer(&p->lex, type, &bits)) return parse_any_constant(p, type);
     return (LlvmValue){type, llvm_emit(&p->l, OP_CONST, 0, type, (uint32_t)bits, (uint32_t)(bits >> 32), 0)};
 }
 

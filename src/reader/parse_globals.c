@@ -135,7 +135,7 @@ static void parse_parameters(Parser *p, FunctionHeader *header, bool only_declar
             parse_param_attributes(p, &parameter.attributes, only_declared);
             ARRAY_PUSH(p->scratch, header->parameters, parameter);
             ARRAY_PUSH(p->scratch, header->positions, lex_position(lex));
-            const uint32_t local = *lex->at == '%' ? parse_defined_name(p) : next_unnamed_local(p);
+            const LocalId local = *lex->at == '%' ? parse_defined_name(p) : next_unnamed_local(p);
             ARRAY_PUSH(p->scratch, header->locals, local);
         } while (lex_take(lex, ','));
     }
@@ -185,7 +185,7 @@ static void parse_definition(Parser *p, SymbolId symbol, const FunctionHeader *h
 void parse_function(Parser *p, bool is_definition) {
     Lexer *lex = &p->lex;
     Qualifiers qualifiers = {.linkage = WORD_external};
-    p->locals = (Locals){0};
+    p->locals = (Locals){.start = lex_position(lex)};
     skip_attachments(lex);
     parse_qualifiers(p, &qualifiers);
     const bool only_declared = !is_definition || qualifiers.linkage == WORD_available_externally;

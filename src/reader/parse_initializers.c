@@ -150,6 +150,13 @@ static void write_value(DataWriter *writer, uint64_t offset, Ref ref) {
     }
 }
 
+static void write_word(DataWriter *writer, uint64_t offset, uint32_t size, uint64_t bits) {
+    if (!bits) return;
+    uint8_t *bytes = extend_run(writer, offset, size);
+    const uint32_t flip = writer->p->l.module->layout.big_endian ? size - 1 : 0;
+    for (uint32_t i = 0; i < size; i++, bits >>= 8) bytes[i ^ flip] = (uint8_t)bits;
+}
+
 static void parse_data(DataWriter *writer, LlvmType type, uint64_t offset) {
     Parser *p = writer->p;
     if (!is_composite(type)) {
@@ -172,9 +179,14 @@ static void parse_data(DataWriter *writer, LlvmType type, uint64_t offset) {
     const uint64_t stride = is_array && composite->count ? composite->size / composite->count : 0;
     for (uint64_t i = 0; i < composite->count; i++) {
         const LlvmType member = is_array ? composite->element : composite->fields[i];
-        parse_before_member(p, type, i);
+        const uint64_t place = offset + (is_array ? i * stride : composite->offsets[i]);
+        if (!i || !lex_take(&p->lex, ',')) parse_before_member(p, type, i);
         parse_member_type(p, member);
-        parse_data(writer, member, offset + (is_array ? i * stride : composite->offsets[i]));
+        uint64_t bits = 0;
+        if (take_small_integer(&p->lex, member, &bits))
+            write_word(writer, place, lane_bits(member) / 8, bits);
+        else
+            parse_data(writer, member, place);
     }
     parse_after_members(p, type);
 }

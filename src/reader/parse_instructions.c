@@ -1,4 +1,4 @@
-// Parses the blocks and instructions of a function, and the constant expressions that look like instructions.
+// Parses instructions, and the constant expressions that look like instructions.
 #include "reader/parser.h"
 
 typedef ARRAY(LlvmValue) ValueArray;
@@ -21,15 +21,6 @@ static uint32_t parse_any_promises(Lexer *lex) {
 // Most often a type follows at once.
 uint32_t parse_promises(Parser *p) {
     return *p->lex.at == 'p' || is_digit(p->lex.at[1]) ? 0 : parse_any_promises(&p->lex);
-}
-
-// Takes a comma, unless metadata follows it.
-static bool take_operand_comma(Parser *p) {
-    const char *comma = p->lex.at;
-    if (starts_with(comma, ", !") || !lex_take(&p->lex, ',')) return false;
-    if (*p->lex.at != '!') return true;
-    p->lex.at = comma;
-    return false;
 }
 
 static LlvmValue parse_operand(Parser *p, bool is_constant) {
@@ -252,61 +243,12 @@ static LlvmValue parse_alloca(Parser *p) {
     return llvm_alloca(&p->l, type, count, alignment);
 }
 
-static LlvmValue parse_phi(Parser *p) {
-    Lowering *l = &p->l;
-    (void)parse_promises(p);
-    const LlvmType type = parse_type(p);
-    if (type == TYPE_VOID) lowering_fail(l, ERROR_INVALID, "a value cannot have the type 'void'");
-    const LlvmValue phi = llvm_phi(l, type);
-    llvm_note_position(l);
-    if (*p->lex.at != '[') return phi;
-    do {
-        lex_expect(&p->lex, '[');
-        const Ref code = l->b.fn->nodes.count;
-        const LlvmValue value = parse_phi_input(p, type);
-        lex_expect(&p->lex, ',');
-        parser_blame_here(p);
-        llvm_phi_input(l, l->state.block, phi, parse_block_name(p), value, code);
-        lex_expect(&p->lex, ']');
-    } while (take_operand_comma(p));
-    return phi;
-}
-
-static void parse_branch(Parser *p) {
-    if (lex_take_text(&p->lex, "label")) {
-        llvm_jump(&p->l, parse_block_name(p));
-        return;
-    }
-    const LlvmValue condition = parse_typed_value(p);
-    lex_expect(&p->lex, ',');
-    const BlockId if_true = parse_label(p);
-    lex_expect(&p->lex, ',');
-    llvm_branch(&p->l, condition, if_true, parse_label(p));
-}
-
-static void parse_switch(Parser *p) {
-    const LlvmValue value = parse_typed_value(p);
-    lex_expect(&p->lex, ',');
-    const BlockId otherwise = parse_label(p);
-    ARRAY(SwitchCase) cases = {0};
-    lex_expect(&p->lex, '[');
-    while (!lex_take(&p->lex, ']')) {
-        SwitchCase next = {.position = lex_position(&p->lex)};
-        parse_member_type(p, value.type);
-        next.value = parse_constant(p, value.type).ref;
-        lex_expect(&p->lex, ',');
-        next.target = parse_label(p);
-        ARRAY_PUSH(p->scratch, cases, next);
-    }
-    llvm_switch(&p->l, value, otherwise, cases.items, cases.count);
-}
-
 static void parse_return(Parser *p) {
     parse_member_type(p, p->result_type);
     llvm_return(&p->l, p->result_type == TYPE_VOID ? no_value : parse_value(p, p->result_type));
 }
 
-static LlvmValue parse_operation(Parser *p) {
+LlvmValue parse_operation(Parser *p) {
     Lowering *l = &p->l;
     const Word word = lex_peek_word(&p->lex);
     if (starts_expression(word)) return parse_expression(p, word, false);
@@ -349,77 +291,4 @@ static LlvmValue parse_operation(Parser *p) {
     default: return parse_call(p, word);
     }
     return no_value;
-}
-
-static void parse_attachments(Parser *p) {
-    Lexer *lex = &p->lex;
-    const Function *fn = p->l.b.fn;
-    while (lex_take(lex, ',')) {
-        const bool is_weights = starts_with(lex->at, "!prof !") && is_digit(lex->at[7]);
-        const char *kind_end = end_of_name(lex->at + 1);
-        if (!is_weights && *lex->at == '!' && starts_with(kind_end, " !") && is_digit(kind_end[2])) {
-            lex_move_to(lex, end_of_name(kind_end + 3));
-            continue;
-        }
-        lex_skip_metadata(lex);
-        if (is_weights && ARRAY_LAST(fn->nodes).op == OP_BRANCH &&
-            fn->blocks.items[p->l.state.block].last == fn->nodes.count - 1) {
-            lex->at++;
-            const NodeLink link = {fn->symbol, fn->nodes.count - 1, (uint32_t)lex_number(lex)};
-            ARRAY_PUSH(p->arena, p->weighted_branches, link);
-        } else {
-            lex_skip_metadata(lex);
-        }
-    }
-}
-
-static void skip_debug_records(Lexer *lex) {
-    while (*lex->at == '#') {
-        if (memcmp(lex->at, "#dbg_", 5) != 0) lex_fail_expected(lex, "an instruction");
-        lex_move_to(lex, end_of_name(lex->at + 1));
-        if (*lex->at != '(') lex_fail_expected(lex, "'('");
-        lex_skip_debug_record(lex);
-    }
-}
-
-static void parse_instruction(Parser *p) {
-    skip_debug_records(&p->lex);
-    const Position start = lex_position(&p->lex);
-    const bool is_named = *p->lex.at == '%';
-    const uint32_t local = is_named ? parse_result_name(p) : 0;
-    const Position position = lex_position(&p->lex);
-    p->l.position = position;
-    const LlvmValue value = parse_operation(p);
-    p->l.position = position;
-    llvm_note_position(&p->l);
-    if (value.type != TYPE_VOID)
-        define_local(p, is_named ? local : next_unnamed_local(p), value, start);
-    else if (is_named)
-        fail(p->l.errors, ERROR_INVALID, start, "this instruction has no result to name");
-    if (*p->lex.at == ',') parse_attachments(p);
-}
-
-static void parse_block(Parser *p, bool is_entry) {
-    Lexer *lex = &p->lex;
-    parser_blame_here(p);
-    const bool has_label = *lex->at == '"' || *end_of_name(lex->at) == ':';
-    define_block(p, has_label ? parse_defined_name(p) : next_unnamed_local(p), is_entry);
-    if (has_label) lex_expect(lex, ':');
-    do {
-        if (*lex->at == '}')
-            lex_fail(lex, ERROR_INVALID, "the block must end with an instruction such as 'ret' or 'br'");
-        parse_instruction(p);
-    } while (p->l.b.block != NO_BLOCK);
-}
-
-void parse_function_body(Parser *p) {
-    lex_expect(&p->lex, '{');
-    parse_block(p, true);
-    while (!lex_take(&p->lex, '}')) {
-        if (lex_peek_word(&p->lex) == WORD_uselistorder)
-            skip_use_list_order(p);
-        else
-            parse_block(p, false);
-    }
-    check_locals_are_defined(p);
 }

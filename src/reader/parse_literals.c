@@ -17,6 +17,7 @@ static void multiply_and_add(uint64_t *words, uint32_t count, uint32_t factor, u
 // Returns the end of the digits.
 static const char *read_digits(const char *at, uint32_t base, uint64_t *words, uint32_t count) {
     memset(words, 0, count * sizeof *words);
+    for (; count == 1 && hex_digit(*at) < base; at++) words[0] = words[0] * base + hex_digit(*at);
     for (; hex_digit(*at) < base; at++) multiply_and_add(words, count, base, hex_digit(*at));
     return at;
 }
@@ -143,6 +144,7 @@ static Literal parse_literal_word(Parser *p, LlvmType type, uint64_t *words) {
 }
 
 Literal parse_literal(Parser *p, LlvmType type, uint64_t *words) {
+    if (take_small_integer(&p->lex, type, words)) return LITERAL_PRESENT;
     const char *start = p->lex.at;
     if (!is_digit(*start) && *start != '-' && *start != '+' && memcmp(start, "u0x", 3) != 0 &&
         memcmp(start, "s0x", 3) != 0)

@@ -1,47 +1,33 @@
 // Looks up and defines the values and blocks of a function. Numbered ones are found by index, named ones by hashing.
 #include "reader/parser.h"
 
-// How far past the numbers in use the array of them may grow at once.
-enum { NEAR_NUMBERS = 2048, NUMBERS_AHEAD = 128, LONGEST_NUMBER = 9 };
+// The array of numbered locals may grow only in step with the text, so that one large number costs no memory.
+enum { NEAR_NUMBERS = 2048, CHARACTERS_PER_NUMBER = 4, NUMBERS_AHEAD = 128 };
 #define NOT_A_NUMBER UINT32_MAX
 
-static inline uint32_t add_local(Parser *p) {
-    ARRAY_PUSH(p->scratch, p->locals.all, (Local){.first_use = NO_POSITION});
-    return p->locals.all.count - 1;
-}
-
-static uint32_t named_local(Parser *p, const void *name, size_t length) {
+static LocalId named_local(Parser *p, const void *name, size_t length) {
     Locals *locals = &p->locals;
     const uint32_t index = intern(&locals->names, p->scratch, name, length);
-    if (index == locals->named.count) ARRAY_PUSH(p->scratch, locals->named, add_local(p));
-    return locals->named.items[index];
+    if (index == locals->named.count) ARRAY_PUSH(p->scratch, locals->named, (Local){0});
+    return NAMED_LOCAL + index;
 }
 
-__attribute__((noinline)) static uint32_t new_numbered_local(Parser *p, uint32_t number) {
+static LocalId numbered_local(Parser *p, uint32_t number) {
     Locals *locals = &p->locals;
-    IndexArray *numbered = &locals->numbered;
     const uint32_t key[] = {0, number}; // no name starts with a zero byte
-    if (number > 8 * (uint64_t)locals->all.count + NEAR_NUMBERS) {
+    const uint32_t far = locals->has_far_numbers ? interner_find(&locals->names, key, sizeof key) : NOT_INTERNED;
+    if (far != NOT_INTERNED) return NAMED_LOCAL + far;
+    const uint32_t count = locals->numbered.count;
+    if (number < count) return number;
+    if (number > (lex_position(&p->lex) - locals->start) / CHARACTERS_PER_NUMBER + NEAR_NUMBERS) {
         locals->has_far_numbers = true;
         return named_local(p, key, sizeof key);
     }
-    if (number >= numbered->count) {
-        ARRAY_RESERVE(p->scratch, *numbered, number + NUMBERS_AHEAD - numbered->count);
-        memset(numbered->items + numbered->count, 0, (numbered->capacity - numbered->count) * sizeof *numbered->items);
-        numbered->count = numbered->capacity;
-    }
-    const uint32_t far = locals->has_far_numbers ? interner_find(&locals->names, key, sizeof key) : NOT_INTERNED;
-    const uint32_t local = far == NOT_INTERNED ? add_local(p) : locals->named.items[far];
-    numbered->items[number] = local + 1;
-    return local;
-}
-
-static inline uint32_t numbered_local(Parser *p, uint32_t number) {
-    const IndexArray *numbered = &p->locals.numbered;
-    if (number >= numbered->count || (!numbered->items[number] && p->locals.has_far_numbers))
-        return new_numbered_local(p, number);
-    if (!numbered->items[number]) numbered->items[number] = add_local(p) + 1;
-    return numbered->items[number] - 1;
+    const uint32_t added = number + NUMBERS_AHEAD - count;
+    ARRAY_RESERVE(p->scratch, locals->numbered, added);
+    memset(locals->numbered.items + count, 0, added * sizeof(Local));
+    locals->numbered.count += added;
+    return number;
 }
 
 // Takes the name at the cursor if it is a number.
@@ -49,14 +35,12 @@ static inline uint32_t take_number(Lexer *lex) {
     const char *start = lex->at + (*lex->at == '%');
     uint32_t number = 0;
     const char *at = start + read_short_number(start, &number);
-    if (at == start)
-        for (number = 0; is_digit(*at); at++) number = number * 10 + (uint32_t)(*at - '0');
-    if (at == start || at - start > LONGEST_NUMBER || char_is(*at, CHAR_IN_NAME)) return NOT_A_NUMBER;
+    if (at == start || char_is(*at, CHAR_IN_NAME)) return NOT_A_NUMBER;
     lex_move_to(lex, at);
     return number;
 }
 
-static uint32_t parse_named_local(Parser *p) {
+static LocalId parse_named_local(Parser *p) {
     const Span name = lex_name(&p->lex);
     return named_local(p, name.chars, name.length);
 }
@@ -67,7 +51,8 @@ static Span name_at(Parser *p, Position position) {
     return lex_name(&p->lex);
 }
 
-static LlvmValue use_unsettled_local(Parser *p, Local *local, LlvmType type, Position position) {
+__attribute__((noinline)) static LlvmValue use_unsettled_local(Parser *p, Local *local, LlvmType type,
+                                                               Position position) {
     Lowering *l = &p->l;
     if (type == TYPE_VOID) fail(l->errors, ERROR_INVALID, position, "a value cannot have the type 'void'");
     if (local->value.type != TYPE_VOID) {
@@ -76,46 +61,47 @@ static LlvmValue use_unsettled_local(Parser *p, Local *local, LlvmType type, Pos
              name.chars, SPELL(l, local->value.type), SPELL(l, type));
     }
     local->value = type == l->label ? (LlvmValue){type, llvm_new_block(l)} : llvm_placeholder(l, type);
+    local->state = LOCAL_AWAITED;
     local->first_use = position;
     p->locals.undefined_count++;
     return local->value;
 }
 
-__attribute__((noinline)) static LlvmValue parse_any_local(Parser *p, LlvmType type) {
-    const Position position = lex_position(&p->lex);
+__attribute__((noinline)) static Local *parse_any_local(Parser *p) {
     const uint32_t number = take_number(&p->lex);
-    const uint32_t index = number == NOT_A_NUMBER ? parse_named_local(p) : numbered_local(p, number);
-    Local *local = &p->locals.all.items[index];
-    p->l.state.has_early_uses |= !local->is_defined && type != p->l.label;
+    return local_at(p, number == NOT_A_NUMBER ? parse_named_local(p) : numbered_local(p, number));
+}
+
+// `may_be_early` is set where a use before the definition needs no later repair.
+__attribute__((always_inline)) static inline LlvmValue parse_local(Parser *p, LlvmType type, bool may_be_early) {
+    const Position position = lex_position(&p->lex);
+    uint32_t number = 0;
+    const char *digits = p->lex.at + 1, *end = digits + read_short_number(digits, &number);
+    Local *local = NULL;
+    if (end > digits && number < p->locals.numbered.count && !char_is(*end, CHAR_IN_NAME) &&
+        !p->locals.has_far_numbers) {
+        local = &p->locals.numbered.items[number];
+        lex_move_to(&p->lex, end);
+    } else {
+        local = parse_any_local(p);
+    }
+    if (!may_be_early && local->state != LOCAL_DEFINED) p->l.state.has_early_uses = true;
     return local->value.type == type && type != TYPE_VOID ? local->value
                                                           : use_unsettled_local(p, local, type, position);
 }
 
-// Most uses are of a numbered local that has been seen.
-static inline LlvmValue parse_local(Parser *p, LlvmType type) {
-    const char *digits = p->lex.at + 1;
-    uint32_t number = 0;
-    const char *end = digits + read_short_number(digits, &number);
-    const IndexArray *numbered = &p->locals.numbered;
-    if (end == digits || char_is(*end, CHAR_IN_NAME) || number >= numbered->count || !numbered->items[number])
-        return parse_any_local(p, type);
-    const Local *local = &p->locals.all.items[numbered->items[number] - 1];
-    if (local->value.type != type || !local->is_defined) return parse_any_local(p, type);
-    lex_move_to(&p->lex, end);
-    return local->value;
-}
-
 __attribute__((noinline)) static LlvmValue parse_composite_value(Parser *p, LlvmType type) {
     (void)type_parts(&p->l.types, type, p->l.position);
-    return *p->lex.at == '%' ? parse_any_local(p, type) : parse_constant(p, type);
+    return *p->lex.at == '%' ? parse_local(p, type, false) : parse_constant(p, type);
 }
 
 LlvmValue parse_value(Parser *p, LlvmType type) {
     if (is_composite(type)) return parse_composite_value(p, type);
-    return *p->lex.at == '%' ? parse_local(p, type) : parse_constant(p, type);
+    return *p->lex.at == '%' ? parse_local(p, type, false) : parse_constant(p, type);
 }
 
 LlvmValue parse_phi_input(Parser *p, LlvmType type) {
+    if (*p->lex.at == '%' && !is_composite(type)) return parse_local(p, type, true);
     const bool had_early_uses = p->l.state.has_early_uses;
     const LlvmValue value = parse_value(p, type);
     p->l.state.has_early_uses = had_early_uses;
@@ -124,29 +110,18 @@ LlvmValue parse_phi_input(Parser *p, LlvmType type) {
 
 BlockId parse_block_name(Parser *p) {
     if (*p->lex.at != '%') lex_fail_expected(&p->lex, "the name of a block");
-    return parse_local(p, p->l.label).ref;
+    return parse_local(p, p->l.label, true).ref;
 }
 
 BlockId parse_label(Parser *p) {
-    if (!lex_take_text(&p->lex, "label")) lex_fail_expected(&p->lex, "'label'");
+    if (starts_with(p->lex.at, "label %"))
+        p->lex.at += strlen("label ");
+    else if (!lex_take_text(&p->lex, "label"))
+        lex_fail_expected(&p->lex, "'label'");
     return parse_block_name(p);
 }
 
-uint32_t parse_result_name(Parser *p) {
-    Locals *locals = &p->locals;
-    const char *digits = p->lex.at + 1;
-    uint32_t number = 0;
-    const char *end = digits + read_short_number(digits, &number);
-    if (end == digits || number != locals->next_number || !starts_with(end, " = ")) {
-        const uint32_t local = parse_defined_name(p);
-        lex_expect(&p->lex, '=');
-        return local;
-    }
-    lex_move_to(&p->lex, end + 3);
-    return numbered_local(p, locals->next_number++);
-}
-
-uint32_t parse_defined_name(Parser *p) {
+LocalId parse_defined_name(Parser *p) {
     const Position position = lex_position(&p->lex);
     const uint32_t number = take_number(&p->lex);
     if (number == NOT_A_NUMBER) return parse_named_local(p);
@@ -156,10 +131,10 @@ uint32_t parse_defined_name(Parser *p) {
     return numbered_local(p, number);
 }
 
-uint32_t next_unnamed_local(Parser *p) { return numbered_local(p, p->locals.next_number++); }
+LocalId next_unnamed_local(Parser *p) { return numbered_local(p, p->locals.next_number++); }
 
 static void settle_earlier_mention(Parser *p, const Local *local, LlvmType type, Position position) {
-    if (local->is_defined) {
+    if (local->state != LOCAL_AWAITED) {
         const Span name = name_at(p, position);
         fail(p->l.errors, ERROR_INVALID, position, "redefinition of '%%%.*s'", (int)name.length, name.chars);
     }
@@ -173,23 +148,29 @@ void settle_earlier_uses(Parser *p, const Local *local, LlvmValue value, Positio
     llvm_resolve_placeholder(&p->l, local->value, value);
 }
 
-void define_block(Parser *p, uint32_t index, bool is_entry) {
+void define_block(Parser *p, LocalId id, bool is_entry) {
     Lowering *l = &p->l;
-    Local *local = &p->locals.all.items[index];
-    if (local->value.type != TYPE_VOID)
+    Local *local = local_at(p, id);
+    if (local->state != LOCAL_UNSEEN)
         settle_earlier_mention(p, local, l->label, l->position);
     else
         local->value = (LlvmValue){l->label, is_entry ? 0 : llvm_new_block(l)};
-    local->is_defined = true;
+    local->state = LOCAL_DEFINED;
     if (!is_entry) llvm_begin_block(l, local->value.ref);
 }
 
+static const Local *first_awaited(const Local *first, const Local *locals, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        if (locals[i].state == LOCAL_AWAITED && locals[i].first_use < first->first_use) first = &locals[i];
+    return first;
+}
+
 void check_locals_are_defined(Parser *p) {
-    for (uint32_t i = 0; p->locals.undefined_count && i < p->locals.all.count; i++) {
-        const Local *local = &p->locals.all.items[i];
-        if (local->is_defined) continue;
-        const Span name = name_at(p, local->first_use);
-        fail(p->l.errors, ERROR_INVALID, local->first_use, "use of undefined %s '%%%.*s'",
-             local->value.type == p->l.label ? "block" : "value", (int)name.length, name.chars);
-    }
+    if (!p->locals.undefined_count) return;
+    const Local none = {.first_use = NO_POSITION};
+    const Local *local = first_awaited(&none, p->locals.numbered.items, p->locals.numbered.count);
+    local = first_awaited(local, p->locals.named.items, p->locals.named.count);
+    const Span name = name_at(p, local->first_use);
+    fail(p->l.errors, ERROR_INVALID, local->first_use, "use of undefined %s '%%%.*s'",
+         local->value.type == p->l.label ? "block" : "value", (int)name.length, name.chars);
 }

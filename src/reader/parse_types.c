@@ -210,9 +210,12 @@ LlvmType parse_type(Parser *p) {
     LlvmType type = TYPE_VOID;
     const char *at = p->lex.at, *end = *at == '<' ? read_common_vector(p, at, &type) : read_common_scalar(p, at, &type);
     if (!end) return parse_any_type(p);
-    const char *next = end + (*end == ' ');
-    if (char_is(*end, CHAR_IN_NAME) || char_is(*next, CHAR_BLANK | CHAR_STARTS_SUFFIX)) return parse_any_type(p);
-    p->lex.at = next;
+    if (*end == ' ' && !char_is(end[1], CHAR_BLANK | CHAR_STARTS_SUFFIX))
+        p->lex.at = end + 1;
+    else if (!char_is(*end, CHAR_IN_NAME | CHAR_BLANK | CHAR_STARTS_SUFFIX))
+        p->lex.at = end;
+    else
+        return parse_any_type(p);
     return type;
 }
 

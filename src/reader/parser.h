@@ -4,21 +4,27 @@
 #include "reader/lexer.h"
 #include "reader/lower.h"
 
+// An awaited local has been used, but not yet defined.
+typedef enum { LOCAL_UNSEEN, LOCAL_AWAITED, LOCAL_DEFINED } LocalState;
+
 // A named or numbered value, or a block: then its type is `label` and its ref is the BlockId.
 typedef struct {
-    LlvmValue value; // void until it is first mentioned
-    bool is_defined;
-    Position first_use;
+    LlvmValue value;
+    LocalState state;
+    Position first_use; // while it is awaited
 } Local;
 
+// A local's number; or NAMED_LOCAL plus the number of its name.
+typedef uint32_t LocalId;
+#define NAMED_LOCAL (UINT32_C(1) << 31)
+
 typedef struct {
-    ARRAY(Local) all;
-    IndexArray numbered; // by number: an index into `all`, plus one
-    Interner names;      // also holds numbers that are too far ahead for `numbered`
-    IndexArray named;    // by name: an index into `all`
+    ARRAY(Local) numbered, named;
+    Interner names; // also holds numbers that were too far ahead for `numbered`
     uint32_t next_number;
     uint32_t undefined_count;
     bool has_far_numbers;
+    Position start; // of the function
 } Locals;
 
 typedef struct {
@@ -85,6 +91,15 @@ static inline void parser_ascend(Parser *p) { p->depth--; }
 // Has the faults that lowering finds point at the cursor.
 static inline void parser_blame_here(Parser *p) { p->l.position = lex_position(&p->lex); }
 
+// Takes a comma, unless metadata follows it.
+static inline bool take_operand_comma(Parser *p) {
+    const char *comma = p->lex.at;
+    if (starts_with(comma, ", !") || !lex_take(&p->lex, ',')) return false;
+    if (*p->lex.at != '!') return true;
+    p->lex.at = comma;
+    return false;
+}
+
 // parse_types.c
 
 LlvmType parse_type(Parser *p);
@@ -100,6 +115,18 @@ typedef enum { LITERAL_ABSENT, LITERAL_UNDEFINED, LITERAL_PRESENT } Literal;
 
 // Reads a number, `true`, `null` or the like into lane_words() words; or `undef`, as zero.
 Literal parse_literal(Parser *p, LlvmType type, uint64_t *words);
+
+// Takes a decimal number of a few digits, if that is next and the type is a machine's integer. Most constants are.
+static inline bool take_small_integer(Lexer *lex, LlvmType type, uint64_t *bits) {
+    const char *digits = lex->at + (*lex->at == '-');
+    uint32_t number = 0;
+    const char *end = digits + read_short_number(digits, &number);
+    const bool is_word = type == TYPE_I32 || type == TYPE_I64 || type == TYPE_I8 || type == TYPE_I16;
+    if (!is_word || end == digits || char_is(*end, CHAR_IN_NAME)) return false;
+    *bits = (digits == lex->at ? number : 0 - (uint64_t)number) & low_mask(lane_bits(type));
+    lex_move_to(lex, end);
+    return true;
+}
 
 // parse_constants.c
 
@@ -127,23 +154,36 @@ LlvmValue parse_phi_input(Parser *p, LlvmType type);
 BlockId parse_block_name(Parser *p);
 BlockId parse_label(Parser *p);
 
-// These three return an index into the locals. The first reads a name at the place that defines it, and the second
-// the `=` after it too.
-uint32_t parse_defined_name(Parser *p);
-uint32_t parse_result_name(Parser *p);
-uint32_t next_unnamed_local(Parser *p);
+// Reads a name at the place that defines it.
+LocalId parse_defined_name(Parser *p);
+LocalId next_unnamed_local(Parser *p);
+
+// Reads the same from `name` on, and then `ending`, if it is simply the next number.
+static inline bool take_next_number(Parser *p, const char *name, const char *ending, LocalId *id) {
+    const uint32_t digits = read_short_number(name, id);
+    if (!digits || *id != p->locals.next_number || *id >= p->locals.numbered.count || p->locals.has_far_numbers ||
+        !starts_with(name + digits, ending))
+        return false;
+    p->locals.next_number++;
+    lex_move_to(&p->lex, name + digits + strlen(ending));
+    return true;
+}
+
+static inline Local *local_at(const Parser *p, LocalId id) {
+    return id & NAMED_LOCAL ? &p->locals.named.items[id - NAMED_LOCAL] : &p->locals.numbered.items[id];
+}
 
 void settle_earlier_uses(Parser *p, const Local *local, LlvmValue value, Position position);
 
-static inline void define_local(Parser *p, uint32_t index, LlvmValue value, Position position) {
-    Local *local = &p->locals.all.items[index];
-    if (local->value.type != TYPE_VOID) settle_earlier_uses(p, local, value, position);
+static inline void define_local(Parser *p, LocalId id, LlvmValue value, Position position) {
+    Local *local = local_at(p, id);
+    if (local->state != LOCAL_UNSEEN) settle_earlier_uses(p, local, value, position);
     local->value = value;
-    local->is_defined = true;
+    local->state = LOCAL_DEFINED;
 }
 
 // Begins the block that the local names. The entry block is open already.
-void define_block(Parser *p, uint32_t index, bool is_entry);
+void define_block(Parser *p, LocalId id, bool is_entry);
 void check_locals_are_defined(Parser *p);
 
 // parse_attributes.c
@@ -171,6 +211,17 @@ void apply_attributes(Parser *p);
 // at the cursor. Returns a void value if it is none of them.
 LlvmValue parse_expression(Parser *p, Word word, bool is_constant);
 uint32_t parse_promises(Parser *p);
+
+// Reads an instruction from its first word up to its metadata. The value is void if it has none.
+LlvmValue parse_operation(Parser *p);
+
+// parse_blocks.c
+
+// Each of these reads from after the instruction's word.
+LlvmValue parse_phi(Parser *p);
+void parse_branch(Parser *p);
+void parse_switch(Parser *p);
+
 void parse_function_body(Parser *p);
 
 // parse_calls.c

@@ -1,0 +1,149 @@
+// Parses the body of a function: its labels, phis and branches, and what stands around each instruction.
+#include "reader/parser.h"
+
+LlvmValue parse_phi(Parser *p) {
+    Lowering *l = &p->l;
+    (void)parse_promises(p);
+    const LlvmType type = parse_type(p);
+    if (type == TYPE_VOID) lowering_fail(l, ERROR_INVALID, "a value cannot have the type 'void'");
+    const LlvmValue phi = llvm_phi(l, type);
+    llvm_note_position(l);
+    if (*p->lex.at != '[') return phi;
+    do {
+        lex_expect(&p->lex, '[');
+        const Ref code = l->b.fn->nodes.count;
+        const LlvmValue value = parse_phi_input(p, type);
+        lex_expect(&p->lex, ',');
+        parser_blame_here(p);
+        llvm_phi_input(l, l->state.block, phi, parse_block_name(p), value, code);
+        lex_expect(&p->lex, ']');
+    } while (take_operand_comma(p));
+    return phi;
+}
+
+void parse_branch(Parser *p) {
+    if (lex_take_text(&p->lex, "label")) {
+        llvm_jump(&p->l, parse_block_name(p));
+        return;
+    }
+    const LlvmValue condition = parse_typed_value(p);
+    lex_expect(&p->lex, ',');
+    const BlockId if_true = parse_label(p);
+    lex_expect(&p->lex, ',');
+    llvm_branch(&p->l, condition, if_true, parse_label(p));
+}
+
+void parse_switch(Parser *p) {
+    const LlvmValue value = parse_typed_value(p);
+    lex_expect(&p->lex, ',');
+    const BlockId otherwise = parse_label(p);
+    ARRAY(SwitchCase) cases = {0};
+    lex_expect(&p->lex, '[');
+    while (!lex_take(&p->lex, ']')) {
+        SwitchCase next = {.position = lex_position(&p->lex)};
+        parse_member_type(p, value.type);
+        next.value = parse_constant(p, value.type).ref;
+        lex_expect(&p->lex, ',');
+        next.target = parse_label(p);
+        ARRAY_PUSH(p->scratch, cases, next);
+    }
+    llvm_switch(&p->l, value, otherwise, cases.items, cases.count);
+}
+
+// Steps over the likes of `, !tbaa !7`, and returns where they end.
+static inline const char *skip_plain_attachments(const char *at) {
+    while (starts_with(at, ", !") && !starts_with(at, ", !prof ")) {
+        const char *kind = at + strlen(", !"), *space = kind + first_match(load_chunk(kind) < '-');
+        if (!starts_with(space, " !")) break;
+        const Chunk chars = load_chunk(space + 2);
+        const char *end = space + 2 + first_match((chars < '0') | (chars > '9'));
+        if (end == space + 2 || char_is(*end, CHAR_IN_NAME)) break;
+        at = end;
+    }
+    return at;
+}
+
+static void parse_attachments(Parser *p) {
+    Lexer *lex = &p->lex;
+    const Function *fn = p->l.b.fn;
+    for (lex_move_to(lex, skip_plain_attachments(lex->at)); lex_take(lex, ',');) {
+        const bool is_weights = lex_take_text(lex, "!prof");
+        if (!is_weights) lex_skip_metadata(lex);
+        if (is_weights && *lex->at == '!' && is_digit(lex->at[1]) && ARRAY_LAST(fn->nodes).op == OP_BRANCH &&
+            fn->blocks.items[p->l.state.block].last == fn->nodes.count - 1) {
+            lex->at++;
+            const NodeLink link = {fn->symbol, fn->nodes.count - 1, (uint32_t)lex_number(lex)};
+            ARRAY_PUSH(p->arena, p->weighted_branches, link);
+        } else {
+            lex_skip_metadata(lex);
+        }
+    }
+}
+
+static void skip_debug_records(Lexer *lex) {
+    while (*lex->at == '#') {
+        if (memcmp(lex->at, "#dbg_", 5) != 0) lex_fail_expected(lex, "an instruction");
+        lex_move_to(lex, end_of_name(lex->at + 1));
+        if (*lex->at != '(') lex_fail_expected(lex, "'('");
+        lex_skip_debug_record(lex);
+    }
+}
+
+static void parse_instruction(Parser *p) {
+    Lexer *lex = &p->lex;
+    skip_debug_records(lex);
+    const Position start = lex_position(lex);
+    const bool is_named = *lex->at == '%';
+    LocalId local = 0;
+    if (is_named && !take_next_number(p, lex->at + 1, " = ", &local)) {
+        local = parse_defined_name(p);
+        lex_expect(lex, '=');
+    }
+    const Position position = lex_position(lex);
+    p->l.position = position;
+    LlvmValue value = {TYPE_VOID, NO_REF};
+    if (lex_take_exactly(lex, "br "))
+        parse_branch(p);
+    else
+        value = lex_take_exactly(lex, "phi ") ? parse_phi(p) : parse_operation(p);
+    p->l.position = position;
+    llvm_note_position(&p->l);
+    if (value.type != TYPE_VOID)
+        define_local(p, is_named ? local : next_unnamed_local(p), value, start);
+    else if (is_named)
+        fail(p->l.errors, ERROR_INVALID, start, "this instruction has no result to name");
+    if (*lex->at == ',') parse_attachments(p);
+}
+
+static LocalId parse_block_label(Parser *p) {
+    Lexer *lex = &p->lex;
+    LocalId label = 0;
+    if (take_next_number(p, lex->at, ":", &label)) return label;
+    if (*lex->at != '"' && *end_of_name(lex->at) != ':') return next_unnamed_local(p);
+    label = parse_defined_name(p);
+    lex_expect(lex, ':');
+    return label;
+}
+
+static void parse_block(Parser *p, bool is_entry) {
+    Lexer *lex = &p->lex;
+    parser_blame_here(p);
+    define_block(p, parse_block_label(p), is_entry);
+    do {
+        if (*lex->at == '}')
+            lex_fail(lex, ERROR_INVALID, "the block must end with an instruction such as 'ret' or 'br'");
+        parse_instruction(p);
+    } while (p->l.b.block != NO_BLOCK);
+}
+
+void parse_function_body(Parser *p) {
+    lex_expect(&p->lex, '{');
+    parse_block(p, true);
+    while (!lex_take(&p->lex, '}')) {
+        if (lex_peek_word(&p->lex) == WORD_uselistorder)
+            skip_use_list_order(p);
+        else
+            parse_block(p, false);
+    }
+    check_locals_are_defined(p);
+}
