@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "machine/machine.h"
 
+#include <endian.h>
+
 // The encoder may write this many bytes for one instruction.
 enum { MAX_ENCODED_BYTES = 128 };
 
@@ -19,11 +21,10 @@ typedef struct Encoder {
     ARRAY(Fixup) fixups;
 } Encoder;
 
-static inline void encode_byte(Encoder *e, uint32_t byte) { *e->cursor++ = (uint8_t)byte; }
-
 static inline void encode_word(Encoder *e, uint32_t word) {
-    const bool big_endian = e->mf->target->layout.big_endian;
-    for (uint32_t i = 0; i < 4; i++) encode_byte(e, word >> 8 * (big_endian ? 3 - i : i));
+    word = e->mf->target->layout.big_endian ? htobe32(word) : htole32(word);
+    memcpy(e->cursor, &word, sizeof word);
+    e->cursor += sizeof word;
 }
 
 // Asks for a relocation `ahead` bytes past the cursor. One to a block is resolved at once, by `patch`; if that

@@ -31,24 +31,26 @@ typedef struct {
     FunctionExtent extent;
 } Assembler;
 
-static void add_mark(Assembler *a, MachineInst *inst, BlockId block, uint32_t offset) {
-    const Mark mark = {.inst = inst, .block = block, .draft_offset = offset, .draft_size = a->draft.count - offset};
+static uint32_t drafted_bytes(const Assembler *a) { return (uint32_t)(a->encoder.cursor - a->encoder.start); }
+
+static inline void add_mark(Assembler *a, MachineInst *inst, BlockId block, uint32_t offset) {
+    const Mark mark = {.inst = inst, .block = block, .draft_offset = offset, .draft_size = drafted_bytes(a) - offset};
     ARRAY_PUSH(a->mf->arena, a->marks, mark);
 }
 
-static inline void encode_into_draft(Assembler *a, const MachineInst *inst) {
-    Encoder *e = &a->encoder;
+// Makes room for an instruction, and returns the last place at which one may begin.
+static inline const uint8_t *make_room(Assembler *a) {
+    a->draft.count = drafted_bytes(a);
     ARRAY_RESERVE(a->mf->arena, a->draft, MAX_ENCODED_BYTES + PATCHED_BYTES);
-    e->start = a->draft.items;
-    e->cursor = e->start + a->draft.count;
-    a->object->encoding->encode(e, inst);
-    a->draft.count = (uint32_t)(e->cursor - e->start);
+    a->encoder.start = a->draft.items;
+    a->encoder.cursor = a->draft.items + a->draft.count;
+    return a->draft.items + (a->draft.capacity - MAX_ENCODED_BYTES - PATCHED_BYTES);
 }
 
 // Gives the mark the bytes from `start` on, and the fixups from `first_fixup` on.
 static void keep_branch(Assembler *a, Mark *mark, uint32_t start, uint32_t first_fixup) {
     mark->encoded_at = start;
-    mark->size = a->draft.count - start;
+    mark->size = drafted_bytes(a) - start;
     mark->first_fixup = a->branch_fixups.count;
     mark->fixup_count = a->encoder.fixups.count - first_fixup;
     for (uint32_t i = first_fixup; i < a->encoder.fixups.count; i++) {
@@ -58,13 +60,29 @@ static void keep_branch(Assembler *a, Mark *mark, uint32_t start, uint32_t first
     a->encoder.fixups.count = first_fixup;
 }
 
-static inline void draft_instruction(Assembler *a, MachineInst *inst) {
-    const uint32_t start = a->draft.count, first_fixup = a->encoder.fixups.count;
-    encode_into_draft(a, inst);
+// Makes a mark of the instruction just encoded, if it refers to a block.
+static void note_fixups(Assembler *a, MachineInst *inst, uint32_t start, uint32_t first_fixup) {
     for (uint32_t i = first_fixup; i < a->encoder.fixups.count; i++) {
         if (a->encoder.fixups.items[i].to.kind != PLACE_BLOCK) continue;
         add_mark(a, inst, NO_BLOCK, start);
         keep_branch(a, &ARRAY_LAST(a->marks), start, first_fixup);
+    }
+}
+
+static void draft_block(Assembler *a, InstArray insts) {
+    Encoder *e = &a->encoder;
+    void (*const encode)(Encoder *, const MachineInst *) = a->object->encoding->encode;
+    const uint8_t *limit = make_room(a);
+    for (MachineInst *inst = insts.items; inst != insts.items + insts.count; inst++) {
+        if (inst->opcode < MI_FIRST_TARGET_OPCODE && inst->opcode != MI_JUMP) {
+            if (is_unwind_rule(inst)) add_mark(a, inst, NO_BLOCK, drafted_bytes(a));
+            continue;
+        }
+        if (e->cursor > limit) limit = make_room(a);
+        const uint8_t *start = e->cursor;
+        const uint32_t first_fixup = e->fixups.count;
+        encode(e, inst);
+        if (e->fixups.count != first_fixup) note_fixups(a, inst, (uint32_t)(start - e->start), first_fixup);
     }
 }
 
@@ -73,19 +91,14 @@ static void draft_function(Assembler *a) {
     size_t inst_count = 0;
     for (uint32_t i = 0; i < mf->layout.count; i++) inst_count += mf->blocks.items[mf->layout.items[i]].insts.count;
     ARRAY_RESERVE(mf->arena, a->draft, inst_count * USUAL_INSTRUCTION_BYTES + MAX_ENCODED_BYTES);
+    a->encoder.start = a->encoder.cursor = a->draft.items;
     ARRAY_RESERVE(mf->arena, a->marks, (size_t)mf->layout.count * 3);
     ARRAY_RESERVE(mf->arena, a->branch_fixups, (size_t)mf->layout.count * 2);
     for (uint32_t i = 0; i < mf->layout.count; i++) {
-        const InstArray insts = mf->blocks.items[mf->layout.items[i]].insts;
-        add_mark(a, NULL, mf->layout.items[i], a->draft.count);
-        for (MachineInst *inst = insts.items; inst != insts.items + insts.count; inst++) {
-            if (is_unwind_rule(inst))
-                add_mark(a, inst, NO_BLOCK, a->draft.count);
-            else if (inst->opcode != MI_NOTHING)
-                draft_instruction(a, inst);
-        }
+        add_mark(a, NULL, mf->layout.items[i], drafted_bytes(a));
+        draft_block(a, mf->blocks.items[mf->layout.items[i]].insts);
     }
-    a->draft_size = a->draft.count;
+    a->draft_size = drafted_bytes(a);
 }
 
 static void place_marks(Assembler *a) {
@@ -128,9 +141,10 @@ static void relax_branches(Assembler *a) {
         for (Mark *mark = a->marks.items; mark != a->marks.items + a->marks.count; mark++) {
             if (!mark->fixup_count || mark->inst->flags & INST_FAR || (round < MAX_ROUNDS && reaches(a, mark)))
                 continue;
-            const uint32_t start = a->draft.count, first_fixup = a->encoder.fixups.count;
+            const uint32_t start = drafted_bytes(a), first_fixup = a->encoder.fixups.count;
             mark->inst->flags |= INST_FAR;
-            encode_into_draft(a, mark->inst);
+            make_room(a);
+            a->object->encoding->encode(&a->encoder, mark->inst);
             keep_branch(a, mark, start, first_fixup);
             has_grown = true;
         }

@@ -7,6 +7,7 @@
 enum {
     LARGEST_CONSTANT_ALIGNMENT = 64,
     LARGEST_STORED_ZEROS = 1 << 20, // larger constant zeros go in .bss, where they take no room
+    USUAL_BYTES_PER_NODE = 8,       // of code, with some to spare
     DEFAULT_PRIORITY = 65535,
 };
 
@@ -15,6 +16,11 @@ Object *object_create(Module *module, const Target *target, Arena *arena) {
     *object = (Object){.module = module, .target = target, .encoding = target->arch->encoding, .arena = arena};
     object_section(object, "", NULL, SHT_NULL, 0);
     object->text = object_section(object, ".text", NULL, SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR);
+    // Room that is never touched costs nothing, while growing would touch each page twice.
+    uint64_t nodes = 0;
+    for (uint32_t i = 0; i < module->definitions.count; i++)
+        nodes += symbol_at(module, module->definitions.items[i])->function->nodes.count;
+    ARRAY_RESERVE(arena, section_at(object, object->text)->bytes, nodes * USUAL_BYTES_PER_NODE);
     return object;
 }
 

@@ -4,6 +4,8 @@
 
 #include "machine/encoding.h"
 
+#include <endian.h>
+
 typedef uint32_t SectionId; // 0 is none
 enum { NO_SECTION = 0 };
 
@@ -117,7 +119,8 @@ static inline bool object_has_descriptors(const Object *object) {
 }
 
 static inline void store_integer(uint8_t *bytes, uint64_t value, uint32_t size, bool big_endian) {
-    for (uint32_t i = 0; i < size; i++) bytes[big_endian ? size - 1 - i : i] = (uint8_t)(value >> 8 * i);
+    value = big_endian ? htobe64(value << (64 - 8 * size)) : htole64(value);
+    memcpy(bytes, &value, size);
 }
 
 // Whether it is the linker that gives the variable its place.

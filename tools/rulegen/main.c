@@ -8,7 +8,7 @@
 typedef struct {
     const char *name_prefix, *result, *parameters, *arguments;
     const char *locals; // what it must declare of fn, target and n
-    const char *op, *no_match;
+    const char *no_match;
     bool only_tests;
 } Flavour;
 
@@ -17,7 +17,6 @@ static const Flavour REWRITE = {"",
                                 "Builder *b, const Node *n",
                                 "b, n",
                                 "const Function *const fn = b->fn; const Target *const target = b->target;",
-                                "n->op",
                                 "NO_REF",
                                 false};
 static const Flavour SELECT = {
@@ -26,12 +25,10 @@ static const Flavour SELECT = {
     "Selector *s, Ref ref",
     "s, ref",
     "const Function *const fn = s->fn; const Target *const target = s->target; const Node *const n = node_at(fn, ref);",
-    "op_of(s->fn, ref)",
     "arg_none()",
     false};
-static const Flavour TEST = {"selects_",      "bool", "const Target *target, const Function *fn, const Node *n",
-                             "target, fn, n", "",     "n->op",
-                             "false",         true};
+static const Flavour TEST = {
+    "selects_", "bool", "const Target *target, const Function *fn, const Node *n", "target, fn, n", "", "false", true};
 
 static bool needs_selector(const char *text) { return mentions(text, "s") || mentions(text, "ref"); }
 
@@ -48,46 +45,61 @@ static bool applies(const Flavour *flavour, const Rule *rule, Op op) {
     return rule->pattern->op == op && (!flavour->only_tests || is_sure(rule));
 }
 
-// Returns false if the set has no rule for the operation.
-static bool write_operation(Text *out, const RuleFile *file, const RuleSet *set, const Flavour *flavour, Op op) {
-    bool is_open = false;
+// Long functions are kept out of line, or each call of the set would save the registers that any of them needs.
+static const char *attributes_for(const RuleSet *set, const Flavour *flavour, Op op) {
+    enum { MOST_INLINE_RULES = 2 };
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < set->rules.count; i++) count += applies(flavour, &set->rules.items[i], op);
+    return count > MOST_INLINE_RULES && !flavour->only_tests ? "__attribute__((noinline))" : "";
+}
+
+// Returns the type_class() bits of the nodes that its rules may match; 0 if the set has no rule for the operation.
+static uint32_t write_operation(Text *out, const RuleFile *file, const RuleSet *set, const Flavour *flavour, Op op) {
+    uint32_t types = 0;
     for (uint32_t i = 0; i < set->rules.count; i++) {
-        const Rule *rule = &set->rules.items[i];
+        // Any rule answers a test, and the last are the likeliest to.
+        const Rule *rule = &set->rules.items[flavour->only_tests ? set->rules.count - 1 - i : i];
         if (!applies(flavour, rule, op)) continue;
-        if (!is_open)
+        if (!types)
             text_format(out,
-                        "static %s %s%s_rules_for_%s(%s) { %s\n"
+                        "%s static %s %s%s_rules_for_%s(%s) { %s\n"
                         "const Type t = n->type; const uint32_t bits = lane_bits(t), lanes = lane_count(t);\n"
                         "const uint32_t size = type_bytes(t), aux = n->aux;\n"
                         "(void)fn, (void)target, (void)bits, (void)lanes, (void)size, (void)aux;\n",
-                        flavour->result, flavour->name_prefix, set->name, op_name(op), flavour->parameters,
-                        flavour->locals);
-        is_open = true;
+                        attributes_for(set, flavour, op), flavour->result, flavour->name_prefix, set->name, op_name(op),
+                        flavour->parameters, flavour->locals);
+        types |= type_filter_mask(out->arena, rule->pattern->type, rule->line);
         text_format(out, "#line %u \"%s\"\ndo { ", rule->line, file->path);
         write_match(out, set, rule);
         write_availability(out, set, rule);
         if (flavour->only_tests)
             text_add(out, "return true; ");
         else
-            write_result(out, set, rule);
+            write_result(out, file->path, set, rule);
         text_add(out, "} while (0);\n");
     }
-    if (is_open) text_format(out, "return %s; }\n", flavour->no_match);
-    return is_open;
+    if (types) text_format(out, "return %s; }\n", flavour->no_match);
+    return types;
 }
 
+// A table of operations and types turns most nodes away before the switch, whose jump is hard to predict.
 static void write_set(Text *out, const RuleFile *file, const RuleSet *set, const Flavour *flavour) {
-    Text cases = {.arena = out->arena};
+    Text cases = {.arena = out->arena}, table = {.arena = out->arena};
     text_add(&cases, "");
-    for (uint32_t op = 0; op < OP_COUNT; op++)
-        if (write_operation(out, file, set, flavour, (Op)op))
+    for (uint32_t op = 0; op < OP_COUNT; op++) {
+        const uint32_t types = write_operation(out, file, set, flavour, (Op)op);
+        text_format(&table, "%u,", types);
+        if (types)
             text_format(&cases, "case OP_%s: return %s%s_rules_for_%s(%s);\n", upper_case(out->arena, op_name((Op)op)),
                         flavour->name_prefix, set->name, op_name((Op)op), flavour->arguments);
+    }
     text_format(out,
-                "__attribute__((unused)) static %s %s%s(%s) { %s (void)fn, (void)target, (void)n;\n"
-                "switch (%s) {\n%sdefault: return %s; } }\n",
-                flavour->result, flavour->name_prefix, set->name, flavour->parameters, flavour->locals, flavour->op,
-                cases.chars.items, flavour->no_match);
+                "__attribute__((unused)) static %s %s%s(%s) { %s (void)fn, (void)target;\n"
+                "static const uint16_t types[OP_COUNT] = {%s};\n"
+                "if (!(types[n->op] & type_class(n->type))) return %s;\n"
+                "switch (n->op) {\n%sdefault: return %s; } }\n",
+                flavour->result, flavour->name_prefix, set->name, flavour->parameters, flavour->locals,
+                table.chars.items, flavour->no_match, cases.chars.items, flavour->no_match);
 }
 
 static void generate(Text *out, RuleFile *file) {

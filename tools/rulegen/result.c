@@ -156,11 +156,12 @@ void write_availability(Text *out, const RuleSet *set, const Rule *rule) {
     if (set->target) write_term_availability(&w, rule->result);
 }
 
-void write_result(Text *out, const RuleSet *set, const Rule *rule) {
+void write_result(Text *out, const char *path, const RuleSet *set, const Rule *rule) {
     Writer w = {.out = out, .arena = out->arena, .set = set, .rule = rule, .names.arena = out->arena};
     const char *result = write_term(&w, rule->result);
     if (is_helper(rule->result))
         text_format(out, set->target ? "if (%s.kind == ARG_NONE) break; " : "if (%s == NO_REF) break; ", result);
     if (!set->target) text_format(out, "b->last_rule = %u; ", rule->line);
-    text_format(out, "return %s; ", result);
+    // In a file name of its own, so that gcov counts how often the rule was applied rather than tried.
+    text_format(out, "\n#line %u \"%s.applied\"\nreturn %s; ", rule->line, path, result);
 }

@@ -54,7 +54,7 @@ void write_match(Text *out, const RuleSet *set, const Rule *rule);
 void write_availability(Text *out, const RuleSet *set, const Rule *rule);
 
 // Statements that build the result and return it.
-void write_result(Text *out, const RuleSet *set, const Rule *rule);
+void write_result(Text *out, const char *path, const RuleSet *set, const Rule *rule);
 
 const char *format(Arena *arena, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
 const char *upper_case(Arena *arena, const char *text);

@@ -118,7 +118,8 @@ static void find_fields(MachineFunction *mf, MachineInst *first, const MachineIn
 
 static void drop_nothings(InstArray *insts) {
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < insts->count; i++)
+    while (kept < insts->count && insts->items[kept].opcode != MI_NOTHING) kept++;
+    for (uint32_t i = kept; i < insts->count; i++)
         if (insts->items[i].opcode != MI_NOTHING) insts->items[kept++] = insts->items[i];
     insts->count = kept;
 }
@@ -126,6 +127,7 @@ static void drop_nothings(InstArray *insts) {
 void aarch64_pair_accesses(MachineFunction *mf, InstArray *insts) {
     for (uint32_t i = 0; i < insts->count; i++) {
         MachineInst *inst = &insts->items[i];
+        if (inst->place.kind == PLACE_NONE) continue;
         const MachineInst *end = insts->items + min_u32(i + WINDOW, insts->count);
         if (paired_opcode(inst->opcode) && has_plain_offset(inst) && bytes_of(inst) >= 4)
             find_partner(mf, inst, end);
@@ -169,7 +171,6 @@ void aarch64_fold_steps(InstArray *insts) {
         if (take_step(access, base, (int32_t)(sum->opcode == A64_ADD_IMM ? sum->imm : -sum->imm)))
             *sum = (MachineInst){.opcode = MI_NOTHING};
     }
-    drop_nothings(insts);
 }
 
 static bool is_stack_access(const MachineInst *inst) {
@@ -177,6 +178,7 @@ static bool is_stack_access(const MachineInst *inst) {
 }
 
 void aarch64_pair_spills(MachineFunction *mf, InstArray *insts) {
+    bool has_paired = false;
     for (uint32_t i = 1; i < insts->count; i++) {
         MachineInst *first = &insts->items[i - 1], *second = first + 1;
         if (first->opcode != second->opcode || !is_stack_access(first) || !is_stack_access(second) ||
@@ -185,6 +187,7 @@ void aarch64_pair_spills(MachineFunction *mf, InstArray *insts) {
             continue;
         *first = form_pair(first, second) ? pair_of(mf, first, second) : pair_of(mf, second, first);
         *second = (MachineInst){.opcode = MI_NOTHING};
+        has_paired = true;
     }
-    drop_nothings(insts);
+    if (has_paired) drop_nothings(insts);
 }

@@ -2,17 +2,6 @@
 #include "target/aarch64/emit.h"
 #include "target/aarch64/aarch64.h"
 
-enum { MAX_OPERANDS = 10 };
-
-typedef struct {
-    Selector *s;
-    const Draft *draft;
-    const Arg *next; // the first arg not yet taken
-    Operand operands[MAX_OPERANDS];
-    uint32_t count;
-    MachineInst inst;
-} Emitter;
-
 MachineInst *aarch64_append(Selector *s, uint32_t opcode, Type type, const Operand *operands, uint32_t count) {
     MachineInst *inst = select_append(s, opcode, type, count);
     for (uint32_t i = 0; i < count; i++) inst->operands[i] = operands[i];
@@ -31,101 +20,107 @@ Arg aarch64_emit_source(Selector *s, uint32_t opcode, Type type, uint64_t imm, P
     return arg_reg(def.vreg);
 }
 
-static RegClassId class_of_field(const Emitter *e, Field field) {
+static RegClassId class_of_field(const MachineInst *inst, Field field) {
     if (field.kind <= FIELD_EXTENDED) return A64_CLASS_GENERAL;
-    const bool is_limited = field.kind == FIELD_MULTIPLIER && field_lane_bits(&e->inst, field) == 16;
+    const bool is_limited = field.kind == FIELD_MULTIPLIER && field_lane_bits(inst, field) == 16;
     return is_limited ? A64_CLASS_LOW_VECTOR : A64_CLASS_VECTOR;
 }
 
-static Type result_type(const Emitter *e, Field field) {
-    const Type type = e->draft->type;
+static Type result_type(Type type, Field field) {
     if (field.kind <= FIELD_EXTENDED)
         return field.kind == FIELD_X || (field.kind == FIELD_GENERAL && lane_bits(type) == 64) ? TYPE_I64 : TYPE_I32;
     // An instruction with a scalar result clears the rest of the register, and moves out of it count on that.
     return field.kind == FIELD_SCALAR && is_vector(type) ? VECTOR_TYPE(TYPE_I64, 1) : type;
 }
 
-static void add_results(Emitter *e, Field field, uint32_t count) {
-    const RegClassId reg_class = class_of_field(e, field);
-    for (uint32_t i = 0; i < count; i++) {
-        const Operand def = def_operand(machine_new_vreg(e->s->mf, reg_class, result_type(e, field)), reg_class);
-        e->operands[e->count++] = flagged_operand(def, i ? OPERAND_FOLLOWS : 0);
-    }
-}
-
 // In the forms that add an immediate or an extended register, register 31 is the stack pointer instead.
-static bool takes_zero_register(const Emitter *e) {
-    const uint32_t form = aarch64_row(e->draft->opcode)->form;
+static bool takes_zero_register(uint32_t opcode) {
+    const uint32_t form = aarch64_row(opcode)->form;
     return form != FORM_ADDEND && form != FORM_ADDEND_TEST && form != FORM_EXTENDED && form != FORM_EXTENDED_TEST;
 }
 
-static void add_uses(Emitter *e, Field field, uint32_t count, uint32_t flags) {
-    const RegClassId reg_class = class_of_field(e, field);
-    for (uint32_t i = 0; i < count; i++, flags |= OPERAND_FOLLOWS) {
-        const Arg arg = *e->next++;
-        const bool is_zero =
-            arg.kind == ARG_IMM || (reg_class == A64_CLASS_GENERAL && arg.kind == ARG_VALUE && !flags &&
-                                    is_const_equal(e->s->fn, (Ref)arg.value, 0) && takes_zero_register(e));
-        e->operands[e->count++] = is_zero ? register_operand(A64_ZR)
-                                          : flagged_operand(use_operand(select_register(e->s, arg), reg_class), flags);
-    }
+static inline Operand use_of(Selector *s, uint32_t opcode, RegClassId reg_class, Arg arg, uint32_t flags) {
+    if (arg.kind == ARG_IMM || (reg_class == A64_CLASS_GENERAL && arg.kind == ARG_VALUE && !flags &&
+                                is_const_equal(s->fn, (Ref)arg.value, 0) && takes_zero_register(opcode)))
+        return register_operand(A64_ZR);
+    return flagged_operand(use_operand(select_register(s, arg), reg_class), flags);
 }
 
-static void add_address(Emitter *e) {
-    const Address address = aarch64_address(e->s, *e->next++, e->draft->opcode, e->draft->type);
-    e->inst.place = address.place;
-    const Node *root = node_at(e->s->fn, e->s->root);
-    if (op_has((Op)root->op, READS | EFFECT) && root->aux & ACCESS_VOLATILE) e->inst.condition = VOLATILE_ACCESS;
-    if (address.base) e->operands[e->count++] = use_operand(address.base, A64_CLASS_GENERAL);
-    if (address.index) e->operands[e->count++] = use_operand(address.index, A64_CLASS_GENERAL);
+// Returns the end of the operands.
+static Operand *add_address(Selector *s, MachineInst *inst, Arg arg, Operand *next) {
+    const Address address = aarch64_address(s, arg, inst->opcode, inst->type);
+    inst->place = address.place;
+    const Node *root = node_at(s->fn, s->root);
+    if (op_has((Op)root->op, READS | EFFECT) && root->aux & ACCESS_VOLATILE) inst->condition = VOLATILE_ACCESS;
+    if (address.base) *next++ = use_operand(address.base, A64_CLASS_GENERAL);
+    if (address.index) *next++ = use_operand(address.index, A64_CLASS_GENERAL);
+    return next;
 }
 
-// Takes what a field holds besides its registers.
-static void add_number(Emitter *e, uint32_t kind) {
-    if (kind >= FIELD_ADDRESS && kind <= FIELD_BASE) {
-        add_address(e);
-    } else if (kind == FIELD_LABEL) {
-        e->inst.place = (Place){.kind = PLACE_BLOCK, .id = (uint32_t)e->next++->value};
-    } else if (kind == FIELD_SOURCE_LANE || (kind >= FIELD_WIDTH && kind < FIELD_FLAGS)) {
-        e->inst.condition = (uint8_t)e->next++->value;
-    } else if (kind < FIELD_WIDTH) {
-        e->inst.imm = e->next++->value;
-    } else if (kind == FIELD_SHIFT || kind == FIELD_EXTEND) {
-        e->inst.condition = e->draft->modifier;
-        e->inst.imm = e->draft->amount;
-    }
+static void add_number(MachineInst *inst, uint32_t kind, int64_t number) {
+    if (kind == FIELD_LABEL)
+        inst->place = (Place){.kind = PLACE_BLOCK, .id = (uint32_t)number};
+    else if (kind == FIELD_SOURCE_LANE || kind >= FIELD_WIDTH)
+        inst->condition = (uint8_t)number;
+    else
+        inst->imm = number;
 }
 
-static Arg emit_draft(Selector *s, const Draft *draft) {
-    const Form *form = aarch64_form(draft->opcode);
-    Emitter e;
-    e.s = s;
-    e.draft = draft;
-    e.next = draft->args;
-    e.count = 0;
-    e.inst = (MachineInst){.type = draft->type};
+// `modifier` and `amount` are those of a shifted or extended operand.
+static Arg emit_row(Selector *s, uint32_t opcode, Type type, const Arg *args, uint8_t modifier, uint8_t amount) {
+    enum { MAX_OPERANDS = 10 };
+    const Instruction *row = aarch64_row(opcode);
+    const Form *form = &aarch64_forms[row->form];
+    MachineInst draft = {.imm = amount, .type = type, .opcode = (uint16_t)opcode, .condition = modifier};
+    Operand operands[MAX_OPERANDS], *next = operands;
     const Field *result = form->results == NO_RESULT ? NULL : &form->fields[form->results == LAST_RESULT];
-    if (result) add_results(&e, *result, field_register_count(draft->opcode, result->kind));
-    for (const Field *field = form->fields; field->kind != FIELD_END; field++) {
-        if (field->kind < FIELD_ADDRESS && (field != result || has_tied_result(draft->opcode)))
-            add_uses(&e, *field, field_register_count(draft->opcode, field->kind), field == result ? OPERAND_TIED : 0);
-        if (field->kind >= FIELD_LANE) add_number(&e, field->kind);
+    if (result) {
+        const RegClassId reg_class = result->kind <= FIELD_EXTENDED ? A64_CLASS_GENERAL : A64_CLASS_VECTOR;
+        *next++ = def_operand(machine_new_vreg(s->mf, reg_class, result_type(type, *result)), reg_class);
+        for (uint32_t i = 1; i < row->registers && i < field_register_count(opcode, result->kind); i++)
+            *next++ =
+                flagged_operand(def_operand(machine_new_vreg(s->mf, reg_class, type), reg_class), OPERAND_FOLLOWS);
     }
-    MachineInst *inst = aarch64_append(s, draft->opcode, draft->type, e.operands, e.count);
-    inst->imm = e.inst.imm;
-    inst->condition = e.inst.condition;
-    inst->place = e.inst.place;
-    return result ? arg_reg(e.operands[0].vreg) : arg_done();
+    for (const Field *field = form->fields + (form->results == RESULT); field->kind != FIELD_END; field++) {
+        const uint32_t kind = field->kind;
+        if (kind < FIELD_ADDRESS && (field != result || has_tied_result(opcode))) {
+            const RegClassId reg_class = class_of_field(&draft, *field);
+            const uint32_t flags = field == result ? OPERAND_TIED : 0;
+            *next++ = use_of(s, opcode, reg_class, *args++, flags);
+            for (uint32_t i = 1; i < row->registers && i < field_register_count(opcode, kind); i++)
+                *next++ = use_of(s, opcode, reg_class, *args++, flags | OPERAND_FOLLOWS);
+        }
+        if (kind < FIELD_LANE || kind >= FIELD_FLAGS) continue;
+        if (kind >= FIELD_ADDRESS && kind <= FIELD_BASE)
+            next = add_address(s, &draft, *args++, next);
+        else
+            add_number(&draft, kind, args++->value);
+    }
+    MachineInst *inst = aarch64_append(s, opcode, type, operands, (uint32_t)(next - operands));
+    inst->imm = draft.imm;
+    inst->condition = draft.condition;
+    inst->place = draft.place;
+    return result ? arg_reg(operands[0].vreg) : arg_done();
+}
+
+static Arg emit_folded(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count,
+                       void (*fold)(Selector *s, Draft *draft)) {
+    Draft draft;
+    draft.opcode = opcode;
+    draft.type = type;
+    draft.count = count;
+    draft.modifier = draft.amount = 0;
+    for (uint32_t i = 0; i < count; i++) draft.args[i] = args[i];
+    fold(s, &draft);
+    return emit_row(s, draft.opcode, draft.type, draft.args, draft.modifier, draft.amount);
 }
 
 Arg aarch64_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count) {
-    Draft draft = {.opcode = opcode, .type = type, .count = count};
-    for (uint32_t i = 0; i < count; i++) draft.args[i] = args[i];
     const Instruction *row = aarch64_row(opcode);
     if (row->form >= FORM_SHIFTED && row->form <= FORM_SHIFTED_TEST)
-        aarch64_fold_operand(s, &draft);
-    else if (row->variants == WITH_LANE || (row->form >= FORM_LONG && row->form <= FORM_WIDE))
-        aarch64_fold_lanes(s, &draft);
+        return emit_folded(s, opcode, type, args, count, aarch64_fold_operand);
+    if (row->variants == WITH_LANE || (row->form >= FORM_LONG && row->form <= FORM_WIDE))
+        return emit_folded(s, opcode, type, args, count, aarch64_fold_lanes);
     if (opcode == A64_BSL) s->mf->target_notes |= NOTE_HAS_BIT_SELECT;
-    return emit_draft(s, &draft);
+    return emit_row(s, opcode, type, args, 0, 0);
 }

@@ -4,14 +4,21 @@
 #include "target/neon/immediates.h"
 
 #include <elf.h>
+#include <endian.h>
 
 static const uint32_t NOP = 0xD503201F, SCALAR_FORM = 0x50000000;
 
 static uint32_t bit_if(bool condition, uint32_t position) { return (uint32_t)condition << position; }
 
 static uint32_t size_bits(const MachineInst *inst, uint32_t sizing) {
+    if (sizing <= SIZE_SF) return bit_if(sizing && lane_bits(inst->type) == 64, 31);
     const uint32_t size = floor_log2(lane_bytes(inst->type));
     uint32_t word = 0;
+    if (sizing & (SIZE_ACCESS | SIZE_PAIR)) {
+        const uint32_t moved = floor_log2(access_bytes(inst->opcode, inst->type));
+        if (sizing & SIZE_PAIR) return (moved - 2) << 30;
+        return moved << 30 | bit_if(moved == 4, 23) | bit_if(sizing & SIZE_W && size != 3, 22);
+    }
     if (sizing & SIZE_SF) word |= bit_if(size == 3, 31);
     if (sizing & SIZE_N) word |= bit_if(size == 3, 22);
     if (sizing & (SIZE_Q | SIZE_UPPER)) word |= bit_if(!is_scalar_form(inst) && is_full_width(inst), 30);
@@ -22,10 +29,6 @@ static uint32_t size_bits(const MachineInst *inst, uint32_t sizing) {
     if (sizing & SIZE_LIST) word |= size << 10;
     if (sizing & SIZE_IMM5) word |= 1U << (16 + size);
     if (sizing & SIZE_ATOMIC) word |= size << 30;
-    if (sizing & SIZE_W) word |= bit_if(size != 3, 22);
-    const uint32_t moved = floor_log2(access_bytes(inst->opcode, inst->type));
-    if (sizing & SIZE_ACCESS) word |= moved << 30 | bit_if(moved == 4, 23);
-    if (sizing & SIZE_PAIR) word |= (moved - 2) << 30;
     return word;
 }
 
@@ -80,7 +83,7 @@ static uint32_t distance_field(uint32_t relocation, int64_t distance) {
     return (uint32_t)((uint64_t)distance >> 2 & low_mask(bits)) << (bits == 26 ? 0 : 5);
 }
 
-static uint32_t address_bits(Encoder *e, const MachineInst *inst, PhysReg index) {
+static uint32_t address_bits(Encoder *e, const MachineInst *inst) {
     const Place place = inst->place;
     const uint32_t bytes = access_bytes(inst->opcode, inst->type), unscaled = ((uint32_t)place.offset & 0x1FF) << 12;
     if (place.kind != PLACE_REGISTER) {
@@ -89,10 +92,12 @@ static uint32_t address_bits(Encoder *e, const MachineInst *inst, PhysReg index)
     }
     if (place.has_index) {
         const uint32_t extension = place.mode == MODE_UXTW ? UXTW : place.mode == MODE_SXTW ? SXTW : UXTX;
-        return 0x200800 | (index & 31U) << 16 | extension << 13 | bit_if(place.scale, 12);
+        return 0x200800 | (inst->operands[inst->operand_count - 1].reg & 31U) << 16 | extension << 13 |
+               bit_if(place.scale, 12);
     }
     if (place.mode != MODE_PLAIN) return unscaled | (place.mode == MODE_PRE ? 0xC00 : 0x400);
-    return is_scaled_offset(place.offset, bytes) ? 1U << 24 | (uint32_t)place.offset / bytes << 10 : unscaled;
+    return is_scaled_offset(place.offset, bytes) ? 1U << 24 | (uint32_t)place.offset >> floor_log2(bytes) << 10
+                                                 : unscaled;
 }
 
 static uint32_t pair_address_bits(const MachineInst *inst) {
@@ -118,14 +123,14 @@ static uint32_t lane_number_bits(const MachineInst *inst, Field field) {
     }
 }
 
-static uint32_t field_bits(Encoder *e, const MachineInst *inst, Field field, PhysReg index) {
+static uint32_t field_bits(Encoder *e, const MachineInst *inst, Field field) {
     const uint32_t imm = (uint32_t)inst->imm, condition = inst->condition;
     switch ((FieldKind)field.kind) {
     case FIELD_LANE:
     case FIELD_SOURCE_LANE:
     case FIELD_MULTIPLIER:
     case FIELD_LANE_LIST: return lane_number_bits(inst, field);
-    case FIELD_ADDRESS: return address_bits(e, inst, index);
+    case FIELD_ADDRESS: return address_bits(e, inst);
     case FIELD_PAIR_ADDRESS: return pair_address_bits(inst);
     case FIELD_BASE: return inst->place.mode == MODE_POST ? 0x9F0000 : 0;
     case FIELD_SYMBOL: {
@@ -162,43 +167,49 @@ static uint32_t field_bits(Encoder *e, const MachineInst *inst, Field field, Phy
     }
 }
 
+static void store_word(uint8_t *bytes, uint32_t word) {
+    word = htole32(word);
+    memcpy(bytes, &word, sizeof word);
+}
+
 static void encode_row(Encoder *e, const MachineInst *inst) {
     const Instruction *row = aarch64_row(inst->opcode);
     const Form *form = &aarch64_forms[row->form];
     uint32_t word = row->bits;
-    if (is_scalar_form(inst)) word = row->scalar_bits ? row->scalar_bits : word | SCALAR_FORM;
+    if (row->scalars && is_scalar_form(inst)) word = row->scalar_bits ? row->scalar_bits : word | SCALAR_FORM;
     word |= size_bits(inst, form->sizing);
-    PhysReg registers[MAX_FIELDS + 1] = {0};
-    field_registers(inst, registers);
-    for (uint32_t i = 0; form->fields[i].kind != FIELD_END; i++) {
-        const Field field = form->fields[i];
-        if (field.kind <= FIELD_BASE) word |= (registers[i] & 31U) << field.position;
-        if (field.kind >= FIELD_LANE) word |= field_bits(e, inst, field, registers[MAX_FIELDS]);
+    const Field *field = form->fields;
+    if (form->results <= TWO_RESULTS) { // up to the first that holds more than a register, each field has one operand
+        for (const Operand *operand = inst->operands; field->kind && field->kind < FIELD_LIST; field++)
+            word |= (operand++->reg & 31U) << field->position;
+    }
+    for (; field->kind != FIELD_END; field++) {
+        if (field->kind <= FIELD_BASE)
+            word |= (field_register(inst, (uint32_t)(field - form->fields)) & 31U) << field->position;
+        if (field->kind >= FIELD_LANE) word |= field_bits(e, inst, *field);
     }
     if (inst->opcode == A64_BLR && inst->place.mode == MODE_TLS_DESCRIPTOR)
         encode_fixup(e, 0, R_AARCH64_TLSDESC_CALL, inst->place);
-    encode_word(e, word);
+    store_word(e->cursor, word);
+    e->cursor += sizeof word;
 }
 
-static void encode(Encoder *e, const MachineInst *inst) {
-    if (inst->opcode != MI_JUMP && !(inst->flags & INST_FAR)) {
-        encode_row(e, inst);
-        return;
-    }
+// A conditional branch that is too far skips over a plain one.
+__attribute__((noinline)) static void encode_jump(Encoder *e, const MachineInst *inst) {
     MachineInst skip = *inst;
     skip.place = (Place){.offset = 8};
     if (aarch64_invert_branch(&skip)) encode_row(e, &skip);
     encode_row(e, &(MachineInst){.opcode = A64_B, .place = inst->place});
 }
 
-static void store_word(uint8_t *bytes, uint32_t word) {
-    for (uint32_t i = 0; i < 4; i++) bytes[i] = (uint8_t)(word >> 8 * i);
+static void encode(Encoder *e, const MachineInst *inst) {
+    (inst->opcode == MI_JUMP || inst->flags & INST_FAR ? encode_jump : encode_row)(e, inst);
 }
 
 static void replace_bits(uint8_t *bytes, uint32_t mask, uint32_t bits) {
-    uint32_t word = 0;
-    for (uint32_t i = 0; i < 4; i++) word |= (uint32_t)bytes[i] << 8 * i;
-    store_word(bytes, (word & ~mask) | (bits & mask));
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    store_word(bytes, (le32toh(word) & ~mask) | (bits & mask));
 }
 
 static void pad(const Target *target, uint8_t *bytes, uint32_t size) {

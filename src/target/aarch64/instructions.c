@@ -57,22 +57,6 @@ uint32_t field_lane_bits(const MachineInst *inst, Field field) {
     }
 }
 
-void field_registers(const MachineInst *inst, PhysReg registers[MAX_FIELDS + 1]) {
-    const Form *form = aarch64_form(inst->opcode);
-    const Operand *operand = inst->operands;
-    for (uint32_t i = 0; form->fields[i].kind != FIELD_END; i++) {
-        const uint32_t kind = form->fields[i].kind, count = field_register_count(inst->opcode, kind);
-        if (kind > FIELD_BASE) continue;
-        registers[i] = operand->reg;
-        operand += i == 0 && has_tied_result(inst->opcode) ? 2 * count : count;
-    }
-    if (inst->place.has_index) registers[MAX_FIELDS] = operand->reg;
-    if (form->results == LAST_RESULT) {
-        registers[0] = inst->operands[1].reg;
-        registers[1] = inst->operands[0].reg;
-    }
-}
-
 uint32_t list_bytes(const MachineInst *inst) {
     const Instruction *row = aarch64_row(inst->opcode);
     const bool replicates = inst->opcode >= A64_LD1R && inst->opcode <= A64_LD4R;

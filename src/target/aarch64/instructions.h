@@ -242,5 +242,15 @@ static inline uint32_t field_register_count(uint32_t opcode, uint32_t kind) {
 
 uint32_t field_lane_bits(const MachineInst *inst, Field field);
 
-// The registers that the fields name, in their order: the first of a list, or an address's base. An index is last.
-void field_registers(const MachineInst *inst, PhysReg registers[MAX_FIELDS + 1]);
+// The register that the form's nth field names: the first of a list, or an address's base. An index is the last
+// operand.
+static inline PhysReg field_register(const MachineInst *inst, uint32_t n) {
+    const Form *form = aarch64_form(inst->opcode);
+    if (form->fields[n].kind >= FIELD_ADDRESS)
+        return inst->operands[inst->operand_count - 1 - inst->place.has_index].reg;
+    if (form->results == LAST_RESULT) return inst->operands[1 - n].reg;
+    uint32_t operand =
+        n && has_tied_result(inst->opcode) ? field_register_count(inst->opcode, form->fields[0].kind) : 0;
+    for (uint32_t i = 0; i < n; i++) operand += field_register_count(inst->opcode, form->fields[i].kind);
+    return inst->operands[operand].reg;
+}

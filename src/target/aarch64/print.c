@@ -182,8 +182,6 @@ static void print_row(Printer *p, const MachineInst *inst) {
         text_add_char(p->text, '\n');
     }
     print_mnemonic(p->text, inst);
-    PhysReg registers[MAX_FIELDS + 1] = {0};
-    field_registers(inst, registers);
     const Field *fields = aarch64_form(inst->opcode)->fields;
     const char *separator = "\t";
     for (uint32_t i = 0; fields[i].kind != FIELD_END; i++) {
@@ -191,9 +189,9 @@ static void print_row(Printer *p, const MachineInst *inst) {
         text_add(p->text, separator);
         separator = ", ";
         if (fields[i].kind < FIELD_ADDRESS)
-            print_register_field(p->text, inst, fields[i], registers[i]);
+            print_register_field(p->text, inst, fields[i], field_register(inst, i));
         else if (fields[i].kind <= FIELD_BASE)
-            print_address(p, inst->place, registers[i], registers[MAX_FIELDS]);
+            print_address(p, inst->place, field_register(inst, i), inst->operands[inst->operand_count - 1].reg);
         else
             print_other_field(p, inst, fields[i]);
     }

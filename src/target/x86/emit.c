@@ -87,9 +87,7 @@ static bool folds_as_constant(const Selector *s, Ref value) {
            select_loop_depth(s) == 0 && select_use_count(s, value) <= 1;
 }
 
-static bool try_fold(Selector *s, uint32_t opcode, Type type, const X86Slot *slot, Arg arg, X86Address *address) {
-    if (arg.kind != ARG_VALUE) return false;
-    const Ref value = (Ref)arg.value;
+static bool fold_value(Selector *s, uint32_t opcode, Type type, const X86Slot *slot, Ref value, X86Address *address) {
     const uint32_t bytes = x86_memory_bytes(opcode, type, (X86Size)slot->size);
     if (!x86_size_is_general(slot->size) && folds_as_constant(s, value)) {
         const uint32_t own = next_power_of_two(type_bytes(type_of(s->fn, value)));
@@ -103,104 +101,102 @@ static bool try_fold(Selector *s, uint32_t opcode, Type type, const X86Slot *slo
     return true;
 }
 
+static inline bool try_fold(Selector *s, uint32_t opcode, Type type, const X86Slot *slot, Arg arg,
+                            X86Address *address) {
+    static const bool may_be_memory[OP_COUNT] = {
+        [OP_CONST] = true, [OP_CONST_DATA] = true, [OP_LOAD] = true,   [OP_LOAD8] = true,   [OP_LOAD16] = true,
+        [OP_TRUNC] = true, [OP_SLICE] = true,      [OP_INSERT] = true, [OP_BITCAST] = true, [OP_VIEW] = true};
+    return arg.kind == ARG_VALUE && may_be_memory[op_of(s->fn, (Ref)arg.value)] &&
+           fold_value(s, opcode, type, slot, (Ref)arg.value, address);
+}
+
 // Insertps reads memory as a single lane, whichever its immediate names.
 static bool memory_form_differs(uint32_t opcode, int64_t immediate) { return opcode == X86_INSERTPS && immediate >> 6; }
 
-static RegClassId class_of_slot(const X86Slot *slot) {
-    return x86_size_is_general(slot->size) ? X86_CLASS_GPR : X86_CLASS_XMM;
-}
-
-static Type result_type(Type type, const X86Slot *slot) {
+static inline Type result_type(Type type, const X86Slot *slot) {
     if (x86_size_is_general(slot->size)) return x86_register_bytes(type, slot->size) == 8 ? TYPE_I64 : TYPE_I32;
     if (!is_vector(type)) return slot->size == SIZE_HALF ? TYPE_F32 : type;
-    return vector_of_bytes(type, slot->size == SIZE_V && x86_is_wide(type) ? 32 : 16);
+    return vector_type(type, (slot->size == SIZE_V && x86_is_wide(type) ? 256U : 128U) >> floor_log2(lane_bits(type)));
 }
 
-static Operand def_of_slot(Selector *s, Type type, const X86Slot *slot) {
-    const RegClassId reg_class = class_of_slot(slot);
-    const Operand def = def_operand(machine_new_vreg(s->mf, reg_class, result_type(type, slot)), reg_class);
-    return slot->field == FIELD_FIXED ? fixed_operand(def, slot->reg) : def;
-}
-
-static Operand use_of_slot(Selector *s, const X86Row *row, const X86Slot *slot, Type type, Arg arg, bool uses_vex) {
+static Vreg register_of(Selector *s, const X86Slot *slot, Type type, Arg arg) {
     if (arg.kind == ARG_IMM) {
         const Type constant_type = x86_size_is_general(slot->size) ? result_type(type, slot) : as_integer(type);
         arg = arg_value(build_const(s->constants, constant_type, (uint64_t)arg.value));
     }
-    const Operand use = use_operand(select_register(s, arg), class_of_slot(slot));
-    switch (slot->field) {
-    case FIELD_FIXED:
-    case FIELD_CL: return fixed_operand(use, slot->reg);
-    case FIELD_TIED: return flagged_operand(use, OPERAND_TIED);
-    case FIELD_SELECTOR: return uses_vex ? use : fixed_operand(use, VECTOR_REG(0));
-    case FIELD_VVVV: return uses_vex ? use : flagged_operand(use, OPERAND_TIED);
-    default: return uses_vex || row->slots[0].field != FIELD_VVVV ? use : flagged_operand(use, OPERAND_TIED);
-    }
+    return select_register(s, arg);
 }
 
-static uint16_t flags_of(const X86Row *row, Place place) {
-    uint32_t flags = (row->traits & SETS_FLAGS ? INST_WRITES_FLAGS : 0U) |
-                     (row->traits & USES_FLAGS ? INST_READS_FLAGS : 0U) |
-                     (row->traits & ORDERED ? INST_HAS_EFFECT : 0U);
-    if (place.kind == PLACE_NONE) return (uint16_t)(flags | (row->traits & SYMMETRIC ? INST_COMMUTES : 0U));
-    const X86Slot *first = &row->slots[0];
-    if (first->field == FIELD_MEMORY || (first->field == FIELD_RM && first->is_def)) flags |= INST_HAS_EFFECT;
-    if (!(row->traits & NO_ACCESS) && place.kind != PLACE_CONSTANT) flags |= INST_READS_MEMORY;
-    return (uint16_t)flags;
+// Without VEX, the result overwrites the first source, and a blend's mask is in xmm0.
+static void constrain_for_sse(const X86Row *row, Operand *operands, bool has_memory) {
+    if (x86_has_field(row, FIELD_VVVV)) operands[1].flags |= OPERAND_TIED;
+    if (!x86_has_field(row, FIELD_SELECTOR)) return;
+    Operand *mask = &operands[x86_operand_of_slot(row, row->operand_slots - 1U, has_memory)];
+    *mask = fixed_operand(*mask, VECTOR_REG(0));
 }
 
-static int64_t number_of(const Selector *s, Arg arg) {
-    return arg.kind == ARG_VALUE ? const_signed(node_at(s->fn, (Ref)arg.value)) : arg.value;
-}
-
-// `args` has no entry for a source that `address` stands for.
-static Arg append_row(Selector *s, uint32_t opcode, Type type, const Arg *args, const X86Address *address) {
+static void set_place(MachineInst *inst, const X86Row *row, Place place) {
     enum { LOAD_LATENCY = 4 };
+    inst->place = place;
+    inst->flags &= (uint16_t)~INST_COMMUTES;
+    const X86Slot *first = &row->slots[0];
+    if (first->field == FIELD_MEMORY || (first->field == FIELD_RM && first->is_def)) inst->flags |= INST_HAS_EFFECT;
+    if (row->traits & NO_ACCESS) return;
+    if (place.kind != PLACE_CONSTANT) inst->flags |= INST_READS_MEMORY;
+    inst->latency += LOAD_LATENCY;
+}
+
+// An i1 constant is 1 when true, not -1.
+static inline int64_t number_of(const Selector *s, Arg arg) {
+    if (arg.kind != ARG_VALUE) return arg.value;
+    const Node *constant = node_at(s->fn, (Ref)arg.value);
+    return constant->type == TYPE_I1 ? (int64_t)const_bits(constant) : const_signed(constant);
+}
+
+// `address` may be null. `args` has no entry for a source that it stands for.
+static Arg append_row(Selector *s, uint32_t opcode, Type type, const Arg *args, const X86Address *address) {
     const X86Row *row = x86_row(opcode);
-    const bool uses_vex = x86_uses_vex(s->target, opcode), has_memory = address->place.kind != PLACE_NONE;
+    const uint32_t registers = row->operand_slots - (address ? row->memory_slots : 0U);
     Operand operands[X86_MAX_SLOTS + 2];
-    uint32_t count = 0;
-    int64_t immediate = 0, condition = 0;
-    for (const X86Slot *slot = row->slots; slot->field != FIELD_NONE; slot++) {
-        if (has_memory && x86_slot_is_memory(row, slot)) continue;
-        if (slot->is_def)
-            operands[count++] = def_of_slot(s, type, slot);
-        else if (!x86_slot_is_number(slot))
-            operands[count++] = use_of_slot(s, row, slot, type, *args++, uses_vex);
-        else if (slot->field == FIELD_CONDITION)
-            condition = (args++)->value;
-        else if (slot->field == FIELD_IMM8)
-            immediate = number_of(s, *args++) & 0xFF;
-        else
-            immediate = sign_extend((uint64_t)number_of(s, *args++), lane_bits(type));
+    const uint32_t first_moved = address ? row->rm_slot : X86_NO_SLOT;
+    const uint32_t defs = first_moved < row->def_slots ? 0 : row->def_slots;
+    for (uint32_t i = 0; i < defs; i++) {
+        const X86Slot *slot = &row->slots[i];
+        operands[i] = (Operand){machine_new_vreg(s->mf, slot->reg_class, result_type(type, slot)), slot->reg,
+                                slot->reg_class, slot->flags};
     }
-    if (address->base != NO_VREG) operands[count++] = use_operand(address->base, X86_CLASS_GPR);
-    if (address->index != NO_VREG) operands[count++] = use_operand(address->index, X86_CLASS_GPR);
+    for (uint32_t i = defs; i < registers; i++) {
+        const X86Slot *slot = &row->slots[i < first_moved ? i : i + row->memory_slots];
+        operands[i] = (Operand){register_of(s, slot, type, *args++), slot->reg, slot->reg_class, slot->flags};
+    }
+    if (x86_is_vector_opcode(opcode) && !target_has(s->target, X86_HAS_AVX)) constrain_for_sse(row, operands, address);
+    uint32_t count = registers;
+    if (address && address->base != NO_VREG) operands[count++] = use_operand(address->base, X86_CLASS_GPR);
+    if (address && address->index != NO_VREG) operands[count++] = use_operand(address->index, X86_CLASS_GPR);
+
+    // Only now, since asking for a constant's register may emit instructions.
     MachineInst *inst = select_append(s, opcode, type, count);
     for (uint32_t i = 0; i < count; i++) inst->operands[i] = operands[i];
-    inst->place = address->place;
-    inst->imm = immediate;
-    inst->condition = (uint8_t)condition;
-    inst->flags = flags_of(row, address->place);
-    inst->latency = (uint8_t)(row->latency + (has_memory && !(row->traits & NO_ACCESS) ? LOAD_LATENCY : 0));
-    return count && operands[0].flags & OPERAND_DEF ? arg_reg(operands[0].vreg) : arg_done();
+    inst->flags = row->flags;
+    inst->latency = row->latency;
+    if (address) set_place(inst, row, address->place);
+    if (row->immediate) {
+        const int64_t value = number_of(s, *args++);
+        inst->imm = row->immediate == FIELD_IMM8 ? value & 0xFF : sign_extend((uint64_t)value, lane_bits(type));
+    }
+    if (x86_has_field(row, FIELD_CONDITION)) inst->condition = (uint8_t)args->value;
+    return defs ? arg_reg(operands[0].vreg) : arg_done();
 }
 
-static bool is_immediate(const Selector *s, Arg arg, Type type) {
+static inline bool is_immediate(const Selector *s, Arg arg, Type type) {
     if (arg.kind != ARG_IMM && (arg.kind != ARG_VALUE || op_of(s->fn, (Ref)arg.value) != OP_CONST)) return false;
     return type != TYPE_I64 || fits_signed(number_of(s, arg), 32);
 }
 
-static Type checked_type(const Selector *s, uint32_t opcode, Type type) {
+static inline Type checked_type(const Selector *s, uint32_t opcode, Type type) {
     const Type chosen = x86_instruction_type(s->target, opcode, type);
     if (chosen == TYPE_VOID) function_fail(s->fn, ERROR_INTERNAL, "x86 instruction %u lacks a variant", opcode);
     return chosen;
-}
-
-// An i1 constant is 1 when true, not -1.
-static Arg as_unsigned_if_boolean(const Selector *s, Arg arg) {
-    const bool is_boolean = arg.kind == ARG_VALUE && type_of(s->fn, (Ref)arg.value) == TYPE_I1;
-    return is_boolean ? arg_imm((int64_t)const_bits(node_at(s->fn, (Ref)arg.value))) : arg;
 }
 
 Arg x86_emit_at(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count, X86Address address) {
@@ -209,37 +205,34 @@ Arg x86_emit_at(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32
     return append_row(s, opcode, type, args, &address);
 }
 
+// Finds the address that is to fill the row's memory slot. Returns the arg that it stands for, or `count` for none.
+static uint32_t choose_memory_source(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count,
+                                     X86Address *address) {
+    const X86Row *row = x86_row(opcode);
+    const uint32_t source = (uint32_t)row->rm_slot - row->def_slots;
+    if (!row->memory_slots || source >= count || memory_form_differs(opcode, args[count - 1].value)) return count;
+    const X86Slot *slot = &row->slots[row->rm_slot];
+    if (slot->field == FIELD_MEMORY) {
+        const Arg at = args[source];
+        *address = at.kind == ARG_VALUE ? x86_address(s, (Ref)at.value, 0)
+                                        : (X86Address){{.kind = PLACE_REGISTER}, select_register(s, at), NO_VREG};
+        return source;
+    }
+    if (try_fold(s, opcode, type, slot, args[source], address)) return source;
+    const bool may_swap = row->traits & SYMMETRIC && source < 2;
+    return may_swap && try_fold(s, opcode, type, slot, args[1 - source], address) ? 1 - source : count;
+}
+
 Arg x86_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count) {
     type = checked_type(s, opcode, type);
-    Arg sources[X86_MAX_SLOTS] = {{ARG_NONE, 0}};
-    for (uint32_t i = 0; i < count; i++) sources[i] = args[i];
-    if (x86_row(opcode)->traits & TAKES_IMMEDIATE && is_immediate(s, sources[count - 1], type)) {
-        sources[count - 1] = as_unsigned_if_boolean(s, sources[count - 1]);
-        opcode++;
-    }
-    const X86Row *row = x86_row(opcode);
-    const X86Slot *slots = row->slots;
-    while (slots->is_def) slots++;
-    X86Address address = {0};
-    uint32_t folded = 0;
-    while (folded < count && slots[folded].field != FIELD_RM && slots[folded].field != FIELD_MEMORY) folded++;
-    if (folded == count || memory_form_differs(opcode, sources[count - 1].value)) {
-        folded = count;
-    } else if (slots[folded].field == FIELD_MEMORY) {
-        const Arg at = sources[folded];
-        address = at.kind == ARG_VALUE ? x86_address(s, (Ref)at.value, 0)
-                                       : (X86Address){{.kind = PLACE_REGISTER}, select_register(s, at), NO_VREG};
-    } else if (!try_fold(s, opcode, type, &slots[folded], sources[folded], &address)) {
-        if (row->traits & SYMMETRIC && folded < 2 &&
-            try_fold(s, opcode, type, &slots[folded], sources[1 - folded], &address))
-            sources[1 - folded] = sources[folded];
-        else
-            folded = count;
-    }
-    for (uint32_t i = folded; i + 1 < count; i++) sources[i] = sources[i + 1];
-    const Arg result = append_row(s, opcode, type, sources, &address);
-    if (slots[0].field == FIELD_FIXED) ARRAY_LAST(s->insts).flags &= (uint16_t)~INST_COMMUTES;
-    return row->slots[0].field == FIELD_SELF ? x86_repeatable(s, result) : result;
+    if (x86_row(opcode)->traits & TAKES_IMMEDIATE && is_immediate(s, args[count - 1], type)) opcode++;
+    X86Address address;
+    const uint32_t folded = choose_memory_source(s, opcode, type, args, count, &address);
+    if (folded == count) return append_row(s, opcode, type, args, NULL);
+    if (folded == 0 || folded == count - 1) return append_row(s, opcode, type, args + (folded == 0), &address);
+    Arg others[X86_MAX_SLOTS];
+    for (uint32_t i = 0; i + 1 < count; i++) others[i] = args[i + (i >= folded)];
+    return append_row(s, opcode, type, others, &address);
 }
 
 bool x86_fold_reload(MachineFunction *mf, MachineInst *inst, uint32_t operand, uint32_t slot) {

@@ -1,42 +1,61 @@
 // Turns instructions into bytes, choosing among equal encodings as GNU as does.
 #include <elf.h>
+#include <endian.h>
 
 #include "target/x86/operands.h"
 #include "target/x86/x86.h"
 
-enum { NO_FIELD = 0xFF, MODRM_REGISTERS = 0xC0, MODRM_SIB = 4, MODRM_RIP = 5, REX = 0x40 };
+enum { NO_FIELD = 0x10, MODRM_REGISTERS = 0xC0, MODRM_SIB = 4, MODRM_RIP = 5, REX = 0x40 };
 
 // An instruction's fields, with registers as numbers.
 typedef struct {
-    uint32_t opcode, map, prefix;
-    uint32_t reg, rm, vvvv, in_opcode; // rm and in_opcode may be NO_FIELD
-    bool has_modrm, wide_operand, needs_rex;
+    uint32_t code; // as in the table
+    uint32_t reg, vvvv;
+    uint32_t rm, index; // either may be NO_FIELD; with memory, `rm` is the base
     uint32_t immediate_bytes;
     int64_t immediate;
+    bool has_memory, has_modrm;
 } Fields;
 
-static void encode_number(Encoder *e, int64_t value, uint32_t bytes) {
-    for (uint32_t i = 0; i < bytes; i++) encode_byte(e, (uint32_t)((uint64_t)value >> 8 * i));
+static uint32_t opcode_of(const Fields *f) { return f->code & 0xFF; }
+static uint32_t map_of(const Fields *f) { return f->code >> CODE_MAP_SHIFT & 3; }
+static uint32_t prefix_of(const Fields *f) { return f->code >> CODE_PREFIX_SHIFT & 3; }
+static void set_opcode(Fields *f, uint32_t opcode) { f->code = (f->code & ~0xFFU) | opcode; }
+
+// These take the place to write at, and return the next.
+static uint8_t *put_byte(uint8_t *at, uint32_t byte) {
+    *at = (uint8_t)byte;
+    return at + 1;
 }
 
-static void encode_relative(Encoder *e, uint32_t type, Place to, uint32_t bytes, uint32_t bytes_after) {
-    to.offset -= (int32_t)(bytes + bytes_after);
-    encode_fixup(e, 0, type, to);
-    encode_number(e, 0, bytes);
+// Writing more than is kept spares a branch.
+static uint8_t *put_byte_if(uint8_t *at, bool is_kept, uint32_t byte) {
+    *at = (uint8_t)byte;
+    return at + is_kept;
+}
+
+static inline uint8_t *put_number(uint8_t *at, int64_t value, uint32_t bytes) {
+    const uint64_t little_endian = htole64((uint64_t)value);
+    memcpy(at, &little_endian, sizeof little_endian);
+    return at + bytes;
+}
+
+static uint8_t *put_fixup(Encoder *e, uint8_t *at, uint32_t type, Place to, uint32_t bytes) {
+    encode_fixup(e, (uint32_t)(at - e->cursor), type, to);
+    return put_number(at, 0, bytes);
 }
 
 static void encode_branch(Encoder *e, const MachineInst *inst) {
     const bool is_short = inst->place.kind == PLACE_BLOCK && !(inst->flags & INST_FAR);
-    if (inst->opcode == X86_CALL) {
-        encode_byte(e, 0xE8);
-    } else if (inst->opcode != X86_JCC) {
-        encode_byte(e, is_short ? 0xEB : 0xE9);
-    } else {
-        if (!is_short) encode_byte(e, 0x0F);
-        encode_byte(e, (is_short ? 0x70U : 0x80U) + inst->condition);
-    }
+    uint8_t *at = e->cursor;
+    if (inst->opcode == X86_JCC)
+        at = put_byte(put_byte_if(at, !is_short, 0x0F), (is_short ? 0x70U : 0x80U) + inst->condition);
+    else
+        at = put_byte(at, inst->opcode == X86_CALL ? 0xE8 : is_short ? 0xEB : 0xE9);
     const uint32_t far_type = inst->place.kind == PLACE_BLOCK ? R_X86_64_PC32 : R_X86_64_PLT32;
-    encode_relative(e, is_short ? R_X86_64_PC8 : far_type, inst->place, is_short ? 1 : 4, 0);
+    Place to = inst->place;
+    to.offset -= is_short ? 1 : 4;
+    e->cursor = put_fixup(e, at, is_short ? R_X86_64_PC8 : far_type, to, is_short ? 1 : 4);
 }
 
 static uint32_t relocation_of(X86AddressMode mode) {
@@ -48,181 +67,169 @@ static uint32_t relocation_of(X86AddressMode mode) {
     }
 }
 
-static void encode_address(Encoder *e, const Fields *f, Place place, const X86Operands *operands) {
+static uint8_t *put_address(Encoder *e, uint8_t *at, const Fields *f, const Place *place) {
     const uint32_t reg = (f->reg & 7) << 3;
-    const bool has_base = operands->base != NO_REG, has_index = operands->index != NO_REG;
-    if (place.kind != PLACE_REGISTER && !has_base) {
-        encode_byte(e, reg | MODRM_RIP);
-        encode_relative(e, relocation_of((X86AddressMode)place.mode), place, 4, f->immediate_bytes);
-        return;
+    const bool has_base = f->rm != NO_FIELD, has_index = f->index != NO_FIELD;
+    if (place->kind != PLACE_REGISTER && !has_base) {
+        Place to = *place;
+        to.offset -= (int32_t)(4 + f->immediate_bytes);
+        return put_fixup(e, put_byte(at, reg | MODRM_RIP), relocation_of((X86AddressMode)to.mode), to, 4);
     }
-    const uint32_t base = has_base ? operands->base & 7U : RBP;
+    const uint32_t base = has_base ? f->rm & 7 : RBP;
     uint32_t bytes = 4;
-    if (has_base && place.kind == PLACE_REGISTER && fits_signed(place.offset, 8)) bytes = place.offset || base == RBP;
+    if (has_base && place->kind == PLACE_REGISTER && fits_signed(place->offset, 8))
+        bytes = place->offset || base == RBP;
     const uint32_t mod = !has_base ? 0 : bytes == 4 ? 0x80 : bytes << 6;
     if (has_index || !has_base || base == RSP) {
-        encode_byte(e, mod | reg | MODRM_SIB);
-        encode_byte(e, (has_index ? (uint32_t)place.scale << 6 | (operands->index & 7U) << 3 : RSP << 3) | base);
+        at = put_byte(at, mod | reg | MODRM_SIB);
+        at = put_byte(at, (has_index ? (uint32_t)place->scale << 6 | (f->index & 7) << 3 : RSP << 3) | base);
     } else {
-        encode_byte(e, mod | reg | base);
+        at = put_byte(at, mod | reg | base);
     }
-    if (place.kind != PLACE_REGISTER) encode_fixup(e, 0, R_X86_64_TPOFF32, place);
-    encode_number(e, place.kind == PLACE_REGISTER ? place.offset : 0, bytes);
+    if (place->kind != PLACE_REGISTER) return put_fixup(e, at, R_X86_64_TPOFF32, *place, 4);
+    return put_number(at, place->offset, bytes);
 }
 
-static void fill_number(Fields *f, const MachineInst *inst, X86Field field) {
+static void fill_immediate(Fields *f, const MachineInst *inst, X86Field field) {
     const uint32_t bytes = lane_bytes(inst->type);
-    if (field == FIELD_CONDITION) {
-        f->opcode += inst->condition;
-    } else if (field == FIELD_IMM_SHORT && bytes > 1 && fits_signed(inst->imm, 8)) {
-        f->opcode |= 2;
-        f->immediate_bytes = 1;
-    } else if (field == FIELD_IMM8 || field == FIELD_DISTANCE) {
-        f->immediate_bytes = 1;
-    } else {
+    f->immediate_bytes = 1;
+    if (field == FIELD_IMM_SHORT && bytes > 1 && fits_signed(inst->imm, 8))
+        f->code |= 2;
+    else if (field != FIELD_IMM8 && field != FIELD_DISTANCE)
         f->immediate_bytes = field == FIELD_IMM_FULL ? bytes : min_u32(bytes, 4);
-    }
 }
 
-static void fill_register(Fields *f, X86Field field, uint32_t number, bool uses_vex) {
-    switch (field) {
-    case FIELD_REG: f->reg = number; break;
-    case FIELD_RM:
-    case FIELD_RM_REG: f->rm = number; break;
-    case FIELD_VVVV: f->vvvv = number; break;
-    case FIELD_SELF: f->reg = f->rm = f->vvvv = number; break;
-    case FIELD_OPCODE: f->in_opcode = number; break;
-    case FIELD_SELECTOR:
-        if (!uses_vex) break;
-        f->map = MAP_0F3A;
-        f->opcode = f->opcode == 0x10 ? 0x4C : f->opcode + 0x36;
-        f->immediate = number << 4;
-        f->immediate_bytes = 1;
-        break;
-    default: break;
+static inline uint32_t number_in_slot(const MachineInst *inst, const X86Row *row, uint32_t slot, bool has_memory) {
+    return reg_number(inst->operands[x86_operand_of_slot(row, slot, has_memory)].reg);
+}
+
+static Fields fields_of(const MachineInst *inst, const X86Row *row) {
+    Fields f = {.code = row->codes[x86_variant_kind(inst->type)],
+                .rm = NO_FIELD,
+                .index = NO_FIELD,
+                .immediate = inst->imm,
+                .has_memory = inst->place.kind != PLACE_NONE,
+                .has_modrm = true};
+    f.reg = row->reg_slot != X86_NO_SLOT ? number_in_slot(inst, row, row->reg_slot, f.has_memory)
+                                         : f.code >> CODE_EXTENSION_SHIFT & 7;
+    if (f.has_memory) {
+        uint32_t end = inst->operand_count;
+        if (inst->place.has_index) f.index = reg_number(inst->operands[--end].reg);
+        if (end + row->memory_slots > row->operand_slots) f.rm = reg_number(inst->operands[end - 1].reg);
+    } else if (row->rm_slot != X86_NO_SLOT) {
+        f.rm = number_in_slot(inst, row, row->rm_slot, false);
+    } else {
+        f.has_modrm = row->traits & FIXED_MODRM;
     }
+    if (row->immediate) fill_immediate(&f, inst, (X86Field)row->immediate);
+    if (x86_has_field(row, FIELD_CONDITION)) f.code += inst->condition;
+    if (x86_has_field(row, FIELD_OPCODE)) {
+        f.code += f.rm & 7;
+        f.has_modrm = false;
+    }
+    if (inst->opcode == X86_MOVD && f.code & CODE_W && f.has_memory) f.code = x86_code(X86_MOVQ, TYPE_I64); // shorter
+    return f;
 }
 
 static void swap_direction(Fields *f, uint32_t opcode) {
     const uint32_t reg = f->reg;
     f->reg = f->rm;
     f->rm = reg;
-    f->opcode = opcode;
+    set_opcode(f, opcode);
 }
 
 static void choose_scalar_form(Fields *f, const MachineInst *inst) {
-    if (f->map == MAP_NONE) {
-        const bool has_direction = f->opcode == 0x8B || (f->opcode < 0x40 && (f->opcode & 7) == 3);
-        if (has_direction && f->rm != NO_FIELD) swap_direction(f, f->opcode ^ 2);
-        if (f->opcode == 0xC1 && f->immediate == 1) {
-            f->opcode = 0xD1;
-            f->immediate_bytes = 0;
-        }
-        if (f->rm == RAX && (f->opcode == 0x81 || inst->opcode == X86_TEST_IMM)) {
-            f->opcode = f->opcode == 0x81 ? f->reg * 8 + 5 : 0xA9;
-            f->has_modrm = false;
-        }
+    const uint32_t opcode = f->code % (1U << CODE_PREFIX_SHIFT); // with its map
+    if (!f->has_memory && (opcode == 0x8B || (opcode & ~0x38U) == 3)) {
+        swap_direction(f, opcode ^ 2);
+    } else if (opcode == 0xC1 && f->immediate == 1) {
+        set_opcode(f, 0xD1);
+        f->immediate_bytes = 0;
+    } else if (f->rm == RAX && !f->has_memory && (opcode == 0x81 || inst->opcode == X86_TEST_IMM)) {
+        set_opcode(f, opcode == 0x81 ? f->reg * 8 + 5 : 0xA9);
+        f->has_modrm = false;
     }
-    if (inst->type == TYPE_I8) f->opcode &= ~1U;
-    if (inst->type == TYPE_I64) f->wide_operand = true;
+    f->code &= inst->type == TYPE_I8 ? ~1U : ~0U;
+    f->code |= inst->type == TYPE_I64 ? CODE_W : 0U;
 }
 
 // A move from a high register fits the two-byte VEX prefix if it is written as a store.
-static void choose_vex_form(Fields *f, const MachineInst *inst) {
-    if (f->rm == NO_FIELD || f->rm < 8 || f->reg >= 8) return;
-    if (inst->opcode == X86_MOVA || inst->opcode == X86_MOVS)
-        swap_direction(f, f->opcode == 0x6F ? 0x7F : f->opcode + 1);
-    if (inst->opcode == X86_MOVQ) {
-        swap_direction(f, 0xD6);
-        f->prefix = PREFIX_66;
+static void choose_vex_form(Fields *f, const MachineInst *inst, const X86Row *row) {
+    if (row->vvvv_slot != X86_NO_SLOT) f->vvvv = number_in_slot(inst, row, row->vvvv_slot, f->has_memory);
+    if (!f->has_memory && f->rm & ~f->reg & 8) {
+        if (inst->opcode == X86_MOVA || inst->opcode == X86_MOVS)
+            swap_direction(f, opcode_of(f) == 0x6F ? 0x7F : opcode_of(f) + 1);
+        if (inst->opcode == X86_MOVQ) {
+            f->code = PREFIX_66 << CODE_PREFIX_SHIFT | MAP_0F << CODE_MAP_SHIFT;
+            swap_direction(f, 0xD6);
+        }
     }
-}
-
-static Fields fields_of(const MachineInst *inst, const X86Operands *operands, bool uses_vex) {
-    const X86Row *row = x86_row(inst->opcode);
-    const uint32_t code = x86_variant(inst->opcode, inst->type)->code;
-    Fields f = {.opcode = code & 0xFF,
-                .map = code >> CODE_MAP_SHIFT & 3,
-                .prefix = code >> CODE_PREFIX_SHIFT & 3,
-                .reg = code >> CODE_EXTENSION_SHIFT & 7,
-                .rm = row->traits & FIXED_MODRM ? 0 : NO_FIELD,
-                .in_opcode = NO_FIELD,
-                .wide_operand = code & CODE_W,
-                .immediate = inst->imm};
-    for (uint32_t i = 0; row->slots[i].field != FIELD_NONE; i++) {
-        const X86Slot *slot = &row->slots[i];
-        if (x86_slot_is_number(slot)) fill_number(&f, inst, (X86Field)slot->field);
-        if (operands->regs[i] == NO_REG) continue;
-        const uint32_t number = reg_number(operands->regs[i]);
-        fill_register(&f, (X86Field)slot->field, number, uses_vex);
-        f.needs_rex |= number >= RSP && (slot->size == SIZE_R8 || (slot->size == SIZE_R && inst->type == TYPE_I8));
+    const PhysReg merged = x86_merged_register(inst);
+    if (merged != NO_REG) f->vvvv = reg_number(merged);
+    if (x86_has_field(row, FIELD_SELECTOR)) {
+        f->code |= MAP_0F3A << CODE_MAP_SHIFT;
+        set_opcode(f, opcode_of(f) == 0x10 ? 0x4C : opcode_of(f) + 0x36);
+        f->immediate = number_in_slot(inst, row, row->operand_slots - 1U, f->has_memory) << 4;
+        f->immediate_bytes = 1;
     }
-    f.has_modrm = f.rm != NO_FIELD || operands->has_memory;
-    const PhysReg merged = x86_merged_register(inst, operands);
-    if (merged != NO_REG) f.vvvv = reg_number(merged);
-    if (!x86_is_vector_opcode(inst->opcode) && !(row->traits & NO_SIZE)) choose_scalar_form(&f, inst);
-    if (inst->opcode == X86_MOVD && f.wide_operand && operands->has_memory) { // the other movq, which is shorter
-        f.wide_operand = false;
-        f.prefix = PREFIX_F3;
-        f.opcode = 0x7E;
-    }
-    if (uses_vex) choose_vex_form(&f, inst);
-    return f;
 }
 
 // REX's R, X and B: the fourth bit of each register number.
-static uint32_t high_bits(const Fields *f, const X86Operands *operands) {
-    uint32_t low = f->rm != NO_FIELD ? f->rm : f->in_opcode != NO_FIELD ? f->in_opcode : 0;
-    if (operands->base != NO_REG) low = operands->base;
-    const uint32_t index = operands->index != NO_REG ? operands->index & 8U : 0;
-    return (f->reg & 8) >> 1 | index >> 2 | (low & 8) >> 3;
+static inline uint32_t high_bits(const Fields *f) { return (f->reg & 8) >> 1 | (f->index & 8) >> 2 | (f->rm & 8) >> 3; }
+
+static uint8_t *put_vex(uint8_t *at, const Fields *f, bool is_wide) {
+    const uint32_t high = high_bits(f), last = (~f->vvvv & 15) << 3 | (uint32_t)is_wide << 2 | prefix_of(f);
+    if (map_of(f) == MAP_0F && !(f->code & CODE_W) && !(high & 3))
+        return put_byte(put_byte(at, 0xC5), (~high & 4) << 5 | last);
+    at = put_byte(put_byte(at, 0xC4), (~high & 7) << 5 | map_of(f));
+    return put_byte(at, (f->code & CODE_W ? 0x80U : 0) | last);
 }
 
-static void encode_vex(Encoder *e, const Fields *f, uint32_t high, bool is_wide) {
-    const uint32_t last = (~f->vvvv & 15) << 3 | (uint32_t)is_wide << 2 | f->prefix;
-    if (f->map == MAP_0F && !f->wide_operand && !(high & 3)) {
-        encode_byte(e, 0xC5);
-        encode_byte(e, (~high & 4) << 5 | last);
-        return;
-    }
-    encode_byte(e, 0xC4);
-    encode_byte(e, (~high & 7) << 5 | f->map);
-    encode_byte(e, (uint32_t)f->wide_operand << 7 | last);
+// Without REX, these numbers name ah to bh.
+static bool is_new_byte_register(const X86Row *row, uint32_t slot, Type type, uint32_t number) {
+    if (slot == X86_NO_SLOT || number < RSP) return false;
+    return row->slots[slot].size == SIZE_R8 || (row->slots[slot].size == SIZE_R && type == TYPE_I8);
 }
 
-static void encode_legacy_prefixes(Encoder *e, const MachineInst *inst, const Fields *f, uint32_t high) {
+static uint8_t *put_legacy_prefixes(uint8_t *at, const MachineInst *inst, const X86Row *row, const Fields *f) {
     static const uint8_t prefixes[] = {[PREFIX_66] = 0x66, [PREFIX_F3] = 0xF3, [PREFIX_F2] = 0xF2};
-    if (inst->place.mode == ADDRESS_THREAD) encode_byte(e, 0x64);
-    if (inst->type == TYPE_I16 && !(x86_row(inst->opcode)->traits & NO_SIZE)) encode_byte(e, 0x66);
-    if (inst->place.mode == ADDRESS_LOCKED) encode_byte(e, 0xF0);
-    if (f->prefix != PREFIX_NONE) encode_byte(e, prefixes[f->prefix]);
-    if (high || f->wide_operand || f->needs_rex) encode_byte(e, REX | (uint32_t)f->wide_operand << 3 | high);
-    if (f->map != MAP_NONE) encode_byte(e, 0x0F);
-    if (f->map >= MAP_0F38) encode_byte(e, f->map == MAP_0F38 ? 0x38 : 0x3A);
+    if (inst->place.mode != ADDRESS_PLAIN || inst->type == TYPE_I16 || prefix_of(f)) {
+        at = put_byte_if(at, inst->place.mode == ADDRESS_THREAD, 0x64);
+        at = put_byte_if(at, inst->type == TYPE_I16 && !(row->traits & NO_SIZE), 0x66);
+        at = put_byte_if(at, inst->place.mode == ADDRESS_LOCKED, 0xF0);
+        at = put_byte_if(at, prefix_of(f), prefixes[prefix_of(f)]);
+    }
+    uint32_t rex = (f->code & CODE_W ? 8U : 0) | high_bits(f);
+    if ((inst->type == TYPE_I8 || row->sizes & 1 << SIZE_R8) &&
+        (is_new_byte_register(row, row->reg_slot, inst->type, f->reg) ||
+         (!f->has_memory && is_new_byte_register(row, row->rm_slot, inst->type, f->rm))))
+        rex |= REX;
+    at = put_byte_if(at, rex, REX | rex);
+    if (map_of(f) == MAP_NONE) return at;
+    return put_byte_if(put_byte(at, 0x0F), map_of(f) >= MAP_0F38, map_of(f) == MAP_0F38 ? 0x38 : 0x3A);
 }
 
 static void encode(Encoder *e, const MachineInst *inst) {
-    if (inst->opcode == MI_JUMP || x86_row(inst->opcode)->slots[0].field == FIELD_LABEL) {
+    if (inst->opcode == MI_JUMP || x86_row(inst->opcode)->immediate == FIELD_LABEL) {
         encode_branch(e, inst);
         return;
     }
-    if (inst->opcode == X86_PREFIX_BYTE) {
-        encode_number(e, inst->imm, 1);
-        return;
+    const X86Row *row = x86_row(inst->opcode);
+    Fields f = fields_of(inst, row);
+    uint8_t *at = e->cursor;
+    if (!x86_is_vector_opcode(inst->opcode) && !(row->traits & NO_SIZE)) choose_scalar_form(&f, inst);
+    if (x86_uses_vex(e->mf->target, inst->opcode)) {
+        choose_vex_form(&f, inst, row);
+        at = put_vex(at, &f, x86_is_wide(inst->type));
+    } else {
+        at = put_legacy_prefixes(at, inst, row, &f);
     }
-    const bool uses_vex = x86_uses_vex(e->mf->target, inst->opcode);
-    const X86Operands operands = x86_operands(inst);
-    const Fields f = fields_of(inst, &operands, uses_vex);
-    if (uses_vex)
-        encode_vex(e, &f, high_bits(&f, &operands), x86_is_wide(inst->type));
+    at = put_byte_if(at, inst->opcode != X86_PREFIX_BYTE, f.code);
+    if (f.has_memory)
+        at = put_address(e, at, &f, &inst->place);
     else
-        encode_legacy_prefixes(e, inst, &f, high_bits(&f, &operands));
-    encode_byte(e, f.opcode + (f.in_opcode != NO_FIELD ? f.in_opcode & 7 : 0));
-    if (operands.has_memory)
-        encode_address(e, &f, inst->place, &operands);
-    else if (f.has_modrm)
-        encode_byte(e, MODRM_REGISTERS | (f.reg & 7) << 3 | (f.rm & 7));
-    encode_number(e, f.immediate, f.immediate_bytes);
+        at = put_byte_if(at, f.has_modrm, MODRM_REGISTERS | (f.reg & 7) << 3 | (f.rm & 7));
+    e->cursor = put_number(at, f.immediate, f.immediate_bytes);
 }
 
 static void pad(const Target *target, uint8_t *bytes, uint32_t size) {
@@ -251,11 +258,14 @@ static void pad(const Target *target, uint8_t *bytes, uint32_t size) {
 
 static bool patch(const Target *target, uint32_t type, uint8_t *bytes, uint64_t address, uint64_t value) {
     (void)target;
-    const uint32_t size = type == R_X86_64_PC8 ? 1 : 4;
     const uint64_t distance = value - address;
-    if (!fits_signed((int64_t)distance, size * 8)) return false;
-    for (uint32_t i = 0; i < size; i++) bytes[i] = (uint8_t)(distance >> 8 * i);
-    return true;
+    if (type == R_X86_64_PC8) {
+        *bytes = (uint8_t)distance;
+        return fits_signed((int64_t)distance, 8);
+    }
+    const uint32_t little_endian = htole32((uint32_t)distance);
+    memcpy(bytes, &little_endian, sizeof little_endian);
+    return fits_signed((int64_t)distance, 32);
 }
 
 static uint32_t relocation_flags(uint32_t type) {

@@ -120,6 +120,8 @@ typedef struct {
     uint8_t size;  // X86Size
     bool is_def;
     PhysReg reg;
+    RegClassId reg_class;
+    uint8_t flags; // OperandFlag, as with VEX
 } X86Slot;
 
 typedef enum {
@@ -141,15 +143,10 @@ typedef enum {
     INDIRECT = 1 << 15,
 } X86Trait;
 
-// X86Variant.code: the opcode byte, then these.
+// A variant's code: the opcode byte, then these. Each needs SSE2 at least, so 0 stands for no variant.
 enum { CODE_MAP_SHIFT = 8, CODE_PREFIX_SHIFT = 10, CODE_W = 1 << 12, CODE_EXTENSION_SHIFT = 13, CODE_NEEDS_SHIFT = 16 };
 enum { MAP_NONE, MAP_0F, MAP_0F38, MAP_0F3A };
 enum { PREFIX_NONE, PREFIX_66, PREFIX_F3, PREFIX_F2 };
-
-typedef struct {
-    const char *mnemonic; // without VEX's v or a size letter; null if there is no such variant
-    uint32_t code;
-} X86Variant;
 
 typedef enum {
     VARIANT_B,
@@ -163,13 +160,23 @@ typedef enum {
     VARIANT_COUNT
 } X86VariantKind;
 
-enum { X86_MAX_SLOTS = 6 };
+enum { X86_MAX_SLOTS = 6, X86_NO_SLOT = 7 };
 
 typedef struct {
-    X86Slot slots[X86_MAX_SLOTS + 1]; // results, then sources, then FIELD_NONE
-    uint16_t traits;                  // X86Trait
+    uint32_t codes[VARIANT_COUNT];
+    uint16_t traits; // X86Trait
     uint8_t latency;
-    X86Variant variants[VARIANT_COUNT];
+
+    // These follow from the traits and the slots.
+    uint8_t flags;                        // InstFlag, when it has no place
+    uint32_t fields;                      // a bit for each X86Field
+    uint16_t sizes;                       // a bit for each X86Size
+    uint8_t reg_slot, rm_slot, vvvv_slot; // or X86_NO_SLOT; `rm_slot` is also that of memory or FIELD_OPCODE
+    uint8_t def_slots, operand_slots;     // how many are results, and how many are not numbers
+    uint8_t memory_slots;                 // how many, from `rm_slot` on, an address stands for
+    uint8_t immediate;                    // the X86Field that holds `imm`
+
+    X86Slot slots[X86_MAX_SLOTS + 1]; // results, then sources, then numbers, then FIELD_NONE
 } X86Row;
 
 extern const X86Row x86_rows[];
@@ -178,18 +185,34 @@ static inline const X86Row *x86_row(uint32_t opcode) { return &x86_rows[opcode -
 static inline bool x86_is_vector_opcode(uint32_t opcode) { return opcode >= X86_MOVA && opcode < X86_OPCODE_END; }
 static inline bool x86_is_wide(Type type) { return type_bits(type) > 128; }
 
-static inline const X86Variant *x86_variant(uint32_t opcode, Type type) {
+static inline bool x86_has_field(const X86Row *row, X86Field field) { return row->fields >> field & 1; }
+
+static inline X86VariantKind x86_variant_kind(Type type) {
     const uint32_t kind = max_u32(lane_kind(type), LANE_I8) - LANE_I8;
-    return &x86_row(opcode)->variants[is_float(type) && !is_vector(type) ? kind + 2 : kind];
+    return (X86VariantKind)(is_float(type) && !is_vector(type) ? kind + 2 : kind);
 }
+
+static inline uint32_t x86_code(uint32_t opcode, Type type) { return x86_row(opcode)->codes[x86_variant_kind(type)]; }
 
 static inline bool x86_uses_vex(const Target *target, uint32_t opcode) {
     return x86_row(opcode)->traits & VEX_ONLY || (x86_is_vector_opcode(opcode) && target_has(target, X86_HAS_AVX));
 }
 
+Type x86_vector_instruction_type(const Target *target, uint32_t opcode, Type type);
+
 // The type whose variant does the instruction's work for `type` on this target, or TYPE_VOID if there is none.
-Type x86_instruction_type(const Target *target, uint32_t opcode, Type type);
+static inline Type x86_instruction_type(const Target *target, uint32_t opcode, Type type) {
+    if (x86_is_vector_opcode(opcode)) return x86_vector_instruction_type(target, opcode, type);
+    if (is_vector(type) || is_float(type)) return TYPE_VOID;
+    if (type == TYPE_I1 || type == TYPE_VOID) type = TYPE_I32;
+    const uint32_t needed = x86_code(opcode, type) >> CODE_NEEDS_SHIFT;
+    return needed && target_has(target, needed) ? type : TYPE_VOID;
+}
+
 bool x86_has_instruction(const Target *target, uint32_t opcode, Type type);
+
+// Without VEX's v or a size letter.
+const char *x86_mnemonic(uint32_t opcode, Type type);
 
 // How many bytes the slot reads or writes if it is memory.
 uint32_t x86_memory_bytes(uint32_t opcode, Type type, X86Size size);

@@ -18,6 +18,11 @@ static inline bool x86_slot_is_memory(const X86Row *row, const X86Slot *slot) {
     return slot->field == FIELD_RM || slot->field == FIELD_MEMORY || slot->field == FIELD_INDICES;
 }
 
+// Which operand fills a slot that is neither memory nor a number.
+static inline uint32_t x86_operand_of_slot(const X86Row *row, uint32_t slot, bool has_memory) {
+    return has_memory && slot > row->rm_slot ? slot - row->memory_slots : slot;
+}
+
 static inline X86Operands x86_operands(const MachineInst *inst) {
     const X86Row *row = x86_row(inst->opcode);
     X86Operands operands = {.base = NO_REG, .index = NO_REG};
@@ -43,8 +48,8 @@ static inline uint32_t x86_register_bytes(Type type, uint32_t size) {
 
 // With VEX, a scalar operation that MERGES names the register of its other lanes. The source is best, as the
 // instruction waits for that anyway.
-static inline PhysReg x86_merged_register(const MachineInst *inst, const X86Operands *operands) {
+static inline PhysReg x86_merged_register(const MachineInst *inst) {
     if (!(x86_row(inst->opcode)->traits & MERGES) || is_vector(inst->type)) return NO_REG;
-    const PhysReg source = operands->regs[1];
-    return source != NO_REG && reg_bank(source) == BANK_VECTOR ? source : operands->regs[0];
+    const bool has_vector_source = inst->place.kind == PLACE_NONE && reg_bank(inst->operands[1].reg) == BANK_VECTOR;
+    return inst->operands[has_vector_source].reg;
 }

@@ -17,8 +17,8 @@ static void rewrite(MachineFunction *mf, MachineInst *inst, X86Opcode opcode, co
 static bool merge_into_lea(MachineFunction *mf, const MachineInst *copy, MachineInst *sum) {
     if (copy->opcode != X86_MOV || copy->type != TYPE_I64 || !is_on_registers(copy) || !is_on_registers(sum))
         return false;
-    const bool shifts = sum->opcode == X86_SHL_IMM && sum->imm <= 3;
-    if (sum->opcode != X86_ADD && sum->opcode != X86_ADD_IMM && !shifts) return false;
+    const bool shifts = sum->opcode == X86_SHL_IMM;
+    if (shifts && sum->imm > 3) return false;
     const PhysReg to = copy->operands[0].reg, from = copy->operands[1].reg;
     if (sum->operands[0].reg != to || lane_bits(sum->type) < 32 || from == RSP) return false;
     sum->place = (Place){.kind = PLACE_REGISTER, .has_index = sum->opcode != X86_ADD_IMM};
@@ -81,14 +81,14 @@ static bool is_needless_compare(const MachineInst *insts, uint32_t index, uint32
     return false;
 }
 
-static uint32_t conditions_read(const MachineInst *inst) {
-    if (!(traits_of(inst) & USES_FLAGS)) return 0;
-    return UINT32_C(1) << (traits_of(inst) & SETS_FLAGS ? CC_B : inst->condition);
+static void clear_with_xor(MachineFunction *mf, MachineInst *inst) {
+    const PhysReg reg = inst->operands[0].reg;
+    rewrite(mf, inst, X86_XOR, (PhysReg[]){reg, reg, reg}, 3);
 }
 
 // Clearing the register before the compare spares both the extension and a wait for the register's old value.
 static void clear_before_set(MachineFunction *mf, MachineInst *insts, uint32_t index) {
-    if (index < 2 || insts[index].opcode != X86_MOVZXB || insts[index - 1].opcode != X86_SET) return;
+    if (index < 2 || insts[index - 1].opcode != X86_SET) return;
     const MachineInst compare = insts[index - 2], set = insts[index - 1], extend = insts[index];
     const PhysReg reg = extend.operands[0].reg;
     if (!is_on_registers(&extend) || extend.operands[1].reg != set.operands[0].reg) return;
@@ -96,14 +96,14 @@ static void clear_before_set(MachineFunction *mf, MachineInst *insts, uint32_t i
     for (uint32_t i = 0; i < compare.operand_count; i++)
         if (compare.operands[i].reg == reg) return;
     insts[index - 2] = extend;
-    rewrite(mf, &insts[index - 2], X86_XOR, (PhysReg[]){reg, reg, reg}, 3);
+    clear_with_xor(mf, &insts[index - 2]);
     insts[index - 1] = compare;
     insts[index] = set;
 }
 
 // A VEX instruction on 128 bits has cleared the upper half already.
 static bool is_needless_clearing(const MachineInst *previous, const MachineInst *move) {
-    if (move->opcode != X86_MOVA || !is_on_registers(move) || x86_is_wide(move->type)) return false;
+    if (!is_on_registers(move) || x86_is_wide(move->type)) return false;
     const PhysReg reg = move->operands[0].reg;
     return move->operands[1].reg == reg && x86_is_vector_opcode(previous->opcode) && !x86_is_wide(previous->type) &&
            x86_row(previous->opcode)->slots[0].is_def && previous->operands[0].reg == reg;
@@ -112,37 +112,43 @@ static bool is_needless_clearing(const MachineInst *previous, const MachineInst 
 // Walks backward, moving what it keeps to the end of the array. Returns the traits that its instructions have.
 static uint32_t polish_block(MachineFunction *mf, InstArray *insts) {
     uint32_t traits = 0;
-    uint32_t kept = insts->count, conditions = 0; // those that later instructions read from the flags as they are here
+    MachineInst *kept = insts->items + insts->count;
+    uint32_t conditions = 0; // those that later instructions read from the flags as they are here
     for (uint32_t i = insts->count; i-- > 0;) {
         MachineInst *inst = &insts->items[i];
-        if (i > 0 && is_needless_clearing(inst - 1, inst)) continue;
-        clear_before_set(mf, insts->items, i);
-        if (inst->opcode == X86_ZERO) inst->type = vector_of_bytes(inst->type, 16); // which clears the rest too
-        if (!conditions && inst->opcode == X86_MOV_IMM && inst->imm == 0) {
-            const PhysReg reg = inst->operands[0].reg;
-            rewrite(mf, inst, X86_XOR, (PhysReg[]){reg, reg, reg}, 3);
-        } else if (!conditions && i > 0 && is_target_inst(inst) && merge_into_lea(mf, inst - 1, inst)) {
-            i--;
-        } else if (traits_of(inst) & SETS_FLAGS) {
-            if (conditions && is_needless_compare(insts->items, i, conditions)) continue;
+        switch (inst->opcode) {
+        case X86_MOVA:
+            if (i > 0 && is_needless_clearing(inst - 1, inst)) continue;
+            break;
+        case X86_MOVZXB: clear_before_set(mf, insts->items, i); break;
+        case X86_ZERO: inst->type = vector_of_bytes(inst->type, 16); break; // which clears the rest too
+        case X86_MOV_IMM:
+            if (!conditions && inst->imm == 0) clear_with_xor(mf, inst);
+            break;
+        case X86_ADD:
+        case X86_ADD_IMM:
+        case X86_SHL_IMM: i -= !conditions && i > 0 && merge_into_lea(mf, inst - 1, inst); break;
+        default: break;
+        }
+        const uint32_t own = traits_of(inst);
+        if (conditions && own & SETS_FLAGS) {
+            if (is_needless_compare(insts->items, i, conditions)) continue;
             conditions = 0;
         }
-        conditions |= conditions_read(inst);
-        traits |= traits_of(inst);
-        if (--kept != (uint32_t)(inst - insts->items)) insts->items[kept] = *inst;
+        if (own & USES_FLAGS) conditions |= UINT32_C(1) << (own & SETS_FLAGS ? CC_B : inst->condition);
+        traits |= own;
+        if (--kept != inst) *kept = *inst;
     }
-    insts->items += kept;
-    insts->count -= kept;
-    insts->capacity -= kept;
+    const uint32_t dropped = (uint32_t)(kept - insts->items);
+    *insts = (InstArray){kept, insts->count - dropped, insts->capacity - dropped};
     return traits;
 }
 
 // Whether the instruction keeps lanes of its result's register that nothing wants, and so waits for its last writer.
 static bool has_false_dependence(const MachineFunction *mf, const MachineInst *inst) {
     if (!(traits_of(inst) & MERGES) || is_vector(inst->type)) return false;
-    const PhysReg source = x86_operands(inst).regs[1];
-    if (source == NO_REG || reg_bank(source) == BANK_INTEGER) return true;
-    return source != inst->operands[0].reg && !target_has(mf->target, X86_HAS_AVX);
+    if (!is_on_registers(inst) || reg_bank(inst->operands[1].reg) == BANK_INTEGER) return true;
+    return inst->operands[1].reg != inst->operands[0].reg && !target_has(mf->target, X86_HAS_AVX);
 }
 
 // Zeroes such a register first, where it may have been written lately.

@@ -61,7 +61,7 @@ static void print_mnemonic(Text *text, const MachineInst *inst, const X86Operand
     const bool is_vector_row = x86_is_vector_opcode(inst->opcode);
     text_add(text, inst->place.mode == ADDRESS_LOCKED ? "\tlock " : "\t");
     if (uses_vex && is_vector_row) text_add_char(text, 'v');
-    text_add(text, x86_variant(inst->opcode, inst->type)->mnemonic);
+    text_add(text, x86_mnemonic(inst->opcode, inst->type));
     for (const X86Slot *slot = row->slots; slot->field != FIELD_NONE; slot++)
         if (slot->field == FIELD_CONDITION) text_add(text, conditions[inst->condition]);
     if (!is_vector_row && !(row->traits & (NO_SUFFIX | NO_SIZE)))
@@ -123,7 +123,7 @@ void x86_print(Printer *p, const MachineInst *inst) {
     }
     const bool uses_vex = x86_uses_vex(p->mf->target, inst->opcode);
     const X86Operands operands = x86_operands(inst);
-    const PhysReg merged = uses_vex ? x86_merged_register(inst, &operands) : NO_REG;
+    const PhysReg merged = uses_vex ? x86_merged_register(inst) : NO_REG;
     print_mnemonic(p->text, inst, &operands, uses_vex);
     uint32_t order[X86_MAX_SLOTS] = {0};
     const uint32_t count = written_slots(x86_row(inst->opcode), uses_vex, order);

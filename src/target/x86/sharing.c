@@ -88,11 +88,17 @@ static bool share_with_neighbour(InstArray *insts, uint32_t index) {
     return false;
 }
 
+// A quick test that most instructions fail.
+static bool may_share(const InstArray *insts, uint32_t index) {
+    return insts->items[index].flags & INST_WRITES_FLAGS || insts->items[index].opcode == X86_MULX;
+}
+
 void x86_share_results(MachineFunction *mf) {
     for (uint32_t block = 0; block < mf->blocks.count; block++) {
         InstArray *insts = &mf->blocks.items[block].insts;
         bool has_merged = false;
-        for (uint32_t i = 0; i < insts->count; i++) has_merged |= share_with_neighbour(insts, i);
+        for (uint32_t i = 0; i < insts->count; i++)
+            if (may_share(insts, i)) has_merged |= share_with_neighbour(insts, i);
         if (!has_merged) continue;
         uint32_t kept = 0;
         for (uint32_t i = 0; i < insts->count; i++)

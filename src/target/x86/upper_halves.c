@@ -39,25 +39,45 @@ static bool is_dirty_after(const MachineFunction *mf, const MachineInst *inst, b
     return is_dirty || x86_is_wide(inst->type);
 }
 
-// By block: whether an upper half may be in use on entry.
-static bool *find_dirty_entries(const MachineFunction *mf, bool starts_dirty) {
-    bool *entries = ARENA_ZEROED(mf->arena, bool, mf->blocks.count);
-    entries[mf->layout.items[0]] = starts_dirty;
-    IndexArray pending = {0};
-    for (uint32_t rank = 0; rank < mf->layout.count; rank++) ARRAY_PUSH(mf->arena, pending, mf->layout.items[rank]);
+typedef struct {
+    bool has_call, has_return;
+    bool ends_dirty;   // whatever the state on entry
+    bool starts_dirty; // an upper half may be in use on entry
+} BlockState;
+
+static BlockState survey_block(const MachineFunction *mf, InstArray insts) {
+    BlockState state = {.has_return = insts.count && ARRAY_LAST(insts).opcode == MI_RETURN};
+    for (uint32_t i = insts.count; i-- > 0;) {
+        const MachineInst *inst = &insts.items[i];
+        if (is_call(inst)) {
+            state.has_call = true;
+            state.ends_dirty |= is_dirty_after(mf, inst, false);
+            break;
+        }
+        state.ends_dirty |= x86_is_wide(inst->type);
+    }
+    return state;
+}
+
+static const BlockState *survey_blocks(const MachineFunction *mf, bool starts_dirty) {
+    BlockState *states = ARENA_ZEROED(mf->arena, BlockState, mf->blocks.count);
+    IndexArray pending = {0}; // blocks that leave an upper half in use
+    for (uint32_t rank = 0; rank < mf->layout.count; rank++) {
+        const BlockId id = mf->layout.items[rank];
+        BlockState *state = &states[id];
+        *state = survey_block(mf, mf->blocks.items[id].insts);
+        state->starts_dirty = rank == 0 && starts_dirty;
+        if (state->ends_dirty || (state->starts_dirty && !state->has_call)) ARRAY_PUSH(mf->arena, pending, id);
+    }
     while (pending.count) {
-        const BlockId id = pending.items[--pending.count];
-        const MachineBlock *block = &mf->blocks.items[id];
-        bool is_dirty = entries[id];
-        for (uint32_t i = 0; i < block->insts.count; i++)
-            is_dirty = is_dirty_after(mf, &block->insts.items[i], is_dirty);
-        for (uint32_t i = 0; is_dirty && i < block->successors.count; i++) {
-            const BlockId next = block->successors.items[i];
-            if (!entries[next]) ARRAY_PUSH(mf->arena, pending, next);
-            entries[next] = true;
+        const IndexArray successors = mf->blocks.items[pending.items[--pending.count]].successors;
+        for (uint32_t i = 0; i < successors.count; i++) {
+            BlockState *next = &states[successors.items[i]];
+            if (!next->starts_dirty && !next->has_call) ARRAY_PUSH(mf->arena, pending, successors.items[i]);
+            next->starts_dirty = true;
         }
     }
-    return entries;
+    return states;
 }
 
 static bool has_wide_value(const MachineFunction *mf) {
@@ -71,10 +91,12 @@ void x86_clear_upper_halves(MachineFunction *mf) {
     const bool takes_ymm = has_ymm_parameter(mf->fn);
     // A caller that passes or receives a ymm register clears the upper halves itself.
     const bool caller_clears = takes_ymm || has_ymm_result(mf->fn);
-    const bool *entries = find_dirty_entries(mf, takes_ymm);
+    const BlockState *states = survey_blocks(mf, takes_ymm);
     for (uint32_t rank = 0; rank < mf->layout.count; rank++) {
         InstArray *insts = &mf->blocks.items[mf->layout.items[rank]].insts;
-        bool is_dirty = entries[mf->layout.items[rank]];
+        const BlockState state = states[mf->layout.items[rank]];
+        if (!state.has_call && !state.has_return) continue;
+        bool is_dirty = state.starts_dirty;
         InstArray out = {0};
         uint32_t copied = 0;
         for (uint32_t i = 0; i < insts->count; i++) {
