@@ -46,23 +46,43 @@ static void leave_function(MachineFunction *mf, InstArray *out, MachineInst *ins
     out->items[start] = remember;
 }
 
+static bool needs_lowering(const MachineInst *inst, const FrameHooks *hooks) {
+    if (inst->opcode < MI_FIRST_TARGET_OPCODE && inst->opcode != MI_JUMP) return true;
+    return hooks->lowers_everything || inst->flags & INST_EXPANDS || place_is_in_frame(inst->place);
+}
+
+// Replaces the instructions from `first` on.
+static void replace_tail(MachineFunction *mf, InstArray *insts, uint32_t first, const InstArray *tail) {
+    if (first + tail->count > insts->capacity) {
+        insts->capacity = first + tail->count;
+        insts->items =
+            memcpy(ARENA_NEW(mf->arena, MachineInst, insts->capacity), insts->items, first * sizeof *tail->items);
+    }
+    memcpy(insts->items + first, tail->items, tail->count * sizeof *tail->items);
+    insts->count = first + tail->count;
+}
+
 void frame_finish(MachineFunction *mf, const FrameHooks *hooks, void *layout) {
+    InstArray out = {0};
     for (uint32_t rank = 0; rank < mf->layout.count; rank++) {
-        MachineBlock *block = &mf->blocks.items[mf->layout.items[rank]];
-        InstArray out = {0};
-        ARRAY_RESERVE(mf->arena, out, block->insts.count + 2);
+        InstArray *insts = &mf->blocks.items[mf->layout.items[rank]].insts;
+        uint32_t first = 0;
+        while (rank && first < insts->count && !needs_lowering(&insts->items[first], hooks)) first++;
+        if (rank && first == insts->count) continue;
+        out.count = 0;
+        ARRAY_RESERVE(mf->arena, out, insts->count - first + 2);
         if (rank == 0) hooks->prologue(mf, &out, layout);
-        for (uint32_t i = 0; i < block->insts.count; i++) {
-            MachineInst *inst = &block->insts.items[i];
-            if (inst->opcode == MI_NOTHING) continue;
-            const bool is_abstract = inst->opcode < MI_FIRST_TARGET_OPCODE && inst->opcode != MI_JUMP;
-            if (inst->opcode == MI_RETURN || inst->opcode == MI_TAIL_CALL)
-                leave_function(mf, &out, inst, hooks, layout, rank + 1 < mf->layout.count);
-            else if (is_abstract || hooks->lowers_everything || place_is_in_frame(inst->place))
-                hooks->lower(mf, &out, inst, layout);
-            else
+        for (MachineInst *inst = insts->items + first; inst < insts->items + insts->count; inst++) {
+            if (!needs_lowering(inst, hooks))
                 ARRAY_PUSH(mf->arena, out, *inst);
+            else if (inst->opcode == MI_RETURN || inst->opcode == MI_TAIL_CALL)
+                leave_function(mf, &out, inst, hooks, layout, rank + 1 < mf->layout.count);
+            else if (inst->opcode != MI_NOTHING)
+                hooks->lower(mf, &out, inst, layout);
         }
-        block->insts = out;
+        if (first == 0 && rank + 1 == mf->layout.count)
+            *insts = out;
+        else
+            replace_tail(mf, insts, first, &out);
     }
 }

@@ -7,6 +7,11 @@
 typedef uint32_t Vreg; // 0 is none
 enum { NO_VREG = 0 };
 
+// As `condition ? yes : no`, for a condition too erratic to branch on.
+static inline uint32_t choose_u32(bool condition, uint32_t yes, uint32_t no) {
+    return no ^ ((yes ^ no) & (0U - condition));
+}
+
 typedef struct {
     uint64_t banks[BANK_COUNT];
 } RegSet;
@@ -93,7 +98,8 @@ typedef enum {
     INST_COMMUTES = 1 << 6,   // its first two uses may be swapped
     INST_REPEATABLE = 1 << 7, // one def, no uses, flags or changing memory: may be run again instead of a reload
     INST_FAR = 1 << 8,        // set while encoding, if its block is out of the short form's reach
-    INST_PLAIN = 1 << 9,      // set by the allocator: one def at most, and no constraint on operands but a class or tie
+    INST_EXPANDS = 1 << 9,    // frame_finish hands it to the target's `lower`
+    INST_PLAIN = 1 << 10,     // set by the allocator: one def at most, and no constraint on operands but a class or tie
 } InstFlag;
 
 typedef struct MachineInst {
@@ -133,7 +139,7 @@ typedef struct {
 } FrameSlot;
 
 typedef struct {
-    ARRAY(FrameSlot) slots; // the function's own, then spill slots
+    ARRAY(FrameSlot) slots; // the function's own, empty if no instruction refers to them; then spill slots
     uint32_t locals_bytes;  // a multiple of the stack's alignment
     uint32_t locals_alignment;
     bool has_calls;
@@ -161,12 +167,12 @@ static inline Vreg machine_new_vreg(MachineFunction *mf, RegClassId reg_class, T
 // Appends an instruction whose operands are still to be filled in. The pointer lasts until the next is appended.
 static inline MachineInst *machine_append(MachineFunction *mf, InstArray *insts, uint32_t opcode, Type type,
                                           uint32_t operand_count) {
-    ARRAY_PUSH(mf->arena, *insts,
-               (MachineInst){.operands = ARENA_NEW(mf->arena, Operand, operand_count),
-                             .type = type,
-                             .opcode = (uint16_t)opcode,
-                             .operand_count = (uint16_t)operand_count});
-    return &ARRAY_LAST(*insts);
+    Operand *operands = ARENA_NEW(mf->arena, Operand, operand_count);
+    ARRAY_RESERVE(mf->arena, *insts, 1U);
+    MachineInst *inst = &insts->items[insts->count++];
+    *inst = (MachineInst){
+        .operands = operands, .type = type, .opcode = (uint16_t)opcode, .operand_count = (uint16_t)operand_count};
+    return inst;
 }
 
 static inline Operand use_operand(Vreg vreg, RegClassId reg_class) { return (Operand){vreg, NO_REG, reg_class, 0}; }

@@ -18,7 +18,9 @@ struct MachineModel {
     uint32_t callee_saved_vector_bytes; // how much of a callee-saved vector register survives a call
     uint64_t callee_saved_scalars_only; // the callee-saved vector registers in which only a scalar survives
     PhysReg frame_pointer;
-    uint8_t loop_alignment; // log2
+    PhysReg tail_callee;      // holds the address for an indirect tail call; the epilogue leaves it alone
+    bool drops_weak_branches; // a linker may remove a branch to a missing weak function, so none can be a tail call
+    uint8_t loop_alignment;   // log2
 
     // The widest class that can hold a legal type.
     RegClassId (*class_of)(Type type);
@@ -43,7 +45,7 @@ struct MachineModel {
     void (*constrain_call)(Selector *s, MachineInst *call);
 
     // Whether a call with no stack arguments may become an MI_TAIL_CALL, which goes through `constrain_call` too.
-    // `callee` is null for an indirect one.
+    // `callee` is null for an indirect one. Without the hook, any may.
     bool (*can_tail_call)(const Selector *s, const Symbol *callee);
 
     // Improves the selected code, which is still SSA, and may ask for a frame pointer.

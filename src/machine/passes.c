@@ -30,24 +30,12 @@ static const float *estimate_frequencies(const MachineFunction *mf) {
     return frequencies;
 }
 
-// Finds the calls, and the slots that the code refers to. The others get no space.
-static void survey_frame(MachineFunction *mf) {
+static void decide_frame_pointer(MachineFunction *mf) {
     const Function *fn = mf->fn;
     Frame *frame = &mf->frame;
-    for (uint32_t i = frame->slots.count; i < fn->slots.count; i++)
-        ARRAY_PUSH(mf->arena, frame->slots, (FrameSlot){fn->slots.items[i].size, fn->slots.items[i].alignment, 0});
-    bool *is_used = ARENA_ZEROED(mf->arena, bool, frame->slots.count);
-    for (const MachineBlock *block = mf->blocks.items; block < mf->blocks.items + mf->blocks.count; block++) {
-        for (uint32_t i = 0; i < block->insts.count; i++) {
-            const MachineInst *inst = &block->insts.items[i];
-            if (inst->flags & INST_CALLS && inst->opcode != MI_TAIL_CALL) frame->has_calls = true;
-            if (inst->place.kind == PLACE_SLOT) is_used[inst->place.id] = true;
-        }
-    }
     const uint32_t stack_alignment = mf->target->arch->abi->stack_alignment;
     frame->locals_alignment = stack_alignment;
     for (uint32_t i = 0; i < frame->slots.count; i++) {
-        if (!is_used[i]) frame->slots.items[i] = (FrameSlot){0, 1, 0};
         frame->locals_alignment = max_u32(frame->locals_alignment, frame->slots.items[i].alignment);
     }
     if (fn->flags & (FUNCTION_KEEPS_FRAME_POINTER | FUNCTION_HAS_DYNAMIC_STACK) ||
@@ -74,7 +62,7 @@ static void lay_out_own_slots(MachineFunction *mf, uint32_t count) {
 
 void machine_complete(MachineFunction *mf) {
     const MachineModel *model = mf->target->arch->model;
-    survey_frame(mf);
+    decide_frame_pointer(mf);
     if (model->before_allocation) model->before_allocation(mf);
     const uint32_t own_slots = mf->frame.slots.count;
     const float *frequencies = estimate_frequencies(mf);

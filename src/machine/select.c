@@ -10,7 +10,8 @@ Vreg select_register(Selector *s, Arg arg) {
         function_fail(s->fn, ERROR_INTERNAL, "a rule for %s lacks a register", op_name(op_of(s->fn, s->root)));
     const Ref ref = (Ref)arg.value;
     if (op_has(op_of(s->fn, ref), FLOATS_FREE)) return select_free_value(s, ref, true);
-    if (s->state->registers[ref] == NO_VREG) s->state->registers[ref] = DEMANDED;
+    Vreg *known = &s->state->registers[ref];
+    *known |= *known == NO_VREG ? DEMANDED : 0;
     return STAND_IN | ref;
 }
 
@@ -34,12 +35,12 @@ Arg select_by_rules(Selector *s, Ref ref) {
                   type_name(node.type).chars);
 }
 
-static void begin_group(Selector *s) { ARRAY_PUSH(s->mf->arena, s->state->groups, (Group){s->insts.count, 0}); }
+static inline void begin_group(Selector *s) { ARRAY_PUSH(s->mf->arena, s->state->groups, (Group){s->insts.count, 0}); }
 
 static void select_node(Selector *s, Ref ref) {
     SelectorState *state = s->state;
     s->root = ref;
-    if (state->last_effect >= ref) {
+    if (state->last_effect == ref) {
         const Ref first = s->fn->blocks.items[state->block].first;
         for (state->last_effect = ref - 1; state->last_effect >= first; state->last_effect--)
             if (node_has_effect(node_at(s->fn, state->last_effect))) break;
@@ -52,8 +53,9 @@ static void select_node(Selector *s, Ref ref) {
         state->registers[ref] = select_register(s, result);
 }
 
-static void append_all(InstArray *to, const MachineInst *insts, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++) to->items[to->count++] = insts[i];
+static inline MachineInst *append_all(MachineInst *to, const MachineInst *first, const MachineInst *end) {
+    while (first < end) *to++ = *first++;
+    return to;
 }
 
 // `first_constant` is the first Materialized that was made for this block.
@@ -71,12 +73,17 @@ static void put_in_order(Selector *s, InstArray *insts, uint32_t first_constant)
         group->constants = i + 1;
         total += constants[i].insts.count;
     }
-    *insts = (InstArray){ARENA_NEW(s->mf->arena, MachineInst, total), 0, total};
-    for (uint32_t i = state->groups.count, end = s->insts.count; i--; end = state->groups.items[i].start) {
-        const Group group = state->groups.items[i];
-        for (uint32_t link = group.constants; link; link = constants[link - 1].next)
-            append_all(insts, constants[link - 1].insts.items, constants[link - 1].insts.count);
-        if (end > group.start) append_all(insts, s->insts.items + group.start, end - group.start);
+    MachineInst *next = ARENA_NEW(s->mf->arena, MachineInst, total);
+    *insts = (InstArray){next, total, total};
+    const MachineInst *selected = s->insts.items;
+    uint32_t end = s->insts.count;
+    for (const Group *group = state->groups.items + state->groups.count; group > state->groups.items;) {
+        for (uint32_t link = (--group)->constants; link; link = constants[link - 1].next) {
+            const InstArray *made = &constants[link - 1].insts;
+            next = append_all(next, made->items, made->items + made->count);
+        }
+        next = append_all(next, selected + group->start, selected + end);
+        end = group->start;
     }
 }
 
@@ -95,8 +102,8 @@ static void select_block(Selector *s, BlockId id) {
         if (state->registers[ref] == DEMANDED) select_node(s, ref);
     for (Ref ref = block.last - 1; ref >= block.first; ref--) {
         const Node *node = node_at(s->fn, ref);
-        if (state->block_of && state->block_of[ref] != id) continue;
-        if ((state->registers[ref] != DEMANDED && !node_has_effect(node)) || node->op == OP_PARAM) continue;
+        if (state->registers[ref] != DEMANDED && ref != state->last_effect) continue;
+        if (node->op == OP_PARAM || (state->block_of && state->block_of[ref] != id)) continue;
         if (node->op == OP_RESULT) {
             ARRAY_PUSH(s->mf->arena, state->pending_results, ref);
             (void)select_register(s, arg_value(node->args[0]));
@@ -151,22 +158,35 @@ static void add_machine_block(Selector *s, BlockId id) {
 }
 
 // A value's stand-in can only name an earlier node, so one pass upward settles them all.
-static void resolve_stand_ins(const Selector *s) {
+static void resolve_aliases(const Selector *s) {
     Vreg *registers = s->state->registers;
     for (Ref ref = 1; ref < s->state->counted_nodes; ref++)
         if (registers[ref] > DEMANDED) registers[ref] = registers[registers[ref] & ~STAND_IN];
-    for (BlockId block = 0; block < s->mf->blocks.count; block++) {
-        const InstArray insts = s->mf->blocks.items[block].insts;
-        for (const MachineInst *inst = insts.items; inst < insts.items + insts.count; inst++) {
-            for (Operand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++) {
-                if (!(operand->vreg & STAND_IN)) continue;
-                const Ref ref = operand->vreg & ~STAND_IN;
-                operand->vreg = registers[ref];
-                if (operand->vreg & STAND_IN)
-                    function_fail(s->fn, ERROR_INTERNAL, "%s was given no register", op_name(op_of(s->fn, ref)));
-            }
-        }
+}
+
+// Replaces the stand-ins, and tells the frame of calls and of the slots that need space.
+static void complete_instruction(const Selector *s, const MachineInst *inst) {
+    const Vreg *registers = s->state->registers;
+    for (Operand *operand = inst->operands, *end = operand + inst->operand_count; operand < end; operand++) {
+        const Ref ref = choose_u32(operand->vreg & STAND_IN, operand->vreg & ~STAND_IN, NO_REF);
+        operand->vreg = choose_u32(operand->vreg & STAND_IN, registers[ref], operand->vreg);
+        if (operand->vreg & STAND_IN)
+            function_fail(s->fn, ERROR_INTERNAL, "%s was given no register", op_name(op_of(s->fn, ref)));
     }
+    Frame *frame = &s->mf->frame;
+    frame->has_calls |= (inst->flags & INST_CALLS) != 0;
+    if (inst->place.kind != PLACE_SLOT) return;
+    const StackSlot slot = s->fn->slots.items[inst->place.id];
+    frame->slots.items[inst->place.id] = (FrameSlot){slot.size, slot.alignment, 0};
+}
+
+static void complete_function(const Selector *s) {
+    MachineFunction *mf = s->mf;
+    resolve_aliases(s);
+    for (uint32_t i = 0; i < s->fn->slots.count; i++) ARRAY_PUSH(mf->arena, mf->frame.slots, (FrameSlot){0, 1, 0});
+    for (const MachineBlock *block = mf->blocks.items; block < mf->blocks.items + mf->blocks.count; block++)
+        for (const MachineInst *inst = block->insts.items, *end = inst + block->insts.count; inst < end; inst++)
+            complete_instruction(s, inst);
 }
 
 static MachineFunction *create_machine_function(const Function *fn, const Target *target, Arena *arena,
@@ -177,8 +197,6 @@ static MachineFunction *create_machine_function(const Function *fn, const Target
     mf->blocks.count = mf->blocks.capacity = blocks;
     ARRAY_RESERVE(arena, mf->vregs, fn->nodes.count);
     ARRAY_PUSH(arena, mf->vregs, (VregInfo){TYPE_VOID, 0});
-    for (uint32_t i = 0; i < fn->slots.count; i++)
-        ARRAY_PUSH(arena, mf->frame.slots, (FrameSlot){fn->slots.items[i].size, fn->slots.items[i].alignment, 0});
     return mf;
 }
 
@@ -197,8 +215,9 @@ MachineFunction *select_function(Function *fn, const Target *target, Arena *aren
     for (uint32_t rank = 0; rank < state.cfg.count; rank++)
         s.mf->blocks.items[rank].successors = room_for(s.mf, block_successors(fn, state.cfg.order[rank]).count);
     for (uint32_t rank = 0; rank < state.cfg.count; rank++) add_machine_block(&s, state.cfg.order[rank]);
+    ARRAY_RESERVE(arena, s.insts, 1U);
     hoist_invariants(&s);
     for (uint32_t rank = state.cfg.count; rank--;) select_block(&s, state.cfg.order[rank]);
-    resolve_stand_ins(&s);
+    complete_function(&s);
     return s.mf;
 }

@@ -15,12 +15,13 @@ static Operand define_in(Selector *s, Ref ref, PhysReg reg) {
     return fixed_operand(def_operand(s->state->registers[ref], reg_class), reg);
 }
 
-static MachineInst *append_with(Selector *s, SharedOpcode opcode, uint32_t flags, Operand *operands, uint32_t count) {
+static inline MachineInst *append_with(Selector *s, SharedOpcode opcode, uint32_t flags, Operand *operands,
+                                       uint32_t count) {
+    if (count > UINT16_MAX) function_fail(s->fn, ERROR_LIMIT, "more than %u values pass along one edge", UINT16_MAX);
     MachineInst *inst = select_append(s, opcode, TYPE_VOID, 0);
-    inst->operands = operands;
+    if (count) inst->operands = operands;
     inst->operand_count = (uint16_t)count;
     inst->flags = (uint16_t)flags;
-    if (count > UINT16_MAX) function_fail(s->fn, ERROR_LIMIT, "more than %u values pass along one edge", UINT16_MAX);
     return inst;
 }
 
@@ -33,6 +34,10 @@ void select_entry(Selector *s) {
     append_with(s, MI_ENTRY, INST_HAS_EFFECT, operands.items, operands.count);
 }
 
+static void append_jump(Selector *s, BlockId destination, Operand *arguments, uint32_t count) {
+    append_with(s, MI_JUMP, INST_BRANCHES, arguments, count)->place = (Place){.kind = PLACE_BLOCK, .id = destination};
+}
+
 static void select_jump(Selector *s, BlockId to, List arguments) {
     const BlockId destination = machine_block_of(s, to);
     const uint32_t count = s->mf->blocks.items[destination].parameters.count;
@@ -40,12 +45,13 @@ static void select_jump(Selector *s, BlockId to, List arguments) {
     for (Ref ref = s->fn->blocks.items[to].first, filled = 0; filled < count; ref++)
         if (op_of(s->fn, ref) == OP_PHI && s->state->uses[ref])
             operands[filled++] = passed_operand(s, arguments.items[arg_of(s->fn, ref, 0)]);
-    append_with(s, MI_JUMP, INST_BRANCHES, operands, count)->place = (Place){.kind = PLACE_BLOCK, .id = destination};
+    append_jump(s, destination, operands, count);
 }
 
 static void select_jump_table(Selector *s, const Node *node) {
     const List blocks = list_at(s->fn, node->args[2]);
     IndexArray table = {0};
+    ARRAY_RESERVE(s->mf->arena, table, blocks.count);
     for (uint32_t i = 0; i < blocks.count; i++) ARRAY_PUSH(s->mf->arena, table, machine_block_of(s, blocks.items[i]));
     ARRAY_PUSH(s->mf->arena, s->mf->jump_tables, table);
     s->target->arch->model->jump_through_table(s, node->args[0], s->mf->jump_tables.count - 1);
@@ -82,7 +88,10 @@ static void select_call(Selector *s, Ref ref, SharedOpcode opcode) {
     }
     count += fill_passed_registers(s, &call, operands + count);
     const bool is_direct = is_direct_callee(s, &callee);
-    if (!is_direct) operands[count++] = passed_operand(s, call.args[0]);
+    if (!is_direct) {
+        const Operand address = passed_operand(s, call.args[0]);
+        operands[count++] = opcode == MI_CALL ? address : fixed_operand(address, s->target->arch->model->tail_callee);
+    }
     const uint32_t flags = opcode == MI_CALL ? INST_CALLS | INST_WRITES_FLAGS : INST_BRANCHES;
     MachineInst *inst = append_with(s, opcode, flags | INST_READS_MEMORY | INST_HAS_EFFECT, operands, count);
     if (is_direct) inst->place = (Place){.kind = PLACE_SYMBOL, .id = callee.args[0]};
@@ -94,7 +103,7 @@ static void select_call(Selector *s, Ref ref, SharedOpcode opcode) {
 static Ref tail_call_before(const Selector *s, Ref end) {
     const MachineModel *model = s->target->arch->model;
     const Ref call = s->state->last_effect;
-    if (!model->can_tail_call || call < s->fn->blocks.items[s->state->block].first) return NO_REF;
+    if (call < s->fn->blocks.items[s->state->block].first) return NO_REF;
     const Node *node = node_at(s->fn, call), *leave = node_at(s->fn, end);
     if (node->op != OP_CALL || !(node->aux & CALL_MAY_BE_TAIL)) return NO_REF;
     const List values = node_list(s->fn, leave), registers = list_at(s->fn, leave->args[2]);
@@ -104,7 +113,8 @@ static Ref tail_call_before(const Selector *s, Ref end) {
     }
     const Node *callee = node_at(s->fn, node->args[0]);
     const Symbol *symbol = is_direct_callee(s, callee) ? symbol_at(s->fn->module, callee->args[0]) : NULL;
-    return model->can_tail_call(s, symbol) ? call : NO_REF;
+    if (model->drops_weak_branches && symbol && !symbol->is_defined && symbol->linkage == LINKAGE_WEAK) return NO_REF;
+    return !model->can_tail_call || model->can_tail_call(s, symbol) ? call : NO_REF;
 }
 
 static void select_return(Selector *s, Ref ref) {
@@ -137,7 +147,7 @@ Arg select_control(Selector *s, Ref ref) {
     case OP_JUMP_TABLE: select_jump_table(s, node); break;
     case OP_BRANCH:
         s->target->arch->model->branch(s, node->args[0], machine_block_of(s, node->args[1]));
-        select_jump(s, node->args[2], list_at(s->fn, EMPTY_LIST));
+        append_jump(s, machine_block_of(s, node->args[2]), NULL, 0);
         break;
     case OP_UNREACHABLE: break;
     default: return arg_none();

@@ -57,32 +57,46 @@ static LoopSummary *summarize_loops(const Selector *s) {
         const CfgBlock *block = &cfg->blocks[id];
         if (block->loop == NO_BLOCK) continue;
         if (!loops) loops = ARENA_ZEROED(s->mf->arena, LoopSummary, s->fn->blocks.count);
-        loops[block->loop].has_calls |= !s->mf->blocks.items[rank].is_cold && has_call(s->fn, id);
+        if (!loops[block->loop].has_calls)
+            loops[block->loop].has_calls = !s->mf->blocks.items[rank].is_cold && has_call(s->fn, id);
         if (block->loop != id || block->outer_loop == NO_BLOCK) continue;
-        loops[block->outer_loop].has_calls |= loops[id].has_calls;
-        loops[block->outer_loop].inner_loops += loops[id].inner_loops + 1;
+        LoopSummary *outer = &loops[block->outer_loop];
+        outer->has_calls |= loops[id].has_calls;
+        outer->has_siblings_inside |= outer->has_inner_loop || loops[id].has_siblings_inside;
+        outer->has_inner_loop = true;
     }
     return loops;
 }
 
-// A value held across calls, or across other loops that have no use for it, would only be spilled.
-BlockId block_for_constants(const Selector *s, BlockId block) {
-    const CfgBlock *blocks = s->state->cfg.blocks;
-    for (uint32_t loops_left = 0; blocks[block].loop != NO_BLOCK; loops_left++) {
-        const BlockId header = blocks[block].loop;
-        const LoopSummary loop = s->state->loops[header];
-        if (loop.has_calls || loop.inner_loops > loops_left ||
-            blocks[blocks[header].dominator].loop != blocks[header].outer_loop)
-            break;
-        block = blocks[header].dominator;
+// A value held across calls, or across other loops that have no use for it, would only be spilled. So it leaves only
+// an innermost loop, and those around it that hold no other.
+static void find_hoisting_blocks(const Selector *s) {
+    const Cfg *cfg = &s->state->cfg;
+    for (uint32_t rank = 1; rank < cfg->count; rank++) {
+        const BlockId id = cfg->order[rank];
+        const CfgBlock *header = &cfg->blocks[id];
+        if (header->loop != id) continue;
+        LoopSummary *loop = &s->state->loops[id];
+        const bool can_leave =
+            !loop->has_calls && !loop->has_siblings_inside && cfg->blocks[header->dominator].loop == header->outer_loop;
+        const BlockId further = header->outer_loop == NO_BLOCK ? NO_BLOCK : s->state->loops[header->outer_loop].before;
+        loop->before = NO_BLOCK;
+        if (can_leave) loop->before = further == NO_BLOCK ? header->dominator : further;
     }
-    return block;
+}
+
+BlockId block_for_constants(const Selector *s, BlockId block) {
+    const BlockId header = s->state->cfg.blocks[block].loop;
+    if (header == NO_BLOCK) return block;
+    const LoopSummary *loop = &s->state->loops[header];
+    return loop->has_inner_loop || loop->before == NO_BLOCK ? block : loop->before;
 }
 
 void hoist_invariants(Selector *s) {
     SelectorState *state = s->state;
     state->loops = summarize_loops(s);
     if (!state->loops) return;
+    find_hoisting_blocks(s);
     state->block_of = blocks_of_nodes(s->fn, &state->cfg, s->mf->arena);
     state->last_hoisted = ARENA_ZEROED(s->mf->arena, Ref, s->fn->blocks.count);
     state->hoisted_before = ARENA_NEW(s->mf->arena, Ref, s->fn->nodes.count);

@@ -23,7 +23,9 @@ typedef struct {
 } Group;
 
 typedef struct {
-    uint32_t inner_loops; // at any depth
+    BlockId before; // where constants go once they leave this loop; NO_BLOCK if they should stay
+    bool has_inner_loop;
+    bool has_siblings_inside; // at any depth
     bool has_calls;
 } LoopSummary;
 

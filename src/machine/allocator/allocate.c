@@ -147,6 +147,7 @@ void allocate_registers(MachineFunction *mf, const float *frequencies) {
     analyze(&a);
     align_wide_spills(&a);
     if (mf->frame.uses_frame_pointer) a.allocatable.banks[BANK_INTEGER] &= ~reg_span(model->frame_pointer, 1);
+    find_tiers(&a);
     gather_hints(&a);
     for (BlockId id = 0; id < mf->blocks.count; id++) allocate_block(&a, id);
     if (mf->blocks.count > 1) connect_blocks(&a);

@@ -121,6 +121,7 @@ typedef struct {
     Lifetime *values;   // by Vreg
     BlockState *blocks; // by BlockId
     RegSet allocatable;
+    const uint64_t *tiers[BANK_COUNT];   // the model's order as sets, each best taken lowest first, ending with 0
     uint32_t pressure_limit[BANK_COUNT]; // how many registers the scheduler lets a block's own values take
 
     // Each block's live-in set, cut short at its `first_global`. Null if the sets would be too large, and then
@@ -210,10 +211,10 @@ static inline void append_allocated(Allocator *a, const MachineInst *inst) {
 static inline void note_use(Allocator *a, Lifetime *value) {
     const uint32_t next = a->next_uses.items[--a->next_uses.count];
     const Point point = a->point;
-    value->first_loop_use = value->last_use < a->loop_start ? point : value->first_loop_use;
+    value->first_loop_use = choose_u32(value->last_use < a->loop_start, point, value->first_loop_use);
     value->last_use = point;
     value->next_use = next & ~LAST_USE_BIT;
-    value->dies_at = next & LAST_USE_BIT ? point : 0;
+    value->dies_at = choose_u32(next & LAST_USE_BIT, point, 0);
     if (value->recipe) value->is_read |= value->block == a->block && !value->is_saved;
 }
 
@@ -273,6 +274,7 @@ PhysReg register_in(const Allocator *a, const Holdings *holdings, Vreg vreg);
 void gather_hints(Allocator *a);
 
 // choice.c
+void find_tiers(Allocator *a);
 uint64_t possible_registers(const Allocator *a, Vreg vreg);
 uint64_t registers_surviving_calls(const Allocator *a, Vreg vreg);
 bool meets_call(const Allocator *a, const Lifetime *value);

@@ -46,6 +46,20 @@ static uint64_t narrow(uint64_t candidates, uint64_t better) {
     return candidates & better ? candidates & better : candidates;
 }
 
+void find_tiers(Allocator *a) {
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
+        uint64_t *tier = ARENA_NEW(a->arena, uint64_t, BANK_SIZE + 1), members = 0;
+        a->tiers[bank] = tier;
+        for (const PhysReg *reg = a->model->order[bank]; *reg != NO_REG; reg++) {
+            members |= reg_span(*reg, 1);
+            if (reg[1] != NO_REG && reg[1] > *reg) continue;
+            *tier++ = members;
+            members = 0;
+        }
+        *tier = 0;
+    }
+}
+
 static Point next_claim(Allocator *a, PhysReg reg) {
     uint32_t *first = &a->first_claim[reg];
     while (a->claims.items[*first].point <= a->point) *first = a->claims.items[*first].next;
@@ -57,14 +71,17 @@ static Point next_claim(Allocator *a, PhysReg reg) {
 static PhysReg least_claimed(Allocator *a, uint32_t bank, uint32_t units, uint64_t candidates, Point end) {
     PhysReg best = reg_in_bank(bank, trailing_zeros(candidates));
     Point latest = 0;
-    for (const PhysReg *reg = a->model->order[bank]; *reg != NO_REG; reg++) {
-        if (!(candidates >> reg_number(*reg) & 1)) continue;
-        Point claimed = next_claim(a, *reg);
-        for (uint32_t unit = 1; unit < units; unit++) claimed = min_u32(claimed, next_claim(a, (PhysReg)(*reg + unit)));
-        if (claimed >= end) return *reg;
-        if (claimed <= latest) continue;
-        latest = claimed;
-        best = *reg;
+    for (const uint64_t *tier = a->tiers[bank]; *tier; tier++) {
+        for (uint64_t rest = candidates & *tier; rest; rest &= rest - 1) {
+            const PhysReg reg = reg_in_bank(bank, trailing_zeros(rest));
+            Point claimed = next_claim(a, reg);
+            for (uint32_t unit = 1; unit < units; unit++)
+                claimed = min_u32(claimed, next_claim(a, (PhysReg)(reg + unit)));
+            if (claimed >= end) return reg;
+            if (claimed <= latest) continue;
+            latest = claimed;
+            best = reg;
+        }
     }
     return best;
 }

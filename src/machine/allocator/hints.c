@@ -115,9 +115,9 @@ static inline void hint_def(const Walk *w, Lifetime *value) {
 
 static inline void hint_use(const Walk *w, Lifetime *value) {
     const bool dies = (value->next_use > w->exit) & !is_live_out(w, value);
-    w->a->next_uses.items[w->a->next_uses.count++] = value->next_use | (dies ? LAST_USE_BIT : 0);
+    w->a->next_uses.items[w->a->next_uses.count++] = value->next_use | dies * LAST_USE_BIT;
     value->next_use = w->point;
-    value->dies_at = dies ? w->point : value->dies_at;
+    value->dies_at = choose_u32(dies, w->point, value->dies_at);
 }
 
 static void hint_jump(const Walk *w, const MachineInst *jump) {
@@ -180,7 +180,6 @@ static void hint_instruction(const Walk *w, const MachineInst *inst) {
             if (operand->vreg) hint_def(w, value);
             continue;
         }
-        if (defs) function_fail(a->mf->fn, ERROR_INTERNAL, "opcode %u has a use before a def", inst->opcode);
         if (!operand->vreg) continue;
         hint_use(w, value);
         value->is_deferred = false;

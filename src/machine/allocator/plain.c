@@ -2,14 +2,44 @@
 // a free one for its result. It chooses as instruction.c would.
 #include "machine/allocator/step.h"
 
+// What the uses read, and which of those registers they leave free.
+typedef struct {
+    RegSet read, freed;
+    uint32_t flags;
+    bool are_in_place;
+} Reads;
+
+// Gives each use the register that its value is in.
+static inline Reads read_in_place(Allocator *a, Operand *use, const Operand *end) {
+    Reads reads = {.are_in_place = true};
+    for (; use < end; use++) {
+        Lifetime *value = &a->values[use->vreg];
+        note_use(a, value);
+        const uint64_t bit = reg_span(value->reg, 1) & operand_class(a, use)->members;
+        reads.are_in_place &= (value->reg != NO_REG) & (bit != 0);
+        reads.read.banks[value->bank] |= bit;
+        reads.freed.banks[value->bank] |= bit * dies(a, value);
+        reads.flags |= use->flags;
+        use->reg = value->reg;
+    }
+    return reads;
+}
+
 // The register of a tied use that dies, or NO_REG.
-static PhysReg inherited_register(Allocator *a, const Step *step) {
-    if (can_commute(a, step)) commute(a, step);
-    const Operand *tied = step->uses;
-    while (!(tied->flags & OPERAND_TIED)) tied++;
-    const Lifetime *value = &a->values[tied->vreg];
-    const uint64_t allowed = operand_class(a, step->defs)->members & a->allocatable.banks[value->bank];
-    return dies(a, value) && allowed >> reg_number(value->reg) & 1 ? value->reg : NO_REG;
+static PhysReg inherited_register(const Allocator *a, const Step *step, uint64_t candidates) {
+    Operand *tied = step->uses, *other = tied + 1;
+    if (!(tied->flags & OPERAND_TIED)) return NO_REG;
+    if (step->inst->flags & INST_COMMUTES && other < step->end && dies(a, &a->values[other->vreg]) &&
+        (!dies(a, &a->values[tied->vreg]) || wanted_register(a, &a->values[step->defs->vreg]) == other->reg)) {
+        if (tied->reg_class != other->reg_class || !can_commute(a, step) || !(candidates >> reg_number(other->reg) & 1))
+            return NO_REG;
+        const Operand first = *tied;
+        tied->vreg = other->vreg;
+        tied->reg = other->reg;
+        other->vreg = first.vreg;
+        other->reg = first.reg;
+    }
+    return candidates >> reg_number(tied->reg) & 1 ? tied->reg : NO_REG;
 }
 
 // Whether the value's wanted register is held by one that might be moved out of its way.
@@ -20,59 +50,49 @@ static bool may_displace(const Allocator *a, const Lifetime *value) {
     return owner->wish != NO_REG && !dies(a, owner);
 }
 
+static bool give_up(Operand *use, const Operand *end) {
+    for (; use < end; use++) use->reg = NO_REG;
+    return false;
+}
+
 bool allocate_in_place(Allocator *a, MachineInst *inst) {
-    Operand *const operands = inst->operands, *const end = operands + inst->operand_count;
-    const bool has_def = operands < end && operands->flags & OPERAND_DEF;
-    Operand *const uses = operands + has_def;
-    RegSet read = {{0}}, freed = {{0}};
-    uint64_t common = UINT64_MAX; // the registers that every use may be in, whichever way round they go
-    uint32_t flags = 0;
-    bool is_in_place = true;
-    for (const Operand *use = uses; use < end; use++) {
-        Lifetime *value = &a->values[use->vreg];
-        note_use(a, value);
-        const uint64_t bit = UINT64_C(1) << reg_number(value->reg), members = operand_class(a, use)->members;
-        is_in_place &= (value->reg != NO_REG) & ((members & bit) != 0);
-        read.banks[value->bank] |= bit;
-        freed.banks[value->bank] |= dies(a, value) ? bit : 0;
-        common &= members;
-        flags |= use->flags;
-    }
-    if (!is_in_place) return false;
+    Operand *const def = inst->operands, *const end = def + inst->operand_count;
+    const bool has_def = def < end && def->flags & OPERAND_DEF;
+    Operand *const uses = def + has_def;
+    const Reads reads = read_in_place(a, uses, end);
+    if (!reads.are_in_place) return give_up(uses, end);
 
     uint64_t candidates = 0;
     uint32_t bank = 0;
-    PhysReg result = NO_REG;
     if (has_def) {
-        const RegClass *reg_class = operand_class(a, operands);
-        const Lifetime *value = &a->values[operands->vreg];
+        const RegClass *reg_class = operand_class(a, def);
+        const Lifetime *value = &a->values[def->vreg];
         bank = reg_class->bank;
-        candidates = reg_class->members & a->allocatable.banks[bank] & (~a->occupied.banks[bank] | freed.banks[bank]);
-        if (!candidates) return false;
-        if (flags & OPERAND_TIED) {
-            if (inst->flags & INST_COMMUTES && read.banks[bank] & ~common) return false;
-            result = inherited_register(a, &(Step){inst, NULL, operands, uses, end, {{0}}});
-            if (result == NO_REG) return false;
+        candidates =
+            reg_class->members & a->allocatable.banks[bank] & (~a->occupied.banks[bank] | reads.freed.banks[bank]);
+        if (!candidates) return give_up(uses, end);
+        if (reads.flags & OPERAND_TIED) {
+            def->reg = inherited_register(a, &(Step){inst, NULL, def, uses, end, {{0}}}, candidates);
+            if (def->reg == NO_REG) return give_up(uses, end);
         } else if ((value->wish != NO_REG || value->partner) && may_displace(a, value)) {
-            return false;
+            return give_up(uses, end);
         }
     }
 
-    for (Operand *use = uses; use < end; use++) use->reg = a->values[use->vreg].reg;
     for (const Operand *use = uses; use < end; use++) {
         Lifetime *value = &a->values[use->vreg];
-        value->reg = dies(a, value) ? NO_REG : use->reg;
+        value->reg = (PhysReg)choose_u32(dies(a, value), NO_REG, use->reg);
     }
     BlockState *state = &a->blocks[a->block];
     for (uint32_t i = 0; i < BANK_COUNT; i++) {
-        a->occupied.banks[i] &= ~freed.banks[i];
-        state->needed.banks[i] |= read.banks[i] & state->untouched.banks[i];
+        a->occupied.banks[i] &= ~reads.freed.banks[i];
+        state->needed.banks[i] |= reads.read.banks[i] & state->untouched.banks[i];
     }
     append_allocated(a, inst);
     if (!has_def) return true;
-    operands->reg = result != NO_REG ? result : choose_register(a, operands->vreg, bank, candidates);
-    state->untouched.banks[bank] &= ~reg_span(operands->reg, 1);
-    a->mf->frame.written.banks[bank] |= reg_span(operands->reg, 1);
-    define_value(a, operands);
+    if (def->reg == NO_REG) def->reg = choose_register(a, def->vreg, bank, candidates);
+    state->untouched.banks[bank] &= ~reg_span(def->reg, 1);
+    a->mf->frame.written.banks[bank] |= reg_span(def->reg, 1);
+    define_value(a, def);
     return true;
 }

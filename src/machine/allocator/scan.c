@@ -2,16 +2,21 @@
 #include "machine/allocator/allocator.h"
 
 typedef struct {
+    PhysReg only_member; // NO_REG if it has several
+    bool is_special;     // it has only one, or they take two units
+} ClassSummary;
+
+typedef struct {
     Allocator *a;
     Scan scan;
-    const PhysReg *only_members; // by class: its register if it has just one, or NO_REG
+    const ClassSummary *classes;
     BlockId block;
     Point start, point, last_call;
     uint32_t defined_units[BANK_COUNT]; // in this block
     bool reads_overwritten;             // it reads one of its own values after a tied use of that value
 } Scanner;
 
-static inline void define(Scanner *s, Vreg vreg) {
+static inline const Lifetime *define(Scanner *s, Vreg vreg) {
     const Allocator *a = s->a;
     const RegClass *reg_class = &a->classes[a->mf->vregs.items[vreg].reg_class];
     Lifetime *value = &a->values[vreg];
@@ -25,9 +30,11 @@ static inline void define(Scanner *s, Vreg vreg) {
     value->reg = value->home = value->wish = value->def_reg = NO_REG;
     value->bank = (uint8_t)reg_class->bank;
     value->units = reg_class->units;
+    return value;
 }
 
-static inline void scan_use(Scanner *s, const MachineInst *inst, Operand *use) {
+// Returns whether it reads a value of one unit.
+static inline bool scan_use(Scanner *s, const MachineInst *inst, Operand *use) {
     Allocator *a = s->a;
     Lifetime *value = &a->values[use->vreg];
     if (value->start - 1 >= s->point - 1)
@@ -35,19 +42,21 @@ static inline void scan_use(Scanner *s, const MachineInst *inst, Operand *use) {
                       use->vreg);
     if (value->is_undefined) {
         use->vreg = NO_VREG;
-        return;
+        return false;
     }
     if (operand_class(a, use)->bank != value->bank && inst->opcode != MI_JUMP)
         function_fail(a->mf->fn, ERROR_INTERNAL, "opcode %u takes operand %u from the wrong bank", inst->opcode,
                       (uint32_t)(use - inst->operands));
-    if (value->end < s->start) {
-        value->global = 1;
-        ARRAY_PUSH(a->arena, s->scan.outside_uses, (OutsideUse){s->block, use->vreg});
-    }
+    const bool is_first_outside = value->end < s->start;
+    ARRAY_RESERVE(a->arena, s->scan.outside_uses, 1U);
+    s->scan.outside_uses.items[s->scan.outside_uses.count] = (OutsideUse){s->block, use->vreg};
+    s->scan.outside_uses.count += is_first_outside;
+    value->global |= is_first_outside;
     if (s->last_call > value->start) value->crosses_call = true;
-    s->reads_overwritten |= value->is_overwritten & !value->global;
+    if (value->is_overwritten) s->reads_overwritten |= !value->global;
     value->end = s->point;
     a->next_uses.capacity++;
+    return value->units == 1;
 }
 
 static void mark_overwritten(const Allocator *a, const MachineInst *inst) {
@@ -58,25 +67,29 @@ static void mark_overwritten(const Allocator *a, const MachineInst *inst) {
     }
 }
 
+// Gives 0 for an operand that a plain instruction may have.
+static inline uint32_t constrain(const Scanner *s, Operand *operand) {
+    const ClassSummary summary = s->classes[operand->reg_class];
+    if (!(operand->flags & OPERAND_FIXED)) operand->reg = summary.only_member;
+    return (uint32_t)summary.is_special | (operand->flags & ~(uint32_t)(OPERAND_DEF | OPERAND_TIED));
+}
+
 static void scan_instruction(Scanner *s, MachineInst *inst) {
     const Allocator *a = s->a;
-    uint32_t flags = 0, units = 1;
-    bool has_later_def = false;
-    for (Operand *operand = inst->operands, *end = operand + inst->operand_count; operand < end; operand++) {
-        if (!(operand->flags & OPERAND_FIXED)) operand->reg = s->only_members[operand->reg_class];
-        if (operand->vreg && operand->flags & OPERAND_DEF) {
-            define(s, operand->vreg);
-            has_later_def |= operand != inst->operands;
-        } else if (operand->vreg) {
-            scan_use(s, inst, operand);
-        }
-        flags |= operand->flags | (operand->reg != NO_REG || !operand->vreg ? OPERAND_FIXED : 0U);
-        units |= operand_class(a, operand)->units | a->values[operand->vreg].units;
+    Operand *operand = inst->operands, *const end = operand + inst->operand_count;
+    uint32_t special = inst->opcode < MI_FIRST_TARGET_OPCODE || inst->flags & INST_CALLS, flags = 0;
+    for (; operand < end && operand->flags & OPERAND_DEF; operand++) {
+        special |= constrain(s, operand) | (operand != inst->operands);
+        special |= !operand->vreg || define(s, operand->vreg)->units > 1;
     }
+    for (; operand < end; operand++) {
+        special |= constrain(s, operand);
+        special |= !operand->vreg || !scan_use(s, inst, operand);
+        flags |= operand->flags;
+    }
+    if (flags & OPERAND_DEF) function_fail(a->mf->fn, ERROR_INTERNAL, "opcode %u has a use before a def", inst->opcode);
     if (flags & OPERAND_TIED) mark_overwritten(a, inst);
-    if (!(flags & ~(uint32_t)(OPERAND_DEF | OPERAND_TIED)) && units == 1 && !has_later_def &&
-        inst->opcode >= MI_FIRST_TARGET_OPCODE && !(inst->flags & INST_CALLS))
-        inst->flags |= INST_PLAIN;
+    inst->flags |= special ? 0 : INST_PLAIN;
     if (inst->opcode == MI_UNDEF) a->values[inst->operands->vreg].is_undefined = true;
     if (inst->flags & INST_REPEATABLE) {
         MachineInst *recipe = ARENA_NEW(a->arena, MachineInst, 1);
@@ -114,13 +127,14 @@ static void scan_block(Scanner *s, BlockId id) {
 }
 
 Scan scan_function(Allocator *a) {
-    PhysReg *only_members = ARENA_NEW(a->arena, PhysReg, a->model->class_count);
+    ClassSummary *classes = ARENA_NEW(a->arena, ClassSummary, a->model->class_count);
     for (uint32_t i = 0; i < a->model->class_count; i++) {
         const RegClass *reg_class = &a->classes[i];
         const bool has_choice = !is_power_of_two(reg_class->members);
-        only_members[i] = has_choice ? NO_REG : reg_in_bank(reg_class->bank, trailing_zeros(reg_class->members));
+        classes[i].is_special = !has_choice || reg_class->units > 1;
+        classes[i].only_member = has_choice ? NO_REG : reg_in_bank(reg_class->bank, trailing_zeros(reg_class->members));
     }
-    Scanner s = {.a = a, .only_members = only_members};
+    Scanner s = {.a = a, .classes = classes};
     s.scan.defined.items = ARENA_NEW(a->arena, Vreg, a->mf->vregs.count);
     ARRAY_RESERVE(a->arena, s.scan.outside_uses, 2 * (a->mf->blocks.count - 1));
     for (BlockId id = 0; id < a->mf->blocks.count; id++) scan_block(&s, id);

@@ -100,20 +100,6 @@ static const PhysReg vector_order[] = {V(0),  V(1),  V(2),  V(3),  V(4),  V(5), 
                                        V(19), V(20), V(21), V(22), V(23), V(24), V(25), V(26), V(27), V(28), V(29),
                                        V(30), V(31), V(8),  V(9),  V(10), V(11), V(12), V(13), V(14), V(15), NO_REG};
 
-// The epilogue restores the registers that a callee saves, and the link register, before a tail call reads its address.
-static void constrain_call(Selector *s, MachineInst *call) {
-    (void)s;
-    if (call->opcode != MI_TAIL_CALL || call->place.kind == PLACE_SYMBOL) return;
-    Operand *callee = &call->operands[call->operand_count - 1];
-    *callee = fixed_operand(*callee, A64_TAIL_CALLEE);
-}
-
-static bool can_tail_call(const Selector *s, const Symbol *callee) {
-    (void)s;
-    // A linker turns a branch to a missing weak function into no instruction, and control would run on past it.
-    return !callee || callee->is_defined || callee->linkage != LINKAGE_WEAK;
-}
-
 // Vector accesses step their own pointers for free, and some take no index.
 static bool can_index(Type type, uint32_t scale, bool has_offset) {
     return !has_offset && !is_vector(type) && type_bytes(type) <= 8 &&
@@ -144,8 +130,8 @@ static const MachineModel model = {
     .emit = aarch64_emit,
     .branch = aarch64_branch,
     .jump_through_table = aarch64_jump_through_table,
-    .constrain_call = constrain_call,
-    .can_tail_call = can_tail_call,
+    .tail_callee = A64_TAIL_CALLEE,
+    .drops_weak_branches = true,
     .before_allocation = before_allocation,
     .invert_branch = aarch64_invert_branch,
     .finish = aarch64_finish,

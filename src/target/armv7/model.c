@@ -24,20 +24,6 @@ static const PhysReg vector_order[] = {FOUR_DOUBLES(16), FOUR_DOUBLES(20), FOUR_
                                        FOUR_DOUBLES(28), FOUR_DOUBLES(0),  FOUR_DOUBLES(4),
                                        FOUR_DOUBLES(8),  FOUR_DOUBLES(12), NO_REG};
 
-// The epilogue of a tail call restores every other register that could hold the callee's address.
-static void constrain_call(Selector *s, MachineInst *call) {
-    (void)s;
-    if (call->opcode != MI_TAIL_CALL || call->place.kind == PLACE_SYMBOL) return;
-    Operand *callee = &call->operands[call->operand_count - 1];
-    *callee = fixed_operand(*callee, R(ARM_IP));
-}
-
-// A branch to an undefined weak symbol is not sure to be linked as a call to it is.
-static bool can_tail_call(const Selector *s, const Symbol *callee) {
-    (void)s;
-    return !callee || callee->is_defined || callee->linkage != LINKAGE_WEAK;
-}
-
 static bool invert_branch(MachineInst *branch) {
     if (branch->condition == ARM_ALWAYS) return false;
     branch->condition ^= 1;
@@ -58,8 +44,8 @@ const MachineModel armv7_model = {
     .emit = armv7_emit,
     .branch = armv7_branch,
     .jump_through_table = armv7_jump_through_table,
-    .constrain_call = constrain_call,
-    .can_tail_call = can_tail_call,
+    .tail_callee = R(ARM_IP),
+    .drops_weak_branches = true,
     .before_allocation = armv7_improve,
     .invert_branch = invert_branch,
     .finish = armv7_finish,

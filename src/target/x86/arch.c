@@ -167,15 +167,6 @@ static void constrain_call(Selector *s, MachineInst *call) {
     const List arguments = node_list(s->fn, node_at(s->fn, s->root));
     for (uint32_t i = 0; i < arguments.count; i++)
         if (x86_is_wide(type_of(s->fn, arguments.items[i]))) call->condition = CALL_PASSES_YMM;
-    if (call->opcode != MI_TAIL_CALL || call->place.kind == PLACE_SYMBOL) return;
-    Operand *callee = &call->operands[call->operand_count - 1];
-    *callee = fixed_operand(*callee, R11); // the epilogue leaves it alone
-}
-
-static bool can_tail_call(const Selector *s, const Symbol *callee) {
-    (void)s;
-    (void)callee;
-    return true;
 }
 
 static bool invert_branch(MachineInst *branch) {
@@ -204,7 +195,7 @@ static const MachineModel model = {
     .emit = x86_emit,
     .branch = x86_branch,
     .jump_through_table = x86_jump_through_table,
-    .can_tail_call = can_tail_call,
+    .tail_callee = R11,
     .constrain_call = constrain_call,
     .before_allocation = x86_share_results,
     .fold_reload = x86_fold_reload,
