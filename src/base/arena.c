@@ -44,6 +44,7 @@ static ArenaChunk *new_chunk(const Arena *arena, size_t size) {
                                          : malloc(bytes);
     if (!chunk) fail(arena->errors, ERROR_OUT_OF_MEMORY, NO_POSITION, "out of memory");
     chunk->size = bytes - sizeof *chunk;
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
     return chunk;
 }
 
@@ -73,6 +74,7 @@ void arena_reset(Arena *arena) {
     while (arena->chunks) {
         ArenaChunk *chunk = arena->chunks;
         arena->chunks = chunk->next;
+        ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
         chunk->next = arena->spare;
         arena->spare = chunk;
     }

@@ -21,16 +21,35 @@ typedef struct Arena {
     size_t total_size;  // of both
 } Arena;
 
+// Under AddressSanitizer a gap follows each allocation, and only what has been allocated may be touched.
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define ARENA_IS_SANITIZED
+#endif
+#endif
+#ifdef ARENA_IS_SANITIZED
+#include <sanitizer/asan_interface.h>
+enum { ARENA_GAP = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(memory, size) ((void)0)
+enum { ARENA_GAP = 0 };
+#endif
+
 enum { ARENA_ALIGNMENT = 8 };
 
 void *arena_allocate_in_new_chunk(Arena *arena, size_t size) __attribute__((returns_nonnull));
 
 static inline void *arena_allocate(Arena *arena, size_t size) {
-    size = (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
-    if (size >= arena->room) return arena_allocate_in_new_chunk(arena, size);
+    const size_t taken = (size + ARENA_GAP + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
     void *memory = arena->next;
-    arena->next += size;
-    arena->room -= size;
+    if (taken < arena->room) {
+        arena->next += taken;
+        arena->room -= taken;
+    } else {
+        memory = arena_allocate_in_new_chunk(arena, taken);
+    }
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
 }
 

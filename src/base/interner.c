@@ -16,8 +16,15 @@ uint32_t hash_bytes(const void *bytes, size_t size) {
         memcpy(&word, at, sizeof word);
         hash = mix(hash, word);
     }
-    uint64_t tail = 0;
-    while (size) tail = tail << 8 | at[--size];
+    // Pieces that may overlap cover the rest without a loop.
+    uint32_t head = 0, end = 0;
+    if (size >= 4) {
+        memcpy(&head, at, sizeof head);
+        memcpy(&end, at + size - sizeof end, sizeof end);
+    } else if (size) {
+        head = (uint32_t)at[0] << 16 | (uint32_t)at[size / 2] << 8 | at[size - 1];
+    }
+    const uint64_t tail = (uint64_t)head << 32 | end;
     return (uint32_t)mix(mix(hash, tail), 0);
 }
 

@@ -70,7 +70,7 @@ static Type illegal_type(const Builder *b, const Node *node) {
     return found;
 }
 
-static Ref expand_by_rules(Builder *b, const Node *node) {
+Ref expand_by_rules(Builder *b, const Node *node) {
     static RewriteRules *const expansions[] = {expand_integer, expand_float, expand_compare, expand_vector,
                                                expand_neon,    expand_x86,   expand_power,   expand_lookup};
     Ref result = NO_REF;

@@ -82,6 +82,7 @@ Ref mask_to_integer(Builder *b, Ref mask);
 Ref integer_to_mask(Builder *b, Type type, Ref integer);
 
 // Each of these gives NO_REF for a node that is not its business.
+Ref expand_by_rules(Builder *b, const Node *node);    // legalize.c: tries every expand_*.rules
 Ref split_integer_node(Builder *b, const Node *node); // wide_integers.c
 Ref split_vector_node(Builder *b, const Node *node);  // wide_vectors.c
 Ref expand_by_lanes(Builder *b, const Node *node);    // lanes.c: the last resort

@@ -14,8 +14,9 @@ enum { LEAST_GAIN = INSTRUCTION / 2 };
 
 // A value's bytes, in terms of values further back.
 typedef struct {
-    ByteOrigin origins[MASK_BYTES];
-    uint32_t size;
+    ByteMask bytes;
+    Origin origins[MASK_BYTES]; // each value once, oldest first
+    uint32_t count;
     Places shared; // those reached through a node that has other users
 } Trail;
 
@@ -31,56 +32,65 @@ static ShufflePlanner *planner_for(const Selector *s) {
     return shuffle_planner(&module->shuffle_planners, module->arena, s->target, select_loop_depth(s) > 0);
 }
 
-static Places places_of(const Trail *trail, Ref value) {
-    Places places = 0;
-    for (uint32_t i = 0; i < trail->size; i++) places |= (Places)(trail->origins[i].value == value) << i;
-    return places;
+static void add_origin(Trail *trail, Origin origin) {
+    if (!origin.places) return;
+    Origin *origins = trail->origins;
+    uint32_t k = 0;
+    while (k < trail->count && origins[k].value < origin.value) k++;
+    if (k < trail->count && origins[k].value == origin.value) {
+        origins[k].places |= origin.places;
+        return;
+    }
+    for (uint32_t later = trail->count++; later > k; later--) origins[later] = origins[later - 1];
+    origins[k] = origin;
 }
 
-static void step_back(const Selector *s, Trail *trail, Ref value, Places places) {
-    FOR_EACH_PLACE(i, places) trail->origins[i] = byte_origin(s->fn, value, trail->origins[i].byte);
-    if (value != s->root && !select_can_fold(s, value)) trail->shared |= places;
+// Operands are older than their users, so they join the list before `index`. Gives the index of the next origin.
+static uint32_t step_back(const Selector *s, Trail *trail, uint32_t index) {
+    const Origin origin = trail->origins[index];
+    const uint32_t later = --trail->count - index;
+    for (uint32_t k = index; k < trail->count; k++) trail->origins[k] = trail->origins[k + 1];
+    Origin operands[2];
+    trace_to_operands(s->fn, origin, &trail->bytes, operands);
+    add_origin(trail, operands[0]);
+    add_origin(trail, operands[1]);
+    if (origin.value != s->root && !select_can_fold(s, origin.value)) trail->shared |= origin.places;
+    return trail->count - later;
 }
-
-#define FOR_EACH_VALUE(value, places, trail)                                                                           \
-    for (Places left = place_range(0, (trail)->size) & ~places_of(trail, NO_REF), value = 0, places = 0;               \
-         left && (value = (trail)->origins[trailing_zeros(left)].value, places = places_of(trail, value) & left);      \
-         left &= ~places)
 
 static void skip_renames(const Selector *s, Trail *trail) {
     bool has_changed = true;
     for (uint32_t round = 0; round < MAX_RENAMES && has_changed; round++) {
         has_changed = false;
-        FOR_EACH_VALUE(value, places, trail) {
-            if (!renames_bytes(s->fn, value)) continue;
-            step_back(s, trail, value, places);
-            has_changed = true;
+        for (uint32_t k = 0; k < trail->count;) {
+            const bool renames = renames_bytes(s->fn, trail->origins[k].value);
+            k = renames ? step_back(s, trail, k) : k + 1;
+            has_changed |= renames;
         }
     }
 }
 
 static void begin_trail(const Selector *s, Trail *trail, Ref ref) {
-    trail->size = type_bytes(type_of(s->fn, ref));
+    const Places whole = place_range(0, type_bytes(type_of(s->fn, ref)));
+    trail->bytes = mask_filled(&identity_mask, ~whole, BYTE_ANY);
+    trail->origins[0] = (Origin){ref, whole};
+    trail->count = 1;
+    step_back(s, trail, 0);
     trail->shared = 0;
-    for (uint32_t i = 0; i < trail->size; i++) trail->origins[i] = byte_origin(s->fn, ref, i);
     skip_renames(s, trail);
 }
 
 // Fails if there are too many sources.
 static bool make_request(const Trail *trail, Request *request) {
-    *request = (Request){.mask = mask_of_anything()};
-    FOR_EACH_VALUE(value, places, trail) {
-        if (request->source_count == MAX_SOURCES) return false;
-        uint32_t k = request->source_count++;
-        for (; k > 0 && request->sources[k - 1] > value; k--) request->sources[k] = request->sources[k - 1];
-        request->sources[k] = value;
-    }
-    for (uint32_t i = 0; i < trail->size; i++) {
-        const ByteOrigin origin = trail->origins[i];
-        uint32_t k = 0;
-        while (origin.value && request->sources[k] != origin.value) k++;
-        request->mask.bytes[i] = byte_label(k, origin.byte);
-        if (origin.value) request->shared_sources |= (trail->shared >> i & 1) << k;
+    *request = (Request){.mask = trail->bytes};
+    if (trail->count > MAX_SOURCES) return false;
+    for (uint32_t k = 0; k < trail->count; k++) {
+        const Origin origin = trail->origins[k];
+        request->sources[request->source_count++] = origin.value;
+        request->shared_sources |= (uint32_t)((trail->shared & origin.places) != 0) << k;
+        if (k == 0) continue;
+        const ByteMask source = mask_filled(&(ByteMask){{0}}, origin.places, byte_label(k, 0));
+        for (uint32_t w = 0; w < MASK_WORDS; w++) request->mask.words[w] |= source.words[w];
     }
     return true;
 }
@@ -100,12 +110,15 @@ static bool can_look_through(const Selector *s, Ref value) {
 // Goes one level back. Returns false if it cannot, and adds the cost of the nodes that are then not needed.
 static bool extend_trail(const Selector *s, Trail *trail, bool passes_shared, uint32_t *saved) {
     bool has_changed = false;
-    FOR_EACH_VALUE(value, places, trail) {
-        if (!can_look_through(s, value)) continue;
-        const bool is_own = !(places & trail->shared) && select_can_fold(s, value);
-        if (!is_own && !passes_shared) continue;
-        if (is_own) *saved += own_cost(s, value);
-        step_back(s, trail, value, places);
+    for (uint32_t k = 0; k < trail->count;) {
+        const Origin origin = trail->origins[k];
+        const bool is_own = !(origin.places & trail->shared) && select_can_fold(s, origin.value);
+        if ((!is_own && !passes_shared) || !can_look_through(s, origin.value)) {
+            k++;
+            continue;
+        }
+        if (is_own) *saved += own_cost(s, origin.value);
+        k = step_back(s, trail, k);
         has_changed = true;
     }
     if (has_changed) skip_renames(s, trail);

@@ -1,8 +1,8 @@
 // The algebra of byte masks, eight bytes at a time where it can be.
 #include "shuffle/mask.h"
 
-static const ByteMask identity = {{0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
-                                   16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31}};
+const ByteMask identity_mask = {{0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+                                 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31}};
 
 static uint64_t as_little_endian(uint64_t word) {
     return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(word) : word;
@@ -26,9 +26,9 @@ void goal_init(Goal *goal, const ByteMask *mask) {
         special ^= top_bits(~word, w);
         bit6 ^= top_bits(~word << 1, w);
         bit5 |= top_bits(word << 2, w);
-        moved |= nonzero_bytes(word ^ identity.words[w], MASK_BYTES - 1, w);
+        moved |= nonzero_bytes(word ^ identity_mask.words[w], MASK_BYTES - 1, w);
         labels |= word & sourced_bytes(word);
-        travel |= (word ^ identity.words[w]) & sourced_bytes(word);
+        travel |= (word ^ identity_mask.words[w]) & sourced_bytes(word);
     }
     for (uint32_t shift = 32; shift >= 8; shift /= 2) travel |= travel >> shift;
     const Places sourced = ~special, zeros = special & ~bit6, wanted = sourced | zeros;
@@ -54,7 +54,7 @@ uint32_t goal_unit(const Goal *goal) {
     uint64_t merged[MASK_WORDS];
     for (uint32_t w = 0; w < MASK_WORDS; w++) {
         uint64_t word = goal->mask.words[w];
-        word ^= identity.words[w] & sourced_bytes(word);
+        word ^= identity_mask.words[w] & sourced_bytes(word);
         for (uint32_t level = 0, size = 1; size < min_u32(unit, 8) && word != UINT64_MAX; level++, size *= 2) {
             const uint64_t swapped = (word & lower[level]) << 8 * size | (word >> 8 * size & lower[level]);
             if (words_conflict(word, swapped)) unit = size;
@@ -75,7 +75,8 @@ Places places_with_bits(const Goal *goal, uint32_t bits) {
 
 Places places_that_cross(const Goal *goal, uint32_t bits) {
     Places places = 0;
-    for (uint32_t w = 0; w < MASK_WORDS; w++) places |= nonzero_bytes(goal->mask.words[w] ^ identity.words[w], bits, w);
+    for (uint32_t w = 0; w < MASK_WORDS; w++)
+        places |= nonzero_bytes(goal->mask.words[w] ^ identity_mask.words[w], bits, w);
     return places & goal->sourced;
 }
 
@@ -117,7 +118,7 @@ uint32_t mask_satisfied_by(const ByteMask *mask) {
     if (!sourced_bytes(common)) return SATISFIED_BY_ZERO;
     const uint32_t source = label_source(common >> trailing_zeros(sourced_bytes(common)) & 0xFF);
     for (uint32_t w = 0; w < MASK_WORDS; w++)
-        differences |=
-            (mask->words[w] ^ identity.words[w] ^ in_each_byte(byte_label(source, 0))) & wanted_bytes(mask->words[w]);
+        differences |= (mask->words[w] ^ identity_mask.words[w] ^ in_each_byte(byte_label(source, 0))) &
+                       wanted_bytes(mask->words[w]);
     return differences ? SATISFIED_BY_NOTHING : source;
 }

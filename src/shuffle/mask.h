@@ -15,6 +15,9 @@ typedef union {
     uint64_t words[MASK_WORDS];
 } ByteMask;
 
+// Each byte of the first source in its own place.
+extern const ByteMask identity_mask;
+
 // A set of byte positions in a register.
 typedef uint32_t Places;
 

@@ -71,16 +71,20 @@ bool renames_bytes(const Function *fn, Ref ref) {
     return (node->op == OP_BITCAST || node->op == OP_VIEW) && is_vector(node->type) && moves_bytes_alone(fn, ref);
 }
 
+static inline ByteOrigin shuffled_byte(const Function *fn, const Node *node, uint32_t byte) {
+    const uint32_t size = lane_bytes(node->type);
+    const LaneSource source = shuffle_lane_source(fn, node, byte >> floor_log2(size));
+    if (!source.vector) return source.lane == MASK_ZERO ? zero_byte : any_byte;
+    return (ByteOrigin){source.vector, (uint32_t)source.lane * size + (byte & (size - 1))};
+}
+
 static ByteOrigin operand_byte(const Function *fn, Ref ref, uint32_t byte) {
     const Node *node = node_at(fn, ref);
+    if (op_is_shuffle((Op)node->op)) return shuffled_byte(fn, node, byte);
     const Ref x = node->args[0];
     const uint32_t size = lane_bytes(node->type), within = byte & (size - 1), start = byte - within;
     const uint32_t lane = byte >> floor_log2(size);
-    if (op_is_shuffle((Op)node->op)) {
-        const LaneSource source = shuffle_lane_source(fn, node, lane);
-        if (!source.vector) return source.lane == MASK_ZERO ? zero_byte : any_byte;
-        return (ByteOrigin){source.vector, (uint32_t)source.lane * size + within};
-    }
+
     const uint32_t x_size = lane_bytes(type_of(fn, x));
     const uint32_t count = op_operand_count((Op)node->op) > 1 ? node_at(fn, node->args[1])->args[0] / 8 : 0;
     switch (node->op) {
@@ -101,4 +105,37 @@ ByteOrigin byte_origin(const Function *fn, Ref ref, uint32_t byte) {
     const ByteOrigin origin = operand_byte(fn, ref, byte);
     if (op_of(fn, origin.value) == OP_UNDEF) return any_byte;
     return is_constant(fn, origin.value) && !constant_byte(fn, origin.value, origin.byte) ? zero_byte : origin;
+}
+
+static void drop_known_bytes(const Function *fn, Origin *origin, ByteMask *bytes) {
+    if (op_of(fn, origin->value) == OP_UNDEF) {
+        *bytes = mask_filled(bytes, origin->places, BYTE_ANY);
+        origin->places = 0;
+    } else if (is_constant(fn, origin->value)) {
+        FOR_EACH_PLACE(i, origin->places) {
+            if (constant_byte(fn, origin->value, bytes->bytes[i])) continue;
+            bytes->bytes[i] = BYTE_ZERO;
+            origin->places &= ~(UINT32_C(1) << i);
+        }
+    }
+}
+
+void trace_to_operands(const Function *fn, Origin origin, ByteMask *bytes, Origin operands[2]) {
+    const Node node = *node_at(fn, origin.value);
+    ByteMask traced = *bytes;
+    Places first = origin.places, sourced = origin.places;
+    if (!renames_bytes(fn, origin.value) || type_bytes(node.type) > type_bytes(type_of(fn, node.args[0]))) {
+        FOR_EACH_PLACE(i, origin.places) {
+            const ByteOrigin from = node.op == OP_SHUFFLE ? shuffled_byte(fn, &node, traced.bytes[i])
+                                                          : operand_byte(fn, origin.value, traced.bytes[i]);
+            traced.bytes[i] = (uint8_t)from.byte;
+            first ^= (Places)(from.value != node.args[0]) << i;
+            sourced ^= (Places)(from.value == NO_REF) << i;
+        }
+    }
+    *bytes = traced;
+    operands[0] = (Origin){node.args[0], first};
+    operands[1] = (Origin){node.args[1], sourced & ~first};
+    for (uint32_t k = 0; k < 2; k++)
+        if (operands[k].places) drop_known_bytes(fn, &operands[k], bytes);
 }

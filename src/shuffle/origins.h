@@ -18,3 +18,12 @@ bool renames_bytes(const Function *fn, Ref ref);
 
 // For a node that moves bytes. An undefined operand, or a zero byte of a constant, is reported as such.
 ByteOrigin byte_origin(const Function *fn, Ref ref, uint32_t byte);
+
+// The places of a mask whose bytes are those of one value.
+typedef struct {
+    Ref value;
+    Places places;
+} Origin;
+
+// The same for many bytes at once: renumbers the origin's places in `bytes`, and says which came from each operand.
+void trace_to_operands(const Function *fn, Origin origin, ByteMask *bytes, Origin operands[2]);
