@@ -2,17 +2,27 @@
 BUILD ?= build
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_FLAGS ?=
+SEED ?= 0
+COUNT ?= 100000
+LLC_COUNT ?= 2000
 
 SANITIZED := $(BUILD)/sanitized
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZER := -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth
 # These spend their time in other programs, so the sanitizers would learn little from them.
 UNSANITIZED := ^package\.|^output\.linking|^programs\.(abi|builds|csmith)
-SOURCES =  $(shell find src include tools tests bench examples -name '*.[ch]')
+COVERED := $(BUILD)/covered
+# These build the library for themselves.
+UNCOVERED := ^package\.|^fuzz\.
+SOURCES = $(shell find src include tools tests bench examples -name '*.[ch]')
 WITH_TESTS := RIFFLE_BUILD=$(BUILD) PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1
+HUNT := $(WITH_TESTS) python3 -m differential.hunt --jobs $(JOBS)
+FIXED_SUITES := operations intrinsics edges
+THOROUGH := rules/test_rewrites programs/test_libraries programs/test_csmith programs/test_abi
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-plain test-sanitized test-long fuzz lint format bench install package clean help
+.PHONY: all demo test test-programs test-plain test-sanitized test-long hunt hunt-llc test-thorough coverage fuzz
+.PHONY: lint format bench install package clean help
 .NOTPARALLEL:
 
 all: ## build the command and the libraries
@@ -25,10 +35,12 @@ demo: all ## compile a NEON kernel for every architecture, and run it here
 
 test: test-plain test-sanitized ## run the tests, installing the Debian packages that they need
 
-test-plain: ## only the tests of the ordinary build; TESTS=regex picks some
+test-programs:
 	@tools/install-packages build test
 	@$(MAKE) all
 	@cmake --build $(BUILD) -j $(JOBS) --target test_programs
+
+test-plain: test-programs ## only the tests of the ordinary build; TESTS=regex picks some
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error -R '$(or $(TESTS),.)'
 
 test-sanitized: ## only the tests under ASan and UBSan, built by clang
@@ -40,9 +52,27 @@ test-sanitized: ## only the tests under ASan and UBSan, built by clang
 	ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \
 	    ctest --test-dir $(SANITIZED) -j $(JOBS) --output-on-failure -R '$(or $(TESTS),.)' -E '$(UNSANITIZED)'
 
-test-long: test-plain ## hunt for wrong code, for hours: generated IR and C on every target
-	$(WITH_TESTS) python3 -m differential.hunt programs --count 100000
-	for name in libraries csmith abi; do $(WITH_TESTS) RIFFLE_THOROUGH=1 python3 tests/programs/test_$$name.py || exit; done
+test-long: hunt hunt-llc test-thorough ## the next three, which take hours
+
+hunt: test-programs ## check COUNT generated programs from SEED on, and every operation, against the interpreter
+	$(HUNT) programs --seed $(SEED) --count $(COUNT)
+	for suite in $(FIXED_SUITES); do $(HUNT) $$suite --seed $(SEED) || exit; done
+
+hunt-llc: test-programs ## check llc's code for LLC_COUNT of those programs against the interpreter too
+	$(HUNT) programs --llc --seed $(SEED) --count $(LLC_COUNT)
+
+test-thorough: test-programs ## check the rules exhaustively, and many more C programs
+	for name in $(THOROUGH); do $(WITH_TESTS) RIFFLE_THOROUGH=1 python3 tests/$$name.py || exit; done
+
+coverage: ## report the lines, rules and instruction rows that the tests do not reach
+	@tools/install-packages build test
+	@cmake -S . -B $(COVERED) -DCMAKE_C_COMPILER=gcc -DCMAKE_BUILD_TYPE=Covered -DCMAKE_C_FLAGS_COVERED='-O0 --coverage' \
+	    -DCMAKE_PROJECT_INCLUDE=$(CURDIR)/tests/coverage/opcodes.cmake --log-level=WARNING $(CMAKE_FLAGS)
+	@cmake --build $(COVERED) -j $(JOBS) --target riffle test_programs
+	@find $(COVERED) '(' -name '*.gcda' -o -name opcodes.txt ')' -delete
+	RIFFLE_OPCODES=$(abspath $(COVERED))/opcodes.txt RIFFLE_TIMEOUT=600 \
+	    ctest --test-dir $(COVERED) -j $(JOBS) --output-on-failure -R '$(or $(TESTS),.)' -E '$(UNCOVERED)'
+	@$(WITH_TESTS) RIFFLE_BUILD=$(COVERED) python3 tests/coverage/report.py
 
 fuzz: ## fuzz the compiler under ASan and UBSan; FUZZ_SECONDS is an hour by default
 	@tools/install-packages build test

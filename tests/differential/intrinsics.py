@@ -57,14 +57,15 @@ def _parameter(name: str, text: str, earlier: Sequence[Parameter]) -> Parameter:
 
 
 @lru_cache(maxsize=None)
-def forms() -> list[Form]:
+def forms(estimates: bool = False) -> list[Form]:
+    """Either the estimates, or those whose results are exactly defined."""
     result = []
     for line in dict.fromkeys(run(tool("tool_intrinsics")).splitlines()):
         (name, *results), texts = (part.split() for part in line.split(":"))
         parameters: list[Parameter] = []
         for text in texts:
             parameters.append(_parameter(name, text, parameters))
-        if not re.search(ESTIMATES, name) and name != "llvm.x86.xgetbv":  # which asks about the machine
+        if bool(re.search(ESTIMATES, name)) == estimates and name != "llvm.x86.xgetbv":  # which asks about the machine
             result.append(Form(name, tuple(map(parse_type, results)), tuple(parameters)))
     return result
 
@@ -133,8 +134,8 @@ def _form_cases(form: Form, seed: int) -> Iterator[Case]:
         yield case
 
 
-def all_cases(seed: int = 0) -> list[Case]:
-    return [case for form in forms() for case in _form_cases(form, seed)]
+def all_cases(seed: int = 0, estimates: bool = False) -> list[Case]:
+    return [case for form in forms(estimates) for case in _form_cases(form, seed)]
 
 
 def _build(form: Form, case: Case, *values: Value) -> Value:

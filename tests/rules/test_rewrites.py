@@ -1,39 +1,81 @@
-"""Checks every rewrite rule against the interpreter, on random nodes in the shape of its pattern.
+"""Checks every rewrite rule against the interpreter, on random nodes in the shape of its pattern and on real ones.
 
-RIFFLE_THOROUGH=1 tries far harder to reach each rule, goes through every value of 8-bit operands,
-and lists the rules that were still not reached.
+RIFFLE_THOROUGH=1 tries far harder to reach each rule, and goes through every value of 8-bit operands and constants.
 """
 
 import os
 import unittest
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
-from support import ROOT, attempt, in_parallel, tool
+from differential import intrinsics
+from differential.cases import Case, Value, module_text
+from differential.operations import intrinsic, shuffle
+from differential.values import Operand, Type, parse_types
+from support import ROOT, attempt, in_parallel, scratch, tool
 
 THOROUGH = bool(os.environ.get("RIFFLE_THOROUGH"))
-EFFORT = ["300000", "exhaustive"] if THOROUGH else ["3000"]
+EFFORT = ["300000", "exhaustive"] if THOROUGH else ["10000"]
+AGREES, UNREACHED = "agrees", "not reached"
+INCOMPARABLE = "has nothing to compare"  # it makes calls, branches or accesses, or its result is undefined or inexact
 
 
-def check(path: Path) -> tuple[int, str]:
-    result = attempt(tool("tool_rules"), path, *EFFORT)
+def shapes(type_: Type) -> Iterator[Case]:
+    """Those that the rules' guards want and their patterns do not show."""
+    lanes, nothing = type_.lanes, Value(type_, "poison")
+    for name in "add mul and or xor smin smax umin umax".split():
+        case = Case("pyramid")
+        value = case.load(Operand(type_))
+        for half in (lanes >> level for level in range(1, lanes.bit_length())):
+            upper = shuffle([*range(half, 2 * half)] + ["poison"] * (lanes - half), case, value, nothing)
+            value = (intrinsic(name, Operand(type_)).build(case, value, upper) if name[0] in "su"
+                     else case.binary(name, value, upper.text))
+        case.store(case.emit(type_.lane, f"extractelement {value}, i32 0"))
+        yield case
+    for extension in ("sext", "zext"):
+        case = Case("sum of pairs")
+        wide = case.cast(extension, case.load(Operand(type_)), type_.with_bits(2 * type_.bits))
+        even, odd = (shuffle(range(first, lanes, 2), case, wide, Value(wide.type, "poison")) for first in (0, 1))
+        case.store(case.binary("add", even, odd.text))
+        yield case
+        case, wider = Case("narrowed sum"), Type(32, 4)
+        left, right = (case.cast(extension, case.load(Operand(Type(8, 4))), wider) for _ in range(2))
+        name = f"llvm.aarch64.neon.{extension[0].replace('z', 'u')}qxtn.v4i16"
+        case.store(case.call(Type(16, 4), name, case.binary("add", left, right.text)))
+        yield case
+
+
+def sample_text() -> str:
+    cases = [case for type_ in parse_types("v8i8 v8i16 v4i32") for case in shapes(type_)]
+    past_symbol = Case("past a symbol")
+    past_symbol.lines.append(f"  store i8 0, {past_symbol.offset('ptr @case', 'i8', 'i32 5')}")
+    return module_text([*cases, past_symbol, *intrinsics.all_cases(), *intrinsics.all_cases(estimates=True)])
+
+
+def check(path: Path, samples: Path) -> tuple[int, str]:
+    result = attempt(tool("tool_rules"), path, samples, *EFFORT, timeout=7200 if THOROUGH else 0)
     return result.returncode, result.stdout + result.stderr
 
 
 class Rewrites(unittest.TestCase):
     def test_rules_keep_the_meaning(self) -> None:
         files = [path for path in sorted((ROOT / "src").rglob("*.rules")) if "\nrewrite " in path.read_text()]
+        with scratch() as folder:
+            (folder / "samples.ll").write_text(sample_text())
+            results = in_parallel(lambda path: check(path, folder / "samples.ll"), files)
         lines = []
-        for path, (status, output) in zip(files, in_parallel(check, files)):
-            lines += output.splitlines()
+        for path, (status, output) in zip(files, results):
+            lines += output.replace(f"{ROOT}/", "").splitlines()
             with self.subTest(path.name):
-                faults = [line for line in output.splitlines() if not line.endswith(("agrees", "not reached"))]
+                faults = [line for line in output.splitlines() if not line.endswith((AGREES, UNREACHED, INCOMPARABLE))]
                 self.assertEqual(status, 0, "\n".join(faults))
-        agreed = sum(line.endswith(": agrees") for line in lines)
-        unreached = [line for line in lines if line.endswith(": not reached")]
         if THOROUGH:
-            print(*dict.fromkeys(unreached), sep="\n")
-        print(f"{agreed} rules agree, {len(unreached)} were not reached")
-        self.assertGreater(agreed, 2 * len(unreached))
+            print(*dict.fromkeys(line for line in lines if line.endswith((UNREACHED, INCOMPARABLE))), sep="\n")
+        counts = Counter(line.rpartition(": ")[2] for line in lines)
+        print(f"{counts[AGREES]} rules agree, {counts[INCOMPARABLE]} have nothing to compare, "
+              f"{counts[UNREACHED]} were not reached")
+        self.assertGreater(counts[AGREES], 0.85 * len(lines))
 
 
 if __name__ == "__main__":

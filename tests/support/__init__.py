@@ -80,10 +80,11 @@ TARGETS = [ALL_TARGETS[name] for name in os.environ.get("RIFFLE_TARGETS", ",".jo
 PLATFORMS = list({target.triple: target for target in TARGETS}.values())
 
 
-def attempt(*command: Argument, stdin: str = "") -> subprocess.CompletedProcess[str]:
+def attempt(*command: Argument, stdin: str = "", timeout: int = 0) -> subprocess.CompletedProcess[str]:
     """Runs a command that may fail."""
+    timeout = timeout or TIMEOUT_SECONDS * (10 if command[0] == "cmake" else 1)
     return subprocess.run([str(part) for part in command], input=stdin, capture_output=True, text=True,
-                          errors="replace", timeout=TIMEOUT_SECONDS * (10 if command[0] == "cmake" else 1), check=False)
+                          errors="replace", timeout=timeout, check=False)
 
 
 def run(*command: Argument, stdin: str = "") -> str:

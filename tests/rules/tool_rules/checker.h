@@ -19,9 +19,35 @@ static inline uint32_t random_below(Random *random, uint32_t limit) { return (ui
 // A lane value of the kinds that guards look for and that arithmetic gets wrong.
 uint64_t edge_value(Random *random, Type type);
 
+static inline Ref new_parameter(Builder *b, Type type) {
+    return build_node(b, OP_PARAM, 0, type, b->fn->nodes.count, 0, 0);
+}
+
+enum { ANY_LANES = -1 };
+
 // Builds a node that may match the pattern, on OP_PARAMs. Gives NO_REF if the types that it drew do not fit.
-Ref build_instance(Builder *b, Random *random, const Term *pattern);
+// Unless `byte` is ANY_LANES it favours lanes of 8 bits, and that is its first constant of 8 bits.
+Ref build_instance(Builder *b, Random *random, const Term *pattern, int32_t byte);
+
+typedef struct {
+    const Function *fn;
+    Ref ref;
+} Sample;
+
+typedef struct {
+    Module *module;
+    ARRAY(Sample) by_op[OP_COUNT];
+} Samples;
+
+// The text must be followed by SOURCE_PADDING zeros.
+void read_samples(Samples *samples, const Target *target, const char *text, Arena *arena, Arena *scratch);
+
+// Copies some node of that operation, with its operands, into a function of the samples' module. May give NO_REF.
+Ref build_sample(Builder *b, Random *random, const Samples *samples, Op op);
+
+// How many of the function's parameters have lanes of 8 bits.
+uint32_t count_byte_parameters(const Function *fn);
 
 // Whether the two values agree wherever the first is defined. Adds how many inputs could be compared to `compared`.
-// With `exhaustive`, the first two parameters take every pair of values if their lanes have 8 bits.
-bool values_agree(const Function *fn, Random *random, Ref before, Ref after, bool exhaustive, uint32_t *compared);
+// The first `exhausted` parameters with lanes of 8 bits, at most two, take every combination of values.
+bool values_agree(const Function *fn, Random *random, Ref before, Ref after, uint32_t exhausted, uint32_t *compared);

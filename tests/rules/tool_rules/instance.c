@@ -15,6 +15,7 @@ typedef struct {
     } names[MAX_NAMES];
     uint32_t name_count, shuffle_count;
     uint64_t last_constant;
+    int32_t byte; // the next constant of 8 bits, or ANY_LANES
 } Instance;
 
 static bool one_in(Instance *in, uint32_t chances) { return random_below(in->random, chances) == 0; }
@@ -44,15 +45,15 @@ static Ref *named_value(Instance *in, const char *name) {
     return &in->names[in->name_count++].value;
 }
 
-static Ref new_parameter(const Instance *in, Type type) {
-    return build_node(in->b, OP_PARAM, 0, type, in->b->fn->nodes.count, 0, 0);
-}
-
 static Ref any_constant(Instance *in, Type type) {
     const uint64_t related[] = {in->last_constant,     0 - in->last_constant, ~in->last_constant,
                                 in->last_constant + 1, in->last_constant - 1, lane_bits(type) - in->last_constant};
     in->last_constant =
         one_in(in, 3) ? related[random_below(in->random, COUNT_OF(related))] : edge_value(in->random, type);
+    if (in->byte != ANY_LANES && lane_bits(type) == 8) {
+        in->last_constant = (uint64_t)in->byte;
+        in->byte = ANY_LANES;
+    }
     return build_const(in->b, type, in->last_constant);
 }
 
@@ -70,12 +71,16 @@ static Ref mixed_constant(Instance *in, Type type) {
 static Ref any_value(Instance *in, Type type) {
     Builder *b = in->b;
     const Type narrow = with_lane(type, one_in(in, 2) ? in->palette[0] : narrowed(type));
-    if (is_float(type) || one_in(in, 2)) return new_parameter(in, type);
+    if (one_in(in, 8) && !is_vector(type))
+        return build_extract(b, new_parameter(b, vector_type(type, 2)), random_below(in->random, 2));
+    if (one_in(in, 8) && is_vector(type)) return build_cast(b, OP_SPLAT, type, new_parameter(b, lane_type(type)));
+    if (is_float(type) && one_in(in, 8)) return any_constant(in, type);
+    if (is_float(type) || one_in(in, 2)) return new_parameter(b, type);
     if (is_integer(narrow) && lane_bits(narrow) && lane_bits(narrow) < lane_bits(type) && !one_in(in, 3))
-        return build_cast(b, one_in(in, 2) ? OP_ZEXT : OP_SEXT, type, new_parameter(in, narrow));
+        return build_cast(b, one_in(in, 2) ? OP_ZEXT : OP_SEXT, type, new_parameter(in->b, narrow));
     switch (random_below(in->random, 4)) {
-    case 0: return build_binary(b, OP_AND, new_parameter(in, type), any_constant(in, type));
-    case 1: return build_with_const(b, OP_ASHR, new_parameter(in, type), lane_bits(type) - 1);
+    case 0: return build_binary(b, OP_AND, new_parameter(in->b, type), any_constant(in, type));
+    case 1: return build_with_const(b, OP_ASHR, new_parameter(in->b, type), lane_bits(type) - 1);
     case 2: return mixed_constant(in, type);
     default: return any_constant(in, type);
     }
@@ -95,7 +100,10 @@ static Type free_operand_type(Instance *in, const Term *term, Type result) {
         return count == 1 && term->op == OP_BITCAST ? lane : vector_type(lane, count);
     }
     case OP_EXTRACT:
-    case OP_REDUCE: return vector_of_bytes(result, lane_bits(result) == 1 ? 1 : 8U << random_below(in->random, 3));
+    case OP_REDUCE:
+        // In legal code, an i32 stands for a narrower lane.
+        if (result == TYPE_I32 && one_in(in, 2)) result = one_in(in, 2) ? TYPE_I8 : TYPE_I16;
+        return vector_of_bytes(result, lane_bits(result) == 1 ? 1 : 8U << random_below(in->random, 3));
     case OP_MASK_ANY:
     case OP_MASK_ALL:
     case OP_SIGN_BITS: return vector_of_bytes(likely_lane(in), 8U << random_below(in->random, 3));
@@ -137,6 +145,7 @@ static bool has_documented_types(Op op, Type from, Type to) {
     case OP_UADD_PAIRS: return is_integer(to) && lane_bits(to) == 2 * lane_bits(from);
     case OP_MADD_PAIRS: return lane_kind(from) == LANE_I16 && lane_kind(to) == LANE_I32;
     case OP_SAD_OCTETS: return lane_kind(from) == LANE_I8 && lane_kind(to) == LANE_I64;
+    case OP_BSWAP: return lane_bits(to) % 16 == 0;
     case OP_SITOFP:
     case OP_UITOFP: return is_float(to);
     case OP_MASK_ANY:
@@ -182,6 +191,7 @@ static uint32_t pick_aux(Instance *in, const Term *term) {
     }
     for (uint32_t op = 0; term->aux && op < OP_COUNT; op++)
         if (!strcmp(term->aux, op_name((Op)op))) return op;
+    if (term->op == OP_FMINNUM || term->op == OP_FMAXNUM) return one_in(in, 2) ? NO_NANS : 0;
     return term->op == OP_REDUCE || term->op == OP_PAIRWISE
                ? on_integers[random_below(in->random, COUNT_OF(on_integers))]
                : 0;
@@ -200,6 +210,7 @@ static uint32_t alternate_mask(Instance *in, const Term *term, const Node *node)
 static Ref build_operation(Instance *in, const Term *term, Type type) {
     static const Term anything = {.kind = TERM_NAME, .text = "_"};
     if (term->op == OP_CONST) return any_constant(in, type);
+    if (term->op == OP_UNDEF) return build_undef(in->b, type);
     if (term->op == OP_CONST_DATA) return mixed_constant(in, type);
     if (lane_count(type) > MAX_SHUFFLE_LANES) return NO_REF;
     Node node = {(uint16_t)term->op, (uint16_t)pick_aux(in, term), type, {0}};
@@ -218,8 +229,13 @@ static Ref build_operation(Instance *in, const Term *term, Type type) {
     if (term->op == OP_SLICE || term->op == OP_SPLAT_LANE) node.args[1] = one_in(in, 2) ? 0 : lane_count(first) / 2;
     if (term->op == OP_BUILD) {
         Ref scalars[MAX_SHUFFLE_LANES];
-        for (uint32_t i = 0; i < lane_count(type); i++)
-            scalars[i] = i && one_in(in, 2) ? scalars[0] : any_value(in, lane_type(type));
+        const Ref source = one_in(in, 4) ? new_parameter(in->b, as_integer(type)) : NO_REF;
+        for (uint32_t i = 0; i < lane_count(type); i++) {
+            if (source != NO_REF && is_float(type))
+                scalars[i] = build_cast(in->b, OP_SITOFP, lane_type(type), build_extract(in->b, source, i));
+            else
+                scalars[i] = i && one_in(in, 2) ? scalars[0] : any_value(in, lane_type(type));
+        }
         node.args[1] = function_add_list(in->b->fn, scalars, lane_count(type));
     }
     return builder_emit(in->b, &node);
@@ -244,8 +260,8 @@ static Ref build_term(Instance *in, const Term *term, Type type) {
     return *value;
 }
 
-Ref build_instance(Builder *b, Random *random, const Term *pattern) {
-    Instance in = {.b = b, .random = random, .palette = {any_lane(random)}};
+Ref build_instance(Builder *b, Random *random, const Term *pattern, int32_t byte) {
+    Instance in = {.b = b, .random = random, .palette = {byte == ANY_LANES ? any_lane(random) : TYPE_I8}, .byte = byte};
     in.palette[1] = one_in(&in, 2) ? widened(in.palette[0]) : any_lane(random);
     for (uint32_t i = 0; i < MAX_TRIES; i++) {
         Type type = op_typing(pattern->op) == TYPING_COMPARE || one_in(&in, 16) ? TYPE_I1 : likely_lane(&in);

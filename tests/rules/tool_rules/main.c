@@ -1,10 +1,11 @@
-// tool_rules FILE ATTEMPTS [exhaustive]: checks the rewrite rules of a file against the interpreter.
-// Prints a line for each rule that is wrong, with the nodes that show it, and for each that no instance reached.
+// tool_rules FILE SAMPLES ATTEMPTS [exhaustive]: checks the rewrite rules of a file against the interpreter.
+// SAMPLES is LLVM IR. Prints a line for each rule, and for one that is wrong the nodes that show it.
 #include "checker.h"
 
 #include "ir/print.h"
 #include "ir/verify.h"
 #include "legalize/legalizer.h"
+#include "legalize/lookups.h"
 #include "simplify/fold.h"
 #include "simplify/idioms.h"
 #include "target/registry.h"
@@ -12,7 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ENOUGH_INSTANCES = 12, MAX_TARGETS = 16, MAX_FILE_BYTES = 1 << 20 };
+enum { ENOUGH_INSTANCES = 12, ENOUGH_PAIRS = 2, MAX_TARGETS = 16, MAX_FILE_BYTES = 1 << 23 };
 
 typedef struct {
     Errors errors;
@@ -21,10 +22,14 @@ typedef struct {
     const char *path;
     Target targets[MAX_TARGETS];
     uint32_t target_count;
+    Samples samples;
+    uint32_t attempts; // for each rule
     bool exhaustive;
+    bool takes_any_type;      // for an expansion that no legal type reaches
+    uint32_t exhausted_pairs; // how many of this rule's instances have had all values of two parameters
 } Checker;
 
-typedef enum { MISSED, AGREED, DISAGREED } Outcome;
+typedef enum { MISSED, INCOMPARABLE, AGREED, DISAGREED } Outcome;
 
 static void add_targets(Checker *c) {
     static const struct {
@@ -52,8 +57,8 @@ static void add_targets(Checker *c) {
 }
 
 static Ref expand_any(Builder *b, const Node *node) {
-    static RewriteRules *const sets[] = {expand_integer, expand_float, expand_vector,
-                                         expand_neon,    expand_x86,   expand_power};
+    static RewriteRules *const sets[] = {expand_integer, expand_float, expand_compare, expand_vector,
+                                         expand_neon,    expand_x86,   expand_power,   expand_lookup};
     Ref result = NO_REF;
     for (uint32_t i = 0; i < COUNT_OF(sets) && result == NO_REF; i++) result = sets[i](b, node);
     return result;
@@ -92,9 +97,12 @@ static void verify_instance(const Function *fn, Arena *arena) {
     Builder b;
     builder_init(&b, copy, false);
     builder_begin_block(&b, function_add_block(copy));
-    for (Ref ref = 1; ref < fn->nodes.count; ref++)
-        builder_emit(&b,
-                     op_of(fn, ref) == OP_PARAM ? &(Node){.op = OP_UNDEF, .type = type_of(fn, ref)} : node_at(fn, ref));
+    for (Ref ref = 1; ref < fn->nodes.count; ref++) {
+        Node node = *node_at(fn, ref);
+        if (node.op == OP_PARAM) node = (Node){.op = OP_UNDEF, .type = node.type};
+        if (node.op == OP_EXTRACT || node.op == OP_REDUCE) node.type = lane_type(type_of(fn, node.args[0]));
+        builder_emit(&b, &node);
+    }
     build_return(&b, NULL, 0);
     verify_function(copy, NULL, arena);
 }
@@ -103,13 +111,28 @@ static void show(const Checker *c, const Rule *rule, Builder *b, Ref before, Ref
     build_return(b, (const Ref[]){before, after}, 2);
     Text text = {.arena = b->fn->arena};
     print_function(&text, b->fn);
-    printf("%s:%u: wrong: the two results differ\n%s", c->path, rule->line, text.chars.items);
+    printf("%s:%u: the two results differ\n%s", c->path, rule->line, text.chars.items);
 }
 
-static Outcome try_instance(Checker *c, const RuleSet *set, const Rule *rule) {
+// The operations of one intrinsic family take only that family's types, so their instances come from the samples.
+static bool is_in_shared_vocabulary(const Term *term) {
+    bool is_shared = term->op <= OP_SPLAT_LANE && term->op != OP_SYMBOL;
+    for (uint32_t i = 0; i < term->count; i++) is_shared &= is_in_shared_vocabulary(term->args[i]);
+    return is_shared;
+}
+
+static bool is_pure(const Term *term) {
+    bool result = !term->op || op_is_pure(term->op) || op_has(term->op, FLOATS_FREE);
+    for (uint32_t i = 0; i < term->count; i++) result &= is_pure(term->args[i]);
+    return result;
+}
+
+static Outcome try_instance(Checker *c, const RuleSet *set, const Rule *rule, int32_t byte) {
     const Target *target = &c->targets[random_below(&c->random, c->target_count)];
     RewriteRules *rules = entry_point(c, set, target);
-    Module *module = module_create(&c->scratch, target->layout);
+    const bool is_sample = !is_in_shared_vocabulary(rule->pattern) || random_below(&c->random, 8) == 0;
+    Module *module = is_sample ? c->samples.module : module_create(&c->scratch, target->layout);
+    if (module->layout.pointer != target->layout.pointer) return MISSED;
     Function *fn = function_create(module, &c->scratch, module_symbol(module, "f", 1),
                                    module_add_signature(module, &(Signature){0}));
     Legalizer legalizer = {.guard_failure = NO_BLOCK}; // which expansions expect their builder to be part of
@@ -117,72 +140,94 @@ static Outcome try_instance(Checker *c, const RuleSet *set, const Rule *rule) {
     builder_init(b, fn, true);
     b->target = target;
     builder_begin_block(b, function_add_block(fn));
-    const Ref before = build_instance(b, &c->random, rule->pattern);
+    const Ref before = is_sample ? build_sample(b, &c->random, &c->samples, rule->pattern->op)
+                                 : build_instance(b, &c->random, rule->pattern, byte);
     if (!rules || before == NO_REF || before != fn->nodes.count - 1 || op_of(fn, before) != rule->pattern->op)
         return MISSED;
     const Node node = *node_at(fn, before);
-    if (!is_possible(b, rules, &node)) return MISSED;
+    if (!c->takes_any_type && !is_possible(b, rules, &node)) return MISSED;
+    const uint32_t exhausted =
+        byte == ANY_LANES ? 0 : min_u32(count_byte_parameters(fn), 1 + (c->exhausted_pairs < ENOUGH_PAIRS));
+    if (byte != ANY_LANES && !exhausted) return MISSED;
     verify_instance(fn, &c->scratch);
 
     b->transform = fold_and_emit;
     if (rules != fold_node && fold_node(b, &node) != NO_REF) return MISSED;
     b->last_rule = 0;
     const Ref after = rules(b, &node);
-    if (after == NO_REF || b->last_rule != rule->line || fn->blocks.count > 1) return MISSED;
+    if (after == NO_REF || b->last_rule != rule->line) return MISSED;
+    if (fn->blocks.count > 1) return INCOMPARABLE;
+    c->exhausted_pairs += exhausted == 2;
     uint32_t compared = 0;
-    if (values_agree(fn, &c->random, before, after, c->exhaustive, &compared)) return compared ? AGREED : MISSED;
+    if (values_agree(fn, &c->random, before, after, exhausted, &compared)) return compared ? AGREED : INCOMPARABLE;
     show(c, rule, b, before, after);
     return DISAGREED;
 }
 
 // An instance that the verifier rejects is simply another miss.
-static Outcome attempt(Checker *c, const RuleSet *set, const Rule *rule) {
+static Outcome attempt(Checker *c, const RuleSet *set, const Rule *rule, int32_t byte) {
     arena_reset(&c->scratch);
     if (setjmp(c->errors.escape)) return MISSED;
-    return try_instance(c, set, rule);
+    return try_instance(c, set, rule, byte);
 }
 
-// The operations of one intrinsic family take only that family's types, so the intrinsic tests cover those.
-static bool is_in_shared_vocabulary(const Term *term) {
-    bool is_shared = term->op <= OP_SPLAT_LANE && (!term->op || op_is_pure(term->op));
-    for (uint32_t i = 0; i < term->count; i++) is_shared &= is_in_shared_vocabulary(term->args[i]);
-    return is_shared;
-}
-
-static bool check_rule(Checker *c, const RuleSet *set, const Rule *rule, uint32_t attempts) {
-    if (!is_in_shared_vocabulary(rule->pattern)) return true;
-    uint32_t agreed = 0;
-    for (uint32_t i = 0; i < attempts && agreed < ENOUGH_INSTANCES; i++) {
-        const Outcome outcome = attempt(c, set, rule);
-        if (outcome == DISAGREED) return false;
-        agreed += outcome == AGREED;
+// Gives the most telling outcome.
+static Outcome attempt_until(Checker *c, const RuleSet *set, const Rule *rule, int32_t byte, uint32_t attempts,
+                             uint32_t enough) {
+    Outcome best = MISSED;
+    for (uint32_t i = 0, reached = 0; i < attempts && reached < enough * 16 && best != DISAGREED; i++) {
+        const Outcome outcome = attempt(c, set, rule, byte);
+        reached += outcome == AGREED ? 16 : outcome == INCOMPARABLE;
+        if (outcome > best) best = outcome;
     }
-    printf("%s:%u: %s\n", c->path, rule->line, agreed ? "agrees" : "not reached");
-    return true;
+    return best;
 }
 
-static bool check_file(Checker *c, uint32_t attempts) {
-    FILE *stream = fopen(c->path, "r");
-    if (!stream) return false;
-    char *text = ARENA_ZEROED(&c->lasting, char, MAX_FILE_BYTES + 1);
-    const bool is_read = fread(text, 1, MAX_FILE_BYTES, stream) > 0;
-    (void)fclose(stream);
+static Outcome check_rule(Checker *c, const RuleSet *set, const Rule *rule) {
+    if (!is_pure(rule->pattern)) return INCOMPARABLE;
+    c->takes_any_type = false;
+    Outcome outcome = attempt_until(c, set, rule, ANY_LANES, c->attempts, ENOUGH_INSTANCES);
+    c->takes_any_type = outcome == MISSED && entry_point(c, set, c->targets) == expand_any;
+    if (c->takes_any_type) outcome = attempt_until(c, set, rule, ANY_LANES, c->attempts, ENOUGH_INSTANCES);
+    c->exhausted_pairs = 0;
+    for (int32_t byte = 0; c->exhaustive && outcome == AGREED && byte <= UINT8_MAX; byte++)
+        if (attempt_until(c, set, rule, byte, c->attempts / 1024, 1) == DISAGREED) return DISAGREED;
+    return outcome;
+}
+
+static char *read_text(Checker *c, const char *path) {
+    char *text = ARENA_ZEROED(&c->lasting, char, MAX_FILE_BYTES);
+    FILE *stream = fopen(path, "r");
+    const size_t size = stream ? fread(text, 1, MAX_FILE_BYTES, stream) : 0;
+    if (stream) (void)fclose(stream);
+    if (!size || size > MAX_FILE_BYTES / 2) fail(&c->errors, ERROR_INVALID, NO_POSITION, "cannot read %s", path);
+    return text;
+}
+
+static bool check_file(Checker *c, const char *samples) {
+    static const char *const verdicts[] = {"not reached", "has nothing to compare", "agrees", "is wrong"};
     RuleFile file = {.arena = &c->lasting, .path = c->path};
-    parse_rule_file(&file, text);
+    parse_rule_file(&file, read_text(c, c->path));
     add_targets(c);
-    bool all_agree = is_read;
-    for (const RuleSet *set = file.sets.items; set < file.sets.items + file.sets.count; set++)
-        for (uint32_t i = 0; !set->target && i < set->rules.count; i++)
-            all_agree &= check_rule(c, set, &set->rules.items[i], attempts);
+    read_samples(&c->samples, &c->targets[0], read_text(c, samples), &c->lasting, &c->scratch);
+    bool all_agree = true;
+    for (const RuleSet *set = file.sets.items; set < file.sets.items + file.sets.count; set++) {
+        for (const Rule *rule = set->rules.items; !set->target && rule < set->rules.items + set->rules.count; rule++) {
+            const Outcome outcome = check_rule(c, set, rule);
+            printf("%s:%u: %s\n", c->path, rule->line, verdicts[outcome]);
+            all_agree &= outcome != DISAGREED;
+        }
+    }
     return all_agree;
 }
 
 int main(int argc, char **argv) {
-    if (argc < 3) return EXIT_FAILURE;
-    Checker c = {.path = argv[1], .exhaustive = argc > 3};
-    c.lasting.errors = c.scratch.errors = &c.errors;
-    const bool all_agree = check_file(&c, (uint32_t)strtoul(argv[2], NULL, 10));
-    arena_free(&c.lasting);
-    arena_free(&c.scratch);
-    return all_agree ? EXIT_SUCCESS : EXIT_FAILURE;
+    static Checker c = {.lasting.errors = &c.errors, .scratch.errors = &c.errors};
+    if (argc < 4) return EXIT_FAILURE;
+    c.path = argv[1];
+    c.attempts = (uint32_t)strtoul(argv[3], NULL, 10);
+    c.exhaustive = argc > 4;
+    if (!setjmp(c.errors.escape)) return check_file(&c, argv[2]) ? EXIT_SUCCESS : EXIT_FAILURE;
+    (void)fprintf(stderr, "%s\n", c.errors.message);
+    return EXIT_FAILURE;
 }

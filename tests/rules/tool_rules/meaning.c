@@ -51,15 +51,14 @@ uint64_t edge_value(Random *random, Type type) {
 
 typedef struct {
     const Function *fn;
-    uint64_t **words; // by Ref
+    uint64_t **words;   // by Ref
+    uint64_t undefined; // what every word of an undef holds
+    uint32_t flags;     // EvaluateFlag
 } Values;
 
 // Whether LLVM, or the operation's row, leaves the result open for these operands.
 static bool is_open(const Values *values, const Node *node) {
     if (!op_operand_count((Op)node->op)) return false;
-    if ((node->op == OP_SELECT || node->op == OP_BLEND || node->op == OP_INSERT) &&
-        (op_of(values->fn, node->args[1]) == OP_UNDEF || op_of(values->fn, node->args[2]) == OP_UNDEF))
-        return true;
     const Type from = type_of(values->fn, node->args[0]);
     if (node->op == OP_VIEW) return type_bits(from) < type_bits(node->type);
     const uint32_t count = op_operand_count((Op)node->op), bits = lane_bits(node->type);
@@ -85,8 +84,14 @@ static bool is_open(const Values *values, const Node *node) {
         case OP_FPTOSI: is_outside = !(fabs(float_value(from, x)) < ldexp(1, (int)bits - 1)); break;
         case OP_FPTOUI: is_outside = !(float_value(from, x) > -1 && float_value(from, x) < ldexp(1, (int)bits)); break;
         case OP_FMINNUM:
-        case OP_FMAXNUM: is_outside = float_value(from, x) == 0 && float_value(from, last) == 0; break;
-        case OP_FMULADD: return true;
+        case OP_FMAXNUM:
+            is_outside = (float_value(from, x) == 0 && float_value(from, last) == 0) ||
+                         (node->aux & NO_NANS && isunordered(float_value(from, x), float_value(from, last)));
+            break;
+        case OP_VSL:
+        case OP_VSR: is_outside = (last ^ values->words[node->args[1]][0]) & 7; break;
+        case OP_VEXPTEFP:
+        case OP_VLOGEFP: return true;
         default: break;
         }
         if (is_outside) return true;
@@ -94,12 +99,30 @@ static bool is_open(const Values *values, const Node *node) {
     return false;
 }
 
+static uint64_t widened_sum(Value vector, bool is_signed) {
+    const uint32_t bits = lane_bits(vector.type);
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < lane_count(vector.type); i++)
+        sum += is_signed ? (uint64_t)sign_extend(vector.words[i], bits) : vector.words[i];
+    return sum & low_mask(2 * bits);
+}
+
 // A scalar that stands for a narrow lane is an i32 in legal code.
 static bool compute(const Values *values, Ref ref) {
     const Function *fn = values->fn;
     Node node = *node_at(fn, ref);
     if (node.op == OP_PARAM) return true;
-    if (is_constant(fn, ref) || node.op == OP_UNDEF) {
+    if (node.op == OP_UNDEF) {
+        for (uint32_t i = 0; i < type_words(node.type); i++)
+            values->words[ref][i] = values->undefined & low_mask(lane_bits(node.type) - i % lane_words(node.type) * 64);
+        return true;
+    }
+    if (node.op == OP_SYMBOL) {
+        *values->words[ref] = (uint64_t)sign_extend(node.args[1], 32) + ((uint64_t)node.args[0] << 8);
+        *values->words[ref] &= low_mask(lane_bits(node.type));
+        return true;
+    }
+    if (is_constant(fn, ref)) {
         const_to_words(fn, ref, values->words[ref]);
         return true;
     }
@@ -110,51 +133,105 @@ static bool compute(const Values *values, Ref ref) {
         const Ref operand = i < count ? node.args[i] : list.items[i - count];
         operands[i] = (Value){type_of(fn, operand), values->words[operand]};
     }
+    // Only lowering makes these three, so the interpreter does not know them.
+    if (node.op == OP_SADD_ACROSS || node.op == OP_UADD_ACROSS) {
+        *values->words[ref] = widened_sum(operands[0], node.op == OP_SADD_ACROSS);
+        return true;
+    }
+    if (node.op == OP_ACROSS) node.op = OP_REDUCE;
     if (node.op == OP_EXTRACT || node.op == OP_REDUCE) node.type = lane_type(operands[0].type);
-    return op_is_pure((Op)node.op) && evaluate(fn->module, &node, operands, 0, values->words[ref]);
+    return op_is_pure((Op)node.op) && evaluate(fn->module, &node, operands, values->flags, values->words[ref]);
 }
 
-static void fill_parameters(const Values *values, Random *random, uint32_t round, bool exhaustive) {
+static bool is_byte_parameter(const Function *fn, Ref ref) {
+    return op_of(fn, ref) == OP_PARAM && lane_bits(type_of(fn, ref)) == 8;
+}
+
+uint32_t count_byte_parameters(const Function *fn) {
+    uint32_t count = 0;
+    for (Ref ref = 1; ref < fn->nodes.count; ref++) count += is_byte_parameter(fn, ref);
+    return count;
+}
+
+// The exhausted parameters have one value in all lanes, so that a lane that is left open spoils no other.
+static void fill_parameters(const Values *values, Random *random, uint32_t combination, uint32_t exhausted) {
     const Function *fn = values->fn;
-    for (Ref ref = 1, index = 0; ref < fn->nodes.count; ref++) {
+    for (Ref ref = 1; ref < fn->nodes.count; ref++) {
         if (op_of(fn, ref) != OP_PARAM) continue;
         const Type type = type_of(fn, ref);
-        const uint32_t style = random_below(random, 4);
         uint64_t *words = values->words[ref];
+        if (exhausted && is_byte_parameter(fn, ref)) {
+            exhausted--;
+            for (uint32_t i = 0; i < type_words(type); i++) words[i] = combination >> 8 * exhausted & 0xFF;
+            continue;
+        }
+        const uint32_t style = random_below(random, 4);
         for (uint32_t i = 0; i < type_words(type); i++) {
             words[i] = style == 0 && i ? words[0] : edge_value(random, type);
             if (style == 1 && is_integer(type))
                 words[i] = i % lane_words(type) ? 0 : random_below(random, lane_bits(type));
-            if (exhaustive && index < 2 && lane_bits(type) == 8) words[i] = round >> 8 * index & 0xFF;
+            words[i] &= low_mask(lane_bits(type) - i % lane_words(type) * 64);
         }
-        index++;
     }
 }
 
-static bool are_equal(Type type, const uint64_t *x, const uint64_t *y) {
-    for (uint32_t i = 0; i < type_words(type); i++)
-        if (x[i] != y[i] && !(is_float(type) && isnan(float_value(type, x[i])) && isnan(float_value(type, y[i]))))
-            return false;
+static bool compute_original(const Values *values, Ref before) {
+    for (Ref ref = 1; ref <= before; ref++)
+        if (is_open(values, node_at(values->fn, ref)) || !compute(values, ref)) return false;
     return true;
 }
 
-bool values_agree(const Function *fn, Random *random, Ref before, Ref after, bool exhaustive, uint32_t *compared) {
-    const Values values = {fn, ARENA_NEW(fn->arena, uint64_t *, fn->nodes.count)};
-    uint32_t byte_parameters = 0;
-    for (Ref ref = 0; ref < fn->nodes.count; ref++) {
-        values.words[ref] = ARENA_ZEROED(fn->arena, uint64_t, type_words(type_of(fn, ref)));
-        byte_parameters += op_of(fn, ref) == OP_PARAM && lane_bits(type_of(fn, ref)) == 8;
+static bool are_equal(Type type, uint64_t x, uint64_t y) {
+    return !((x ^ y) & low_mask(lane_bits(type))) ||
+           (is_float(type) && isnan(float_value(type, x)) && isnan(float_value(type, y)));
+}
+
+static bool contains(const Function *fn, Ref first, Op op) {
+    for (Ref ref = first; ref < fn->nodes.count; ref++)
+        if (op_of(fn, ref) == op) return true;
+    return false;
+}
+
+static bool divides(Op op) { return op == OP_SDIV || op == OP_UDIV || op == OP_SREM || op == OP_UREM; }
+
+typedef enum { NOT_COMPARED, EQUAL, UNEQUAL } Comparison;
+
+// Words that change with the undefined values are left out. `other` has room for the result.
+static Comparison compare_round(Values *values, Ref before, Ref after, uint64_t *other) {
+    const Function *fn = values->fn;
+    const Node *node = node_at(fn, before);
+    const Type type =
+        node->op == OP_EXTRACT || node->op == OP_REDUCE ? lane_type(type_of(fn, node->args[0])) : node->type;
+    const bool has_undefs = contains(fn, 1, OP_UNDEF);
+    values->undefined = UINT64_C(0x4141414141414141);
+    if (has_undefs && !compute_original(values, before)) return NOT_COMPARED;
+    if (has_undefs) memcpy(other, values->words[before], type_words(type) * sizeof *other);
+    values->undefined = 0;
+    if (!compute_original(values, before)) return NOT_COMPARED;
+    for (Ref ref = before + 1; ref < fn->nodes.count; ref++)
+        if (!compute(values, ref)) return divides(op_of(fn, ref)) ? UNEQUAL : NOT_COMPARED;
+    Comparison result = NOT_COMPARED;
+    for (uint32_t i = 0; i < type_words(type); i++) {
+        if (has_undefs && other[i] != values->words[before][i]) continue;
+        if (!are_equal(type, values->words[before][i], values->words[after][i])) return UNEQUAL;
+        result = EQUAL;
     }
+    return result;
+}
+
+bool values_agree(const Function *fn, Random *random, Ref before, Ref after, uint32_t exhausted, uint32_t *compared) {
+    Values values = {.fn = fn,
+                     .words = ARENA_NEW(fn->arena, uint64_t *, fn->nodes.count),
+                     .flags = contains(fn, before, OP_FMA) ? EVALUATE_FUSES : 0};
+    for (Ref ref = 0; ref < fn->nodes.count; ref++)
+        values.words[ref] = ARENA_ZEROED(fn->arena, uint64_t, type_words(type_of(fn, ref)));
     if (type_of(fn, before) != type_of(fn, after)) return false;
-    exhaustive &= byte_parameters > 0;
-    for (uint32_t round = 0; round < (exhaustive ? 1U << 8 * min_u32(2, byte_parameters) : ROUNDS); round++) {
-        fill_parameters(&values, random, round, exhaustive);
-        Ref ref = 1;
-        while (ref < fn->nodes.count && (ref > before || !is_open(&values, node_at(fn, ref))) && compute(&values, ref))
-            ref++;
-        if (ref < fn->nodes.count) continue;
-        if (!are_equal(type_of(fn, before), values.words[before], values.words[after])) return false;
-        ++*compared;
+    uint64_t *other = ARENA_NEW(fn->arena, uint64_t, type_words(type_of(fn, before)));
+    for (uint32_t round = 0; round < (exhausted ? 1U << 8 * exhausted : ROUNDS); round++) {
+        fill_parameters(&values, random, round, exhausted);
+        const Comparison comparison = compare_round(&values, before, after, other);
+        if (comparison == UNEQUAL) return false;
+        *compared += comparison == EQUAL;
     }
     return true;
 }
