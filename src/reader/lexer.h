@@ -14,6 +14,7 @@ typedef enum {
     TRAIT_PROTECTS_BUFFERS = 1 << 4,
     TRAIT_PROTECTS_OBJECTS = 1 << 5,
     TRAIT_PROTECTS_ALWAYS = 1 << 6,
+    TRAIT_NO_JUMP_TABLES = 1 << 7,
 } Trait;
 
 typedef enum {

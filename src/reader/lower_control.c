@@ -199,6 +199,7 @@ void llvm_branch(Lowering *l, LlvmValue condition, BlockId if_true, BlockId if_f
 }
 
 void llvm_jump_table(Lowering *l, Ref index, const BlockId *targets, uint32_t count) {
+    l->state.has_jump_tables = true;
     const ListId list = function_add_list(l->b.fn, targets, count);
     build_node(&l->b, OP_JUMP_TABLE, 0, TYPE_VOID, index, 0, list);
     for (uint32_t i = 0; i < count; i++) add_edge(l, targets[i], list + 1 + i);

@@ -89,7 +89,6 @@ LlvmValue llvm_element_address(Lowering *l, LlvmType type, LlvmValue base, const
 }
 
 LlvmValue llvm_alloca(Lowering *l, LlvmType type, LlvmValue count, uint32_t alignment) {
-    enum { SMALLEST_PROTECTED_BUFFER = 8 };
     Builder *b = &l->b;
     const Type word = held_type(l->pointer);
     const TypeLayout layout = type_layout(&l->types, type, l->position);
@@ -101,7 +100,7 @@ LlvmValue llvm_alloca(Lowering *l, LlvmType type, LlvmValue count, uint32_t alig
     if (b->block != 0 || (has_count && op_of(b->fn, count.ref) != OP_CONST)) {
         const Ref elements = has_count ? build_resize(b, OP_ZEXT, word, count.ref) : build_const(b, word, 1);
         const Ref bytes = build_with_const(b, OP_MUL, elements, layout.size);
-        l->state.has_stack_buffers = true;
+        l->state.largest_buffer = UINT32_MAX;
         return (LlvmValue){l->pointer, build_node(b, OP_ALLOCA, 0, word, bytes, alignment, 0)};
     }
     uint64_t bytes = 0;
@@ -111,7 +110,7 @@ LlvmValue llvm_alloca(Lowering *l, LlvmType type, LlvmValue count, uint32_t alig
     if (l->state.frame_bytes > MAX_FRAME_BYTES)
         lowering_fail(l, ERROR_LIMIT, "the function's stack frame is past the limit of 1 GiB");
     const bool is_array = elements != 1 || (is_composite(type) && composite_of(&l->types, type)->holds_array);
-    l->state.has_stack_buffers |= is_array && bytes >= SMALLEST_PROTECTED_BUFFER;
+    if (is_array) l->state.largest_buffer = max_u32(l->state.largest_buffer, (uint32_t)bytes);
     return (LlvmValue){l->pointer, build_new_slot(b, max_u32((uint32_t)bytes, 1), alignment)};
 }
 

@@ -1,8 +1,5 @@
-// Parses attributes and metadata, keeping the little that affects code.
+// Parses attributes, keeping the little that affects code.
 #include "reader/parser.h"
-
-// A branch counts as likely when its weight is this many times the other's.
-enum { LIKELY_RATIO = 100 };
 
 uint32_t parse_alignment(Parser *p) {
     const Position position = lex_position(&p->lex);
@@ -74,10 +71,34 @@ void parse_param_attributes(Parser *p, ParamAttributes *attributes, bool only_de
     }
 }
 
+// A declaration may ask for anything, so the failure waits until a definition is known to have the attribute.
+static void note_refusal(Parser *p, FunctionAttributes *attributes, Span name, Position position) {
+    if (attributes->refused) return;
+    attributes->refused = arena_copy(p->arena, name.chars, name.length);
+    attributes->refused_position = position;
+}
+
+static uint32_t small_number(Span digits) {
+    uint32_t number = 0;
+    for (uint32_t i = 0; i < digits.length && is_digit(digits.chars[i]) && number <= MAX_FRAME_BYTES / 10; i++)
+        number = number * 10 + (uint32_t)(digits.chars[i] - '0');
+    return number;
+}
+
 static void parse_string_attribute(Parser *p, FunctionAttributes *attributes) {
+    enum { PROBE_DISTANCE = 4096 };
+    const Position position = lex_position(&p->lex);
     const Span key = lex_string(&p->lex), value = lex_take(&p->lex, '=') ? lex_string(&p->lex) : (Span){"", 0};
     if (span_is(key, "target-cpu")) attributes->cpu = arena_copy(p->arena, value.chars, value.length);
-    if (span_is(key, "target-features")) attributes->features = arena_copy(p->arena, value.chars, value.length);
+    if (span_is(key, "target-features")) {
+        attributes->features = arena_copy(p->arena, value.chars, value.length);
+        const Span refused = first_refused_feature(attributes->features);
+        if (refused.chars) note_refusal(p, attributes, refused, position);
+    }
+    if (attribute_is_refused(key, value) || (span_is(key, "stack-probe-size") && small_number(value) < PROBE_DISTANCE))
+        note_refusal(p, attributes, key, position);
+    if (span_is(key, "no-jump-tables") && span_is(value, "true")) attributes->traits |= TRAIT_NO_JUMP_TABLES;
+    if (span_is(key, "stack-protector-buffer-size")) attributes->protected_size = max_u32(small_number(value), 1);
     if (span_is(key, "probe-stack")) attributes->flags |= FUNCTION_PROBES_STACK;
     if (span_is(key, "frame-pointer") && span_is(value, "all")) attributes->flags |= FUNCTION_KEEPS_FRAME_POINTER;
     if (span_is(key, "frame-pointer") && (span_is(value, "non-leaf") || span_is(value, "non-leaf-no-reserve")))
@@ -96,6 +117,7 @@ void parse_function_attributes(Parser *p, FunctionAttributes *attributes, Symbol
     Lexer *lex = &p->lex;
     for (;;) {
         const Word word = lex_peek_word(lex);
+        const Position position = lex_position(lex);
         if (*lex->at == '#' && is_digit(lex->at[1])) {
             if (function == NO_SYMBOL) {
                 lex_skip_token(lex);
@@ -108,7 +130,7 @@ void parse_function_attributes(Parser *p, FunctionAttributes *attributes, Symbol
         } else if (lex_take_word(lex, WORD_align)) {
             attributes->alignment = parse_alignment_argument(p);
         } else if (lex_take_word(lex, WORD_alignstack) || lex_take_class(lex, WORD_IS_REFUSED_ATTRIBUTE)) {
-            attributes->refused = word;
+            note_refusal(p, attributes, (Span){word_infos[word].spelling, word_infos[word].length}, position);
             if (word == WORD_alignstack) (void)parse_alignment_argument(p);
         } else if (lex_take_class(lex, WORD_IS_FUNCTION_ATTRIBUTE) || lex_take_class(lex, WORD_IS_PARAM_ATTRIBUTE)) {
             if (word_class(word) == WORD_IS_FUNCTION_ATTRIBUTE) attributes->traits |= word_value(word);
@@ -135,81 +157,37 @@ void parse_attribute_group(Parser *p) {
     p->groups.items[group] = attributes;
 }
 
-// Reads ahead in a metadata node, from after its `!{`.
-static BranchHint peek_branch_weights(Lexer *lex) {
-    if (!lex_take_exactly(lex, "!\"branch_weights\",")) return BRANCH_UNKNOWN;
-    (void)lex_take_exactly(lex, "!\"expected\",");
-    uint64_t weights[2];
-    for (uint32_t i = 0; i < 2; i++) {
-        if ((i && !lex_take(lex, ',')) || !lex_take_text(lex, "i32")) return BRANCH_UNKNOWN;
-        const bool is_negative = lex_take(lex, '-');
-        if (!is_digit(*lex->at)) return BRANCH_UNKNOWN;
-        weights[i] = (uint32_t)(is_negative ? 0 - lex_number(lex) : lex_number(lex));
-    }
-    if (weights[0] > weights[1] * LIKELY_RATIO) return BRANCH_LIKELY;
-    return weights[1] > weights[0] * LIKELY_RATIO ? BRANCH_UNLIKELY : BRANCH_UNKNOWN;
-}
-
-static void inspect_node(Parser *p, uint32_t number) {
-    Lexer *lex = &p->lex;
-    const char *start = lex->at;
-    if (!lex_take_exactly(lex, "!{")) return;
-    if (lex_take_exactly(lex, "i32 7, !\"PIE Level\",") || lex_take_exactly(lex, "i32 1, !\"PIE Level\",")) {
-        p->l.module->is_executable = !lex_take_exactly(lex, "i32 0");
-    } else {
-        const BranchHint hint = peek_branch_weights(lex);
-        if (hint != BRANCH_UNKNOWN &&
-            intern(&p->weight_numbers, p->arena, &number, sizeof number) == p->weight_hints.count)
-            ARRAY_PUSH(p->arena, p->weight_hints, (uint8_t)hint);
-    }
-    lex->at = start;
-}
-
-void parse_metadata_definition(Parser *p) {
-    Lexer *lex = &p->lex;
-    uint32_t number = UINT32_MAX;
-    lex_skip_debug_nodes(lex);
-    if (is_digit(lex->at[1])) {
-        lex->at++;
-        number = (uint32_t)lex_number(lex);
-    } else {
-        lex_skip_metadata(lex);
-    }
-    lex_expect(lex, '=');
-    (void)lex_take_text(lex, "distinct");
-    inspect_node(p, number);
-    lex_skip_metadata(lex);
-}
-
-// It ends with a list of numbers in braces.
-void skip_use_list_order(Parser *p) {
-    Lexer *lex = &p->lex;
-    while (!(lex_take(lex, ',') && *lex->at == '{')) lex_skip_token(lex);
-    lex_skip_group(lex);
-}
-
 static void merge_attributes(FunctionAttributes *into, const FunctionAttributes *from) {
     into->traits |= from->traits;
     into->flags |= from->flags;
     into->alignment = max_u32(into->alignment, from->alignment);
-    if (from->refused) into->refused = from->refused;
+    if (from->protected_size) into->protected_size = from->protected_size;
+    if (from->refused) {
+        into->refused = from->refused;
+        into->refused_position = from->refused_position;
+    }
     if (from->cpu) into->cpu = from->cpu;
     if (from->features) into->features = from->features;
 }
 
 static void apply_to_function(const Parser *p, Symbol *symbol, const Global *global) {
+    enum { USUAL_PROTECTED_SIZE = 8 };
     Function *fn = symbol->function;
     const FunctionAttributes *attributes = &global->attributes;
     const uint32_t traits = attributes->traits;
     if (attributes->refused)
-        fail(p->l.errors, ERROR_UNSUPPORTED, fn->position, "the attribute '%s' is not supported",
-             word_infos[attributes->refused].spelling);
+        fail(p->l.errors, ERROR_UNSUPPORTED, attributes->refused_position, "the %s '%s' of '@%s' is not supported",
+             strchr("+-", attributes->refused[0]) ? "feature" : "attribute", attributes->refused, symbol->name);
+    if (traits & TRAIT_NO_JUMP_TABLES && global->has_jump_tables)
+        fail(p->l.errors, ERROR_UNSUPPORTED, fn->position,
+             "the attribute 'no-jump-tables' is not supported on a function with a dense 'switch'");
+    const uint32_t protected_size = attributes->protected_size ? attributes->protected_size : USUAL_PROTECTED_SIZE;
     symbol->alignment = max_u32(symbol->alignment, attributes->alignment);
     fn->flags |= attributes->flags;
     if (traits & TRAIT_UNWIND_TABLE || !(traits & TRAIT_NO_UNWIND)) fn->flags |= FUNCTION_NEEDS_UNWIND_TABLE;
     if (traits & TRAIT_NO_RED_ZONE) fn->flags |= FUNCTION_HAS_NO_RED_ZONE;
     if (traits & TRAIT_PROTECTS_ALWAYS || (traits & TRAIT_PROTECTS_OBJECTS && global->has_stack_objects) ||
-        (traits & TRAIT_PROTECTS_BUFFERS && global->has_stack_buffers))
+        (traits & TRAIT_PROTECTS_BUFFERS && global->largest_buffer >= protected_size))
         fn->flags |= FUNCTION_PROTECTS_STACK;
     if (p->is_foreign) return;
     fn->cpu = attributes->cpu;
@@ -225,10 +203,4 @@ void apply_attributes(Parser *p) {
     for (uint32_t i = 0; i < module->definitions.count; i++)
         apply_to_function(p, symbol_at(module, module->definitions.items[i]),
                           global_at(p, module->definitions.items[i]));
-    for (uint32_t i = 0; i < p->weighted_branches.count; i++) {
-        const NodeLink link = p->weighted_branches.items[i];
-        const uint32_t entry = interner_find(&p->weight_numbers, &link.subject, sizeof link.subject);
-        if (entry != NOT_INTERNED)
-            symbol_at(module, link.function)->function->nodes.items[link.node].aux = p->weight_hints.items[entry];
-    }
 }

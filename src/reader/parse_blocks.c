@@ -50,36 +50,6 @@ void parse_switch(Parser *p) {
     llvm_switch(&p->l, value, otherwise, cases.items, cases.count);
 }
 
-// Steps over the likes of `, !tbaa !7`, and returns where they end.
-static inline const char *skip_plain_attachments(const char *at) {
-    while (starts_with(at, ", !") && !starts_with(at, ", !prof ")) {
-        const char *kind = at + strlen(", !"), *space = kind + first_match(load_chunk(kind) < '-');
-        if (!starts_with(space, " !")) break;
-        const Chunk chars = load_chunk(space + 2);
-        const char *end = space + 2 + first_match((chars < '0') | (chars > '9'));
-        if (end == space + 2 || char_is(*end, CHAR_IN_NAME)) break;
-        at = end;
-    }
-    return at;
-}
-
-static void parse_attachments(Parser *p) {
-    Lexer *lex = &p->lex;
-    const Function *fn = p->l.b.fn;
-    for (lex_move_to(lex, skip_plain_attachments(lex->at)); lex_take(lex, ',');) {
-        const bool is_weights = lex_take_text(lex, "!prof");
-        if (!is_weights) lex_skip_metadata(lex);
-        if (is_weights && *lex->at == '!' && is_digit(lex->at[1]) && ARRAY_LAST(fn->nodes).op == OP_BRANCH &&
-            fn->blocks.items[p->l.state.block].last == fn->nodes.count - 1) {
-            lex->at++;
-            const NodeLink link = {fn->symbol, fn->nodes.count - 1, (uint32_t)lex_number(lex)};
-            ARRAY_PUSH(p->arena, p->weighted_branches, link);
-        } else {
-            lex_skip_metadata(lex);
-        }
-    }
-}
-
 static void skip_debug_records(Lexer *lex) {
     while (*lex->at == '#') {
         if (memcmp(lex->at, "#dbg_", 5) != 0) lex_fail_expected(lex, "an instruction");
@@ -107,6 +77,7 @@ static void parse_instruction(Parser *p) {
     else
         value = lex_take_exactly(lex, "phi ") ? parse_phi(p) : parse_operation(p);
     p->l.position = position;
+    check_expansion(p);
     llvm_note_position(&p->l);
     if (value.type != TYPE_VOID)
         define_local(p, is_named ? local : next_unnamed_local(p), value, start);

@@ -177,9 +177,10 @@ static void parse_definition(Parser *p, SymbolId symbol, const FunctionHeader *h
         define_local(p, header->locals.items[i], values[i], header->positions.items[i]);
     p->result_type = header->prototype.result.value.type;
     parse_function_body(p);
-    (void)llvm_finish_function(l);
+    p->expansion += llvm_finish_function(l)->nodes.count;
     global_at(p, symbol)->has_stack_objects = l->state.has_stack_objects;
-    global_at(p, symbol)->has_stack_buffers = l->state.has_stack_buffers;
+    global_at(p, symbol)->has_jump_tables = l->state.has_jump_tables;
+    global_at(p, symbol)->largest_buffer = l->state.largest_buffer;
 }
 
 void parse_function(Parser *p, bool is_definition) {
@@ -311,4 +312,18 @@ void check_globals(Parser *p) {
     }
     for (SymbolId id = 0; id < p->globals.count; id++)
         if (symbol_at(p->l.module, id)->kind == SYMBOL_ALIAS) resolve_alias(p, symbol_at(p->l.module, id));
+}
+
+void check_data_size(const Parser *p) {
+    enum { SPARE_BYTES = 256 << 20 };
+    uint64_t bytes = 0;
+    for (SymbolId id = 0; id < p->globals.count; id++) {
+        const Symbol *symbol = symbol_at(p->l.module, id);
+        if (!symbol->is_defined) continue;
+        const bool is_stored = symbol->data.count || (symbol->section && !strstr(symbol->section, "bss"));
+        bytes += symbol->alignment + (is_stored ? symbol->size : 0);
+        if (bytes > SPARE_BYTES + (uint64_t)(p->lex.end - p->lex.text))
+            fail(p->l.errors, ERROR_LIMIT, symbol->position,
+                 "with '@%s', data and padding are past the limit of 256 MiB more than the text", symbol->name);
+    }
 }

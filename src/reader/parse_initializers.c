@@ -106,6 +106,10 @@ static void write_number(DataWriter *writer, uint64_t offset, Type type, const u
     uint64_t any = 0;
     for (uint32_t i = 0; i < type_words(type); i++) any |= words[i];
     if (!any) return;
+    if (is_vector(type)) {
+        writer->p->expansion += type_bytes(type) / 8;
+        check_expansion(writer->p);
+    }
     const uint32_t size = type_bytes(type), width = lane_bits(type), step = width % 8 ? 1 : 8;
     const bool is_big_endian = writer->p->l.module->layout.big_endian;
     uint8_t *bytes = extend_run(writer, offset, size);

@@ -39,7 +39,8 @@ static LlvmType parse_vector_type(Parser *p, const char *start) {
     lex_expect(lex, '>');
     if (is_scalable || is_composite_kind(&p->l.types, lane, COMPOSITE_UNSUPPORTED))
         return type_named_by_text(p, COMPOSITE_UNSUPPORTED, start);
-    if (lanes > MAX_LANES || is_composite_kind(&p->l.types, lane, COMPOSITE_TOO_LARGE))
+    if (lanes > MAX_LANES || (!is_composite(lane) && lanes * lane_bits(lane) > MAX_VECTOR_BITS) ||
+        is_composite_kind(&p->l.types, lane, COMPOSITE_TOO_LARGE))
         return type_named_by_text(p, COMPOSITE_TOO_LARGE, start);
     if (!lanes || is_composite(lane) || is_vector(lane))
         fail(p->l.errors, ERROR_INVALID, (Position)(start - lex->text),

@@ -31,7 +31,9 @@ typedef struct {
     uint32_t traits; // Trait
     uint32_t flags;  // FunctionFlag
     uint32_t alignment;
-    Word refused; // an attribute that riffle cannot honour
+    uint32_t protected_size; // "stack-protector-buffer-size", or 0
+    const char *refused;     // an attribute or a feature that riffle cannot honour
+    Position refused_position;
     const char *cpu, *features;
 } FunctionAttributes;
 
@@ -41,7 +43,8 @@ typedef struct {
     bool is_named_directly; // by code or data, as a plain address
     bool must_be_thread_local;
     bool has_been_warned_of;
-    bool has_stack_objects, has_stack_buffers;
+    bool has_stack_objects, has_jump_tables;
+    uint32_t largest_buffer;
     const Prototype *prototype; // of a function, if it has attributes that change how it is called
     bool has_signature;         // that of the prototype, once a call has needed it
     SignatureId signature;
@@ -66,8 +69,9 @@ typedef struct {
     Lowering l;
     Arena *arena, *scratch; // the first lasts as long as the module, the second for one function or variable
     uint32_t depth;
-    LlvmType pointee; // of the typed pointer that was read last
-    bool is_foreign;  // the text's triple names another architecture
+    uint64_t expansion; // the nodes of earlier functions, and the words of vectors in data
+    LlvmType pointee;   // of the typed pointer that was read last
+    bool is_foreign;    // the text's triple names another architecture
     Locals locals;
     LlvmType result_type;  // of the function being read
     ARRAY(Global) globals; // by SymbolId
@@ -87,6 +91,14 @@ static inline void parser_descend(Parser *p) {
 }
 
 static inline void parser_ascend(Parser *p) { p->depth--; }
+
+// Large aggregates and vectors can make much out of little text. Real programs have a node for some 30 characters.
+static inline void check_expansion(const Parser *p) {
+    enum { SPARE_NODES = 1 << 17 };
+    if (p->expansion + p->l.b.fn->nodes.count > (uint64_t)p->l.position + SPARE_NODES)
+        lowering_fail(&p->l, ERROR_LIMIT,
+                      "the text expands past the limit of %d values, plus one for each of its bytes", SPARE_NODES);
+}
 
 // Has the faults that lowering finds point at the cursor.
 static inline void parser_blame_here(Parser *p) { p->l.position = lex_position(&p->lex); }
@@ -199,11 +211,28 @@ void parse_param_attributes(Parser *p, ParamAttributes *attributes, bool only_de
 // `function` is NO_SYMBOL for those of a call.
 void parse_function_attributes(Parser *p, FunctionAttributes *attributes, SymbolId function);
 void parse_attribute_group(Parser *p);
+
+// Applies attribute groups, once the whole text is read.
+void apply_attributes(Parser *p);
+
+// parse_metadata.c
+
 void parse_metadata_definition(Parser *p);
+
+// Reads the metadata after an instruction, from its comma on.
+void parse_attachments(Parser *p);
 void skip_use_list_order(Parser *p);
 
-// Applies attribute groups and branch weights, once the whole text is read.
-void apply_attributes(Parser *p);
+// Once the whole text is read.
+void apply_branch_weights(Parser *p);
+
+// demands.c
+
+bool attribute_is_refused(Span key, Span value);
+bool module_flag_is_refused(Span name, uint64_t value);
+
+// From a "target-features" list. Its `chars` is null if there is none.
+Span first_refused_feature(const char *list);
 
 // parse_instructions.c
 
@@ -246,6 +275,9 @@ static inline bool is_llvm_name(const char *name) { return !strncmp(name, "llvm.
 void parse_function(Parser *p, bool is_definition);
 void parse_variable_or_alias(Parser *p);
 void check_globals(Parser *p);
+
+// Refuses a module whose object would be huge, before any memory is spent on that.
+void check_data_size(const Parser *p);
 
 // parse_initializers.c
 

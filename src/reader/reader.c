@@ -130,6 +130,8 @@ void read_module(Module *module, Isa isa, Source source, Arena *scratch) {
     }
     check_globals(p);
     apply_attributes(p);
+    apply_branch_weights(p);
+    check_data_size(p);
     complete_calls(p);
     if (p->is_foreign) check_foreign_abi(p);
     arena_reset(scratch);

@@ -52,8 +52,9 @@ static _Noreturn void fail_unsized(const TypeTable *table, LlvmType type, Positi
     if (is_composite_kind(table, type, COMPOSITE_UNSUPPORTED))
         fail(errors, ERROR_UNSUPPORTED, position, "values of type '%s' are not supported", name);
     if (is_composite_kind(table, type, COMPOSITE_TOO_LARGE))
-        fail(errors, ERROR_LIMIT, position, "type '%s' is past the limits of %d bits in an integer and %d lanes", name,
-             MAX_INTEGER_BITS, MAX_LANES);
+        fail(errors, ERROR_LIMIT, position,
+             "type '%s' is past the limits of %d bits in an integer, and %d lanes and %d KiB in a vector", name,
+             MAX_INTEGER_BITS, MAX_LANES, MAX_VECTOR_BITS / 8 >> 10);
     if (is_composite_kind(table, type, COMPOSITE_UNDEFINED))
         fail(errors, ERROR_INVALID, position, "use of undefined type '%s'", name);
     fail(errors, ERROR_INVALID, position, "type '%s' has no size", name);

@@ -11,7 +11,7 @@ typedef uint32_t LlvmType;
 // What a scalar or a vector's lanes are. Floats that riffle can only move are held as integers.
 typedef enum { TAG_PLAIN, TAG_POINTER, TAG_HALF, TAG_BFLOAT, TAG_LONG_FLOAT, TAG_FLOAT_PAIR, TAG_COMPOSITE } TypeTag;
 
-enum { TYPE_TAG_SHIFT = 29, MAX_NESTING = 256, MAX_AGGREGATE_PARTS = 1024 };
+enum { TYPE_TAG_SHIFT = 29, MAX_NESTING = 256, MAX_AGGREGATE_PARTS = 1024, MAX_VECTOR_BITS = MAX_LANES * 64 };
 #define MAX_OBJECT_BYTES (UINT64_C(1) << 40)
 
 static inline LlvmType tagged_type(TypeTag tag, uint32_t type) { return (uint32_t)tag << TYPE_TAG_SHIFT | type; }

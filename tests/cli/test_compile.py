@@ -3,6 +3,7 @@
 import os
 import platform
 import resource
+import signal
 import subprocess
 import tempfile
 import unittest
@@ -169,6 +170,30 @@ class Files(CommandTest):
         self.assertEqual(full.returncode, 1)
         self.assertIn("cannot write", full.stderr)
         self.assertEqual((output.read_text(), self.names()), ("old", ["add.ll", "old.s"]))
+
+    def test_an_interrupt_leaves_a_whole_file(self) -> None:
+        size = 30000000
+        self.source.write_text(f"@g = global {{ i8, [{size} x i8] }} {{ i8 1, [{size} x i8] zeroinitializer }}")
+        output = self.folder / "old.o"
+        for interrupt in (signal.SIGINT, signal.SIGTERM):
+            output.write_text("old")
+            with subprocess.Popen([RIFFLE, self.source, "-filetype=obj", "-o", output]) as process:
+                while process.poll() is None and len(self.names()) == 2 and output.stat().st_size == len("old"):
+                    pass  # until writing begins
+                process.send_signal(interrupt)
+            self.assertEqual(self.names(), ["add.ll", "old.o"])
+            self.assertGreater(output.stat().st_size, size)
+
+    def test_a_closed_pipe_is_a_failure(self) -> None:
+        reading, writing = os.pipe()
+        os.close(reading)
+        for is_ignored, status, message in ((False, -signal.SIGPIPE, ""), (True, 1, "Broken pipe")):
+            # Python ignores SIGPIPE, and may pass that on.
+            result = subprocess.run([RIFFLE, self.source, "-o", "-"], stdout=writing, stderr=subprocess.PIPE,
+                                    text=True, check=False, restore_signals=not is_ignored)
+            self.assertEqual(result.returncode, status)
+            self.assertIn(message, result.stderr)
+        os.close(writing)
 
     def test_unusable_files(self) -> None:
         self.assert_refused("No such file", str(self.folder / "absent.ll"))

@@ -123,7 +123,7 @@ define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
 }
 
 define void @f() naked {
-;           ^ the attribute 'naked' is not supported
+;                ^ the attribute 'naked' of '@f' is not supported
   unreachable
 }
 
@@ -138,13 +138,13 @@ target datalayout = "e-p:32:32"
 
 define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
   %a = load i1025, ptr %p
-;      ^ type 'i1025' is past the limits of 1024 bits in an integer and 4096 lanes
+;      ^ type 'i1025' is past the limits of 1024 bits in an integer, and 4096 lanes and 32 KiB in a vector
   ret void
 }
 
 define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
   %a = load <4097 x i8>, ptr %p
-;      ^ type '<4097 x i8>' is past the limits of 1024 bits in an integer and 4096 lanes
+;      ^ type '<4097 x i8>' is past the limits of 1024 bits in an integer, and 4096 lanes and 32 KiB in a vector
   ret void
 }
 
@@ -162,3 +162,28 @@ define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
 
 @g = global [4294967296 x [4294967296 x i8]] zeroinitializer
 ;< type '[4294967296 x [4294967296 x i8]]' is past the limit of 1 TiB
+
+define void @f(ptr %p) {
+  %a = load <4096 x i65>, ptr %p
+;      ^ type '<4096 x i65>' is past the limits of 1024 bits in an integer, and 4096 lanes and 32 KiB in a vector
+  ret void
+}
+
+define void @f() #0 {
+  ret void
+}
+attributes #0 = { nounwind "sign-return-address"="all" }
+;                          ^ the attribute 'sign-return-address' of '@f' is not supported
+
+define void @f() "target-features"="+sse2,+harden-sls-ret,+sse3" {
+;                ^ the feature '+harden-sls-ret' of '@f' is not supported
+  ret void
+}
+
+!llvm.module.flags = !{!0}
+!0 = !{i32 8, !"cf-protection-branch", i32 1}
+;             ^ the module flag 'cf-protection-branch' is not supported
+
+@small = global i8 1
+@large = global { i8, [300000000 x i8] } { i8 1, [300000000 x i8] zeroinitializer }
+;< with '@large', data and padding are past the limit of 256 MiB more than the text

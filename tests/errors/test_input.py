@@ -5,6 +5,7 @@ import re
 import subprocess
 import unittest
 from dataclasses import dataclass
+from pathlib import Path
 
 from support import RIFFLE, ROOT, attempt, in_parallel, run, scratch
 
@@ -21,16 +22,20 @@ class Outcome:
     kilobytes: int
 
 
+def compile_in(work: Path) -> Outcome:
+    with subprocess.Popen([RIFFLE, *FLAGS, "in.ll"], cwd=work, stderr=subprocess.PIPE) as process:
+        assert process.stderr
+        message = process.stderr.read().decode(errors="replace")
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    code = (work / "in.o").read_bytes() if process.returncode == 0 else b""
+    return Outcome(process.returncode, message, code, usage.ru_maxrss)
+
+
 def compile_bytes(text: bytes) -> Outcome:
     with scratch() as work:
         (work / "in.ll").write_bytes(text)
-        with subprocess.Popen([RIFFLE, *FLAGS, "in.ll"], cwd=work, stderr=subprocess.PIPE) as process:
-            assert process.stderr
-            message = process.stderr.read().decode(errors="replace")
-            _, status, usage = os.wait4(process.pid, 0)
-            process.returncode = os.waitstatus_to_exitcode(status)
-        code = (work / "in.o").read_bytes() if process.returncode == 0 else b""
-        return Outcome(process.returncode, message, code, usage.ru_maxrss)
+        return compile_in(work)
 
 
 class Input(unittest.TestCase):
@@ -93,9 +98,35 @@ class Input(unittest.TestCase):
     def test_zeros_take_no_memory(self) -> None:
         self.assert_compiles("@g = global [100000000000 x i8] zeroinitializer")
 
+    def test_a_little_text_cannot_ask_for_much_memory(self) -> None:
+        self.assert_refused(b"@g = global i8 1, align 536870912", "past the limit of 256 MiB")
+        self.assert_refused(b"define void @f() align 536870912 { ret void }", "past the limit of 256 MiB")
+        self.assert_refused(b'@g = global [900000000 x i8] zeroinitializer, section "s"', "past the limit of 256 MiB")
+        splats = "".join(f"@g{i} = global <4096 x i64> splat (i64 {i + 1})\n" for i in range(20000))
+        self.assert_refused(splats.encode(), "the text expands past the limit")
+        loads = "".join(f"%v{i} = load [1024 x i8], ptr %p\n" for i in range(20000))
+        self.assert_refused(f"define void @f(ptr %p) {{ {loads} ret void }}".encode(), "the text expands past the limit")
+
+    def test_a_file_past_the_limit_is_not_read(self) -> None:
+        with scratch() as work:
+            with open(work / "in.ll", "wb") as sparse:
+                sparse.truncate((1 << 30) + 1)
+            outcome = compile_in(work)
+        self.assertEqual(outcome.status, 1)
+        self.assertIn("the limit is 1073741824", outcome.message)
+        self.assertLess(outcome.kilobytes, MOST_KILOBYTES)
+
     def test_numbers_may_leap(self) -> None:
         self.assert_compiles("define i8 @f(i8 %0) {\n br label %900000000\n900000000:\n %999999999 = add i8 %0, 1\n"
                              " ret i8 %999999999\n}")
+
+    def test_a_number_keeps_its_meaning_when_others_catch_up(self) -> None:
+        def function(last: int) -> bytes:
+            steps = "".join(f" %{i} = mul i32 %0, %0\n" for i in range(2, 3000))
+            return (f"define i32 @f(i32 %0) {{\n br label %{last}\ndead:\n{steps} br label %{last}\n"
+                    f"{last}:\n ret i32 %0\n}}").encode()
+        self.assertTrue(compile_bytes(function(3000)).code)
+        self.assertEqual(compile_bytes(function(3000)).code, compile_bytes(function(3000000)).code)
 
     def test_values_at_the_limits(self) -> None:
         for name in ("i1024", "<4096 x i8>"):

@@ -1,0 +1,115 @@
+// Steps over metadata, keeping only branch weights and the flags of the module.
+#include "reader/parser.h"
+
+// A branch counts as likely when its weight is this many times the other's.
+enum { LIKELY_RATIO = 100 };
+
+// Reads ahead in a metadata node, from after its `!{`.
+static BranchHint peek_branch_weights(Lexer *lex) {
+    if (!lex_take_exactly(lex, "!\"branch_weights\",")) return BRANCH_UNKNOWN;
+    (void)lex_take_exactly(lex, "!\"expected\",");
+    uint64_t weights[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        if ((i && !lex_take(lex, ',')) || !lex_take_text(lex, "i32")) return BRANCH_UNKNOWN;
+        const bool is_negative = lex_take(lex, '-');
+        if (!is_digit(*lex->at)) return BRANCH_UNKNOWN;
+        weights[i] = (uint32_t)(is_negative ? 0 - lex_number(lex) : lex_number(lex));
+    }
+    if (weights[0] > weights[1] * LIKELY_RATIO) return BRANCH_LIKELY;
+    return weights[1] > weights[0] * LIKELY_RATIO ? BRANCH_UNLIKELY : BRANCH_UNKNOWN;
+}
+
+// A flag is a node such as `!{i32 7, !"PIE Level", i32 2}`.
+static void peek_module_flag(Parser *p) {
+    Lexer *lex = &p->lex;
+    if (!is_digit(*lex->at)) return;
+    lex_skip_token(lex);
+    if (!lex_take(lex, ',') || !starts_with(lex->at, "!\"")) return;
+    const Position position = lex_position(lex);
+    lex->at++;
+    const Span name = lex_string(lex);
+    if (!lex_take(lex, ',')) return;
+    const uint64_t value = lex_take_text(lex, "i32") && is_digit(*lex->at) ? lex_number(lex) : 1;
+    if (span_is(name, "PIE Level")) p->l.module->is_executable = value != 0;
+    if (module_flag_is_refused(name, value))
+        fail(p->l.errors, ERROR_UNSUPPORTED, position, "the module flag '%.*s' is not supported", (int)name.length,
+             name.chars);
+}
+
+static void inspect_node(Parser *p, uint32_t number) {
+    Lexer *lex = &p->lex;
+    const char *start = lex->at;
+    if (!lex_take_exactly(lex, "!{")) return;
+    if (lex_take_text(lex, "i32")) {
+        peek_module_flag(p);
+    } else {
+        const BranchHint hint = peek_branch_weights(lex);
+        if (hint != BRANCH_UNKNOWN &&
+            intern(&p->weight_numbers, p->arena, &number, sizeof number) == p->weight_hints.count)
+            ARRAY_PUSH(p->arena, p->weight_hints, (uint8_t)hint);
+    }
+    lex->at = start;
+}
+
+void parse_metadata_definition(Parser *p) {
+    Lexer *lex = &p->lex;
+    uint32_t number = UINT32_MAX;
+    lex_skip_debug_nodes(lex);
+    if (is_digit(lex->at[1])) {
+        lex->at++;
+        number = (uint32_t)lex_number(lex);
+    } else {
+        lex_skip_metadata(lex);
+    }
+    lex_expect(lex, '=');
+    (void)lex_take_text(lex, "distinct");
+    inspect_node(p, number);
+    lex_skip_metadata(lex);
+}
+
+// It ends with a list of numbers in braces.
+void skip_use_list_order(Parser *p) {
+    Lexer *lex = &p->lex;
+    while (!(lex_take(lex, ',') && *lex->at == '{')) lex_skip_token(lex);
+    lex_skip_group(lex);
+}
+
+// Steps over the likes of `, !tbaa !7`, and returns where they end.
+static inline const char *skip_plain_attachments(const char *at) {
+    while (starts_with(at, ", !") && !starts_with(at, ", !prof ")) {
+        const char *kind = at + strlen(", !"), *space = kind + first_match(load_chunk(kind) < '-');
+        if (!starts_with(space, " !")) break;
+        const Chunk chars = load_chunk(space + 2);
+        const char *end = space + 2 + first_match((chars < '0') | (chars > '9'));
+        if (end == space + 2 || char_is(*end, CHAR_IN_NAME)) break;
+        at = end;
+    }
+    return at;
+}
+
+void parse_attachments(Parser *p) {
+    Lexer *lex = &p->lex;
+    const Function *fn = p->l.b.fn;
+    for (lex_move_to(lex, skip_plain_attachments(lex->at)); lex_take(lex, ',');) {
+        const bool is_weights = lex_take_text(lex, "!prof");
+        if (!is_weights) lex_skip_metadata(lex);
+        if (is_weights && *lex->at == '!' && is_digit(lex->at[1]) && ARRAY_LAST(fn->nodes).op == OP_BRANCH &&
+            fn->blocks.items[p->l.state.block].last == fn->nodes.count - 1) {
+            lex->at++;
+            const NodeLink link = {fn->symbol, fn->nodes.count - 1, (uint32_t)lex_number(lex)};
+            ARRAY_PUSH(p->arena, p->weighted_branches, link);
+        } else {
+            lex_skip_metadata(lex);
+        }
+    }
+}
+
+void apply_branch_weights(Parser *p) {
+    const Module *module = p->l.module;
+    for (uint32_t i = 0; i < p->weighted_branches.count; i++) {
+        const NodeLink link = p->weighted_branches.items[i];
+        const uint32_t entry = interner_find(&p->weight_numbers, &link.subject, sizeof link.subject);
+        if (entry != NOT_INTERNED)
+            symbol_at(module, link.function)->function->nodes.items[link.node].aux = p->weight_hints.items[entry];
+    }
+}

@@ -1,0 +1,45 @@
+"""Quoted names come through an object, and through assembly and an assembler, as they were written."""
+
+import unittest
+
+from support import ALL_TARGETS, RIFFLE, attempt, run, scratch
+
+NAMES = ["two words", 'a "quote"', "back\\slash", "größe", "a;b#c//d", "a,b:c", "1st", "a+b-c", "%rax", "x0", "(a)",
+         "$d", "a@b", "it's", "/*a"]
+
+
+def quoted(name: str) -> str:
+    return '@"' + "".join(f"\\{byte:02X}" for byte in name.encode()) + '"'
+
+
+def module(names: list[str]) -> str:
+    """Defines and uses a function and a variable for each name."""
+    return "".join(f"""
+        {quoted(name + " data")} = global ptr {quoted(name)}
+        define ptr {quoted(name)}() {{
+            call ptr {quoted(name)}()
+            ret ptr {quoted(name + " data")}
+        }}""" for name in names)
+
+
+class Names(unittest.TestCase):
+    def test_every_architecture(self) -> None:
+        expected = {*NAMES, *(name + " data" for name in NAMES)}
+        for target in {(each.arch, each.big_endian): each for each in ALL_TARGETS.values()}.values():
+            with self.subTest(target.name), scratch() as work:
+                run(RIFFLE, *target.flags, "-filetype=obj", "-o", work / "direct.o", stdin=module(NAMES))
+                text = run(RIFFLE, *target.flags, stdin=module(NAMES))
+                run("llvm-mc-22", f"-triple={target.triple}", "-filetype=obj", "-o", work / "assembled.o", stdin=text)
+                for path in (work / "direct.o", work / "assembled.o"):
+                    listed = run("llvm-nm-22", "--extern-only", "--special-syms", "--just-symbol-name", path)
+                    self.assertEqual(set(listed.splitlines()) - {".TOC."}, expected, path.name)
+
+    def test_what_assembly_cannot_spell(self) -> None:
+        for name in ("a\nb", "a\rb", "a\tb"):
+            result = attempt(RIFFLE, stdin=module([name]))
+            self.assertEqual((result.returncode, result.stdout), (1, ""))
+            self.assertIn("cannot spell", result.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
