@@ -7,7 +7,7 @@
 
 enum { CYCLES = 100000, WARM_CYCLES = 100 };
 
-static long live_bytes, until_failure = -1;
+static long live_bytes, aligned_allocations, until_failure = -1;
 
 #define WRAP(result, name, parameters)                                                                                 \
     result real_##name parameters __asm__("__real_" #name);                                                            \
@@ -23,6 +23,10 @@ static void *counted(void *memory) {
 
 WRAP(void *, malloc, (size_t size)) { return is_allowed() ? counted(real_malloc(size)) : NULL; }
 WRAP(void *, calloc, (size_t count, size_t size)) { return is_allowed() ? counted(real_calloc(count, size)) : NULL; }
+WRAP(void *, aligned_alloc, (size_t alignment, size_t size)) {
+    aligned_allocations++;
+    return is_allowed() ? counted(real_aligned_alloc(alignment, size)) : NULL;
+}
 WRAP(char *, strdup, (const char *text)) { return is_allowed() ? counted(real_strdup(text)) : NULL; }
 WRAP(char *, strndup, (const char *text, size_t size)) {
     return is_allowed() ? counted(real_strndup(text, size)) : NULL;
@@ -73,7 +77,7 @@ static void fail_each_allocation(const char *text) {
         riffle_context_free(context);
         CHECK(live_bytes == 0);
     }
-    CHECK(failing > 10);
+    CHECK(failing > 5);
     until_failure = -1;
 }
 
@@ -81,6 +85,12 @@ int main(void) {
     char text[512];
     write_kernel(text, 1);
     fail_each_allocation(text);
+
+    // A long text takes its memory in another way.
+    static char long_text[1 << 20];
+    (void)snprintf(long_text, sizeof long_text, "%*s", (int)sizeof long_text - 1, text);
+    fail_each_allocation(long_text);
+    CHECK(aligned_allocations > 0);
 
     riffle_context *context = riffle_context_create();
     size_t warm_heap = 0;

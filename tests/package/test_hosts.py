@@ -37,7 +37,8 @@ class Hosts(unittest.TestCase):
                 self.assertEqual((result.returncode, result.stderr), (0, ""))
 
     def test_memory(self) -> None:
-        wrapped = "".join(f",--wrap={name}" for name in "malloc calloc strdup strndup free mmap munmap".split())
+        names = "malloc calloc aligned_alloc strdup strndup free mmap munmap".split()
+        wrapped = "".join(f",--wrap={name}" for name in names)
         with scratch() as folder:
             run("cc", INCLUDE, Path(__file__).with_name("memory.c"), BUILD / "libriffle.a", "-lm", f"-Wl{wrapped}",
                 "-o", folder / "memory")
