@@ -134,6 +134,11 @@ static Ref multiply_by_simple_lanes(Builder *b, Ref x, Ref factors) {
 static uint32_t fraction_bits(Type type) { return lane_bits(type) == 32 ? 23 : 52; }
 static uint64_t exponent_bias(Type type) { return low_mask(lane_bits(type) - fraction_bits(type) - 2); }
 
+// A denormal counts as zero, as it does to NEON on ARMv7.
+static bool is_nonzero_float(Type type, uint64_t bits) {
+    return (bits & low_mask(lane_bits(type) - 1)) >> fraction_bits(type);
+}
+
 // Whether a float's bits are those of a positive power of two whose reciprocal is normal too.
 static bool has_exact_reciprocal(Type type, uint64_t bits) {
     const uint64_t exponent = bits >> fraction_bits(type);

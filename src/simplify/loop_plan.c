@@ -8,7 +8,7 @@ enum { MAX_LINEAR_DEPTH = 8, MAX_NEW_POINTERS = 8 };
 typedef struct {
     Ref address;
     uint32_t series;
-    uint64_t offset;
+    uint64_t offset; // of its own form
 } Access;
 
 typedef struct {
@@ -34,63 +34,110 @@ static bool is_counter(const Planner *p, Ref ref) {
            is_invariant(p, counter_step(p->fn, p->loop, ref));
 }
 
-static bool is_same_value(const Function *fn, Ref x, Ref y) {
-    return x == y || (op_has(op_of(fn, x), FLOATS_FREE) && !memcmp(node_at(fn, x), node_at(fn, y), sizeof(Node)));
+static bool is_same_value(const Function *fn, Invariant x, Invariant y) {
+    return x.extension == y.extension &&
+           (x.value == y.value || (op_has(op_of(fn, x.value), FLOATS_FREE) &&
+                                   !memcmp(node_at(fn, x.value), node_at(fn, y.value), sizeof(Node))));
 }
 
-static bool add_term(const Function *fn, Linear *form, Ref value, uint64_t weight) {
-    uint32_t i = 0;
-    while (i < form->term_count && !is_same_value(fn, form->terms[i].value, value)) i++;
-    if (i == MAX_LINEAR_TERMS) return false;
-    form->term_count = max_u32(form->term_count, i + 1);
-    form->terms[i].value = value;
-    form->terms[i].weight += weight;
+static bool are_like_terms(const Function *fn, const Term *x, const Term *y) {
+    return is_same_value(fn, x->value, y->value) && is_same_value(fn, x->factor, y->factor);
+}
+
+static bool add_term(const Function *fn, Linear *form, Term term) {
+    for (uint32_t i = 0; i < form->term_count; i++) {
+        if (!are_like_terms(fn, &form->terms[i], &term)) continue;
+        form->terms[i].weight += term.weight;
+        return true;
+    }
+    if (form->term_count == MAX_LINEAR_TERMS) return false;
+    form->terms[form->term_count++] = term;
     return true;
 }
 
-// Adds value * weight * factor to the form, if that is linear.
-static bool accumulate(const Planner *p, Linear *form, Ref value, uint64_t weight, Ref factor, uint32_t depth) {
+static uint64_t extended_constant(const Node *constant, Op extension) {
+    return extension == OP_ZEXT ? const_bits(constant) : (uint64_t)const_signed(constant);
+}
+
+// Whether extending the result is the same as working on extended operands.
+static bool commutes_with(const Node *node, Op extension) {
+    if (node->op == OP_OR) return node->aux & IS_DISJOINT;
+    return extension == OP_NONE || node->aux & (extension == OP_SEXT ? NO_SIGNED_WRAP : NO_UNSIGNED_WRAP);
+}
+
+static Term with_value(Term term, Ref value) {
+    term.value.value = value;
+    return term;
+}
+
+// Adds the term, whose value need not be invariant, to the form, if that is linear.
+static bool accumulate(const Planner *p, Linear *form, Term term, uint32_t depth) {
+    const Ref value = term.value.value;
+    const Op extension = term.value.extension;
     const Node *node = node_at(p->fn, value);
     const Ref x = node->args[0], y = node->args[1];
     if (node->op == OP_CONST) {
-        if (factor != NO_REF) return add_term(p->fn, form, factor, weight * (uint64_t)const_signed(node));
-        form->offset += weight * (uint64_t)const_signed(node);
+        const uint64_t weight = term.weight * extended_constant(node, extension);
+        if (term.factor.value != NO_REF) return add_term(p->fn, form, (Term){.value = term.factor, .weight = weight});
+        form->offset += weight;
         return true;
     }
-    if (is_invariant(p, value)) return factor == NO_REF && add_term(p->fn, form, value, weight);
-    if (is_counter(p, value)) {
-        if (form->counter != NO_REF && (form->counter != value || form->factor != factor)) return false;
+    // An invariant gives up its constant, so that addresses which differ only in that share a series.
+    const bool adds_constant = node->op == OP_ADD && op_of(p->fn, y) == OP_CONST && commutes_with(node, extension) &&
+                               term.factor.value == NO_REF && depth < MAX_LINEAR_DEPTH;
+    if (is_invariant(p, value) && !adds_constant) return add_term(p->fn, form, term);
+    if (extension == OP_NONE && is_counter(p, value)) {
+        if (form->counter != NO_REF && (form->counter != value || !is_same_value(p->fn, form->factor, term.factor)))
+            return false;
         form->counter = value;
-        form->factor = factor;
-        form->scale += weight;
+        form->factor = term.factor;
+        form->scale += term.weight;
         return true;
     }
     if (depth++ == MAX_LINEAR_DEPTH) return false;
-    if (node->op == OP_ADD || node->op == OP_SUB || (node->op == OP_OR && node->aux & IS_DISJOINT))
-        return accumulate(p, form, x, weight, factor, depth) &&
-               accumulate(p, form, y, node->op == OP_SUB ? 0 - weight : weight, factor, depth);
-    if (node->op != OP_SHL && node->op != OP_MUL) return false;
-    if (op_of(p->fn, y) == OP_CONST) {
-        const uint64_t operand = (uint64_t)const_signed(node_at(p->fn, y));
-        return accumulate(p, form, x, node->op == OP_MUL ? weight * operand : weight << operand % 64, factor, depth);
+    if (node->op == OP_SEXT || node->op == OP_ZEXT) {
+        term.value = (Invariant){x, node->aux & NOT_NEGATIVE ? OP_SEXT : (Op)node->op};
+        return extension == OP_NONE && accumulate(p, form, term, depth);
     }
-    if (node->op == OP_SHL || factor != NO_REF) return false;
-    return is_invariant(p, y) ? accumulate(p, form, x, weight, y, depth)
-                              : is_invariant(p, x) && accumulate(p, form, y, weight, x, depth);
+    if (!commutes_with(node, extension)) return false;
+    switch (node->op) {
+    case OP_TRUNC:
+        term.value = (Invariant){x, OP_NONE};
+        return extension != OP_NONE && type_of(p->fn, x) == p->fn->module->layout.pointer &&
+               accumulate(p, form, term, depth);
+    case OP_ADD:
+    case OP_OR:
+    case OP_SUB:
+        if (!accumulate(p, form, with_value(term, x), depth)) return false;
+        if (node->op == OP_SUB) term.weight = 0 - term.weight;
+        return accumulate(p, form, with_value(term, y), depth);
+    case OP_SHL:
+    case OP_MUL: break;
+    default: return false;
+    }
+    if (op_of(p->fn, y) == OP_CONST) {
+        const uint64_t operand = extended_constant(node_at(p->fn, y), extension);
+        term.weight = node->op == OP_MUL ? term.weight * operand : term.weight << operand % 64;
+        return accumulate(p, form, with_value(term, x), depth);
+    }
+    if (node->op == OP_SHL || term.factor.value != NO_REF) return false;
+    term.factor = (Invariant){is_invariant(p, y) ? y : x, extension};
+    return is_invariant(p, term.factor.value) &&
+           accumulate(p, form, with_value(term, is_invariant(p, y) ? x : y), depth);
 }
 
 static bool is_same_series(const Function *fn, const Linear *x, const Linear *y) {
-    if (x->counter != y->counter || x->factor != y->factor || x->scale != y->scale || x->term_count != y->term_count)
+    if (x->counter != y->counter || !is_same_value(fn, x->factor, y->factor) || x->scale != y->scale ||
+        x->term_count != y->term_count)
         return false;
     for (uint32_t i = 0; i < x->term_count; i++)
-        if (!is_same_value(fn, x->terms[i].value, y->terms[i].value) || x->terms[i].weight != y->terms[i].weight)
-            return false;
+        if (!are_like_terms(fn, &x->terms[i], &y->terms[i]) || x->terms[i].weight != y->terms[i].weight) return false;
     return fits_signed((int64_t)(x->offset - y->offset), 16);
 }
 
 static bool can_index(const Planner *p, const Node *access, const Linear *form, bool has_offset) {
     const Target *target = p->r->builder.target;
-    if (!target->arch->can_index || form->factor != NO_REF || !is_power_of_two(form->scale)) return false;
+    if (!target->arch->can_index || form->factor.value != NO_REF || !is_power_of_two(form->scale)) return false;
     Type type = access->op == OP_STORE ? type_of(p->fn, access->args[1]) : access->type;
     if (type == TYPE_VOID) type = vector_of_bytes(TYPE_I8, 2 * target->vector_bytes); // a block of several pieces
     return target->arch->can_index(type, floor_log2(form->scale),
@@ -99,17 +146,18 @@ static bool can_index(const Planner *p, const Node *access, const Linear *form, 
 
 static void consider_address(Planner *p, const Node *access, Ref address) {
     Linear form = {.counter = NO_REF};
-    if (!accumulate(p, &form, address, 1, NO_REF, 0) || form.counter == NO_REF) return;
-    if (!form.term_count && form.scale == 1 && form.factor == NO_REF) return; // it is a pointer already
+    if (!accumulate(p, &form, (Term){.value.value = address, .weight = 1}, 0) || form.counter == NO_REF) return;
+    if (!form.term_count && form.scale == 1 && form.factor.value == NO_REF) return; // it is a pointer already
     ReducedLoop *loop = p->loop;
     uint32_t index = 0;
     while (index < loop->series.count && !is_same_series(p->fn, &loop->series.items[index].form, &form)) index++;
     if (index == MAX_LOOP_SERIES - 1) return; // the last is kept for the exit test
     if (index == loop->series.count) ARRAY_PUSH(p->arena, loop->series, (Series){.form = form});
     Series *series = &loop->series.items[index];
-    const uint64_t offset = form.offset - series->form.offset;
-    series->has_own_phi |= !can_index(p, access, &form, offset != 0);
-    ARRAY_PUSH(p->arena, p->accesses, (Access){address, index, offset});
+    series->has_own_phi |= !can_index(p, access, &form, form.offset != series->form.offset);
+    // More instructions can add an offset than subtract one.
+    if ((int64_t)(form.offset - series->form.offset) < 0) series->form.offset = form.offset;
+    ARRAY_PUSH(p->arena, p->accesses, (Access){address, index, form.offset});
 }
 
 static void consider_access(Planner *p, const Node *node) {
@@ -127,11 +175,14 @@ static void consider_access(Planner *p, const Node *node) {
     consider_address(p, node, node->args[0]);
 }
 
-// Takes one use from the value, and from its operands if that was the last and they have not lost it already.
-static void release(Planner *p, Ref value) {
-    const Node *node = node_at(p->fn, value);
-    if (is_invariant(p, value) || --p->uses_left[value] || p->plan.replacements[value]) return;
-    for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++) release(p, node->args[i]);
+// Takes one use from each operand, and from its own operands if that was the last and they have not lost it already.
+static void release_operands(Planner *p, Ref user) {
+    const Node *node = node_at(p->fn, user);
+    for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++) {
+        const Ref value = node->args[i];
+        if (!is_invariant(p, value) && !--p->uses_left[value] && !p->plan.replacements[value])
+            release_operands(p, value);
+    }
 }
 
 static void replace(Planner *p, Ref ref, Series *series, uint64_t offset) {
@@ -152,10 +203,9 @@ static void replace_addresses(Planner *p) {
     for (const Access *access = p->accesses.items; access < p->accesses.items + p->accesses.count; access++) {
         Series *series = &p->loop->series.items[access->series];
         if (!p->uses_left[access->address] || (p->plan.replacements && p->plan.replacements[access->address])) continue;
-        replace(p, access->address, series, access->offset);
+        replace(p, access->address, series, access->offset - series->form.offset);
         if (!series->has_own_phi) p->uses_left[series->form.counter]++;
-        release(p, arg_of(p->fn, access->address, 0));
-        release(p, arg_of(p->fn, access->address, 1));
+        release_operands(p, access->address);
     }
 }
 
@@ -172,7 +222,8 @@ static void replace_exit_test(Planner *p) {
     if (loop_input(p->fn, p->loop->latch, counter) != stepped || p->uses_left[counter] != 1 ||
         p->uses_left[stepped] != 2)
         return;
-    const Linear remaining = {.counter = counter, .scale = UINT64_MAX, .term_count = 1, .terms = {{limit, 1}}};
+    const Linear remaining = {
+        .counter = counter, .scale = UINT64_MAX, .term_count = 1, .terms = {{.value.value = limit, .weight = 1}}};
     ARRAY_PUSH(p->arena, p->loop->series, (Series){.form = remaining, .has_own_phi = true});
     replace(p, branch->args[0], &ARRAY_LAST(p->loop->series), 0);
 }

@@ -5,19 +5,26 @@ static ReducedLoop *reduced_loop(const LoopPlan *plan, BlockId header) {
     return plan->loops && header != NO_BLOCK ? plan->loops[header] : NULL;
 }
 
+static Ref times(Rewriter *r, Ref value, Invariant factor) {
+    Builder *b = &r->builder;
+    if (factor.value == NO_REF) return value;
+    return build_binary(b, OP_MUL, value,
+                        build_cast(b, factor.extension, type_of(b->fn, value), rewriter_value(r, factor.value)));
+}
+
 // What a value of the counter, or its step, adds to the series.
 static Ref scaled(Rewriter *r, const Linear *form, Ref counter) {
-    Builder *b = &r->builder;
-    if (form->factor != NO_REF) counter = build_binary(b, OP_MUL, counter, rewriter_value(r, form->factor));
-    return build_with_const(b, OP_MUL, counter, form->scale);
+    return build_with_const(&r->builder, OP_MUL, times(r, counter, form->factor), form->scale);
 }
 
 static Ref invariant_part(Rewriter *r, const Linear *form) {
     Builder *b = &r->builder;
     Ref sum = build_const(b, type_of(r->old, form->counter), 0);
-    for (uint32_t i = 0; i < form->term_count; i++)
-        sum = build_binary(b, OP_ADD, sum,
-                           build_with_const(b, OP_MUL, rewriter_value(r, form->terms[i].value), form->terms[i].weight));
+    for (const Term *term = form->terms; term < form->terms + form->term_count; term++) {
+        const Ref value =
+            build_cast(b, term->value.extension, type_of(b->fn, sum), rewriter_value(r, term->value.value));
+        sum = build_binary(b, OP_ADD, sum, build_with_const(b, OP_MUL, times(r, value, term->factor), term->weight));
+    }
     return build_with_const(b, OP_ADD, sum, form->offset);
 }
 

@@ -7,21 +7,29 @@
 
 enum { MAX_LINEAR_TERMS = 4, MAX_LOOP_SERIES = 12 };
 
-// Old values, of the pointer's type: counter * scale * factor, plus each term's value * weight, plus offset.
-// All but the counter are the same in every round of the loop.
+// An old value that is the same in every round of the loop, extended to the counter's type. NO_REF stands for one.
 typedef struct {
-    Ref counter, factor; // either may be NO_REF
+    Ref value;
+    Op extension; // OP_SEXT, OP_ZEXT, or OP_NONE if it has that type
+} Invariant;
+
+typedef struct {
+    Invariant value, factor;
+    uint64_t weight;
+} Term;
+
+// counter * scale * factor, plus each term's value * factor * weight, plus offset.
+typedef struct {
+    Ref counter; // an old phi, or NO_REF
+    Invariant factor;
     uint64_t scale, offset;
     uint32_t term_count;
-    struct {
-        Ref value;
-        uint64_t weight;
-    } terms[MAX_LINEAR_TERMS];
+    Term terms[MAX_LINEAR_TERMS];
 } Linear;
 
 // Values that differ only in their offset.
 typedef struct {
-    Linear form;       // of the first
+    Linear form;       // of the lowest
     bool has_own_phi;  // otherwise it is a base from before the loop, indexed by the counter
     Ref current, next; // new values: the phi or the base; and the phi's value for the next round
 } Series;
@@ -34,7 +42,7 @@ typedef struct {
 
 typedef struct {
     Series *series;
-    uint64_t offset; // from the series' first value
+    uint64_t offset; // from the series' form
 } Replacement;
 
 typedef struct {
