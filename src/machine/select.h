@@ -52,6 +52,9 @@ uint32_t select_use_count(const Selector *s, Ref ref);
 bool select_is_in_block(const Selector *s, Ref ref);
 uint32_t select_loop_depth(const Selector *s);
 
+// Whether something has asked for the node's register already, so that using it too costs nothing.
+bool select_is_demanded(const Selector *s, Ref ref);
+
 // Whether the node is computed outside a loop that the root is in, so that folding it would repeat its work.
 bool select_is_loop_invariant(const Selector *s, Ref ref);
 

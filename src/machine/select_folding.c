@@ -15,6 +15,10 @@ bool select_is_in_block(const Selector *s, Ref ref) {
 
 uint32_t select_loop_depth(const Selector *s) { return s->state->cfg.blocks[s->state->block].loop_depth; }
 
+bool select_is_demanded(const Selector *s, Ref ref) {
+    return ref < s->state->counted_nodes && s->state->registers[ref] == DEMANDED;
+}
+
 bool select_is_loop_invariant(const Selector *s, Ref ref) {
     const Cfg *cfg = &s->state->cfg;
     const BlockId loop = cfg->blocks[s->state->block].loop;

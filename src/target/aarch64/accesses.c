@@ -158,6 +158,15 @@ static bool take_step(MachineInst *access, PhysReg base, int32_t step) {
     return true;
 }
 
+// Whether a store follows a load through the same base. If the store stepped the base, the loop's next load might wait
+// for the data that it stores.
+static bool ends_update(const InstArray *insts, const MachineInst *access, PhysReg base) {
+    if (!(access->flags & INST_HAS_EFFECT)) return false;
+    for (const MachineInst *earlier = access; earlier > insts->items && access - earlier < WINDOW;)
+        if ((--earlier)->flags & INST_READS_MEMORY && mentions(earlier, base)) return true;
+    return false;
+}
+
 void aarch64_fold_steps(InstArray *insts) {
     for (uint32_t i = 1; i < insts->count; i++) {
         MachineInst *sum = &insts->items[i];
@@ -168,7 +177,8 @@ void aarch64_fold_steps(InstArray *insts) {
         while (access > insts->items && sum - access < WINDOW && !mentions(access, base) &&
                !(access->flags & INST_CALLS))
             access--;
-        if (take_step(access, base, (int32_t)(sum->opcode == A64_ADD_IMM ? sum->imm : -sum->imm)))
+        if (!ends_update(insts, access, base) &&
+            take_step(access, base, (int32_t)(sum->opcode == A64_ADD_IMM ? sum->imm : -sum->imm)))
             *sum = (MachineInst){.opcode = MI_NOTHING};
     }
 }

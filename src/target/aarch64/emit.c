@@ -100,6 +100,7 @@ static Arg emit_row(Selector *s, uint32_t opcode, Type type, const Arg *args, ui
     inst->imm = draft.imm;
     inst->condition = draft.condition;
     inst->place = draft.place;
+    if (row->registers && draft.place.offset) inst->flags |= INST_EXPANDS; // a list's access has no room for it
     return result ? arg_reg(operands[0].vreg) : arg_done();
 }
 

@@ -201,7 +201,7 @@ static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *
 }
 
 void aarch64_finish(MachineFunction *mf) {
-    static const FrameHooks hooks = {prologue, epilogue, lower, .lowers_everything = true};
+    static const FrameHooks hooks = {.prologue = prologue, .epilogue = epilogue, .lower = lower};
     Layout layout = lay_out(mf);
     for (uint32_t i = 0; i < mf->layout.count && mf->target->optimization; i++)
         aarch64_fold_steps(&mf->blocks.items[mf->layout.items[i]].insts);

@@ -242,7 +242,10 @@ Address aarch64_address(Selector *s, Arg address, uint32_t opcode, Type type) {
         return with_deferred_offset(s, address);
     if (address.kind != ARG_VALUE || kind != FIELD_ADDRESS) return in_register(s, address, 0);
     AddressParts parts = select_address(s, (Ref)address.value, 1 | bytes);
-    if (parts.base && parts.index && !parts.offset) return indexed_address(s, parts);
+    if (parts.base && parts.index && !parts.offset)
+        return select_is_demanded(s, (Ref)address.value) && select_is_in_block(s, (Ref)address.value)
+                   ? in_register(s, address, 0)
+                   : indexed_address(s, parts);
     if (parts.index) parts = select_address(s, (Ref)address.value, 0);
     if (!parts.base) return in_register(s, address, 0);
     Place place = select_place(s, parts.base);

@@ -196,8 +196,7 @@ static Layout lay_out(const MachineFunction *mf) {
 }
 
 void x86_finish(MachineFunction *mf) {
-    const FrameHooks hooks = {prologue, epilogue, lower,
-                              .lowers_everything = mf->target_notes & HAS_PSEUDO_INSTRUCTION};
+    static const FrameHooks hooks = {.prologue = prologue, .epilogue = epilogue, .lower = lower};
     Layout layout = lay_out(mf);
     if (target_has(mf->target, X86_HAS_AVX)) x86_clear_upper_halves(mf);
     frame_finish(mf, &hooks, &layout);

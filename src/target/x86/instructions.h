@@ -38,9 +38,6 @@ typedef enum {
     X86_PROBE_DOWN, // lowers the stack pointer to its operand, touching each page
 } X86Opcode;
 
-// In MachineFunction.target_notes.
-enum { HAS_PSEUDO_INSTRUCTION = 1 };
-
 // Flipping bit 0 negates.
 typedef enum {
     CC_O,

@@ -47,9 +47,9 @@ static inline uint32_t x86_register_bytes(Type type, uint32_t size) {
 }
 
 // With VEX, a scalar operation that MERGES names the register of its other lanes. The source is best, as the
-// instruction waits for that anyway.
+// instruction waits for that anyway. Failing that, `condition` may give the number of an idle register.
 static inline PhysReg x86_merged_register(const MachineInst *inst) {
     if (!(x86_row(inst->opcode)->traits & MERGES) || is_vector(inst->type)) return NO_REG;
     const bool has_vector_source = inst->place.kind == PLACE_NONE && reg_bank(inst->operands[1].reg) == BANK_VECTOR;
-    return inst->operands[has_vector_source].reg;
+    return !has_vector_source && inst->condition ? VECTOR_REG(inst->condition) : inst->operands[has_vector_source].reg;
 }

@@ -1,5 +1,4 @@
 // Small improvements that need real registers, or to know that the flags are free.
-#include "target/x86/operands.h"
 #include "target/x86/x86.h"
 
 static bool is_target_inst(const MachineInst *inst) { return inst->opcode >= MI_FIRST_TARGET_OPCODE; }
@@ -144,36 +143,9 @@ static uint32_t polish_block(MachineFunction *mf, InstArray *insts) {
     return traits;
 }
 
-// Whether the instruction keeps lanes of its result's register that nothing wants, and so waits for its last writer.
-static bool has_false_dependence(const MachineFunction *mf, const MachineInst *inst) {
-    if (!(traits_of(inst) & MERGES) || is_vector(inst->type)) return false;
-    if (!is_on_registers(inst) || reg_bank(inst->operands[1].reg) == BANK_INTEGER) return true;
-    return inst->operands[1].reg != inst->operands[0].reg && !target_has(mf->target, X86_HAS_AVX);
-}
-
-// Zeroes such a register first, where it may have been written lately.
-static void break_false_dependences(MachineFunction *mf, MachineBlock *block) {
-    InstArray out = {0};
-    uint32_t copied = 0, written = block->loop_depth ? UINT32_MAX : 0;
-    for (uint32_t i = 0; i < block->insts.count; i++) {
-        const MachineInst *inst = &block->insts.items[i];
-        if (!is_target_inst(inst) || !x86_row(inst->opcode)->slots[0].is_def) continue;
-        const PhysReg reg = inst->operand_count ? inst->operands[0].reg : NO_REG;
-        if (reg == NO_REG || reg_bank(reg) != BANK_VECTOR) continue;
-        if (written >> reg_number(reg) & 1 && has_false_dependence(mf, inst)) {
-            while (copied < i) ARRAY_PUSH(mf->arena, out, block->insts.items[copied++]);
-            machine_append(mf, &out, X86_ZERO, TYPE_F32, 1)->operands[0] = register_operand(reg);
-        }
-        written |= UINT32_C(1) << reg_number(reg);
-    }
-    if (!out.count) return;
-    while (copied < block->insts.count) ARRAY_PUSH(mf->arena, out, block->insts.items[copied++]);
-    block->insts = out;
-}
-
 void x86_polish(MachineFunction *mf) {
     for (uint32_t rank = 0; rank < mf->layout.count; rank++) {
         MachineBlock *block = &mf->blocks.items[mf->layout.items[rank]];
-        if (block->insts.count && polish_block(mf, &block->insts) & MERGES) break_false_dependences(mf, block);
+        if (block->insts.count && polish_block(mf, &block->insts) & MERGES) x86_break_false_dependences(mf, block);
     }
 }

@@ -81,8 +81,7 @@ static Arg allocate(Selector *s, Ref bytes) {
     if (s->fn->flags & FUNCTION_PROBES_STACK) {
         MachineInst *probe = select_append(s, X86_PROBE_DOWN, TYPE_I64, 1);
         probe->operands[0] = use_operand(bottom, X86_CLASS_GPR);
-        s->mf->target_notes |= HAS_PSEUDO_INSTRUCTION;
-        probe->flags = INST_HAS_EFFECT | INST_WRITES_FLAGS;
+        probe->flags = INST_EXPANDS | INST_HAS_EFFECT | INST_WRITES_FLAGS;
     }
     write_stack_pointer(s, bottom);
     const uint64_t outgoing = align_up(s->fn->outgoing_bytes, 16);
@@ -115,9 +114,8 @@ static Arg thread_local_address(Selector *s, SymbolId id) {
     call->operands[0] = fixed_operand(def_operand(result, X86_CLASS_GPR), RAX);
     call->place = address.place;
     call->place.mode = ADDRESS_TLS_INDEX;
-    call->flags = INST_CALLS | INST_WRITES_FLAGS | INST_HAS_EFFECT;
+    call->flags = INST_EXPANDS | INST_CALLS | INST_WRITES_FLAGS | INST_HAS_EFFECT;
     s->mf->frame.has_calls = true;
-    s->mf->target_notes |= HAS_PSEUDO_INSTRUCTION;
     return arg_reg(result);
 }
 

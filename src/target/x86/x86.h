@@ -24,5 +24,6 @@ void x86_clear_upper_halves(MachineFunction *mf);
 void x86_share_results(MachineFunction *mf);
 void x86_finish(MachineFunction *mf);
 void x86_polish(MachineFunction *mf);
+void x86_break_false_dependences(MachineFunction *mf, MachineBlock *block);
 
 void x86_print(Printer *p, const MachineInst *inst);

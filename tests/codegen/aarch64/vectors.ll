@@ -86,3 +86,30 @@ define {<4 x float>, <4 x float>} @replicated_fields(ptr %p) {
 declare {<8 x i16>, <8 x i16>, <8 x i16>} @llvm.aarch64.neon.ld3lane.v8i16.p0(<8 x i16>, <8 x i16>, <8 x i16>, i64, ptr)
 declare void @llvm.aarch64.neon.st3lane.v8i16.p0(<8 x i16>, <8 x i16>, <8 x i16>, i64, ptr)
 declare {<4 x float>, <4 x float>} @llvm.aarch64.neon.ld2r.v4f32.p0(ptr)
+
+; The next round's load is not to wait for this round's store.
+; CHECK-LABEL: update_in_place:
+; CHECK: str q{{[0-9]+}}, [x{{[0-9]+}}]{{$}}
+define void @update_in_place(ptr %start, ptr %end) {
+entry:
+  br label %loop
+loop:
+  %p = phi ptr [ %start, %entry ], [ %next, %loop ]
+  %x = load <4 x float>, ptr %p
+  %square = fmul <4 x float> %x, %x
+  store <4 x float> %square, ptr %p
+  %next = getelementptr i8, ptr %p, i64 16
+  %done = icmp eq ptr %next, %end
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}
+
+; CHECK-LABEL: store_of_conversion:
+; CHECK: fcvtzs s0, s0
+; CHECK-NEXT: str s0, [x0]
+define void @store_of_conversion(ptr %p, float %x) {
+  %i = fptosi float %x to i32
+  store i32 %i, ptr %p
+  ret void
+}

@@ -36,3 +36,20 @@ exit:
 }
 
 declare void @elsewhere()
+
+; CHECK-LABEL: counter_with_another_use:
+; CHECK: mtctr
+; CHECK-NOT: cmp
+; CHECK: bdnz
+define void @counter_with_another_use(ptr %p, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  store volatile i32 %i, ptr %p
+  %next = add i32 %i, 1
+  %done = icmp eq i32 %next, %n
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}

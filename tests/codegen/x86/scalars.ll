@@ -120,8 +120,9 @@ define i32 @leading_zeros(i32 %a) {
 
 ; The subtraction's flags end the loop, and the conversion does not wait for the last iteration.
 ; CHECK-LABEL: convert_all:
-; CHECK: xorps
-; CHECK-NEXT: cvtsi2ssl
+; BASE: xorps
+; BASE-NEXT: cvtsi2ssl
+; BMI: vcvtsi2ssl {{.*}}, %xmm15,
 ; CHECK-NOT: test
 ; CHECK: jne
 define void @convert_all(ptr %p, i32 %n) {

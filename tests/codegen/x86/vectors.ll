@@ -166,3 +166,18 @@ declare <8 x i8> @llvm.aarch64.neon.sqshrun.v8i8(<8 x i16>, i32)
 declare i32 @llvm.x86.sse41.ptestz(<2 x i64>, <2 x i64>)
 declare <8 x float> @llvm.x86.avx2.gather.d.ps.256(<8 x float>, ptr, <8 x i32>, <8 x float>, i8)
 declare <4 x i32> @llvm.x86.avx2.gather.d.d(<4 x i32>, ptr, <4 x i32>, <4 x i32>, i8)
+
+; CHECK-LABEL: short_times_negative_constant:
+; CHECK: pmaddwd
+define <4 x i32> @short_times_negative_constant(<4 x i32> %a) {
+  %short = ashr <4 x i32> %a, splat (i32 16)
+  %r = mul <4 x i32> %short, splat (i32 -100)
+  ret <4 x i32> %r
+}
+
+; CHECK-LABEL: conversion_waits_for_nothing:
+; VEX: vcvtsi2ss{{l?}} %edi, %xmm15, %xmm0
+define float @conversion_waits_for_nothing(i32 %i) {
+  %r = sitofp i32 %i to float
+  ret float %r
+}
