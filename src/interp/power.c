@@ -200,7 +200,9 @@ static bool evaluate_lane(const Evaluation *e, uint32_t lane) {
     uint64_t bits;
     switch (e->node->op) {
     case OP_VCMPBFP: {
-        const double a = float_lane(e, in[0], lane), b = float_lane(e, in[1], lane);
+        Evaluation flushing = *e;
+        flushing.flags |= EVALUATE_FLUSHES_DENORMALS;
+        const double a = float_lane(&flushing, in[0], lane), b = float_lane(&flushing, in[1], lane);
         set_lane(e, lane, (uint64_t)!(a <= b) << 31 | (uint64_t)!(a >= -b) << 30);
         return true;
     }

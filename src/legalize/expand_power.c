@@ -11,6 +11,14 @@ static uint32_t fraction_bits(Type type) { return lane_bits(type) == 32 ? 23 : 5
 static uint64_t exponent_field(Type type) { return low_mask(lane_bits(type) - 1) & ~low_mask(fraction_bits(type)); }
 static Ref real(Builder *b, Ref like, double value) { return build_const_float(b, type_of(b->fn, like), value); }
 
+// As AltiVec's float instructions see them in non-Java mode, which is Linux's.
+static Ref without_denormals(Builder *b, Ref x) {
+    const Type type = type_of(b->fn, x), words = as_integer(type);
+    const Ref bits = build_cast(b, OP_BITCAST, words, x), exponent = build_with_const(b, OP_AND, bits, exponent_field(type));
+    const Ref is_normal = build_node(b, OP_ICMP_MASK, ICMP_SGT, words, exponent, build_const(b, words, 0), 0);
+    return build_cast(b, OP_BITCAST, type, build_binary(b, OP_AND, bits, build_binary(b, OP_OR, is_normal, lowest_value(b, words))));
+}
+
 static Ref compare(Builder *b, Op op, uint32_t predicate, Ref x, Ref y) {
     return build_node(b, op, predicate, as_integer(type_of(b->fn, x)), x, y, 0);
 }
