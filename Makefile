@@ -78,7 +78,7 @@ fuzz: ## fuzz the compiler under ASan and UBSan; FUZZ_SECONDS is an hour by defa
 	@tools/install-packages build test
 	@cmake -S . -B $(BUILD)/fuzzed -DCMAKE_C_COMPILER=clang-22 -DCMAKE_BUILD_TYPE=Fuzzed --log-level=WARNING \
 	    -DCMAKE_C_FLAGS_FUZZED='-O1 -gline-tables-only $(FUZZER) $(SANITIZERS)' $(CMAKE_FLAGS)
-	@cmake --build $(BUILD)/fuzzed -j $(JOBS) --target riffle
+	@cmake --build $(BUILD)/fuzzed -j $(JOBS) --target riffle tool_intrinsics
 	$(WITH_TESTS) RIFFLE_BUILD=$(BUILD)/fuzzed RIFFLE_FUZZ_SECONDS=$(or $(FUZZ_SECONDS),3600) python3 tests/fuzz/test_fuzz.py
 
 lint: ## check the format, and run clang-tidy, flake8, mypy and shellcheck

@@ -110,7 +110,8 @@ static bool run_node(const Call *call, Ref ref) {
     if (op == OP_PARAM) return run_parameter(call, node, result);
     if (op == OP_OPAQUE) return copy_value(result, operands[0]);
     if (!op_is_pure(op)) return execute_memory_operation(in, node, operands, result);
-    return evaluate(in->module, node, operands, in->flags, result) || interpreter_fail(in, op_name(op));
+    const uint32_t flags = in->exempt >> ref % 64 & 1 ? 0 : in->flags;
+    return evaluate(in->module, node, operands, flags, result) || interpreter_fail(in, op_name(op));
 }
 
 // The arguments are all read before any phi is written.

@@ -6,8 +6,9 @@
 typedef struct {
     const Module *module;
     Arena *arena;
-    uint32_t flags; // EvaluateFlag
-    uint64_t fuel;  // how many more nodes may run
+    uint32_t flags;  // EvaluateFlag
+    uint64_t exempt; // the flags do not apply to a node whose Ref, modulo 64, is a bit of this
+    uint64_t fuel;   // how many more nodes may run
 
     uint8_t *memory;
     uint64_t memory_size, stack_top;

@@ -1,5 +1,6 @@
 """A module of cases, with its inputs and with the interpreter's results, which targets of one byte order share."""
 
+import random
 import struct
 import subprocess
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from differential.values import samples
 from support import ALL_TARGETS, TIMEOUT_SECONDS, Argument, Target, scratch, tool
 
 FUSES, FLUSHES_DENORMALS = 1, 2  # as in src/interp/evaluate.h
+MIXTURES = 32
 
 
 def pipe(command: Sequence[Argument], data: bytes) -> bytes:
@@ -35,7 +37,7 @@ class Batch:
     def __init__(self, cases: Sequence[Case], rounds: int):
         self.cases, self.rounds = cases, rounds
         self._requests: dict[bool, bytes] = {}
-        self._results: dict[tuple[bool, int], list[bytes]] = {}
+        self._results: dict[tuple[bool, int, int], list[bytes]] = {}
 
     @cached_property
     def text(self) -> str:
@@ -56,16 +58,29 @@ class Batch:
             raise AssertionError(f"{len(results)} bytes of results, not {ends[-1]}")
         return [results[start:end] for start, end in zip([0, *ends], ends)]
 
-    def _interpret(self, big_endian: bool, flags: int) -> list[bytes]:
-        if (big_endian, flags) not in self._results:
+    def _interpret(self, big_endian: bool, flags: int, exempt: int = 0) -> list[bytes]:
+        if (big_endian, flags, exempt) not in self._results:
             with scratch() as folder:
                 source, triple = folder / "cases.ll", ALL_TARGETS["pwr9be" if big_endian else "pwr9"].triple
                 source.write_text(self.text)
-                results = pipe([tool("tool_interpreter"), triple, source, str(flags)], self.requests(big_endian))
-            self._results[big_endian, flags] = self.split(results)
-        return self._results[big_endian, flags]
+                results = pipe([tool("tool_interpreter"), triple, source, str(flags), str(exempt)],
+                               self.requests(big_endian))
+            self._results[big_endian, flags, exempt] = self.split(results)
+        return self._results[big_endian, flags, exempt]
 
     def expected(self, target: Target) -> list[tuple[bytes, bytes]]:
         """For each case its results, and its results where the target may fuse products or flush denormals."""
         flags = FUSES * ("@llvm.fmuladd" in self.text) | FLUSHES_DENORMALS * (target.arch == "armv7")
         return list(zip(self._interpret(target.big_endian, 0), self._interpret(target.big_endian, flags)))
+
+    def partly_flushed(self) -> bytes:
+        """For a lone case: in each round, results that differ from the exact ones if flushing in some nodes gives any.
+
+        ARMv7 flushes denormals only where NEON does the work, and not in scalar code, libm or constant folding.
+        """
+        rng, size = random.Random(0), self.cases[0].output_bytes + 1
+        exact, *mixed = (self._interpret(False, FLUSHES_DENORMALS, exempt)[0]
+                         for exempt in (2 ** 64 - 1, 0, *(rng.getrandbits(64) for _ in range(MIXTURES))))
+        spans = [slice(start, start + size) for start in range(0, len(exact), size)]
+        return b"".join(next((each[span] for each in mixed if each[span] != exact[span]), exact[span])
+                        for span in spans)

@@ -10,7 +10,7 @@ from differential.batch import Batch, pipe
 from differential.cases import Case, module_text
 from differential.compare import Verdict, compare
 from differential.emulation import without_misread_instructions
-from support import RIFFLE, Argument, Target, attempt, emulator, link, run, scratch
+from support import RIFFLE, Argument, Target, attempt, emulator, run, scratch
 
 CASES_PER_MODULE = 4000
 CHECKED_RIFFLE = (RIFFLE, "-verify")
@@ -31,28 +31,43 @@ class Failure:
         return f"{self.target.name}: {self.case.name}: {self.problem}"
 
 
+def _complaint(*command: Argument) -> Optional[str]:
+    result = attempt(*command)
+    message = result.stderr.partition("\n")[0].rpartition("error: ")[2]
+    return f"{NOT_COMPILED} ({result.returncode}): {message[:200]}" if result.returncode else None
+
+
 class Harness:
     """For one target. `compiler` is a command that takes llc's flags."""
 
     def __init__(self, target: Target, folder: Path, rounds: int, compiler: Sequence[Argument] = CHECKED_RIFFLE):
         self.target, self.folder, self.rounds, self.compiler = target, folder, rounds, compiler
         self.tally: Counter[str] = Counter()  # of the cases that agreed, and of their rounds that were compared
-        self.object, self.assembly, self.runner = folder / "cases.o", folder / "cases.s", folder / "runner.o"
+        self.object, self.assembly = folder / "cases.o", folder / "cases.s"
+        self.runner, self.program = folder / "runner.o", folder / "cases"
         here, cpu = Path(__file__).parent, [f"-march={target.cpu}"] if target.arch == "x86" else []
         run(target.tool("gcc"), "-O1", *cpu, "-r", here / "runner.c", here / "registers" / f"{target.arch}.S",
             "-o", self.runner)
 
-    def compile(self, batch: Batch, output: Path) -> Optional[str]:
+    def _compile(self, batch: Batch, output: Path) -> Optional[str]:
         """Gives the complaint, if there is one."""
         source = self.folder / "cases.ll"
         source.write_text(batch.text)
-        result = attempt(self.compiler[0], *self.target.flags, *self.compiler[1:], "-relocation-model=pic",
-                         f"-filetype={'obj' if output == self.object else 'asm'}", source, "-o", output)
-        message = result.stderr.partition("\n")[0].rpartition("error: ")[2]
-        return f"{NOT_COMPILED} ({result.returncode}): {message[:200]}" if result.returncode else None
+        return _complaint(self.compiler[0], *self.target.flags, *self.compiler[1:], "-relocation-model=pic",
+                          f"-filetype={'obj' if output == self.object else 'asm'}", source, "-o", output)
+
+    def _link(self, code: Path) -> Optional[str]:
+        return _complaint(self.target.tool("gcc"), "-static", self.runner, code, "-lm", "-o", self.program)
+
+    def build(self, batch: Batch) -> Optional[str]:
+        return self._compile(batch, self.object) or self._link(self.object)
+
+    def execute(self, batch: Batch) -> list[bytes]:
+        """What was last built."""
+        return batch.split(pipe([*emulator(self.target), self.program], batch.requests(self.target.big_endian)))
 
     def _refusals(self, batch: Batch) -> list[Failure]:
-        problem, cases = self.compile(batch, self.object), batch.cases
+        problem, cases = self.build(batch), batch.cases
         if problem is None:
             return []
         if len(cases) == 1:
@@ -64,33 +79,28 @@ class Harness:
             raise AssertionError(f"{self.target.name}: cases that compile apart are together {problem}")
         return refusals
 
-    def execute(self, batch: Batch, code: Path) -> list[bytes]:
-        program = link(self.target, [self.runner, code], self.folder / "cases")
-        return batch.split(pipe([*emulator(self.target), program], batch.requests(self.target.big_endian)))
-
-    def _run(self, batch: Batch, code: Path) -> list[Verdict]:
-        return [compare(self.target, case, got, *expected)
-                for case, got, expected in zip(batch.cases, self.execute(batch, code), batch.expected(self.target))]
-
-    def _second_opinion(self, case: Case, verdict: Verdict) -> Verdict:
-        """Runs a failed case again if it holds an instruction that the emulator gets wrong."""
+    def _second_opinion(self, case: Case, got: bytes, verdict: Verdict) -> Verdict:
+        """A failure may come of ARMv7's denormals, or of an instruction that the emulator gets wrong."""
         batch = Batch([case], self.rounds)
-        if not self.target.emulator or self.compile(batch, self.assembly):
+        if self.target.arch == "armv7" and not case.is_straight and "x float>" in batch.text:
+            return compare(self.target, case, got, batch.expected(self.target)[0][0], batch.partly_flushed())
+        if not self.target.emulator or self._compile(batch, self.assembly):
             return verdict
         original = self.assembly.read_text()
         mended = without_misread_instructions(self.target, original)
-        if mended == original:
-            return verdict
         self.assembly.write_text(mended)
-        return self._run(batch, self.assembly)[0]
+        if mended == original or self._link(self.assembly):
+            return verdict
+        return compare(self.target, case, self.execute(batch)[0], *batch.expected(self.target)[0])
 
     def check_batch(self, batch: Batch) -> list[Failure]:
         failures = self._refusals(batch) if batch.cases else []
         if failures or not batch.cases:
             refused = {id(failure.case) for failure in failures}
             return failures + self.check([case for case in batch.cases if id(case) not in refused])
-        for case, verdict in zip(batch.cases, self._run(batch, self.object)):
-            rounds, problem = self._second_opinion(case, verdict) if verdict.problem else verdict
+        for case, got, expected in zip(batch.cases, self.execute(batch), batch.expected(self.target)):
+            verdict = compare(self.target, case, got, *expected)
+            rounds, problem = self._second_opinion(case, got, verdict) if verdict.problem else verdict
             if problem:
                 failures.append(Failure(case, self.target, problem))
             elif rounds:

@@ -6,9 +6,9 @@ import re
 import sys
 import time
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import lru_cache, partial
-from itertools import repeat
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -22,7 +22,8 @@ from support import BUILD, TARGETS, Argument, Target, scratch
 
 PROGRAMS_PER_BATCH = 1000
 LLC = ("llc-22", "-O1")
-FIXED_SUITES = {"operations": operations.all_cases, "intrinsics": intrinsics.all_cases, "edges": edges.all_cases}
+FIXED_SUITES: dict[str, Callable[[int], list[Case]]] = {
+    "operations": operations.all_cases, "intrinsics": intrinsics.all_cases, "edges": edges.all_cases}
 
 Tallies = dict[str, Counter[str]]  # by the target's name
 
@@ -95,7 +96,8 @@ def main() -> int:
     batches, totals = shares(options), {target.name: Counter[str]() for target in TARGETS}
     gc.set_threshold(100_000)
     with scratch() as folder, ProcessPoolExecutor(options.jobs) as pool:
-        for share, tallies in zip(batches, pool.map(partial(hunt, options), repeat(folder), batches)):
+        work = partial(hunt, options, folder)
+        for share, tallies in zip(batches, pool.map(work, batches) if options.jobs > 1 else map(work, batches)):
             done += len(share)
             for name, tally in tallies.items():
                 totals[name] += tally

@@ -76,7 +76,9 @@ def _forms_by_name() -> Counter[str]:
 
 
 def suits_llc(case: Case, target: Target) -> bool:
-    """Whether its intrinsics are all portable, or else at home there."""
+    """Whether its intrinsics are all portable, or else at home there. Its library has no i128 for 32 bits."""
+    if target.pointer_bits == 32 and re.search(r"i(6[5-9]|[7-9]\d|\d{3})\b", "".join(case.helpers + case.lines)):
+        return False
     families = set(re.findall(rf"@llvm\.({'|'.join(HOMES)})\.", " ".join(case.declarations)))
     return all(HOMES[family][0] == target.name for family in families)
 

@@ -6,7 +6,7 @@ from differential.harness import Failure, check, report
 from differential.programs import program
 from support import ALL_TARGETS, TARGETS, Target, in_parallel
 
-PROGRAMS, ROUNDS = 150, 8
+PROGRAMS, ROUNDS = 300, 8
 
 
 def check_programs(target: Target) -> list[Failure]:

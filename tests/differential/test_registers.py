@@ -47,8 +47,8 @@ def vandalism(target: Target) -> list[int]:
     batch = Batch([Case("vandal", lines=[line]) for line in lines], 1)
     with scratch() as folder:
         harness = Harness(target, folder, 1, ["llc-22"])
-        harness.compile(batch, harness.object)
-        return [results[0] for results in harness.execute(batch, harness.object)]
+        harness.build(batch)
+        return [results[0] for results in harness.execute(batch)]
 
 
 class Registers(unittest.TestCase):

@@ -1,4 +1,5 @@
-// Interprets a module's cases, which are named case0, case1 and so on: tool_interpreter TRIPLE FILE EVALUATE_FLAGS.
+// Interprets a module's cases, which are named case0, case1 and so on: tool_interpreter TRIPLE FILE FLAGS EXEMPT.
+// The last two are numbers for the Interpreter's fields of those names.
 #include "interp/execute.h"
 #include "protocol.h"
 #include "reader/reader.h"
@@ -38,9 +39,10 @@ static bool run_case(Interpreter *in, SymbolId function, Request request, uint64
     return true;
 }
 
-static bool run_cases(Module *module, Arena *arena, uint32_t flags) {
+static bool run_cases(Module *module, Arena *arena, uint32_t flags, uint64_t exempt) {
     Interpreter *in = interpreter_create(module, arena, STACK_BYTES);
     in->flags = flags;
+    in->exempt = exempt;
     const uint64_t inputs = interpreter_allocate(in, BUFFER_BYTES, BUFFER_BYTES);
     const uint64_t outputs = interpreter_allocate(in, BUFFER_BYTES, BUFFER_BYTES);
     Request request;
@@ -56,10 +58,11 @@ static bool run_cases(Module *module, Arena *arena, uint32_t flags) {
 int main(int argc, char **argv) {
     static Errors errors;
     static Arena arena = {.errors = &errors}, scratch = {.errors = &errors};
-    if (argc != 4) return 2;
+    if (argc != 5) return 2;
     if (setjmp(errors.escape)) {
         (void)fprintf(stderr, "%s: %s\n", argv[2], errors.message);
         return 1;
     }
-    return !run_cases(read_file(argv[1], argv[2], &arena, &scratch), &arena, (uint32_t)strtoul(argv[3], NULL, 10));
+    return !run_cases(read_file(argv[1], argv[2], &arena, &scratch), &arena, (uint32_t)strtoul(argv[3], NULL, 10),
+                      strtoull(argv[4], NULL, 10));
 }

@@ -48,9 +48,7 @@ def shapes(type_: Type) -> Iterator[Case]:
 
 def sample_text() -> str:
     cases = [case for type_ in parse_types("v8i8 v8i16 v4i32") for case in shapes(type_)]
-    past_symbol = Case("past a symbol")
-    past_symbol.lines.append(f"  store i8 0, {past_symbol.offset('ptr @case', 'i8', 'i32 5')}")
-    return module_text([*cases, past_symbol, *intrinsics.all_cases(), *intrinsics.all_cases(estimates=True)])
+    return module_text([*cases, *intrinsics.all_cases(), *intrinsics.all_cases(estimates=True)])
 
 
 def check(path: Path, samples: Path) -> tuple[int, str]:

@@ -23,6 +23,11 @@ static inline Ref new_parameter(Builder *b, Type type) {
     return build_node(b, OP_PARAM, 0, type, b->fn->nodes.count, 0, 0);
 }
 
+// In legal code an i32, zero-extended, stands for a narrower lane.
+static inline bool is_widened_lane(const Node *node) {
+    return (node->op == OP_EXTRACT || node->op == OP_REDUCE) && node->type == TYPE_I32;
+}
+
 enum { ANY_LANES = -1 };
 
 // Builds a node that may match the pattern, on OP_PARAMs. Gives NO_REF if the types that it drew do not fit.

@@ -101,7 +101,6 @@ static Type free_operand_type(Instance *in, const Term *term, Type result) {
     }
     case OP_EXTRACT:
     case OP_REDUCE:
-        // In legal code, an i32 stands for a narrower lane.
         if (result == TYPE_I32 && one_in(in, 2)) result = one_in(in, 2) ? TYPE_I8 : TYPE_I16;
         return vector_of_bytes(result, lane_bits(result) == 1 ? 1 : 8U << random_below(in->random, 3));
     case OP_MASK_ANY:
@@ -210,6 +209,8 @@ static uint32_t alternate_mask(Instance *in, const Term *term, const Node *node)
 static Ref build_operation(Instance *in, const Term *term, Type type) {
     static const Term anything = {.kind = TERM_NAME, .text = "_"};
     if (term->op == OP_CONST) return any_constant(in, type);
+    if (term->op == OP_SYMBOL && type != in->b->fn->module->layout.pointer) return NO_REF;
+    if (term->op == OP_SYMBOL) return build_node(in->b, OP_SYMBOL, 0, type, 0, random_below(in->random, 99), 0);
     if (term->op == OP_UNDEF) return build_undef(in->b, type);
     if (term->op == OP_CONST_DATA) return mixed_constant(in, type);
     if (lane_count(type) > MAX_SHUFFLE_LANES) return NO_REF;

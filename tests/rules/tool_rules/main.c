@@ -25,7 +25,7 @@ typedef struct {
     Samples samples;
     uint32_t attempts; // for each rule
     bool exhaustive;
-    bool takes_any_type;      // for an expansion that no legal type reaches
+    bool takes_any_scalar;    // for an expansion that no legal type reaches
     uint32_t exhausted_pairs; // how many of this rule's instances have had all values of two parameters
 } Checker;
 
@@ -78,7 +78,8 @@ static Ref fold_and_emit(Builder *b, const Node *node) {
 
 // Whether the compiler could bring this node to these rules.
 static bool is_possible(const Builder *b, RewriteRules *rules, const Node *node) {
-    if (rules == fold_node || rules == find_idiom) return true;
+    if (rules == find_idiom) return !is_widened_lane(node) || lane_type(type_of(b->fn, node->args[0])) == TYPE_I32;
+    if (rules == fold_node) return true;
     bool is_legal =
         type_is_legal(b->target, node->type) && (node->type != TYPE_I1 || op_typing((Op)node->op) != TYPING_SAME);
     for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++) {
@@ -100,7 +101,7 @@ static void verify_instance(const Function *fn, Arena *arena) {
     for (Ref ref = 1; ref < fn->nodes.count; ref++) {
         Node node = *node_at(fn, ref);
         if (node.op == OP_PARAM) node = (Node){.op = OP_UNDEF, .type = node.type};
-        if (node.op == OP_EXTRACT || node.op == OP_REDUCE) node.type = lane_type(type_of(fn, node.args[0]));
+        if (is_widened_lane(&node)) node.type = lane_type(type_of(fn, node.args[0]));
         builder_emit(&b, &node);
     }
     build_return(&b, NULL, 0);
@@ -116,7 +117,7 @@ static void show(const Checker *c, const Rule *rule, Builder *b, Ref before, Ref
 
 // The operations of one intrinsic family take only that family's types, so their instances come from the samples.
 static bool is_in_shared_vocabulary(const Term *term) {
-    bool is_shared = term->op <= OP_SPLAT_LANE && term->op != OP_SYMBOL;
+    bool is_shared = term->op <= OP_SPLAT_LANE;
     for (uint32_t i = 0; i < term->count; i++) is_shared &= is_in_shared_vocabulary(term->args[i]);
     return is_shared;
 }
@@ -145,7 +146,7 @@ static Outcome try_instance(Checker *c, const RuleSet *set, const Rule *rule, in
     if (!rules || before == NO_REF || before != fn->nodes.count - 1 || op_of(fn, before) != rule->pattern->op)
         return MISSED;
     const Node node = *node_at(fn, before);
-    if (!c->takes_any_type && !is_possible(b, rules, &node)) return MISSED;
+    if (!(c->takes_any_scalar && !is_vector(node.type)) && !is_possible(b, rules, &node)) return MISSED;
     const uint32_t exhausted =
         byte == ANY_LANES ? 0 : min_u32(count_byte_parameters(fn), 1 + (c->exhausted_pairs < ENOUGH_PAIRS));
     if (byte != ANY_LANES && !exhausted) return MISSED;
@@ -185,10 +186,10 @@ static Outcome attempt_until(Checker *c, const RuleSet *set, const Rule *rule, i
 
 static Outcome check_rule(Checker *c, const RuleSet *set, const Rule *rule) {
     if (!is_pure(rule->pattern)) return INCOMPARABLE;
-    c->takes_any_type = false;
+    c->takes_any_scalar = false;
     Outcome outcome = attempt_until(c, set, rule, ANY_LANES, c->attempts, ENOUGH_INSTANCES);
-    c->takes_any_type = outcome == MISSED && entry_point(c, set, c->targets) == expand_any;
-    if (c->takes_any_type) outcome = attempt_until(c, set, rule, ANY_LANES, c->attempts, ENOUGH_INSTANCES);
+    c->takes_any_scalar = outcome == MISSED && entry_point(c, set, c->targets) == expand_any;
+    if (c->takes_any_scalar) outcome = attempt_until(c, set, rule, ANY_LANES, c->attempts, ENOUGH_INSTANCES);
     c->exhausted_pairs = 0;
     for (int32_t byte = 0; c->exhaustive && outcome == AGREED && byte <= UINT8_MAX; byte++)
         if (attempt_until(c, set, rule, byte, c->attempts / 1024, 1) == DISAGREED) return DISAGREED;

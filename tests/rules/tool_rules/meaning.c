@@ -90,6 +90,7 @@ static bool is_open(const Values *values, const Node *node) {
             break;
         case OP_VSL:
         case OP_VSR: is_outside = (last ^ values->words[node->args[1]][0]) & 7; break;
+        case OP_RSQRT:
         case OP_VEXPTEFP:
         case OP_VLOGEFP: return true;
         default: break;
@@ -107,7 +108,6 @@ static uint64_t widened_sum(Value vector, bool is_signed) {
     return sum & low_mask(2 * bits);
 }
 
-// A scalar that stands for a narrow lane is an i32 in legal code.
 static bool compute(const Values *values, Ref ref) {
     const Function *fn = values->fn;
     Node node = *node_at(fn, ref);
@@ -182,8 +182,7 @@ static bool compute_original(const Values *values, Ref before) {
 }
 
 static bool are_equal(Type type, uint64_t x, uint64_t y) {
-    return !((x ^ y) & low_mask(lane_bits(type))) ||
-           (is_float(type) && isnan(float_value(type, x)) && isnan(float_value(type, y)));
+    return x == y || (is_float(type) && isnan(float_value(type, x)) && isnan(float_value(type, y)));
 }
 
 static bool contains(const Function *fn, Ref first, Op op) {
@@ -199,9 +198,7 @@ typedef enum { NOT_COMPARED, EQUAL, UNEQUAL } Comparison;
 // Words that change with the undefined values are left out. `other` has room for the result.
 static Comparison compare_round(Values *values, Ref before, Ref after, uint64_t *other) {
     const Function *fn = values->fn;
-    const Node *node = node_at(fn, before);
-    const Type type =
-        node->op == OP_EXTRACT || node->op == OP_REDUCE ? lane_type(type_of(fn, node->args[0])) : node->type;
+    const Type type = type_of(fn, before);
     const bool has_undefs = contains(fn, 1, OP_UNDEF);
     values->undefined = UINT64_C(0x4141414141414141);
     if (has_undefs && !compute_original(values, before)) return NOT_COMPARED;
@@ -225,7 +222,7 @@ bool values_agree(const Function *fn, Random *random, Ref before, Ref after, uin
                      .flags = contains(fn, before, OP_FMA) ? EVALUATE_FUSES : 0};
     for (Ref ref = 0; ref < fn->nodes.count; ref++)
         values.words[ref] = ARENA_ZEROED(fn->arena, uint64_t, type_words(type_of(fn, ref)));
-    if (type_of(fn, before) != type_of(fn, after)) return false;
+    if (type_of(fn, before) != type_of(fn, after) && !is_widened_lane(node_at(fn, before))) return false;
     uint64_t *other = ARENA_NEW(fn->arena, uint64_t, type_words(type_of(fn, before)));
     for (uint32_t round = 0; round < (exhausted ? 1U << 8 * exhausted : ROUNDS); round++) {
         fill_parameters(&values, random, round, exhausted);
