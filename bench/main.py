@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import chart
 import growth
-from measure import (COMPILERS, HERE, HOST, MODELLED, WORK, compile_command, compile_cost, instruction_count,
-                     loop_cycles, program_ir, run_time_ratios, shared_library, timer)
+from measure import (COMPILERS, HERE, HOST, MODELLED, WORK, compare_compiles, compile_command, compile_cost,
+                     instruction_count, loop_cycles, program_ir, run_time_ratios, shared_library, timer)
 from support import ALL_TARGETS, BUILD, ROOT, clang_ir, run
 
 PROGRAMS = ["xxh3", "jpeg_decode", "jpeg_encode", "resize", "loops", "chacha", "transpose", "scanner"]
@@ -40,12 +40,13 @@ def compile_time(programs: list[str]) -> Iterator[Sample]:
         times = []
         for name in programs:
             source = program_ir(name, target)
-            ours, optimizing, quick = (compile_cost(compiler, target, source).seconds for compiler in COMPILERS)
-            yield Sample(SPEED_UP.format(target.name), name, optimizing / ours)
-            yield Sample(f"compile speed over llc -O0, {target.name}", name, quick / ours)
+            costs = compare_compiles(target, *((compiler, source) for compiler in COMPILERS))
+            ours, optimizing, quick = (cost.seconds for cost in costs)
+            yield Sample(SPEED_UP.format(target.name), name, optimizing)
+            yield Sample(f"compile speed over llc -O0, {target.name}", name, quick)
             yield Sample(f"microseconds per IR instruction, {target.name}", name,
                          ours * 1e6 / instruction_count(source))
-            times.append((ours, optimizing, quick))
+            times.append((ours, optimizing * ours, quick * ours))
         ours, optimizing, quick = map(sum, zip(*times))
         yield Sample(f"total compile speed over llc -O2, {target.name}", "all", optimizing / ours)
         yield Sample(f"total compile speed over llc -O0, {target.name}", "all", quick / ours)
@@ -70,19 +71,18 @@ def cycles(programs: list[str]) -> Iterator[Sample]:
 
 def memory(programs: list[str]) -> Iterator[Sample]:
     largest = max(programs, key=lambda name: program_ir(name, HOST).stat().st_size)
-    ours, theirs = (compile_cost(compiler, HOST, program_ir(largest, HOST), 0) for compiler in ("riffle", "llc -O2"))
+    ours, theirs = (compile_cost(compiler, HOST, program_ir(largest, HOST)) for compiler in ("riffle", "llc -O2"))
     yield Sample("peak memory over llc -O2's", largest, ours.memory / theirs.memory)
 
 
 def scaling(_: list[str]) -> Iterator[Sample]:
-    source = WORK / "growth.ll"
+    small, large = WORK / "small.ll", WORK / "large.ll"
     for shape, write in growth.SHAPES.items():
-        costs = []
-        for size in (GROWTH_SIZE, 10 * GROWTH_SIZE):
-            source.write_text(write(size))
-            costs.append(compile_cost("riffle", HOST, source))
-        yield Sample("time for ten times the input", shape, costs[1].seconds / costs[0].seconds)
-        yield Sample("memory for ten times the input", shape, costs[1].memory / costs[0].memory)
+        small.write_text(write(GROWTH_SIZE))
+        large.write_text(write(10 * GROWTH_SIZE))
+        ratio = compare_compiles(HOST, ("riffle", small), ("riffle", large))[1]
+        yield Sample("time for ten times the input", shape, ratio.seconds)
+        yield Sample("memory for ten times the input", shape, ratio.memory)
 
 
 def foreign(_: list[str]) -> Iterator[Sample]:

@@ -3,6 +3,7 @@
 import re
 import statistics
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -16,6 +17,8 @@ HOST = ALL_TARGETS["avx2"]
 COMPILERS = {"riffle": [str(RIFFLE), "-O2"], "llc -O2": ["llc-22", "-O2"], "llc -O0": ["llc-22", "-O0"]}
 
 CLOCK_RESOLUTION = 1e-5
+COMPARING_SECONDS, LEAST_ROUNDS = 3, 5
+RIFFLE_REPEATS = 3  # in each round, since its runs are short
 
 # llvm-mca has a model of each of these CPUs.
 MODELLED = [replace(ALL_TARGETS["aarch64"], name="neoverse-n1", cpu="neoverse-n1"),
@@ -46,18 +49,32 @@ def compile_command(compiler: str, target: Target, source: Path, output: Argumen
     return [*COMPILERS[compiler], *target.flags, "-relocation-model=pic", f"-filetype={kind}", source, "-o", output]
 
 
-def compile_cost(compiler: str, target: Target, source: Path, seconds: float = 0.5) -> Cost:
-    """CPU time less start-up, which is the time for an empty file; and peak memory. Medians of alternating runs."""
+def compile_cost(compiler: str, target: Target, source: Path) -> Cost:
+    """CPU time less start-up, which is the time for an empty file just before; and peak memory."""
     empty = WORK / "empty.ll"
-    empty.write_text("")
-    costs: list[Cost] = []
-    end = time.monotonic() + seconds
-    while len(costs) < 3 or time.monotonic() < end:
+    empty.touch()
+    costs = []
+    for _ in range(RIFFLE_REPEATS if compiler == "riffle" else 1):
         start_up, whole = (Cost(*map(float, run(timer("time_command"),
                                                 *compile_command(compiler, target, path, "/dev/null")).split()))
                            for path in (empty, source))
         costs.append(Cost(max(whole.seconds - start_up.seconds, CLOCK_RESOLUTION), whole.memory))
+    return median_cost(costs)
+
+
+def median_cost(costs: Sequence[Cost]) -> Cost:
     return Cost(statistics.median(cost.seconds for cost in costs), statistics.median(cost.memory for cost in costs))
+
+
+def compare_compiles(target: Target, *jobs: tuple[str, Path]) -> list[Cost]:
+    """Runs each compiler on its source in turn, for many rounds, so that all meet the same noise. Gives the first's
+    median cost, and for each other the median of its cost over the first's."""
+    rounds: list[list[Cost]] = []
+    end = time.monotonic() + COMPARING_SECONDS
+    while len(rounds) < LEAST_ROUNDS or time.monotonic() < end:
+        first, *others = (compile_cost(compiler, target, source) for compiler, source in jobs)
+        rounds.append([first, *(Cost(each.seconds / first.seconds, each.memory / first.memory) for each in others)])
+    return [median_cost(column) for column in zip(*rounds)]
 
 
 def shared_library(compiler: str, source: Path) -> Path:

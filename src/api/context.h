@@ -50,6 +50,7 @@ struct riffle_module {
     Arena arena;
     Arena output;                  // the object, and what was last emitted
     Arena *scratch;                // the context's, or for a large module `own_scratch`
+    Arena legal;                   // the function that is being compiled, once legalized
     Arena own_scratch, huge_pages; // the second is the parent of a large module's other arenas
     Settings settings;
     Source source;

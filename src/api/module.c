@@ -40,7 +40,7 @@ static void keep_source(riffle_module *module, GivenText given) {
 static void set_up_arenas(riffle_module *module, bool is_large) {
     Errors *errors = &module->context->errors;
     module->huge_pages = (Arena){.errors = errors, .uses_huge_pages = true};
-    module->arena = module->output = module->own_scratch =
+    module->arena = module->output = module->legal = module->own_scratch =
         (Arena){.errors = errors, .parent = is_large ? &module->huge_pages : NULL};
     module->scratch = is_large ? &module->own_scratch : &module->context->scratch;
 }
@@ -94,6 +94,7 @@ void riffle_module_free(riffle_module *module) {
     if (module->building) arena_free(&module->building->scratch);
     arena_free(&module->arena);
     arena_free(&module->output);
+    arena_free(&module->legal);
     arena_free(&module->huge_pages);
     free(module);
 }

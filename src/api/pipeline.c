@@ -2,6 +2,7 @@
 // reuses.
 #include "api/pipeline.h"
 
+#include "ir/cfg.h"
 #include "ir/print.h"
 #include "ir/verify.h"
 #include "legalize/legalize.h"
@@ -45,7 +46,17 @@ const Initializer *sorted_initializers(const Module *module, Arena *arena) {
     return sorted;
 }
 
-void compile_module(const riffle_module *owner, TargetChoice *choice, Object *object, Assembly *assembly) {
+// The legal function is moved aside, so that the later stages can reuse the memory, and the cache, of the earlier.
+static Function *lower_and_set_aside(riffle_module *owner, const Function *fn, const Target *target) {
+    const Function *legal = lower_function(owner->context, fn, target, owner->scratch);
+    arena_reset(&owner->legal);
+    Function *copy = function_copy(legal, &owner->legal, legal->nodes.count / 16);
+    if (legal->cfg && legal->cfg != fn->cfg) copy->cfg = cfg_copy(legal->cfg, legal->blocks.count, &owner->legal);
+    arena_reset(owner->scratch);
+    return copy;
+}
+
+void compile_module(riffle_module *owner, TargetChoice *choice, Object *object, Assembly *assembly) {
     const Module *module = object->module;
     riffle_context *context = owner->context;
     Arena *scratch = owner->scratch;
@@ -54,7 +65,7 @@ void compile_module(const riffle_module *owner, TargetChoice *choice, Object *ob
         const Function *fn = symbol_at(module, module->definitions.items[i])->function;
         arena_reset(scratch);
         const Target *target = function_target(choice, fn, &context->errors);
-        MachineFunction *mf = select_function(lower_function(context, fn, target, scratch), target, scratch);
+        MachineFunction *mf = select_function(lower_and_set_aside(owner, fn, target), target, scratch);
         machine_complete(mf);
         const FunctionExtent extent = object_add_function(object, mf);
         if (assembly) assembly_add_function(assembly, mf, extent);

@@ -14,4 +14,4 @@ Function *lower_function(const riffle_context *context, const Function *fn, cons
 const Initializer *sorted_initializers(const Module *module, Arena *arena);
 
 // Compiles every function into the object, and into the assembly unless that is null; then adds the data.
-void compile_module(const riffle_module *owner, TargetChoice *choice, Object *object, Assembly *assembly);
+void compile_module(riffle_module *owner, TargetChoice *choice, Object *object, Assembly *assembly);

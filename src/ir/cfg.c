@@ -64,27 +64,29 @@ static void find_predecessors(Analysis *a) {
     }
 }
 
-static BlockId common_dominator(const CfgBlock *blocks, BlockId x, BlockId y) {
-    while (x != y) {
-        if (blocks[x].rank > blocks[y].rank)
-            x = blocks[x].dominator;
-        else
-            y = blocks[y].dominator;
+// Moves `dominator` up until it is above `block` too. Blocks that bear the `mark` are known to be below it.
+static BlockId common_dominator(const CfgBlock *blocks, BlockId dominator, BlockId block, uint32_t *marks,
+                                uint32_t mark) {
+    while (block != dominator && marks[block] != mark) {
+        BlockId *lower = blocks[block].rank > blocks[dominator].rank ? &block : &dominator;
+        marks[*lower] = mark;
+        *lower = blocks[*lower].dominator;
     }
-    return x;
+    return dominator;
 }
 
 // Returns whether any changed.
-static bool refine_dominators(Cfg *cfg) {
+static bool refine_dominators(Analysis *a) {
+    const Cfg *cfg = &a->cfg;
+    uint32_t *marks = memset(a->stack, 0, a->fn->blocks.count * sizeof *marks);
     bool changed = false;
     for (uint32_t rank = 1; rank < cfg->count; rank++) {
         CfgBlock *block = &cfg->blocks[cfg->order[rank]];
         BlockId dominator = NO_BLOCK;
-        // Latest first: then a long chain of blocks that all leave to one place is walked only once.
-        for (uint32_t i = block->predecessors.count; i--;) {
+        for (uint32_t i = 0; i < block->predecessors.count; i++) {
             const BlockId from = block->predecessors.items[i];
             if (from != 0 && cfg->blocks[from].dominator == NO_BLOCK) continue;
-            dominator = dominator == NO_BLOCK ? from : common_dominator(cfg->blocks, dominator, from);
+            dominator = dominator == NO_BLOCK ? from : common_dominator(cfg->blocks, dominator, from, marks, rank);
         }
         changed |= dominator != block->dominator;
         block->dominator = dominator;
@@ -124,11 +126,12 @@ static bool is_reducible(const Cfg *cfg, const IndexArray *headers) {
 }
 
 // The first round sees only forward edges, which is enough unless a loop has two ways in.
-static void find_dominators(Cfg *cfg, const IndexArray *headers) {
-    refine_dominators(cfg);
+static void find_dominators(Analysis *a, const IndexArray *headers) {
+    Cfg *cfg = &a->cfg;
+    refine_dominators(a);
     number_dominator_tree(cfg);
     if (is_reducible(cfg, headers)) return;
-    while (refine_dominators(cfg)) continue;
+    while (refine_dominators(a)) continue;
     for (uint32_t rank = 0; rank < cfg->count; rank++) cfg->blocks[cfg->order[rank]].tree_end = 0;
     number_dominator_tree(cfg);
 }
@@ -228,7 +231,7 @@ Cfg cfg_analyze(const Function *fn, Arena *arena) {
     ARRAY_RESERVE(arena, headers, 1U);
     for (uint32_t rank = 1; rank < a.cfg.count; rank++)
         if (has_backward_entry(&a.cfg, a.cfg.order[rank])) ARRAY_PUSH(arena, headers, a.cfg.order[rank]);
-    find_dominators(&a.cfg, &headers);
+    find_dominators(&a, &headers);
     if (headers.count && find_loops(&a, &headers)) group_loops(&a);
     return a.cfg;
 }

@@ -13,6 +13,20 @@ Function *function_create(Module *module, Arena *arena, SymbolId symbol, Signatu
     return fn;
 }
 
+#define COPY_ARRAY(arena, array, spare)                                                                                \
+    ((array).capacity = 0,                                                                                             \
+     (array).items = array_grow(arena, (array).items, (array).count, &(array).capacity, spare, sizeof *(array).items))
+
+Function *function_copy(const Function *fn, Arena *arena, uint32_t spare_nodes) {
+    Function *copy = arena_copy(arena, fn, sizeof *fn);
+    copy->arena = arena;
+    COPY_ARRAY(arena, copy->nodes, spare_nodes);
+    COPY_ARRAY(arena, copy->blocks, 0);
+    COPY_ARRAY(arena, copy->lists, 0);
+    COPY_ARRAY(arena, copy->slots, 0);
+    return copy;
+}
+
 BlockId function_add_block(Function *fn) {
     ARRAY_PUSH(fn->arena, fn->blocks, (Block){NO_REF, NO_REF});
     return fn->blocks.count - 1;

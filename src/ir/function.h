@@ -69,6 +69,10 @@ typedef struct {
 
 // A function with no blocks yet.
 Function *function_create(Module *module, Arena *arena, SymbolId symbol, SignatureId signature);
+
+// A compact copy with room for `spare_nodes` more. It shares the analysis of its control flow.
+Function *function_copy(const Function *fn, Arena *arena, uint32_t spare_nodes);
+
 BlockId function_add_block(Function *fn);
 uint32_t function_add_slot(Function *fn, uint32_t size, uint32_t alignment);
 ListId function_add_list(Function *fn, const uint32_t *items, uint32_t count);

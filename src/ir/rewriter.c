@@ -10,10 +10,12 @@ void rewriter_init(Rewriter *r, const Function *old, const Target *target, Arena
     fn->cpu = old->cpu;
     fn->features = old->features;
     fn->outgoing_bytes = old->outgoing_bytes;
-    ARRAY_RESERVE(arena, fn->nodes, (size_t)old->nodes.count + old->nodes.count / 2 + SPARE_NODES);
+    ARRAY_RESERVE(arena, fn->nodes, (size_t)old->nodes.count + old->nodes.count / 4 + SPARE_NODES);
+    ARRAY_RESERVE(arena, fn->lists, (size_t)old->lists.count + old->lists.count / 4 + SPARE_NODES);
     ARRAY_RESERVE(arena, fn->blocks, old->blocks.count);
     for (; fn->blocks.count < old->blocks.count; fn->blocks.count++)
         fn->blocks.items[fn->blocks.count] = (Block){NO_REF, NO_REF};
+    ARRAY_RESERVE(arena, fn->slots, old->slots.count);
     for (uint32_t i = 0; i < old->slots.count; i++) ARRAY_PUSH(arena, fn->slots, old->slots.items[i]);
 
     builder_init(&r->builder, fn, true);
@@ -41,7 +43,7 @@ Function *rewriter_finish(const Rewriter *r) {
     if (fn->blocks.count != r->old->blocks.count) return fn;
     for (uint32_t rank = 0; rank < r->cfg.count; rank++)
         if (!has_same_successors(r->old, fn, r->cfg.order[rank])) return fn;
-    fn->cfg = arena_copy(fn->arena, &r->cfg, sizeof r->cfg);
+    fn->cfg = r->old->cfg ? r->old->cfg : arena_copy(fn->arena, &r->cfg, sizeof r->cfg);
     return fn;
 }
 

@@ -53,6 +53,13 @@ static CallLayout lay_out(const Builder *b, SignatureId id) {
     return layout;
 }
 
+static CallLayout layout_of_call(Builder *b, SignatureId id) {
+    Legalizer *l = legalizer_of(b);
+    CallLayout *known = &l->calls[id % COUNT_OF(l->calls)];
+    if (known->signature != signature_at(b->fn->module, id)) *known = lay_out(b, id);
+    return *known;
+}
+
 static Ref stack_address(Builder *b, Op area, int32_t offset) {
     return build_node(b, area, 0, word_type(b), (uint32_t)offset, 0, 0);
 }
@@ -270,7 +277,7 @@ void lower_entry(Legalizer *l) {
 }
 
 void lower_call(Builder *b, const Node *call, Ref *results) {
-    const CallLayout layout = lay_out(b, call->args[2]);
+    const CallLayout layout = layout_of_call(b, call->args[2]);
     align_frame_for(b, &layout.params);
     InRegisters in = send(b, &layout.params, node_list(b->fn, call).items, OP_OUTGOING);
     if (layout.count_register != NO_REG)

@@ -10,6 +10,9 @@
 // Expansions nest a few deep for each halving of a type; anything past this is two rules undoing each other.
 enum { MAX_DEPTH = 250, MAX_MASK_SEARCH_DEPTH = 3 };
 
+// How far a function may grow.
+enum { MAX_ADDED_NODES = 250000, MAX_NODES_PER_NODE = 32 };
+
 _Noreturn void fail_to_legalize(const Builder *b, const Node *node) {
     const Type operand = op_operand_count((Op)node->op) ? type_of(b->fn, node->args[0]) : node->type;
     function_fail(b->fn, ERROR_UNSUPPORTED, "cannot compile %s from %s to %s for this target", op_name((Op)node->op),
@@ -78,7 +81,17 @@ Ref expand_by_rules(Builder *b, const Node *node) {
     return result;
 }
 
+static void check_growth(Builder *b) {
+    if (b->fn->nodes.count >
+        MAX_ADDED_NODES + MAX_NODES_PER_NODE * (uint64_t)legalizer_of(b)->rewriter.old->nodes.count)
+        function_fail(
+            b->fn, ERROR_LIMIT,
+            "its vectors and wide integers expand past the limit of %d operations, plus %d for each of its own",
+            MAX_ADDED_NODES, MAX_NODES_PER_NODE);
+}
+
 static Ref legalize_types(Builder *b, const Node *node, Type illegal) {
+    check_growth(b);
     RewriteRules *split = b->target->arch->split;
     Ref result = split ? split(b, node) : NO_REF;
     if (result != NO_REF) return result;

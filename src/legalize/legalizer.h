@@ -18,9 +18,10 @@ typedef struct {
 } VectorCopy;
 
 typedef struct {
-    Rewriter rewriter; // first, like its Builder
-    uint32_t depth;    // of transforms within transforms
-    CallLayout entry;  // the function's own
+    Rewriter rewriter;   // first, like its Builder
+    uint32_t depth;      // of transforms within transforms
+    CallLayout entry;    // the function's own
+    CallLayout calls[8]; // the latest, by their signature's number
     Ref *parameters;
     Ref variadic_registers; // what the ABI saved of them
     Ref guard_slot;         // the stack protector's

@@ -18,6 +18,7 @@ typedef struct {
     BlockId *block_of;
     uint32_t *uses_left; // once the planned replacements are made
     ReducedLoop *loop;
+    Series series[MAX_LOOP_SERIES]; // the loop's, while it is planned
     ARRAY(Access) accesses;
     LoopPlan plan;
 } Planner;
@@ -185,13 +186,13 @@ static void release_operands(Planner *p, Ref user) {
     }
 }
 
-static void replace(Planner *p, Ref ref, Series *series, uint64_t offset) {
+static void replace(Planner *p, Ref ref, uint32_t series, uint64_t offset) {
     if (!p->plan.loops) {
         p->plan.loops = ARENA_ZEROED(p->arena, ReducedLoop *, p->fn->blocks.count);
         p->plan.replacements = ARENA_ZEROED(p->arena, Replacement *, p->fn->nodes.count);
     }
     p->plan.loops[p->loop->header] = p->loop;
-    p->plan.replacements[ref] = arena_copy(p->arena, &(Replacement){series, offset}, sizeof(Replacement));
+    p->plan.replacements[ref] = arena_copy(p->arena, &(Replacement){p->loop, series, offset}, sizeof(Replacement));
 }
 
 static void replace_addresses(Planner *p) {
@@ -203,7 +204,7 @@ static void replace_addresses(Planner *p) {
     for (const Access *access = p->accesses.items; access < p->accesses.items + p->accesses.count; access++) {
         Series *series = &p->loop->series.items[access->series];
         if (!p->uses_left[access->address] || (p->plan.replacements && p->plan.replacements[access->address])) continue;
-        replace(p, access->address, series, access->offset - series->form.offset);
+        replace(p, access->address, access->series, access->offset - series->form.offset);
         if (!series->has_own_phi) p->uses_left[series->form.counter]++;
         release_operands(p, access->address);
     }
@@ -225,7 +226,7 @@ static void replace_exit_test(Planner *p) {
     const Linear remaining = {
         .counter = counter, .scale = UINT64_MAX, .term_count = 1, .terms = {{.value.value = limit, .weight = 1}}};
     ARRAY_PUSH(p->arena, p->loop->series, (Series){.form = remaining, .has_own_phi = true});
-    replace(p, branch->args[0], &ARRAY_LAST(p->loop->series), 0);
+    replace(p, branch->args[0], p->loop->series.count - 1, 0);
 }
 
 // Stepping before the branch keeps the block on the back edge empty.
@@ -244,7 +245,8 @@ static void plan_loop(Planner *p, uint32_t first, uint32_t end) {
         return;
     p->loop = ARENA_NEW(p->arena, ReducedLoop, 1);
     *p->loop = (ReducedLoop){header, entries.items[0], entries.items[1], stepping_block(p, entries.items[1]), {0}};
-    ARRAY_RESERVE(p->arena, p->loop->series, MAX_LOOP_SERIES); // replacements point into it
+    p->loop->series.items = p->series;
+    p->loop->series.capacity = MAX_LOOP_SERIES;
     p->accesses.count = 0;
     for (uint32_t rank = first; rank < end; rank++) {
         const Block block = p->fn->blocks.items[cfg->order[rank]];
@@ -253,6 +255,8 @@ static void plan_loop(Planner *p, uint32_t first, uint32_t end) {
     }
     replace_addresses(p);
     replace_exit_test(p);
+    const uint32_t count = p->loop->series.capacity = p->loop->series.count;
+    p->loop->series.items = arena_copy(p->arena, p->series, count * sizeof *p->series);
 }
 
 LoopPlan plan_loops(const Rewriter *r) {

@@ -69,7 +69,7 @@ Ref build_replacement(Rewriter *r, const LoopPlan *plan, BlockId block, Ref old)
     const Node *node = node_at(r->old, old);
     Builder *b = &r->builder;
     const Replacement *replacement = plan->replacements[old];
-    const Series *series = replacement->series;
+    const Series *series = &replacement->loop->series.items[replacement->series];
     if (node->op == OP_ICMP) {
         // The pointers step first, so that nothing comes between the count and the branch on it.
         step_series(r, plan, block);

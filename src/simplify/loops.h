@@ -41,7 +41,8 @@ typedef struct {
 } ReducedLoop;
 
 typedef struct {
-    Series *series;
+    const ReducedLoop *loop;
+    uint32_t series;
     uint64_t offset; // from the series' form
 } Replacement;
 

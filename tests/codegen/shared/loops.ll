@@ -73,3 +73,47 @@ exit:
 }
 
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+
+; A narrow index that cannot wrap is as good as a wide one, and so is a product of the counter's sum with an invariant.
+; CHECK-LABEL: narrow_rows:
+; CHECK: [[LOOP:.LBB[0-9_]+]]:
+; CHECK-NOT: {{mul|madd|sxtw|movslq}}
+; A64: {{b.ne|cbnz x[0-9]+,}} [[LOOP]]
+; X86: jne [[LOOP]]
+define void @narrow_rows(ptr %rows, i32 %first, i32 %stride, i64 %count) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %narrow = trunc nsw i64 %i to i32
+  %row = add nsw i32 %narrow, %first
+  %offset = mul nsw i32 %row, %stride
+  %at = getelementptr i32, ptr %rows, i32 %offset
+  store i32 0, ptr %at
+  %next = add i64 %i, 1
+  %done = icmp eq i64 %next, %count
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}
+
+; One that may wrap is extended in every round.
+; CHECK-LABEL: wrapping_rows:
+; CHECK: [[LOOP:.LBB[0-9_]+]]:
+; CHECK: {{sxtw|movslq}}
+; CHECK: [[LOOP]]
+define void @wrapping_rows(ptr %rows, i32 %first, i64 %count) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %narrow = trunc nsw i64 %i to i32
+  %row = add i32 %narrow, %first
+  %at = getelementptr i32, ptr %rows, i32 %row
+  store i32 0, ptr %at
+  %next = add i64 %i, 1
+  %done = icmp eq i64 %next, %count
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}

@@ -1,0 +1,18 @@
+; Sums of extended bytes are formed in narrower lanes, unless the loads can do all the extending.
+; RUN: riffle -verify -mtriple=aarch64-linux-gnu %s -o - | FileCheck %s --check-prefixes=CHECK,A64
+; RUN: riffle -verify -mtriple=x86_64-linux-gnu -mcpu=haswell %s -o - | FileCheck %s --check-prefixes=CHECK,X86
+
+; CHECK-LABEL: sum_of_loads:
+; A64: uaddl {{v[0-9]+}}.8h
+; X86-COUNT-4: vpmovzxbd {{[0-9]*}}(
+; X86-NOT: vpmovzx
+; CHECK: ret
+define void @sum_of_loads(ptr %a, ptr %b, ptr %out) {
+  %x = load <16 x i8>, ptr %a
+  %y = load <16 x i8>, ptr %b
+  %wide_x = zext <16 x i8> %x to <16 x i32>
+  %wide_y = zext <16 x i8> %y to <16 x i32>
+  %sum = add <16 x i32> %wide_x, %wide_y
+  store <16 x i32> %sum, ptr %out
+  ret void
+}
