@@ -86,6 +86,9 @@ static uint32_t write_operation(Text *out, const RuleFile *file, const RuleSet *
 static void write_set(Text *out, const RuleFile *file, const RuleSet *set, const Flavour *flavour) {
     Text cases = {.arena = out->arena}, table = {.arena = out->arena};
     text_add(&cases, "");
+    const char *head =
+        set->target ? format(out->arena, "%s %s_%s%s", flavour->result, set->target, flavour->name_prefix, set->name)
+                    : format(out->arena, "__attribute__((unused)) static %s %s", flavour->result, set->name);
     for (uint32_t op = 0; op < OP_COUNT; op++) {
         const uint32_t types = write_operation(out, file, set, flavour, (Op)op);
         text_format(&table, "%u,", types);
@@ -94,12 +97,12 @@ static void write_set(Text *out, const RuleFile *file, const RuleSet *set, const
                         flavour->name_prefix, set->name, op_name((Op)op), flavour->arguments);
     }
     text_format(out,
-                "__attribute__((unused)) static %s %s%s(%s) { %s (void)fn, (void)target;\n"
+                "%s(%s) { %s (void)fn, (void)target;\n"
                 "static const uint16_t types[OP_COUNT] = {%s};\n"
                 "if (!(types[n->op] & type_class(n->type))) return %s;\n"
                 "switch (n->op) {\n%sdefault: return %s; } }\n",
-                flavour->result, flavour->name_prefix, set->name, flavour->parameters, flavour->locals,
-                table.chars.items, flavour->no_match, cases.chars.items, flavour->no_match);
+                head, flavour->parameters, flavour->locals, table.chars.items, flavour->no_match, cases.chars.items,
+                flavour->no_match);
 }
 
 static void generate(Text *out, RuleFile *file) {

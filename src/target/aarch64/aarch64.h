@@ -8,6 +8,7 @@
 
 extern const Arch aarch64_arch;
 extern const Abi aarch64_abi;
+extern const MachineModel aarch64_model;
 extern const MoveSet aarch64_moves;
 extern const Encoding aarch64_encoding;
 

@@ -116,14 +116,6 @@ static void find_fields(MachineFunction *mf, MachineInst *first, const MachineIn
     if (count > 1) join_fields(mf, fields, count);
 }
 
-static void drop_nothings(InstArray *insts) {
-    uint32_t kept = 0;
-    while (kept < insts->count && insts->items[kept].opcode != MI_NOTHING) kept++;
-    for (uint32_t i = kept; i < insts->count; i++)
-        if (insts->items[i].opcode != MI_NOTHING) insts->items[kept++] = insts->items[i];
-    insts->count = kept;
-}
-
 void aarch64_pair_accesses(MachineFunction *mf, InstArray *insts) {
     for (uint32_t i = 0; i < insts->count; i++) {
         MachineInst *inst = &insts->items[i];

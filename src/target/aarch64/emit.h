@@ -3,8 +3,7 @@
 
 #include "target/aarch64/instructions.h"
 
-#define EMIT(s, OPCODE, type, ...)                                                                                     \
-    aarch64_emit(s, OPCODE, type, (const Arg[]){__VA_ARGS__}, COUNT_OF(((const Arg[]){__VA_ARGS__})))
+#define EMIT(s, OPCODE, type, ...) aarch64_emit(s, OPCODE, type, ARG_LIST(__VA_ARGS__))
 
 enum { MAX_ARGS = 8 };
 
@@ -21,8 +20,8 @@ typedef struct {
 void aarch64_fold_operand(Selector *s, Draft *draft);
 void aarch64_fold_lanes(Selector *s, Draft *draft);
 
-// The 16-byte vector of which this value is the upper half, or NO_REF.
-Ref aarch64_upper_half_source(const Function *fn, Ref value);
+// If the value only extends another, gives that one and says how, as an A64Extension; else NO_REF.
+Ref aarch64_extended_value(const Selector *s, Ref ref, uint8_t *extension);
 
 typedef struct {
     Place place;

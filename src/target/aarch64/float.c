@@ -53,8 +53,3 @@ static Arg to_integer(Selector *s, Ref x, uint32_t is_unsigned, Type type) {
 }
 
 #include "target/aarch64/float.rules.inc"
-
-Arg aarch64_select_float(Selector *s, Ref ref) { return select_float(s, ref); }
-bool aarch64_selects_float(const Target *target, const Function *fn, const Node *node) {
-    return selects_float(target, fn, node);
-}

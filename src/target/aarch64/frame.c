@@ -123,11 +123,6 @@ static void epilogue(MachineFunction *mf, InstArray *out, void *context) {
     }
 }
 
-typedef struct {
-    PhysReg base;
-    int64_t offset;
-} FrameAddress;
-
 static FrameAddress locate(const MachineFunction *mf, const Layout *layout, Place place) {
     const int64_t offset = frame_area_offset(mf, place);
     if (place.kind == PLACE_OUTGOING) return (FrameAddress){A64_SP, offset};

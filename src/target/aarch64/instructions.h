@@ -2,6 +2,7 @@
 #pragma once
 
 #include "machine/select.h"
+#include "target/common.h"
 
 enum { A64_NEON = 1 << 0, A64_FP = 1 << 1, A64_CRC = 1 << 2, A64_AES = 1 << 3, A64_LSE = 1 << 4, A64_DOTPROD = 1 << 5 };
 

@@ -181,8 +181,3 @@ static Arg load_stack_guard(Selector *s) {
 }
 
 #include "target/aarch64/memory.rules.inc"
-
-Arg aarch64_select_memory(Selector *s, Ref ref) { return select_memory(s, ref); }
-bool aarch64_selects_memory(const Target *target, const Function *fn, const Node *node) {
-    return selects_memory(target, fn, node);
-}

@@ -81,8 +81,3 @@ static Arg with_sign(Selector *s, uint32_t opcode, Ref x) {
 }
 
 #include "target/aarch64/scalar.rules.inc"
-
-Arg aarch64_select_scalar(Selector *s, Ref ref) { return select_scalar(s, ref); }
-bool aarch64_selects_scalar(const Target *target, const Function *fn, const Node *node) {
-    return selects_scalar(target, fn, node);
-}

@@ -3,15 +3,10 @@
 
 #include "target/aarch64/emit.h"
 
-Arg aarch64_select_memory(Selector *s, Ref ref);
-Arg aarch64_select_scalar(Selector *s, Ref ref);
-Arg aarch64_select_float(Selector *s, Ref ref);
-Arg aarch64_select_vector(Selector *s, Ref ref);
-
-bool aarch64_selects_memory(const Target *target, const Function *fn, const Node *node);
-bool aarch64_selects_scalar(const Target *target, const Function *fn, const Node *node);
-bool aarch64_selects_float(const Target *target, const Function *fn, const Node *node);
-bool aarch64_selects_vector(const Target *target, const Function *fn, const Node *node);
+SELECTION_RULES(aarch64, memory);
+SELECTION_RULES(aarch64, scalar);
+SELECTION_RULES(aarch64, float);
+SELECTION_RULES(aarch64, vector);
 
 // Helpers for the rules of several sets.
 static inline Arg test(Selector *s, Ref condition) { return arg_imm(aarch64_test(s, condition)); }

@@ -113,8 +113,3 @@ static Arg narrow_into_upper_half(Selector *s, Ref low, Ref high) {
 }
 
 #include "target/aarch64/vector.rules.inc"
-
-Arg aarch64_select_vector(Selector *s, Ref ref) { return select_vector(s, ref); }
-bool aarch64_selects_vector(const Target *target, const Function *fn, const Node *node) {
-    return selects_vector(target, fn, node);
-}

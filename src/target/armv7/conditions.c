@@ -178,7 +178,8 @@ static ArmCondition compare(Selector *s, Ref condition) {
     }
 }
 
-ArmCondition armv7_test(Selector *s, Ref condition) {
+// Emits a compare, and returns the condition under which the i1 is true.
+static ArmCondition set_flags_from(Selector *s, Ref condition) {
     uint32_t negations = 0;
     for (; op_of(s->fn, condition) == OP_XOR && is_const_equal(s->fn, arg_of(s->fn, condition, 1), 1); negations ^= 1)
         condition = arg_of(s->fn, condition, 0);
@@ -189,7 +190,7 @@ ArmCondition armv7_test(Selector *s, Ref condition) {
 }
 
 void armv7_branch(Selector *s, Ref condition, BlockId taken) {
-    const ArmCondition holds = armv7_test(s, condition);
+    const ArmCondition holds = set_flags_from(s, condition);
     armv7_emit(s, ARM_B, TYPE_VOID, NULL, 0);
     armv7_last(s)->place = (Place){.kind = PLACE_BLOCK, .id = taken};
     set_condition(armv7_last(s), holds);
@@ -251,7 +252,7 @@ static Arg choose_if(Selector *s, ArmCondition holds, Ref if_true, Ref if_false)
 }
 
 Arg armv7_choose(Selector *s, Ref condition, Ref if_true, Ref if_false) {
-    return choose_if(s, armv7_test(s, condition), if_true, if_false);
+    return choose_if(s, set_flags_from(s, condition), if_true, if_false);
 }
 
 Arg armv7_extreme(Selector *s, IntPredicate predicate, Ref x, Ref y) {

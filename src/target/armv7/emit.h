@@ -4,8 +4,7 @@
 #include "target/armv7/armv7.h"
 
 // armv7_emit, with the arguments listed.
-#define ARM_EMIT(s, opcode, type, ...)                                                                                 \
-    armv7_emit(s, opcode, type, (const Arg[]){__VA_ARGS__}, COUNT_OF(((const Arg[]){__VA_ARGS__})))
+#define ARM_EMIT(s, opcode, type, ...) armv7_emit(s, opcode, type, ARG_LIST(__VA_ARGS__))
 
 static inline MachineInst *armv7_last(Selector *s) { return &ARRAY_LAST(s->insts); }
 
@@ -16,9 +15,6 @@ bool armv7_is_flexible(const Selector *s, Ref ref);
 
 // Whether a shift's count is right if only its low byte is read, as the instructions do.
 bool armv7_counts_by_byte(const Function *fn, const Node *shift);
-
-// Emits a compare, and returns the condition under which the i1 is true.
-ArmCondition armv7_test(Selector *s, Ref condition);
 
 // The value of `select`, for any legal type.
 Arg armv7_choose(Selector *s, Ref condition, Ref if_true, Ref if_false);

@@ -1,17 +1,12 @@
-// Lays out the frame, adds the prologue and epilogues, and describes them for the unwinder. From the top down:
+// Lays out the frame, and adds the prologue and epilogues. From the top down:
 // room for r0 to r3 if they are to adjoin the stack arguments, saved core registers, saved D registers, locals,
 // outgoing arguments. The frame pointer, if any, points at its own saved value.
 #include "machine/frame.h"
 
 #include "target/armv7/expand.h"
+#include "target/armv7/frame.h"
 
 enum { CALLEE_SAVED_CORE = 0xFF0, ARGUMENT_ROOM = 16, PAGE_BYTES = 4096 };
-
-typedef struct {
-    uint32_t room, core_registers, first_double, double_count;
-    uint32_t outgoing, adjustment; // the adjustment covers the locals and the outgoing arguments
-    uint32_t below_frame_pointer;  // how far the saved registers reach
-} Layout;
 
 static bool needs_argument_room(const Function *fn) {
     const Signature *signature = signature_at(fn->module, fn->signature);
@@ -29,7 +24,7 @@ static uint32_t probed_bytes(const MachineFunction *mf) {
 }
 
 // `target_notes` is set if the code needs the link register as a scratch.
-static Layout lay_out(const MachineFunction *mf) {
+Layout armv7_lay_out(const MachineFunction *mf) {
     Layout l = {.room = needs_argument_room(mf->fn) ? ARGUMENT_ROOM : 0,
                 .core_registers = (uint32_t)frame_saved_registers(mf, BANK_INTEGER),
                 .outgoing = (uint32_t)align_up(mf->fn->outgoing_bytes,
@@ -54,25 +49,18 @@ static bool realigns(const MachineFunction *mf) {
            !(mf->fn->flags & FUNCTION_HAS_DYNAMIC_STACK);
 }
 
-static bool moves_stack(const MachineFunction *mf) {
-    return realigns(mf) || mf->fn->flags & FUNCTION_HAS_DYNAMIC_STACK;
-}
+bool armv7_moves_stack(const MachineFunction *mf) { return realigns(mf) || mf->fn->flags & FUNCTION_HAS_DYNAMIC_STACK; }
 
-typedef struct {
-    PhysReg base;
-    int64_t offset;
-} Location;
-
-static Location locate(const MachineFunction *mf, const Layout *l, Place place) {
+static FrameAddress locate(const MachineFunction *mf, const Layout *l, Place place) {
     const int64_t offset = frame_area_offset(mf, place);
-    if (place.kind == PLACE_OUTGOING) return (Location){ARM_SP, offset};
+    if (place.kind == PLACE_OUTGOING) return (FrameAddress){ARM_SP, offset};
     if (place.kind == PLACE_INCOMING) {
-        if (mf->frame.uses_frame_pointer) return (Location){ARM_FP, offset + 8 + l->room};
-        return (Location){ARM_SP,
-                          offset + l->adjustment + (l->double_count * 8 + count_ones(l->core_registers) * 4 + l->room)};
+        if (mf->frame.uses_frame_pointer) return (FrameAddress){ARM_FP, offset + 8 + l->room};
+        return (FrameAddress){ARM_SP, offset + l->adjustment +
+                                          (l->double_count * 8 + count_ones(l->core_registers) * 4 + l->room)};
     }
-    if (!(mf->fn->flags & FUNCTION_HAS_DYNAMIC_STACK)) return (Location){ARM_SP, offset + l->outgoing};
-    return (Location){ARM_FP, offset + l->outgoing - l->adjustment - l->below_frame_pointer};
+    if (!(mf->fn->flags & FUNCTION_HAS_DYNAMIC_STACK)) return (FrameAddress){ARM_SP, offset + l->outgoing};
+    return (FrameAddress){ARM_FP, offset + l->outgoing - l->adjustment - l->below_frame_pointer};
 }
 
 static uint32_t access_opcode(const MachineInst *inst) {
@@ -81,7 +69,7 @@ static uint32_t access_opcode(const MachineInst *inst) {
     return inst->opcode == MI_SPILL ? ARM_VSTR : ARM_VLDR;
 }
 
-static bool is_in_reach(const MachineInst *inst, Location location) {
+static bool is_in_reach(const MachineInst *inst, FrameAddress location) {
     const ArmExtra address = armv7_form(access_opcode(inst))->extra;
     return armv7_offset_fits(address, location.offset) &&
            armv7_offset_fits(address, location.offset + (armv7_is_quad(inst->type) ? 8 : 0));
@@ -127,7 +115,7 @@ static void prologue(MachineFunction *mf, InstArray *out, void *layout) {
 static void epilogue(MachineFunction *mf, InstArray *out, void *layout) {
     const Layout *l = layout;
     const Code code = {mf, out};
-    if (moves_stack(mf))
+    if (armv7_moves_stack(mf))
         armv7_add_offset(code, ARM_SP, ARM_FP, -(int64_t)l->below_frame_pointer);
     else
         armv7_add_offset(code, ARM_SP, ARM_SP, l->adjustment);
@@ -166,7 +154,7 @@ static void lower_copy(Code code, const MachineInst *inst) {
 
 // A load of a core register can use that for the address. Otherwise the link register serves; if it holds a value,
 // it is pushed meanwhile, with ip in case the link register is what is stored.
-static void lower_far_access(Code code, MachineInst *inst, Location location) {
+static void lower_far_access(Code code, MachineInst *inst, FrameAddress location) {
     enum { BORROWED = 1 << ARM_IP | 1 << ARM_LR };
     const PhysReg value = inst->operand_count ? inst->operands[0].reg : NO_REG;
     const bool loads_core = value < VECTOR_REG(0) && armv7_form(inst->opcode)->operands[0].flags & OPERAND_DEF;
@@ -182,7 +170,7 @@ static void lower_far_access(Code code, MachineInst *inst, Location location) {
 }
 
 static void lower_frame_access(Code code, const Layout *l, MachineInst *inst) {
-    const Location location = locate(code.mf, l, inst->place);
+    const FrameAddress location = locate(code.mf, l, inst->place);
     if (inst->opcode == ARM_ADDRESS) {
         armv7_add_offset(code, inst->operands[0].reg, location.base, location.offset);
         return;
@@ -217,56 +205,12 @@ static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *
 
 void armv7_finish(MachineFunction *mf) {
     static const FrameHooks hooks = {prologue, epilogue, lower, true};
-    Layout l = lay_out(mf);
+    Layout l = armv7_lay_out(mf);
     if (!l.core_registers && needs_scratch(mf, &l)) {
         mf->target_notes = true;
-        l = lay_out(mf);
+        l = armv7_lay_out(mf);
     }
     frame_finish(mf, &hooks, &l);
     armv7_predicate(mf);
     armv7_place_literals(mf);
-}
-
-enum {
-    UNWIND_SUBTRACT = 0x40,
-    UNWIND_POP_CORE = 0x80,
-    UNWIND_FROM_REGISTER = 0x90,
-    UNWIND_ADD_LARGE = 0xB2,
-    UNWIND_POP_DOUBLES = 0xC9,
-    UNWIND_LARGEST_STEP = 0x100,
-};
-
-static uint8_t *unwind_add(uint8_t *next, uint32_t bytes) {
-    if (bytes > 2 * UNWIND_LARGEST_STEP) {
-        *next++ = UNWIND_ADD_LARGE;
-        uint32_t words = (bytes - 2 * UNWIND_LARGEST_STEP - 4) / 4;
-        for (; words > 0x7F; words >>= 7) *next++ = (uint8_t)(words | 0x80);
-        *next++ = (uint8_t)words;
-        return next;
-    }
-    for (uint32_t step; bytes; bytes -= step) {
-        step = min_u32(bytes, UNWIND_LARGEST_STEP);
-        *next++ = (uint8_t)(step / 4 - 1);
-    }
-    return next;
-}
-
-uint32_t armv7_unwind_opcodes(const MachineFunction *mf, uint8_t opcodes[MAX_UNWIND_OPCODES]) {
-    const Layout l = lay_out(mf);
-    uint8_t *next = opcodes;
-    if (moves_stack(mf)) {
-        *next++ = UNWIND_FROM_REGISTER | ARM_FP;
-        if (l.below_frame_pointer) *next++ = (uint8_t)(UNWIND_SUBTRACT | (l.below_frame_pointer / 4 - 1));
-    } else {
-        next = unwind_add(next, l.adjustment);
-    }
-    if (l.double_count) {
-        *next++ = UNWIND_POP_DOUBLES;
-        *next++ = (uint8_t)(l.first_double << 4 | (l.double_count - 1));
-    }
-    if (l.core_registers) {
-        *next++ = (uint8_t)(UNWIND_POP_CORE | l.core_registers >> 12);
-        *next++ = (uint8_t)(l.core_registers >> 4);
-    }
-    return (uint32_t)(unwind_add(next, l.room) - opcodes);
 }

@@ -17,7 +17,7 @@ enum { L8 = 1, L16 = 2, L32 = 4, L64 = 8, L8_16 = 3, L8_32 = 7, L16_32 = 6, L16_
 
 const ArmRow armv7_rows[] = {
 #define ROW(NAME, mnemonic, form, bits, suffix, lane_sizes, latency, flags)                                            \
-    {mnemonic, bits, flags, ARM_FORM_##form, SUFFIX_##suffix, lane_sizes, latency},
+    {{mnemonic}, bits, flags, ARM_FORM_##form, SUFFIX_##suffix, lane_sizes, latency},
 #include "target/armv7/instructions.def"
 #undef ROW
 };

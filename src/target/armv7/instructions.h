@@ -2,6 +2,7 @@
 #pragma once
 
 #include "machine/model.h"
+#include "target/common.h"
 
 enum {
     ARM_FEATURE_NEON = 1 << 0,
@@ -163,7 +164,7 @@ typedef struct {
 } ArmForm;
 
 typedef struct {
-    const char *mnemonic;
+    char mnemonic[24];
     uint32_t bits;
     uint16_t flags;     // InstFlag, and the conditions that armv7_has_instruction tests
     uint8_t form;       // ArmFormId

@@ -181,14 +181,17 @@ static int64_t fraction_bits(uint64_t bits, int64_t sign) {
     return !(bits & low_mask(23)) && count >= 1 && count <= 32 && bits >> 31 == 0 ? count : 0;
 }
 
+SELECTION_RULES(armv7, scalar);
+SELECTION_RULES(armv7, vector);
+
 #include "target/armv7/select_scalar.rules.inc"
 #include "target/armv7/select_vector.rules.inc"
 
 Arg armv7_select(Selector *s, Ref ref) {
-    const Arg result = select_scalar(s, ref);
-    return result.kind == ARG_NONE ? select_vector(s, ref) : result;
+    const Arg result = armv7_select_scalar(s, ref);
+    return result.kind == ARG_NONE ? armv7_select_vector(s, ref) : result;
 }
 
 bool armv7_is_native(const Target *target, const Function *fn, const Node *node) {
-    return selects_scalar(target, fn, node) || selects_vector(target, fn, node);
+    return armv7_selects_scalar(target, fn, node) || armv7_selects_vector(target, fn, node);
 }

@@ -5,8 +5,7 @@
 
 #define POWER_BYTES VECTOR_TYPE(TYPE_I8, 16)
 
-#define POWER_EMIT(s, opcode, type, ...)                                                                               \
-    power_emit(s, opcode, type, (const Arg[]){__VA_ARGS__}, COUNT_OF(((const Arg[]){__VA_ARGS__})))
+#define POWER_EMIT(s, opcode, type, ...) power_emit(s, opcode, type, ARG_LIST(__VA_ARGS__))
 
 static inline Type power_register_type(RegClassId reg_class) {
     if (reg_class == POWER_GPR) return TYPE_I64;
@@ -48,16 +47,11 @@ typedef struct {
 PowerMask power_lane_mask(Selector *s, Ref mask);
 
 // The rule sets, which give ARG_NONE if no rule applies.
-Arg power_select_scalar(Selector *s, Ref ref);
-Arg power_select_vector(Selector *s, Ref ref);
-Arg power_select_lanes(Selector *s, Ref ref);
-Arg power_select_memory(Selector *s, Ref ref);
-Arg power_select_intrinsics(Selector *s, Ref ref);
-bool power_selects_intrinsics(const Target *target, const Function *fn, const Node *node);
-bool power_selects_scalar(const Target *target, const Function *fn, const Node *node);
-bool power_selects_vector(const Target *target, const Function *fn, const Node *node);
-bool power_selects_lanes(const Target *target, const Function *fn, const Node *node);
-bool power_selects_memory(const Target *target, const Function *fn, const Node *node);
+SELECTION_RULES(power, scalar);
+SELECTION_RULES(power, vector);
+SELECTION_RULES(power, lanes);
+SELECTION_RULES(power, memory);
+SELECTION_RULES(power, intrinsics);
 
 // Where some bytes of a vector are to be had, without the shuffles that bring them there.
 typedef struct {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "machine/select.h"
+#include "target/common.h"
 
 // POWER8 is the baseline. LLVM's two features for POWER9 are only used together.
 enum {

@@ -8,9 +8,3 @@ static bool is_float_scale(uint64_t bits, int64_t least, int64_t greatest) {
 }
 
 #include "target/power/select_intrinsics.rules.inc"
-
-Arg power_select_intrinsics(Selector *s, Ref ref) { return select_intrinsics(s, ref); }
-
-bool power_selects_intrinsics(const Target *target, const Function *fn, const Node *node) {
-    return selects_intrinsics(target, fn, node);
-}

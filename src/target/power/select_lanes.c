@@ -218,9 +218,3 @@ static Arg moved_field(Selector *s) {
 }
 
 #include "target/power/select_lanes.rules.inc"
-
-Arg power_select_lanes(Selector *s, Ref ref) { return select_lanes(s, ref); }
-
-bool power_selects_lanes(const Target *target, const Function *fn, const Node *node) {
-    return selects_lanes(target, fn, node);
-}

@@ -137,9 +137,3 @@ void power_jump_through_table(Selector *s, Ref index, uint32_t table) {
 }
 
 #include "target/power/select_memory.rules.inc"
-
-Arg power_select_memory(Selector *s, Ref ref) { return select_memory(s, ref); }
-
-bool power_selects_memory(const Target *target, const Function *fn, const Node *node) {
-    return selects_memory(target, fn, node);
-}

@@ -77,9 +77,3 @@ static Arg choose_float(Selector *s, Ref condition, Ref if_true, Ref if_false) {
 }
 
 #include "target/power/select_scalar.rules.inc"
-
-Arg power_select_scalar(Selector *s, Ref ref) { return select_scalar(s, ref); }
-
-bool power_selects_scalar(const Target *target, const Function *fn, const Node *node) {
-    return selects_scalar(target, fn, node);
-}

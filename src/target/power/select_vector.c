@@ -80,9 +80,3 @@ static bool dies_here(const Selector *s, Ref ref) {
 }
 
 #include "target/power/select_vector.rules.inc"
-
-Arg power_select_vector(Selector *s, Ref ref) { return select_vector(s, ref); }
-
-bool power_selects_vector(const Target *target, const Function *fn, const Node *node) {
-    return selects_vector(target, fn, node);
-}

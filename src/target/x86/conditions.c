@@ -109,7 +109,9 @@ Ref x86_source_of_signs(const Selector *s, Ref vector) {
     return (is_sign_test || node->op == OP_ASHR) && !select_is_loop_invariant(s, vector) ? node->args[0] : vector;
 }
 
-Arg x86_move_mask(Selector *s, Ref vector, uint32_t *bits_per_lane) {
+// The bit mask of a vector's lane signs, with `bits_per_lane` set to how often each is repeated. Bits past the
+// vector's own lanes are junk.
+static Arg move_mask(Selector *s, Ref vector, uint32_t *bits_per_lane) {
     const Type type = type_of(s->fn, vector);
     if (lane_bits(type) != 16) vector = x86_source_of_signs(s, vector);
     *bits_per_lane = lane_bits(type) == 16 ? 2 : 1;
@@ -128,16 +130,16 @@ static X86Condition test_common_bits(Selector *s, X86Opcode opcode, Type type, R
     x = under_bitcasts(s, x);
     if (!folds(s, x, OP_AND)) {
         const Arg bits = arg_reg(select_register(s, arg_value(x)));
-        x86_emit(s, opcode, type, X86_ARGS(bits, bits));
+        x86_emit(s, opcode, type, ARG_LIST(bits, bits));
         return CC_E;
     }
     for (uint32_t side = 0; side < 2; side++) {
         const Ref inverted = under_bitcasts(s, arg_of(fn, x, side));
         if (!is_inverted(fn, inverted)) continue;
-        x86_emit(s, opcode, type, X86_ARGS(arg_value(arg_of(fn, inverted, 0)), arg_value(arg_of(fn, x, 1 - side))));
+        x86_emit(s, opcode, type, ARG_LIST(arg_value(arg_of(fn, inverted, 0)), arg_value(arg_of(fn, x, 1 - side))));
         return CC_B;
     }
-    x86_emit(s, opcode, type, X86_ARGS(arg_value(arg_of(fn, x, 0)), arg_value(arg_of(fn, x, 1))));
+    x86_emit(s, opcode, type, ARG_LIST(arg_value(arg_of(fn, x, 0)), arg_value(arg_of(fn, x, 1))));
     return CC_E;
 }
 
@@ -174,7 +176,7 @@ static X86Condition test_lanes(Selector *s, Ref mask, bool wants_all) {
         }
     }
     uint32_t bits_per_lane;
-    Arg bits = x86_move_mask(s, mask, &bits_per_lane);
+    Arg bits = move_mask(s, mask, &bits_per_lane);
     const uint32_t count = lane_count(type) * bits_per_lane;
     const Arg all = arg_imm((int64_t)low_mask(count));
     if (!wants_all) {

@@ -17,8 +17,7 @@ Ref x86_foldable_load(const Selector *s, Ref value, uint32_t bytes);
 // As x86_emit, with the row's memory operand at `address`. The sources that this stands for take no argument.
 Arg x86_emit_at(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count, X86Address address);
 
-#define X86_ARGS(...) (const Arg[]){__VA_ARGS__}, (uint32_t)(sizeof((const Arg[]){__VA_ARGS__}) / sizeof(Arg))
-#define X86_EMIT(s, NAME, type, ...) x86_emit(s, X86_##NAME, type, X86_ARGS(__VA_ARGS__))
+#define X86_EMIT(s, NAME, type, ...) x86_emit(s, X86_##NAME, type, ARG_LIST(__VA_ARGS__))
 
 // Marks the last instruction as one that may be run again in place of a reload.
 static inline Arg x86_repeatable(Selector *s, Arg result) {
@@ -40,14 +39,7 @@ bool x86_is_wide_compare(const Selector *s, Ref condition);
 // A vector whose lanes have the same signs as the given one's, without the steps that only spread them.
 Ref x86_source_of_signs(const Selector *s, Ref vector);
 
-// The bit mask of a vector's lane signs, with `bits_per_lane` set to how often each is repeated. Bits past the
-// vector's own lanes are junk.
-Arg x86_move_mask(Selector *s, Ref vector, uint32_t *bits_per_lane);
-
 // The rule sets. Each takes the nodes that the others do not.
-Arg x86_select_scalar(Selector *s, Ref ref);
-Arg x86_select_system(Selector *s, Ref ref);
-Arg x86_select_vector(Selector *s, Ref ref);
-bool x86_selects_scalar(const Target *target, const Function *fn, const Node *node);
-bool x86_selects_system(const Target *target, const Function *fn, const Node *node);
-bool x86_selects_vector(const Target *target, const Function *fn, const Node *node);
+SELECTION_RULES(x86, scalar);
+SELECTION_RULES(x86, system);
+SELECTION_RULES(x86, vector);

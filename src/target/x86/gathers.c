@@ -41,7 +41,7 @@ static Arg emit_gather(Selector *s, uint32_t opcode, Type type, AddressParts par
     if (parts.base != NO_REF) address.base = select_register(s, arg_value(parts.base));
     if (parts.base == NO_REF) address.place.mode = ADDRESS_NO_BASE;
     const Arg start = others == NO_REF || op_of(s->fn, others) == OP_UNDEF ? arg_imm(0) : arg_value(others);
-    const Arg result = x86_emit_at(s, opcode, type, X86_ARGS(start, mask), address);
+    const Arg result = x86_emit_at(s, opcode, type, ARG_LIST(start, mask), address);
     MachineInst *inst = &ARRAY_LAST(s->insts);
     inst->operands[0].flags |= OPERAND_EARLY;
     inst->operands[1].flags |= OPERAND_EARLY;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "machine/select.h"
+#include "target/common.h"
 
 // SSE2 is always there.
 enum {

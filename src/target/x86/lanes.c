@@ -72,7 +72,7 @@ static Arg insert_into_xmm(Selector *s, Type type, Arg vector, Ref scalar, int64
     const Ref load = x86_foldable_load(s, scalar, bits / 8);
     if (bits == 64 && load != NO_REF)
         return x86_emit(s, lane ? X86_MOVH_LOAD : X86_MOVL_LOAD, DOUBLES,
-                        X86_ARGS(vector, arg_value(arg_of(s->fn, load, 0))));
+                        ARG_LIST(vector, arg_value(arg_of(s->fn, load, 0))));
     if (bits == 32 && (lane || load != NO_REF) && target_has(s->target, X86_HAS_SSE41))
         return X86_EMIT(s, INSERTPS, whole, vector, arg_value(scalar), arg_imm(lane << 4));
     const Arg low = as_vector(s, type, scalar);

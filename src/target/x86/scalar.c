@@ -73,7 +73,7 @@ static Arg lea(Selector *s, Ref base, Ref index, int64_t scale, int64_t offset) 
 
 static Arg with_carry(Selector *s, X86Opcode opcode, Ref x, Ref y, Ref carry) {
     x86_set_carry(s, carry);
-    return x86_emit(s, opcode, root_type(s), X86_ARGS(arg_value(x), y == NO_REF ? arg_imm(0) : arg_value(y)));
+    return x86_emit(s, opcode, root_type(s), ARG_LIST(arg_value(x), y == NO_REF ? arg_imm(0) : arg_value(y)));
 }
 
 static Arg boolean(Selector *s) {
@@ -117,9 +117,3 @@ static bool clears_upper_half(const Function *fn, Ref value) {
 }
 
 #include "target/x86/scalar.rules.inc"
-
-Arg x86_select_scalar(Selector *s, Ref ref) { return select_scalar(s, ref); }
-
-bool x86_selects_scalar(const Target *target, const Function *fn, const Node *node) {
-    return selects_scalar(target, fn, node);
-}

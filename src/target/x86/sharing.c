@@ -99,10 +99,6 @@ void x86_share_results(MachineFunction *mf) {
         bool has_merged = false;
         for (uint32_t i = 0; i < insts->count; i++)
             if (may_share(insts, i)) has_merged |= share_with_neighbour(insts, i);
-        if (!has_merged) continue;
-        uint32_t kept = 0;
-        for (uint32_t i = 0; i < insts->count; i++)
-            if (insts->items[i].opcode != MI_NOTHING) insts->items[kept++] = insts->items[i];
-        insts->count = kept;
+        if (has_merged) drop_nothings(insts);
     }
 }

@@ -46,7 +46,7 @@ static Arg swap_if(Selector *s, Ref address, Ref expected, Ref replacement) {
     const Type type = atomic_type(node_at(s->fn, s->root)->aux);
     const X86Address place = locked_address(s, address);
     return zero_extended(
-        s, type, x86_emit_at(s, X86_CMPXCHG, type, X86_ARGS(arg_value(expected), arg_value(replacement)), place));
+        s, type, x86_emit_at(s, X86_CMPXCHG, type, ARG_LIST(arg_value(expected), arg_value(replacement)), place));
 }
 
 // Stores and loads already keep every order but that of a load after a store.
@@ -122,7 +122,7 @@ static Arg thread_local_address(Selector *s, SymbolId id) {
 static Arg prefetch_for(Selector *s, Ref address, uint32_t aux) {
     static const uint16_t opcodes[] = {X86_PREFETCHNTA, X86_PREFETCHT2, X86_PREFETCHT1, X86_PREFETCHT0};
     if (aux & PREFETCH_INSTRUCTIONS) return arg_done();
-    return x86_emit(s, opcodes[aux & PREFETCH_LOCALITY_MASK], TYPE_I32, X86_ARGS(arg_value(address)));
+    return x86_emit(s, opcodes[aux & PREFETCH_LOCALITY_MASK], TYPE_I32, ARG_LIST(arg_value(address)));
 }
 
 // Gives the node's results the registers that the last instruction defines.
@@ -133,9 +133,3 @@ static Arg define_results(Selector *s, Arg first, uint32_t count) {
 }
 
 #include "target/x86/system.rules.inc"
-
-Arg x86_select_system(Selector *s, Ref ref) { return select_system(s, ref); }
-
-bool x86_selects_system(const Target *target, const Function *fn, const Node *node) {
-    return selects_system(target, fn, node);
-}

@@ -85,10 +85,10 @@ static Arg fuse(Selector *s, uint32_t opcode, Ref x, Ref y, Ref z) {
     }
     const bool sum_is_in_memory = x86_foldable_load(s, z, bytes) != NO_REF;
     if (!sum_is_in_memory && (dies_here(s, z) || !dies_here(s, x)))
-        return x86_emit(s, opcode + FORM_231, type, X86_ARGS(arg_value(z), arg_value(x), arg_value(y)));
+        return x86_emit(s, opcode + FORM_231, type, ARG_LIST(arg_value(z), arg_value(x), arg_value(y)));
     if (!sum_is_in_memory && x86_foldable_load(s, y, bytes) != NO_REF)
-        return x86_emit(s, opcode, type, X86_ARGS(arg_value(x), arg_value(z), arg_value(y)));
-    return x86_emit(s, opcode + FORM_213, type, X86_ARGS(arg_value(x), arg_value(y), arg_value(z)));
+        return x86_emit(s, opcode, type, ARG_LIST(arg_value(x), arg_value(z), arg_value(y)));
+    return x86_emit(s, opcode + FORM_213, type, ARG_LIST(arg_value(x), arg_value(y), arg_value(z)));
 }
 
 // If lane 0 of the value is lane 1 of another, takes that one instead.
@@ -106,9 +106,3 @@ static Arg multiply_without_carries(Selector *s, Ref x, Ref y) {
 }
 
 #include "target/x86/vector.rules.inc"
-
-Arg x86_select_vector(Selector *s, Ref ref) { return select_vector(s, ref); }
-
-bool x86_selects_vector(const Target *target, const Function *fn, const Node *node) {
-    return selects_vector(target, fn, node);
-}

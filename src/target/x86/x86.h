@@ -8,6 +8,7 @@
 
 extern const Abi x86_abi;
 extern const Encoding x86_encoding;
+extern const MachineModel x86_model;
 extern const MoveSet x86_moves;
 
 Ref x86_split(Builder *b, const Node *node);

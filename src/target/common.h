@@ -1,0 +1,26 @@
+// The few helpers that all targets' code shares and that nothing outside them needs.
+#pragma once
+
+#include "machine/select.h"
+
+// The last two arguments of a target's `emit`.
+#define ARG_LIST(...) (const Arg[]){__VA_ARGS__}, COUNT_OF(((const Arg[]){__VA_ARGS__}))
+
+// Declares the functions that `select NAME TARGET PREFIX` gives in a rules file.
+#define SELECTION_RULES(TARGET, NAME)                                                                                  \
+    Arg TARGET##_select_##NAME(Selector *s, Ref ref);                                                                  \
+    bool TARGET##_selects_##NAME(const Target *target, const Function *fn, const Node *node)
+
+// Where a place in the frame lies.
+typedef struct {
+    PhysReg base;
+    int64_t offset;
+} FrameAddress;
+
+static inline void drop_nothings(InstArray *insts) {
+    uint32_t kept = 0;
+    while (kept < insts->count && insts->items[kept].opcode != MI_NOTHING) kept++;
+    for (uint32_t i = kept; i < insts->count; i++)
+        if (insts->items[i].opcode != MI_NOTHING) insts->items[kept++] = insts->items[i];
+    insts->count = kept;
+}

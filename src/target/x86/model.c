@@ -1,0 +1,51 @@
+// x86-64's registers, and its hooks for the passes over machine code.
+#include "target/x86/emit.h"
+#include "target/x86/x86.h"
+
+static Arg select_node(Selector *s, Ref ref) {
+    Arg result = x86_select_vector(s, ref);
+    if (result.kind == ARG_NONE) result = x86_select_scalar(s, ref);
+    return result.kind == ARG_NONE ? x86_select_system(s, ref) : result;
+}
+
+static RegClassId class_of(Type type) { return is_vector(type) || is_float(type) ? X86_CLASS_XMM : X86_CLASS_GPR; }
+
+static void constrain_call(Selector *s, MachineInst *call) {
+    const List arguments = node_list(s->fn, node_at(s->fn, s->root));
+    for (uint32_t i = 0; i < arguments.count; i++)
+        if (x86_is_wide(type_of(s->fn, arguments.items[i]))) call->condition = CALL_PASSES_YMM;
+}
+
+static bool invert_branch(MachineInst *branch) {
+    branch->condition ^= 1;
+    return true;
+}
+
+enum { GPRS = 0xFFFF & ~(1 << RSP), XMMS = 0xFFFF };
+
+static const RegClass classes[] = {[X86_CLASS_GPR] = {BANK_INTEGER, 1, GPRS}, [X86_CLASS_XMM] = {BANK_VECTOR, 1, XMMS}};
+static const PhysReg gpr_order[] = {RAX, RDX, RSI, RDI, RCX, R8, R9, R10, R11, RBX, R14, R15, R12, R13, RBP, NO_REG};
+#define FOUR_XMMS(first) VECTOR_REG(first), VECTOR_REG((first) + 1), VECTOR_REG((first) + 2), VECTOR_REG((first) + 3)
+static const PhysReg xmm_order[] = {FOUR_XMMS(0), FOUR_XMMS(4), FOUR_XMMS(8), FOUR_XMMS(12), NO_REG};
+
+const MachineModel x86_model = {
+    .classes = classes,
+    .class_count = COUNT_OF(classes),
+    .allocatable = {{GPRS, XMMS}},
+    .order = {gpr_order, xmm_order},
+    .callee_saved = {{1 << RBX | 1 << RBP | 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15, 0}},
+    .frame_pointer = RBP,
+    .loop_alignment = 4,
+    .class_of = class_of,
+    .select = select_node,
+    .has_instruction = x86_has_instruction,
+    .emit = x86_emit,
+    .branch = x86_branch,
+    .jump_through_table = x86_jump_through_table,
+    .tail_callee = R11,
+    .constrain_call = constrain_call,
+    .before_allocation = x86_share_results,
+    .fold_reload = x86_fold_reload,
+    .invert_branch = invert_branch,
+    .finish = x86_finish,
+};
