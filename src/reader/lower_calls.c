@@ -1,6 +1,9 @@
 // Lowers signatures, calls and returns.
 #include "reader/lower.h"
 
+// So many need no memory but the stack.
+enum { FEW_PARAMS = 16 };
+
 typedef ARRAY(Param) ParamArray;
 
 static void add_params(Lowering *l, ParamArray *params, const Argument *argument, uint32_t flags) {
@@ -30,23 +33,21 @@ static void add_params(Lowering *l, ParamArray *params, const Argument *argument
 }
 
 SignatureId llvm_intern_signature(Lowering *l, const Signature *signature) {
-    const uint32_t header[] = {signature->result_count, signature->is_variadic};
-    const size_t result_bytes = signature->result_count * sizeof(Param),
-                 param_bytes = signature->param_count * sizeof(Param);
-    char *key = arena_allocate(l->scratch, sizeof header + result_bytes + param_bytes);
-    memcpy(key, header, sizeof header);
-    if (result_bytes) memcpy(key + sizeof header, signature->results, result_bytes);
-    if (param_bytes) memcpy(key + sizeof header + result_bytes, signature->params, param_bytes);
-    const uint32_t index =
-        intern(&l->signature_keys, l->module->arena, key, sizeof header + result_bytes + param_bytes);
+    Param few[FEW_PARAMS + 1];
+    const uint32_t results = signature->result_count, count = 1 + results + signature->param_count;
+    Param *key = count <= COUNT_OF(few) ? few : ARENA_NEW(l->scratch, Param, count);
+    key[0] = (Param){.flags = signature->is_variadic, .fields = results};
+    for (uint32_t i = 0; i < results; i++) key[1 + i] = signature->results[i];
+    for (uint32_t i = 0; i < signature->param_count; i++) key[1 + results + i] = signature->params[i];
+    const uint32_t index = intern(&l->signature_keys, l->module->arena, key, count * sizeof *key);
     if (index == l->signatures.count)
         ARRAY_PUSH(l->module->arena, l->signatures, module_add_signature(l->module, signature));
     return l->signatures.items[index];
 }
 
 SignatureId llvm_signature(Lowering *l, const Prototype *prototype) {
-    ParamArray params = {0};
-    ARRAY_RESERVE(l->scratch, params, prototype->count + 1);
+    Param few[FEW_PARAMS];
+    ParamArray params = {few, 0, COUNT_OF(few)};
     add_params(l, &params, &prototype->result, 0);
     const uint32_t results = params.count;
     for (uint32_t i = 0; i < prototype->count; i++)
@@ -62,7 +63,8 @@ SignatureId llvm_signature(Lowering *l, const Prototype *prototype) {
 LlvmValue llvm_call(Lowering *l, LlvmValue callee, const Prototype *prototype, uint32_t aux, Ref *call) {
     if (callee.type != l->pointer) llvm_fail_operand(l, "call", "a pointer", callee.type);
     const SignatureId signature = llvm_signature(l, prototype);
-    Ref *arguments = ARENA_NEW(l->scratch, Ref, signature_at(l->module, signature)->param_count);
+    const uint32_t param_count = signature_at(l->module, signature)->param_count;
+    Ref few[FEW_PARAMS], *arguments = param_count <= COUNT_OF(few) ? few : ARENA_NEW(l->scratch, Ref, param_count);
     for (uint32_t i = 0, next = 0; i < prototype->count; i++) {
         const LlvmValue value = prototype->arguments[i].value;
         for (uint32_t part = 0, count = llvm_part_count(l, value.type); part < count; part++)

@@ -71,11 +71,7 @@ static void parse_instruction(Parser *p) {
     }
     const Position position = lex_position(lex);
     p->l.position = position;
-    LlvmValue value = {TYPE_VOID, NO_REF};
-    if (lex_take_exactly(lex, "br "))
-        parse_branch(p);
-    else
-        value = lex_take_exactly(lex, "phi ") ? parse_phi(p) : parse_operation(p);
+    const LlvmValue value = parse_operation(p);
     p->l.position = position;
     check_expansion(p);
     llvm_note_position(&p->l);

@@ -162,7 +162,7 @@ static LlvmValue parse_compound_constant(Parser *p, LlvmType type) {
         lex_fail(&p->lex, ERROR_UNSUPPORTED, "'%s' is not supported", word_infos[word].spelling);
     if (word == WORD_dso_local_equivalent || word == WORD_no_cfi) lex_skip_word(&p->lex);
     if (*p->lex.at == '@') return parse_address(p);
-    const LlvmValue value = parse_expression(p, word, true);
+    const LlvmValue value = parse_constant_expression(p, word);
     if (value.type != TYPE_VOID) return value;
     if (is_composite(type)) return parse_aggregate(p, type);
     if (!is_vector(type)) fail_not_value(p, type);

@@ -186,7 +186,7 @@ static void parse_definition(Parser *p, SymbolId symbol, const FunctionHeader *h
 void parse_function(Parser *p, bool is_definition) {
     Lexer *lex = &p->lex;
     Qualifiers qualifiers = {.linkage = WORD_external};
-    p->locals = (Locals){.start = lex_position(lex)};
+    p->locals = (Locals){0};
     skip_attachments(lex);
     parse_qualifiers(p, &qualifiers);
     const bool only_declared = !is_definition || qualifiers.linkage == WORD_available_externally;

@@ -215,7 +215,7 @@ void parse_aliasee(Parser *p, SymbolId alias) {
     begin_throwaway_function(p, alias);
     parser_blame_here(p);
     // An expression may stand here without its type.
-    LlvmValue value = parse_expression(p, lex_peek_word(&p->lex), true);
+    LlvmValue value = parse_constant_expression(p, lex_peek_word(&p->lex));
     if (value.type == TYPE_VOID) value = parse_typed_constant(p);
     const Address address = plain_address(p, value);
     if (address.symbol == NO_SYMBOL) fail_not_constant(p);

@@ -5,22 +5,18 @@ typedef ARRAY(LlvmValue) ValueArray;
 
 static const LlvmValue no_value = {TYPE_VOID, NO_REF};
 
-static uint32_t parse_any_promises(Lexer *lex) {
+uint32_t parse_promises(Parser *p) {
+    Lexer *lex = &p->lex;
     uint32_t promises = 0;
-    if (lex_take_text(lex, "inbounds") && is_digit(lex->at[1])) return 0;
     if (lex_take_exactly(lex, "nuw ")) promises |= NO_UNSIGNED_WRAP;
     if (lex_take_exactly(lex, "nsw ")) promises |= NO_SIGNED_WRAP;
-    while (!is_digit(lex->at[1])) {
+    // Most often a type follows at once.
+    while (!is_digit(lex->at[1]) && *lex->at != 'p') {
         const Word word = lex_take_class(lex, WORD_IS_PROMISE);
         if (!word) break;
         promises |= word_value(word);
     }
     return promises;
-}
-
-// Most often a type follows at once.
-uint32_t parse_promises(Parser *p) {
-    return *p->lex.at == 'p' || is_digit(p->lex.at[1]) ? 0 : parse_any_promises(&p->lex);
 }
 
 static LlvmValue parse_operand(Parser *p, bool is_constant) {
@@ -30,6 +26,12 @@ static LlvmValue parse_operand(Parser *p, bool is_constant) {
 static LlvmValue parse_next_operand(Parser *p, bool is_constant) {
     lex_expect(&p->lex, ',');
     return parse_operand(p, is_constant);
+}
+
+static inline LlvmValue parse_next_address(Parser *p, bool is_constant) {
+    if (is_constant || !starts_with(p->lex.at, ", ptr %")) return parse_next_operand(p, is_constant);
+    p->lex.at += strlen(", ptr ");
+    return parse_value(p, p->l.pointer);
 }
 
 // An instruction does not repeat the type of its first operand, as a constant expression does.
@@ -58,7 +60,7 @@ static void skip_index_range(Parser *p) {
 
 static LlvmValue parse_element_address(Parser *p, bool is_constant) {
     const LlvmType type = parse_type(p);
-    const LlvmValue base = parse_next_operand(p, is_constant);
+    const LlvmValue base = parse_next_address(p, is_constant);
     LlvmValue few[8];
     ValueArray indices = {few, 0, COUNT_OF(few)};
     while (take_operand_comma(p)) {
@@ -127,32 +129,46 @@ static uint32_t possible_promises(Op op) {
     return NO_SIGNED_WRAP | NO_UNSIGNED_WRAP | IS_EXACT | IS_DISJOINT | NOT_NEGATIVE;
 }
 
-LlvmValue parse_expression(Parser *p, Word word, bool is_constant) {
+static void open_operands(Parser *p, bool is_constant) {
+    if (!is_constant) return;
+    skip_index_range(p);
+    lex_expect(&p->lex, '(');
+}
+
+static inline LlvmValue parse_arithmetic(Parser *p, Op op, bool is_constant) {
+    const uint32_t promises = parse_promises(p) & possible_promises(op);
+    open_operands(p, is_constant);
+    const LlvmValue x = parse_operand(p, is_constant), y = op == OP_FNEG ? x : parse_like_operand(p, x, is_constant);
+    return llvm_arithmetic(&p->l, op, promises, x, y);
+}
+
+static LlvmValue parse_comparison(Parser *p, Op op, bool is_constant) {
+    (void)parse_promises(p);
+    const uint32_t predicate = parse_predicate(p, op);
+    open_operands(p, is_constant);
+    const LlvmValue x = parse_operand(p, is_constant), y = parse_like_operand(p, x, is_constant);
+    return llvm_compare(&p->l, op, predicate, x, y);
+}
+
+// From after the word, up to a constant's closing bracket.
+static LlvmValue parse_expression_operands(Parser *p, Word word, bool is_constant) {
+    const Op op = (Op)word_value(word);
+    if (word_class(word) == WORD_IS_ARITHMETIC) return parse_arithmetic(p, op, is_constant);
+    if (word == WORD_icmp || word == WORD_fcmp)
+        return parse_comparison(p, word == WORD_icmp ? OP_ICMP : OP_FCMP, is_constant);
+    const uint32_t promises = parse_promises(p) & possible_promises(op);
+    open_operands(p, is_constant);
+    if (word_class(word) == WORD_IS_CAST) return parse_cast(p, word, promises, is_constant);
+    if (word == WORD_getelementptr) return parse_element_address(p, is_constant);
+    if (word == WORD_insertvalue || word == WORD_extractvalue) return parse_member_access(p, word, is_constant);
+    return parse_choice(p, word, is_constant);
+}
+
+LlvmValue parse_constant_expression(Parser *p, Word word) {
     if (!starts_expression(word)) return no_value;
     lex_skip_word(&p->lex);
-    const bool compares = word == WORD_icmp || word == WORD_fcmp;
-    const Op op = compares ? (word == WORD_icmp ? OP_ICMP : OP_FCMP) : (Op)word_value(word);
-    const uint32_t promises = parse_promises(p) & possible_promises(op),
-                   predicate = compares ? parse_predicate(p, op) : 0;
-    if (is_constant) {
-        skip_index_range(p);
-        lex_expect(&p->lex, '(');
-    }
-    LlvmValue value;
-    if (word == WORD_getelementptr) {
-        value = parse_element_address(p, is_constant);
-    } else if (compares || word_class(word) == WORD_IS_ARITHMETIC) {
-        const LlvmValue x = parse_operand(p, is_constant),
-                        y = op == OP_FNEG ? x : parse_like_operand(p, x, is_constant);
-        value = compares ? llvm_compare(&p->l, op, predicate, x, y) : llvm_arithmetic(&p->l, op, promises, x, y);
-    } else if (word_class(word) == WORD_IS_CAST) {
-        value = parse_cast(p, word, promises, is_constant);
-    } else if (word == WORD_insertvalue || word == WORD_extractvalue) {
-        value = parse_member_access(p, word, is_constant);
-    } else {
-        value = parse_choice(p, word, is_constant);
-    }
-    if (is_constant) lex_expect(&p->lex, ')');
+    const LlvmValue value = parse_expression_operands(p, word, true);
+    lex_expect(&p->lex, ')');
     return value;
 }
 
@@ -173,6 +189,12 @@ static MemoryOrder parse_order(Parser *p) {
 }
 
 static uint32_t parse_trailing_alignment(Parser *p) {
+    const char *digit = p->lex.at + strlen(", align ");
+    if (starts_with(p->lex.at, ", align ") && *digit > '0' && *digit <= '8' && !is_digit(digit[1]) &&
+        is_power_of_two((uint64_t)(*digit - '0'))) {
+        lex_move_to(&p->lex, digit + 1);
+        return (uint32_t)(*digit - '0');
+    }
     if (lex_take_exactly(&p->lex, ", align ")) return parse_alignment(p);
     if (!take_operand_comma(p)) return 0;
     if (!lex_take_text(&p->lex, "align")) lex_fail_expected(&p->lex, "'align' or metadata");
@@ -183,7 +205,7 @@ static LlvmValue parse_load_or_store(Parser *p, Word word) {
     const bool is_atomic = lex_take_word(&p->lex, WORD_atomic);
     Access access = {.is_volatile = lex_take_word(&p->lex, WORD_volatile)};
     const LlvmValue value = word == WORD_store ? parse_typed_value(p) : (LlvmValue){parse_type(p), NO_REF};
-    const LlvmValue address = parse_next_operand(p, false);
+    const LlvmValue address = parse_next_address(p, false);
     if (is_atomic) access.order = parse_order(p);
     access.alignment = parse_trailing_alignment(p);
     if (word == WORD_load) return llvm_load(&p->l, value.type, address, access);
@@ -248,10 +270,13 @@ static void parse_return(Parser *p) {
     llvm_return(&p->l, p->result_type == TYPE_VOID ? no_value : parse_value(p, p->result_type));
 }
 
-LlvmValue parse_operation(Parser *p) {
+static LlvmValue parse_any_operation(Parser *p) {
     Lowering *l = &p->l;
     const Word word = lex_peek_word(&p->lex);
-    if (starts_expression(word)) return parse_expression(p, word, false);
+    if (starts_expression(word)) {
+        lex_skip_word(&p->lex);
+        return parse_expression_operands(p, word, false);
+    }
     if (word_class(word) == WORD_IS_EXCEPTION)
         lowering_fail(l, ERROR_UNSUPPORTED,
                       "'%s' is not supported: compile without exceptions (-fno-exceptions, or -C panic=abort)",
@@ -291,4 +316,36 @@ LlvmValue parse_operation(Parser *p) {
     default: return parse_call(p, word);
     }
     return no_value;
+}
+
+// Two in three instructions are of a few kinds, which are told apart without waiting for a look-up.
+LlvmValue parse_operation(Parser *p) {
+    Lexer *lex = &p->lex;
+    switch (*lex->at) {
+    case 'a':
+        if (lex_take_exactly(lex, "add ")) return parse_arithmetic(p, OP_ADD, false);
+        break;
+    case 'b':
+        if (!lex_take_exactly(lex, "br ")) break;
+        parse_branch(p);
+        return no_value;
+    case 'g':
+        if (!lex_take_exactly(lex, "getelementptr inbounds ")) break;
+        (void)parse_promises(p);
+        return parse_element_address(p, false);
+    case 'i':
+        if (lex_take_exactly(lex, "icmp ")) return parse_comparison(p, OP_ICMP, false);
+        break;
+    case 'l':
+        if (lex_take_exactly(lex, "load ")) return parse_load_or_store(p, WORD_load);
+        break;
+    case 'p':
+        if (lex_take_exactly(lex, "phi ")) return parse_phi(p);
+        break;
+    case 's':
+        if (lex_take_exactly(lex, "store ")) return parse_load_or_store(p, WORD_store);
+        break;
+    default: break;
+    }
+    return parse_any_operation(p);
 }

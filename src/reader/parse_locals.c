@@ -1,8 +1,8 @@
 // Looks up and defines the values and blocks of a function. Numbered ones are found by index, named ones by hashing.
 #include "reader/parser.h"
 
-// The array of numbered locals may grow only in step with the text, so that one large number costs no memory.
-enum { NEAR_NUMBERS = 2048, CHARACTERS_PER_NUMBER = 4, NUMBERS_AHEAD = 128 };
+// The array of numbered locals grows freely up to NEAR_NUMBERS.
+enum { NEAR_NUMBERS = 2048, NUMBERS_AHEAD = 128 };
 #define NOT_A_NUMBER UINT32_MAX
 
 static LocalId named_local(Parser *p, const void *name, size_t length) {
@@ -19,11 +19,12 @@ static LocalId numbered_local(Parser *p, uint32_t number) {
     if (far != NOT_INTERNED) return NAMED_LOCAL + far;
     const uint32_t count = locals->numbered.count;
     if (number < count) return number;
-    if (number > (lex_position(&p->lex) - locals->start) / CHARACTERS_PER_NUMBER + NEAR_NUMBERS) {
+    const uint32_t added = number + NUMBERS_AHEAD - count, charged = number > NEAR_NUMBERS ? added : 0;
+    if (charged > p->spare_numbers) {
         locals->has_far_numbers = true;
         return named_local(p, key, sizeof key);
     }
-    const uint32_t added = number + NUMBERS_AHEAD - count;
+    p->spare_numbers -= charged;
     ARRAY_RESERVE(p->scratch, locals->numbered, added);
     memset(locals->numbered.items + count, 0, added * sizeof(Local));
     locals->numbered.count += added;

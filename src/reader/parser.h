@@ -24,7 +24,6 @@ typedef struct {
     uint32_t next_number;
     uint32_t undefined_count;
     bool has_far_numbers;
-    Position start; // of the function
 } Locals;
 
 typedef struct {
@@ -73,6 +72,7 @@ typedef struct {
     LlvmType pointee;   // of the typed pointer that was read last
     bool is_foreign;    // the text's triple names another architecture
     Locals locals;
+    uint32_t spare_numbers; // how many more numbered locals may get room, so that large numbers cost no memory
     LlvmType result_type;  // of the function being read
     ARRAY(Global) globals; // by SymbolId
     Interner aliased_types;
@@ -236,9 +236,8 @@ Span first_refused_feature(const char *list);
 
 // parse_instructions.c
 
-// Reads what an instruction and a constant expression share: arithmetic, casts, comparisons and so on, with `word`
-// at the cursor. Returns a void value if it is none of them.
-LlvmValue parse_expression(Parser *p, Word word, bool is_constant);
+// Reads arithmetic, a cast, a comparison or the like, with `word` at the cursor; a void value if it is none of them.
+LlvmValue parse_constant_expression(Parser *p, Word word);
 uint32_t parse_promises(Parser *p);
 
 // Reads an instruction from its first word up to its metadata. The value is void if it has none.

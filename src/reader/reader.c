@@ -113,7 +113,7 @@ static void parse_entity(Parser *p) {
 }
 
 void read_module(Module *module, Isa isa, Source source, Arena *scratch) {
-    Parser parser = {.arena = module->arena, .scratch = scratch}, *p = &parser;
+    Parser parser = {.arena = module->arena, .scratch = scratch, .spare_numbers = source.size / 8}, *p = &parser;
     lexer_init(&p->lex, source, scratch);
     lowering_init(&p->l, module, isa, scratch);
     for (bool is_in_header = true; p->lex.at < p->lex.end;) {

@@ -116,6 +116,13 @@ class Input(unittest.TestCase):
         self.assertIn("the limit is 1073741824", outcome.message)
         self.assertLess(outcome.kilobytes, MOST_KILOBYTES)
 
+    def test_a_short_function_cannot_become_a_huge_one(self) -> None:
+        for name, operation in (("<4096 x i33>", "call T @llvm.cttz(T %a, i1 false)"), ("<256 x i1024>", "sdiv T %a, %b"),
+                                ("[1024 x <4096 x i64>]", "freeze T %a")):
+            text = ("define void @f(ptr %p) { %a = load T, ptr %p\n %b = load volatile T, ptr %p\n"
+                    f" %c = {operation}\n store T %c, ptr %p\n ret void }}")
+            self.assert_refused(text.replace("T", name).encode(), "expand past the limit")
+
     def test_numbers_may_leap(self) -> None:
         self.assert_compiles("define i8 @f(i8 %0) {\n br label %900000000\n900000000:\n %999999999 = add i8 %0, 1\n"
                              " ret i8 %999999999\n}")
