@@ -128,6 +128,8 @@ static const char *const general_steps[] = {
     "A = load volatile i1, ptr null\nR = select i1 A, T V, T X",
 };
 
+enum { MOST_LANES = 4096 };
+
 // A typed operand in the text.
 typedef struct {
     char type[32], lane[16], name[32];
@@ -149,6 +151,7 @@ static bool find_operand(Sample *sample, Operand *operand) {
     memcpy(operand->name, sigil, operand->place.length - (at - operand->place.start));
     char *rest = operand->type;
     if (*rest == '<') operand->lanes = (unsigned)strtoul(rest + 1, &rest, 10);
+    if (operand->lanes > MOST_LANES) return false;
     rest += strspn(rest, " x");
     (void)snprintf(operand->lane, sizeof operand->lane, "%.*s", (int)strcspn(rest, ">"), rest);
     return (rest[0] == 'i' && isdigit((unsigned char)rest[1])) || !strcmp(operand->lane, "float") ||
