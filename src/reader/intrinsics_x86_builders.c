@@ -164,7 +164,9 @@ Ref x86_build_xgetbv(Builder *b, const IntrinsicCall *call) {
     return build_binary(b, OP_OR, high, build_cast(b, OP_ZEXT, TYPE_I64, halves[0]));
 }
 
-Ref x86_build_load(Builder *b, const IntrinsicCall *call) { return intrinsic_load(b, call->type, call->operands[0], 0); }
+Ref x86_build_load(Builder *b, const IntrinsicCall *call) {
+    return intrinsic_load(b, call->type, call->operands[0], 0);
+}
 
 // Lane 0 is at the lowest address in either byte order, hence the mirrors.
 Ref x86_build_masked_load(Builder *b, const IntrinsicCall *call) {

@@ -237,9 +237,18 @@ void lex_skip_group(Lexer *lex) {
     }
 }
 
+// Where the line ends; null if it may hold a comment, or a second record or definition.
+static inline const char *end_of_plain_line(const char *at) {
+    for (;; at += CHUNK_SIZE) {
+        const Chunk chars = load_chunk(at);
+        const uint32_t length = first_match((chars < ' ') | (chars == '#') | (chars == ';') | (chars == '@'));
+        if (length < CHUNK_SIZE) return at[length] == '\n' || at[length] == '\r' ? at + length : NULL;
+    }
+}
+
 // LLVM gives a record a line of its own, which ends with a reference to its location.
 void lex_skip_debug_record(Lexer *lex) {
-    const char *line_end = end_of_line(lex, lex->at), *at = line_end - 1;
+    const char *line_end = end_of_plain_line(lex->at), *at = line_end ? line_end - 1 : lex->at;
     if (*at == ')')
         while (is_digit(*--at)) {
         }
@@ -260,7 +269,9 @@ static inline bool starts_debug_node(const char *at) {
 void lex_skip_debug_nodes(Lexer *lex) {
     const char *at = lex->at;
     while (starts_debug_node(at)) {
-        const char *end = end_of_line(lex, at), *next = end + 1 + (*end == '\r');
+        const char *end = end_of_plain_line(at);
+        if (!end) break;
+        const char *next = end + 1 + (*end == '\r');
         if (end[-1] != ')' || *next != '!' || !is_digit(next[1])) break;
         at = next;
     }

@@ -73,8 +73,8 @@ typedef struct {
     bool is_foreign;    // the text's triple names another architecture
     Locals locals;
     uint32_t spare_numbers; // how many more numbered locals may get room, so that large numbers cost no memory
-    LlvmType result_type;  // of the function being read
-    ARRAY(Global) globals; // by SymbolId
+    LlvmType result_type;   // of the function being read
+    ARRAY(Global) globals;  // by SymbolId
     Interner aliased_types;
     IndexArray alias_targets; // by name in `aliased_types`: what it stands for
     Interner group_numbers;

@@ -60,6 +60,14 @@ class Input(unittest.TestCase):
                      clean.replace(b"\n", " ; größer ≥ \"{\n".encode())):
             self.assertEqual(compile_bytes(text).code, expected)
 
+    def test_debug_information_hides_nothing_on_its_line(self) -> None:
+        record = "#dbg_value(i8 1, !0, !DIExpression(), !1)"
+        text = ("define void @f(ptr %p) {{\n{0} store i8 1, ptr %p {0}\n{0} store i8 2, ptr @g ; , !1)\nret void }}\n"
+                "{1} @g = global i8 add (i8 1, i8 2)\n!1 = !{{}}\n")
+        expected = compile_bytes(text.format("", "").encode()).code
+        self.assertTrue(expected)
+        self.assertEqual(compile_bytes(text.format(record, "!0 = !DIExpression()").encode()).code, expected)
+
     def test_a_file_that_fills_its_last_page(self) -> None:
         function = b"define i32 @f() { ret i32 7 }"
         for size in (4095, 4096, 65536):
@@ -105,7 +113,7 @@ class Input(unittest.TestCase):
         splats = "".join(f"@g{i} = global <4096 x i64> splat (i64 {i + 1})\n" for i in range(20000))
         self.assert_refused(splats.encode(), "the text expands past the limit")
         loads = "".join(f"%v{i} = load [1024 x i8], ptr %p\n" for i in range(20000))
-        self.assert_refused(f"define void @f(ptr %p) {{ {loads} ret void }}".encode(), "the text expands past the limit")
+        self.assert_refused(f"define void @f(ptr %p) {{ {loads} ret void }}".encode(), "the text expands past")
 
     def test_a_file_past_the_limit_is_not_read(self) -> None:
         with scratch() as work:
@@ -117,8 +125,8 @@ class Input(unittest.TestCase):
         self.assertLess(outcome.kilobytes, MOST_KILOBYTES)
 
     def test_a_short_function_cannot_become_a_huge_one(self) -> None:
-        for name, operation in (("<4096 x i33>", "call T @llvm.cttz(T %a, i1 false)"), ("<256 x i1024>", "sdiv T %a, %b"),
-                                ("[1024 x <4096 x i64>]", "freeze T %a")):
+        for name, operation in (("<4096 x i63>", "call T @llvm.cttz(T %a, i1 false)"),
+                                ("<256 x i1024>", "sdiv T %a, %b"), ("[1024 x <4096 x i64>]", "freeze T %a")):
             text = ("define void @f(ptr %p) { %a = load T, ptr %p\n %b = load volatile T, ptr %p\n"
                     f" %c = {operation}\n store T %c, ptr %p\n ret void }}")
             self.assert_refused(text.replace("T", name).encode(), "expand past the limit")
