@@ -310,10 +310,6 @@ static void join_edges_to_phis(Lowering *l, BlockId target) {
         route_edge(l, &state->edges.items[edge - 1], target);
 }
 
-#define MOVE_ARRAY(arena, array)                                                                                       \
-    ((array).items = arena_copy(arena, (array).items, (array).count * sizeof *(array).items),                          \
-     (array).capacity = (array).count)
-
 Function *llvm_finish_function(Lowering *l) {
     llvm_note_position(l);
     for (BlockId block = 1; block < l->state.blocks.count; block++)
@@ -329,12 +325,7 @@ Function *llvm_finish_function(Lowering *l) {
         verify_dominance(l->b.fn, l->state.positions.items, l->scratch);
 
     Arena *arena = l->module->arena;
-    Function *fn = arena_copy(arena, l->b.fn, sizeof *fn);
-    fn->arena = arena;
-    MOVE_ARRAY(arena, fn->nodes);
-    MOVE_ARRAY(arena, fn->blocks);
-    MOVE_ARRAY(arena, fn->lists);
-    MOVE_ARRAY(arena, fn->slots);
+    Function *fn = function_copy(l->b.fn, arena, 0);
     Symbol *symbol = symbol_at(l->module, fn->symbol);
     symbol->function = fn;
     symbol->is_defined = true;
