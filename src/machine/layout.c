@@ -107,12 +107,22 @@ static void rotate_loops(const MachineFunction *mf, Link *links) {
             rotate_loop(mf, links, id, last[id], leaving[id]);
 }
 
+// Of two ways out of a block, one that stays in more loops is likelier; a block's frequency has all its ways in.
+static bool is_likelier(const MachineFunction *mf, const MachineBlock *from, BlockId one, BlockId other,
+                        const float *frequencies) {
+    const MachineBlock *first = &mf->blocks.items[one], *second = &mf->blocks.items[other];
+    if (first->is_cold != second->is_cold) return second->is_cold;
+    const uint32_t first_depth = min_u32(first->loop_depth, from->loop_depth);
+    const uint32_t second_depth = min_u32(second->loop_depth, from->loop_depth);
+    return first_depth != second_depth ? first_depth > second_depth : frequencies[one] > frequencies[other];
+}
+
 static void shorten_ending(const MachineFunction *mf, MachineBlock *block, BlockId next, const float *frequencies) {
     MachineInst *jump = final_jump(block), *branch = last_branch(block);
     const MachineModel *model = mf->target->arch->model;
     if (branch && jump->place.id != next && model->invert_branch) {
         const BlockId taken = branch->place.id, other = jump->place.id;
-        if ((taken == next || frequencies[other] > frequencies[taken]) && model->invert_branch(branch)) {
+        if ((taken == next || is_likelier(mf, block, other, taken, frequencies)) && model->invert_branch(branch)) {
             branch->place.id = other;
             jump->place.id = taken;
         }

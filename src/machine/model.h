@@ -20,6 +20,7 @@ struct MachineModel {
     PhysReg frame_pointer;
     PhysReg tail_callee;      // holds the address for an indirect tail call; the epilogue leaves it alone
     bool drops_weak_branches; // a linker may remove a branch to a missing weak function, so none can be a tail call
+    bool splits_conditions;   // it has no cheap way to combine two compares, so it branches on each
     uint8_t loop_alignment;   // log2
 
     // The widest class that can hold a legal type.

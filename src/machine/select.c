@@ -87,6 +87,11 @@ static void put_in_order(Selector *s, InstArray *insts, uint32_t first_constant)
     }
 }
 
+static inline void select_moved(Selector *s, Ref last) {
+    for (Ref ref = last; ref != NO_REF; ref = s->state->moved_before[ref])
+        if (s->state->registers[ref] == DEMANDED) select_node(s, ref);
+}
+
 static void select_block(Selector *s, BlockId id) {
     SelectorState *state = s->state;
     MachineBlock *machine_block = &s->mf->blocks.items[machine_block_of(s, id)];
@@ -98,8 +103,7 @@ static void select_block(Selector *s, BlockId id) {
     state->groups.count = 0;
     s->insts.count = 0;
     select_node(s, block.last);
-    for (Ref ref = state->block_of ? state->last_hoisted[id] : NO_REF; ref != NO_REF; ref = state->hoisted_before[ref])
-        if (state->registers[ref] == DEMANDED) select_node(s, ref);
+    if (state->moved) select_moved(s, state->moved[id].last_hoisted);
     for (Ref ref = block.last - 1; ref >= block.first; ref--) {
         const Node *node = node_at(s->fn, ref);
         if (state->registers[ref] != DEMANDED && ref != state->last_effect) continue;
@@ -111,6 +115,7 @@ static void select_block(Selector *s, BlockId id) {
             select_node(s, ref);
         }
     }
+    if (state->moved) select_moved(s, state->moved[id].last_sunk);
     if (id == 0) {
         begin_group(s);
         select_entry(s);
@@ -200,7 +205,17 @@ static MachineFunction *create_machine_function(const Function *fn, const Target
     return mf;
 }
 
+static void move_nodes(Selector *s) {
+    SelectorState *state = s->state;
+    state->block_of = blocks_of_nodes(s->fn, &state->cfg, s->mf->arena);
+    state->moved = ARENA_ZEROED(s->mf->arena, MovedNodes, s->fn->blocks.count);
+    state->moved_before = ARENA_NEW(s->mf->arena, Ref, s->fn->nodes.count);
+    hoist_invariants(s);
+    if (s->target->optimization) sink_to_users(s);
+}
+
 MachineFunction *select_function(Function *fn, const Target *target, Arena *arena) {
+    if (target->optimization && target->arch->model->splits_conditions) split_conditions(fn);
     split_critical_edges(fn, arena);
     SelectorState state = {.cfg = cfg_analyze(fn, arena), .counted_nodes = fn->nodes.count};
     state.uses = count_uses(fn, &state.cfg, arena);
@@ -216,7 +231,7 @@ MachineFunction *select_function(Function *fn, const Target *target, Arena *aren
         s.mf->blocks.items[rank].successors = room_for(s.mf, block_successors(fn, state.cfg.order[rank]).count);
     for (uint32_t rank = 0; rank < state.cfg.count; rank++) add_machine_block(&s, state.cfg.order[rank]);
     ARRAY_RESERVE(arena, s.insts, 1U);
-    hoist_invariants(&s);
+    if (state.cfg.count > 1) move_nodes(&s);
     for (uint32_t rank = state.cfg.count; rank--;) select_block(&s, state.cfg.order[rank]);
     complete_function(&s);
     return s.mf;

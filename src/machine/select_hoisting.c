@@ -31,8 +31,8 @@ static void hoist_from_block(Selector *s, BlockId id) {
         const Node *node = node_at(s->fn, ref);
         if (!state->uses[ref] || !is_worth_hoisting(s->fn, node) || latest_operand(s, node) >= header->rank) continue;
         state->block_of[ref] = header->dominator;
-        state->hoisted_before[ref] = state->last_hoisted[header->dominator];
-        state->last_hoisted[header->dominator] = ref;
+        state->moved_before[ref] = state->moved[header->dominator].last_hoisted;
+        state->moved[header->dominator].last_hoisted = ref;
     }
 }
 
@@ -97,9 +97,6 @@ void hoist_invariants(Selector *s) {
     state->loops = summarize_loops(s);
     if (!state->loops) return;
     find_hoisting_blocks(s);
-    state->block_of = blocks_of_nodes(s->fn, &state->cfg, s->mf->arena);
-    state->last_hoisted = ARENA_ZEROED(s->mf->arena, Ref, s->fn->blocks.count);
-    state->hoisted_before = ARENA_NEW(s->mf->arena, Ref, s->fn->nodes.count);
     for (uint32_t rank = 1; rank < state->cfg.count; rank++) {
         const BlockId id = state->cfg.order[rank];
         if (block_for_constants(s, id) != id && runs_every_round(&state->cfg, id)) hoist_from_block(s, id);

@@ -29,14 +29,20 @@ typedef struct {
     bool has_calls;
 } LoopSummary;
 
+// The ends of two chains of nodes that are selected with a block, though they lie in others.
+typedef struct {
+    Ref last_hoisted;          // at its end
+    Ref first_sunk, last_sunk; // at its start
+} MovedNodes;
+
 struct SelectorState {
     Cfg cfg;
     const uint32_t *uses;
     uint32_t counted_nodes; // how many `uses` covers
     Vreg *registers;        // by Ref: NO_VREG, DEMANDED, or once selected its register or another's stand-in
-    BlockId *block_of;      // by Ref; null if there are no loops
-    Ref *last_hoisted;      // by BlockId: the last node that has moved to its end from a loop
-    Ref *hoisted_before;    // by Ref: the one that moved there before it
+    BlockId *block_of;      // by Ref; null if there is only one block
+    MovedNodes *moved;      // by BlockId
+    Ref *moved_before;      // by Ref: the one before it in its chain
     LoopSummary *loops;     // by header
     BlockId block;
     BlockId hoisting_block; // where this block's constants go
@@ -58,8 +64,11 @@ Vreg select_free_value(Selector *s, Ref ref, bool may_hoist);
 Arg select_control(Selector *s, Ref ref);
 void select_entry(Selector *s);
 
-// Sets `block_of`, moving work that a loop would repeat to just before that loop.
+void split_conditions(Function *fn);
+
+// These two change `block_of`. The first moves work that a loop would repeat to just before that loop.
 void hoist_invariants(Selector *s);
+void sink_to_users(Selector *s);
 
 // Where the constants that a block uses are best computed: in it, or before the loops around it.
 BlockId block_for_constants(const Selector *s, BlockId block);

@@ -152,7 +152,8 @@ static void run_jump(Checker *c, const MachineInst *jump) {
     for (uint32_t i = 0; i < jump->operand_count; i++) {
         const Lifetime *value = &a->values[parameters->items[i]];
         const Vreg argument = jump->operands[i].vreg;
-        if (value->def_reg == NO_REG && !value->slot) continue;
+        // One that is never read is not passed, though it may have a slot to lend.
+        if (value->end == value->start || (value->def_reg == NO_REG && !value->slot)) continue;
         const uint32_t place =
             value->def_reg != NO_REG ? value->def_reg : slot_place(c, a->first_spill_slot + value->slot - 1, 0);
         for (uint32_t unit = 0; unit < value->units; unit++) {

@@ -11,9 +11,7 @@ static BlockId likeliest_predecessor(const Allocator *a) {
         const BlockId id = predecessors->items[i];
         if (id >= a->block) continue;
         const BlockState *from = &a->blocks[id];
-        const RegSet *occupied = &from->on_exit->occupied;
-        const uint32_t held = count_ones(occupied->banks[BANK_INTEGER]) + count_ones(occupied->banks[BANK_VECTOR]);
-        const float weight = from->frequency * (float)(held + 1) * (from->has_call ? 0.5F : 1);
+        const float weight = from->frequency * (from->has_call ? 0.5F : 1);
         if (best != NO_BLOCK && weight < most) continue;
         most = weight;
         best = id;
@@ -160,6 +158,21 @@ static void evict_distant_invariants(Allocator *a, uint32_t bank) {
     }
 }
 
+// What an outer loop would evict anyway had better not be loaded again at the end of every round, just in case.
+static void evict_excess_invariants(Allocator *a, uint32_t bank) {
+    const BlockState *loop = &a->blocks[a->block];
+    const uint32_t total = count_ones(a->allocatable.banks[bank]);
+    if (loop->own_pressure[bank] + count_ones(a->occupied.banks[bank]) <= total) return;
+    uint64_t invariants = 0;
+    for (uint64_t rest = a->occupied.banks[bank]; rest; rest &= rest - 1)
+        if (a->values[a->owner[reg_in_bank(bank, trailing_zeros(rest))]].block != a->block) invariants |= rest & -rest;
+    while (invariants && loop->own_pressure[bank] + count_ones(invariants) > total) {
+        uint64_t gain = 0;
+        evict(a, bank, reg_span(choose_victim(a, bank, 1, invariants, &gain), 1));
+        invariants &= a->occupied.banks[bank];
+    }
+}
+
 static void enter_loop(Allocator *a, BlockId predecessor) {
     const BlockState *loop = &a->blocks[a->block];
     const IndexArray absent = find_absent_values(a);
@@ -169,6 +182,7 @@ static void enter_loop(Allocator *a, BlockId predecessor) {
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
         if (loop->loop_calls) shelter_invariants(a, bank);
         evict_distant_invariants(a, bank);
+        if (loop->has_inner_loop) evict_excess_invariants(a, bank);
     }
     for (uint32_t i = 0; i < absent.count; i++) {
         const Vreg vreg = absent.items[i];

@@ -43,6 +43,7 @@ const MachineModel x86_model = {
     .branch = x86_branch,
     .jump_through_table = x86_jump_through_table,
     .tail_callee = R11,
+    .splits_conditions = true,
     .constrain_call = constrain_call,
     .before_allocation = x86_share_results,
     .fold_reload = x86_fold_reload,

@@ -61,3 +61,26 @@ done:
 }
 
 !0 = !{!"branch_weights", i32 1, i32 2000}
+
+; Once the shuffles are merged nothing reads %old, yet %new is spilled to its slot.
+; CHECK-LABEL: unread_parameter:
+; CHECK: call
+; CHECK: (%rsp), %xmm
+define <4 x i32> @unread_parameter(<4 x i32> %other, ptr %p, i32 %count) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %old = phi <4 x i32> [ zeroinitializer, %entry ], [ %new, %loop ]
+  %both = shufflevector <4 x i32> %other, <4 x i32> %old, <4 x i32> <i32 1, i32 6, i32 3, i32 0>
+  %wide = bitcast <4 x i32> %both to <8 x i16>
+  %picked = shufflevector <8 x i16> %wide, <8 x i16> poison, <8 x i32> <i32 0, i32 1, i32 4, i32 5, i32 6, i32 7, i32 0, i32 1>
+  store volatile <8 x i16> %picked, ptr %p
+  %new = load volatile <4 x i32>, ptr %p
+  %next = add i32 %i, 1
+  %again = icmp ne i32 %next, %count
+  br i1 %again, label %loop, label %done
+done:
+  call void @work()
+  ret <4 x i32> %new
+}
