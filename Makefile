@@ -12,8 +12,8 @@ FUZZER := -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth
 # These spend their time in other programs, so the sanitizers would learn little from them.
 UNSANITIZED := ^package\.|^output\.linking|^programs\.(abi|builds|csmith)
 COVERED := $(BUILD)/covered
-# These build the library for themselves.
-UNCOVERED := ^package\.|^fuzz\.
+# These link the library for themselves, without gcov's.
+UNCOVERED := ^package\.|^fuzz\.|^cli\.docs
 SOURCES = $(shell find src include tools tests bench examples -name '*.[ch]')
 WITH_TESTS := RIFFLE_BUILD=$(BUILD) PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1
 HUNT := $(WITH_TESTS) python3 -m differential.hunt --jobs $(JOBS)

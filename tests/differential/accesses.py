@@ -1,13 +1,16 @@
 """The statements of generated programs that touch memory."""
 
+import operator
+
 from differential.cases import Value
 from differential.operations import I32
-from differential.statements import Statements
+from differential.statements import Bounded, Statements
 from differential.values import Type
 
 ARRAY_LENGTH = 4
 TABLE = Type(8, 1024)
 CROWDED_BYTES = 96  # accesses at fixed places keep to so few that they often overlap
+ARITHMETIC = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "shl": operator.lshift}
 
 
 class Accesses(Statements):
@@ -21,21 +24,50 @@ class Accesses(Statements):
         else:
             self.pool.append(self.case.emit(type_, f"load {type_}, {address}"))
 
-    def scaled_counter(self, to: Type) -> tuple[Value, int, int]:
-        value, least, greatest = self.rng.choice(self.counters)
-        factor, addend = self.rng.choice((1, 1, 1, 2, 3, -1, 4)), self.rng.choice((0, 0, 1, -2, 5))
-        ends = sorted(end * factor + addend for end in (least, greatest))
+    def bounded(self, operation: str, left: Bounded, right: Bounded) -> Bounded:
+        """With some of the flags that are true of it. A result that may wrap gives `left` instead."""
+        ends = [ARITHMETIC[operation](one, other) for one in left[1:] for other in right[1:]]
+        if max(map(abs, ends)) >= 1 << left.value.type.bits - 1:
+            return left
+        is_natural = min(left.least, right.least, *ends) >= 0
+        flags = self.rng.choice(("", " nsw", " nsw", " nuw", " nuw nsw") if is_natural else ("", " nsw"))
+        value = self.guard(self.case.binary(operation + flags, left.value, right.value.text))
+        return Bounded(value, min(ends), max(ends))
 
-        def extended(narrow: Value, lowest: int) -> Value:
-            extension = self.rng.choice(("sext", "zext", "zext nneg")) if lowest >= 0 else "sext"
-            return narrow if narrow.type == to else self.guard(
-                self.case.cast(extension if narrow.type.bits < to.bits else "trunc", narrow, to))
+    def resized(self, number: Bounded, to: Type) -> Bounded:
+        if number.value.type == to:
+            return number
+        narrows = number.value.type.bits > to.bits
+        signed, natural = (("trunc", "trunc nsw"), ("trunc nuw",)) if narrows else (("sext",), ("zext", "zext nneg"))
+        cast = self.rng.choice(signed + natural if number.least >= 0 else signed)
+        return number._replace(value=self.guard(self.case.cast(cast, number.value, to)))
 
-        if value.type.bits < 16 or self.rng.random() < 0.5:
-            value = extended(value, least)
-        for operation, constant in (("mul", factor), ("add", addend)):
-            value = self.guard(self.case.binary(operation + self.rng.choice(("", " nsw")), value, str(constant)))
-        return extended(value, ends[0]), ends[0], ends[1]
+    def wrapped(self, number: Bounded, invariant: Bounded) -> Bounded:
+        """Plus the invariant, by way of sums that wrap for some values and not for others."""
+        case, type_ = self.case, number.value.type
+        far = self.rng.choice(((1 << type_.bits - 1) - self.rng.randint(1, 6), -self.rng.randint(1, 6)))
+        beyond = self.guard(case.binary("add", number.value, str(far)))
+        if type_.bits < 64:
+            self.pool.append(case.cast(self.rng.choice(("sext", "zext")), beyond, Type(64)))
+        back = self.guard(case.binary("sub", invariant.value, str(far)))
+        return Bounded(self.guard(case.binary("add", beyond, back.text)), number.least + invariant.least,
+                       number.greatest + invariant.greatest)
+
+    def scaled_counter(self, to: Type) -> Bounded:
+        """Linear in a loop's counter, with constant and invariant terms and factors."""
+        rng, (number, invariant) = self.rng, self.rng.choice(self.counters)
+        if rng.random() < 0.4:
+            type_ = rng.choice((to, I32))
+            number, invariant = self.resized(number, type_), self.resized(invariant, type_)
+        if rng.random() < 0.15:
+            number = self.wrapped(number, invariant)
+        for operation in rng.choices(("add", "add", "sub", "mul", "mul", "shl"), k=rng.randrange(4)):
+            constant = rng.choice((1, 2) if operation == "shl" else (1, 2, 3, -1, 4, -2, 5))
+            other = Bounded(Value(number.value.type, str(constant)), constant, constant)
+            if operation != "shl" and rng.random() < 0.4:
+                other = self.bounded("add", invariant, other) if rng.random() < 0.4 else invariant
+            number = self.bounded(operation, number, other)
+        return self.resized(number, to)
 
     def access_table(self) -> None:
         """At an address that is linear in the counters."""

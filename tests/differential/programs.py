@@ -8,7 +8,7 @@ from differential.accesses import ARRAY_LENGTH, CROWDED_BYTES, TABLE, Accesses
 from differential.cases import Case, Value
 from differential.intrinsics import pure_operations
 from differential.operations import I1, I32
-from differential.statements import GUARD
+from differential.statements import GUARD, Bounded
 from differential.values import Operand, Type
 
 MAX_NESTING = 3
@@ -51,7 +51,7 @@ class Generator(Accesses):
         self.begin(header)
         phis, phi_line = [Value(each, case.fresh()) for each in types], len(case.lines)
         self.pool += phis
-        self.counters.append((phis[0], least, greatest))
+        self.counters.append((Bounded(phis[0], least, greatest), Bounded(rounds, 0, 7)))
         for _ in range(rng.randint(1, 4)):
             self.access_table()
             self.statements(rng.randrange(3), depth + 1)

@@ -3,9 +3,10 @@
 import random
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from differential.cases import Case, Value, random_constant
-from differential.operations import FLOATS, I32, INTEGERS, Operation, operations, shuffle
+from differential.operations import FLOATS, I1, I32, INTEGERS, Operation, operations, shuffle
 from differential.values import Operand, Type, float_bits, parse_types, splat
 
 COMMON_TYPES = parse_types("""i8 i16 i32 i64 f32 f64
@@ -14,6 +15,14 @@ COMMON_TYPES = parse_types("""i8 i16 i32 i64 f32 f64
 GUARD = " ; guard"
 
 Helper = tuple[str, Type, list[Type]]  # its name, result and parameters
+
+
+class Bounded(NamedTuple):
+    """An integer, with its least and greatest signed values."""
+
+    value: Value
+    least: int
+    greatest: int
 
 
 @lru_cache(maxsize=None)
@@ -34,7 +43,7 @@ class Statements:
         self.block = "entry"
         self.helpers: list[Helper] = []
         self.arrays: list[tuple[str, Type]] = []
-        self.counters: list[tuple[Value, int, int]] = []  # of the loops around, with their least and greatest values
+        self.counters: list[tuple[Bounded, Bounded]] = []  # of the loops around, each with an invariant of its type
         self.tables: list[str] = []  # the address of one to read, then of those to write too
         self.is_helper = False
 
@@ -133,6 +142,18 @@ class Statements:
         return self.guard(self.case.binary("and", value, str(mask)))
 
     def condition(self) -> Value:
+        """Perhaps of several compares."""
+        result = self.comparison()
+        while self.rng.random() < 0.3:
+            other = self.comparison()
+            result = self.case.emit(I1, self.rng.choice((
+                f"and {result}, {other.text}", f"or {result}, {other.text}", f"select {result}, {other}, i1 false",
+                f"select {result}, i1 true, {other}", f"xor {result}, {other.text}", f"xor {result}, true")))
+        if self.rng.random() < 0.2:
+            self.pool.append(result)
+        return result
+
+    def comparison(self) -> Value:
         type_ = self.some_type()
         if type_.lanes:
             return self.case.compare("ult", self.small_number(3), "2")

@@ -5,7 +5,6 @@
 #include "ir/print.h"
 #include "ir/verify.h"
 #include "legalize/legalizer.h"
-#include "legalize/lookups.h"
 #include "simplify/fold.h"
 #include "simplify/idioms.h"
 #include "target/registry.h"
@@ -56,18 +55,10 @@ static void add_targets(Checker *c) {
     }
 }
 
-static Ref expand_any(Builder *b, const Node *node) {
-    static RewriteRules *const sets[] = {expand_integer, expand_float, expand_compare, expand_vector,
-                                         expand_neon,    expand_x86,   expand_power,   expand_lookup};
-    Ref result = NO_REF;
-    for (uint32_t i = 0; i < COUNT_OF(sets) && result == NO_REF; i++) result = sets[i](b, node);
-    return result;
-}
-
 // What the compiler calls to reach the set; null if this target does not.
 static RewriteRules *entry_point(const Checker *c, const RuleSet *set, const Target *target) {
     if (strstr(c->path, "src/simplify/")) return strstr(set->name, "idioms") ? find_idiom : fold_node;
-    if (strstr(c->path, "src/legalize/")) return expand_any;
+    if (strstr(c->path, "src/legalize/")) return expand_by_rules;
     return strstr(set->name, "split") ? target->arch->split : target->arch->lower;
 }
 
@@ -188,7 +179,7 @@ static Outcome check_rule(Checker *c, const RuleSet *set, const Rule *rule) {
     if (!is_pure(rule->pattern)) return INCOMPARABLE;
     c->takes_any_scalar = false;
     Outcome outcome = attempt_until(c, set, rule, ANY_LANES, c->attempts, ENOUGH_INSTANCES);
-    c->takes_any_scalar = outcome == MISSED && entry_point(c, set, c->targets) == expand_any;
+    c->takes_any_scalar = outcome == MISSED && entry_point(c, set, c->targets) == expand_by_rules;
     if (c->takes_any_scalar) outcome = attempt_until(c, set, rule, ANY_LANES, c->attempts, ENOUGH_INSTANCES);
     c->exhausted_pairs = 0;
     for (int32_t byte = 0; c->exhaustive && outcome == AGREED && byte <= UINT8_MAX; byte++)
