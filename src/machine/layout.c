@@ -2,10 +2,12 @@
 #include "machine/model.h"
 #include "machine/passes.h"
 
-// The order, as a ring through block 0.
+// A block's place in the order, which is a ring through block 0, and how it ends.
 typedef struct {
     BlockId previous, next;
     bool is_placed;
+    bool is_cold;
+    MachineInst *jump, *branch; // its final jump, and the conditional branch just before that; or null
 } Link;
 
 static MachineInst *final_jump(const MachineBlock *block) {
@@ -16,17 +18,13 @@ static bool branches_to_block(const MachineInst *inst) {
     return inst->place.kind == PLACE_BLOCK && (inst->flags & INST_BRANCHES || inst->opcode == MI_JUMP);
 }
 
-// The conditional branch just before the final jump.
-static MachineInst *last_branch(const MachineBlock *block) {
-    MachineInst *jump = final_jump(block);
-    return jump && block->insts.count > 1 && branches_to_block(jump - 1) ? jump - 1 : NULL;
-}
-
-// By block: the first with code that it leads to. Following only one backward edge keeps empty loops finite.
+// By block: the first with code that it leads to. Clears the predecessors, which are about to change.
+// Following only one backward edge keeps empty loops finite.
 static const BlockId *find_destinations(const MachineFunction *mf) {
     BlockId *destinations = ARENA_NEW(mf->arena, BlockId, mf->blocks.count);
     for (BlockId id = mf->blocks.count; id-- > 0;) {
-        const MachineBlock *block = &mf->blocks.items[id];
+        MachineBlock *block = &mf->blocks.items[id];
+        block->predecessors.count = 0;
         const MachineInst *jump = id && block->insts.count == 1 && block->loop != id ? final_jump(block) : NULL;
         destinations[id] = id;
         if (!jump) continue;
@@ -39,26 +37,23 @@ static const BlockId *find_destinations(const MachineFunction *mf) {
     return destinations;
 }
 
-static void skip_empty_blocks(MachineFunction *mf, const BlockId *destinations) {
-    for (BlockId id = 0; id < mf->blocks.count; id++) mf->blocks.items[id].predecessors.count = 0;
-    for (BlockId id = 0; id < mf->blocks.count; id++) {
-        MachineBlock *block = &mf->blocks.items[id];
-        const uint32_t successor_count = destinations[id] == id ? block->successors.count : 0;
-        for (uint32_t i = block->insts.count; i && branches_to_block(&block->insts.items[i - 1]); i--)
-            block->insts.items[i - 1].place.id = destinations[block->insts.items[i - 1].place.id];
-        if (final_jump(block)) final_jump(block)->operand_count = 0;
-        block->successors.count = 0;
-        for (uint32_t i = 0; i < successor_count; i++) {
-            const BlockId to = destinations[block->successors.items[i]];
-            IndexArray *predecessors = &mf->blocks.items[to].predecessors;
-            if (predecessors->count && ARRAY_LAST(*predecessors) == id) continue;
-            ARRAY_PUSH(mf->arena, *predecessors, id);
-            block->successors.items[block->successors.count++] = to;
-        }
-    }
-    for (uint32_t i = 0; i < mf->jump_tables.count; i++) {
-        IndexArray *table = &mf->jump_tables.items[i];
-        for (uint32_t entry = 0; entry < table->count; entry++) table->items[entry] = destinations[table->items[entry]];
+static void skip_empty_successors(const MachineFunction *mf, BlockId id, const BlockId *destinations, Link *link) {
+    MachineBlock *block = &mf->blocks.items[id];
+    MachineInst *end = block->insts.items + block->insts.count, *first = end;
+    for (; first > block->insts.items && branches_to_block(first - 1); first--)
+        first[-1].place.id = destinations[first[-1].place.id];
+    link->is_cold = block->is_cold;
+    link->jump = final_jump(block);
+    link->branch = link->jump && end - first > 1 ? end - 2 : NULL;
+    if (link->jump) link->jump->operand_count = 0;
+    const uint32_t successor_count = block->successors.count;
+    block->successors.count = 0;
+    for (uint32_t i = 0; i < successor_count; i++) {
+        const BlockId to = destinations[block->successors.items[i]];
+        IndexArray *predecessors = &mf->blocks.items[to].predecessors;
+        if (predecessors->count && ARRAY_LAST(*predecessors) == id) continue;
+        ARRAY_PUSH(mf->arena, *predecessors, id);
+        block->successors.items[block->successors.count++] = to;
     }
 }
 
@@ -76,16 +71,15 @@ static void insert_before(Link *links, BlockId first, BlockId last, BlockId befo
 }
 
 // If a loop ends with a plain jump back, turns it round so that a block that may leave it comes last.
-static void rotate_loop(const MachineFunction *mf, Link *links, BlockId header, BlockId last, BlockId leaving) {
-    const MachineBlock *latch = &mf->blocks.items[last];
-    const MachineInst *jump = final_jump(latch);
-    if (!leaving || leaving == last || !jump || jump->place.id != header || last_branch(latch)) return;
+static void rotate_loop(Link *links, BlockId header, BlockId last, BlockId leaving) {
+    const Link *latch = &links[last];
+    if (!leaving || leaving == last || !latch->jump || latch->jump->place.id != header || latch->branch) return;
     insert_before(links, links[leaving].next, last, header);
 }
 
 static bool may_leave_loop(const MachineFunction *mf, const Link *links, BlockId id) {
     const MachineBlock *block = &mf->blocks.items[id];
-    const MachineInst *branch = last_branch(block);
+    const MachineInst *branch = links[id].branch;
     if (!branch) return false;
     const BlockId taken = branch->place.id, other = branch[1].place.id, next = links[id].next;
     const MachineBlock *away = &mf->blocks.items[taken == next ? other : taken];
@@ -96,15 +90,14 @@ static bool may_leave_loop(const MachineFunction *mf, const Link *links, BlockId
 static void rotate_loops(const MachineFunction *mf, Link *links) {
     BlockId *last = ARENA_ZEROED(mf->arena, BlockId, mf->blocks.count);
     BlockId *leaving = ARENA_ZEROED(mf->arena, BlockId, mf->blocks.count);
-    for (BlockId id = 1; id < mf->blocks.count; id++) {
-        const MachineBlock *block = &mf->blocks.items[id];
-        if (!links[id].is_placed || block->is_cold || block->loop == NO_BLOCK) continue;
-        last[block->loop] = id;
-        if (may_leave_loop(mf, links, id)) leaving[block->loop] = id;
+    for (BlockId id = links[0].next; id && !links[id].is_cold; id = links[id].next) {
+        const BlockId loop = mf->blocks.items[id].loop;
+        if (loop == NO_BLOCK) continue;
+        last[loop] = id;
+        if (may_leave_loop(mf, links, id)) leaving[loop] = id;
     }
     for (BlockId id = 1; id < mf->blocks.count; id++)
-        if (last[id] && links[id].is_placed && !mf->blocks.items[id].is_cold)
-            rotate_loop(mf, links, id, last[id], leaving[id]);
+        if (last[id] && links[id].is_placed && !links[id].is_cold) rotate_loop(links, id, last[id], leaving[id]);
 }
 
 // Of two ways out of a block, one that stays in more loops is likelier; a block's frequency has all its ways in.
@@ -117,8 +110,9 @@ static bool is_likelier(const MachineFunction *mf, const MachineBlock *from, Blo
     return first_depth != second_depth ? first_depth > second_depth : frequencies[one] > frequencies[other];
 }
 
-static void shorten_ending(const MachineFunction *mf, MachineBlock *block, BlockId next, const float *frequencies) {
-    MachineInst *jump = final_jump(block), *branch = last_branch(block);
+static void shorten_ending(const MachineFunction *mf, MachineBlock *block, const Link *link, const float *frequencies) {
+    MachineInst *jump = link->jump, *branch = link->branch;
+    const BlockId next = link->next; // nothing jumps to block 0
     const MachineModel *model = mf->target->arch->model;
     if (branch && jump->place.id != next && model->invert_branch) {
         const BlockId taken = branch->place.id, other = jump->place.id;
@@ -130,33 +124,44 @@ static void shorten_ending(const MachineFunction *mf, MachineBlock *block, Block
     if (jump && jump->place.id == next) block->insts.count--;
 }
 
-// Aligns the first block of each loop.
-static void align_loops(const MachineFunction *mf) {
-    for (uint32_t rank = 1; rank < mf->layout.count && mf->target->optimization; rank++) {
-        MachineBlock *block = &mf->blocks.items[mf->layout.items[rank]];
-        const MachineBlock *before = &mf->blocks.items[mf->layout.items[rank - 1]];
-        if (block->loop == NO_BLOCK || block->is_cold || block->loop == before->loop ||
-            block->loop_depth < before->loop_depth)
+static bool begins_loop(const MachineBlock *block, const MachineBlock *before) {
+    return block->loop != NO_BLOCK && !block->is_cold && block->loop != before->loop &&
+           block->loop_depth >= before->loop_depth;
+}
+
+// Links the blocks that have code, in their order but with the cold ones last.
+static Link *link_blocks(const MachineFunction *mf) {
+    const BlockId *destinations = find_destinations(mf);
+    Link *links = ARENA_ZEROED(mf->arena, Link, mf->blocks.count);
+    BlockId first_cold = 0;
+    for (BlockId id = 0; id < mf->blocks.count; id++) {
+        if (destinations[id] != id) {
+            mf->blocks.items[id].successors.count = 0;
             continue;
-        block->alignment = mf->target->arch->model->loop_alignment;
+        }
+        skip_empty_successors(mf, id, destinations, &links[id]);
+        if (id) insert_before(links, id, id, links[id].is_cold ? 0 : first_cold);
+        if (links[id].is_cold && !first_cold) first_cold = id;
     }
+    for (uint32_t i = 0; i < mf->jump_tables.count; i++) {
+        const IndexArray *table = &mf->jump_tables.items[i];
+        for (uint32_t entry = 0; entry < table->count; entry++) table->items[entry] = destinations[table->items[entry]];
+    }
+    return links;
 }
 
 void lay_out_blocks(MachineFunction *mf, const float *frequencies) {
     ARRAY_RESERVE(mf->arena, mf->layout, mf->blocks.count);
     mf->layout.items[mf->layout.count++] = 0;
     if (mf->blocks.count == 1) return;
-    const BlockId *destinations = find_destinations(mf);
-    skip_empty_blocks(mf, destinations);
-    Link *links = ARENA_ZEROED(mf->arena, Link, mf->blocks.count);
-    for (uint32_t cold = 0; cold < 2; cold++)
-        for (BlockId id = 1; id < mf->blocks.count; id++)
-            if (destinations[id] == id && mf->blocks.items[id].is_cold == cold) insert_before(links, id, id, 0);
+    Link *links = link_blocks(mf);
     rotate_loops(mf, links);
-    for (BlockId id = links[0].next; id; id = links[id].next) mf->layout.items[mf->layout.count++] = id;
-    for (uint32_t rank = 0; rank < mf->layout.count; rank++) {
-        const BlockId next = rank + 1 < mf->layout.count ? mf->layout.items[rank + 1] : NO_BLOCK;
-        shorten_ending(mf, &mf->blocks.items[mf->layout.items[rank]], next, frequencies);
+    for (BlockId id = 0;; id = links[id].next) {
+        MachineBlock *block = &mf->blocks.items[id], *next = &mf->blocks.items[links[id].next];
+        shorten_ending(mf, block, &links[id], frequencies);
+        if (!links[id].next) break;
+        mf->layout.items[mf->layout.count++] = links[id].next;
+        if (mf->target->optimization && begins_loop(next, block))
+            next->alignment = mf->target->arch->model->loop_alignment;
     }
-    align_loops(mf);
 }

@@ -2,7 +2,7 @@
 #include "machine/allocator/allocator.h"
 #include "machine/passes.h"
 
-enum { SPARE_REGISTERS = 2 };
+enum { SPARE_REGISTERS = 2, CACHE_LINE_BYTES = 64 };
 
 static void find_next_call(Allocator *a, const InstArray *insts, uint32_t from) {
     while (from < insts->count && !(insts->items[from].flags & INST_CALLS)) from++;
@@ -16,12 +16,15 @@ static void find_next_call(Allocator *a, const InstArray *insts, uint32_t from) 
 // path.
 static void shelter_before_branching(Allocator *a) {
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
-        for (uint64_t rest = a->occupied.banks[bank] & ~a->model->callee_saved.banks[bank]; rest; rest &= rest - 1) {
+        const uint64_t surviving = a->model->callee_saved.banks[bank], occupied = a->occupied.banks[bank];
+        if (!(surviving & a->allocatable.banks[bank] & ~occupied)) continue;
+        const uint64_t written = ~a->blocks[a->block].untouched.banks[bank];
+        for (uint64_t rest = occupied & written & ~surviving; rest; rest &= rest - 1) {
             const PhysReg from = reg_in_bank(bank, trailing_zeros(rest));
             const Vreg vreg = a->owner[from];
             Lifetime *value = &a->values[vreg];
             if (value->reg != from || value->block != a->block || value->is_parameter || !value->crosses_call ||
-                value->recipe || !meets_call(a, value))
+                value->has_recipe || !meets_call(a, value))
                 continue;
             const uint64_t safe = registers_surviving_calls(a, vreg) & possible_registers(a, vreg);
             const PhysReg to =
@@ -124,10 +127,15 @@ static void analyze(Allocator *a) {
     if (a->mf->blocks.count == 1) return;
     const bool has_loops = find_loops(a);
     if (has_loops) {
-        extend_through_loops(a, &scan);
+        extend_through_loops(a);
         measure_loops(a, &scan);
     }
     find_live_sets(a, &scan, has_loops);
+}
+
+static Lifetime *new_lifetimes(const MachineFunction *mf) {
+    char *memory = arena_allocate_zeroed(mf->arena, (mf->vregs.count + 1) * sizeof(Lifetime) + CACHE_LINE_BYTES);
+    return (Lifetime *)(memory + -(uintptr_t)memory % CACHE_LINE_BYTES);
 }
 
 void allocate_registers(MachineFunction *mf, const float *frequencies) {
@@ -136,7 +144,8 @@ void allocate_registers(MachineFunction *mf, const float *frequencies) {
                    .model = model,
                    .arena = mf->arena,
                    .classes = model->classes,
-                   .values = ARENA_ZEROED(mf->arena, Lifetime, mf->vregs.count + 1),
+                   .values = new_lifetimes(mf),
+                   .travels = ARENA_ZEROED(mf->arena, Travel, mf->vregs.count + 1),
                    .blocks = ARENA_ZEROED(mf->arena, BlockState, mf->blocks.count),
                    .allocatable = model->allocatable,
                    .first_spill_slot = mf->frame.slots.count};

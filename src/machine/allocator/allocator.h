@@ -13,41 +13,46 @@ enum { UNIT_BYTES = 8 }; // of each half of a two-unit register
 enum { NEVER = INT32_MAX, REG_COUNT = BANK_COUNT * BANK_SIZE };
 #define LAST_USE_BIT (UINT32_C(1) << 31)
 
-// All that is known about one virtual register.
+// What the walks need to know about one virtual register. It fills one cache line.
 typedef struct {
-    uint64_t prefers;          // the registers that suit all its uses
-    const MachineInst *recipe; // what makes it again, if that is as cheap as a reload
-    Point start, end;          // it is dead outside these
-    Point chain_end;           // the end of the last value to inherit its register
-    Point next_use, last_use;  // in block order, around the current point
-    Point first_loop_use;      // its first use in the loop that used it last
+    uint64_t prefers;         // the registers that suit all its uses
+    Point start, end;         // it is dead outside these
+    Point chain_end;          // the end of the last value to inherit its register
+    Point next_use, last_use; // in block order, around the current point
+    Point first_loop_use;     // its first use in the loop that used it last
     Point dies_at;
-    Point touched_at; // when `origin` was noted
-    Point claim_from; // for a parameter: when a value that flows back into it is first defined
     BlockId block;
     uint32_t global;    // its bit in the live sets, or 0, which is never set, if it stays in its block
     uint32_t def_index; // where its block's allocated code first has it in `def_reg`
-    uint32_t slot;      // its SpillSlot plus one
-    Vreg slot_owner;    // a parameter whose slot it shares
     Vreg partner;       // it would best be `partner_unit` registers past this value's home
-    float spill_cost;   // of storing it wherever it leaves a register
-    BlockId hoisted_to; // the block that such a store was last moved to, plus one
     PhysReg reg;        // now, or NO_REG
-    PhysReg origin;     // before the current instruction's moves
     PhysReg def_reg;
     PhysReg home; // where the code so far expects it
     PhysReg wish; // where an instruction to come needs it
     uint8_t bank, units, partner_unit;
     uint8_t run_units; // of the consecutive registers that it leads
+    bool has_recipe;
+    bool is_saved; // it has left a register on every path here, so that it can be reloaded
     bool is_parameter : 1, is_undefined : 1;
     bool crosses_call : 1, heir_crosses_call : 1;
     bool is_displaced : 1;
     bool is_overwritten : 1; // by a tied use that the scan has passed
-    bool is_saved : 1;       // it has left a register on every path here, so that it can be reloaded
     bool is_deferred : 1;    // only a jump uses it, whose moves will follow its recipe
     bool is_read : 1;        // from the register that it was defined in, or may be
     bool is_reloaded : 1, lends_slot : 1, flows_back : 1;
 } Lifetime;
+
+// The rest, which matters only for values that move.
+typedef struct {
+    uint32_t recipe;    // in Allocator.recipes: what makes it again, if that is as cheap as a reload
+    Point touched_at;   // when `origin` was noted
+    Point claim_from;   // for a parameter: when a value that flows back into it is first defined, or 0
+    uint32_t slot;      // its SpillSlot plus one
+    Vreg slot_owner;    // a parameter whose slot it shares
+    float spill_cost;   // of storing it wherever it leaves a register
+    BlockId hoisted_to; // the block that such a store was last moved to, plus one
+    PhysReg origin;     // before the current instruction's moves
+} Travel;
 
 // Which values are in registers at one place.
 typedef struct {
@@ -62,9 +67,10 @@ typedef struct {
     Point first_call; // the first outside cold code from this block on, or NEVER
     float frequency;
     uint32_t first_global;
-    uint32_t first_live_word; // in Allocator.live_words
-    uint32_t exit_index;      // of its first branch, in the allocated code
-    BlockId loop;             // the first block of the innermost loop around it, or NO_BLOCK
+    uint32_t first_outside_use, outside_use_end; // in Allocator.outside_uses
+    uint32_t first_live_word;                    // in Allocator.live_words
+    uint32_t exit_index;                         // of its first branch, in the allocated code
+    BlockId loop;                                // the first block of the innermost loop around it, or NO_BLOCK
     // These seven are for a loop's first block.
     BlockId outer_loop, loop_last;
     BlockId preheader;                 // the only earlier block that leads to it, or NO_BLOCK
@@ -119,7 +125,9 @@ typedef struct {
     Arena *arena;
     const RegClass *classes;
     Lifetime *values;   // by Vreg
+    Travel *travels;    // by Vreg
     BlockState *blocks; // by BlockId
+    InstArray recipes;
     RegSet allocatable;
     const uint64_t *tiers[BANK_COUNT];   // the model's order as sets, each best taken lowest first, ending with 0
     uint32_t pressure_limit[BANK_COUNT]; // how many registers the scheduler lets a block's own values take
@@ -128,6 +136,7 @@ typedef struct {
     // start and end decide.
     uint64_t *live_words;
     uint32_t global_count;
+    IndexArray outside_uses;       // block by block: the values from other blocks that it uses
     uint32_t most_vectors_in_loop; // live at once
     IndexArray next_uses;          // for each use, last first: the value's next, with LAST_USE_BIT if it dies
     ARRAY(Claim) claims;
@@ -168,6 +177,12 @@ static inline uint64_t run_starts(uint64_t set, uint32_t units) {
 
 static inline const RegClass *operand_class(const Allocator *a, const Operand *operand) {
     return &a->classes[operand->reg_class];
+}
+
+static inline Travel *travel_of(const Allocator *a, const Lifetime *value) { return &a->travels[value - a->values]; }
+
+static inline const MachineInst *recipe_of(const Allocator *a, const Lifetime *value) {
+    return &a->recipes.items[travel_of(a, value)->recipe];
 }
 
 static inline uint32_t def_count(const MachineInst *inst) {
@@ -215,7 +230,7 @@ static inline void note_use(Allocator *a, Lifetime *value) {
     value->last_use = point;
     value->next_use = next & ~LAST_USE_BIT;
     value->dies_at = choose_u32(next & LAST_USE_BIT, point, 0);
-    if (value->recipe) value->is_read |= value->block == a->block && !value->is_saved;
+    if (value->has_recipe) value->is_read |= value->block == a->block && !value->is_saved;
 }
 
 static inline void release(Allocator *a, Lifetime *value) {
@@ -225,13 +240,7 @@ static inline void release(Allocator *a, Lifetime *value) {
 
 // scan.c
 typedef struct {
-    BlockId block;
-    Vreg vreg;
-} OutsideUse;
-
-typedef struct {
-    IndexArray defined;             // block by block
-    ARRAY(OutsideUse) outside_uses; // of values in other blocks than their own, block by block
+    IndexArray defined; // block by block
     Point end;
 } Scan;
 
@@ -242,7 +251,7 @@ void schedule_blocks(Allocator *a);
 
 // loops.c
 bool find_loops(Allocator *a); // returns whether there are any
-void extend_through_loops(Allocator *a, const Scan *scan);
+void extend_through_loops(const Allocator *a);
 void measure_loops(Allocator *a, const Scan *scan);
 
 // liveness.c

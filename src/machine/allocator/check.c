@@ -105,7 +105,7 @@ static void check_uses(Checker *c, const MachineInst *inst) {
     if (inst->place.kind != PLACE_SLOT || inst->place.id < c->a->first_spill_slot) return;
     const uint32_t place = slot_place(c, inst->place.id, 0);
     for (const Fact *fact = c->now.items; fact < c->now.items + c->now.count; fact++)
-        if (fact->place == place && c->a->values[fact->vreg].slot - 1 + c->a->first_spill_slot == inst->place.id)
+        if (fact->place == place && c->a->travels[fact->vreg].slot - 1 + c->a->first_spill_slot == inst->place.id)
             return;
     reject(c, inst, inst->operands, "reads a slot that lacks its value");
 }
@@ -153,9 +153,10 @@ static void run_jump(Checker *c, const MachineInst *jump) {
         const Lifetime *value = &a->values[parameters->items[i]];
         const Vreg argument = jump->operands[i].vreg;
         // One that is never read is not passed, though it may have a slot to lend.
-        if (value->end == value->start || (value->def_reg == NO_REG && !value->slot)) continue;
-        const uint32_t place =
-            value->def_reg != NO_REG ? value->def_reg : slot_place(c, a->first_spill_slot + value->slot - 1, 0);
+        if (value->end == value->start || (value->def_reg == NO_REG && !travel_of(a, value)->slot)) continue;
+        const uint32_t place = value->def_reg != NO_REG
+                                   ? value->def_reg
+                                   : slot_place(c, a->first_spill_slot + travel_of(a, value)->slot - 1, 0);
         for (uint32_t unit = 0; unit < value->units; unit++) {
             if (argument && unit < a->values[argument].units &&
                 !knows(c, (Fact){unit_place(place, unit), argument, unit}))

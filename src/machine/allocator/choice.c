@@ -114,7 +114,7 @@ PhysReg choose_register(Allocator *a, Vreg vreg, uint32_t bank, uint64_t candida
     const Lifetime *value = &a->values[vreg];
     if (is_among(value->home, bank, candidates) && value->global && a->blocks[a->block].loop != NO_BLOCK)
         return value->home;
-    if (value->crosses_call && !value->recipe && meets_call(a, value))
+    if (value->crosses_call && !value->has_recipe && meets_call(a, value))
         candidates = narrow(candidates, registers_surviving_calls(a, vreg));
     const PhysReg wanted = wanted_register(a, value);
     if (is_among(wanted, bank, candidates)) return wanted;
@@ -145,7 +145,7 @@ static uint64_t use_distance(const Allocator *a, const Lifetime *value) {
 // Values that need no store go first.
 uint64_t eviction_gain(const Allocator *a, const Lifetime *value) {
     const BlockId loop = a->blocks[a->block].loop;
-    const bool needs_store = !value->is_saved && !value->recipe && (loop == NO_BLOCK || value->block >= loop);
+    const bool needs_store = !value->is_saved && !value->has_recipe && (loop == NO_BLOCK || value->block >= loop);
     return (use_distance(a, value) + 1) * (needs_store ? 1 : 2);
 }
 

@@ -135,8 +135,8 @@ static void pass_argument(Allocator *a, const Holdings *held, Vreg vreg, Vreg ta
         return;
     }
     const uint32_t slot = spill_slot_of(a, target), moves = a->moves.count;
-    const bool is_there =
-        vreg == target || (argument->slot_owner == target && reg != NO_REG && reg_set_has(&held->saved, reg));
+    const bool is_there = vreg == target || (travel_of(a, argument)->slot_owner == target && reg != NO_REG &&
+                                             reg_set_has(&held->saved, reg));
     add_move(a, REG_COUNT + slot, vreg, is_there ? NO_REG : reg, units, false, false);
     if (a->moves.count > moves && units == parameter->units)
         ARRAY_LAST(a->moves).to_type = moved_type(a, target, units);
@@ -179,9 +179,9 @@ static void add_edge_moves(Allocator *a, const Exit *exit, BlockId from, BlockId
 
 // A constant that left its register before anything read it there is made again wherever it is used.
 static void strike_unread_constants(const Allocator *a, const Exit *exits) {
-    for (Vreg vreg = 1; vreg < a->mf->vregs.count; vreg++) {
-        const Lifetime *value = &a->values[vreg];
-        if (!value->recipe || value->is_read || value->is_reloaded || value->def_reg == NO_REG) continue;
+    for (uint32_t i = 0; i < a->recipes.count; i++) {
+        const Lifetime *value = &a->values[a->recipes.items[i].operands->vreg];
+        if (value->is_read || value->is_reloaded || value->def_reg == NO_REG) continue;
         if (!(exits[value->block].needed.banks[value->bank] & reg_span(value->def_reg, value->units)))
             a->mf->blocks.items[value->block].insts.items[value->def_index - 1] = (MachineInst){.opcode = MI_NOTHING};
     }

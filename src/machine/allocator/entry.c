@@ -64,15 +64,13 @@ static IndexArray find_absent_values(Allocator *a) {
     const BlockState *loop = &a->blocks[a->block];
     if (!a->has_evicted || loop->has_inner_loop) return absent;
     for (BlockId id = a->block; id <= loop->loop_last; id++) {
-        const MachineBlock *block = &a->mf->blocks.items[id];
-        for (uint32_t i = 0; i < block->insts.count && !block->is_cold; i++) {
-            const MachineInst *inst = &block->insts.items[i];
-            for (const Operand *o = inst->operands; o < inst->operands + inst->operand_count; o++) {
-                Lifetime *value = &a->values[o->vreg];
-                if (!o->vreg || value->block >= a->block || value->reg != NO_REG || value->is_displaced) continue;
-                value->is_displaced = true;
-                ARRAY_PUSH(a->arena, absent, o->vreg);
-            }
+        if (a->mf->blocks.items[id].is_cold) continue;
+        for (uint32_t i = a->blocks[id].first_outside_use; i < a->blocks[id].outside_use_end; i++) {
+            const Vreg vreg = a->outside_uses.items[i];
+            Lifetime *value = &a->values[vreg];
+            if (value->block >= a->block || value->reg != NO_REG || value->is_displaced) continue;
+            value->is_displaced = true;
+            ARRAY_PUSH(a->arena, absent, vreg);
         }
     }
     for (uint32_t i = 0; i < absent.count; i++) a->values[absent.items[i]].is_displaced = false;
@@ -138,7 +136,7 @@ static void shelter_invariants(Allocator *a, uint32_t bank) {
     for (uint64_t rest = a->occupied.banks[bank] & ~idle_registers(a, bank); rest; rest &= rest - 1) {
         const PhysReg reg = reg_in_bank(bank, trailing_zeros(rest));
         const Lifetime *value = &a->values[a->owner[reg]];
-        if (value->reg == reg && value->block < a->block && !value->recipe) shelter(a, a->owner[reg]);
+        if (value->reg == reg && value->block < a->block && !value->has_recipe) shelter(a, a->owner[reg]);
     }
 }
 
@@ -152,7 +150,7 @@ static void evict_distant_invariants(Allocator *a, uint32_t bank) {
         const PhysReg reg = reg_in_bank(bank, trailing_zeros(rest));
         const Lifetime *value = &a->values[a->owner[reg]];
         if (value->reg != reg || value->block == a->block || value->next_use <= loop->exit) continue;
-        if (is_crowded ? value->recipe || value->is_saved
+        if (is_crowded ? value->has_recipe || value->is_saved
                        : calls_often(loop) && !(registers_surviving_calls(a, a->owner[reg]) >> reg_number(reg) & 1))
             evict(a, bank, reg_span(reg, 1));
     }
@@ -188,7 +186,7 @@ static void enter_loop(Allocator *a, BlockId predecessor) {
         const Vreg vreg = absent.items[i];
         const Lifetime *value = &a->values[vreg];
         if (room[value->bank] < value->units) continue;
-        if (loop->loop_calls && !value->recipe && shelter(a, vreg)) {
+        if (loop->loop_calls && !value->has_recipe && shelter(a, vreg)) {
             room[value->bank] -= value->units;
             continue;
         }
@@ -233,8 +231,9 @@ static void define_parameters(Allocator *a) {
         Lifetime *value = &a->values[parameters->items[i]];
         value->home = value->def_reg = value->reg;
         if (value->reg == NO_REG || state->loop != a->block) continue;
+        const Point claim_from = travel_of(a, value)->claim_from;
         for (uint32_t unit = 0; unit < value->units; unit++) {
-            a->reserved[value->reg + unit].from = value->claim_from;
+            a->reserved[value->reg + unit].from = claim_from ? claim_from : NEVER;
             a->reserved[value->reg + unit].until = a->blocks[state->loop_last].exit;
         }
     }

@@ -46,7 +46,7 @@ static void defer_constants(Allocator *a, const MachineInst *jump) {
     const Vreg *parameters = a->mf->blocks.items[jump->place.id].parameters.items;
     for (uint32_t i = 0; i < jump->operand_count; i++) {
         Lifetime *value = &a->values[jump->operands[i].vreg];
-        value->is_deferred = value->recipe && !value->global;
+        value->is_deferred = value->has_recipe && !value->global;
     }
     for (uint32_t i = 0; i < jump->operand_count; i++) {
         const Vreg vreg = jump->operands[i].vreg;
@@ -109,8 +109,7 @@ static inline void hint_def(const Walk *w, Lifetime *value) {
     if (value->wish != NO_REG && !value->crosses_call && !value->flows_back)
         claim(w->a, value->wish, value->units, value->start);
     if (!value->partner) return;
-    Lifetime *partner = &w->a->values[value->partner];
-    if (value->start > partner->start) partner->claim_from = value->start;
+    if (value->start > w->a->values[value->partner].start) w->a->travels[value->partner].claim_from = value->start;
 }
 
 static inline void hint_use(const Walk *w, Lifetime *value) {
@@ -141,7 +140,7 @@ static void hint_jump(const Walk *w, const MachineInst *jump) {
         if (!goes_back || value->is_parameter || parameter->lends_slot || value->start < parameter->end ||
             a->mf->vregs.items[vreg].type != a->mf->vregs.items[target].type)
             continue;
-        value->slot_owner = target;
+        travel_of(a, value)->slot_owner = target;
         parameter->lends_slot = true;
     }
 }

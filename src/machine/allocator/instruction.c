@@ -3,10 +3,11 @@
 
 enum { FLAGS_LOOKAHEAD = 16 };
 
-static PhysReg origin_of(const Allocator *a, Lifetime *value) {
-    if (value->touched_at != a->point) value->origin = value->reg;
-    value->touched_at = a->point;
-    return value->origin;
+static PhysReg origin_of(const Allocator *a, const Lifetime *value) {
+    Travel *travel = travel_of(a, value);
+    if (travel->touched_at != a->point) travel->origin = value->reg;
+    travel->touched_at = a->point;
+    return travel->origin;
 }
 
 static void vacate(Allocator *a, uint32_t bank, uint64_t registers) {
@@ -23,7 +24,8 @@ static void vacate(Allocator *a, uint32_t bank, uint64_t registers) {
 
 // Whether the value is going to be copied elsewhere in any case, and could go there now.
 bool can_move_early(const Allocator *a, const Lifetime *value, uint64_t spared) {
-    if (value->wish == NO_REG || value->block != a->block || value->crosses_call || value->flows_back || value->recipe)
+    if (value->wish == NO_REG || value->block != a->block || value->crosses_call || value->flows_back ||
+        value->has_recipe)
         return false;
     const uint32_t bank = value->bank;
     const uint64_t taken = a->occupied.banks[bank] | a->locked.banks[bank] | a->overwritten.banks[bank] | spared;
@@ -81,7 +83,7 @@ void place_use(Allocator *a, const Step *step, Operand *use, PhysReg reg) {
     const PhysReg origin = origin_of(a, value);
     vacate(a, bank, span);
     add_move(a, reg, use->vreg, origin, min_u32(units, value->units), use->flags & OPERAND_UPPER,
-             origin == NO_REG && value->recipe && flags_are_live(step));
+             origin == NO_REG && value->has_recipe && flags_are_live(step));
     if (units != value->units || use->flags & OPERAND_TIED || span & ~a->allocatable.banks[bank]) return;
     if (value->reg != NO_REG) {
         if (a->overwritten.banks[bank] & span || !follows_copy(a, step, value)) return;
@@ -109,7 +111,7 @@ static bool gives_way(const Allocator *a, const Lifetime *value, const Operand *
         choose_victim(a, value->bank, reg_class->units, allowed, &gain);
         return eviction_gain(a, value) >= gain;
     }
-    if (!def->vreg || value->recipe || wanted_register(a, value) == value->reg) return false;
+    if (!def->vreg || value->has_recipe || wanted_register(a, value) == value->reg) return false;
     const PhysReg wanted = wanted_register(a, &a->values[def->vreg]);
     return wanted == value->reg || (wanted == NO_REG && can_move_early(a, value, 0));
 }
@@ -218,18 +220,19 @@ static void settle_displaced(Allocator *a, const Step *step) {
         const Vreg vreg = a->displaced.items[i];
         Lifetime *value = &a->values[vreg];
         const uint32_t bank = value->bank;
+        const PhysReg origin = a->travels[vreg].origin;
         value->is_displaced = false;
-        if (value->reg != NO_REG || value->origin == NO_REG) continue;
+        if (value->reg != NO_REG || origin == NO_REG) continue;
         const uint64_t taken = a->occupied.banks[bank] | a->locked.banks[bank] | a->overwritten.banks[bank];
-        uint64_t candidates = value->recipe ? 0 : possible_registers(a, vreg) & run_starts(~taken, value->units);
+        uint64_t candidates = value->has_recipe ? 0 : possible_registers(a, vreg) & run_starts(~taken, value->units);
         if (step->inst->flags & INST_CALLS) candidates &= registers_surviving_calls(a, vreg);
         if (a->mf->blocks.items[a->block].is_cold) candidates &= cheap_registers(a, bank);
         const PhysReg reg = choose_register(a, vreg, bank, candidates);
         if (reg == NO_REG) {
-            if (!value->is_saved) note_eviction(a, vreg, value->origin, a->block, a->out.count);
+            if (!value->is_saved) note_eviction(a, vreg, origin, a->block, a->out.count);
             a->has_evicted = value->is_saved = true;
         } else {
-            add_move(a, reg, vreg, value->origin, value->units, false, true);
+            add_move(a, reg, vreg, origin, value->units, false, true);
             hold(a, vreg, reg);
         }
     }

@@ -43,7 +43,7 @@ void find_live_out(const Allocator *a, BlockId block, uint64_t *set) {
 }
 
 // Adds to a block's set what of another's it can hold. Gives the bits that are new, folded into a word.
-static uint64_t merge_into(const Allocator *a, BlockId id, BlockId from) {
+static inline uint64_t merge_into(const Allocator *a, BlockId id, BlockId from) {
     const uint32_t bits = a->blocks[min_u32(id, from)].first_global, last = (bits - 1) / 64;
     uint64_t *to = live_in(a, id);
     const uint64_t *source = live_in(a, from);
@@ -56,12 +56,16 @@ static uint64_t merge_into(const Allocator *a, BlockId id, BlockId from) {
     return added;
 }
 
+static inline uint64_t merge_successors(const Allocator *a, BlockId id) {
+    const IndexArray *successors = &a->mf->blocks.items[id].successors;
+    uint64_t added = 0;
+    for (uint32_t i = 0; i < successors->count; i++) added |= merge_into(a, id, successors->items[i]);
+    return added;
+}
+
 static bool propagate_liveness(const Allocator *a) {
     uint64_t added = 0;
-    for (BlockId id = a->mf->blocks.count; --id;) {
-        const IndexArray *successors = &a->mf->blocks.items[id].successors;
-        for (uint32_t i = 0; i < successors->count; i++) added |= merge_into(a, id, successors->items[i]);
-    }
+    for (BlockId id = a->mf->blocks.count; --id;) added |= merge_successors(a, id);
     return added;
 }
 
@@ -88,13 +92,16 @@ static void spread_through_loops(const Allocator *a) {
 }
 
 // Returns false if they do not settle soon.
-static bool fill_live_sets(const Allocator *a, const Scan *scan, bool has_loops) {
-    for (uint32_t i = 0; i < scan->outside_uses.count; i++) {
-        const OutsideUse use = scan->outside_uses.items[i];
-        const uint32_t bit = a->values[use.vreg].global;
-        live_in(a, use.block)[bit / 64] |= UINT64_C(1) << bit % 64;
+static bool fill_live_sets(const Allocator *a, bool has_loops) {
+    for (BlockId id = a->mf->blocks.count; --id;) {
+        const BlockState *state = &a->blocks[id];
+        uint64_t *set = live_in(a, id);
+        for (uint32_t i = state->first_outside_use; i < state->outside_use_end; i++) {
+            const uint32_t bit = a->values[a->outside_uses.items[i]].global;
+            set[bit / 64] |= UINT64_C(1) << bit % 64;
+        }
+        merge_successors(a, id);
     }
-    propagate_liveness(a);
     if (!has_loops) return true;
     if (is_reducible(a)) {
         spread_through_loops(a);
@@ -124,7 +131,7 @@ void find_live_sets(Allocator *a, Scan *scan, bool has_loops) {
     const uint64_t words = number_globals(a, scan);
     if (words <= (uint64_t)scan->end * LIVE_WORDS_PER_POINT && words <= UINT32_MAX) {
         a->live_words = ARENA_ZEROED(a->arena, uint64_t, words);
-        if (!fill_live_sets(a, scan, has_loops)) a->live_words = NULL;
+        if (!fill_live_sets(a, has_loops)) a->live_words = NULL;
     }
     if (a->mf->frame.has_calls) mark_crossings(a, scan);
 }

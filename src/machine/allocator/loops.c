@@ -40,28 +40,35 @@ bool find_loops(Allocator *a) {
     return true;
 }
 
+// The outermost of the nested loops that begins after the block; the innermost does.
+static BlockId outermost_after(const BlockId *around, uint32_t depth, BlockId block) {
+    uint32_t low = 0;
+    for (uint32_t high = depth - 1; low < high;) {
+        const uint32_t middle = (low + high) / 2;
+        if (around[middle] > block)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return around[low];
+}
+
 // A value that is used in a loop, and defined before it, lives to the loop's end.
-void extend_through_loops(Allocator *a, const Scan *scan) {
+void extend_through_loops(const Allocator *a) {
     BlockId *around = ARENA_NEW(a->arena, BlockId, a->mf->blocks.count); // the current block's loops, outermost first
     uint32_t depth = 0;
-    BlockId next = 0;
-    for (uint32_t i = 0; i < scan->outside_uses.count; i++) {
-        const OutsideUse use = scan->outside_uses.items[i];
-        for (; next <= use.block; next++) {
-            while (depth && a->blocks[around[depth - 1]].loop_last < next) depth--;
-            if (a->blocks[next].loop == next) around[depth++] = next;
+    for (BlockId id = 0; id < a->mf->blocks.count; id++) {
+        const BlockState *state = &a->blocks[id];
+        if (state->loop == NO_BLOCK) continue;
+        const BlockId outer = state->loop == id ? state->outer_loop : state->loop;
+        while (depth && around[depth - 1] != outer) depth--;
+        if (state->loop == id) around[depth++] = id;
+        for (uint32_t i = state->first_outside_use; i < state->outside_use_end; i++) {
+            Lifetime *value = &a->values[a->outside_uses.items[i]];
+            if (value->block >= state->loop) continue;
+            const BlockState *loop = &a->blocks[outermost_after(around, depth, value->block)];
+            value->end = max_u32(value->end, a->blocks[loop->loop_last].exit);
         }
-        Lifetime *value = &a->values[use.vreg];
-        if (!depth || around[depth - 1] <= value->block) continue;
-        uint32_t low = 0;
-        for (uint32_t high = depth - 1; low < high;) {
-            const uint32_t middle = (low + high) / 2;
-            if (around[middle] > value->block)
-                high = middle;
-            else
-                low = middle + 1;
-        }
-        value->end = max_u32(value->end, a->blocks[a->blocks[around[low]].loop_last].exit);
     }
 }
 

@@ -19,8 +19,9 @@ Type moved_type(const Allocator *a, Vreg vreg, uint32_t units) {
 
 // Whether the value's recipe can make it in any of these registers.
 bool can_repeat(const Allocator *a, const Lifetime *value, uint64_t registers) {
-    const MachineInst *recipe = value->recipe;
-    if (!recipe || recipe->operands[0].flags & OPERAND_FIXED) return false;
+    if (!value->has_recipe) return false;
+    const MachineInst *recipe = recipe_of(a, value);
+    if (recipe->operands[0].flags & OPERAND_FIXED) return false;
     for (uint32_t i = 1; i < recipe->operand_count; i++)
         if (recipe->operands[i].vreg || recipe->operands[i].flags & OPERAND_DEF) return false;
     return !(registers & ~operand_class(a, recipe->operands)->members);
@@ -33,7 +34,7 @@ void add_move(Allocator *a, Location to, Vreg vreg, PhysReg from, uint32_t units
     if (from != NO_REG) {
         move.from = (Location)from + upper;
     } else if (!can_repeat(a, value, is_register(to) ? reg_span((PhysReg)to, 1) : possible_registers(a, vreg)) ||
-               units != value->units || (keeps_flags && value->recipe->flags & INST_WRITES_FLAGS)) {
+               units != value->units || (keeps_flags && recipe_of(a, value)->flags & INST_WRITES_FLAGS)) {
         const uint32_t slot = spill_slot_of(a, vreg);
         move.from = REG_COUNT + slot;
         move.from_upper = upper;
@@ -71,7 +72,7 @@ static void append_recipe(Allocator *a, const MachineInst *recipe, PhysReg reg) 
 static void load_register(Allocator *a, PhysReg reg, const Move *move) {
     *bank_of(&a->mf->frame.written, reg) |= reg_span(reg, move->units);
     if (move->from == FROM_RECIPE) {
-        append_recipe(a, a->values[move->vreg].recipe, reg);
+        append_recipe(a, recipe_of(a, &a->values[move->vreg]), reg);
     } else if (is_register(move->from)) {
         const RegClassId reg_class = a->model->class_of(move->from_type);
         Operand *operands = machine_append(a->mf, &a->out, MI_COPY, move->from_type, 2)->operands;

@@ -25,7 +25,7 @@ static inline const Lifetime *define(Scanner *s, Vreg vreg) {
     s->defined_units[reg_class->bank] += reg_class->units;
     value->prefers = UINT64_MAX;
     value->start = value->end = s->point;
-    value->next_use = value->claim_from = NEVER;
+    value->next_use = NEVER;
     value->block = s->block;
     value->reg = value->home = value->wish = value->def_reg = NO_REG;
     value->bank = (uint8_t)reg_class->bank;
@@ -48,9 +48,8 @@ static inline bool scan_use(Scanner *s, const MachineInst *inst, Operand *use) {
         function_fail(a->mf->fn, ERROR_INTERNAL, "opcode %u takes operand %u from the wrong bank", inst->opcode,
                       (uint32_t)(use - inst->operands));
     const bool is_first_outside = value->end < s->start;
-    ARRAY_RESERVE(a->arena, s->scan.outside_uses, 1U);
-    s->scan.outside_uses.items[s->scan.outside_uses.count] = (OutsideUse){s->block, use->vreg};
-    s->scan.outside_uses.count += is_first_outside;
+    a->outside_uses.items[a->outside_uses.count] = use->vreg;
+    a->outside_uses.count += is_first_outside;
     value->global |= is_first_outside;
     if (s->last_call > value->start) value->crosses_call = true;
     if (value->is_overwritten) s->reads_overwritten |= !value->global;
@@ -75,7 +74,8 @@ static inline uint32_t constrain(const Scanner *s, Operand *operand) {
 }
 
 static void scan_instruction(Scanner *s, MachineInst *inst) {
-    const Allocator *a = s->a;
+    Allocator *a = s->a;
+    ARRAY_RESERVE(a->arena, a->outside_uses, inst->operand_count);
     Operand *operand = inst->operands, *const end = operand + inst->operand_count;
     uint32_t special = inst->opcode < MI_FIRST_TARGET_OPCODE || inst->flags & INST_CALLS, flags = 0;
     for (; operand < end && operand->flags & OPERAND_DEF; operand++) {
@@ -92,9 +92,9 @@ static void scan_instruction(Scanner *s, MachineInst *inst) {
     inst->flags |= special ? 0 : INST_PLAIN;
     if (inst->opcode == MI_UNDEF) a->values[inst->operands->vreg].is_undefined = true;
     if (inst->flags & INST_REPEATABLE) {
-        MachineInst *recipe = ARENA_NEW(a->arena, MachineInst, 1);
-        *recipe = *inst;
-        a->values[inst->operands->vreg].recipe = recipe;
+        a->values[inst->operands->vreg].has_recipe = true;
+        a->travels[inst->operands->vreg].recipe = a->recipes.count;
+        ARRAY_PUSH(a->arena, a->recipes, *inst);
     }
 }
 
@@ -106,6 +106,7 @@ static void scan_block(Scanner *s, BlockId id) {
     s->start = state->start = ++s->point;
     s->last_call = s->defined_units[BANK_INTEGER] = s->defined_units[BANK_VECTOR] = 0;
     s->reads_overwritten = false;
+    state->first_outside_use = a->outside_uses.count;
     state->first_global = s->scan.defined.count;
     state->loop = state->outer_loop = state->loop_last = NO_BLOCK;
     for (uint32_t i = 0; i < block->parameters.count; i++) {
@@ -121,6 +122,7 @@ static void scan_block(Scanner *s, BlockId id) {
         state->call_frequency = state->frequency;
     }
     state->exit = ++s->point;
+    state->outside_use_end = a->outside_uses.count;
     state->may_gain_by_scheduling = s->reads_overwritten;
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++)
         state->may_gain_by_scheduling |= s->defined_units[bank] > a->pressure_limit[bank];
@@ -136,7 +138,8 @@ Scan scan_function(Allocator *a) {
     }
     Scanner s = {.a = a, .classes = classes};
     s.scan.defined.items = ARENA_NEW(a->arena, Vreg, a->mf->vregs.count);
-    ARRAY_RESERVE(a->arena, s.scan.outside_uses, 2 * (a->mf->blocks.count - 1));
+    ARRAY_RESERVE(a->arena, a->outside_uses, 2 * a->mf->blocks.count);
+    ARRAY_RESERVE(a->arena, a->recipes, a->mf->vregs.count / 8);
     for (BlockId id = 0; id < a->mf->blocks.count; id++) scan_block(&s, id);
     a->next_uses.items = ARENA_NEW(a->arena, uint32_t, a->next_uses.capacity);
     s.scan.end = s.point + 1;

@@ -32,24 +32,24 @@ uint32_t add_spill_slot(Allocator *a, Type type, Point start, Point end) {
 }
 
 uint32_t spill_slot_of(Allocator *a, Vreg vreg) {
-    Lifetime *value = &a->values[vreg];
-    if (value->slot) return value->slot - 1;
-    const Vreg owner_vreg = value->slot_owner ? value->slot_owner : vreg;
-    Lifetime *owner = &a->values[owner_vreg];
-    if (!owner->slot) {
+    Travel *travel = &a->travels[vreg];
+    if (travel->slot) return travel->slot - 1;
+    const Vreg owner_vreg = travel->slot_owner ? travel->slot_owner : vreg;
+    if (!a->travels[owner_vreg].slot) {
         // A parameter's slot may be written by any jump to its block.
+        const Lifetime *owner = &a->values[owner_vreg];
         const IndexArray *predecessors = &a->mf->blocks.items[owner->block].predecessors;
         Point start = owner->start, end = owner->end;
         for (uint32_t i = 0; owner->is_parameter && i < predecessors->count; i++) {
             start = min_u32(start, a->blocks[predecessors->items[i]].exit - 1);
             end = max_u32(end, a->blocks[predecessors->items[i]].exit);
         }
-        owner->slot = add_spill_slot(a, moved_type(a, owner_vreg, owner->units), start, end) + 1;
+        a->travels[owner_vreg].slot = add_spill_slot(a, moved_type(a, owner_vreg, owner->units), start, end) + 1;
     }
-    value->slot = owner->slot;
-    SpillSlot *slot = &a->slots.items[value->slot - 1];
-    slot->end = max_u32(slot->end, value->end);
-    return value->slot - 1;
+    travel->slot = a->travels[owner_vreg].slot;
+    SpillSlot *slot = &a->slots.items[travel->slot - 1];
+    slot->end = max_u32(slot->end, a->values[vreg].end);
+    return travel->slot - 1;
 }
 
 // The block before the outermost loop that is around `block`, but not around the value's definition.
@@ -66,12 +66,13 @@ static BlockId hoisted_block(const Allocator *a, const Lifetime *value, BlockId 
 }
 
 void note_eviction(Allocator *a, Vreg vreg, PhysReg reg, BlockId block, uint32_t index) {
-    Lifetime *value = &a->values[vreg];
-    if (value->recipe) return;
+    const Lifetime *value = &a->values[vreg];
+    Travel *travel = &a->travels[vreg];
+    if (value->has_recipe) return;
     const BlockId hoisted = hoisted_block(a, value, block);
     if (hoisted != block || index == a->blocks[block].exit_index) {
-        if (value->hoisted_to == hoisted + 1) return;
-        value->hoisted_to = hoisted + 1;
+        if (travel->hoisted_to == hoisted + 1) return;
+        travel->hoisted_to = hoisted + 1;
     }
     const BlockState *state = &a->blocks[hoisted];
     if (hoisted != block) {
@@ -79,13 +80,13 @@ void note_eviction(Allocator *a, Vreg vreg, PhysReg reg, BlockId block, uint32_t
         if (reg == NO_REG || reg_set_has(&state->on_exit->saved, reg)) return;
         index = state->exit_index;
     }
-    value->spill_cost += state->frequency;
+    travel->spill_cost += state->frequency;
     ARRAY_PUSH(a->arena, a->sites, (SpillSite){vreg, hoisted, index, reg, reg_set_has(&state->untouched, reg)});
 }
 
 bool is_spilled_at_def(const Allocator *a, const Lifetime *value) {
-    if (value->recipe || value->def_reg == NO_REG || a->mf->fn->flags & FUNCTION_CALLS_RETURNS_TWICE) return true;
-    return value->spill_cost >= 0.9F * a->blocks[value->block].frequency;
+    if (value->has_recipe || value->def_reg == NO_REG || a->mf->fn->flags & FUNCTION_CALLS_RETURNS_TWICE) return true;
+    return travel_of(a, value)->spill_cost >= 0.9F * a->blocks[value->block].frequency;
 }
 
 static int compare_keys(uint64_t left, uint64_t right) { return (left > right) - (left < right); }
