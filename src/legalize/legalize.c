@@ -280,8 +280,8 @@ static void legalize_block(Legalizer *l, BlockId id) {
         }
         Node node;
         rewriter_translate(r, old, &node);
-        const Ref narrower = is_vector(old->type) ? narrow_extended_arithmetic(r, old) : NO_REF;
-        rewriter_define(r, ref, narrower != NO_REF ? narrower : legalize_input(l, &node));
+        const Ref shorter = is_vector(old->type) ? shorten_extensions(r, old) : NO_REF;
+        rewriter_define(r, ref, shorter != NO_REF ? shorter : legalize_input(l, &node));
     }
 }
 

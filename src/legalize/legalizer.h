@@ -99,8 +99,8 @@ Ref divide_wide_integers(Builder *b, const Node *node); // wide_division.c
 Ref convert_wide_integer(Builder *b, const Node *node); // wide_conversions.c
 Ref legalize_bitcast(Builder *b, const Node *node);     // bitcasts.c, for views too
 
-// extended_arithmetic.c: for an old vector node. Gives NO_REF unless narrower lanes can do its work.
-Ref narrow_extended_arithmetic(Rewriter *r, const Node *old);
+// extensions.c: for an old vector node. Gives NO_REF unless it, or its operands, can be extended in fewer steps.
+Ref shorten_extensions(Rewriter *r, const Node *old);
 
 // lanes.c
 Ref extract_variable_lane(Builder *b, const Node *node);

@@ -139,3 +139,34 @@ Ref divide_by_constant(Builder *b, const Node *node) {
                ? quotient
                : build_binary(b, OP_SUB, x, build_binary(b, OP_MUL, quotient, y));
 }
+
+// Modulo 2^64. Each of Newton's steps doubles the correct bits, of which the number itself has three.
+static uint64_t inverse_of_odd(uint64_t odd) {
+    uint64_t inverse = odd;
+    for (uint32_t correct = 3; correct < 64; correct *= 2) inverse *= 2 - odd * inverse;
+    return inverse;
+}
+
+// Multiplying by the divisor's inverse takes its multiples, and nothing else, to their quotients.
+Ref test_remainder(Rewriter *r, const Node *compare) {
+    const Node *division = node_at(r->old, compare->args[0]), *wanted = node_at(r->old, compare->args[1]);
+    if ((division->op != OP_UREM && division->op != OP_SREM) || wanted->op != OP_CONST ||
+        !icmp_is_equality(compare->aux) || r->uses[compare->args[0]] != 1 ||
+        op_of(r->old, division->args[1]) != OP_CONST || lane_kind(division->type) < LANE_I8)
+        return NO_REF;
+    const uint64_t all = low_mask(lane_bits(division->type)), remainder = const_bits(wanted);
+    const uint64_t divisor = const_bits(node_at(r->old, division->args[1]));
+    const bool is_signed = division->op == OP_SREM;
+    if (is_power_of_two(divisor) || remainder >= divisor || (is_signed && (remainder || divisor > all / 2)))
+        return NO_REF;
+    // A signed dividend is first raised by the greatest multiple, so that the least becomes zero.
+    const uint64_t greatest_quotient = is_signed ? all / 2 / divisor * 2 : (all - remainder) / divisor;
+    Builder *b = &r->builder;
+    const Ref multiple = build_with_const(b, OP_ADD, rewriter_value(r, division->args[0]),
+                                          is_signed ? greatest_quotient / 2 * divisor : 0 - remainder);
+    const uint32_t twos = trailing_zeros(divisor);
+    const Ref quotient =
+        build_with_const(b, OP_ROTR, build_with_const(b, OP_MUL, multiple, inverse_of_odd(divisor >> twos)), twos);
+    return build_icmp(b, compare->aux == ICMP_EQ ? ICMP_ULE : ICMP_UGT, quotient,
+                      build_const(b, division->type, greatest_quotient));
+}

@@ -5,7 +5,7 @@
 
 #include "ir/rewriter.h"
 
-enum { MAX_LINEAR_TERMS = 4, MAX_LOOP_SERIES = 12 };
+enum { MAX_LINEAR_TERMS = 4, MAX_LOOP_SERIES = 24 };
 
 // An old value that is the same in every round of the loop, extended to the counter's type. NO_REF stands for one.
 typedef struct {

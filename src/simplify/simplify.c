@@ -2,6 +2,7 @@
 #include "simplify/simplify.h"
 
 #include "ir/rewriter.h"
+#include "simplify/division.h"
 #include "simplify/fields.h"
 #include "simplify/fold.h"
 #include "simplify/idioms.h"
@@ -46,6 +47,12 @@ static void rewrite_branch(Builder *b, const Node *branch) {
     }
 }
 
+// The rewrites that look at the old function, whose use counts are known. Gives NO_REF if none applies.
+static Ref rewrite_in_context(Rewriter *r, Ref old, const Node *node) {
+    if (node->op == OP_ICMP) return test_remainder(r, node_at(r->old, old));
+    return node->op == OP_LOAD || node->op == OP_STORE ? group_fields(r, old, node) : NO_REF;
+}
+
 static void rewrite_block(Rewriter *r, const LoopPlan *loops, const bool *is_sum, BlockId id) {
     Builder *b = &r->builder;
     if (b->block == NO_BLOCK) builder_begin_block(b, id);
@@ -64,9 +71,9 @@ static void rewrite_block(Rewriter *r, const LoopPlan *loops, const bool *is_sum
         }
         Node node;
         rewriter_translate(r, node_at(r->old, ref), &node);
-        Ref grouped = node.op == OP_LOAD || node.op == OP_STORE ? group_fields(r, ref, &node) : NO_REF;
-        if (is_sum && is_sum[ref] && op_is_pure((Op)node.op)) grouped = regroup_sum(b, &node);
-        rewriter_define(r, ref, grouped != NO_REF ? grouped : simplify_node(b, &node));
+        Ref rewritten = rewrite_in_context(r, ref, &node);
+        if (is_sum && is_sum[ref] && op_is_pure((Op)node.op)) rewritten = regroup_sum(b, &node);
+        rewriter_define(r, ref, rewritten != NO_REF ? rewritten : simplify_node(b, &node));
     }
     step_series(r, loops, id);
     const Node *old_end = node_at(r->old, block.last);

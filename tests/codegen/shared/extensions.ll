@@ -16,3 +16,13 @@ define void @sum_of_loads(ptr %a, ptr %b, ptr %out) {
   store <16 x i32> %sum, ptr %out
   ret void
 }
+
+; Alternate bytes are the halves of wider lanes already.
+; CHECK-LABEL: alternate_bytes:
+; X86-NOT: {{pack|pshufb|pmov}}
+; CHECK: ret
+define <16 x i16> @alternate_bytes(<32 x i8> %bytes) {
+  %odd = shufflevector <32 x i8> %bytes, <32 x i8> poison, <16 x i32> <i32 1, i32 3, i32 5, i32 7, i32 9, i32 11, i32 13, i32 15, i32 17, i32 19, i32 21, i32 23, i32 25, i32 27, i32 29, i32 31>
+  %wide = sext <16 x i8> %odd to <16 x i16>
+  ret <16 x i16> %wide
+}
