@@ -34,7 +34,8 @@ static void overwrite_best(MachineInst *inst, const Usage *usages, BlockId block
     inst->opcode = best == IF_SET ? A64_BIF : A64_BIT;
 }
 
-static Usage *count_usages(const MachineFunction *mf) {
+// Also notes, by block, which have a bsl.
+static Usage *count_usages(const MachineFunction *mf, bool *has_select) {
     Usage *usages = ARENA_ZEROED(mf->arena, Usage, mf->vregs.count);
     for (BlockId id = 0; id < mf->blocks.count; id++) {
         const MachineBlock *block = &mf->blocks.items[id];
@@ -43,6 +44,7 @@ static Usage *count_usages(const MachineFunction *mf) {
             usages[block->parameters.items[i]].is_parameter = true;
         }
         for (const MachineInst *inst = block->insts.items; inst < block->insts.items + block->insts.count; inst++) {
+            has_select[id] |= inst->opcode == A64_BSL;
             for (uint32_t i = 0; i < inst->operand_count; i++) {
                 Usage *usage = &usages[inst->operands[i].vreg];
                 if (inst->operands[i].flags & OPERAND_FIXED) usage->home = (uint8_t)(inst->operands[i].reg + 1);
@@ -58,8 +60,10 @@ static Usage *count_usages(const MachineFunction *mf) {
 
 void aarch64_choose_bit_selects(MachineFunction *mf) {
     if (!(mf->target_notes & NOTE_HAS_BIT_SELECT)) return;
-    Usage *usages = count_usages(mf);
+    bool *has_select = ARENA_ZEROED(mf->arena, bool, mf->blocks.count);
+    Usage *usages = count_usages(mf, has_select);
     for (BlockId id = 0; id < mf->blocks.count; id++) {
+        if (!has_select[id]) continue;
         const InstArray insts = mf->blocks.items[id].insts;
         for (MachineInst *inst = insts.items; inst < insts.items + insts.count; inst++) {
             for (uint32_t i = 0; i < inst->operand_count; i++)

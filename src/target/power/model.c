@@ -87,6 +87,7 @@ static void before_allocation(MachineFunction *mf) {
     }
     power_remove_swaps(mf);
     power_count_loops(mf);
+    for (uint32_t i = 0; i < mf->blocks.count; i++) power_share_flags(&mf->blocks.items[i].insts);
     narrow_classes(mf);
     for (uint32_t i = 0; i < mf->frame.slots.count; i++)
         mf->frame.uses_frame_pointer |= mf->frame.slots.items[i].alignment > 16;

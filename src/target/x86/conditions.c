@@ -234,10 +234,13 @@ static X86Condition test_node(Selector *s, Ref condition) {
     case OP_FCMP: return test_floats(s, node.aux, node.args[0], node.args[1]);
     case OP_MASK_ANY:
     case OP_MASK_ALL: return test_lanes(s, node.args[0], op == OP_MASK_ALL);
-    case OP_UADD_OVERFLOW: X86_EMIT(s, ADD, type, x, y); return CC_B;
-    case OP_SADD_OVERFLOW: X86_EMIT(s, ADD, type, x, y); return CC_O;
+    case OP_UADD_OVERFLOW:
+    case OP_SADD_OVERFLOW:
+    case OP_SMUL_OVERFLOW:
+        x86_emit(s, op == OP_SMUL_OVERFLOW ? X86_IMUL : X86_ADD, type, ARG_LIST(x, y));
+        s->mf->target_notes |= SHARES;
+        return op == OP_UADD_OVERFLOW ? CC_B : CC_O;
     case OP_SSUB_OVERFLOW: X86_EMIT(s, CMP, type, x, y); return CC_O;
-    case OP_SMUL_OVERFLOW: X86_EMIT(s, IMUL, type, x, y); return CC_O;
     case OP_UMUL_OVERFLOW: X86_EMIT(s, UMUL_HIGH, type, x, y); return CC_O;
     case OP_TRUNC: X86_EMIT(s, TEST, TYPE_I8, x, arg_imm(1)); return CC_NE;
     case OP_OR:

@@ -109,6 +109,7 @@ static Arg append_row(Selector *s, uint32_t opcode, Type type, const Arg *args, 
     for (uint32_t i = 0; i < count; i++) inst->operands[i] = operands[i];
     inst->flags = row->flags;
     inst->latency = row->latency;
+    s->mf->target_notes |= row->traits & SHARES;
     if (address) set_place(inst, row, address->place);
     if (row->immediate) {
         const int64_t value = number_of(s, *args++);

@@ -139,6 +139,7 @@ typedef enum {
     NO_SIZE = 1 << 13,      // nor does the type change the encoding
     FIXED_MODRM = 1 << 14,  // a ModRM byte follows, although there is no operand for it
     INDIRECT = 1 << 15,
+    SHARES = 1 << 16, // it may give a neighbour's result too; `target_notes` gets this bit if any instruction may
 } X86Trait;
 
 // A variant's code: the opcode byte, then these. Each needs SSE2 at least, so 0 stands for no variant.
@@ -162,13 +163,13 @@ enum { X86_MAX_SLOTS = 6, X86_NO_SLOT = 7 };
 
 typedef struct {
     uint32_t codes[VARIANT_COUNT];
-    uint16_t traits; // X86Trait
+    uint32_t traits; // X86Trait
     uint8_t latency;
 
     // These follow from the traits and the slots.
     uint8_t flags;                        // InstFlag, when it has no place
-    uint32_t fields;                      // a bit for each X86Field
     uint16_t sizes;                       // a bit for each X86Size
+    uint32_t fields;                      // a bit for each X86Field
     uint8_t reg_slot, rm_slot, vvvv_slot; // or X86_NO_SLOT; `rm_slot` is also that of memory or FIELD_OPCODE
     uint8_t def_slots, operand_slots;     // how many are results, and how many are not numbers
     uint8_t memory_slots;                 // how many, from `rm_slot` on, an address stands for

@@ -88,17 +88,12 @@ static bool share_with_neighbour(InstArray *insts, uint32_t index) {
     return false;
 }
 
-// A quick test that most instructions fail.
-static bool may_share(const InstArray *insts, uint32_t index) {
-    return insts->items[index].flags & INST_WRITES_FLAGS || insts->items[index].opcode == X86_MULX;
-}
-
 void x86_share_results(MachineFunction *mf) {
+    if (!(mf->target_notes & SHARES)) return;
     for (uint32_t block = 0; block < mf->blocks.count; block++) {
         InstArray *insts = &mf->blocks.items[block].insts;
         bool has_merged = false;
-        for (uint32_t i = 0; i < insts->count; i++)
-            if (may_share(insts, i)) has_merged |= share_with_neighbour(insts, i);
+        for (uint32_t i = 0; i < insts->count; i++) has_merged |= share_with_neighbour(insts, i);
         if (has_merged) drop_nothings(insts);
     }
 }

@@ -55,6 +55,7 @@ static BlockState survey_block(const MachineFunction *mf, InstArray insts) {
             break;
         }
         state.ends_dirty |= x86_is_wide(inst->type);
+        if (state.ends_dirty && !mf->frame.has_calls) break; // a tail call would have come first
     }
     return state;
 }

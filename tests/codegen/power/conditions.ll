@@ -33,3 +33,15 @@ define double @float_choice(double %a, double %b, double %x, double %y) {
   %r = select i1 %c, double %x, double %y
   ret double %r
 }
+
+; CHECK-LABEL: two_choices_on_one_compare:
+; CHECK: cmpd
+; CHECK-NOT: cmpd
+; CHECK: blr
+define i64 @two_choices_on_one_compare(i64 %a, i64 %b, i64 %x, i64 %y) {
+  %less = icmp slt i64 %a, %b
+  %first = select i1 %less, i64 %x, i64 %a
+  %second = select i1 %less, i64 %b, i64 %y
+  %r = mul i64 %first, %second
+  ret i64 %r
+}
