@@ -64,16 +64,22 @@ static Ref in_lanes_of(Rewriter *r, Type type, Ref old) {
     return build_cast(&r->builder, (Op)extension->op, type, rewriter_value(r, extension->args[0]));
 }
 
-// Whether stopping at lanes of half the width would only add a step: the operand is a constant, or fields that lie in
-// lanes of the whole width, or a load that can make its lanes four times as wide.
-static bool extends_in_one_step(Rewriter *r, Ref old) {
-    if (is_constant(r->old, old)) return true;
-    const Node *extension = node_at(r->old, old);
-    const Ref source = extension->args[0];
-    const uint32_t growth = lane_bits(extension->type) / lane_bits(type_of(r->old, source));
-    if (stride_to_extend(r->old, extension, extension->type) >= growth) return true;
-    const Type whole = vector_of_bytes(extension->type, r->builder.target->vector_bytes);
-    return op_of(r->old, source) == OP_LOAD && r->uses[source] == 1 && growth >= 4 &&
+static bool is_extended_load(const Function *old, Ref value) {
+    return !is_constant(old, value) && op_of(old, arg_of(old, value, 0)) == OP_LOAD;
+}
+
+static bool lies_in_whole_lanes(const Function *old, Ref value) {
+    const Node *node = node_at(old, value);
+    return is_constant(old, value) ||
+           stride_to_extend(old, node, node->type) * lane_bits(type_of(old, node->args[0])) >= lane_bits(node->type);
+}
+
+// Whether stopping at lanes of half the width would only add a step. A target that can make lanes four times as wide
+// in one instruction does so best from memory.
+static bool extends_in_one_step(Rewriter *r, const Node *old) {
+    if (lies_in_whole_lanes(r->old, old->args[0]) && lies_in_whole_lanes(r->old, old->args[1])) return true;
+    const Type whole = vector_of_bytes(old->type, r->builder.target->vector_bytes);
+    return (is_extended_load(r->old, old->args[0]) || is_extended_load(r->old, old->args[1])) &&
            has_native(&r->builder, OP_SEXT, 0, whole, narrowed(narrowed(whole)));
 }
 
@@ -87,8 +93,7 @@ static Ref narrow_arithmetic(Rewriter *r, const Node *old) {
     Op extension = type_is_legal(b->target, old->type) ? OP_NONE : common_extension(r->old, old, bits / 4);
     const bool fits_half = extension != OP_NONE;
     if (!fits_half && op == OP_MUL) extension = common_extension(r->old, old, bits / 2);
-    if (extension == OP_NONE || (extends_in_one_step(r, old->args[0]) && extends_in_one_step(r, old->args[1])))
-        return NO_REF;
+    if (extension == OP_NONE || extends_in_one_step(r, old)) return NO_REF;
     const Ref x = in_lanes_of(r, half, old->args[0]), y = in_lanes_of(r, half, old->args[1]);
     if (!fits_half) return build_node(b, extension == OP_ZEXT ? OP_UMULL : OP_SMULL, 0, old->type, x, y, 0);
     return build_cast(b, op == OP_SUB ? OP_SEXT : extension, old->type, build_binary(b, op, x, y));

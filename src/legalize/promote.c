@@ -44,6 +44,15 @@ static Ref widen(Builder *b, Ref value, Extension extension) {
 }
 
 // The low bits of `x`, whose lanes are not promoted, as any integer type.
+// The other bits are junk, so a target that cannot shift bytes may shift pairs of them.
+static Ref low_bits_as_signs(Builder *b, Ref x) {
+    const Type type = type_of(b->fn, x);
+    const bool in_pairs =
+        lane_bits(type) == 8 && lane_count(type) % 2 == 0 && !has_native_op(b, OP_SHL, vector_of_bytes(type, 16));
+    const Ref lanes = in_pairs ? build_cast(b, OP_BITCAST, vector_type(TYPE_I16, lane_count(type) / 2), x) : x;
+    return build_cast(b, OP_BITCAST, type, build_with_const(b, OP_SHL, lanes, lane_bits(type) - 1));
+}
+
 static Ref truncate_to(Builder *b, Type type, Ref x) {
     if (lane_bits(type) == 1) {
         const Type from = type_of(b->fn, x);
@@ -52,7 +61,7 @@ static Ref truncate_to(Builder *b, Type type, Ref x) {
         const Ref zero = build_const(b, type_of(b->fn, x), 0);
         if (!is_vector(type)) return build_icmp(b, ICMP_NE, build_with_const(b, OP_AND, x, 1), zero);
         if (known_sign_bits(b->fn, x) == lane_bits(from)) return hold(b, OP_PROMOTED, type, x, NO_REF);
-        return build_icmp(b, ICMP_SLT, build_with_const(b, OP_SHL, x, lane_bits(type_of(b->fn, x)) - 1), zero);
+        return build_icmp(b, ICMP_SLT, low_bits_as_signs(b, x), zero);
     }
     x = build_resize(b, OP_ZEXT, working_type(type), x);
     return is_promoted(type) ? hold(b, OP_PROMOTED, type, x, NO_REF) : x;

@@ -134,13 +134,14 @@ static bool has_distinct_values(const Network *n) {
 
 uint32_t build_strided_registers(Builder *b, Type type, const LaneSource *sources, uint32_t count, bool has_siblings,
                                  Ref *registers) {
-    static const uint8_t field_counts[] = {3, 4, MAX_FIELDS};
+    static const uint8_t field_counts[] = {2, 3, 4, MAX_FIELDS};
     const uint32_t lanes = lane_count(type);
     for (uint32_t choice = 0; choice < COUNT_OF(field_counts); choice++) {
         const uint32_t fields = field_counts[choice], field = (uint32_t)sources[0].lane;
         const Network blank = {b, type, fields, lanes, BLOCK_BYTES / lane_bytes(type), {NO_REF}};
         Network n = blank;
-        bool fits = fields <= count;
+        // Two fields share steps only if they must change blocks.
+        bool fits = fields <= count && (fields > 2 || lanes > n.block_lanes);
         for (uint32_t i = 0; i < fields * lanes && fits; i++) fits = expect(&n, sources[i], i % fields, i / fields);
         if (fits && has_distinct_values(&n)) {
             interleave(&n);
@@ -148,7 +149,7 @@ uint32_t build_strided_registers(Builder *b, Type type, const LaneSource *source
             return fields;
         }
         n = blank;
-        fits = has_siblings && field < fields && fields <= lanes;
+        fits = has_siblings && fields > 2 && field < fields && fields <= lanes;
         for (uint32_t i = 0; i < lanes && fits; i++)
             fits = expect(&n, sources[i], (i * fields + field) / lanes, (i * fields + field) % lanes);
         if (fits && has_distinct_values(&n)) {

@@ -10,6 +10,6 @@ enum { MAX_REGISTER_LANES = 32 };
 Ref gather_register(Builder *b, Type type, const LaneSource *sources);
 
 // `sources` gives each lane of `count` whole registers of `type`, as a lane of a whole register. If the first few of
-// them interleave 3, 4 or 8 fields, or the first is one field of that many, builds those and returns their number.
+// them interleave 2, 3, 4 or 8 fields, or the first is one field of that many, builds those and returns their number.
 uint32_t build_strided_registers(Builder *b, Type type, const LaneSource *sources, uint32_t count, bool has_siblings,
                                  Ref *registers);
