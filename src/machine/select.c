@@ -215,7 +215,7 @@ static void move_nodes(Selector *s) {
 }
 
 MachineFunction *select_function(Function *fn, const Target *target, Arena *arena) {
-    if (target->optimization && target->arch->model->splits_conditions) split_conditions(fn);
+    if (target->optimization && target->arch->model->splits_conditions) split_conditions(fn, arena);
     split_critical_edges(fn, arena);
     SelectorState state = {.cfg = cfg_analyze(fn, arena), .counted_nodes = fn->nodes.count};
     state.uses = count_uses(fn, &state.cfg, arena);

@@ -64,7 +64,7 @@ Vreg select_free_value(Selector *s, Ref ref, bool may_hoist);
 Arg select_control(Selector *s, Ref ref);
 void select_entry(Selector *s);
 
-void split_conditions(Function *fn);
+void split_conditions(Function *fn, Arena *arena);
 
 // These two change `block_of`. The first moves work that a loop would repeat to just before that loop.
 void hoist_invariants(Selector *s);
