@@ -1,11 +1,16 @@
-// Finds predecessors, dominators (Cooper, Harvey and Kennedy's iteration) and natural loops, and orders the blocks.
+// Finds predecessors, dominators and natural loops, and orders the blocks.
 #include "ir/cfg.h"
+
+#include "ir/dominators.h"
+
+enum { CLIMBS_PER_BLOCK = 8 };
 
 typedef struct {
     const Function *fn;
     Arena *arena;
     Cfg cfg;
     BlockId *stack; // room for every block
+    Visit *visits;
 } Analysis;
 
 static void assign_ranks(Cfg *cfg) {
@@ -23,7 +28,9 @@ static void find_reverse_postorder(Analysis *a) {
     const uint32_t total = a->fn->blocks.count;
     uint32_t *walked = ARENA_ZEROED(a->arena, uint32_t, total);
     BlockId *next = a->cfg.order + total;
+    Visit *visit = a->visits;
     uint32_t depth = 0;
+    *visit++ = (Visit){0, 0};
     a->stack[depth++] = 0;
     a->cfg.blocks[0].rank = 0;
     while (depth) {
@@ -38,6 +45,7 @@ static void find_reverse_postorder(Analysis *a) {
         const BlockId successor = successor_to_walk(a->fn, successors, successors.count - ++walked[block]);
         if (a->cfg.blocks[successor].rank != NO_BLOCK) continue;
         a->cfg.blocks[successor].rank = 0;
+        *visit++ = (Visit){successor, block};
         a->stack[depth++] = successor;
     }
     a->cfg.order = next;
@@ -64,34 +72,25 @@ static void find_predecessors(Analysis *a) {
     }
 }
 
-// Moves `dominator` up until it is above `block` too. Blocks that bear the `mark` are known to be below it.
-static BlockId common_dominator(const CfgBlock *blocks, BlockId dominator, BlockId block, uint32_t *marks,
-                                uint32_t mark) {
-    while (block != dominator && marks[block] != mark) {
-        BlockId *lower = blocks[block].rank > blocks[dominator].rank ? &block : &dominator;
-        marks[*lower] = mark;
-        *lower = blocks[*lower].dominator;
-    }
-    return dominator;
-}
-
-// Returns whether any changed.
-static bool refine_dominators(Analysis *a) {
-    const Cfg *cfg = &a->cfg;
-    uint32_t *marks = memset(a->stack, 0, a->fn->blocks.count * sizeof *marks);
-    bool changed = false;
+// Takes for each block the common dominator of its earlier predecessors, which is right unless a loop has two ways in.
+// Returns false if that is taking long.
+static bool find_forward_dominators(const Cfg *cfg) {
+    CfgBlock *blocks = cfg->blocks;
+    uint64_t climbs_left = (uint64_t)cfg->count * CLIMBS_PER_BLOCK;
     for (uint32_t rank = 1; rank < cfg->count; rank++) {
-        CfgBlock *block = &cfg->blocks[cfg->order[rank]];
-        BlockId dominator = NO_BLOCK;
-        for (uint32_t i = 0; i < block->predecessors.count; i++) {
-            const BlockId from = block->predecessors.items[i];
-            if (from != 0 && cfg->blocks[from].dominator == NO_BLOCK) continue;
-            dominator = dominator == NO_BLOCK ? from : common_dominator(cfg->blocks, dominator, from, marks, rank);
+        CfgBlock *block = &blocks[cfg->order[rank]];
+        const List entries = block->predecessors;
+        BlockId dominator = entries.items[0];
+        for (uint32_t i = 1; i < entries.count && blocks[entries.items[i]].rank < rank; i++) {
+            for (BlockId from = entries.items[i]; from != dominator;) {
+                if (!climbs_left--) return false;
+                BlockId *lower = blocks[from].rank > blocks[dominator].rank ? &from : &dominator;
+                *lower = blocks[*lower].dominator;
+            }
         }
-        changed |= dominator != block->dominator;
         block->dominator = dominator;
     }
-    return changed;
+    return true;
 }
 
 // tree_end first counts each subtree's blocks, then serves as the next free place within it.
@@ -125,14 +124,14 @@ static bool is_reducible(const Cfg *cfg, const IndexArray *headers) {
     return true;
 }
 
-// The first round sees only forward edges, which is enough unless a loop has two ways in.
 static void find_dominators(Analysis *a, const IndexArray *headers) {
     Cfg *cfg = &a->cfg;
-    refine_dominators(a);
-    number_dominator_tree(cfg);
-    if (is_reducible(cfg, headers)) return;
-    while (refine_dominators(a)) continue;
-    for (uint32_t rank = 0; rank < cfg->count; rank++) cfg->blocks[cfg->order[rank]].tree_end = 0;
+    if (find_forward_dominators(cfg)) {
+        number_dominator_tree(cfg);
+        if (is_reducible(cfg, headers)) return;
+        for (uint32_t rank = 0; rank < cfg->count; rank++) cfg->blocks[cfg->order[rank]].tree_end = 0;
+    }
+    find_any_dominators(cfg, a->visits, a->arena);
     number_dominator_tree(cfg);
 }
 
@@ -221,7 +220,8 @@ Cfg cfg_analyze(const Function *fn, Arena *arena) {
     Analysis a = {fn,
                   arena,
                   {ARENA_NEW(arena, CfgBlock, total), ARENA_NEW(arena, BlockId, total), 0},
-                  ARENA_NEW(arena, BlockId, total)};
+                  ARENA_NEW(arena, BlockId, total),
+                  ARENA_NEW(arena, Visit, total)};
     for (BlockId block = 0; block < total; block++)
         a.cfg.blocks[block] =
             (CfgBlock){.rank = NO_BLOCK, .dominator = NO_BLOCK, .loop = NO_BLOCK, .outer_loop = NO_BLOCK};

@@ -74,3 +74,30 @@ then:
 done:
   ret void
 }
+
+; Each half of the cycle has a way in of its own, so neither way dominates it.
+; CHECK-LABEL: stays_above_two_ways_in:
+; CHECK: imul
+; CHECK: imul
+; CHECK: j{{[a-z]+}}
+; CHECK-NOT: imul
+; CHECK: .size
+define void @stays_above_two_ways_in(ptr %p, i32 %x, i32 %y) {
+entry:
+  %product = mul i32 %x, %y
+  %square = mul i32 %y, %y
+  %is_small = icmp ult i32 %x, 9
+  br i1 %is_small, label %left, label %right
+left:
+  store volatile i32 1, ptr %p
+  br label %ping
+right:
+  store volatile i32 2, ptr %p
+  br label %pong
+ping:
+  store volatile i32 %product, ptr %p
+  br label %pong
+pong:
+  store volatile i32 %square, ptr %p
+  br label %ping
+}
