@@ -143,10 +143,14 @@ static inline LlvmValue parse_arithmetic(Parser *p, Op op, bool is_constant) {
 }
 
 static LlvmValue parse_comparison(Parser *p, Op op, bool is_constant) {
+    const bool has_same_signs = op == OP_ICMP && lex_take_text(&p->lex, "samesign");
     (void)parse_promises(p);
-    const uint32_t predicate = parse_predicate(p, op);
+    uint32_t predicate = parse_predicate(p, op);
     open_operands(p, is_constant);
     const LlvmValue x = parse_operand(p, is_constant), y = parse_like_operand(p, x, is_constant);
+    // Every target can compare signed lanes, but not all can compare unsigned ones.
+    if (has_same_signs && is_llvm_vector(y.type) && !op_has(op_of(p->l.b.fn, y.ref), FLOATS_FREE))
+        predicate = icmp_as_signed(predicate);
     return llvm_compare(&p->l, op, predicate, x, y);
 }
 
