@@ -3,25 +3,17 @@
 // A place is a register unit or the start of a unit in a spill slot. What it holds is a set of names, since copies and
 // jumps give one value several. Sets only shrink where paths meet, so the run reaches a fixed point.
 #include "machine/allocator/allocator.h"
+#include "machine/allocator/facts.h"
 
 enum { CELL_BYTES = 4 };
 
-// That a place holds one unit of a value.
-typedef struct {
-    uint32_t place;
-    Vreg vreg;
-    uint32_t unit;
-} Fact;
-
-typedef ARRAY(Fact) Facts;
-
 typedef struct {
     const Allocator *a;
-    Facts now;
+    FactSet now;
+    Facts moving;
     Facts *on_entry; // by block
     bool *is_reached, *is_pending;
     BlockId block;
-    uint32_t cursor;
 } Checker;
 
 static _Noreturn void reject(const Checker *c, const MachineInst *inst, const Operand *operand, const char *problem) {
@@ -29,25 +21,8 @@ static _Noreturn void reject(const Checker *c, const MachineInst *inst, const Op
                   (uint32_t)(operand - inst->operands), inst->opcode, c->block, problem);
 }
 
-static void learn(Checker *c, Fact fact) { ARRAY_PUSH(c->a->arena, c->now, fact); }
-
-// Facts tend to be asked for in their order, so each search starts where the last ended.
-static bool knows(Checker *c, Fact fact) {
-    for (uint32_t step = 0; step < c->now.count; step++, c->cursor++) {
-        if (c->cursor >= c->now.count) c->cursor = 0;
-        const Fact *known = &c->now.items[c->cursor];
-        if (known->place == fact.place && known->vreg == fact.vreg && known->unit == fact.unit) return true;
-    }
-    return false;
-}
-
-static void forget_where(Checker *c, uint32_t first_place, uint32_t places, Vreg vreg) {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < c->now.count; i++) {
-        const Fact fact = c->now.items[i];
-        if (fact.place - first_place >= places && fact.vreg != vreg) c->now.items[kept++] = fact;
-    }
-    c->now.count = kept;
+static void learn_all(Checker *c, Facts facts) {
+    for (uint32_t i = 0; i < facts.count; i++) facts_learn(&c->now, facts.items[i]);
 }
 
 static uint32_t slot_place(const Checker *c, uint32_t frame_slot, uint32_t offset) {
@@ -62,11 +37,14 @@ static void transfer(Checker *c, uint32_t to, uint32_t from, PhysReg reg, Type t
     const MachineModel *model = c->a->model;
     const uint32_t units = reg_bank(reg) == BANK_VECTOR ? model->classes[model->class_of(type)].units : 1;
     if (to == from) return;
-    forget_where(c, to, to < REG_COUNT ? units : (type_bytes(type) + CELL_BYTES - 1) / CELL_BYTES, NO_VREG);
-    for (uint32_t i = 0, count = c->now.count; i < count; i++)
-        for (uint32_t unit = 0; unit < units; unit++)
-            if (c->now.items[i].place == unit_place(from, unit))
-                learn(c, (Fact){unit_place(to, unit), c->now.items[i].vreg, c->now.items[i].unit});
+    facts_forget_places(&c->now, to, to < REG_COUNT ? units : (type_bytes(type) + CELL_BYTES - 1) / CELL_BYTES);
+    c->moving.count = 0;
+    for (uint32_t unit = 0; unit < units; unit++) {
+        const Facts held = facts_about(&c->now, unit_place(from, unit));
+        for (uint32_t i = 0; i < held.count; i++)
+            ARRAY_PUSH(c->a->arena, c->moving, (Fact){unit_place(to, unit), held.items[i].vreg, held.items[i].unit});
+    }
+    learn_all(c, c->moving);
 }
 
 static bool overlap(const Allocator *a, const Operand *left, const Operand *right) {
@@ -100,25 +78,25 @@ static void check_uses(Checker *c, const MachineInst *inst) {
         const uint32_t first = use->flags & OPERAND_UPPER ? 1 : 0;
         const uint32_t units = use->vreg ? min_u32(operand_class(c->a, use)->units, c->a->values[use->vreg].units) : 0;
         for (uint32_t unit = 0; unit < units; unit++)
-            if (!knows(c, (Fact){use->reg + unit, use->vreg, first + unit})) reject(c, inst, use, "lacks its value");
+            if (!facts_include(&c->now, (Fact){use->reg + unit, use->vreg, first + unit}))
+                reject(c, inst, use, "lacks its value");
     }
     if (inst->place.kind != PLACE_SLOT || inst->place.id < c->a->first_spill_slot) return;
-    const uint32_t place = slot_place(c, inst->place.id, 0);
-    for (const Fact *fact = c->now.items; fact < c->now.items + c->now.count; fact++)
-        if (fact->place == place && c->a->travels[fact->vreg].slot - 1 + c->a->first_spill_slot == inst->place.id)
-            return;
+    const Facts held = facts_about(&c->now, slot_place(c, inst->place.id, 0));
+    for (uint32_t i = 0; i < held.count; i++)
+        if (c->a->travels[held.items[i].vreg].slot - 1 + c->a->first_spill_slot == inst->place.id) return;
     reject(c, inst, inst->operands, "reads a slot that lacks its value");
 }
 
 static void run_call(Checker *c) {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < c->now.count; i++) {
-        const Fact fact = c->now.items[i];
-        if (fact.place >= REG_COUNT ||
-            registers_surviving_calls(c->a, fact.vreg) >> reg_number((PhysReg)(fact.place - fact.unit)) & 1)
-            c->now.items[kept++] = fact;
+    for (uint32_t reg = 0; reg < REG_COUNT; reg++) {
+        const Facts held = facts_about(&c->now, reg);
+        facts_forget_places(&c->now, reg, 1);
+        for (uint32_t i = 0; i < held.count; i++)
+            if (registers_surviving_calls(c->a, held.items[i].vreg) >> reg_number((PhysReg)(reg - held.items[i].unit)) &
+                1)
+                facts_learn(&c->now, held.items[i]);
     }
-    c->now.count = kept;
 }
 
 static void run_instruction(Checker *c, const MachineInst *inst) {
@@ -137,10 +115,10 @@ static void run_instruction(Checker *c, const MachineInst *inst) {
     check_uses(c, inst);
     if (inst->flags & INST_CALLS) run_call(c);
     for (const Operand *def = operands, *end = operands + def_count(inst); def < end; def++) {
-        const bool is_repeated = inst->flags & INST_REPEATABLE;
-        forget_where(c, def->reg, operand_class(c->a, def)->units, is_repeated ? NO_VREG : def->vreg);
+        facts_forget_places(&c->now, def->reg, operand_class(c->a, def)->units);
+        if (!(inst->flags & INST_REPEATABLE)) facts_forget_value(&c->now, def->vreg);
         for (uint32_t unit = 0; def->vreg && unit < c->a->values[def->vreg].units; unit++)
-            learn(c, (Fact){def->reg + unit, def->vreg, unit});
+            facts_learn(&c->now, (Fact){def->reg + unit, def->vreg, unit});
     }
 }
 
@@ -148,7 +126,7 @@ static void run_instruction(Checker *c, const MachineInst *inst) {
 static void run_jump(Checker *c, const MachineInst *jump) {
     const Allocator *a = c->a;
     const IndexArray *parameters = &a->mf->blocks.items[jump->place.id].parameters;
-    Facts renamed = {0};
+    c->moving.count = 0;
     for (uint32_t i = 0; i < jump->operand_count; i++) {
         const Lifetime *value = &a->values[parameters->items[i]];
         const Vreg argument = jump->operands[i].vreg;
@@ -159,28 +137,29 @@ static void run_jump(Checker *c, const MachineInst *jump) {
                                    : slot_place(c, a->first_spill_slot + travel_of(a, value)->slot - 1, 0);
         for (uint32_t unit = 0; unit < value->units; unit++) {
             if (argument && unit < a->values[argument].units &&
-                !knows(c, (Fact){unit_place(place, unit), argument, unit}))
+                !facts_include(&c->now, (Fact){unit_place(place, unit), argument, unit}))
                 reject(c, jump, &jump->operands[i], "is not passed");
-            ARRAY_PUSH(a->arena, renamed, (Fact){unit_place(place, unit), parameters->items[i], unit});
+            ARRAY_PUSH(a->arena, c->moving, (Fact){unit_place(place, unit), parameters->items[i], unit});
         }
     }
-    for (uint32_t i = 0; i < parameters->count; i++) forget_where(c, 0, 0, parameters->items[i]);
-    for (uint32_t i = 0; i < renamed.count; i++) learn(c, renamed.items[i]);
+    for (uint32_t i = 0; i < parameters->count; i++) facts_forget_value(&c->now, parameters->items[i]);
+    learn_all(c, c->moving);
 }
 
 static void flow_into(Checker *c, BlockId id) {
     Facts *facts = &c->on_entry[id];
     if (!c->is_reached[id]) {
         c->is_reached[id] = c->is_pending[id] = true;
-        for (const Fact *fact = c->now.items; fact < c->now.items + c->now.count; fact++) {
-            const Lifetime *value = &c->a->values[fact->vreg];
-            if (value->block == id || is_live_in(c->a, value, id)) ARRAY_PUSH(c->a->arena, *facts, *fact);
+        const Facts known = facts_all(&c->now);
+        for (uint32_t i = 0; i < known.count; i++) {
+            const Lifetime *value = &c->a->values[known.items[i].vreg];
+            if (value->block == id || is_live_in(c->a, value, id)) ARRAY_PUSH(c->a->arena, *facts, known.items[i]);
         }
         return;
     }
     uint32_t kept = 0;
     for (uint32_t i = 0; i < facts->count; i++)
-        if (knows(c, facts->items[i])) facts->items[kept++] = facts->items[i];
+        if (facts_include(&c->now, facts->items[i])) facts->items[kept++] = facts->items[i];
     c->is_pending[id] |= kept < facts->count;
     facts->count = kept;
 }
@@ -189,8 +168,8 @@ static void run_block(Checker *c, BlockId id) {
     const MachineBlock *block = &c->a->mf->blocks.items[id];
     c->block = id;
     c->is_pending[id] = false;
-    c->now.count = 0;
-    for (uint32_t i = 0; i < c->on_entry[id].count; i++) learn(c, c->on_entry[id].items[i]);
+    facts_clear(&c->now);
+    learn_all(c, c->on_entry[id]);
     for (const MachineInst *inst = block->insts.items; inst < block->insts.items + block->insts.count; inst++) {
         if (inst->opcode == MI_JUMP)
             run_jump(c, inst);
@@ -211,6 +190,7 @@ static void remove_markers(InstArray *insts) {
 void check_allocation(const Allocator *a) {
     const uint32_t count = a->mf->blocks.count;
     Checker c = {.a = a,
+                 .now = facts_create(a->arena, a->mf->vregs.count),
                  .on_entry = ARENA_ZEROED(a->arena, Facts, count),
                  .is_reached = ARENA_ZEROED(a->arena, bool, count),
                  .is_pending = ARENA_ZEROED(a->arena, bool, count)};
