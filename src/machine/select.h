@@ -1,5 +1,6 @@
 // Instruction selection. The driver walks each block backward and asks the target's rules for every node
 // that has an effect or whose register something has asked for; so a node that was folded into its users costs nothing.
+// A node is selected with the block that needs it, which may be before its loop or past a branch.
 // The driver itself handles phis, jumps, parameters, calls, returns, undef, freeze, opaque and barrier,
 // and hands the shuffle planner the shuffles that no rule takes.
 #pragma once

@@ -64,9 +64,11 @@ Vreg select_free_value(Selector *s, Ref ref, bool may_hoist);
 Arg select_control(Selector *s, Ref ref);
 void select_entry(Selector *s);
 
+// Changes the function, and so comes before any analysis.
 void split_conditions(Function *fn, Arena *arena);
 
-// These two change `block_of`. The first moves work that a loop would repeat to just before that loop.
+// These two change `block_of`. The first moves work that a loop would repeat to just before that loop,
+// and the second moves work past a branch if only one side needs it.
 void hoist_invariants(Selector *s);
 void sink_to_users(Selector *s);
 

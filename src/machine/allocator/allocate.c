@@ -1,5 +1,5 @@
 // Runs the register allocator's steps in order.
-#include "machine/allocator/allocator.h"
+#include "machine/allocator/analysis.h"
 #include "machine/passes.h"
 
 enum { SPARE_REGISTERS = 2, CACHE_LINE_BYTES = 64 };

@@ -1,5 +1,5 @@
 // A backward walk that tells each value what lies ahead of it: its next uses, and the registers that would save a copy.
-#include "machine/allocator/allocator.h"
+#include "machine/allocator/analysis.h"
 
 // Where the walk is.
 typedef struct {

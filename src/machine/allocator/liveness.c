@@ -1,6 +1,6 @@
 // Works out which values are live on entry to each block. Only what earlier blocks define can be, and those values
 // have the lowest numbers, so each set is cut short after them.
-#include "machine/allocator/allocator.h"
+#include "machine/allocator/analysis.h"
 
 // Exact live sets are kept while they cost no more than this for each point.
 enum { LIVE_WORDS_PER_POINT = 6, MAX_LIVENESS_ROUNDS = 12 };

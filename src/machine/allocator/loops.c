@@ -1,5 +1,5 @@
 // Finds the runs of blocks that the allocator treats as loops, and what each demands of the registers.
-#include "machine/allocator/allocator.h"
+#include "machine/allocator/analysis.h"
 
 static BlockId only_earlier_block(const IndexArray *blocks, BlockId than) {
     BlockId found = NO_BLOCK;

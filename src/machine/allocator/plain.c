@@ -1,5 +1,5 @@
 // The short way through the allocator, for the common instruction that finds its values in registers that suit it and
-// a free one for its result. It chooses as instruction.c would.
+// a free one for its result.
 #include "machine/allocator/step.h"
 
 // What the uses read, and which of those registers they leave free.

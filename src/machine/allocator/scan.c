@@ -1,5 +1,5 @@
 // A forward walk that numbers the points of a function, and notes where each value is defined and last used.
-#include "machine/allocator/allocator.h"
+#include "machine/allocator/analysis.h"
 
 typedef struct {
     PhysReg only_member; // NO_REG if it has several

@@ -1,7 +1,7 @@
 // The scheduler's state, and the graph of what must come before what.
 #pragma once
 
-#include "machine/allocator/allocator.h"
+#include "machine/allocator/analysis.h"
 
 enum { MAX_REGION = 2048, NONE = UINT16_MAX };
 
