@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from differential.cases import Case, Value, random_constant
+from differential.idioms import idioms
 from differential.operations import FLOATS, I1, I32, INTEGERS, Operation, operations, shuffle
 from differential.values import Operand, Type, float_bits, parse_types, splat
 
@@ -32,7 +33,7 @@ def _operations(type_: Type) -> list[Operation]:
         limits_floats = any(each.type.is_float and (each.within or each.is_nonzero) for each in operation.operands)
         return not limits_floats and operation.name != "fmuladd" and len(operation.operands) <= 8
 
-    return [operation for operation in operations(type_) if is_usable(operation)]
+    return [operation for operation in (*operations(type_), *idioms(type_)) if is_usable(operation)]
 
 
 class Statements:

@@ -2,7 +2,7 @@
 
 import unittest
 
-from differential import edges, intrinsics, operations
+from differential import edges, idioms, intrinsics, operations
 from differential.cases import Case
 from differential.harness import Failure, check, report
 from support import ALL_TARGETS, TARGETS, Target, in_parallel
@@ -23,6 +23,9 @@ class Operations(unittest.TestCase):
 
     def test_portable_operations(self) -> None:
         self.assert_agree(operations.all_cases(), shares=11)
+
+    def test_idioms(self) -> None:
+        self.assert_agree(idioms.all_cases(), shares=5)
 
     def test_intrinsics(self) -> None:
         self.assert_agree(intrinsics.all_cases(), shares=7)

@@ -1,0 +1,74 @@
+"""Groups of operations that the compiler rewrites as a whole, outside the rule files."""
+
+import random
+from collections.abc import Iterator
+from functools import partial
+
+from differential.cases import Case, Value
+from differential.operations import INTEGERS, Operation, shuffle
+from differential.values import Operand, Type, constant, parse_types, random_lane, splat
+
+INTERLEAVED = parse_types("v32i8 v64i8 v48i8 v24i8 v40i8 v16i16 v32i16 v12i16 v8i32 v16i32 v6i32 v20i8")
+
+
+def _test_remainder(case: Case, name: str, value: Value, divisor: int, remainder: int, predicate: str) -> Value:
+    result = case.binary(name, value, splat(value.type, divisor))
+    return case.compare(predicate, result, splat(value.type, remainder))
+
+
+def _remainder_near_multiple(name: str, case: Case, value: Value, nudge: Value) -> Value:
+    """Rounds the value to a multiple first, so that the test often holds."""
+    type_, rng = value.type, random.Random(f"{case.name} {case.names}")
+    divisor = max(2, min((1 << type_.bits) - 2, rng.choice((random_lane(rng, Operand(type_)), rng.randint(3, 100)))))
+    remainder = rng.choice((0, 0, 0, 1, divisor - 1, divisor, -1, rng.getrandbits(type_.bits) % divisor))
+    multiple = case.binary("mul", case.binary(name[0] + "div", value, splat(type_, divisor)), splat(type_, divisor))
+    near = case.binary("add", case.binary("add", multiple, splat(type_, remainder - 1)), nudge.text)
+    return _test_remainder(case, name, near, divisor, remainder, rng.choice(("eq", "ne")))
+
+
+def _extended(extension: str, factor: int, stride: int, field: int, combine: str, case: Case, *values: Value) -> Value:
+    """With a stride, each operand is one field of interleaved ones."""
+    wide = []
+    for index, value in enumerate(values):
+        if stride > 1:
+            lanes = range((field + index) % stride, value.type.lanes - value.type.lanes % stride, stride)
+            value = shuffle(lanes, case, value, Value(value.type, "poison"))
+        wide.append(case.cast(extension, value, value.type.with_bits(value.type.bits * factor)))
+    return case.binary(combine, wide[0], wide[1].text) if combine else wide[0]
+
+
+def idioms(type_: Type) -> Iterator[Operation]:
+    any_ = Operand(type_)
+    for name in ("urem", "srem") if not type_.is_float and type_.bits > 2 else ():
+        yield Operation(f"{name}.test", (any_, Operand(type_, (0, 3))), partial(_remainder_near_multiple, name))
+    if type_.is_float or type_.bits not in (8, 16, 32) or not type_.lanes:
+        return
+    rng = random.Random(type_.suffix)
+    for stride in (1, 2, 4, 8) if type_.size > 16 and type_.lanes >= 8 else (1,):
+        for factor in (each for each in (2, 4, 8) if each * type_.bits <= 64 and (each > 2 or stride > 1)):
+            for extension in ("sext", "zext"):
+                for combine in ("", "add", "sub", "mul"):
+                    yield Operation(f"{extension}{factor}.stride{stride}.{combine}", (any_,) * (1 + bool(combine)),
+                                    partial(_extended, extension, factor, stride, rng.randrange(stride), combine))
+
+
+def _byte_remainders(name: str, divisor: int) -> Case:
+    """Of every byte. The input, always zero, keeps them from being folded."""
+    case, type_ = Case(f"{name}.every:{divisor}"), Type(8, 32)
+    zeros = case.load(Operand(type_, (0, 0)))
+    for first in range(0, 256, type_.lanes):
+        values = case.binary("or", zeros, constant(type_, list(range(first, first + type_.lanes))))
+        for remainder in (0, (1, divisor - 1, divisor, -2)[divisor // 2 % 4]):
+            case.store(_test_remainder(case, name, values, divisor, remainder, "ne" if remainder else "eq"))
+    return case
+
+
+def all_cases(seed: int = 0) -> list[Case]:
+    cases = [_byte_remainders(name, divisor) for name in ("urem", "srem") for divisor in range(2, 255)]
+    for type_ in dict.fromkeys(INTEGERS + INTERLEAVED):
+        for operation in idioms(type_):
+            for variant in range(10 if "rem" in operation.name else 1):
+                case = Case(f"{operation.name}:{type_.suffix}:{seed}.{variant}")
+                case.store(operation.build(case, *map(case.load, operation.operands)))
+                cases.append(case)
+    return cases
