@@ -40,7 +40,8 @@ define i32 @main() {{
 
 
 def module() -> tuple[str, int]:
-    functions, calls = [], []
+    functions: list[str] = []
+    calls: list[str] = []
     for bits, step, bound, form, is_stored in itertools.product((32, 64), (1, -1, 4, -4), (0, 8, -8), range(3), (0, 1)):
         name = f"loop{len(functions)}"
         functions.append(FUNCTION.format(name=name, bits=bits, step=step, cast="trunc" if bits == 32 else "bitcast",

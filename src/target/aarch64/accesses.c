@@ -154,8 +154,8 @@ static bool take_step(MachineInst *access, PhysReg base, int32_t step) {
 // for the data that it stores.
 static bool ends_update(const InstArray *insts, const MachineInst *access, PhysReg base) {
     if (!(access->flags & INST_HAS_EFFECT)) return false;
-    for (const MachineInst *earlier = access; earlier > insts->items && access - earlier < WINDOW;)
-        if ((--earlier)->flags & INST_READS_MEMORY && mentions(earlier, base)) return true;
+    for (uint32_t back = 1; back <= min_u32((uint32_t)(access - insts->items), WINDOW); back++)
+        if ((access - back)->flags & INST_READS_MEMORY && mentions(access - back, base)) return true;
     return false;
 }
 

@@ -91,6 +91,38 @@ static Arg widened_with_zeros(Selector *s, Type type, Arg low) {
     return low;
 }
 
+// The lane that a node inserts, if it is in the upper half and the root may do that work too; else 0.
+static uint32_t foldable_upper_lane(const Selector *s, Ref ref) {
+    const Node *node = node_at(s->fn, ref);
+    if (node->op != OP_INSERT || op_of(s->fn, node->args[2]) != OP_CONST || !select_can_fold(s, ref)) return 0;
+    const uint64_t lane = const_bits(node_at(s->fn, node->args[2]));
+    return lane < lane_count(node->type) && lane * lane_bytes(node->type) >= 16 ? (uint32_t)lane : 0;
+}
+
+// A broadcast and a blend keep the vector waiting for only a cycle. Without them, a chain of insertions shares one
+// trip out of the upper half and back.
+static Arg insert_into_upper_half(Selector *s, Ref vector, Ref scalar, uint32_t lane) {
+    enum { LONGEST_CHAIN = 16 };
+    const Type type = type_of(s->fn, vector);
+    const uint32_t dwords = lane_bytes(type) / 4, per_xmm = 16 / lane_bytes(type);
+    if (dwords && target_has(s->target, X86_HAS_AVX2))
+        return X86_EMIT(s, PBLEND, vector_type(is_float(type) ? TYPE_F32 : TYPE_I32, 8), arg_value(vector),
+                        x86_splat_value(s, scalar), arg_imm((int64_t)(low_mask(dwords) << lane * dwords)));
+    struct {
+        Ref scalar;
+        uint32_t lane;
+    } chain[LONGEST_CHAIN] = {{scalar, lane}};
+    uint32_t count = 1;
+    for (; count < LONGEST_CHAIN && foldable_upper_lane(s, vector); count++, vector = arg_of(s->fn, vector, 0)) {
+        chain[count].scalar = arg_of(s->fn, vector, 1);
+        chain[count].lane = foldable_upper_lane(s, vector);
+    }
+    const Arg whole = pinned(s, arg_value(vector));
+    Arg high = X86_EMIT(s, VEXTRACT128, type, whole, arg_imm(1));
+    while (count--) high = insert_into_xmm(s, xmm_of(type), high, chain[count].scalar, chain[count].lane - per_xmm);
+    return X86_EMIT(s, VINSERT128, type, whole, high, arg_imm(1));
+}
+
 Arg x86_insert_lane(Selector *s, Ref vector, Ref scalar, int64_t lane) {
     const Type type = type_of(s->fn, vector);
     const uint32_t index = (uint32_t)lane % lane_count(type), per_xmm = 16 / lane_bytes(type);
@@ -102,12 +134,8 @@ Arg x86_insert_lane(Selector *s, Ref vector, Ref scalar, int64_t lane) {
         if (lane_bits(type) == 64) return widened_with_zeros(s, type, X86_EMIT(s, MOVQ, QWORDS, arg_value(scalar)));
     }
     if (!x86_is_wide(type)) return insert_into_xmm(s, type, arg_value(vector), scalar, index);
+    if (index >= per_xmm) return insert_into_upper_half(s, vector, scalar, index);
     const Arg whole = pinned(s, arg_value(vector));
-    if (index >= per_xmm) {
-        const Arg high = X86_EMIT(s, VEXTRACT128, type, whole, arg_imm(1));
-        return X86_EMIT(s, VINSERT128, type, whole, insert_into_xmm(s, xmm_of(type), high, scalar, index - per_xmm),
-                        arg_imm(1));
-    }
     const Arg low = insert_into_xmm(s, xmm_of(type), whole, scalar, index);
     return X86_EMIT(s, PBLEND, vector_type(is_float(type) ? TYPE_F32 : TYPE_I32, 8), whole, low, arg_imm(0x0F));
 }

@@ -155,7 +155,7 @@ static Ref extend_by_register(Builder *b, const Node *node) {
     if (!type_is_legal(b->target, source) || lane_kind(node->type) < LANE_I16 || !is_power_of_two(lane_count(source)))
         return NO_REF;
     const uint32_t lanes = b->target->vector_bytes / lane_bytes(node->type), count = lane_count(source) / lanes;
-    const bool reloads = is_still_loadable(b, x) && builder_is_single_use(b, x) && lanes * lane_bytes(source) >= 4;
+    const bool reloads = is_still_loadable(b, x) && lanes * lane_bytes(source) >= 4;
     if (!reloads && lane_bits(node->type) == 2 * lane_bits(source)) return NO_REF;
     Ref registers[MOST_LANES];
     for (uint32_t i = 0; i < count; i++) {

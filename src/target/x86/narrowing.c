@@ -48,7 +48,7 @@ static Ref by_shuffle(Builder *b, Ref x, Type result) {
     return build_strided_shuffle(b, as_lanes(b, x, result), NO_REF, 0, (int32_t)step, lane_count(result));
 }
 
-static Ref truncate_lanes(Builder *b, Ref x, Type result) {
+static Ref truncate_lanes(Builder *b, Ref x, Type result, uint32_t promises) {
     const Type source = type_of(b->fn, x);
     const uint32_t bits = lane_bits(result);
     const bool is_one_shuffle = type_bytes(source) <= 16 && target_has(b->target, X86_HAS_SSSE3);
@@ -58,8 +58,9 @@ static Ref truncate_lanes(Builder *b, Ref x, Type result) {
     }
     if (!can_pack(b, OP_PACKSS, source)) return by_shuffle(b, x, result);
     const bool packs_unsigned = can_pack(b, OP_PACKUS, widened(result));
-    if (is_within(b, x, bits, true)) return pack_to(b, OP_PACKSS, x, result);
-    if (packs_unsigned && is_within(b, x, bits, false)) return pack_to(b, OP_PACKUS, x, result);
+    if (promises & NO_SIGNED_WRAP || is_within(b, x, bits, true)) return pack_to(b, OP_PACKSS, x, result);
+    if (packs_unsigned && (promises & NO_UNSIGNED_WRAP || is_within(b, x, bits, false)))
+        return pack_to(b, OP_PACKUS, x, result);
     if (is_one_shuffle || (bits == 16 && type_bytes(source) <= integer_bytes(b->target)))
         return by_shuffle(b, x, result);
     if (packs_unsigned) return pack_to(b, OP_PACKUS, build_with_const(b, OP_AND, x, low_mask(bits)), result);
@@ -76,7 +77,7 @@ Ref x86_lower_narrowing(Builder *b, const Node *node) {
     const Ref x = node->args[0];
     const Type source = type_of(b->fn, x);
     if (lane_kind(source) < LANE_I16 || lane_kind(node->type) < LANE_I8) return NO_REF;
-    if (node->op == OP_TRUNC) return truncate_lanes(b, x, node->type);
+    if (node->op == OP_TRUNC) return truncate_lanes(b, x, node->type, node->aux);
     if (!can_pack(b, OP_PACKSS, source)) return NO_REF;
     if (node->op == OP_NARROW_SS) return pack_lanes(b, OP_PACKSS, x);
     if (!can_pack(b, OP_PACKUS, source)) return node->op == OP_NARROW_SU ? pack_unsigned_words(b, x) : NO_REF;

@@ -181,3 +181,31 @@ define float @conversion_waits_for_nothing(i32 %i) {
   %r = sitofp i32 %i to float
   ret float %r
 }
+
+; CHECK-LABEL: dword_into_upper_half:
+; AVX2: vpbroadcastd (%rdi), %ymm1
+; AVX2-NEXT: vpblendd $32, %ymm1, %ymm0, %ymm0
+define <8 x i32> @dword_into_upper_half(<8 x i32> %v, ptr %p) {
+  %x = load i32, ptr %p
+  %r = insertelement <8 x i32> %v, i32 %x, i32 5
+  ret <8 x i32> %r
+}
+
+; CHECK-LABEL: words_into_upper_half:
+; AVX2: vextracti128
+; AVX2-NEXT: vpinsrw $1, %edi
+; AVX2-NEXT: vpinsrw $4, %esi
+; AVX2-NEXT: vinserti128
+define <16 x i16> @words_into_upper_half(<16 x i16> %v, i16 %x, i16 %y) {
+  %first = insertelement <16 x i16> %v, i16 %x, i32 9
+  %r = insertelement <16 x i16> %first, i16 %y, i32 12
+  ret <16 x i16> %r
+}
+
+; CHECK-LABEL: truncation_that_loses_nothing:
+; CHECK-NOT: and
+; CHECK: packuswb
+define <16 x i8> @truncation_that_loses_nothing(<16 x i16> %v) {
+  %r = trunc nuw <16 x i16> %v to <16 x i8>
+  ret <16 x i8> %r
+}
