@@ -123,9 +123,9 @@ static void allocate_block(Allocator *a, BlockId id) {
 
 static void analyze(Allocator *a) {
     Scan scan = scan_function(a);
+    const bool has_loops = a->mf->blocks.count > 1 && find_loops(a);
     if (a->mf->target->optimization) schedule_blocks(a);
     if (a->mf->blocks.count == 1) return;
-    const bool has_loops = find_loops(a);
     if (has_loops) {
         extend_through_loops(a);
         measure_loops(a, &scan);

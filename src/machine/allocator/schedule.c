@@ -299,6 +299,10 @@ void schedule_blocks(Allocator *a) {
         if (count < SHORTEST_BLOCK || !(a->blocks[id].may_gain_by_scheduling || count >= LONG_REGION ||
                                         mf->blocks.count == 1 || reads_replaced_parameter(a, id)))
             continue;
+        // Saving a copy outside the innermost loops is not worth the time, unless the block is all there is.
+        const BlockId loop = a->blocks[id].loop;
+        const bool is_hot = mf->blocks.count == 1 || (loop != NO_BLOCK && !a->blocks[loop].has_inner_loop);
+        if (!is_hot && count < LONG_REGION) continue;
         if (!s.usage) s.usage = ARENA_NEW(mf->arena, Usage, mf->vregs.count + 1);
         schedule_block(&s, id, a->blocks[id].start + 1);
     }
