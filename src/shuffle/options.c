@@ -7,6 +7,19 @@ enum { LOOP_DISCOUNT = 8 };
 // One register of zeros often serves several moves.
 enum { ZERO_COST = INSTRUCTION - 3 };
 
+// A bit for each hash of a pattern that has been listed.
+typedef struct {
+    uint64_t words[16];
+} PatternFilter;
+
+static bool may_have_seen(PatternFilter *filter, const ByteMask *pattern) {
+    const uint32_t hash = hash_bytes(pattern, sizeof *pattern);
+    uint64_t *word = &filter->words[hash / 64 % COUNT_OF(filter->words)];
+    const bool was_set = *word >> hash % 64 & 1;
+    *word |= UINT64_C(1) << hash % 64;
+    return was_set;
+}
+
 // Two rows may say the same, as a shift by words does among those by bytes.
 static bool repeats_cheaper_option(const Options *options, const Option *option) {
     for (const Option *other = options->listed.items; other < options->listed.items + options->listed.count; other++)
@@ -17,21 +30,33 @@ static bool repeats_cheaper_option(const Options *options, const Option *option)
     return false;
 }
 
-static void add_listed(ShufflePlanner *planner, Options *options, Option option) {
+static void add_listed(ShufflePlanner *planner, Options *options, Option option, PatternFilter *seen) {
     const ParameterRange range = move_parameters(option.move, option.width);
-    for (option.parameter = range.first; option.parameter < range.end; option.parameter += range.step) {
+    for (uint32_t parameter = range.first; parameter < range.end; parameter += range.step) {
+        option.parameter = (uint8_t)parameter;
+        option.pattern = move_pattern(&(MoveUse){.move = option.move, .width = option.width, .parameter = parameter});
+        if (may_have_seen(seen, &option.pattern) && repeats_cheaper_option(options, &option)) continue;
         Goal effect;
-        option.pattern =
-            move_pattern(&(MoveUse){.move = option.move, .width = option.width, .parameter = option.parameter});
         goal_init(&effect, &option.pattern);
         option.from_b = effect.from[1];
         option.zeros = effect.zeros;
-        option.granule = goal_unit(&effect);
+        option.granule = (uint8_t)goal_unit(&effect);
         for (uint32_t k = 0; k < 2; k++) option.keeps[k] = bytes_read(&effect, k);
         if (options->listed.count == MAX_LISTED)
             fail(planner->options_arena->errors, ERROR_INTERNAL, NO_POSITION, "too many moves");
-        if (!repeats_cheaper_option(options, &option)) ARRAY_PUSH(planner->options_arena, options->listed, option);
+        ARRAY_PUSH(planner->options_arena, options->listed, option);
     }
+}
+
+// No fewer than will be listed.
+static uint32_t count_listed(const MoveSet *set, uint32_t width) {
+    uint32_t count = 1;
+    for (const Move *row = set->moves; row < set->moves + set->count; row++) {
+        const ParameterRange range = move_parameters(row, width);
+        if (row->widths & width && shape_is_listed(row->shape))
+            count += (range.end - range.first + range.step - 1) / range.step;
+    }
+    return min_u32(count, MAX_LISTED);
 }
 
 static bool adapt_move(const Target *target, Move *move, uint32_t width) {
@@ -39,7 +64,8 @@ static bool adapt_move(const Target *target, Move *move, uint32_t width) {
     return move->widths & width && (!set->adapt || set->adapt(target, move, width));
 }
 
-static void list_options(ShufflePlanner *planner, Options *options, uint32_t width) {
+void planner_list_options(ShufflePlanner *planner, Options *options) {
+    const uint32_t width = 8U << (options - planner->options);
     const MoveSet *set = planner->target.arch->moves;
     const Options *twin = planner->twin ? &planner->twin[width / 16] : NULL;
     const bool is_listed = twin && twin->is_ready && !twin->lists_constants;
@@ -47,17 +73,19 @@ static void list_options(ShufflePlanner *planner, Options *options, uint32_t wid
     if (is_listed)
         options->listed = twin->listed;
     else
-        ARRAY_RESERVE(planner->options_arena, options->listed, MAX_LISTED / 2U);
+        ARRAY_RESERVE(planner->options_arena, options->listed, count_listed(set, width));
     ARRAY_RESERVE(planner->options_arena, options->computed, 1U);
+    PatternFilter seen = {{0}};
     for (const Move *row = set->moves; row < set->moves + set->count; row++) {
         Move adapted = *row;
         if ((is_listed && shape_is_listed(row->shape)) || !adapt_move(&planner->target, &adapted, width)) continue;
         options->lists_constants |= shape_is_listed(row->shape) && adapted.constant_cost;
         const Move *move = arena_copy(planner->options_arena, &adapted, sizeof adapted);
         const uint32_t cost = move->cost + move->constant_cost / (planner->is_in_loop ? LOOP_DISCOUNT : 1U);
-        const Option option = {.width = width, .operand_count = move_operand_count(move), .cost = cost, .move = move};
+        const Option option = {
+            .width = (uint8_t)width, .operand_count = (uint8_t)move_operand_count(move), .cost = cost, .move = move};
         if (shape_is_listed(move->shape))
-            add_listed(planner, options, option);
+            add_listed(planner, options, option, &seen);
         else
             ARRAY_PUSH(planner->options_arena, options->computed, option);
     }
@@ -71,11 +99,6 @@ void planner_index_place(ShufflePlanner *planner, Options *options, uint32_t pla
         if (origin < BYTE_ZERO) sets[label_byte(origin)].words[k / 64] |= UINT64_C(1) << k % 64;
     }
     options->bringing[place] = sets;
-}
-
-void planner_prepare(ShufflePlanner *planner, uint32_t greatest_width) {
-    for (uint32_t width = 8; width <= greatest_width; width *= 2)
-        if (!planner->options[width / 16].is_ready) list_options(planner, &planner->options[width / 16], width);
 }
 
 static ShufflePlanner *find_planner(ShufflePlanner *planner, const Target *target, bool is_in_loop) {

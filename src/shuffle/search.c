@@ -41,7 +41,8 @@ static void begin_search(Search *search, ShufflePlanner *planner, const ByteMask
     const uint32_t greatest = max_u32(max_u32(least, search->goal.read_width), planner->block_bytes);
     search->narrowest = &planner->options[least / 16];
     search->widest = &planner->options[greatest / 16];
-    if (!search->widest->is_ready) planner_prepare(planner, greatest);
+    for (Options *options = search->narrowest; options <= search->widest; options++)
+        if (!options->is_ready) planner_list_options(planner, options);
 }
 
 static const Recipe *end_search(const Search *search, uint32_t limit) {

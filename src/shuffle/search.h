@@ -9,9 +9,9 @@
 typedef struct {
     ByteMask pattern; // the fields from here to `granule` are for listed shapes
     Places from_b, zeros;
-    Places keeps[2];  // the bytes of each operand that reach the result
-    uint32_t granule; // the widest lanes that it moves whole
-    uint32_t parameter, width, operand_count;
+    Places keeps[2]; // the bytes of each operand that reach the result
+    uint8_t granule; // the widest lanes that it moves whole
+    uint8_t parameter, width, operand_count;
     uint32_t cost; // with its constant
     const Move *move;
 } Option;
@@ -93,8 +93,8 @@ typedef struct {
     ByteMask then;               // the goal, with those as its sources
 } Route;
 
-// Lists the options up to this width, unless that has been done.
-void planner_prepare(ShufflePlanner *planner, uint32_t greatest_width);
+// Lists the options of one width, when they are first needed.
+void planner_list_options(ShufflePlanner *planner, Options *options);
 
 void planner_index_place(ShufflePlanner *planner, Options *options, uint32_t place);
 

@@ -1,0 +1,35 @@
+"""Includes point one way: each folder of src may use only those before it."""
+
+import re
+import unittest
+
+from support import ROOT
+
+LAYERS = ["riffle", "base", "ir", "interp", "reader", "shuffle", "simplify", "legalize", "machine", "output", "target",
+          "api"]
+ARCHITECTURES = {"x86", "aarch64", "armv7", "power"}
+
+
+def includes():
+    """The parts of each file's path within src, with those of each header that it names."""
+    for path in sorted((ROOT / "src").rglob("*.[ch]")):
+        for header in re.findall(r'^#include "(\w+/[^"]+)"', path.read_text(), re.MULTILINE):
+            yield path.relative_to(ROOT / "src").parts, tuple(header.split("/"))
+
+
+class Includes(unittest.TestCase):
+    def test_folders_use_only_earlier_ones(self):
+        pairs = [(user, used) for user, used in includes() if user[0] != "cli"]
+        self.assertGreater(len(pairs), 100)
+        self.assertEqual([(user, used) for user, used in pairs if LAYERS.index(used[0]) > LAYERS.index(user[0])], [])
+
+    def test_the_command_uses_only_the_public_api(self):
+        self.assertEqual({used[0] for user, used in includes() if user[0] == "cli"}, {"riffle"})
+
+    def test_only_an_architecture_uses_its_own_headers(self):
+        self.assertEqual([(user, used) for user, used in includes()
+                          if used[0] == "target" and used[1] in ARCHITECTURES and used[:2] != user[:2]], [])
+
+
+if __name__ == "__main__":
+    unittest.main()
