@@ -95,7 +95,7 @@ static inline void parser_ascend(Parser *p) { p->depth--; }
 // Large aggregates and vectors can make much out of little text. Real programs have a node for some 30 characters.
 static inline void check_expansion(const Parser *p) {
     enum { SPARE_NODES = 1 << 17 };
-    if (p->expansion + p->l.b.fn->nodes.count > (uint64_t)p->l.position + SPARE_NODES)
+    if (p->expansion + p->l.b.fn->nodes.count > (uint64_t)lex_position(&p->lex) + SPARE_NODES)
         lowering_fail(&p->l, ERROR_LIMIT,
                       "the text expands past the limit of %d values, plus one for each of its bytes", SPARE_NODES);
 }

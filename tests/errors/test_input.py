@@ -131,6 +131,11 @@ class Input(unittest.TestCase):
                     f" %c = {operation}\n store T %c, ptr %p\n ret void }}")
             self.assert_refused(text.replace("T", name).encode(), "expand past the limit")
 
+    def test_one_long_instruction_pays_for_its_own_values(self) -> None:
+        cases = "".join(f"i32 {7 * i}, label %found\n" for i in range(50000))
+        self.assert_compiles(f"define i1 @f(i32 %x) {{ switch i32 %x, label %other [{cases}]\n"
+                             "found: ret i1 true\nother: ret i1 false }")
+
     def test_numbers_may_leap(self) -> None:
         self.assert_compiles("define i8 @f(i8 %0) {\n br label %900000000\n900000000:\n %999999999 = add i8 %0, 1\n"
                              " ret i8 %999999999\n}")
