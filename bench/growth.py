@@ -1,6 +1,7 @@
 """Modules that grow in one respect each, for checking that compile time and memory grow no faster."""
 
 from collections.abc import Callable
+from functools import partial
 
 VECTOR = "<4 x i32>"
 
@@ -29,8 +30,8 @@ def many_blocks(size: int) -> str:
     return function("".join(map(skippable, range(size))) + f"ret {VECTOR} %v{size}\n")
 
 
-def huge_switch(size: int) -> str:
-    cases = "".join(f"i32 {i * i // 64 + i}, label %c{i}\n" for i in range(size))
+def huge_switch(size: int, spacing: int) -> str:
+    cases = "".join(f"i32 {i * spacing}, label %c{i}\n" for i in range(size))
     blocks = "".join(f"c{i}:\n%x{i} = add {VECTOR} %v0, splat (i32 {i})\nbr label %end\n" for i in range(size))
     values = "".join(f", [%x{i}, %c{i}]" for i in range(size))
     return function(f"switch i32 %n, label %end [{cases}]\n{blocks}"
@@ -48,6 +49,7 @@ SHAPES: dict[str, Callable[[int], str]] = {
     "more functions": many_functions,
     "one long block": long_block,
     "many blocks": many_blocks,
-    "a huge switch": huge_switch,
+    "a dense switch": partial(huge_switch, spacing=2),
+    "a sparse switch": partial(huge_switch, spacing=101),
     "live values": many_live_values,
 }

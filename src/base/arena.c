@@ -12,7 +12,7 @@ struct ArenaChunk {
     _Alignas(ARENA_ALIGNMENT) char bytes[];
 };
 
-enum { FIRST_CHUNK_SIZE = 32 << 10, LARGEST_ROUTINE_CHUNK_SIZE = 1 << 20, HUGE_PAGE_SIZE = 2 << 20 };
+enum { FIRST_CHUNK_SIZE = 32 << 10, LARGEST_ROUTINE_CHUNK_SIZE = 64 << 20, HUGE_PAGE_SIZE = 2 << 20 };
 
 static ArenaChunk *take_spare_chunk(Arena *arena, size_t size) {
     for (ArenaChunk **link = &arena->spare; *link; link = &(*link)->next) {
@@ -32,10 +32,16 @@ static void *allocate_huge_pages(size_t *bytes) {
     return memory;
 }
 
+// Unused room within a huge page is paid for too, so chunks grow slowly at first. Whole pages that are not touched
+// cost nothing, and the larger a chunk is, the more surely it can be reused.
+static size_t routine_chunk_size(const Arena *arena) {
+    if (arena->uses_huge_pages) return 0;
+    if (arena->total_size < HUGE_PAGE_SIZE) return FIRST_CHUNK_SIZE + arena->total_size / 4;
+    return arena->total_size < LARGEST_ROUTINE_CHUNK_SIZE / 2 ? arena->total_size * 2 : LARGEST_ROUTINE_CHUNK_SIZE;
+}
+
 static ArenaChunk *new_chunk(const Arena *arena, size_t size) {
-    // Unused room in a huge page is paid for too, so chunks grow slowly.
-    size_t routine_size = FIRST_CHUNK_SIZE + arena->total_size / 4;
-    if (routine_size > LARGEST_ROUTINE_CHUNK_SIZE) routine_size = LARGEST_ROUTINE_CHUNK_SIZE;
+    const size_t routine_size = routine_chunk_size(arena);
     size_t bytes = sizeof(ArenaChunk) + (size_t)align_up(size < routine_size ? routine_size : size, ARENA_ALIGNMENT);
     ArenaChunk *chunk = NULL;
     if (size < SIZE_MAX / 2)

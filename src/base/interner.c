@@ -28,26 +28,34 @@ uint32_t hash_bytes(const void *bytes, size_t size) {
     return (uint32_t)mix(mix(hash, tail), 0);
 }
 
+// A slot's low bits are its entry's number plus one, and the rest are those of the hash: so a search looks only at
+// entries that are likely to match.
+static uint32_t slot_for(const Interner *interner, uint32_t id, uint32_t hash) {
+    return (hash & ~(interner->slot_count - 1)) | (id + 1);
+}
+
+static uint32_t id_in_slot(const Interner *interner, uint32_t slot) { return (slot & (interner->slot_count - 1)) - 1; }
+
 // The slot that holds the string, or the empty one where it belongs.
 static uint32_t *find_slot(const Interner *interner, const void *bytes, size_t size, uint32_t hash) {
     for (uint32_t index = hash;; index++) {
         uint32_t *slot = &interner->slots[index & (interner->slot_count - 1)];
         if (!*slot) return slot;
-        const Interned *entry = interned(interner, *slot - 1);
-        if (entry->hash == hash && entry->size == size && (!size || !memcmp(entry->bytes, bytes, size))) return slot;
+        if ((*slot ^ hash) >= interner->slot_count) continue;
+        const Interned *entry = interned(interner, id_in_slot(interner, *slot));
+        if (entry->size == size && (!size || !memcmp(entry->bytes, bytes, size))) return slot;
     }
 }
 
 static void grow_slots(Interner *interner, Arena *arena) {
     const uint32_t count = interner->slot_count ? interner->slot_count * 4 : FIRST_SLOT_COUNT;
-    uint32_t *slots = ARENA_ZEROED(arena, uint32_t, count);
+    uint32_t *slots = interner->slots = ARENA_ZEROED(arena, uint32_t, count);
+    interner->slot_count = count;
     for (uint32_t id = 0; id < interner->entries.count; id++) {
         uint32_t index = interned(interner, id)->hash;
         while (slots[index & (count - 1)]) index++;
-        slots[index & (count - 1)] = id + 1;
+        slots[index & (count - 1)] = slot_for(interner, id, interned(interner, id)->hash);
     }
-    interner->slots = slots;
-    interner->slot_count = count;
 }
 
 uint32_t intern(Interner *interner, Arena *arena, const void *bytes, size_t size) {
@@ -56,11 +64,12 @@ uint32_t intern(Interner *interner, Arena *arena, const void *bytes, size_t size
     uint32_t *slot = find_slot(interner, bytes, size, hash);
     if (!*slot) {
         ARRAY_PUSH(arena, interner->entries, (Interned){arena_copy(arena, bytes, size), (uint32_t)size, hash});
-        *slot = interner->entries.count;
+        *slot = slot_for(interner, interner->entries.count - 1, hash);
     }
-    return *slot - 1;
+    return id_in_slot(interner, *slot);
 }
 
 uint32_t interner_find(const Interner *interner, const void *bytes, size_t size) {
-    return interner->slot_count ? *find_slot(interner, bytes, size, hash_bytes(bytes, size)) - 1 : NOT_INTERNED;
+    return interner->slot_count ? id_in_slot(interner, *find_slot(interner, bytes, size, hash_bytes(bytes, size)))
+                                : NOT_INTERNED;
 }

@@ -38,8 +38,12 @@ static __attribute__((noinline)) void grow_set(NodeSet *set, const Function *fn)
     set->capacity = max_u32(old.capacity * 4, FIRST_SET_CAPACITY);
     set->room = (set->capacity - old.capacity) / SLOTS_PER_NODE;
     set->slots = ARENA_ZEROED(fn->arena, Ref, set->capacity);
-    for (uint32_t i = 0; i < old.capacity; i++)
-        if (old.slots[i] >= set->first) *find_slot(set, fn, node_at(fn, old.slots[i])) = old.slots[i];
+    for (uint32_t i = 0; i < old.capacity; i++) {
+        if (old.slots[i] < set->first) continue;
+        uint32_t index = hash_node(node_at(fn, old.slots[i]));
+        while (set->slots[index & (set->capacity - 1)]) index++;
+        set->slots[index & (set->capacity - 1)] = old.slots[i];
+    }
 }
 
 Ref builder_emit(Builder *b, const Node *node) {
