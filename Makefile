@@ -17,7 +17,7 @@ UNCOVERED := ^package\.|^fuzz\.|^cli\.docs
 SOURCES = $(shell find src include tools tests bench examples -name '*.[ch]')
 WITH_TESTS := RIFFLE_BUILD=$(BUILD) PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1
 HUNT := $(WITH_TESTS) python3 -m differential.hunt --jobs $(JOBS)
-FIXED_SUITES := operations idioms intrinsics edges
+FIXED_SUITES := operations idioms patterns intrinsics edges
 THOROUGH := rules/test_rewrites programs/test_libraries programs/test_csmith programs/test_abi
 MAKEFLAGS += --no-print-directory
 

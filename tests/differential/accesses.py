@@ -26,8 +26,8 @@ class Accesses(Statements):
 
     def bounded(self, operation: str, left: Bounded, right: Bounded) -> Bounded:
         """With some of the flags that are true of it. A result that may wrap gives `left` instead."""
-        ends = [ARITHMETIC[operation](one, other) for one in left[1:] for other in right[1:]]
-        if max(map(abs, ends)) >= 1 << left.value.type.bits - 1:
+        ends: list[int] = [ARITHMETIC[operation](one, other) for one in left[1:] for other in right[1:]]
+        if max(-min(ends), *ends) >= 1 << left.value.type.bits - 1:
             return left
         is_natural = min(left.least, right.least, *ends) >= 0
         flags = self.rng.choice(("", " nsw", " nsw", " nuw", " nuw nsw") if is_natural else ("", " nsw"))

@@ -12,7 +12,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from tempfile import mkdtemp
 
-from differential import edges, idioms, intrinsics, operations
+from differential import edges, idioms, intrinsics, operations, patterns
 from differential.batch import Batch
 from differential.cases import Case, module_text
 from differential.harness import CASES_PER_MODULE, CHECKED_RIFFLE, Failure, Harness
@@ -24,7 +24,7 @@ PROGRAMS_PER_BATCH = 1000
 LLC = ("llc-22", "-O1")
 FIXED_SUITES: dict[str, Callable[[int], list[Case]]] = {
     "operations": operations.all_cases, "idioms": idioms.all_cases, "intrinsics": intrinsics.all_cases,
-    "edges": edges.all_cases}
+    "patterns": patterns.all_cases, "edges": edges.all_cases}
 
 Tallies = dict[str, Counter[str]]  # by the target's name
 

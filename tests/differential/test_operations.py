@@ -1,23 +1,24 @@
 """Compiled operations against the interpreter. Each target takes another share of the cases; `hunt` runs them all."""
 
 import unittest
+from collections.abc import Sequence
 
-from differential import edges, idioms, intrinsics, operations
+from differential import edges, idioms, intrinsics, operations, patterns
 from differential.cases import Case
 from differential.harness import Failure, check, report
-from support import ALL_TARGETS, TARGETS, Target, in_parallel
+from support import ALL_TARGETS, OTHER_CPUS, TARGETS, Target, in_parallel
 
 ROUNDS = 8
 
 
 def share_of(cases: list[Case], target: Target, shares: int) -> list[Case]:
-    return cases[list(ALL_TARGETS).index(target.name) % shares::shares]
+    return cases[list(ALL_TARGETS | OTHER_CPUS).index(target.name) % shares::shares]
 
 
 class Operations(unittest.TestCase):
-    def assert_agree(self, cases: list[Case], shares: int) -> None:
-        self.assertGreater(len(cases), 1000)
-        results = in_parallel(lambda target: check(target, share_of(cases, target, shares), ROUNDS), TARGETS)
+    def assert_agree(self, cases: list[Case], shares: int, targets: Sequence[Target] = TARGETS) -> None:
+        self.assertGreater(len(cases), 400)
+        results = in_parallel(lambda target: check(target, share_of(cases, target, shares), ROUNDS), targets)
         failures: list[Failure] = sum(results, [])
         self.assertFalse(bool(failures), report(failures))
 
@@ -26,6 +27,13 @@ class Operations(unittest.TestCase):
 
     def test_idioms(self) -> None:
         self.assert_agree(idioms.all_cases(), shares=5)
+
+    def test_patterns(self) -> None:
+        self.assert_agree(patterns.all_cases(), 1, [*TARGETS, *OTHER_CPUS.values()])
+
+    def test_other_cpus(self) -> None:
+        at_home = [case for case in intrinsics.all_cases() if case.name.startswith(("x86", "aarch64"))]
+        self.assert_agree([case for case in at_home if case.name.endswith("0")], 1, list(OTHER_CPUS.values()))
 
     def test_intrinsics(self) -> None:
         self.assert_agree(intrinsics.all_cases(), shares=7)

@@ -4,13 +4,13 @@ import unittest
 
 from differential.harness import Failure, check, report
 from differential.programs import program
-from support import ALL_TARGETS, TARGETS, Target, in_parallel
+from support import ALL_TARGETS, OTHER_CPUS, TARGETS, Target, in_parallel
 
 PROGRAMS, ROUNDS = 300, 8
 
 
 def check_programs(target: Target) -> list[Failure]:
-    first = list(ALL_TARGETS).index(target.name) * PROGRAMS
+    first = list(ALL_TARGETS | OTHER_CPUS).index(target.name) * PROGRAMS
     return check(target, [program(seed) for seed in range(first, first + PROGRAMS)], ROUNDS)
 
 

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar, Union
 
@@ -73,8 +73,17 @@ ALL_TARGETS = {target.name: target for target in [
     _power("pwr9be", "powerpc64", 9, "qemu-ppc64"),
 ]}
 
+# CPUs with instructions, or gaps, that none of those has.
+OTHER_CPUS = {target.name: target for target in [
+    _x86("ssse3", "core2", ("qemu-x86_64", "-cpu", "core2duo")),
+    replace(ALL_TARGETS["avx2"], name="avx", cpu="sandybridge", features="+pclmul"),  # QEMU's masked loads over-read
+    replace(ALL_TARGETS["aarch64"], name="n1", cpu="neoverse-n1", emulator=("qemu-aarch64", "-cpu", "neoverse-n1")),
+    replace(ALL_TARGETS["armv7"], name="a9", cpu="cortex-a9", features="", emulator=("qemu-arm", "-cpu", "cortex-a9")),
+]}
+
 # RIFFLE_TARGETS=avx2,armv7 narrows a run.
-TARGETS = [ALL_TARGETS[name] for name in os.environ.get("RIFFLE_TARGETS", ",".join(ALL_TARGETS)).split(",")]
+TARGETS = [(ALL_TARGETS | OTHER_CPUS)[name]
+           for name in os.environ.get("RIFFLE_TARGETS", ",".join(ALL_TARGETS)).split(",")]
 
 # One target for each architecture and byte order.
 PLATFORMS = list({target.triple: target for target in TARGETS}.values())

@@ -190,6 +190,7 @@ static uint32_t pick_aux(Instance *in, const Term *term) {
     }
     for (uint32_t op = 0; term->aux && op < OP_COUNT; op++)
         if (!strcmp(term->aux, op_name((Op)op))) return op;
+    if (term->op == OP_TRUNC && one_in(in, 4)) return one_in(in, 2) ? NO_SIGNED_WRAP : NO_UNSIGNED_WRAP;
     if (term->op == OP_FMINNUM || term->op == OP_FMAXNUM) return one_in(in, 2) ? NO_NANS : 0;
     return term->op == OP_REDUCE || term->op == OP_PAIRWISE
                ? on_integers[random_below(in->random, COUNT_OF(on_integers))]

@@ -88,6 +88,10 @@ static bool is_open(const Values *values, const Node *node) {
             is_outside = (float_value(from, x) == 0 && float_value(from, last) == 0) ||
                          (node->aux & NO_NANS && isunordered(float_value(from, x), float_value(from, last)));
             break;
+        case OP_TRUNC:
+            is_outside = (node->aux && lane_words(from) > 1) || (node->aux & NO_UNSIGNED_WRAP && x > low_mask(bits)) ||
+                         (node->aux & NO_SIGNED_WRAP && sign_extend(x, bits) != sign_extend(x, lane_bits(from)));
+            break;
         case OP_VSL:
         case OP_VSR: is_outside = (last ^ values->words[node->args[1]][0]) & 7; break;
         case OP_RSQRT:
