@@ -19,9 +19,6 @@ typedef struct {
 static inline bool reg_set_has(const RegSet *set, PhysReg reg) {
     return set->banks[reg_bank(reg)] >> reg_number(reg) & 1;
 }
-static inline void reg_set_add(RegSet *set, PhysReg reg) {
-    set->banks[reg_bank(reg)] |= UINT64_C(1) << reg_number(reg);
-}
 
 // An index into the target's MachineModel.classes.
 typedef uint8_t RegClassId;

@@ -63,9 +63,6 @@ bool select_is_loop_invariant(const Selector *s, Ref ref);
 // it is in this block, not volatile, and no effect lies between. This is a rule's `!`.
 bool select_can_fold(const Selector *s, Ref ref);
 
-// The OP_LOAD that this value is, perhaps under bitcasts, if it can be folded; else NO_REF.
-Ref select_foldable_load(const Selector *s, Ref ref);
-
 // An address taken apart: base + (index << scale) + offset. The base may be a symbol, a slot or any other value.
 typedef struct {
     Ref base, index; // either may be NO_REF

@@ -34,11 +34,6 @@ bool select_can_fold(const Selector *s, Ref ref) {
            s->state->last_effect < ref;
 }
 
-Ref select_foldable_load(const Selector *s, Ref ref) {
-    while (op_of(s->fn, ref) == OP_BITCAST && select_can_fold(s, ref)) ref = arg_of(s->fn, ref, 0);
-    return op_of(s->fn, ref) == OP_LOAD && select_can_fold(s, ref) ? ref : NO_REF;
-}
-
 static bool is_sum(const Node *node) { return node->op == OP_ADD || (node->op == OP_OR && node->aux & IS_DISJOINT); }
 
 // Whether the value is a loop phi plus a constant, which the loop's last jump passes back to that phi.

@@ -1,10 +1,12 @@
 // Lowers `switch`: neighbouring cases join into ranges, dense runs of those into jump tables or bit tests,
-// and a balanced tree of comparisons chooses among them.
+// and a balanced tree of comparisons chooses among them. Very many scattered cases are looked up in a table instead.
 #include "reader/lower.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { FEWEST_TABLE_RANGES = 4, MOST_ENTRIES_PER_RANGE = 10, LONGEST_CHAIN = 3, MOST_BIT_TESTS = 2 };
+enum { FEWEST_CLUSTERS_TO_SEARCH = 512 };
 
 typedef struct {
     int64_t low, high;
@@ -106,6 +108,57 @@ static void choose_cluster(const Switch *s, const Cluster *clusters, uint32_t co
     test_cluster(s, clusters[count - 1], s->otherwise);
 }
 
+// A private constant that holds each case's value in `bytes` bytes.
+static SymbolId add_value_table(Module *module, const int64_t *values, uint32_t count, uint32_t bytes) {
+    uint8_t *data = ARENA_NEW(module->arena, uint8_t, (size_t)count *bytes);
+    for (uint32_t i = 0; i < count; i++)
+        for (uint32_t k = 0; k < bytes; k++)
+            data[(size_t)i * bytes + (module->layout.big_endian ? bytes - 1 - k : k)] =
+                (uint8_t)((uint64_t)values[i] >> 8 * k);
+    // The zero byte is part of the key, so that no name in the input finds this symbol.
+    char name[sizeof "riffle.cases.4294967295"];
+    const int length = snprintf(name, sizeof name, "riffle.cases.%u", module->symbols.count);
+    const SymbolId id = module_symbol(module, name, (size_t)length + 1);
+    Symbol *table = symbol_at(module, id);
+    ARRAY_PUSH(module->arena, table->data, (DataPiece){.size = count * bytes, .bytes = data});
+    table->kind = SYMBOL_VARIABLE;
+    table->linkage = LINKAGE_PRIVATE;
+    table->is_defined = table->is_constant = table->is_referenced = true;
+    table->alignment = bytes;
+    table->size = (uint64_t)count * bytes;
+    return id;
+}
+
+// A binary search without branches finds the last case that is not above the value. It takes no blocks, where a tree
+// takes two for each case.
+static void search_table(const Switch *s, const CaseRange *ranges, uint32_t case_count) {
+    Lowering *l = s->l;
+    Builder *b = &l->b;
+    int64_t *values = ARENA_NEW(l->scratch, int64_t, case_count);
+    BlockId *targets = ARENA_NEW(l->scratch, BlockId, case_count);
+    for (uint32_t i = 0; i < case_count; ranges++) {
+        for (uint64_t step = 0; step <= distance(ranges->low, ranges->high); step++, i++) {
+            values[i] = ranges->low + (int64_t)step;
+            targets[i] = ranges->target;
+        }
+    }
+    const Type type = lane_bits(type_of(b->fn, s->value)) > 32 ? TYPE_I64 : TYPE_I32;
+    const uint32_t bytes = type_bytes(type), access = floor_log2(bytes);
+    const Ref value = build_cast(b, OP_SEXT, type, s->value);
+    const Ref table = build_symbol(b, add_value_table(l->module, values, case_count, bytes), 0);
+    Ref found = table;
+    for (uint32_t left = case_count; left > 1; left -= left / 2) {
+        const Ref middle = build_with_const(b, OP_ADD, found, (uint64_t)(left / 2) * bytes);
+        found = build_select(b, build_icmp(b, ICMP_SLT, value, build_load(b, type, middle, 0, access)), found, middle);
+    }
+    const BlockId hit = llvm_new_block(l);
+    const Ref is_case = build_icmp(b, ICMP_EQ, value, build_load(b, type, found, 0, access));
+    llvm_branch(l, (LlvmValue){TYPE_I1, is_case}, hit, s->otherwise);
+    builder_begin_block(b, hit);
+    llvm_jump_table(l, build_with_const(b, OP_LSHR, build_binary(b, OP_SUB, found, table), access), targets,
+                    case_count);
+}
+
 // Sorts the ranges and joins neighbours with one target. Returns how many are left.
 static uint32_t join_ranges(Lowering *l, CaseRange *ranges, uint32_t count) {
     qsort(ranges, count, sizeof *ranges, compare_ranges);
@@ -155,10 +208,13 @@ void llvm_switch(Lowering *l, LlvmValue value, BlockId otherwise, const SwitchCa
         const int64_t number = const_signed(node_at(l->b.fn, cases[i].value));
         ranges[i] = (CaseRange){number, number, cases[i].target, cases[i].position};
     }
-    count = join_ranges(l, ranges, count);
-    Cluster *clusters = ARENA_NEW(l->scratch, Cluster, count);
+    const uint32_t range_count = join_ranges(l, ranges, count);
+    Cluster *clusters = ARENA_NEW(l->scratch, Cluster, range_count);
     uint32_t cluster_count = 0;
-    for (uint32_t i = 0; i < count; i += clusters[cluster_count++].count)
-        clusters[cluster_count] = (Cluster){ranges + i, dense_run(ranges + i, count - i)};
-    choose_cluster(&s, clusters, cluster_count);
+    for (uint32_t i = 0; i < range_count; i += clusters[cluster_count++].count)
+        clusters[cluster_count] = (Cluster){ranges + i, dense_run(ranges + i, range_count - i)};
+    if (cluster_count >= FEWEST_CLUSTERS_TO_SEARCH)
+        search_table(&s, ranges, count);
+    else
+        choose_cluster(&s, clusters, cluster_count);
 }

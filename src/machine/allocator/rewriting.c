@@ -67,7 +67,8 @@ void fold_reload(Allocator *a, Step *step) {
     for (Operand *use = step->uses; use < step->end; use++) {
         if (!wants_folding(a, step, use)) continue;
         if (try_folding(a, step, use)) return;
-        if (use != step->uses || use[1].flags || use[1].reg != NO_REG || !can_commute(a, step)) continue;
+        if (use != step->uses || use + 1 == step->end || use[1].flags || use[1].reg != NO_REG || !can_commute(a, step))
+            continue;
         swap_uses(use);
         if (try_folding(a, step, use + 1)) return;
         swap_uses(use);
