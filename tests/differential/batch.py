@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
+from tempfile import TemporaryFile
 
 from differential.cases import Case, module_text
 from differential.values import samples
@@ -16,11 +17,16 @@ MIXTURES = 32
 
 
 def pipe(command: Sequence[Argument], data: bytes) -> bytes:
-    result = subprocess.run([str(part) for part in command], input=data, capture_output=True,
-                            timeout=TIMEOUT_SECONDS, check=False)
-    if result.returncode != 0:
-        raise AssertionError(f"{command[0]} exited with {result.returncode}: {result.stderr.decode()[:2000]}")
-    return result.stdout
+    """By way of files, which for many megabytes are far cheaper than pipes."""
+    with TemporaryFile(buffering=0) as source, TemporaryFile(buffering=0) as sink:
+        source.write(data)
+        source.seek(0)
+        result = subprocess.run([str(part) for part in command], stdin=source, stdout=sink, stderr=subprocess.PIPE,
+                                timeout=TIMEOUT_SECONDS, check=False)
+        if result.returncode != 0:
+            raise AssertionError(f"{command[0]} exited with {result.returncode}: {result.stderr.decode()[:2000]}")
+        sink.seek(0)
+        return sink.read()
 
 
 def inputs(case: Case, rounds: int, big_endian: bool) -> list[bytes]:
@@ -68,10 +74,24 @@ class Batch:
             self._results[big_endian, flags, exempt] = self.split(results)
         return self._results[big_endian, flags, exempt]
 
-    def expected(self, target: Target) -> list[tuple[bytes, bytes]]:
-        """For each case its results, and its results where the target may fuse products or flush denormals."""
-        flags = FUSES * ("@llvm.fmuladd" in self.text) | FLUSHES_DENORMALS * (target.arch == "armv7")
-        return list(zip(self._interpret(target.big_endian, 0), self._interpret(target.big_endian, flags)))
+    def exact(self, target: Target) -> list[bytes]:
+        return self._interpret(target.big_endian, 0)
+
+    def loose(self, target: Target) -> list[bytes]:
+        """The results where the target may fuse products or flush denormals."""
+        return self._interpret(target.big_endian, self._liberties(target))
+
+    def _liberties(self, target: Target) -> int:
+        return FUSES * ("@llvm.fmuladd" in self.text) | FLUSHES_DENORMALS * (target.arch == "armv7")
+
+    def loose_where_needed(self, target: Target, got: list[bytes]) -> list[bytes]:
+        """As `loose`, for the cases whose results are not the exact ones."""
+        results = list(self.exact(target))
+        inexact = [index for index, exact in enumerate(results) if exact != got[index]]
+        if inexact and self._liberties(target):
+            for index, loose in zip(inexact, Batch([self.cases[each] for each in inexact], self.rounds).loose(target)):
+                results[index] = loose
+        return results
 
     def partly_flushed(self) -> bytes:
         """For a lone case: in each round, results that differ from the exact ones if flushing in some nodes gives any.

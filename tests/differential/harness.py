@@ -83,7 +83,7 @@ class Harness:
         """A failure may come of ARMv7's denormals, or of an instruction that the emulator gets wrong."""
         batch = Batch([case], self.rounds)
         if self.target.arch == "armv7" and not case.is_straight and "x float>" in batch.text:
-            return compare(self.target, case, got, batch.expected(self.target)[0][0], batch.partly_flushed())
+            return compare(self.target, case, got, batch.exact(self.target)[0], batch.partly_flushed())
         if not self.target.emulator or self._compile(batch, self.assembly):
             return verdict
         original = self.assembly.read_text()
@@ -91,15 +91,18 @@ class Harness:
         self.assembly.write_text(mended)
         if mended == original or self._link(self.assembly):
             return verdict
-        return compare(self.target, case, self.execute(batch)[0], *batch.expected(self.target)[0])
+        return compare(self.target, case, self.execute(batch)[0], batch.exact(self.target)[0],
+                       batch.loose(self.target)[0])
 
     def check_batch(self, batch: Batch) -> list[Failure]:
         failures = self._refusals(batch) if batch.cases else []
         if failures or not batch.cases:
             refused = {id(failure.case) for failure in failures}
             return failures + self.check([case for case in batch.cases if id(case) not in refused])
-        for case, got, expected in zip(batch.cases, self.execute(batch), batch.expected(self.target)):
-            verdict = compare(self.target, case, got, *expected)
+        results = self.execute(batch)
+        for case, got, exact, loose in zip(batch.cases, results, batch.exact(self.target),
+                                           batch.loose_where_needed(self.target, results)):
+            verdict = compare(self.target, case, got, exact, loose)
             rounds, problem = self._second_opinion(case, got, verdict) if verdict.problem else verdict
             if problem:
                 failures.append(Failure(case, self.target, problem))

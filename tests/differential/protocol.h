@@ -15,6 +15,12 @@ typedef struct {
     uint32_t rounds, input_bytes, output_bytes;
 } Request;
 
+// Under an emulator, system calls are dear.
+static inline bool widen_streams(void) {
+    static char input[BUFFER_BYTES], output[BUFFER_BYTES];
+    return !setvbuf(stdin, input, _IOFBF, sizeof input) && !setvbuf(stdout, output, _IOFBF, sizeof output);
+}
+
 static inline bool read_number(uint32_t *number) {
     uint8_t bytes[2];
     if (fread(bytes, 1, sizeof bytes, stdin) != sizeof bytes) return false;

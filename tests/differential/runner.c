@@ -48,7 +48,7 @@ static void fill_with_noise(Registers *registers) {
 int main(void) {
     static Registers registers;
     uint8_t *inputs = guarded_buffer(), *outputs = guarded_buffer();
-    if (!inputs || !outputs) return 1;
+    if (!inputs || !outputs || !widen_streams()) return 1;
     catch_faults();
     fill_with_noise(&registers);
     Request request;

@@ -35,7 +35,7 @@ def check_family(family: str, name: str) -> list[Failure]:
 def stored_lanes(batch: Batch, target: Target) -> list[list[list[int]]]:
     return [[unpack(type_, results[start + offset:][:type_.size], target.big_endian)
              for start in range(1, len(results), case.output_bytes + 1) for offset, type_ in case.outputs]
-            for case, (results, _) in zip(batch.cases, batch.expected(target))]
+            for case, results in zip(batch.cases, batch.exact(target))]
 
 
 class Interpreter(unittest.TestCase):

@@ -58,7 +58,7 @@ static bool run_cases(Module *module, Arena *arena, uint32_t flags, uint64_t exe
 int main(int argc, char **argv) {
     static Errors errors;
     static Arena arena = {.errors = &errors}, scratch = {.errors = &errors};
-    if (argc != 5) return 2;
+    if (argc != 5 || !widen_streams()) return 2;
     if (setjmp(errors.escape)) {
         (void)fprintf(stderr, "%s: %s\n", argv[2], errors.message);
         return 1;

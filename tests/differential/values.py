@@ -147,13 +147,20 @@ def unpack(type_: Type, data: bytes, big_endian: bool) -> list[int]:
 
 
 @lru_cache(maxsize=None)
-def samples(operand: Operand, position: int, rounds: int, big_endian: bool, room: int) -> list[bytes]:
-    """An operand's padded bytes for each round. In some rounds, operands of one type are equal or nearly so."""
+def _sample_lanes(operand: Operand, position: int, rounds: int) -> list[list[int]]:
+    """In some rounds, operands of one type are equal or nearly so."""
     own, shared = random.Random(f"{operand} {position}"), random.Random(str(operand))
     result = []
     for index in range(rounds):
         lanes = random_lanes(shared if index % 8 >= 6 else own, operand, is_uniform=index % 8 == 5)
         if index % 8 == 7:
             lanes[own.randrange(len(lanes))] = random_lane(own, operand)
-        result.append(pack(operand.type, lanes, big_endian).ljust(room, b"\x5a"))
+        result.append(lanes)
     return result
+
+
+@lru_cache(maxsize=None)
+def samples(operand: Operand, position: int, rounds: int, big_endian: bool, room: int) -> list[bytes]:
+    """An operand's padded bytes for each round."""
+    return [pack(operand.type, lanes, big_endian).ljust(room, b"\x5a")
+            for lanes in _sample_lanes(operand, position, rounds)]
