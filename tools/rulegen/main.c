@@ -76,7 +76,7 @@ static uint32_t write_operation(Text *out, const RuleFile *file, const RuleSet *
             text_add(out, "return true; ");
         else
             write_result(out, file->path, set, rule);
-        text_add(out, "} while (0);\n");
+        text_add(out, "} while (0);\n#line 1 \"generated\"\n");
     }
     if (types) text_format(out, "return %s; }\n", flavour->no_match);
     return types;
