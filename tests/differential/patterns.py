@@ -3,6 +3,7 @@
 x, y and z are variables. A number is a constant of its neighbour's type: `w` is the lane width, `half` half of that,
 `r` what rounds a shift by `half`, `m3` three low ones, and `h3` low ones in all but three bits. `lane` repeats a lane
 and `splat` a scalar. Patterns with `wide`, an extension, or with signed operations are also tried unsigned.
+`small` gives a float whose products are exact, fused or not.
 """
 
 import re
@@ -38,7 +39,12 @@ PATTERNS = {
     "f32 f64 v2f32 v4f32 v2f64 v8f32": """
         fneg(fmul(x y)); fneg(fabs(x)); fma(fneg(x) y z); fma(x y fneg(z)); fma(fneg(x) y fneg(z)); fneg(fma(x y z))
         fadd(fma(fneg(x) y z) z); fadd(fma(x y fneg(z)) x); fadd(fma(fneg(x) y fneg(z)) y)
-        mask.olt(fabs(x) fabs(y)); mask.ole(fabs(x) fabs(y)); mask.one(x y); fabs(fsub(x y))""",
+        mask.olt(fabs(x) fabs(y)); mask.ole(fabs(x) fabs(y)); mask.one(x y); fabs(fsub(x y))
+        fadd.contract(small(x) fmul.contract(small(y) small(z)))
+        fsub.contract(small(x) fmul.contract(small(y) small(z)))
+        fsub.contract(fmul.contract(small(y) small(z)) small(x))""",
+    "v8i32 v16i32 v32i16 v12i32 v8i64": "add(even(x y) odd(x y))",
+    "v8f32 v16f32 v8f64": "fadd(even(x y) odd(x y))",
     "v2f32 v4f32 v2f64": """
         fmul(x lane(y)); fmul(x splat(y)); fma(lane(fneg(x)) y z); fma(splat(fneg(x)) y z); fma(lane(x) y z)
         fadd(z fmul(x lane(y))); fsub(z fmul(x lane(y))); fsub(z fmul(x y))""",
@@ -61,8 +67,13 @@ def _apply(case: Case, name: str, is_signed: bool, terms: list[Term]) -> Value:
     type_ = next(term.type for term in terms if isinstance(term, Value))
     values = [term if isinstance(term, Value) else _constant(term, type_) for term in terms]
     first, wide = values[0], type_.with_bits(2 * type_.bits)
-    if name in BINARY:
-        return case.binary(name, first, values[1].text)
+    if name == "small":
+        byte = case.cast("trunc", case.cast("bitcast", first, type_.with_bits(type_.bits)), type_.with_bits(8))
+        return case.cast("sitofp", byte, type_)
+    if name in ("even", "odd"):
+        return shuffle(range(name == "odd", 2 * type_.lanes, 2), case, first, values[1])
+    if name.removesuffix(".contract") in BINARY:
+        return case.binary(name.replace(".", " "), first, values[1].text)
     if name.startswith("mask."):
         return case.cast("sext", case.compare(name[5:], first, values[1].text), type_.with_bits(type_.bits))
     if name == "splat":
@@ -116,8 +127,25 @@ def _atomic_cases(type_: Type) -> Iterator[Case]:
             yield case
 
 
+def _by_value_case(size: int) -> Case:
+    """The callee spoils its copy, which must leave the original alone."""
+    case, block = Case(f"byval:{size}"), Type(8, size)
+    parameter = f"ptr byval([{size} x i8]) align 8"
+    case.helpers.append(f"""define void @case.take(ptr %to, {parameter} %copy) {{
+  call void @llvm.memcpy.p0.p0.i32(ptr %to, ptr %copy, i32 {size}, i1 false)
+  store volatile i8 0, ptr %copy
+  ret void
+}}""")
+    case.lines.append(f"  %block = alloca [{size} x i8], align 8")
+    case.call_void("llvm.memcpy.p0.p0.i32", "ptr %block", case.input_address(Operand(block)), f"i32 {size}", "i1 false")
+    for _ in range(2):
+        case.lines.append(f"  call void @case.take({case.output_address(block)}, {parameter} %block)")
+    return case
+
+
 def all_cases(_seed: int = 0) -> list[Case]:
     cases = [_case(pattern.strip(), type_, is_signed) for types, patterns in PATTERNS.items()
              for pattern in re.split(r"[;\n]", patterns.strip()) for type_ in parse_types(types)
              for is_signed in ((True, False) if re.search(r"wide|smax|neon", pattern) else (True,))]
+    cases += map(_by_value_case, (8, 9, 13, 40, 67, 200, 1001, 4100))
     return cases + [case for type_ in parse_types("i8 i16 i32 i64 f32 f64") for case in _atomic_cases(type_)]
