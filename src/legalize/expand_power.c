@@ -14,9 +14,11 @@ static Ref real(Builder *b, Ref like, double value) { return build_const_float(b
 // As AltiVec's float instructions see them in non-Java mode, which is Linux's.
 static Ref without_denormals(Builder *b, Ref x) {
     const Type type = type_of(b->fn, x), words = as_integer(type);
-    const Ref bits = build_cast(b, OP_BITCAST, words, x), exponent = build_with_const(b, OP_AND, bits, exponent_field(type));
+    const Ref bits = build_cast(b, OP_BITCAST, words, x),
+              exponent = build_with_const(b, OP_AND, bits, exponent_field(type));
     const Ref is_normal = build_node(b, OP_ICMP_MASK, ICMP_SGT, words, exponent, build_const(b, words, 0), 0);
-    return build_cast(b, OP_BITCAST, type, build_binary(b, OP_AND, bits, build_binary(b, OP_OR, is_normal, lowest_value(b, words))));
+    return build_cast(b, OP_BITCAST, type,
+                      build_binary(b, OP_AND, bits, build_binary(b, OP_OR, is_normal, lowest_value(b, words))));
 }
 
 static Ref compare(Builder *b, Op op, uint32_t predicate, Ref x, Ref y) {

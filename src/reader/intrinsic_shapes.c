@@ -47,7 +47,6 @@ static LlvmType read_derived_type(ShapeReader *reader, LlvmType type) {
         case 'e': type = llvm_lane(type); break;
         case 'p': type = tagged_type(TAG_POINTER, with_lane(held, reader->pointer)); break;
         case 's': type = tagged_type(type_tag(type), with_lane(held_type(reader->t), held)); break;
-        case 'D': type = tagged_type(type_tag(type), vector_of_bytes(held, 8)); break;
         case 'Q': type = tagged_type(type_tag(type), vector_of_bytes(held, 16)); break;
         default: return type;
         }

@@ -189,10 +189,6 @@ Ref build_op_as_type(Builder *b, const IntrinsicCall *call) {
     return build_cast(b, OP_BITCAST, call->type, build_plain_op(b, &cast, call->argument, 0));
 }
 
-Ref build_op_swapped(Builder *b, const IntrinsicCall *call) {
-    return build_node(b, call->op, call->argument, call->type, call->operands[1], call->operands[0], 0);
-}
-
 Ref build_first_operand(Builder *b, const IntrinsicCall *call) {
     return call->type == TYPE_VOID ? NO_REF : build_cast(b, OP_BITCAST, call->type, call->operands[0]);
 }

@@ -7,7 +7,7 @@
 //           w  lanes twice as wide    n  half as wide      i  integer lanes    f  float lanes    b  i1 lanes
 //           d  twice as many lanes    h  half as many      e  one lane         p  pointer lanes
 //           s  the shape of T (only on U, which then counts as plain)
-//           D  as many lanes as fill 64 bits               Q  128 bits
+//           Q  as many lanes as fill 128 bits
 // An operand followed by `=` must be constant, and by `=low..high` the same constant in every lane, in that range.
 // A bound is a number, or w (T's lane width) or n (T's lane count), each with an optional -, /2, *2 and -1: "-w/2".
 #pragma once
@@ -136,9 +136,6 @@ IntrinsicBuilder build_op_then_cast;
 
 // `op` of the operands bitcast to the Type in `argument`, then a bitcast to the result's type.
 IntrinsicBuilder build_op_as_type;
-
-// `op` with its two operands the other way round.
-IntrinsicBuilder build_op_swapped;
 
 // The first operand, bitcast to the result's type; nothing if there is no result.
 IntrinsicBuilder build_first_operand;

@@ -2,6 +2,7 @@
 
 import re
 import unittest
+from collections.abc import Iterator
 
 from support import ROOT
 
@@ -10,7 +11,7 @@ LAYERS = ["riffle", "base", "ir", "interp", "reader", "shuffle", "simplify", "le
 ARCHITECTURES = {"x86", "aarch64", "armv7", "power"}
 
 
-def includes():
+def includes() -> Iterator[tuple[tuple[str, ...], tuple[str, ...]]]:
     """The parts of each file's path within src, with those of each header that it names."""
     for path in sorted((ROOT / "src").rglob("*.[ch]")):
         for header in re.findall(r'^#include "(\w+/[^"]+)"', path.read_text(), re.MULTILINE):
@@ -18,15 +19,15 @@ def includes():
 
 
 class Includes(unittest.TestCase):
-    def test_folders_use_only_earlier_ones(self):
+    def test_folders_use_only_earlier_ones(self) -> None:
         pairs = [(user, used) for user, used in includes() if user[0] != "cli"]
         self.assertGreater(len(pairs), 100)
         self.assertEqual([(user, used) for user, used in pairs if LAYERS.index(used[0]) > LAYERS.index(user[0])], [])
 
-    def test_the_command_uses_only_the_public_api(self):
+    def test_the_command_uses_only_the_public_api(self) -> None:
         self.assertEqual({used[0] for user, used in includes() if user[0] == "cli"}, {"riffle"})
 
-    def test_only_an_architecture_uses_its_own_headers(self):
+    def test_only_an_architecture_uses_its_own_headers(self) -> None:
         self.assertEqual([(user, used) for user, used in includes()
                           if used[0] == "target" and used[1] in ARCHITECTURES and used[:2] != user[:2]], [])
 

@@ -10,11 +10,11 @@ WIDTHS = {15: 600, 32: 700, 40: 513, 64: 1025}  # with the number of cases
 ARMS, MISSED = 37, -1
 
 
-def signed(value, bits):
+def signed(value: int, bits: int) -> int:
     return (value + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
 
 
-def cases_of(bits):
+def cases_of(bits: int) -> dict[int, int]:
     """Each value with its arm. Some are neighbours, and at two widths the type's ends are among them."""
     rng, least = random.Random(bits), -1 << bits - 1
     spacing = (1 << bits) // WIDTHS[bits]
@@ -23,7 +23,7 @@ def cases_of(bits):
     return cases | ({least: 0, ~least: 1} if bits % 32 == 0 else {})
 
 
-def checker(bits):
+def checker(bits: int) -> str:
     """Its result is the number of probes that went astray."""
     cases, word = cases_of(bits), f"i{bits}"
     probes = sorted({signed(value + step, bits) for value in [*cases, 1 << bits - 1] for step in (-1, 0, 1)})
@@ -59,7 +59,7 @@ exit:
 """
 
 
-def module_text():
+def module_text() -> str:
     calls = "".join(f"  %r{bits} = call i32 @check{bits}()\n" for bits in WIDTHS)
     arguments = "".join(f", i32 %r{bits}" for bits in WIDTHS)
     return ("".join(map(checker, WIDTHS)) + '@format = constant [13 x i8] c"%d %d %d %d\\0A\\00"\n'
@@ -68,7 +68,7 @@ def module_text():
 
 
 class Lookup(unittest.TestCase):
-    def test_every_value_arrives(self):
+    def test_every_value_arrives(self) -> None:
         with scratch() as work:
             source = work / "switches.ll"
             source.write_text(module_text())
