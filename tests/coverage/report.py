@@ -21,7 +21,8 @@ Reached = dict[str, dict[int, bool]]  # by file and line
 
 
 def gcov_lines() -> Iterator[tuple[str, int, bool]]:
-    notes = [path for name in ("riffle_core", "riffle") for path in (BUILD / f"CMakeFiles/{name}.dir").rglob("*.gcno")]
+    notes = [note for source in sorted((ROOT / "src").rglob("*.c"))
+             for note in BUILD.glob(f"CMakeFiles/riffle*.dir/{source.relative_to(ROOT)}.gcno")]
     for text in run("gcov", "--json-format", "--stdout", *notes).splitlines():
         unit = json.loads(text)
         folder = re.sub(r".*\.dir/", "", str(Path(unit["data_file"]).parent))
@@ -50,7 +51,7 @@ def reached_rows() -> dict[str, dict[str, bool]]:
     used, result = set((BUILD / "opcodes.txt").read_text().splitlines()), {}
     for arch, machine in ELF_MACHINES.items():
         header = run("cc", "-E", "-P", f"-I{ROOT}/src", ROOT / "src/target" / arch / "instructions.h")
-        names = re.findall(r"\w+", header.partition("= MI_FIRST_TARGET_OPCODE - 1,")[2].partition("}")[0])
+        names = re.findall(r"(\w+),", re.split("[=}]", header.partition("= MI_FIRST_TARGET_OPCODE - 1,")[2])[0])
         result[arch] = {name: f"{machine} {row}" in used for row, name in enumerate(names) if not name.endswith("_END")}
     return result
 
