@@ -122,6 +122,34 @@ KEPT void copies(uint32_t count) {
     print_digest("copies", bytes, sizeof bytes);
 }
 
+// Too large to be copied without a loop.
+typedef struct {
+    uint8_t bytes[4099];
+} Parcel;
+
+void open_parcel(int before, Parcel parcel, int after);
+KEPT void open_parcel(int before, Parcel parcel, int after) {
+    parcel.bytes[before] = (uint8_t)after;
+    print_digest("opened", &parcel, sizeof parcel);
+}
+
+KEPT void parcels(uint32_t seed) {
+    Parcel parcel;
+    fill_randomly(&parcel, sizeof parcel, seed);
+    open_parcel(3, parcel, 5);
+    print_digest("kept", &parcel, sizeof parcel);
+}
+
+typedef uint32_t Wide __attribute__((vector_size(64)));
+
+KEPT void add_neighbours(uint32_t seed) {
+    Wide rows[2];
+    fill_randomly(rows, sizeof rows, seed);
+    rows[0] = __builtin_shufflevector(rows[0], rows[1], 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30) +
+              __builtin_shufflevector(rows[0], rows[1], 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31);
+    print_digest("neighbours", rows, sizeof rows);
+}
+
 static jmp_buf escape;
 
 KEPT void leap(int value) { longjmp(escape, value); }
@@ -140,6 +168,8 @@ int main(void) {
         floats((double)(x >> 40) / 4 - i, (float)((int32_t)seed >> 16) / 2);
     }
     copies(hidden(19));
+    parcels(hidden(23));
+    add_neighbours(hidden(29));
     if (setjmp(escape) == 0) leap(3);
     puts("back");
     return 0;
