@@ -17,7 +17,7 @@ Object *object_create(Module *module, const Target *target, Arena *arena) {
     object_section(object, "", NULL, SHT_NULL, 0);
     object->text = object_section(object, ".text", NULL, SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR);
     // Room that is never touched costs nothing, while growing would touch each page twice.
-    uint64_t nodes = 0;
+    size_t nodes = 0;
     for (uint32_t i = 0; i < module->definitions.count; i++)
         nodes += symbol_at(module, module->definitions.items[i])->function->nodes.count;
     ARRAY_RESERVE(arena, section_at(object, object->text)->bytes, nodes * USUAL_BYTES_PER_NODE);
