@@ -67,7 +67,7 @@ static void add_object_headers(ElfWriter *w, const uint64_t *addresses) {
                                    .flags = section->flags,
                                    .link = section->ordered_by ? section->ordered_by + shift : 0,
                                    .alignment = section->alignment,
-                                   .address = addresses ? addresses[id] : 0,
+                                   .address = addresses && section->flags & SHF_ALLOC ? addresses[id] : 0,
                                    .size = section_size(section)});
     }
     const bool in_place = object->encoding->addends_in_place;
