@@ -17,8 +17,7 @@ HOST = ALL_TARGETS["avx2"]
 COMPILERS = {"riffle": [str(RIFFLE), "-O2"], "llc -O2": ["llc-22", "-O2"], "llc -O0": ["llc-22", "-O0"]}
 
 CLOCK_RESOLUTION = 1e-5
-COMPARING_SECONDS, LEAST_ROUNDS = 3, 5
-RIFFLE_REPEATS = 3  # in each round, since its runs are short
+PAIRING_SECONDS, COMPARING_SECONDS, LEAST_ROUNDS = 0.25, 6, 5
 
 # llvm-mca has a model of each of these CPUs.
 MODELLED = [replace(ALL_TARGETS["aarch64"], name="neoverse-n1", cpu="neoverse-n1"),
@@ -49,17 +48,23 @@ def compile_command(compiler: str, target: Target, source: Path, output: Argumen
     return [*COMPILERS[compiler], *target.flags, "-relocation-model=pic", f"-filetype={kind}", source, "-o", output]
 
 
+def process_cost(compiler: str, target: Target, source: Path) -> Cost:
+    report = run(timer("time_command"), *compile_command(compiler, target, source, "/dev/null"))
+    return Cost(*map(float, report.split()))
+
+
 def compile_cost(compiler: str, target: Target, source: Path) -> Cost:
     """CPU time less start-up, which is the time for an empty file just before; and peak memory."""
     empty = WORK / "empty.ll"
     empty.touch()
-    costs = []
-    for _ in range(RIFFLE_REPEATS if compiler == "riffle" else 1):
-        start_up, whole = (Cost(*map(float, run(timer("time_command"),
-                                                *compile_command(compiler, target, path, "/dev/null")).split()))
-                           for path in (empty, source))
-        costs.append(Cost(max(whole.seconds - start_up.seconds, CLOCK_RESOLUTION), whole.memory))
-    return median_cost(costs)
+    process_cost(compiler, target, empty)  # a run that follows another program's finds the caches cold
+    costs: list[Cost] = []
+    end = time.monotonic() + PAIRING_SECONDS
+    while not costs or time.monotonic() < end:
+        start_up, whole = (process_cost(compiler, target, path) for path in (empty, source))
+        costs.append(Cost(whole.seconds - start_up.seconds, whole.memory))
+    cost = median_cost(costs)
+    return Cost(max(cost.seconds, CLOCK_RESOLUTION), cost.memory)
 
 
 def median_cost(costs: Sequence[Cost]) -> Cost:
