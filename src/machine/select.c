@@ -37,10 +37,17 @@ Arg select_by_rules(Selector *s, Ref ref) {
 
 static inline void begin_group(Selector *s) { ARRAY_PUSH(s->mf->arena, s->state->groups, (Group){s->insts.count, 0}); }
 
+// Other loads may pass each other, but volatile ones must not.
+static void keep_reads_in_order(const Selector *s) {
+    for (uint32_t i = ARRAY_LAST(s->state->groups).start; i < s->insts.count; i++)
+        if (s->insts.items[i].flags & INST_READS_MEMORY) s->insts.items[i].flags |= INST_HAS_EFFECT;
+}
+
 static void select_node(Selector *s, Ref ref) {
     SelectorState *state = s->state;
     s->root = ref;
-    if (state->last_effect == ref) {
+    const bool has_effect = state->last_effect == ref;
+    if (has_effect) {
         const Ref first = s->fn->blocks.items[state->block].first;
         for (state->last_effect = ref - 1; state->last_effect >= first; state->last_effect--)
             if (node_has_effect(node_at(s->fn, state->last_effect))) break;
@@ -49,6 +56,7 @@ static void select_node(Selector *s, Ref ref) {
     Arg result = select_control(s, ref);
     if (result.kind == ARG_NONE && is_vector(type_of(s->fn, ref))) result = select_shuffle_chain(s, ref);
     if (result.kind == ARG_NONE) result = select_by_rules(s, ref);
+    if (has_effect && op_has(op_of(s->fn, ref), READS)) keep_reads_in_order(s);
     if (result.kind != ARG_DONE && state->registers[ref] == DEMANDED)
         state->registers[ref] = select_register(s, result);
 }
