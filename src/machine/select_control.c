@@ -126,20 +126,28 @@ static void select_return(Selector *s, Ref ref) {
 }
 
 // A def tied to the use, so that nothing after it can tell where the value came from.
-static Arg select_opaque(Selector *s, Ref value) {
+static Arg select_opaque(Selector *s, Ref value, uint32_t flags) {
     const Type type = type_of(s->fn, value);
     Operand *operands = ARENA_NEW(s->mf->arena, Operand, 2);
     operands[1] = flagged_operand(passed_operand(s, value), OPERAND_TIED);
     operands[0] = def_operand(machine_new_vreg(s->mf, operands[1].reg_class, type), operands[1].reg_class);
-    append_with(s, MI_KEEP, INST_HAS_EFFECT, operands, 2)->type = type;
+    append_with(s, MI_KEEP, flags, operands, 2)->type = type;
     return arg_reg(operands[0].vreg);
+}
+
+// A value whose lanes were only moved may borrow a register that is undefined, or of which a spill keeps only part.
+static Arg select_freeze(Selector *s, Ref value) {
+    const Node *node = node_at(s->fn, value);
+    const bool may_borrow = (is_vector(node->type) || is_float(node->type)) && op_is_pure((Op)node->op) &&
+                            op_typing((Op)node->op) == TYPING_OTHER;
+    return may_borrow ? select_opaque(s, value, 0) : arg_value(value);
 }
 
 Arg select_control(Selector *s, Ref ref) {
     const Node *node = node_at(s->fn, ref);
     switch (node->op) {
-    case OP_FREEZE: return arg_value(node->args[0]);
-    case OP_OPAQUE: return select_opaque(s, node->args[0]);
+    case OP_FREEZE: return select_freeze(s, node->args[0]);
+    case OP_OPAQUE: return select_opaque(s, node->args[0], INST_HAS_EFFECT);
     case OP_BARRIER: append_with(s, MI_KEEP, INST_READS_MEMORY | INST_HAS_EFFECT, NULL, 0); break;
     case OP_CALL: select_call(s, ref, ref == s->state->tail_call ? MI_TAIL_CALL : MI_CALL); break;
     case OP_RETURN: select_return(s, ref); break;
