@@ -61,15 +61,21 @@ void check_stack_guard(Legalizer *l) {
     builder_begin_block(b, intact);
 }
 
-// Takes the bytes a page at a time, touching each, so that a guard page cannot be stepped over.
+static void touch_stack_top(Builder *b) {
+    build_load(b, TYPE_I32, build_node(b, OP_STACK_SAVE, 0, word_type(b), 0, 0, 0), 0, ACCESS_VOLATILE);
+}
+
+// Takes the bytes a page at a time, touching each, so that a guard page cannot be stepped over. The prologue may have
+// left most of a page untouched.
 static Ref allocate_with_probes(Builder *b, Ref bytes) {
     const Type word = word_type(b);
     const BlockId loop = function_add_block(b->fn), again = function_add_block(b->fn), done = function_add_block(b->fn);
+    touch_stack_top(b);
     jump_with_values(b, loop, &bytes, 1);
     begin_block_with_phis(b, loop, &word, 1, &bytes);
     const Ref step = build_with_const(b, OP_UMIN, bytes, PROBE_INTERVAL);
     const Ref address = build_node(b, OP_ALLOCA, 0, word, step, b->target->arch->abi->stack_alignment, 0);
-    build_load(b, TYPE_I32, address, 0, ACCESS_VOLATILE);
+    touch_stack_top(b);
     bytes = build_binary(b, OP_SUB, bytes, step);
     build_branch(b, build_icmp(b, ICMP_NE, bytes, build_const(b, word, 0)), again, done, BRANCH_UNKNOWN);
     builder_begin_block(b, again);

@@ -14,7 +14,7 @@ class Probes(unittest.TestCase):
             with self.subTest(target.name), scratch() as work:
                 functions = riffle_object(target, HERE / "probes.ll", work / "probes.o")
                 program = link(target, [HERE / "probes.c", functions], work / "probes")
-                self.assertEqual(execute(target, program).split(), ["returned", "returned", "stopped", "stopped"])
+                self.assertEqual(execute(target, program).splitlines(), ["1 0"] * 4)
 
 
 if __name__ == "__main__":

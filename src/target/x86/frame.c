@@ -34,12 +34,12 @@ static void define_frame(MachineFunction *mf, InstArray *out, PhysReg reg, int32
     if (!mf->frame.uses_frame_pointer) frame_append_cfi(mf, out, MI_CFI_DEFINE_FRAME, dwarf_number(reg), offset);
 }
 
-// Lowers the stack pointer a page at a time, reading each, until it is at or below the limit.
-static void probe_down(MachineFunction *mf, InstArray *out, PhysReg limit) {
+// Lowers the stack pointer a page at a time, reading each, until it is at or below r11.
+static void probe_down(MachineFunction *mf, InstArray *out) {
     enum { LOOP_BYTES = 17 };
     APPEND(SUB_IMM, RSP, RSP)->imm = PAGE_BYTES;
     APPEND(CMP_IMM, RSP)->place = at_offset(0);
-    APPEND(CMP, RSP, limit);
+    APPEND(CMP, RSP, R11);
     MachineInst *repeat = append(mf, out, X86_SKIP_IF, NULL, 0);
     repeat->condition = CC_A;
     repeat->imm = -LOOP_BYTES;
@@ -51,13 +51,27 @@ static void reserve(MachineFunction *mf, InstArray *out, const Layout *layout) {
         const int32_t pages = bytes - bytes % PAGE_BYTES;
         APPEND(LEA, R11, RSP)->place = at_offset(-pages);
         define_frame(mf, out, R11, layout->pushed_bytes + pages);
-        probe_down(mf, out, R11);
+        probe_down(mf, out);
         define_frame(mf, out, RSP, layout->pushed_bytes + pages);
         bytes -= pages;
     }
     if (bytes == 0) return;
     APPEND(SUB_IMM, RSP, RSP)->imm = bytes;
     define_frame(mf, out, RSP, layout->pushed_bytes + layout->reserved_bytes);
+}
+
+// What aligning skips needs probes as much as what is reserved.
+static void reserve_and_realign(MachineFunction *mf, InstArray *out, const Layout *layout) {
+    const int64_t mask = -(int64_t)layout->realignment;
+    if (mf->fn->flags & FUNCTION_PROBES_STACK && layout->reserved_bytes - mask >= PAGE_BYTES) {
+        APPEND(LEA, R11, RSP)->place = at_offset(-layout->reserved_bytes);
+        APPEND(AND_IMM, R11, R11)->imm = mask;
+        probe_down(mf, out);
+        APPEND(MOV, RSP, R11);
+        return;
+    }
+    reserve(mf, out, layout);
+    APPEND(AND_IMM, RSP, RSP)->imm = mask;
 }
 
 static void prologue(MachineFunction *mf, InstArray *out, void *context) {
@@ -78,8 +92,7 @@ static void prologue(MachineFunction *mf, InstArray *out, void *context) {
         define_frame(mf, out, RSP, depth);
         frame_append_cfi(mf, out, MI_CFI_SAVED, dwarf_number(reg), -depth);
     }
-    reserve(mf, out, layout);
-    if (layout->realignment) APPEND(AND_IMM, RSP, RSP)->imm = -(int64_t)layout->realignment;
+    (layout->realignment ? reserve_and_realign : reserve)(mf, out, layout);
 }
 
 static void epilogue(MachineFunction *mf, InstArray *out, void *context) {
@@ -168,7 +181,6 @@ static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *
     case MI_TAIL_CALL: lower_call(inst); break;
     case MI_RETURN: *inst = (MachineInst){.opcode = X86_RET, .type = TYPE_I64, .flags = inst->flags}; break;
     case X86_TLS_CALL: call_for_thread_local(mf, out, inst->place); return;
-    case X86_PROBE_DOWN: probe_down(mf, out, inst->operands[0].reg); return;
     default: break;
     }
     if (place_is_in_frame(inst->place)) resolve_place(mf, inst, context);

@@ -34,9 +34,7 @@ typedef enum {
 #include "target/x86/instructions.def"
 #undef ROW
     X86_OPCODE_END,
-    // These stand for several instructions until the frame is finished.
-    X86_TLS_CALL,   // asks the C library for a thread-local's address
-    X86_PROBE_DOWN, // lowers the stack pointer to its operand, touching each page
+    X86_TLS_CALL, // asks the C library for a thread-local's address; several instructions, once the frame is finished
 } X86Opcode;
 
 // Flipping bit 0 negates.

@@ -78,11 +78,6 @@ static Arg restore_stack_pointer(Selector *s, Ref saved) {
 // The area for outgoing arguments moves down with the stack pointer, and the new block lies above it.
 static Arg allocate(Selector *s, Ref bytes) {
     const Vreg bottom = select_register(s, X86_EMIT(s, SUB, TYPE_I64, read_stack_pointer(s), arg_value(bytes)));
-    if (s->fn->flags & FUNCTION_PROBES_STACK) {
-        MachineInst *probe = select_append(s, X86_PROBE_DOWN, TYPE_I64, 1);
-        probe->operands[0] = use_operand(bottom, X86_CLASS_GPR);
-        probe->flags = INST_EXPANDS | INST_HAS_EFFECT | INST_WRITES_FLAGS;
-    }
     write_stack_pointer(s, bottom);
     const uint64_t outgoing = align_up(s->fn->outgoing_bytes, 16);
     return outgoing ? X86_EMIT(s, ADD, TYPE_I64, arg_reg(bottom), arg_imm((int64_t)outgoing)) : arg_reg(bottom);
