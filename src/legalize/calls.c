@@ -60,7 +60,10 @@ static CallLayout layout_of_call(Builder *b, SignatureId id) {
     return *known;
 }
 
+// Where an alloca may move the stack pointer, the outgoing area's address must be read in its turn.
 static Ref stack_address(Builder *b, Op area, int32_t offset) {
+    if (area == OP_OUTGOING && b->fn->flags & FUNCTION_HAS_DYNAMIC_STACK)
+        return build_with_const(b, OP_ADD, build_node(b, OP_STACK_SAVE, 0, word_type(b), 0, 0, 0), (uint64_t)offset);
     return build_node(b, area, 0, word_type(b), (uint32_t)offset, 0, 0);
 }
 

@@ -140,6 +140,8 @@ static void hint_jump(const Walk *w, const MachineInst *jump) {
         if (!goes_back || value->is_parameter || parameter->lends_slot || value->start < parameter->end ||
             a->mf->vregs.items[vreg].type != a->mf->vregs.items[target].type)
             continue;
+        // After a longjmp, the parameter is read again although its successor has been stored.
+        if (a->mf->fn->flags & FUNCTION_CALLS_RETURNS_TWICE) continue;
         travel_of(a, value)->slot_owner = target;
         parameter->lends_slot = true;
     }
