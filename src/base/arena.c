@@ -13,6 +13,7 @@ struct ArenaChunk {
 };
 
 enum { FIRST_CHUNK_SIZE = 32 << 10, LARGEST_ROUTINE_CHUNK_SIZE = 64 << 20, HUGE_PAGE_SIZE = 2 << 20 };
+enum { SMALLEST_SPARSE_SIZE = 8 << 20 };
 
 static ArenaChunk *take_spare_chunk(Arena *arena, size_t size) {
     for (ArenaChunk **link = &arena->spare; *link; link = &(*link)->next) {
@@ -69,6 +70,15 @@ void *arena_allocate_in_new_chunk(Arena *arena, size_t size) {
     return chunk->bytes;
 }
 
+void *arena_allocate_sparse(Arena *arena, size_t size) {
+    if (size < SMALLEST_SPARSE_SIZE) return arena_allocate_zeroed(arena, size);
+    ArenaChunk *chunk = size < SIZE_MAX / 2 ? calloc(1, sizeof *chunk + size) : NULL;
+    if (!chunk) fail(arena->errors, ERROR_OUT_OF_MEMORY, NO_POSITION, "out of memory");
+    chunk->next = arena->sparse;
+    arena->sparse = chunk;
+    return chunk->bytes;
+}
+
 void *arena_copy(Arena *arena, const void *bytes, size_t size) {
     char *copy = arena_allocate(arena, size + 1);
     if (size) memcpy(copy, bytes, size);
@@ -77,6 +87,11 @@ void *arena_copy(Arena *arena, const void *bytes, size_t size) {
 }
 
 void arena_reset(Arena *arena) {
+    while (arena->sparse) {
+        ArenaChunk *chunk = arena->sparse;
+        arena->sparse = chunk->next;
+        free(chunk);
+    }
     while (arena->chunks) {
         ArenaChunk *chunk = arena->chunks;
         arena->chunks = chunk->next;

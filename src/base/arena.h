@@ -19,6 +19,7 @@ typedef struct Arena {
     ArenaChunk *chunks; // in use, newest first
     ArenaChunk *spare;  // kept by arena_reset for reuse
     size_t total_size;  // of both
+    ArenaChunk *sparse; // never reused, since zeroing one again would touch it
 } Arena;
 
 // Under AddressSanitizer a gap follows each allocation, and only what has been allocated may be touched.
@@ -56,6 +57,9 @@ static inline void *arena_allocate(Arena *arena, size_t size) {
 static inline void *arena_allocate_zeroed(Arena *arena, size_t size) {
     return memset(arena_allocate(arena, size), 0, size);
 }
+
+// Zeroed too, but the pages of a huge allocation take no memory until they are written.
+void *arena_allocate_sparse(Arena *arena, size_t size);
 
 // The copy is followed by a zero byte, so text can be used as a C string.
 void *arena_copy(Arena *arena, const void *bytes, size_t size);

@@ -14,64 +14,64 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// The library refuses more than this, so there is no use in reading on.
-enum { FIRST_BUFFER_SIZE = 256 << 10, LARGEST_INPUT = 1 << 30 };
+// The library refuses a file over the first limit without reading it. A stream's size is known only once it is in
+// memory, so its limit is lower.
+enum { LARGEST_FILE = 1 << 30, LARGEST_STREAM = 128 << 20 };
 
+// The bytes stay until the process ends, since messages about the module quote them.
 typedef struct {
-    char *bytes;
+    char *bytes; // followed by RIFFLE_TEXT_PADDING zeros
     size_t size;
-    bool is_mapped;
 } Contents;
 
 static bool is_standard(const char *path) { return strcmp(path, "-") == 0; }
 
 const char *input_name(const char *path) { return is_standard(path) ? "<stdin>" : path; }
 
+static bool reserve_zeros(Contents *contents, size_t size, int protection) {
+    contents->bytes =
+        mmap(NULL, size + RIFFLE_TEXT_PADDING, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return contents->bytes != MAP_FAILED;
+}
+
 static bool read_stream(int descriptor, Contents *contents) {
-    for (size_t capacity = 0; contents->size <= LARGEST_INPUT;) {
-        if (contents->size == capacity) {
-            capacity = capacity ? capacity + capacity / 2 : FIRST_BUFFER_SIZE;
-            char *grown = realloc(contents->bytes, capacity);
-            if (!grown) return false;
-            contents->bytes = grown;
-        }
+    const size_t capacity = LARGEST_STREAM + 1;
+    if (!reserve_zeros(contents, capacity, PROT_READ | PROT_WRITE)) return false;
+    while (contents->size < capacity) {
         const ssize_t count = read(descriptor, contents->bytes + contents->size, capacity - contents->size);
         if (count <= 0) return count == 0;
         contents->size += (size_t)count;
     }
-    return true;
+    errno = EFBIG;
+    return false;
 }
 
 static bool read_contents(int descriptor, Contents *contents) {
     struct stat status;
     if (fstat(descriptor, &status) != 0) return false;
-    if (descriptor == STDIN_FILENO || !S_ISREG(status.st_mode) || !status.st_size)
+    if (!S_ISREG(status.st_mode) || !status.st_size || lseek(descriptor, 0, SEEK_CUR) != 0)
         return read_stream(descriptor, contents);
-    // The file is mapped over the start of a run of zeros, whose end is the padding.
-    const size_t size = (size_t)status.st_size;
-    void *bytes = mmap(NULL, size + RIFFLE_TEXT_PADDING, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (bytes == MAP_FAILED ||
-        mmap(bytes, size, PROT_READ, MAP_PRIVATE | MAP_FIXED | (size <= LARGEST_INPUT ? MAP_POPULATE : 0), descriptor,
-             0) == MAP_FAILED)
-        return false;
-    *contents = (Contents){bytes, size, true};
-    return true;
+    const size_t size = contents->size = (size_t)status.st_size;
+    const int flags = MAP_PRIVATE | MAP_FIXED | (size <= LARGEST_FILE ? MAP_POPULATE : 0);
+    return reserve_zeros(contents, size, PROT_READ) &&
+           mmap(contents->bytes, size, PROT_READ, flags, descriptor, 0) != MAP_FAILED &&
+           lseek(descriptor, 0, SEEK_END) >= 0; // a program that is run may read standard input too
 }
 
 riffle_module *read_module_file(riffle_context *context, const char *path) {
     const int descriptor = is_standard(path) ? STDIN_FILENO : open(path, O_RDONLY);
-    Contents contents = {NULL, 0, false};
+    Contents contents = {NULL, 0};
     riffle_module *module = NULL;
     if (descriptor >= 0 && read_contents(descriptor, &contents)) {
         riffle_on_warning(context, report_warning, (void *)input_name(path));
-        module = (contents.is_mapped ? riffle_module_parse_in_place : riffle_module_parse)(context, contents.bytes,
-                                                                                           contents.size);
+        module = riffle_module_parse_in_place(context, contents.bytes, contents.size);
         if (!module) report_last_error(context, input_name(path));
+    } else if (errno == EFBIG) {
+        report_error("'%s' is past the limit of %d MiB for a pipe; a file may have %d", input_name(path),
+                     LARGEST_STREAM >> 20, LARGEST_FILE >> 20);
     } else {
         report_error("cannot read '%s': %s", input_name(path), strerror(errno));
     }
-    // A mapping stays until the process ends, since messages about the module quote it.
-    if (!contents.is_mapped) free(contents.bytes);
     if (descriptor > STDIN_FILENO) close(descriptor);
     return module;
 }

@@ -3,7 +3,7 @@
 #include "output/unwind.h"
 
 // The assembler misreads these in an operand, even between quotes. So operands use another name for such a symbol.
-static bool needs_stand_in(const Symbol *symbol) { return strpbrk(symbol->name, "\"\\;,@"); }
+static bool needs_stand_in(const Symbol *symbol) { return symbol->name[0] == '%' || strpbrk(symbol->name, "\"\\;,@"); }
 
 static void print_stand_ins(Text *text, const Module *module) {
     for (SymbolId id = 0; id < module->symbols.count; id++) {
@@ -145,6 +145,8 @@ void assembly_add_function(Assembly *assembly, const MachineFunction *mf, Functi
     print_symbol_directive(text, ".size", symbol, ", .-");
     if (object_has_descriptors(assembly->object))
         text_format(text, ".Lcode%u", id);
+    else if (needs_stand_in(symbol))
+        text_format(text, ".Lsymbol%u", id);
     else
         print_symbol_name(text, symbol);
     text_add_char(text, '\n');

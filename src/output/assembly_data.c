@@ -1,6 +1,8 @@
 // Writes data as assembly text: pooled constants, variables, aliases and constructors.
 #include "output/directives.h"
 
+#include <elf.h>
+
 enum { BYTES_IN_A_LINE = 16, CHARACTERS_IN_A_LINE = 64 };
 
 static bool looks_like_text(const uint8_t *bytes, uint32_t size) {
@@ -89,7 +91,8 @@ static void print_variable(Assembly *assembly, SymbolId id) {
     switch_section(assembly, section);
     print_alignment(text, symbol->alignment);
     print_symbol_label(assembly, id);
-    const uint64_t end = section_at(object, section)->zeros ? 0 : print_pieces(text, object->module, symbol);
+    const uint64_t end =
+        section_at(object, section)->type == SHT_NOBITS ? 0 : print_pieces(text, object->module, symbol);
     print_zeros(text, symbol->size ? symbol->size - end : 1);
     print_size(text, symbol, symbol->size);
 }
@@ -107,9 +110,27 @@ static void print_alias(Assembly *assembly, SymbolId id) {
     if (aliasee->kind != SYMBOL_FUNCTION) print_size(text, alias, object_definition(assembly->object, id)->size);
 }
 
+// To an assembler, a section's name is a symbol.
+static void check_no_symbol_is_named(Object *object, const char *section) {
+    const SymbolId id = interner_find(&object->module->names, section, strlen(section));
+    if (id == NOT_INTERNED) return;
+    const Symbol *symbol = symbol_at(object->module, id);
+    if (symbol->linkage != LINKAGE_PRIVATE && (symbol->is_defined || object_definition(object, id)->is_used))
+        fail(object->arena->errors, ERROR_UNSUPPORTED, symbol->position,
+             "assembly text cannot spell a symbol with the name of the section '%s'; use -filetype=obj", section);
+}
+
+static void check_section_names(Object *object) {
+    static const char *const implied[] = {".data", ".bss", ".eh_frame", ".note.GNU-stack"};
+    for (uint32_t i = 0; i < COUNT_OF(implied); i++) check_no_symbol_is_named(object, implied[i]);
+    for (SectionId id = 1; id < object->sections.count; id++)
+        check_no_symbol_is_named(object, section_at(object, id)->name);
+}
+
 void assembly_finish(Assembly *assembly) {
     Object *object = assembly->object;
     const Module *module = object->module;
+    check_section_names(object);
     for (SymbolId id = 0; id < module->symbols.count; id++) {
         const Symbol *symbol = symbol_at(module, id);
         if (symbol->kind == SYMBOL_ALIAS)

@@ -1,6 +1,8 @@
 // Lays out a module's variables, aliases and constructors in its object.
 #include "output/object.h"
 
+#include <elf.h>
+
 static uint32_t address_relocation(const Object *object, const Symbol *symbol, const DataPiece *piece) {
     const Encoding *encoding = object->encoding;
     uint32_t type = 0;
@@ -19,16 +21,16 @@ static void add_variable(Object *object, SymbolId id) {
     const SectionId section = object_home_of(object, symbol);
     // Even empty variables have addresses of their own.
     const Location start =
-        object_reserve(object, section, symbol->size ? symbol->size : 1, max_u32(symbol->alignment, 1));
+        object_reserve_tail(object, section, symbol->size ? symbol->size : 1, max_u32(symbol->alignment, 1));
     Definition *definition = object_definition(object, id);
     definition->location = start;
     definition->size = symbol->size;
-    if (section_at(object, section)->zeros) return;
+    if (section_at(object, section)->type == SHT_NOBITS) return;
     for (uint32_t i = 0; i < symbol->data.count; i++) {
         const DataPiece *piece = &symbol->data.items[i];
         const Location at = {section, start.offset + piece->offset};
         if (piece->bytes)
-            memcpy(bytes_at(object, at), piece->bytes, piece->size);
+            object_overlay(object, at, piece->bytes, piece->size);
         else
             relocate_to_symbol(object, at, address_relocation(object, symbol, piece), piece->symbol, piece->addend);
     }
@@ -58,7 +60,7 @@ void object_add_data(Object *object) {
     for (uint32_t i = 0; i < module->initializers.count; i++) {
         const Initializer *initializer = &module->initializers.items[i];
         const SectionId section = object_initializer_section(object, initializer);
-        relocate_to_symbol(object, object_reserve(object, section, pointer_bytes, pointer_bytes),
+        relocate_to_symbol(object, object_reserve_tail(object, section, pointer_bytes, pointer_bytes),
                            object->encoding->pointer_relocation, initializer->function, 0);
     }
 }

@@ -9,9 +9,15 @@ static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 static bool needs_quotes(const char *prefix, const char *name) {
     if (!prefix[0] && !is_letter(name[0]) && !(name[0] == '.' && is_letter(name[1]))) return true;
     for (; *name; name++)
-        if (!is_letter(*name) && !is_digit(*name) && *name != '.') return true;
+        if (!is_letter(*name) && !is_digit(*name) && *name != '.' && *name != '$') return true;
     return false;
 }
+
+static const char *name_prefix(const Symbol *symbol) {
+    return symbol->linkage == LINKAGE_PRIVATE ? PRIVATE_PREFIX : "";
+}
+
+bool symbol_needs_quotes(const Symbol *symbol) { return needs_quotes(name_prefix(symbol), linker_name(symbol)); }
 
 static void print_name(Text *text, const char *prefix, const char *name, Position position) {
     const bool is_quoted = needs_quotes(prefix, name);
@@ -33,12 +39,11 @@ static void print_name(Text *text, const char *prefix, const char *name, Positio
 }
 
 void print_symbol_name(Text *text, const Symbol *symbol) {
-    const bool is_private = symbol->linkage == LINKAGE_PRIVATE;
     const char *name = linker_name(symbol);
-    if (!is_private && name[0] == '.' && (name[1] == 'L' || !name[1]))
+    if (symbol->linkage != LINKAGE_PRIVATE && name[0] == '.' && (name[1] == 'L' || !name[1]))
         fail(text->arena->errors, ERROR_UNSUPPORTED, symbol->position,
              "assembly text reserves the name '%s'; use -filetype=obj", name);
-    print_name(text, is_private ? PRIVATE_PREFIX : "", name, symbol->position);
+    print_name(text, name_prefix(symbol), name, symbol->position);
 }
 
 void print_twin_name(Text *text, const Module *module, SymbolId id) {

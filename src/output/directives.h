@@ -3,6 +3,7 @@
 
 #include "output/assembly.h"
 
+bool symbol_needs_quotes(const Symbol *symbol);
 void print_symbol_name(Text *text, const Symbol *symbol);
 void print_twin_name(Text *text, const Module *module, SymbolId id);
 

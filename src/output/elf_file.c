@@ -221,10 +221,8 @@ static void put_contents(ElfWriter *w) {
         put(w, GRP_COMDAT, 4);
         for (uint32_t i = 0; i < members.count; i++) put(w, members.items[i], 4);
     }
-    for (; index - shift < w->object->sections.count; index++) {
-        const ByteArray bytes = section_at(w->object, index - shift)->bytes;
-        if (bytes.count) memcpy(w->file + headers[index].offset, bytes.items, bytes.count);
-    }
+    for (; index - shift < w->object->sections.count; index++)
+        copy_section(section_at(w->object, index - shift), w->file + headers[index].offset);
     for (; index < w->symbol_section; index++) {
         const uint32_t patched = headers[index].info;
         w->cursor = w->file + headers[index].offset;
@@ -238,10 +236,10 @@ static void put_contents(ElfWriter *w) {
 static void add_notes_for_linker(Object *object) {
     const Encoding *encoding = object->encoding;
     if (encoding->attributes.write) {
-        uint8_t bytes[MAX_ATTRIBUTE_BYTES];
+        uint8_t *bytes = arena_allocate(object->arena, MAX_ATTRIBUTE_BYTES);
         const uint32_t size = encoding->attributes.write(object->target, bytes);
         const SectionId section = object_section(object, encoding->attributes.name, NULL, encoding->attributes.type, 0);
-        memcpy(bytes_at(object, object_reserve(object, section, size, 1)), bytes, size);
+        object_overlay(object, object_reserve_tail(object, section, size, 1), bytes, size);
     }
     object_section(object, ".note.GNU-stack", NULL, SHT_PROGBITS, 0);
 }
@@ -263,7 +261,7 @@ FileImage write_elf(Object *object, const uint64_t *addresses) {
     w.table = elf_collect_symbols(object, &w.comdats);
     add_headers(&w, addresses);
     const uint64_t headers_offset = lay_out_file(&w);
-    w.file = arena_allocate_zeroed(object->arena, (size_t)w.size);
+    w.file = arena_allocate_sparse(object->arena, (size_t)w.size);
     put_file_header(&w, headers_offset);
     put_contents(&w);
     w.cursor = w.file + headers_offset;

@@ -35,7 +35,7 @@ static void make_got(Loader *l) {
             const SymbolId symbol = section->relocations.items[i].symbol;
             if (!(relocation_flags(l, section, &section->relocations.items[i]) & RELOCATION_THROUGH_GOT)) continue;
             if (l->got_slots[symbol]) continue;
-            const Location entry = object_reserve(object, l->got, word, word);
+            const Location entry = object_reserve_tail(object, l->got, word, word);
             l->got_slots[symbol] = (uint32_t)entry.offset + 1;
             relocate_to_symbol(object, entry, object->encoding->pointer_relocation, symbol, 0);
         }
@@ -116,15 +116,19 @@ static void relocate(const Loader *l, SectionId id, const Relocation *relocation
          section->name);
 }
 
-static void copy_sections(const Loader *l) {
+// Afterward each section's bytes are those in the mapping, relocated.
+static void move_sections(const Loader *l) {
     for (SectionId id = 1; id < l->object->sections.count; id++) {
         Section *section = section_at(l->object, id);
+        if (section->type == SHT_NOBITS) continue;
+        uint8_t *place = l->start + (l->addresses[id] - (uintptr_t)l->start);
+        const uint32_t size = (uint32_t)section_size(section);
+        copy_section(section, place);
+        section->bytes = (ByteArray){place, size, size};
+        section->tail_size = section->overlays.count = 0;
         for (uint32_t i = 0; i < section->relocations.count; i++) relocate(l, id, &section->relocations.items[i]);
         section->relocations.count = 0;
-        uint8_t *place = l->start + (l->addresses[id] - (uintptr_t)l->start);
-        if (section->bytes.count) memcpy(place, section->bytes.items, section->bytes.count);
-        if (section->flags & SHF_EXECINSTR)
-            __builtin___clear_cache((char *)place, (char *)place + section->bytes.count);
+        if (section->flags & SHF_EXECINSTR) __builtin___clear_cache((char *)place, (char *)place + size);
     }
 }
 
@@ -148,7 +152,7 @@ const uint64_t *load_object(Object *object, SymbolFinder *find, const void *find
     *mapping = (Mapping){pages, size};
     for (SectionId id = 0; id < object->sections.count; id++) l.addresses[id] += (uintptr_t)pages;
     find_outside_symbols(&l);
-    copy_sections(&l);
+    move_sections(&l);
     if (mprotect(pages, read_only_size, PROT_READ | PROT_EXEC) != 0)
         fail(arena->errors, errno == ENOMEM ? ERROR_OUT_OF_MEMORY : ERROR_UNSUPPORTED, NO_POSITION,
              "the system refuses to make memory executable");

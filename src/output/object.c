@@ -119,7 +119,10 @@ SectionId object_initializer_section(Object *object, const Initializer *initiali
     const char *base = initializer->is_destructor ? ".fini_array" : ".init_array";
     char name[32];
     (void)snprintf(name, sizeof name, "%s.%05u", base, initializer->priority);
-    return object_section(object, initializer->priority == DEFAULT_PRIORITY ? base : name, NULL,
+    // If the linker discards a local function with its comdat, the entry must go too.
+    const Symbol *function = symbol_at(object->module, initializer->function);
+    const char *comdat = function->linkage >= LINKAGE_INTERNAL ? function->comdat : NULL;
+    return object_section(object, initializer->priority == DEFAULT_PRIORITY ? base : name, comdat,
                           initializer->is_destructor ? SHT_FINI_ARRAY : SHT_INIT_ARRAY, SHF_ALLOC | SHF_WRITE);
 }
 
@@ -127,7 +130,7 @@ SectionId object_descriptor_section(Object *object) {
     return object_section(object, ".opd", NULL, SHT_PROGBITS, SHF_ALLOC | SHF_WRITE);
 }
 
-Location object_reserve(Object *object, SectionId id, uint64_t size, uint32_t alignment) {
+Location object_reserve_tail(Object *object, SectionId id, uint64_t size, uint32_t alignment) {
     Section *section = section_at(object, id);
     section->alignment = max_u32(section->alignment, alignment);
     const uint64_t offset = align_up(section_size(section), alignment);
@@ -136,15 +139,31 @@ Location object_reserve(Object *object, SectionId id, uint64_t size, uint32_t al
     if (size > limit || offset + size > limit)
         fail(object->arena->errors, ERROR_LIMIT, NO_POSITION, "section '%s' would be larger than %llu bytes",
              section->name, (unsigned long long)limit);
-    if (section->type == SHT_NOBITS) {
-        section->zeros = offset + size;
-    } else {
-        const uint32_t added = (uint32_t)(offset + size) - section->bytes.count;
-        ARRAY_RESERVE(object->arena, section->bytes, added + 1);
-        memset(section->bytes.items + section->bytes.count, 0, added);
-        section->bytes.count += added;
-    }
+    section->tail_size = offset + size - section->bytes.count;
     return (Location){id, offset};
+}
+
+Location object_reserve(Object *object, SectionId id, uint64_t size, uint32_t alignment) {
+    const Location start = object_reserve_tail(object, id, size, alignment);
+    Section *section = section_at(object, id);
+    const uint32_t added = (uint32_t)section->tail_size;
+    ARRAY_RESERVE(object->arena, section->bytes, added + 1);
+    memset(section->bytes.items + section->bytes.count, 0, added);
+    section->bytes.count += added;
+    section->tail_size = 0;
+    return start;
+}
+
+void object_overlay(Object *object, Location at, const uint8_t *bytes, uint32_t size) {
+    ARRAY_PUSH(object->arena, section_at(object, at.section)->overlays, (Overlay){(uint32_t)at.offset, size, bytes});
+}
+
+void copy_section(const Section *section, uint8_t *zeroed) {
+    if (section->bytes.count) memcpy(zeroed, section->bytes.items, section->bytes.count);
+    for (uint32_t i = 0; i < section->overlays.count; i++) {
+        const Overlay *overlay = &section->overlays.items[i];
+        memcpy(zeroed + overlay->offset, overlay->bytes, overlay->size);
+    }
 }
 
 Definition *object_definition(Object *object, SymbolId symbol) {

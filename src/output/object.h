@@ -24,14 +24,21 @@ typedef struct {
 } Relocation;
 
 typedef struct {
+    uint32_t offset, size;
+    const uint8_t *bytes;
+} Overlay;
+
+// It holds `bytes`, then a tail that is zero but for the overlays. So a variable's zeros are never stored.
+typedef struct {
     const char *name;
     const char *comdat; // or null
     uint32_t type;      // SHT_*
     uint32_t flags;     // SHF_*
     uint32_t alignment;
     SectionId ordered_by; // with SHF_LINK_ORDER
-    uint64_t zeros;       // the size of an SHT_NOBITS section
     ByteArray bytes;
+    uint64_t tail_size;
+    ARRAY(Overlay) overlays;
     ARRAY(Relocation) relocations;
 } Section;
 
@@ -89,13 +96,20 @@ SectionId object_initializer_section(Object *object, const Initializer *initiali
 SectionId object_descriptor_section(Object *object);
 
 static inline Section *section_at(const Object *object, SectionId id) { return &object->sections.items[id]; }
-static inline uint64_t section_size(const Section *section) { return section->zeros + section->bytes.count; }
+static inline uint64_t section_size(const Section *section) { return section->bytes.count + section->tail_size; }
 static inline uint8_t *bytes_at(const Object *object, Location location) {
     return section_at(object, location.section)->bytes.items + location.offset;
 }
 
-// Appends `size` zero bytes at a multiple of `alignment`.
+// Appends `size` zero bytes at a multiple of `alignment`, for `bytes_at` to fill. Only before object_add_data.
 Location object_reserve(Object *object, SectionId id, uint64_t size, uint32_t alignment);
+
+// Appends them to the tail instead, for `object_overlay` to fill with bytes that outlive the object.
+Location object_reserve_tail(Object *object, SectionId id, uint64_t size, uint32_t alignment);
+void object_overlay(Object *object, Location at, const uint8_t *bytes, uint32_t size);
+
+// Writes the section's contents into memory that is all zeros.
+void copy_section(const Section *section, uint8_t *zeroed);
 
 // Pointers to definitions go stale when the module gains a symbol.
 Definition *object_definition(Object *object, SymbolId symbol);

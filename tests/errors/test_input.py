@@ -6,6 +6,7 @@ import subprocess
 import unittest
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from support import RIFFLE, ROOT, attempt, in_parallel, run, scratch
 
@@ -22,8 +23,9 @@ class Outcome:
     kilobytes: int
 
 
-def compile_in(work: Path) -> Outcome:
-    with subprocess.Popen([RIFFLE, *FLAGS, "in.ll"], cwd=work, stderr=subprocess.PIPE) as process:
+def compile_in(work: Path, stdin: IO[bytes] | None = None) -> Outcome:
+    with subprocess.Popen([RIFFLE, *FLAGS, "-" if stdin else "in.ll", "-o", "in.o"], cwd=work, stdin=stdin,
+                          stderr=subprocess.PIPE) as process:
         assert process.stderr
         message = process.stderr.read().decode(errors="replace")
         _, status, usage = os.wait4(process.pid, 0)
@@ -105,6 +107,31 @@ class Input(unittest.TestCase):
 
     def test_zeros_take_no_memory(self) -> None:
         self.assert_compiles("@g = global [100000000000 x i8] zeroinitializer")
+
+    def test_zeros_among_other_data_take_no_memory(self) -> None:
+        text = "@g = global { i8, [N x i8], i8 } { i8 7, [N x i8] zeroinitializer, i8 9 }"
+        self.assertTrue(b"\7" + bytes(9000000) + b"\11" in compile_bytes(text.replace("N", "9000000").encode()).code)
+        with scratch() as work:
+            (work / "in.ll").write_text(text.replace("N", "260000000"))
+            (work / "in.o").symlink_to(os.devnull)
+            outcome = compile_in(work)
+        self.assertEqual(outcome.status, 0, outcome.message)
+        self.assertLess(outcome.kilobytes, MOST_KILOBYTES // 2)
+
+    def test_an_endless_pipe_is_refused(self) -> None:
+        with scratch() as work, subprocess.Popen(["yes", "; a comment"], stdout=subprocess.PIPE) as writer:
+            outcome = compile_in(work, writer.stdout)
+        self.assertEqual(outcome.status, 1)
+        self.assertIn("past the limit of 128 MiB", outcome.message)
+        self.assertLess(outcome.kilobytes, MOST_KILOBYTES)
+
+    def test_standard_input_is_read_from_where_it_stands(self) -> None:
+        function = b"define i32 @f() { ret i32 7 }"
+        for skipped in (b"", b"junk"):
+            with scratch() as work, open(work / "in.ll", "w+b", buffering=0) as file:
+                file.write(skipped + function)
+                file.seek(len(skipped))
+                self.assertEqual(compile_in(work, file).code, compile_bytes(function).code)
 
     def test_a_little_text_cannot_ask_for_much_memory(self) -> None:
         self.assert_refused(b"@g = global i8 1, align 536870912", "past the limit of 256 MiB")

@@ -2,11 +2,20 @@
 $shared = comdat any
 $"no symbol has this name" = comdat any
 
-@counter = linkonce_odr global i32 40, comdat($shared)
+@counter = linkonce_odr global i32 39, comdat($shared)
 @"two words" = weak_odr global i32 2, comdat($"no symbol has this name")
 @"a \22quoted\22 name" = internal global ptr @"two words"
 @.text.of.a.string = private constant [3 x i8] c"ab\00"
 @nothing = weak global [0 x i8] zeroinitializer
+@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @count, ptr @counter }]
+
+; As for a C++ inline variable: it runs once, whichever copy is kept.
+define internal void @count() comdat($shared) {
+  %before = load i32, ptr @counter
+  %after = add i32 %before, 1
+  store i32 %after, ptr @counter
+  ret void
+}
 
 define linkonce_odr i32 @shared(i32 %which) uwtable comdat {
   switch i32 %which, label %other [i32 0, label %a  i32 1, label %b  i32 2, label %c  i32 3, label %d  i32 4, label %e]

@@ -3,6 +3,7 @@
 #include "target/neon/immediates.h"
 
 #include <inttypes.h>
+#include <strings.h>
 
 static const char condition_names[][3] = {"eq", "ne", "hs", "lo", "mi", "pl", "vs",
                                           "vc", "hi", "ls", "ge", "lt", "gt", "le"};
@@ -33,12 +34,32 @@ static void print_list(Text *text, const MachineInst *inst, PhysReg first, uint3
     text_add(text, " }");
 }
 
+static bool is_register_name(const char *name) {
+    static const char *const named[] = {"sp",   "wsp",  "xzr",  "wzr", "fp", "lr", "nzcv",
+                                        "fpcr", "fpsr", "fpmr", "ffr", "vg", "zt0"};
+    const size_t length = strcspn(name, ".");
+    if (length < 2 || length > 4) return false;
+    if (strchr("xwvbhsdqXWVBHSDQ", name[0]) && strspn(name + 1, "0123456789") == length - 1) return true;
+    for (uint32_t i = 0; i < COUNT_OF(named); i++)
+        if (strcasecmp(name, named[i]) == 0) return true;
+    return false;
+}
+
 static void print_label(Printer *p, Place place) {
     if (place.kind == PLACE_NONE)
         text_add_char(p->text, '.');
     else
         p->label(p, place);
     if (place.offset) text_format(p->text, "%+d", place.offset);
+}
+
+// Bare, such a name would be taken for the register.
+static void print_branch_target(Printer *p, Place place) {
+    const bool is_wrapped =
+        place.kind == PLACE_SYMBOL && is_register_name(symbol_at(p->mf->fn->module, place.id)->name);
+    if (is_wrapped) text_add_char(p->text, '(');
+    print_label(p, place);
+    if (is_wrapped) text_add_char(p->text, ')');
 }
 
 static void print_symbol(Printer *p, Place place, bool is_page) {
@@ -126,7 +147,7 @@ static void print_other_field(Printer *p, const MachineInst *inst, Field field) 
     const uint32_t imm = (uint32_t)inst->imm, condition = inst->condition;
     switch (field.kind) {
     case FIELD_SYMBOL: print_symbol(p, inst->place, inst->opcode == A64_ADRP); break;
-    case FIELD_LABEL: print_label(p, inst->place); break;
+    case FIELD_LABEL: print_branch_target(p, inst->place); break;
     case FIELD_ADDEND: text_format(text, imm < 0x1000 ? "#%u" : "#%u, lsl #12", imm < 0x1000 ? imm : imm >> 12); break;
     case FIELD_BITMASK:
         text_format(text, "#%#" PRIx64, (uint64_t)inst->imm & low_mask(register_bits(inst->type)));

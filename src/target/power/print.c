@@ -1,5 +1,6 @@
 // Writes POWER instructions as assembly text, with registers as plain numbers, as llc does.
 #include "machine/encoding.h"
+#include "output/directives.h"
 #include "target/power/instructions.h"
 
 #include <inttypes.h>
@@ -22,12 +23,20 @@ static void print_mnemonic(Printer *p, const char *mnemonic, Type type) {
     }
 }
 
+// LLVM's assembler takes no operand that opens with a quote.
+static void print_place(Printer *p, Place place) {
+    const bool is_wrapped = place.kind == PLACE_SYMBOL && symbol_needs_quotes(symbol_at(p->mf->fn->module, place.id));
+    if (is_wrapped) text_add_char(p->text, '(');
+    p->label(p, place);
+    if (is_wrapped) text_add_char(p->text, ')');
+}
+
 static void print_displacement(Printer *p, Place place, const char *half) {
     if (place.kind == PLACE_REGISTER) {
         text_format(p->text, "%" PRId32, place.offset);
         return;
     }
-    p->label(p, place);
+    print_place(p, place);
     if (place.offset) text_format(p->text, "%+" PRId32, place.offset);
     text_format(p->text, "%s%s", modifiers[place.mode], half);
 }
@@ -49,7 +58,7 @@ static void print_label(Printer *p, const MachineInst *inst) {
     if (inst->place.kind == PLACE_NONE)
         text_format(p->text, ".%+" PRId64, inst->imm);
     else
-        p->label(p, inst->place);
+        print_place(p, inst->place);
 }
 
 static int32_t number_value(uint32_t kind, uint64_t numbers) {
@@ -118,7 +127,7 @@ void power_print(Printer *p, const MachineInst *inst) {
     switch (inst->opcode) {
     case MI_JUMP:
         text_add(p->text, "\tb ");
-        p->label(p, inst->place);
+        print_place(p, inst->place);
         break;
     case PPC_BC: print_branch(p, inst); break;
     case PPC_GLOBAL_ENTRY: print_global_entry(p); break;
