@@ -17,6 +17,13 @@ typedef struct {
     int64_t offset;
 } FrameAddress;
 
+// The cheapest model that can reach a thread-local variable. Those before TLS_INITIAL_EXEC need a call.
+static inline TlsModel tls_model(const Selector *s, SymbolId id) {
+    const Symbol *symbol = symbol_at(s->fn->module, id);
+    if (symbol->tls == TLS_LOCAL_EXEC || (!s->fn->module->is_executable && s->target->is_pic)) return symbol->tls;
+    return symbol->is_defined || symbol_binds_locally(symbol) ? TLS_LOCAL_EXEC : TLS_INITIAL_EXEC;
+}
+
 static inline void drop_nothings(InstArray *insts) {
     uint32_t kept = 0;
     while (kept < insts->count && insts->items[kept].opcode != MI_NOTHING) kept++;

@@ -44,12 +44,6 @@ static Arg address_of_place(Selector *s, Place place) {
 
 static Arg address_of(Selector *s, Ref constant) { return address_of_place(s, select_place(s, constant)); }
 
-static TlsModel tls_model(const Selector *s, const Symbol *symbol) {
-    if (!s->fn->module->is_executable && s->target->is_pic) return symbol->tls;
-    const bool is_own = symbol->is_defined || symbol_binds_locally(symbol);
-    return is_own || symbol->tls == TLS_LOCAL_EXEC ? TLS_LOCAL_EXEC : TLS_INITIAL_EXEC;
-}
-
 static Arg add_symbol_part(Selector *s, Arg base, Place place, A64Mode mode) {
     const Operand operands[] = {general_def(s, TYPE_I64), use_operand(select_register(s, base), A64_CLASS_GENERAL)};
     place.mode = (uint8_t)mode;
@@ -67,7 +61,7 @@ static Arg call_descriptor(Selector *s, Place place) {
 }
 
 static Arg thread_local_address(Selector *s, SymbolId id) {
-    const TlsModel model = tls_model(s, symbol_at(s->fn->module, id));
+    const TlsModel model = tls_model(s, id);
     Place place = {.kind = PLACE_SYMBOL, .mode = MODE_TLS_OFFSET, .id = id};
     const Arg thread = aarch64_emit_source(s, A64_MRS_THREAD, TYPE_I64, 0, NOWHERE);
     if (model == TLS_LOCAL_EXEC)

@@ -43,14 +43,6 @@ static Arg with_zeros_above(Selector *s, Arg scalar) {
     return scalar;
 }
 
-static bool are_complements(const Function *fn, Ref x, Ref y) {
-    if (!is_constant(fn, x) || !is_constant(fn, y)) return false;
-    const Type type = type_of(fn, x);
-    for (uint32_t i = 0; i < lane_count(type); i++)
-        if ((const_lane(fn, x, i) ^ const_lane(fn, y, i)) != low_mask(lane_bits(type))) return false;
-    return true;
-}
-
 static NeonImmediate logic_immediate(const Function *fn, Ref constant, bool clears) {
     uint64_t bits = 0;
     return neon_repeated_bits(fn, constant, &bits) ? neon_logic_immediate(clears ? ~bits : bits) : NO_NEON_IMMEDIATE;

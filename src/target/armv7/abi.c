@@ -81,13 +81,14 @@ static void place_in_core(Cursor *c, uint32_t first, uint32_t count) {
 
 // The parts take consecutive registers, or else the stack, after which no later argument takes a VFP register.
 static void place_in_vfp(Cursor *c, uint32_t first, uint32_t count) {
-    const Type type = c->parts->parts[first].type;
-    const uint32_t words = words_of(type), needed = (uint32_t)low_mask((uint64_t)words * count);
+    const AbiPart *parts = c->parts->parts + first;
+    const uint32_t words = words_of(parts->type), needed = (uint32_t)low_mask((uint64_t)words * count);
     uint32_t single = 0;
     while (single < 16 && (c->free_singles >> single & needed) != needed) single += words;
     c->free_singles = single < 16 ? c->free_singles & ~(needed << single) : 0;
-    if (single >= 16 && c->parts->parts[first].param->alignment > WORD) take_stack(c, 0, 2 * WORD);
+    if (single >= 16 && parts->param->alignment > WORD) take_stack(c, 0, 2 * WORD);
     for (uint32_t i = 0; i < count; i++, single += words) {
+        const Type type = parts[i].type;
         if (single >= 16)
             place_on_stack(c->layout, c->parts, first + i, type, take_stack(c, words * WORD, min_u32(words, 2) * WORD));
         else
@@ -95,6 +96,13 @@ static void place_in_vfp(Cursor *c, uint32_t first, uint32_t count) {
                 c, (Placement){
                        .part = first + i, .type = type, .reg = VECTOR_REG(single / 2), .is_upper_float = single & 1});
     }
+}
+
+// Vectors of one size are alike, whatever their lanes.
+static bool are_alike(const AbiPart *a, const AbiPart *b) {
+    if (a->param->type == b->param->type) return true;
+    return is_vector(a->type) && is_vector(b->type) && a->count == 1 && b->count == 1 &&
+           type_bytes(a->type) == type_bytes(b->type);
 }
 
 // How many parts are placed as one: those of a wide integer, an array of integers, or a homogeneous aggregate.
@@ -108,7 +116,7 @@ static uint32_t group_size(const Cursor *c, uint32_t first) {
     const uint32_t count = max_u32(param->fields, 1) * parts->count;
     if (first + count > c->parts->part_count) return alone;
     for (uint32_t i = 1; i < count; i++)
-        if (parts[i].param->type != param->type) return alone;
+        if (!are_alike(parts, &parts[i])) return alone;
     return count;
 }
 

@@ -51,12 +51,19 @@ static void expand_lanes(Code code, const MachineInst *inst, const ArmForm *form
     }
 }
 
+// It is unpredictable for a store to advance the register that it stores. Only an undefined value can be in that
+// register, so any other will do.
+static bool stores_own_base(const MachineInst *inst, const ArmForm *form) {
+    return form->operands[0].shape == SHAPE_CORE && inst->operands[0].reg == inst->operands[1].reg;
+}
+
 static void expand_access(Code code, MachineInst *inst, const ArmForm *form) {
     if (inst->place.mode & ARM_ADDRESS_ADVANCES) {
         const uint32_t base_def = form->operands[1].flags & OPERAND_TIED ? 1 : 0;
         inst->operand_count--;
         memmove(inst->operands + base_def, inst->operands + base_def + 1,
                 (inst->operand_count - base_def) * sizeof(Operand));
+        if (stores_own_base(inst, form)) inst->operands[0].reg = INTEGER_REG(armv7_base_of(inst) ? 0 : 1);
     }
     if (!armv7_takes_two_accesses(inst)) {
         ARRAY_PUSH(code.mf->arena, *code.insts, *inst);

@@ -144,13 +144,6 @@ static Arg logic_immediate(Selector *s, uint32_t opcode, Ref x, Ref constant) {
     return ARM_EMIT(s, opcode, type, arg_value(x), arg_imm(immediate));
 }
 
-static bool are_complements(const Function *fn, Ref x, Ref y) {
-    const Type type = type_of(fn, x);
-    for (uint32_t i = 0; i < lane_count(type); i++)
-        if ((const_lane(fn, x, i) ^ const_lane(fn, y, i)) != low_mask(lane_bits(type))) return false;
-    return true;
-}
-
 static bool is_bit_test(const Function *fn, Ref compare) { return is_const_equal(fn, arg_of(fn, compare, 1), 0); }
 
 // How fit a value's register is to be overwritten. The first argument's is where the result is wanted, and a phi's

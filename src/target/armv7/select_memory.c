@@ -42,8 +42,15 @@ Arg armv7_constant(Selector *s, Ref ref) {
     return ARM_EMIT(s, opcode, vector_of_bytes(lane, armv7_is_quad(node.type) ? 16 : 8), arg_imm(immediate));
 }
 
+// For a relative reference to a library's function, GNU ld gives a PLT entry without making that the function's
+// address everywhere, so that pointers to it would differ.
+static bool is_at_known_distance(const Target *target, const Symbol *symbol) {
+    return target_reaches_directly(target, symbol) &&
+           (symbol->is_defined || symbol->kind == SYMBOL_VARIABLE || symbol->visibility != VISIBILITY_DEFAULT);
+}
+
 static Arg symbol_address(Selector *s, SymbolId symbol, int32_t offset) {
-    if (target_reaches_directly(s->target, symbol_at(s->fn->module, symbol)))
+    if (is_at_known_distance(s->target, symbol_at(s->fn->module, symbol)))
         return address_of(s, (Place){.kind = PLACE_SYMBOL, .id = symbol, .offset = offset}, ARM_REFERENCE_DIRECT);
     const Arg start = address_of(s, (Place){.kind = PLACE_SYMBOL, .id = symbol}, ARM_REFERENCE_GOT);
     if (offset == 0) return start;
@@ -82,10 +89,7 @@ static MachineInst *append(Selector *s, uint32_t opcode, Type type, const Operan
 
 Arg armv7_thread_local(Selector *s) {
     const Place place = {.kind = PLACE_SYMBOL, .id = arg_of(s->fn, s->root, 0)};
-    const Symbol *symbol = symbol_at(s->fn->module, place.id);
-    TlsModel model = symbol->tls;
-    if (model != TLS_LOCAL_EXEC && (s->fn->module->is_executable || !s->target->is_pic))
-        model = symbol->is_defined ? TLS_LOCAL_EXEC : TLS_INITIAL_EXEC;
+    const TlsModel model = tls_model(s, place.id);
     if (model >= TLS_INITIAL_EXEC) {
         const Arg offset =
             address_of(s, place, model == TLS_LOCAL_EXEC ? ARM_REFERENCE_TLS_LOCAL : ARM_REFERENCE_TLS_INITIAL);

@@ -24,6 +24,14 @@ bool neon_repeated_bits(const Function *fn, Ref constant, uint64_t *bits) {
     return halves[0] == halves[1];
 }
 
+bool neon_are_complements(const Function *fn, Ref x, Ref y) {
+    if (!is_constant(fn, x) || !is_constant(fn, y)) return false;
+    const Type type = type_of(fn, x);
+    for (uint32_t i = 0; i < lane_count(type); i++)
+        if ((const_lane(fn, x, i) ^ const_lane(fn, y, i)) != low_mask(lane_bits(type))) return false;
+    return true;
+}
+
 NeonImmediate neon_logic_immediate(uint64_t bits) {
     for (uint32_t width = 32; width >= 16 && repeats(bits, width); width /= 2)
         for (uint32_t shift = 0; shift < width; shift += 8)

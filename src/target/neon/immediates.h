@@ -12,6 +12,9 @@ enum { NEON_MODE_SHIFT = 8, NEON_OP = 1 << 12 };
 // The 64 bits that a constant of up to 16 bytes repeats, if it does. Lanes that a short vector lacks repeat its own.
 bool neon_repeated_bits(const Function *fn, Ref constant, uint64_t *bits);
 
+// Whether both are constants, and one has just the bits that the other lacks.
+bool neon_are_complements(const Function *fn, Ref x, Ref y);
+
 // A move, inverted move or float move that gives these bits in each 64. Only AArch64 has `doubles`.
 NeonImmediate neon_move_immediate(uint64_t bits, bool doubles);
 

@@ -38,8 +38,9 @@ void power_put_access(PowerCode code, uint32_t opcode, Type type, PhysReg reg, P
         put_at(code, opcode + (field != PPC_AT_X), type, reg, (Place){.kind = PLACE_REGISTER}, base, POWER_R0);
 }
 
+// The TOC pointer is only sure to be a multiple of 8, so no distance from it is sure to be one of 16.
 static bool is_aligned_for(const MachineFunction *mf, Place place, PowerField field) {
-    if (field == PPC_AT_X) return false;
+    if (field == PPC_AT_X || field == PPC_AT_DQ) return false;
     if (place.kind != PLACE_SYMBOL || place.mode != PPC_FROM_TOC || field == PPC_AT_D) return true;
     const int64_t step = displacement_step(field);
     return symbol_at(mf->fn->module, place.id)->alignment >= step && place.offset % step == 0;

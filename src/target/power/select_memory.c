@@ -32,12 +32,11 @@ static MachineInst *append_pseudo(Selector *s, PowerOpcode opcode, Type type, bo
 }
 
 static Arg thread_local_address(Selector *s, SymbolId id) {
-    const Symbol *symbol = symbol_at(s->fn->module, id);
-    const bool is_in_program = s->fn->module->is_executable || !s->target->is_pic;
+    const TlsModel model = tls_model(s, id);
     Place place = {.kind = PLACE_SYMBOL, .mode = PPC_FROM_THREAD, .id = id};
-    if (symbol->tls == TLS_LOCAL_EXEC || (is_in_program && symbol->is_defined)) return from_place(s, PPC_LA, place);
+    if (model == TLS_LOCAL_EXEC) return from_place(s, PPC_LA, place);
     MachineInst *inst;
-    if (symbol->tls == TLS_INITIAL_EXEC || is_in_program) {
+    if (model == TLS_INITIAL_EXEC) {
         place.mode = PPC_GOT_THREAD_OFFSET;
         const Arg offset = from_place(s, PPC_LD, place);
         inst = append_pseudo(s, PPC_ADD_TLS, TYPE_I64, true, &offset, 1);

@@ -55,13 +55,11 @@ static Type instruction_type(const Move *move) {
 
 static bool adapt(const Target *target, Move *move, uint32_t width) {
     (void)width;
-    const bool is_power9 = target_has(target, POWER_9);
-    // POWER8 needs an instruction more for the address, and ELFv2 two in each function that uses the TOC.
+    // The address takes an instruction more, and on ELFv2 two in each function that uses the TOC.
     if (shape_has_constant(move->shape))
-        move->constant_cost =
-            (uint8_t)(LOADED + (is_power9 ? 0 : ONE) + (target->layout.big_endian ? 0 : ONE + ONE / 2));
+        move->constant_cost = (uint8_t)(LOADED + ONE + (target->layout.big_endian ? 0 : ONE + ONE / 2));
     // Before xxspltib, most counts for doublewords cannot be made in one instruction.
-    if (move->span == 8 && !is_power9) return false;
+    if (move->span == 8 && !target_has(target, POWER_9)) return false;
     return power_has_instruction(target, move->opcode, instruction_type(move));
 }
 
