@@ -153,6 +153,9 @@ static inline MemoryOrder access_order(uint32_t aux) { return (MemoryOrder)(aux 
 static inline AtomicUpdate access_update(uint32_t aux) { return (AtomicUpdate)(aux >> ACCESS_UPDATE_SHIFT & 15); }
 static inline uint32_t access_atomic_bytes(uint32_t aux) { return UINT32_C(1) << (aux >> ACCESS_SIZE_SHIFT & 3); }
 
+// In the `aux` of memcpy and memset, which have no AtomicUpdate: it must not become a call.
+enum { ACCESS_IN_LINE = 1 << ACCESS_UPDATE_SHIFT };
+
 // The `aux` of branch.
 typedef enum { BRANCH_UNKNOWN, BRANCH_LIKELY, BRANCH_UNLIKELY } BranchHint;
 

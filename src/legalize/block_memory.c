@@ -1,4 +1,4 @@
-// memcpy, memmove and memset: in line when the size is small and known, and otherwise the C library's.
+// memcpy, memmove and memset: in line when the size is small and known or a call is forbidden, else the C library's.
 #include "legalize/legalizer.h"
 
 enum { MAX_INLINE_CHUNKS = 8 };
@@ -47,34 +47,51 @@ static void do_in_line(Builder *b, Op op, Ref to, Ref source, uint32_t bytes, ui
 
 static uint32_t inline_limit(const Builder *b) { return MAX_INLINE_CHUNKS * b->target->vector_bytes; }
 
+// For memcpy and memset. `end` is a multiple of `step`, and not zero.
+static void do_in_loop(Builder *b, Op op, Ref to, Ref source, Ref end, uint32_t step, uint32_t access) {
+    const Type word = word_type(b);
+    const BlockId loop = function_add_block(b->fn), again = function_add_block(b->fn), done = function_add_block(b->fn);
+    Ref offset = build_const(b, word, 0);
+    jump_with_values(b, loop, &offset, 1);
+    begin_block_with_phis(b, loop, &word, 1, &offset);
+    const Ref next_to = build_binary(b, OP_ADD, to, offset);
+    do_in_line(b, op, next_to, op == OP_MEMSET ? source : build_binary(b, OP_ADD, source, offset), step, access);
+    offset = build_with_const(b, OP_ADD, offset, step);
+    build_branch(b, build_icmp(b, ICMP_NE, offset, end), again, done, BRANCH_UNKNOWN);
+    builder_begin_block(b, again);
+    jump_with_values(b, loop, &offset, 1);
+    builder_begin_block(b, done);
+}
+
+static void do_without_calling(Builder *b, Op op, Ref to, Ref source, uint64_t bytes, uint32_t access) {
+    const uint32_t step = inline_limit(b) / 2;
+    const uint64_t looped = bytes <= inline_limit(b) ? 0 : bytes / step * step;
+    if (looped) do_in_loop(b, op, to, source, build_const(b, word_type(b), looped), step, access);
+    const Ref rest = build_with_const(b, OP_ADD, to, looped);
+    if (op != OP_MEMSET) source = build_with_const(b, OP_ADD, source, looped);
+    do_in_line(b, op, rest, source, (uint32_t)(bytes - looped), access);
+}
+
 void expand_block_operation(Builder *b, const Node *node) {
     const Op op = (Op)node->op;
-    const Node *size = node_at(b->fn, node->args[2]);
-    if (size->op == OP_CONST && const_bits(size) <= inline_limit(b)) {
-        do_in_line(b, op, node->args[0], node->args[1], (uint32_t)const_bits(size), node->aux & ACCESS_VOLATILE);
-        return;
+    const Ref to = node->args[0], source = node->args[1], size = node->args[2];
+    const uint32_t access = node->aux & ACCESS_VOLATILE;
+    const bool is_known = op_of(b->fn, size) == OP_CONST;
+    const uint64_t bytes = is_known ? const_bits(node_at(b->fn, size)) : UINT64_MAX;
+    if (bytes <= inline_limit(b)) {
+        do_in_line(b, op, to, source, (uint32_t)bytes, access);
+    } else if (!(node->aux & ACCESS_IN_LINE)) {
+        const Ref argument = op == OP_MEMSET ? build_cast(b, OP_ZEXT, TYPE_I32, source) : source;
+        build_library_call(b, op_name(op), TYPE_VOID, (const Ref[]){to, argument, size}, 3);
+    } else if (is_known) {
+        do_without_calling(b, op, to, source, bytes, access);
+    } else {
+        const Conditional has_bytes = begin_if(b, build_icmp(b, ICMP_NE, size, build_const(b, word_type(b), 0)));
+        do_in_loop(b, op, to, source, size, 1, access);
+        end_if(b, has_bytes, NO_REF, NO_REF);
     }
-    const Ref source = op == OP_MEMSET ? build_cast(b, OP_ZEXT, TYPE_I32, node->args[1]) : node->args[1];
-    build_library_call(b, op_name(op), TYPE_VOID, (const Ref[]){node->args[0], source, node->args[2]}, 3);
 }
 
 void copy_without_calling(Builder *b, Ref to, Ref from, uint32_t bytes) {
-    const uint32_t step = inline_limit(b) / 2, looped = bytes <= inline_limit(b) ? 0 : bytes / step * step;
-    if (looped) {
-        const Type word = word_type(b);
-        const BlockId loop = function_add_block(b->fn), again = function_add_block(b->fn),
-                      done = function_add_block(b->fn);
-        Ref offset = build_const(b, word, 0);
-        jump_with_values(b, loop, &offset, 1);
-        begin_block_with_phis(b, loop, &word, 1, &offset);
-        const Ref next_to = build_binary(b, OP_ADD, to, offset);
-        do_in_line(b, OP_MEMCPY, next_to, build_binary(b, OP_ADD, from, offset), step, 0);
-        offset = build_with_const(b, OP_ADD, offset, step);
-        build_branch(b, build_icmp(b, ICMP_NE, offset, build_const(b, word, looped)), again, done, BRANCH_UNKNOWN);
-        builder_begin_block(b, again);
-        jump_with_values(b, loop, &offset, 1);
-        builder_begin_block(b, done);
-    }
-    const Ref rest = build_with_const(b, OP_ADD, to, looped);
-    do_in_line(b, OP_MEMCPY, rest, build_with_const(b, OP_ADD, from, looped), bytes - looped, 0);
+    do_without_calling(b, OP_MEMCPY, to, from, bytes, 0);
 }

@@ -122,7 +122,7 @@ static Ref build_length_operation(Builder *b, const IntrinsicCall *call) {
     if (call->op != OP_MEMSET) alignment = min_u32(alignment, max_u32(call->alignments[1], 1));
     const uint32_t access = floor_log2(alignment) | (intrinsic_constant(b, call, 3) ? ACCESS_VOLATILE : 0U);
     const Ref length = build_resize(b, OP_ZEXT, b->fn->module->layout.pointer, call->operands[2]);
-    build_node(b, call->op, access, TYPE_VOID, call->operands[0], call->operands[1], length);
+    build_node(b, call->op, access | call->argument, TYPE_VOID, call->operands[0], call->operands[1], length);
     return NO_REF;
 }
 
@@ -199,10 +199,10 @@ static const Intrinsic rows[] = {
     BUILT("objectsize", "T(p,i1=,i1=,i1=)", SIZES, build_object_size, NONE, 0),
 
     BUILT("memcpy", "void(p,p,T,i1=)", SIZES, build_length_operation, MEMCPY, 0),
-    BUILT("memcpy.inline", "void(p,p,T,i1=)", SIZES, build_length_operation, MEMCPY, 0),
+    BUILT("memcpy.inline", "void(p,p,T,i1=)", SIZES, build_length_operation, MEMCPY, ACCESS_IN_LINE),
     BUILT("memmove", "void(p,p,T,i1=)", SIZES, build_length_operation, MEMMOVE, 0),
     BUILT("memset", "void(p,i8,T,i1=)", SIZES, build_length_operation, MEMSET, 0),
-    BUILT("memset.inline", "void(p,i8,T,i1=)", SIZES, build_length_operation, MEMSET, 0),
+    BUILT("memset.inline", "void(p,i8,T,i1=)", SIZES, build_length_operation, MEMSET, ACCESS_IN_LINE),
     BUILT("prefetch", "void(p,i32=0..1,i32=0..3,i32=0..1)", 0, build_prefetch, NONE, 0),
     BUILT("load.relative", "p(p,T)", SIZES, build_relative_load, NONE, 0),
     BUILT("clear_cache", "void(p,p)", 0, build_clear_cache, NONE, 0),
