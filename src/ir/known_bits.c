@@ -73,7 +73,7 @@ static uint64_t zeros_of_shift(const Function *fn, const Node *node, uint32_t de
 
 static uint64_t zeros_of_bitcast(const Function *fn, const Node *node, uint32_t depth) {
     const Node *from = node_at(fn, node->args[0]);
-    if (lane_bits(from->type) > lane_bits(node->type) || type_bits(from->type) < type_bits(node->type)) return 0;
+    if (lane_bits(node->type) % lane_bits(from->type) || type_bits(from->type) < type_bits(node->type)) return 0;
     return repeat_bits(zeros_at(fn, node->args[0], depth), lane_bits(from->type));
 }
 

@@ -48,7 +48,7 @@ static Ref sum_without_padding(Builder *b, const Node *sum) {
         if (i >= lane_count(padded.type) || shuffle_mask(b->fn, &padded)[i] != (i < lanes ? (int32_t)i : MASK_ZERO))
             return b->transform(b, sum);
     if (op_of(b->fn, terms) == OP_BITCAST && op_of(b->fn, arg_of(b->fn, terms, 0)) == OP_SAD_OCTETS &&
-        lane_bits(sum->type) >= 16)
+        lane_kind(sum->type) >= LANE_I16)
         terms = arg_of(b->fn, terms, 0);
     const Ref total = build_node(b, OP_REDUCE, OP_ADD, lane_type(type_of(b->fn, terms)), terms, 0, 0);
     return build_resize(b, OP_ZEXT, sum->type, total);
