@@ -128,6 +128,8 @@ static bool has_valid_types(const Verifier *v, const Node *node) {
     const Type type = node->type, x = count > 0 ? type_of(v->fn, node->args[0]) : type;
     const Type y = count > 1 ? type_of(v->fn, node->args[1]) : x, z = count > 2 ? type_of(v->fn, node->args[2]) : x;
     if (op_has(op, is_float(x) ? ON_INTS : ON_FLOATS)) return false;
+    for (uint32_t i = count; i < COUNT_OF(node->args) && op_is_lanewise(op); i++)
+        if (node->args[i]) return false;
     switch (op_typing(op)) {
     case TYPING_SAME: return x == type && y == type && z == type;
     case TYPING_CAST: return y == x && z == x && have_one_shape(x, type) && is_valid_conversion(op, x, type);

@@ -11,11 +11,41 @@
 #include "simplify/slots.h"
 #include "simplify/sums.h"
 
-static Ref simplify_node(Builder *b, const Node *node) {
-    if (!op_is_pure((Op)node->op)) return builder_emit(b, node);
+// Some rewrites work their way up a chain of operands, one call deeper for each link. Past this depth they only fold.
+enum { MAX_DEPTH = 64 };
+
+typedef struct {
+    Rewriter rewriter; // first, like its Builder
+    uint32_t depth;    // of transforms within transforms
+} Simplifier;
+
+// An undefined value may differ at each reading, and an expansion or a repeated compare reads an operand twice.
+static __attribute__((cold)) Ref with_zeros_for_undefined(Builder *b, const Node *node) {
+    Node defined = *node;
+    for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++)
+        if (op_of(b->fn, node->args[i]) == OP_UNDEF) defined.args[i] = build_const(b, type_of(b->fn, node->args[i]), 0);
+    return b->transform(b, &defined);
+}
+
+static inline Ref simplify_node(Builder *b, const Node *node) {
+    const Op op = (Op)node->op;
+    if (!op_is_pure(op)) return builder_emit(b, node);
     Ref result = fold_node(b, node);
-    if (result == NO_REF && (is_vector(node->type) || node->op == OP_EXTRACT)) result = combine_shuffles(b, node);
+    if (result != NO_REF) return result;
+    // A lane-wise operation has no plain numbers among its args.
+    if (op_is_lanewise(op) && (op_of(b->fn, node->args[0]) == OP_UNDEF || op_of(b->fn, node->args[1]) == OP_UNDEF ||
+                               op_of(b->fn, node->args[2]) == OP_UNDEF))
+        return with_zeros_for_undefined(b, node);
+    if (is_vector(node->type) || op == OP_EXTRACT) result = combine_shuffles(b, node);
     if (result == NO_REF) result = find_idiom(b, node);
+    return result != NO_REF ? result : builder_emit(b, node);
+}
+
+// The transform: for the nodes that rewrites build.
+static Ref simplify_built_node(Builder *b, const Node *node) {
+    Simplifier *s = (Simplifier *)b;
+    const Ref result = ++s->depth <= MAX_DEPTH ? simplify_node(b, node) : fold_node(b, node);
+    s->depth--;
     return result != NO_REF ? result : builder_emit(b, node);
 }
 
@@ -90,11 +120,13 @@ static void rewrite_block(Rewriter *r, const LoopPlan *loops, const bool *is_sum
 }
 
 static Function *rewrite_function(const Function *fn, const Target *target, const bool *is_sum, Arena *arena) {
-    Rewriter r;
-    rewriter_init(&r, fn, target, arena, simplify_node);
-    const LoopPlan loops = target->optimization ? plan_loops(&r) : (LoopPlan){NULL, NULL};
-    for (uint32_t rank = 0; rank < r.cfg.count; rank++) rewrite_block(&r, &loops, is_sum, r.cfg.order[rank]);
-    return rewriter_finish(&r);
+    Simplifier s;
+    s.depth = 0;
+    Rewriter *r = &s.rewriter;
+    rewriter_init(r, fn, target, arena, simplify_built_node);
+    const LoopPlan loops = target->optimization ? plan_loops(r) : (LoopPlan){NULL, NULL};
+    for (uint32_t rank = 0; rank < r->cfg.count; rank++) rewrite_block(r, &loops, is_sum, r->cfg.order[rank]);
+    return rewriter_finish(r);
 }
 
 Function *simplify_function(const Function *fn, const Target *target, Arena *arena) {
