@@ -90,7 +90,8 @@ static Ref signed_by_power_of_two(Builder *b, Ref x, uint32_t log, bool is_exact
 // Divides by each lane's magnitude, then negates where the divisor is negative.
 static Ref signed_by_lanes(Builder *b, Ref x, Ref divisors) {
     const Type type = type_of(b->fn, x);
-    const uint32_t bits = lane_bits(type), lanes = lane_count(type);
+    const bool is_uniform = op_of(b->fn, divisors) == OP_CONST;
+    const uint32_t bits = lane_bits(type), lanes = is_uniform ? 1 : lane_count(type);
     uint64_t *multipliers = ARENA_NEW(b->fn->arena, uint64_t, lanes),
              *shifts = ARENA_NEW(b->fn->arena, uint64_t, lanes);
     for (uint32_t i = 0; i < lanes; i++) {
@@ -100,11 +101,12 @@ static Ref signed_by_lanes(Builder *b, Ref x, Ref divisors) {
         multipliers[i] = magic.multiplier;
         shifts[i] = magic.shift;
     }
-    const Ref multiplier = build_const_words(b, type, multipliers);
+    const Ref multiplier = is_uniform ? build_const(b, type, *multipliers) : build_const_words(b, type, multipliers);
     // smulh reads a multiplier with its top bit set as too small by 2^bits.
     const Ref correction = build_binary(b, OP_AND, x, build_with_const(b, OP_ASHR, multiplier, bits - 1));
     const Ref high = build_binary(b, OP_ADD, build_binary(b, OP_SMULH, x, multiplier), correction);
-    const Ref floored = build_binary(b, OP_ASHR, high, build_const_words(b, type, shifts));
+    const Ref counts = is_uniform ? build_const(b, type, *shifts) : build_const_words(b, type, shifts);
+    const Ref floored = build_binary(b, OP_ASHR, high, counts);
     const Ref quotient = build_binary(b, OP_ADD, floored, build_with_const(b, OP_LSHR, x, bits - 1));
     return build_select(b, build_icmp(b, ICMP_EQ, build_unary(b, OP_ABS, divisors), build_const(b, type, 1)), x,
                         quotient);

@@ -40,18 +40,35 @@ static Value known_value(Builder *b, const Node *node, Ref operand, bool is_lane
     return (Value){lane_type(node->type), words};
 }
 
+// A lane-wise operation on splats is computed for one lane, however many there are.
+static Ref fold_splats(Builder *b, const Node *node) {
+    uint64_t words[COUNT_OF(node->args)], result = 0;
+    Value operands[COUNT_OF(node->args)];
+    for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++) {
+        const Node *operand = node_at(b->fn, node->args[i]);
+        words[i] = const_bits(operand);
+        operands[i] = (Value){vector_type(operand->type, 1), &words[i]};
+    }
+    Node lane = *node;
+    lane.type = vector_type(node->type, 1);
+    return evaluate(b->fn->module, &lane, operands, 0, &result) ? build_const(b, node->type, result) : NO_REF;
+}
+
 static Ref fold_constants(Builder *b, const Node *node) {
     const Function *fn = b->fn;
     const uint32_t count = op_operand_count((Op)node->op);
     const List list = node_list(fn, node);
-    bool has_constant = false;
+    bool has_constant = false, has_only_splats = true;
     for (uint32_t i = 0; i < count + list.count; i++) {
         const Ref operand = i < count ? node->args[i] : list.items[i - count];
         if (!is_known(fn, operand)) return NO_REF;
         has_constant |= is_constant(fn, operand);
+        has_only_splats &= op_of(fn, operand) == OP_CONST;
     }
     // Whether fmuladd rounds twice is the target's choice, so it waits for its expansion.
     if (!has_constant || node->op == OP_FMULADD || node->op == OP_PROMOTED) return NO_REF;
+    if (has_only_splats && is_vector(node->type) && op_is_lanewise((Op)node->op) && lane_bits(node->type) <= 64)
+        return fold_splats(b, node);
 
     Value *operands = ARENA_NEW(fn->arena, Value, count + list.count);
     for (uint32_t i = 0; i < count + list.count; i++) {
