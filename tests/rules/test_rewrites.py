@@ -44,6 +44,12 @@ def shapes(type_: Type) -> Iterator[Case]:
         name = f"llvm.aarch64.neon.{extension[0].replace('z', 'u')}qxtn.v4i16"
         case.store(case.call(Type(16, 4), name, case.binary("add", left, right.text)))
         yield case
+        for name in ("add", "sub", "mul"):
+            case = Case("twice extended")
+            halves = [case.cast(extension, case.load(Operand(Type(8, 4))), Type(16, 4)) for _ in range(2)]
+            left, right = (case.cast(extension, half, wider) for half in halves)
+            case.store(case.binary(name, left, right.text))
+            yield case
 
 
 def sample_text() -> str:

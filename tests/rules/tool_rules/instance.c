@@ -144,7 +144,7 @@ static bool has_documented_types(Op op, Type from, Type to) {
     case OP_UADD_PAIRS: return is_integer(to) && lane_bits(to) == 2 * lane_bits(from);
     case OP_MADD_PAIRS: return lane_kind(from) == LANE_I16 && lane_kind(to) == LANE_I32;
     case OP_SAD_OCTETS: return lane_kind(from) == LANE_I8 && lane_kind(to) == LANE_I64;
-    case OP_BSWAP: return lane_bits(to) % 16 == 0;
+    case OP_BSWAP: return lane_bits(to) % 16 == 0 || lane_bits(to) == 8; // bitreverse asks for the latter
     case OP_SITOFP:
     case OP_UITOFP: return is_float(to);
     case OP_MASK_ANY:

@@ -119,6 +119,11 @@ static bool is_pure(const Term *term) {
     return result;
 }
 
+// Some rules are reached only when earlier ones, which want an operand to themselves, cannot have it.
+static void expect_other_uses(Builder *b) {
+    for (Ref ref = 0; ref < b->fn->nodes.count; ref++) ARRAY_PUSH(b->fn->arena, b->expected_uses, 2);
+}
+
 static Outcome try_instance(Checker *c, const RuleSet *set, const Rule *rule, int32_t byte) {
     const Target *target = &c->targets[random_below(&c->random, c->target_count)];
     RewriteRules *rules = entry_point(c, set, target);
@@ -143,6 +148,7 @@ static Outcome try_instance(Checker *c, const RuleSet *set, const Rule *rule, in
     if (byte != ANY_LANES && !exhausted) return MISSED;
     verify_instance(fn, &c->scratch);
 
+    if (random_below(&c->random, 8) == 0) expect_other_uses(b);
     b->transform = fold_and_emit;
     if (rules != fold_node && fold_node(b, &node) != NO_REF) return MISSED;
     b->last_rule = 0;
