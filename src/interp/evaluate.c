@@ -1,6 +1,5 @@
 // Hands an operation to the file that knows its meaning.
 #include "interp/lanes.h"
-#include "interp/lookups.h"
 
 static bool evaluate_lanewise(const Evaluation *e) {
     const Node *node = e->node;

@@ -39,6 +39,7 @@ void set_float_lane(const Evaluation *e, uint32_t lane, double number);
 bool evaluate_integer_lanes(const Evaluation *e);
 bool evaluate_float_lane(const Evaluation *e, uint32_t lane);
 bool evaluate_across_lanes(const Evaluation *e);
+bool evaluate_lookup(const Evaluation *e);
 
 // For the rows of ops/neon.def, ops/x86.def and ops/power.def.
 bool evaluate_neon(const Evaluation *e);

@@ -1,5 +1,5 @@
 // The meanings of the table look-ups.
-#include "interp/lookups.h"
+#include "interp/lanes.h"
 
 bool evaluate_lookup(const Evaluation *e) {
     const Value *in = e->operands;

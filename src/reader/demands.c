@@ -19,7 +19,6 @@ static const struct {
     {"interrupt", ""},
     {"no_caller_saved_registers", ""},
     {"cmse_nonsecure_entry", ""},
-    {"aarch64_pstate_sm_enabled", ""},
     {"aarch64_pstate_sm_compatible", ""},
     {"aarch64_pstate_sm_body", ""},
     {"patchable-function", ""},
@@ -31,6 +30,16 @@ static const struct {
     {"function-instrument", "xray-never"},
     {"xray-instruction-threshold", ""},
 };
+
+// These change a call, or where a variable goes, so they matter outside definitions too.
+static const char attributes_of_anything[][32] = {"trap-func-name",
+                                                  "no_callee_saved_registers",
+                                                  "aarch64_pstate_sm_enabled",
+                                                  "bss-section",
+                                                  "data-section",
+                                                  "rodata-section",
+                                                  "relro-section",
+                                                  "implicit-section-name"};
 
 // Each stands for all that start with it.
 static const char features[][16] = {"+reserve-",     "+call-saved-", "+harden-sls-", "+retpoline",
@@ -59,6 +68,12 @@ bool attribute_is_refused(Span key, Span value) {
         if (is_entry(key, attributes[i].key, sizeof attributes[i].key))
             return !value.length ||
                    !(span_is(value, "false") || span_is(value, "0") || span_is(value, attributes[i].harmless));
+    return false;
+}
+
+bool attribute_is_refused_anywhere(Span key) {
+    for (uint32_t i = 0; i < COUNT_OF(attributes_of_anything); i++)
+        if (is_entry(key, attributes_of_anything[i], sizeof attributes_of_anything[i])) return true;
     return false;
 }
 

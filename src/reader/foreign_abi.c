@@ -26,11 +26,15 @@ static void check_signature(Parser *p, SymbolId id, SignatureId signature_id, bo
          symbol->name, hazard);
 }
 
-static void refuse_va_list(const Function *fn) {
-    for (Ref ref = 1; ref < fn->nodes.count; ref++)
-        if (op_of(fn, ref) == OP_VA_START || op_of(fn, ref) == OP_VA_COPY)
-            function_fail(fn, ERROR_UNSUPPORTED,
-                          "its 'va_list' is laid out for the module's own architecture, not this one");
+void refuse_va_lists(const Parser *p) {
+    const Module *module = p->l.module;
+    for (uint32_t i = 0; i < module->definitions.count; i++) {
+        const Function *fn = symbol_at(module, module->definitions.items[i])->function;
+        for (Ref ref = 1; ref < fn->nodes.count; ref++)
+            if (op_of(fn, ref) == OP_VA_START || op_of(fn, ref) == OP_VA_COPY)
+                function_fail(fn, ERROR_UNSUPPORTED, "its 'va_list' is laid out for the module's own %s, not this one",
+                              p->is_foreign ? "architecture" : "system");
+    }
 }
 
 void check_foreign_abi(Parser *p) {
@@ -38,7 +42,6 @@ void check_foreign_abi(Parser *p) {
     for (uint32_t i = 0; i < module->definitions.count; i++) {
         const SymbolId id = module->definitions.items[i];
         const Symbol *symbol = symbol_at(module, id);
-        refuse_va_list(symbol->function);
         if (symbol->linkage < LINKAGE_INTERNAL || global_at(p, id)->is_named_directly)
             check_signature(p, id, symbol->function->signature, false);
     }

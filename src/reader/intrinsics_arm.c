@@ -1,5 +1,4 @@
 // ARMv7's intrinsics.
-#include "ir/lookup.h"
 #include "reader/intrinsics_neon.h"
 
 #define VECTORS NEON(OF_INTS)
@@ -16,17 +15,6 @@ static Ref build_shift_insert(Builder *b, const IntrinsicCall *call) {
     const int64_t count = intrinsic_constant(b, call, 2);
     return build_ternary(b, count < 0 ? OP_LSHR_INSERT : OP_SHL_INSERT, call->operands[0], call->operands[1],
                          build_const(b, call->type, (uint64_t)(count < 0 ? -count : count)));
-}
-
-// The operands are any fallback, `argument` tables, and the indices.
-static Ref build_short_lookup(Builder *b, const IntrinsicCall *call) {
-    const bool has_fallback = call->count > call->argument + 1;
-    Lookup lookup = {call->operands[call->count - 1],
-                     has_fallback ? call->operands[0] : build_const(b, call->type, 0),
-                     {NO_REF},
-                     call->argument};
-    memcpy(lookup.tables, call->operands + has_fallback, lookup.count * sizeof(Ref));
-    return build_lookup(b, &lookup);
 }
 
 static Ref build_one_load(Builder *b, const IntrinsicCall *call) {
@@ -65,8 +53,8 @@ static Ref build_accumulated_pairs(Builder *b, const IntrinsicCall *call) {
               count)
 
 #define LOOKUPS(count, tables)                                                                                         \
-    BUILT("neon.vtbl" #count, "v8i8(" tables ",v8i8)", 0, build_short_lookup, NONE, count),                            \
-        BUILT("neon.vtbx" #count, "v8i8(v8i8," tables ",v8i8)", 0, build_short_lookup, NONE, count)
+    BUILT("neon.vtbl" #count, "v8i8(" tables ",v8i8)", 0, build_table_lookup, NONE, count),                            \
+        BUILT("neon.vtbx" #count, "v8i8(v8i8," tables ",v8i8)", 0, build_table_lookup, NONE, count)
 
 static const Intrinsic rows[] = {
     SIGNED_AND_UNSIGNED("neon.vshift", "T(T,T)", VECTORS, SSHL, USHL),

@@ -150,11 +150,22 @@ static Ref build_va_start(Builder *b, const IntrinsicCall *call) {
 static Ref build_clear_cache(Builder *b, const IntrinsicCall *call) {
     return build_library_call(b, "__clear_cache", TYPE_VOID, call->operands, 2);
 }
+
 static Ref build_zero(Builder *b, const IntrinsicCall *call) { return build_const(b, call->type, 0); }
+
+static Ref build_constant_test(Builder *b, const IntrinsicCall *call) {
+    return build_const(b, TYPE_I1, is_constant(b->fn, call->operands[0]));
+}
 
 // Says that the size is unknown, which is always allowed.
 static Ref build_object_size(Builder *b, const IntrinsicCall *call) {
     return build_const(b, call->type, intrinsic_constant(b, call, 1) ? 0 : UINT64_MAX);
+}
+
+static Ref build_pointer_mask(Builder *b, const IntrinsicCall *call) {
+    if (type_of(b->fn, call->operands[1]) != call->type)
+        intrinsic_fail(b, call, ERROR_INVALID, "needs a mask as wide as the pointer");
+    return build_binary(b, OP_AND, call->operands[0], call->operands[1]);
 }
 
 #define IGNORED(name, shape, types) BUILT(name, shape, types, build_first_operand, NONE, 0)
@@ -162,12 +173,9 @@ static Ref build_object_size(Builder *b, const IntrinsicCall *call) {
 #define ROUNDED(name, op)                                                                                              \
     BUILT_WITH_U(name, "Us(T)", FLOATS, ANY_SHAPE(OF_I32 | OF_I64), build_op_then_cast, op, OP_FPTOSI)
 #define REDUCTION(name, types, op) AS_OP_WITH("vector.reduce." name, "Te(T)", types, REDUCE, OP_##op)
-
-static Ref build_pointer_mask(Builder *b, const IntrinsicCall *call) {
-    if (type_of(b->fn, call->operands[1]) != call->type)
-        intrinsic_fail(b, call, ERROR_INVALID, "needs a mask as wide as the pointer");
-    return build_binary(b, OP_AND, call->operands[0], call->operands[1]);
-}
+#define ONCE_EXPERIMENTAL(name, shape, types, other_types, build)                                                      \
+    BUILT_WITH_U(name, shape, types, other_types, build, NONE, 0),                                                     \
+        BUILT_WITH_U("experimental." name, shape, types, other_types, build, NONE, 0)
 
 static const Intrinsic rows[] = {
     IGNORED("lifetime.start", "void(p)", 0),
@@ -195,7 +203,7 @@ static const Intrinsic rows[] = {
     IGNORED("var.annotation", "void(p,p,p,i32,p)", 0),
     IGNORED("invariant.end", "void(p,i64,p)", 0),
     BUILT("invariant.start", "p(i64,p)", 0, build_zero, NONE, 0),
-    BUILT("is.constant", "i1(T)", ANYTHING, build_zero, NONE, 0),
+    BUILT("is.constant", "i1(T)", ANYTHING, build_constant_test, NONE, 0),
     BUILT("objectsize", "T(p,i1=,i1=,i1=)", SIZES, build_object_size, NONE, 0),
 
     BUILT("memcpy", "void(p,p,T,i1=)", SIZES, build_length_operation, MEMCPY, 0),
@@ -268,7 +276,7 @@ static const Intrinsic rows[] = {
     BUILT_WITH_U("fptoui.sat", "Us(T)", FLOATS, INTS, NULL, FPTOUI_SAT, 0),
     BUILT("canonicalize", "T(T)", FLOATS, build_canonicalize, NONE, 0),
     BUILT("is.fpclass", "Tb(T,i32=0..1023)", FLOATS, build_class_test, NONE, 0),
-    IGNORED("arithmetic.fence", "T(T)", FLOATS),
+    AS_OP("arithmetic.fence", "T(T)", FLOATS, OPAQUE),
     MATH("sin", "T(T)"),
     MATH("cos", "T(T)"),
     MATH("tan", "T(T)"),
@@ -307,9 +315,7 @@ static const Intrinsic rows[] = {
     REDUCTION("fmaximum", FLOAT_VECTORS, FMAXIMUM),
     BUILT("vector.reduce.fadd", "Te(Te,T)", FLOAT_VECTORS, build_ordered_reduction, FADD, 0),
     BUILT("vector.reduce.fmul", "Te(Te,T)", FLOAT_VECTORS, build_ordered_reduction, FMUL, 0),
-    BUILT_WITH_U("vector.partial.reduce.add", "T(T,U)", INT_VECTORS, INT_VECTORS, build_partial_reduction, ADD, 0),
-    BUILT_WITH_U("experimental.vector.partial.reduce.add", "T(T,U)", INT_VECTORS, INT_VECTORS, build_partial_reduction,
-                 ADD, 0),
+    ONCE_EXPERIMENTAL("vector.partial.reduce.add", "T(T,U)", INT_VECTORS, INT_VECTORS, build_partial_sum),
     BUILT("masked.load", "T(p,Tb,T)", VECTORS, build_masked_access, MASKED_LOAD, 0),
     BUILT("masked.load", "T(p,i32=,Tb,T)", VECTORS, build_masked_access, MASKED_LOAD, 0),
     BUILT("masked.store", "void(T,p,Tb)", VECTORS, build_masked_access, MASKED_STORE, 0),
@@ -320,14 +326,15 @@ static const Intrinsic rows[] = {
     BUILT("masked.scatter", "void(T,Tp,i32=,Tb)", VECTORS, build_masked_access, SCATTER, 0),
     BUILT("masked.expandload", "T(p,Tb,T)", VECTORS, build_packed_access, GATHER, 0),
     BUILT("masked.compressstore", "void(T,p,Tb)", VECTORS, build_packed_access, SCATTER, 0),
-    BUILT("vector.reverse", "T(T)", VECTORS, build_reverse, NONE, 0),
-    BUILT("experimental.vector.reverse", "T(T)", VECTORS, build_reverse, NONE, 0),
-    BUILT("vector.splice", "T(T,T,i32=-n..n-1)", VECTORS, build_splice, NONE, 0),
-    BUILT("vector.interleave2", "Td(T,T)", VECTORS, build_interleave, NONE, 0),
-    BUILT("vector.deinterleave2", "{T,T}(Td)", VECTORS, build_deinterleave, NONE, 0),
-    BUILT_WITH_U("vector.extract", "U(T,i64=0..n-1)", VECTORS, VECTORS, build_subvector_extract, NONE, 0),
-    BUILT_WITH_U("vector.insert", "T(T,U,i64=0..n-1)", VECTORS, VECTORS, build_subvector_insert, NONE, 0),
-    BUILT("stepvector", "T()", ANY_VECTOR(OF_INTS), build_step_vector, NONE, 0),
+    ONCE_EXPERIMENTAL("vector.reverse", "T(T)", VECTORS, 0, build_reverse),
+    ONCE_EXPERIMENTAL("vector.splice", "T(T,T,i32=-n..n-1)", VECTORS, 0, build_splice),
+    BUILT("vector.splice.left", "T(T,T,i32=0..n-1)", VECTORS, build_splice, NONE, 0),
+    BUILT("vector.splice.right", "T(T,T,i32=0..n)", VECTORS, build_splice, NONE, true),
+    ONCE_EXPERIMENTAL("vector.interleave2", "Td(T,T)", VECTORS, 0, build_interleave),
+    ONCE_EXPERIMENTAL("vector.deinterleave2", "{T,T}(Td)", VECTORS, 0, build_deinterleave),
+    ONCE_EXPERIMENTAL("vector.extract", "U(T,i64=0..n-1)", VECTORS, VECTORS, build_subvector_extract),
+    ONCE_EXPERIMENTAL("vector.insert", "T(T,U,i64=0..n-1)", VECTORS, VECTORS, build_subvector_insert),
+    ONCE_EXPERIMENTAL("stepvector", "T()", ANY_VECTOR(OF_INTS), 0, build_step_vector),
     BUILT_WITH_U("get.active.lane.mask", "T(U,U)", ANY_VECTOR(1 << LANE_I1), SCALAR(OF_I32 | OF_I64),
                  build_active_lane_mask, NONE, 0),
     BUILT_WITH_U("experimental.cttz.elts", "U(T,i1=)", INT_VECTORS, SIZES, build_first_set_lane, NONE, 0),

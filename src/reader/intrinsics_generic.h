@@ -3,6 +3,6 @@
 
 #include "reader/intrinsics.h"
 
-IntrinsicBuilder build_ordered_reduction, build_partial_reduction, build_masked_access, build_packed_access,
-    build_reverse, build_splice, build_interleave, build_deinterleave, build_subvector_extract, build_subvector_insert,
+IntrinsicBuilder build_ordered_reduction, build_partial_sum, build_masked_access, build_packed_access, build_reverse,
+    build_splice, build_interleave, build_deinterleave, build_subvector_extract, build_subvector_insert,
     build_step_vector, build_active_lane_mask, build_first_set_lane, build_last_active_lane;

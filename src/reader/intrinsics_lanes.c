@@ -29,14 +29,14 @@ Ref build_ordered_reduction(Builder *b, const IntrinsicCall *call) {
     return total;
 }
 
-Ref build_partial_reduction(Builder *b, const IntrinsicCall *call) {
+Ref build_partial_sum(Builder *b, const IntrinsicCall *call) {
     const Type type = type_of(b->fn, call->operands[1]);
     const uint32_t lanes = lane_count(call->type);
     if (lane_type(type) != lane_type(call->type) || lane_count(type) % lanes)
         intrinsic_fail(b, call, ERROR_INVALID, "needs an input that is a whole number of accumulators");
     Ref total = call->operands[0];
     for (uint32_t first = 0; first < lane_count(type); first += lanes)
-        total = build_binary(b, call->op, total, build_slice(b, call->operands[1], first, lanes));
+        total = build_binary(b, OP_ADD, total, build_slice(b, call->operands[1], first, lanes));
     return total;
 }
 
@@ -78,8 +78,11 @@ Ref build_reverse(Builder *b, const IntrinsicCall *call) {
     return build_strided_shuffle(b, call->operands[0], NO_REF, lane_count(call->type) - 1, -1, lane_count(call->type));
 }
 
+// The count is of lanes to keep from the first operand if `argument` is set or it is negative, else of lanes to drop.
 Ref build_splice(Builder *b, const IntrinsicCall *call) {
-    const uint32_t lanes = lane_count(call->type), first = (uint32_t)(intrinsic_constant(b, call, 2) + lanes) % lanes;
+    const int64_t count = intrinsic_constant(b, call, 2);
+    const uint32_t lanes = lane_count(call->type);
+    const uint32_t first = (uint32_t)(call->argument ? lanes - count : (count + lanes) % lanes);
     const Ref x = in_order(b, call, 0), y = in_order(b, call, 1);
     return mirror_lanes(b, build_strided_shuffle(b, x, y, first, 1, lanes));
 }

@@ -155,6 +155,10 @@ void lex_expect_word(Lexer *lex, Word word) {
     lex_fail_expected(lex, quoted.chars.items);
 }
 
+_Noreturn void lex_refuse_word(const Lexer *lex, Word word) {
+    lex_fail(lex, ERROR_UNSUPPORTED, "'%s' is not supported", word_infos[word].spelling);
+}
+
 uint64_t lex_number(Lexer *lex) {
     const char *at = lex->at;
     if (!is_digit(*at)) lex_fail_expected(lex, "a number");

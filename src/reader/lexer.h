@@ -15,6 +15,7 @@ typedef enum {
     TRAIT_PROTECTS_OBJECTS = 1 << 5,
     TRAIT_PROTECTS_ALWAYS = 1 << 6,
     TRAIT_NO_JUMP_TABLES = 1 << 7,
+    TRAIT_NO_TAIL_CALLS = 1 << 8,
 } Trait;
 
 typedef enum {
@@ -160,6 +161,9 @@ static inline Word lex_take_class(Lexer *lex, WordClass class) {
 }
 
 void lex_expect_word(Lexer *lex, Word word);
+
+// Says that the word, which is at the cursor, is not supported.
+_Noreturn void lex_refuse_word(const Lexer *lex, Word word);
 
 // A decimal number without a sign.
 uint64_t lex_number(Lexer *lex);

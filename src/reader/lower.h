@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     uint32_t flags;           // ParamFlag
-    LlvmType by_value;        // with PARAM_BY_VALUE
+    LlvmType pointee;         // from `byval`, `elementtype` or a typed pointer
     uint32_t alignment;       // from `align`, or 0
     uint32_t stack_alignment; // from `alignstack`, or 0
 } ParamAttributes;

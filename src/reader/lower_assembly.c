@@ -21,8 +21,9 @@ typedef enum {
 typedef struct {
     Lowering *l;
     const InlineAssembly *source;
-    uint32_t output_count, operand_count;     // the outputs come first
-    const char *constraints[MAX_CONSTRAINTS]; // each runs up to a comma or the end
+    uint32_t output_count, operand_count;       // the outputs come first, those to memory among them
+    const Argument *arguments[MAX_CONSTRAINTS]; // null for an output that is a result
+    const char *constraints[MAX_CONSTRAINTS];   // each runs up to a comma or the end
     Place places[MAX_CONSTRAINTS];
     Ref values[NO_PLACE];
 } Machine;
@@ -46,15 +47,17 @@ static Place read_register(const char **text) {
     return NO_PLACE;
 }
 
+static uint32_t tied_output(const Machine *m, uint32_t operand, const char *digits) {
+    const unsigned long tied = strtoul(digits, NULL, 10);
+    if (tied >= min_u32(operand, m->output_count))
+        lowering_fail(m->l, ERROR_INVALID, "this inline assembly ties an input to no output");
+    return (uint32_t)tied;
+}
+
 static Place place_of_constraint(const Machine *m, uint32_t operand) {
     const char *text = m->constraints[operand];
     const Place own = (Place)(PLACE_OPERANDS + operand);
-    if (*text >= '0' && *text <= '9') {
-        const unsigned long tied = strtoul(text, NULL, 10);
-        if (tied >= min_u32(operand, m->output_count))
-            lowering_fail(m->l, ERROR_INVALID, "this inline assembly ties an input to no output");
-        return m->places[tied];
-    }
+    if (*text >= '0' && *text <= '9') return m->places[tied_output(m, operand, text)];
     if (*text != '{') return own;
     for (uint32_t i = 0; i < operand; i++)
         if (!strncmp(text, m->constraints[i], strcspn(text, "}") + 1)) return m->places[i];
@@ -63,21 +66,45 @@ static Place place_of_constraint(const Machine *m, uint32_t operand) {
     return named != NO_PLACE && *text == '}' ? named : own;
 }
 
-// An indirect output takes an argument, so it counts as an input. Clobbers are dropped.
+// An output to memory takes its address as an argument. Clobbers are dropped, and of alternatives the first is taken.
 static void read_constraints(Machine *m, const Prototype *prototype) {
+    uint32_t argument_count = 0;
     for (const char *text = m->source->constraints; *text; text += strcspn(text, ","), text += *text == ',') {
         if (*text == '~') continue;
         if (m->operand_count == MAX_CONSTRAINTS)
             lowering_fail(m->l, ERROR_LIMIT, "this inline assembly is past the limit of %d operands", MAX_CONSTRAINTS);
-        const bool is_output = text[0] == '=' && text[1] != '*';
-        if (is_output && m->output_count++ != m->operand_count) refuse(m);
-        m->constraints[m->operand_count] = is_output ? text + 1 + (text[1] == '&') : text;
+        const bool is_result = text[0] == '=' && text[1] != '*';
+        if (text[0] == '=' && m->output_count++ != m->operand_count) refuse(m);
+        if (!is_result && argument_count++ < prototype->count)
+            m->arguments[m->operand_count] = &prototype->arguments[argument_count - 1];
+        m->constraints[m->operand_count] = is_result ? text + 1 + (text[1] == '&') : text;
         m->places[m->operand_count] = place_of_constraint(m, m->operand_count);
         m->operand_count++;
     }
-    if (m->operand_count - m->output_count != prototype->count ||
-        m->output_count != llvm_part_count(m->l, prototype->result.value.type))
+    if (argument_count != prototype->count ||
+        m->operand_count - argument_count != llvm_part_count(m->l, prototype->result.value.type))
         lowering_fail(m->l, ERROR_INVALID, "the constraints of this inline assembly do not match its type");
+}
+
+static _Noreturn void refuse_tie(const Machine *m) {
+    lowering_fail(m->l, ERROR_UNSUPPORTED, "inline assembly that ties these two operands is not supported");
+}
+
+// An input in memory can be tied only to an output at its own address, which leaves nothing to do.
+static void pass_argument(Machine *m, uint32_t operand) {
+    const LlvmValue value = m->arguments[operand]->value;
+    const char *text = m->constraints[operand];
+    if (is_composite(value.type)) refuse(m);
+    if (text[0] == '*' && text[1] >= '0' && text[1] <= '9') {
+        const Argument *output = m->arguments[tied_output(m, operand, text + 1)];
+        const Function *fn = m->l->b.fn;
+        if (!output || (output->value.ref != value.ref &&
+                        (op_of(fn, value.ref) != OP_SYMBOL ||
+                         memcmp(node_at(fn, value.ref), node_at(fn, output->value.ref), sizeof(Node)) != 0)))
+            refuse_tie(m);
+    }
+    const Ref hidden = build_unary(&m->l->b, OP_OPAQUE, value.ref);
+    if (operand >= m->output_count) m->values[m->places[operand]] = hidden;
 }
 
 static Ref value_at(const Machine *m, Place place, Type type) {
@@ -162,14 +189,25 @@ static bool run_statement(Machine *m, const char *text) {
     return false;
 }
 
+// An output to memory has a value only if an input is tied to it.
+static void store_output(const Machine *m, uint32_t operand) {
+    const Argument *output = m->arguments[operand];
+    const LlvmType type = output->attributes.pointee;
+    const Ref value = m->values[m->places[operand]];
+    if (!value) return;
+    if (type == TYPE_VOID ||
+        type_layout(&m->l->types, type, m->l->position).size < type_bytes(type_of(m->l->b.fn, value)))
+        refuse_tie(m);
+    const Type stored = is_composite(type) ? type_of(m->l->b.fn, value) : held_type(type);
+    llvm_store(m->l, (LlvmValue){stored, value_at(m, m->places[operand], stored)}, output->value,
+               (Access){.alignment = 1});
+}
+
 LlvmValue llvm_inline_assembly(Lowering *l, const InlineAssembly *source, const Prototype *prototype) {
     Machine m = {.l = l, .source = source};
     read_constraints(&m, prototype);
-    for (uint32_t i = 0; i < prototype->count; i++) {
-        const LlvmValue input = prototype->arguments[i].value;
-        if (is_composite(input.type)) refuse(&m);
-        m.values[m.places[m.output_count + i]] = build_unary(&l->b, OP_OPAQUE, input.ref);
-    }
+    for (uint32_t i = 0; i < m.operand_count; i++)
+        if (m.arguments[i]) pass_argument(&m, i);
     build_node(&l->b, OP_BARRIER, 0, TYPE_VOID, 0, 0, 0);
 
     bool is_empty = true, has_query = false;
@@ -184,10 +222,16 @@ LlvmValue llvm_inline_assembly(Lowering *l, const InlineAssembly *source, const 
     if (!is_empty && !has_query) refuse(&m);
 
     LlvmValue result = llvm_new_value(l, prototype->result.value.type);
-    for (uint32_t i = 0; i < m.output_count; i++) {
+    for (uint32_t i = 0, part = 0; i < m.output_count; i++) {
+        if (m.arguments[i]) {
+            store_output(&m, i);
+            continue;
+        }
         if (!m.values[m.places[i]] && *m.constraints[i] == '{')
             lowering_fail(l, ERROR_UNSUPPORTED, "inline assembly that reads a named register is not supported");
-        llvm_set_part(l, &result, i, value_at(&m, m.places[i], held_type(llvm_part_type(l, result.type, i).type)));
+        llvm_set_part(l, &result, part,
+                      value_at(&m, m.places[i], held_type(llvm_part_type(l, result.type, part).type)));
+        part++;
     }
     return result;
 }

@@ -6,7 +6,8 @@ enum { FEW_PARAMS = 16 };
 
 typedef ARRAY(Param) ParamArray;
 
-static void add_params(Lowering *l, ParamArray *params, const Argument *argument, uint32_t flags) {
+// Returns the most stack that a copy by value can take.
+static uint64_t add_params(Lowering *l, ParamArray *params, const Argument *argument, uint32_t flags) {
     const LlvmType type = argument->value.type;
     const ParamAttributes *attributes = &argument->attributes;
     Param param = {.flags = flags | attributes->flags,
@@ -16,10 +17,8 @@ static void add_params(Lowering *l, ParamArray *params, const Argument *argument
         param.flags |= is_composite_kind(&l->types, type, COMPOSITE_ARRAY) ? PARAM_IN_ARRAY : PARAM_IN_STRUCT;
     if (param.flags & (PARAM_BY_VALUE | PARAM_STRUCT_RETURN)) llvm_expect_type(l, l->pointer, type);
     if (param.flags & PARAM_BY_VALUE) {
-        const TypeLayout layout = type_layout(&l->types, attributes->by_value, l->position);
-        if (layout.size > MAX_FRAME_BYTES)
-            lowering_fail(l, ERROR_LIMIT, "a 'byval' argument is past the limit of 1 GiB");
-        param.size = (uint32_t)layout.size;
+        const TypeLayout layout = type_layout(&l->types, attributes->pointee, l->position);
+        param.size = layout.size > MAX_FRAME_BYTES ? MAX_FRAME_BYTES : (uint32_t)layout.size;
         if (!param.alignment) param.alignment = attributes->alignment ? attributes->alignment : layout.alignment;
     }
     for (; param.field < param.fields; param.field++) {
@@ -30,6 +29,7 @@ static void add_params(Lowering *l, ParamArray *params, const Argument *argument
         param.type = held_type(part);
         ARRAY_PUSH(l->scratch, *params, param);
     }
+    return (uint64_t)param.size + param.alignment;
 }
 
 SignatureId llvm_intern_signature(Lowering *l, const Signature *signature) {
@@ -48,10 +48,11 @@ SignatureId llvm_intern_signature(Lowering *l, const Signature *signature) {
 SignatureId llvm_signature(Lowering *l, const Prototype *prototype) {
     Param few[FEW_PARAMS];
     ParamArray params = {few, 0, COUNT_OF(few)};
-    add_params(l, &params, &prototype->result, 0);
+    uint64_t copied = add_params(l, &params, &prototype->result, 0);
     const uint32_t results = params.count;
     for (uint32_t i = 0; i < prototype->count; i++)
-        add_params(l, &params, &prototype->arguments[i], i < prototype->fixed_count ? 0 : PARAM_VARIADIC);
+        copied += add_params(l, &params, &prototype->arguments[i], i < prototype->fixed_count ? 0 : PARAM_VARIADIC);
+    if (copied > MAX_FRAME_BYTES) lowering_fail(l, ERROR_LIMIT, "the arguments are past the limit of 1 GiB of stack");
     for (uint32_t i = 0; prototype->is_soft_float && !prototype->is_variadic && i < params.count; i++)
         if (is_float(params.items[i].type) || is_vector(params.items[i].type))
             lowering_fail(l, ERROR_UNSUPPORTED, "'arm_aapcscc' with floats or vectors is not supported");

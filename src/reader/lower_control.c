@@ -33,8 +33,8 @@ struct PhiInput {
     Ref phi, value;
     Position position;
     uint32_t next, next_with_code;
-    Ref code_start;
-    const Node *code; // a copy of the nodes from `code_start` on, or null
+    Ref code_start, code_end;
+    const Node *code; // a copy of the nodes between those, or null
 };
 
 // A placeholder is an OP_INCOMING, which input has no other use for. Its a is the value, once that is known.
@@ -166,7 +166,8 @@ void llvm_phi_input(Lowering *l, BlockId block, LlvmValue phi, BlockId from, Llv
     const Node *lifted = lift_code(l, code);
     for (uint32_t i = 0, count = llvm_part_count(l, phi.type); i < count; i++) {
         ARRAY_PUSH(l->scratch, state->phi_inputs,
-                   (PhiInput){from, llvm_part(l, phi, i), llvm_part(l, value, i), l->position, 0, 0, code, lifted});
+                   (PhiInput){from, llvm_part(l, phi, i), llvm_part(l, value, i), l->position, 0, 0, code,
+                              l->b.fn->nodes.count, lifted});
         LoweredBlock *target = &state->blocks.items[block];
         *(target->last_input ? &state->phi_inputs.items[target->last_input - 1].next : &target->first_input) =
             state->phi_inputs.count;
@@ -205,13 +206,12 @@ void llvm_jump_table(Lowering *l, Ref index, const BlockId *targets, uint32_t co
     for (uint32_t i = 0; i < count; i++) add_edge(l, targets[i], list + 1 + i);
 }
 
-// Builds an input's code in the open block, and returns its value there.
-static Ref replay_code(Lowering *l, const PhiInput *input) {
+// Builds an input's code in the open block, and returns how far its nodes have moved.
+static uint32_t replay_code(Lowering *l, const PhiInput *input) {
     Function *fn = l->b.fn;
     const Ref start = input->code_start;
-    if (input->value < start) return input->value;
     const Ref shift = fn->nodes.count - start;
-    for (uint32_t i = 0; i <= input->value - start; i++) {
+    for (uint32_t i = 0; i < input->code_end - start; i++) {
         Node node = input->code[i];
         for (uint32_t arg = 0; arg < op_operand_count((Op)node.op); arg++)
             node.args[arg] += node.args[arg] >= start ? shift : 0;
@@ -223,11 +223,23 @@ static Ref replay_code(Lowering *l, const PhiInput *input) {
         }
         builder_emit(&l->b, &node);
     }
-    return input->value + shift;
+    return shift;
 }
 
 static uint32_t *argument_slot(const Lowering *l, const PhiInput *input) {
     return &l->b.fn->lists.items[l->state.blocks.items[input->from].arguments + 1 + arg_of(l->b.fn, input->phi, 0)];
+}
+
+// The parts of an aggregate follow each other, and share their code.
+static void compute_arguments(Lowering *l, const LoweredBlock *from) {
+    const Node *replayed = NULL;
+    for (uint32_t number = from->inputs_with_code, shift = 0; number;) {
+        const PhiInput *input = &l->state.phi_inputs.items[number - 1];
+        if (input->code != replayed) shift = replay_code(l, input);
+        replayed = input->code;
+        *argument_slot(l, input) = input->value + (input->value >= input->code_start ? shift : 0);
+        number = input->next_with_code;
+    }
 }
 
 static void prepare_arguments(Lowering *l, LoweredBlock *from, BlockId target, uint32_t count) {
@@ -258,16 +270,29 @@ static void fill_argument(Lowering *l, BlockId target, uint32_t number) {
     from->inputs_with_code = number;
 }
 
-static void check_arguments(Lowering *l, BlockId target, ListId arguments) {
+static _Noreturn void fail_lacking_value(Lowering *l, BlockId target, uint32_t index) {
     const Function *fn = l->b.fn;
-    const List list = list_at(fn, arguments);
-    for (uint32_t i = 0; i < list.count; i++) {
-        if (list.items[i]) continue;
-        Ref phi = fn->blocks.items[target].first;
-        while (op_of(fn, phi) != OP_PHI || arg_of(fn, phi, 0) != i) phi++;
-        l->position = l->state.positions.items[phi];
-        lowering_fail(l, ERROR_INVALID, "the 'phi' lacks a value for one of the blocks that branch here");
-    }
+    Ref phi = fn->blocks.items[target].first;
+    while (op_of(fn, phi) != OP_PHI || arg_of(fn, phi, 0) != index) phi++;
+    l->position = l->state.positions.items[phi];
+    lowering_fail(l, ERROR_INVALID, "the 'phi' lacks a value for one of the blocks that branch here");
+}
+
+static void check_arguments(Lowering *l, BlockId target, ListId arguments) {
+    const List list = list_at(l->b.fn, arguments);
+    for (uint32_t i = 0; i < list.count; i++)
+        if (!list.items[i]) fail_lacking_value(l, target, i);
+}
+
+// The number of the block's phi that has the fewest inputs.
+static uint32_t poorest_phi(const Lowering *l, const LoweredBlock *block) {
+    const PhiInput *inputs = l->state.phi_inputs.items;
+    uint32_t *counts = ARENA_ZEROED(l->scratch, uint32_t, block->phi_count), poorest = 0;
+    for (uint32_t input = block->first_input; input; input = inputs[input - 1].next)
+        counts[arg_of(l->b.fn, inputs[input - 1].phi, 0)]++;
+    for (uint32_t i = 1; i < block->phi_count; i++)
+        if (counts[i] < counts[poorest]) poorest = i;
+    return poorest;
 }
 
 static void route_edge(Lowering *l, const Edge *edge, BlockId target) {
@@ -281,12 +306,7 @@ static void route_edge(Lowering *l, const Edge *edge, BlockId target) {
         }
         from->edge_block = function_add_block(fn);
         builder_begin_block(&l->b, from->edge_block);
-        for (uint32_t number = from->inputs_with_code; number;) {
-            const PhiInput *input = &l->state.phi_inputs.items[number - 1];
-            const Ref value = replay_code(l, input);
-            *argument_slot(l, input) = value;
-            number = input->next_with_code;
-        }
+        compute_arguments(l, from);
         build_node(&l->b, OP_JUMP, 0, TYPE_VOID, 0, from->arguments, target);
         l->position = l->state.positions.items[edge->end];
         llvm_note_position(l);
@@ -300,9 +320,13 @@ static void route_edge(Lowering *l, const Edge *edge, BlockId target) {
 static void join_edges_to_phis(Lowering *l, BlockId target) {
     const LoweringState *state = &l->state;
     const LoweredBlock *block = &state->blocks.items[target];
-    for (uint32_t edge = block->last_edge; edge; edge = state->edges.items[edge - 1].previous) {
+    for (uint32_t edge = block->last_edge, needed = 0; edge; edge = state->edges.items[edge - 1].previous) {
         LoweredBlock *from = &state->blocks.items[state->edges.items[edge - 1].from];
-        if (from->target != target) prepare_arguments(l, from, target, block->phi_count);
+        if (from->target == target) continue;
+        // Said now, since room for every phi on every edge could be the square of the text.
+        needed += block->phi_count;
+        if (needed > state->phi_inputs.count) fail_lacking_value(l, target, poorest_phi(l, block));
+        prepare_arguments(l, from, target, block->phi_count);
     }
     for (uint32_t input = block->first_input; input; input = state->phi_inputs.items[input - 1].next)
         fill_argument(l, target, input);

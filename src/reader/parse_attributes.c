@@ -39,7 +39,7 @@ bool parse_convention(Parser *p, bool only_declared) {
 }
 
 static void skip_refused_attribute(Lexer *lex, Word word, bool only_declared) {
-    if (!only_declared) lex_fail(lex, ERROR_UNSUPPORTED, "'%s' is not supported", word_infos[word].spelling);
+    if (!only_declared) lex_refuse_word(lex, word);
     lex_skip_word(lex);
     skip_arguments(lex);
 }
@@ -61,8 +61,8 @@ void parse_param_attributes(Parser *p, ParamAttributes *attributes, bool only_de
             attributes->alignment = parse_alignment_argument(p);
         } else if (word == WORD_alignstack) {
             attributes->stack_alignment = parse_alignment_argument(p);
-        } else if (word == WORD_byval && lex_take(lex, '(')) {
-            attributes->by_value = parse_type(p);
+        } else if ((word == WORD_byval || word == WORD_elementtype) && lex_take(lex, '(')) {
+            attributes->pointee = parse_type(p);
             lex_expect(lex, ')');
         } else {
             skip_arguments(lex);
@@ -89,6 +89,9 @@ static void parse_string_attribute(Parser *p, FunctionAttributes *attributes) {
     enum { PROBE_DISTANCE = 4096 };
     const Position position = lex_position(&p->lex);
     const Span key = lex_string(&p->lex), value = lex_take(&p->lex, '=') ? lex_string(&p->lex) : (Span){"", 0};
+    if (attribute_is_refused_anywhere(key))
+        fail(p->l.errors, ERROR_UNSUPPORTED, position, "the attribute '%.*s' is not supported", (int)key.length,
+             key.chars);
     if (span_is(key, "target-cpu")) attributes->cpu = arena_copy(p->arena, value.chars, value.length);
     if (span_is(key, "target-features")) {
         attributes->features = arena_copy(p->arena, value.chars, value.length);
@@ -98,6 +101,7 @@ static void parse_string_attribute(Parser *p, FunctionAttributes *attributes) {
     if (attribute_is_refused(key, value) || (span_is(key, "stack-probe-size") && small_number(value) < PROBE_DISTANCE))
         note_refusal(p, attributes, key, position);
     if (span_is(key, "no-jump-tables") && span_is(value, "true")) attributes->traits |= TRAIT_NO_JUMP_TABLES;
+    if (span_is(key, "disable-tail-calls") && span_is(value, "true")) attributes->traits |= TRAIT_NO_TAIL_CALLS;
     if (span_is(key, "stack-protector-buffer-size")) attributes->protected_size = max_u32(small_number(value), 1);
     if (span_is(key, "probe-stack")) attributes->flags |= FUNCTION_PROBES_STACK;
     if (span_is(key, "frame-pointer") && span_is(value, "all")) attributes->flags |= FUNCTION_KEEPS_FRAME_POINTER;
@@ -120,7 +124,9 @@ void parse_function_attributes(Parser *p, FunctionAttributes *attributes, Symbol
         const Position position = lex_position(lex);
         if (*lex->at == '#' && is_digit(lex->at[1])) {
             if (function == NO_SYMBOL) {
-                lex_skip_token(lex);
+                lex->at++;
+                const NodeLink link = {.subject = (uint32_t)lex_number(lex)};
+                ARRAY_PUSH(p->arena, p->calls_with_groups, link);
                 continue;
             }
             const GroupUse use = {function, parse_group_number(p)};
@@ -170,6 +176,11 @@ static void merge_attributes(FunctionAttributes *into, const FunctionAttributes 
     if (from->features) into->features = from->features;
 }
 
+static void forbid_tail_calls(Function *fn) {
+    for (Node *node = fn->nodes.items; node < fn->nodes.items + fn->nodes.count; node++)
+        if (node->op == OP_CALL && !(node->aux & CALL_MUST_BE_TAIL)) node->aux &= (uint16_t)~CALL_MAY_BE_TAIL;
+}
+
 static void apply_to_function(const Parser *p, Symbol *symbol, const Global *global) {
     enum { USUAL_PROTECTED_SIZE = 8 };
     Function *fn = symbol->function;
@@ -185,6 +196,7 @@ static void apply_to_function(const Parser *p, Symbol *symbol, const Global *glo
     symbol->alignment = max_u32(symbol->alignment, attributes->alignment);
     fn->flags |= attributes->flags;
     if (traits & TRAIT_UNWIND_TABLE || !(traits & TRAIT_NO_UNWIND)) fn->flags |= FUNCTION_NEEDS_UNWIND_TABLE;
+    if (traits & TRAIT_NO_TAIL_CALLS) forbid_tail_calls(fn);
     if (traits & TRAIT_NO_RED_ZONE) fn->flags |= FUNCTION_HAS_NO_RED_ZONE;
     if (traits & TRAIT_PROTECTS_ALWAYS || (traits & TRAIT_PROTECTS_OBJECTS && global->has_stack_objects) ||
         (traits & TRAIT_PROTECTS_BUFFERS && global->largest_buffer >= protected_size))
@@ -192,6 +204,18 @@ static void apply_to_function(const Parser *p, Symbol *symbol, const Global *glo
     if (p->is_foreign) return;
     fn->cpu = attributes->cpu;
     fn->features = attributes->features;
+}
+
+// Of a call's own attributes only `returns_twice` matters, and few modules have it.
+static void apply_to_calls(const Parser *p) {
+    uint32_t traits = 0;
+    for (uint32_t i = 0; i < p->groups.count; i++) traits |= p->groups.items[i].traits;
+    for (uint32_t i = 0; traits & TRAIT_RETURNS_TWICE && i < p->calls_with_groups.count; i++) {
+        const NodeLink link = p->calls_with_groups.items[i];
+        const uint32_t group = interner_find(&p->group_numbers, &(uint64_t){link.subject}, sizeof(uint64_t));
+        if (link.node != NO_REF && group != NOT_INTERNED && p->groups.items[group].traits & TRAIT_RETURNS_TWICE)
+            symbol_at(p->l.module, link.function)->function->nodes.items[link.node].aux |= CALL_RETURNS_TWICE;
+    }
 }
 
 void apply_attributes(Parser *p) {
@@ -203,4 +227,5 @@ void apply_attributes(Parser *p) {
     for (uint32_t i = 0; i < module->definitions.count; i++)
         apply_to_function(p, symbol_at(module, module->definitions.items[i]),
                           global_at(p, module->definitions.items[i]));
+    apply_to_calls(p);
 }

@@ -73,7 +73,7 @@ static void parse_instruction(Parser *p) {
     p->l.position = position;
     const LlvmValue value = parse_operation(p);
     p->l.position = position;
-    check_expansion(p);
+    check_expansion(p, p->l.b.fn->nodes.count);
     llvm_note_position(&p->l);
     if (value.type != TYPE_VOID)
         define_local(p, is_named ? local : next_unnamed_local(p), value, start);

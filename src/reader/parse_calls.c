@@ -24,6 +24,7 @@ static void parse_arguments(Parser *p, ArgumentArray *arguments) {
         const LlvmType type = parse_attributed_type(p, &argument.attributes);
         parse_param_attributes(p, &argument.attributes, false);
         argument.value = parse_value(p, type);
+        count_value(p, type);
         ARRAY_PUSH(p->scratch, *arguments, argument);
     } while (lex_take(&p->lex, ','));
     lex_expect(&p->lex, ')');
@@ -117,6 +118,7 @@ LlvmValue parse_call(Parser *p, Word word) {
     Argument few[8];
     ArgumentArray arguments = {few, 0, COUNT_OF(few)};
     parse_arguments(p, &arguments);
+    const uint32_t first_group = p->calls_with_groups.count;
     parse_call_attributes(p, &callee, &attributes);
     prototype.result.value.type = type;
     prototype.arguments = arguments.items;
@@ -126,9 +128,11 @@ LlvmValue parse_call(Parser *p, Word word) {
         apply_function_type(p, &prototype, composite_of(&l->types, type));
     if (callee.assembly.code) return llvm_inline_assembly(l, &callee.assembly, &prototype);
     if (callee.intrinsic) {
+        p->calls_with_groups.count = first_group;
         const IntrinsicForm *form = global_at(p, callee.symbol)->intrinsic;
         const LlvmValue result = llvm_intrinsic(l, callee.intrinsic, &prototype, flags, &form);
         global_at(p, callee.symbol)->intrinsic = form;
+        count_value(p, result.type);
         return result;
     }
 
@@ -138,7 +142,15 @@ LlvmValue parse_call(Parser *p, Word word) {
     NodeLink link = {.function = l->b.fn->symbol, .subject = callee.symbol};
     const LlvmValue result = llvm_call(l, callee.value, &prototype, aux, &link.node);
     if (callee.symbol != NO_SYMBOL) ARRAY_PUSH(p->arena, p->direct_calls, link);
+    for (uint32_t i = first_group; i < p->calls_with_groups.count; i++) {
+        link.subject = p->calls_with_groups.items[i].subject;
+        p->calls_with_groups.items[i] = link;
+    }
     return result;
+}
+
+void count_parameters(Parser *p, const Prototype *prototype) {
+    for (uint32_t i = 0; i < prototype->count; i++) count_value(p, prototype->arguments[i].value.type);
 }
 
 // Gives `params` the attributes that `declared` has for the same types.
@@ -163,7 +175,10 @@ void complete_calls(Parser *p) {
         if (callee->attributes.traits & TRAIT_RETURNS_TWICE) call->aux |= CALL_RETURNS_TWICE;
         if (!callee->prototype) continue;
         p->l.position = symbol_at(module, link->subject)->position;
-        if (!callee->has_signature) callee->signature = llvm_signature(&p->l, callee->prototype);
+        if (!callee->has_signature) {
+            count_parameters(p, callee->prototype);
+            callee->signature = llvm_signature(&p->l, callee->prototype);
+        }
         callee->has_signature = true;
         if (callee->signature == call->args[2]) continue;
         Signature signature = *signature_at(module, call->args[2]);

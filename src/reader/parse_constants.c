@@ -151,15 +151,23 @@ static LlvmValue parse_address(Parser *p) {
     return llvm_symbol_address(&p->l, symbol);
 }
 
+// A constant with lanes of over 64 bits is held word by word.
+static LlvmValue counted_zero(Parser *p, LlvmType type) {
+    for (uint32_t i = 0, count = llvm_part_count(&p->l, type); i < count; i++) {
+        const Type part = held_type(llvm_part_type(&p->l, type, i).type);
+        if (lane_words(part) > 1) count_expansion(p, type_words(part) / 8);
+    }
+    return llvm_zero(&p->l, type);
+}
+
 static LlvmValue parse_compound_constant(Parser *p, LlvmType type) {
     const Word word = lex_peek_word(&p->lex);
     if (word == WORD_undef || word == WORD_poison || word == WORD_zeroinitializer) {
         lex_skip_word(&p->lex);
-        return word == WORD_zeroinitializer ? llvm_zero(&p->l, type) : llvm_undef(&p->l, type);
+        return word == WORD_zeroinitializer ? counted_zero(p, type) : llvm_undef(&p->l, type);
     }
     if (word == WORD_splat) return parse_splat(p, type);
-    if (word_class(word) == WORD_IS_REFUSED)
-        lex_fail(&p->lex, ERROR_UNSUPPORTED, "'%s' is not supported", word_infos[word].spelling);
+    if (word_class(word) == WORD_IS_REFUSED) lex_refuse_word(&p->lex, word);
     if (word == WORD_dso_local_equivalent || word == WORD_no_cfi) lex_skip_word(&p->lex);
     if (*p->lex.at == '@') return parse_address(p);
     const LlvmValue value = parse_constant_expression(p, word);
@@ -186,6 +194,7 @@ __attribute__((noinline)) static LlvmValue parse_any_constant(Parser *p, LlvmTyp
     const LlvmValue value = parse_compound_constant(p, type);
     p->l.position = position;
     llvm_expect_type(&p->l, type, value.type);
+    check_expansion(p, p->l.b.fn->nodes.count);
     p->l.position = blamed;
     parser_ascend(p);
     return value;
@@ -232,6 +241,7 @@ LlvmValue parse_shuffle_mask(Parser *p, LlvmValue x, LlvmValue y) {
         parse_after_members(p, type);
     } else {
         if (*p->lex.at == '%') lex_fail(&p->lex, ERROR_INVALID, "the mask of a 'shufflevector' must be a constant");
+        count_value(p, type);
         const Ref uniform = parse_constant(p, type).ref;
         const Node *node = node_at(p->l.b.fn, uniform);
         if (node->op != OP_UNDEF && node->op != OP_CONST)

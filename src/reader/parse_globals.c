@@ -1,4 +1,4 @@
-// Parses the headers of functions, variables and aliases, and checks at the end that every name was declared.
+// Parses the headers of functions, variables and aliases.
 #include "reader/parser.h"
 
 // What stands between a global's name, or `define`, and its type.
@@ -150,8 +150,7 @@ static void parse_function_clauses(Parser *p, SymbolId symbol) {
     do parse_function_attributes(p, &global_at(p, symbol)->attributes, symbol);
     while (parse_placement(p, symbol));
     const Word word = lex_peek_word(lex);
-    if (word_class(word) == WORD_IS_REFUSED)
-        lex_fail(lex, ERROR_UNSUPPORTED, "'%s' is not supported", word_infos[word].spelling);
+    if (word_class(word) == WORD_IS_REFUSED) lex_refuse_word(lex, word);
     // Only `invoke`, which is refused, needs the personality.
     if (!lex_take_word(lex, WORD_personality)) return;
     while (*lex->at != '{' && *lex->at != '!') lex_skip_token(lex);
@@ -171,6 +170,7 @@ static void parse_definition(Parser *p, SymbolId symbol, const FunctionHeader *h
     Lowering *l = &p->l;
     if (is_llvm_name(symbol_at(l->module, symbol)->name))
         lowering_fail(l, ERROR_INVALID, "an intrinsic cannot be defined");
+    count_parameters(p, &header->prototype);
     LlvmValue *values = ARENA_NEW(p->scratch, LlvmValue, header->parameters.count);
     llvm_begin_function(l, symbol, &header->prototype, values);
     for (uint32_t i = 0; i < header->parameters.count; i++)
@@ -229,9 +229,10 @@ static void parse_variable_clauses(Parser *p, SymbolId symbol) {
 
 static void skip_initializer(Lexer *lex) {
     // Words such as `c` and `getelementptr inbounds` lead up to a string or a group.
-    for (Word word = lex_peek_word(lex); word == WORD_c || word == WORD_splat || word == WORD_getelementptr ||
-                                         word == WORD_inrange || word_class(word) == WORD_IS_CAST ||
-                                         word_class(word) == WORD_IS_ARITHMETIC || word_class(word) == WORD_IS_PROMISE;
+    for (Word word = lex_peek_word(lex);
+         word == WORD_c || word == WORD_no_cfi || word == WORD_dso_local_equivalent || word == WORD_splat ||
+         word == WORD_getelementptr || word == WORD_inrange || word_class(word) == WORD_IS_CAST ||
+         word_class(word) == WORD_IS_ARITHMETIC || word_class(word) == WORD_IS_PROMISE;
          word = lex_peek_word(lex)) {
         lex_skip_word(lex);
         if (word == WORD_inrange) lex_skip_token(lex);
@@ -240,6 +241,7 @@ static void skip_initializer(Lexer *lex) {
         (void)lex_name(lex);
     else
         lex_skip_token(lex);
+    if (*lex->at == '+') lex_skip_token(lex); // a float's exponent
 }
 
 static void parse_variable(Parser *p, SymbolId id, const Qualifiers *qualifiers, bool has_initializer) {
@@ -272,7 +274,7 @@ void parse_variable_or_alias(Parser *p) {
     lex_expect(lex, '=');
     parse_qualifiers(p, &qualifiers);
     const Word word = lex_peek_word(lex);
-    if (word == WORD_ifunc) lex_fail(lex, ERROR_UNSUPPORTED, "'ifunc' is not supported");
+    if (word == WORD_ifunc) lex_refuse_word(lex, word);
     if (word != WORD_global && word != WORD_constant && word != WORD_alias)
         lex_fail_expected(lex, "'global', 'constant' or 'alias'");
     lex_skip_word(lex);
@@ -284,46 +286,4 @@ void parse_variable_or_alias(Parser *p) {
         parse_variable(p, symbol, &qualifiers,
                        qualifiers.linkage != WORD_external && qualifiers.linkage != WORD_extern_weak);
     parse_variable_clauses(p, symbol);
-}
-
-static void resolve_alias(const Parser *p, Symbol *alias) {
-    const Module *module = p->l.module;
-    for (uint32_t steps = 0; symbol_at(module, alias->aliasee)->kind == SYMBOL_ALIAS; steps++) {
-        const Symbol *next = symbol_at(module, alias->aliasee);
-        if (steps == MAX_NESTING)
-            fail(p->l.errors, ERROR_INVALID, alias->position,
-                 "the aliases from '@%s' on form a cycle, or are more than %d", alias->name, MAX_NESTING);
-        alias->alias_offset = (int64_t)((uint64_t)alias->alias_offset + (uint64_t)next->alias_offset);
-        alias->aliasee = next->aliasee;
-    }
-    if (!symbol_at(module, alias->aliasee)->is_defined)
-        fail(p->l.errors, ERROR_INVALID, alias->position, "the alias '@%s' must name a definition", alias->name);
-}
-
-void check_globals(Parser *p) {
-    for (SymbolId id = 0; id < p->globals.count; id++) {
-        const Global *global = global_at(p, id);
-        const Symbol *symbol = symbol_at(p->l.module, id);
-        if (global->is_named && !global->is_declared && !is_llvm_name(symbol->name))
-            fail(p->l.errors, ERROR_INVALID, symbol->position, "use of undefined value '@%s'", symbol->name);
-        if (global->must_be_thread_local && symbol->tls == TLS_NONE)
-            fail(p->l.errors, ERROR_INVALID, symbol->position,
-                 "'@%s' is used as a thread-local variable, but is not one", symbol->name);
-    }
-    for (SymbolId id = 0; id < p->globals.count; id++)
-        if (symbol_at(p->l.module, id)->kind == SYMBOL_ALIAS) resolve_alias(p, symbol_at(p->l.module, id));
-}
-
-void check_data_size(const Parser *p) {
-    enum { SPARE_BYTES = 256 << 20 };
-    uint64_t bytes = 0;
-    for (SymbolId id = 0; id < p->globals.count; id++) {
-        const Symbol *symbol = symbol_at(p->l.module, id);
-        if (!symbol->is_defined) continue;
-        const bool is_stored = symbol->data.count || (symbol->section && !strstr(symbol->section, "bss"));
-        bytes += symbol->alignment + (is_stored ? symbol->size : 0);
-        if (bytes > SPARE_BYTES + (uint64_t)(p->lex.end - p->lex.text))
-            fail(p->l.errors, ERROR_LIMIT, symbol->position,
-                 "with '@%s', data and padding are past the limit of 256 MiB more than the text", symbol->name);
-    }
 }

@@ -33,6 +33,7 @@ static _Noreturn void fail_not_constant(const Parser *p) {
 static const uint64_t *evaluate_number(Parser *p, Ref ref) {
     const Function *fn = p->l.b.fn;
     const Node *node = node_at(fn, ref);
+    count_expansion(p, type_words(node->type) / 4);
     uint64_t *words = ARENA_ZEROED(p->scratch, uint64_t, type_words(node->type));
     if (is_constant(fn, ref)) const_to_words(fn, ref, words);
     if (is_constant(fn, ref) || node->op == OP_UNDEF) return words;
@@ -106,10 +107,6 @@ static void write_number(DataWriter *writer, uint64_t offset, Type type, const u
     uint64_t any = 0;
     for (uint32_t i = 0; i < type_words(type); i++) any |= words[i];
     if (!any) return;
-    if (is_vector(type)) {
-        writer->p->expansion += type_bytes(type) / 8;
-        check_expansion(writer->p);
-    }
     const uint32_t size = type_bytes(type), width = lane_bits(type), step = width % 8 ? 1 : 8;
     const bool is_big_endian = writer->p->l.module->layout.big_endian;
     uint8_t *bytes = extend_run(writer, offset, size);
@@ -146,6 +143,7 @@ static void write_value(DataWriter *writer, uint64_t offset, Ref ref) {
         write_address(writer, offset, node->type, evaluate_address(p, ref));
     } else {
         if ((node->op != OP_BUILD && node->op != OP_SPLAT) || lane_bits(node->type) % 8) fail_not_constant(p);
+        count_expansion(p, lane_count(node->type));
         for (uint32_t i = 0, lanes = lane_count(node->type); i < lanes; i++) {
             const uint32_t lane = p->l.module->layout.big_endian ? lanes - 1 - i : i;
             write_value(writer, offset + (uint64_t)i * lane_bytes(node->type),
@@ -163,6 +161,9 @@ static void write_word(DataWriter *writer, uint64_t offset, uint32_t size, uint6
 
 static void parse_data(DataWriter *writer, LlvmType type, uint64_t offset) {
     Parser *p = writer->p;
+    if (lex_take_word(&p->lex, WORD_zeroinitializer) || lex_take_word(&p->lex, WORD_undef) ||
+        lex_take_word(&p->lex, WORD_poison))
+        return;
     if (!is_composite(type)) {
         uint64_t words[MAX_INTEGER_BITS / 64];
         parser_blame_here(p);
@@ -172,9 +173,6 @@ static void parse_data(DataWriter *writer, LlvmType type, uint64_t offset) {
             write_value(writer, offset, parse_constant(p, type).ref);
         return;
     }
-    if (lex_take_word(&p->lex, WORD_zeroinitializer) || lex_take_word(&p->lex, WORD_undef) ||
-        lex_take_word(&p->lex, WORD_poison))
-        return;
     const Span bytes = parse_byte_string(p, type);
     if (bytes.length) memcpy(extend_run(writer, offset, bytes.length), bytes.chars, bytes.length);
     if (bytes.chars) return;

@@ -89,8 +89,9 @@ static LlvmValue parse_member_access(Parser *p, Word word, bool is_constant) {
         const uint64_t index = lex_number(&p->lex);
         ARRAY_PUSH(p->scratch, path, index > UINT32_MAX ? UINT32_MAX : (uint32_t)index);
     } while (take_operand_comma(p));
-    if (word == WORD_insertvalue) return llvm_insert_value(&p->l, aggregate, member, path.items, path.count);
-    return llvm_extract_value(&p->l, aggregate, path.items, path.count);
+    if (word == WORD_extractvalue) return llvm_extract_value(&p->l, aggregate, path.items, path.count);
+    count_expansion(p, llvm_part_count(&p->l, aggregate.type) / 16); // only references are copied
+    return llvm_insert_value(&p->l, aggregate, member, path.items, path.count);
 }
 
 // Those that start with two typed operands.
@@ -255,8 +256,7 @@ static LlvmValue parse_compare_exchange(Parser *p) {
 
 static LlvmValue parse_alloca(Parser *p) {
     const Word refused = lex_peek_word(&p->lex);
-    if (word_class(refused) == WORD_IS_REFUSED)
-        lex_fail(&p->lex, ERROR_UNSUPPORTED, "'%s' is not supported", word_infos[refused].spelling);
+    if (word_class(refused) == WORD_IS_REFUSED) lex_refuse_word(&p->lex, refused);
     const LlvmType type = parse_type(p);
     LlvmValue count = no_value;
     uint32_t alignment = 0;
@@ -271,6 +271,7 @@ static LlvmValue parse_alloca(Parser *p) {
 
 static void parse_return(Parser *p) {
     parse_member_type(p, p->result_type);
+    count_value(p, p->result_type);
     llvm_return(&p->l, p->result_type == TYPE_VOID ? no_value : parse_value(p, p->result_type));
 }
 
@@ -285,8 +286,7 @@ static LlvmValue parse_any_operation(Parser *p) {
         lowering_fail(l, ERROR_UNSUPPORTED,
                       "'%s' is not supported: compile without exceptions (-fno-exceptions, or -C panic=abort)",
                       word_infos[word].spelling);
-    if (word_class(word) == WORD_IS_REFUSED)
-        lowering_fail(l, ERROR_UNSUPPORTED, "'%s' is not supported", word_infos[word].spelling);
+    if (word_class(word) == WORD_IS_REFUSED) lex_refuse_word(&p->lex, word);
     if (word_class(word) != WORD_IS_INSTRUCTION) lex_fail_expected(&p->lex, "an instruction");
     lex_skip_word(&p->lex);
     switch (word) {

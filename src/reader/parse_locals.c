@@ -103,6 +103,7 @@ LlvmValue parse_value(Parser *p, LlvmType type) {
 
 LlvmValue parse_phi_input(Parser *p, LlvmType type) {
     if (*p->lex.at == '%' && !is_composite(type)) return parse_local(p, type, true);
+    if (is_composite(type)) count_value(p, type);
     const bool had_early_uses = p->l.state.has_early_uses;
     const LlvmValue value = parse_value(p, type);
     p->l.state.has_early_uses = had_early_uses;

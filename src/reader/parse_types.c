@@ -223,7 +223,7 @@ LlvmType parse_type(Parser *p) {
 LlvmType parse_attributed_type(Parser *p, ParamAttributes *attributes) {
     p->pointee = TYPE_VOID;
     const LlvmType type = parse_member(p);
-    attributes->by_value = p->pointee;
+    attributes->pointee = p->pointee;
     return type;
 }
 

@@ -60,7 +60,7 @@ typedef struct {
 typedef struct {
     SymbolId function;
     Ref node;
-    uint32_t subject; // a call's callee, or the metadata that weighs a branch
+    uint32_t subject; // a call's callee or attribute group, or the metadata that weighs a branch
 } NodeLink;
 
 typedef struct {
@@ -68,9 +68,10 @@ typedef struct {
     Lowering l;
     Arena *arena, *scratch; // the first lasts as long as the module, the second for one function or variable
     uint32_t depth;
-    uint64_t expansion; // the nodes of earlier functions, and the words of vectors in data
-    LlvmType pointee;   // of the typed pointer that was read last
-    bool is_foreign;    // the text's triple names another architecture
+    uint64_t expansion;       // the nodes of earlier functions, and all that count_expansion was given
+    LlvmType pointee;         // of the typed pointer that was read last
+    bool is_foreign;          // the text's triple names another architecture
+    bool has_foreign_va_list; // it names that, or a system with another `va_list`
     Locals locals;
     uint32_t spare_numbers; // how many more numbered locals may get room, so that large numbers cost no memory
     LlvmType result_type;   // of the function being read
@@ -80,7 +81,7 @@ typedef struct {
     Interner group_numbers;
     ARRAY(FunctionAttributes) groups;
     ARRAY(GroupUse) group_uses;
-    ARRAY(NodeLink) direct_calls, weighted_branches;
+    ARRAY(NodeLink) direct_calls, calls_with_groups, weighted_branches;
     Interner weight_numbers;
     ByteArray weight_hints; // by entry of `weight_numbers`: a BranchHint
 } Parser;
@@ -93,11 +94,26 @@ static inline void parser_descend(Parser *p) {
 static inline void parser_ascend(Parser *p) { p->depth--; }
 
 // Large aggregates and vectors can make much out of little text. Real programs have a node for some 30 characters.
-static inline void check_expansion(const Parser *p) {
+static inline void check_expansion(const Parser *p, uint32_t open_nodes) {
     enum { SPARE_NODES = 1 << 17 };
-    if (p->expansion + p->l.b.fn->nodes.count > (uint64_t)lex_position(&p->lex) + SPARE_NODES)
+    if (p->expansion + open_nodes > (uint64_t)lex_position(&p->lex) + SPARE_NODES)
         lowering_fail(&p->l, ERROR_LIMIT,
                       "the text expands past the limit of %d values, plus one for each of its bytes", SPARE_NODES);
+}
+
+// Counts memory that is about to be spent on something other than nodes.
+static inline void count_expansion(Parser *p, uint32_t values) {
+    p->expansion += values;
+    check_expansion(p, 0);
+}
+
+// Counts a value whose parts are about to be listed, or whose lanes may be. Eight lanes cost about as much as a node.
+static inline void count_value(Parser *p, LlvmType type) {
+    enum { FREE_LANES = 64 };
+    if (is_composite(type))
+        count_expansion(p, llvm_part_count(&p->l, type));
+    else if (lane_count(held_type(type)) > FREE_LANES)
+        count_expansion(p, lane_count(held_type(type)) / 8);
 }
 
 // Has the faults that lowering finds point at the cursor.
@@ -208,7 +224,7 @@ uint32_t parse_alignment(Parser *p);
 bool parse_convention(Parser *p, bool only_declared);
 void parse_param_attributes(Parser *p, ParamAttributes *attributes, bool only_declared);
 
-// `function` is NO_SYMBOL for those of a call.
+// `function` is NO_SYMBOL for those of anything else. Their groups are added to `calls_with_groups`, without a node.
 void parse_function_attributes(Parser *p, FunctionAttributes *attributes, SymbolId function);
 void parse_attribute_group(Parser *p);
 
@@ -229,6 +245,7 @@ void apply_branch_weights(Parser *p);
 // demands.c
 
 bool attribute_is_refused(Span key, Span value);
+bool attribute_is_refused_anywhere(Span key);
 bool module_flag_is_refused(Span name, uint64_t value);
 
 // From a "target-features" list. Its `chars` is null if there is none.
@@ -256,11 +273,14 @@ void parse_function_body(Parser *p);
 
 LlvmValue parse_call(Parser *p, Word word);
 
+void count_parameters(Parser *p, const Prototype *prototype);
+
 // Gives direct calls what their callees' declarations add, once the whole text is read.
 void complete_calls(Parser *p);
 
 // foreign_abi.c
 
+void refuse_va_lists(const Parser *p);
 void check_foreign_abi(Parser *p);
 
 // parse_globals.c
@@ -273,6 +293,9 @@ static inline bool is_llvm_name(const char *name) { return !strncmp(name, "llvm.
 
 void parse_function(Parser *p, bool is_definition);
 void parse_variable_or_alias(Parser *p);
+
+// check_globals.c
+
 void check_globals(Parser *p);
 
 // Refuses a module whose object would be huge, before any memory is spent on that.

@@ -34,6 +34,20 @@ static bool triple_is_of(Span triple, Isa isa) {
     return !triple.length;
 }
 
+// On these a `va_list` is a plain pointer, where Linux has a struct.
+static bool system_has_own_va_list(const Parser *p, Span triple) {
+    static const struct {
+        char name[8];
+        Isa isa;
+    } systems[] = {{"windows", ISA_X86_64}, {"win32", ISA_X86_64},  {"mingw", ISA_X86_64},
+                   {"cygwin", ISA_X86_64},  {"uefi", ISA_X86_64},   {"windows", ISA_AARCH64},
+                   {"mingw", ISA_AARCH64},  {"apple", ISA_AARCH64}, {"darwin", ISA_AARCH64}};
+    const char *text = arena_copy(p->scratch, triple.chars, triple.length);
+    for (uint32_t i = 0; i < COUNT_OF(systems); i++)
+        if (systems[i].isa == p->l.isa && strstr(text, systems[i].name)) return true;
+    return false;
+}
+
 static void check_data_layout(const Parser *p, Span text) {
     const DataLayout *layout = &p->l.module->layout;
     bool is_big_endian = false;
@@ -61,10 +75,12 @@ static void parse_target(Parser *p, bool is_in_header) {
     lex_expect(&p->lex, '=');
     parser_blame_here(p);
     const Span value = lex_string(&p->lex);
-    if (is_triple)
+    if (is_triple) {
         p->is_foreign = !triple_is_of(value, p->l.isa);
-    else if (value.length)
+        p->has_foreign_va_list = p->is_foreign || system_has_own_va_list(p, value);
+    } else if (value.length) {
         check_data_layout(p, value);
+    }
 }
 
 static void parse_source_name(Parser *p) {
@@ -89,6 +105,16 @@ static void parse_module_assembly(Parser *p) {
         lowering_fail(&p->l, ERROR_UNSUPPORTED, "'module asm' is not supported");
 }
 
+// An entry of the summary that -flto adds, such as `^2 = blockcount: 0`.
+static void skip_summary_entry(Lexer *lex) {
+    lex_expect(lex, '^');
+    (void)lex_number(lex);
+    lex_expect(lex, '=');
+    (void)lex_name(lex);
+    lex_expect(lex, ':');
+    lex_skip_token(lex);
+}
+
 static void parse_entity(Parser *p) {
     Lexer *lex = &p->lex;
     switch (*lex->at) {
@@ -96,6 +122,7 @@ static void parse_entity(Parser *p) {
     case '@': parse_variable_or_alias(p); return;
     case '%': parse_type_definition(p); return;
     case '$': parse_comdat(p); return;
+    case '^': skip_summary_entry(lex); return;
     default: break;
     }
     if (lex_take_word(lex, WORD_define))
@@ -133,6 +160,7 @@ void read_module(Module *module, Isa isa, Source source, Arena *scratch) {
     apply_branch_weights(p);
     check_data_size(p);
     complete_calls(p);
+    if (p->has_foreign_va_list) refuse_va_lists(p);
     if (p->is_foreign) check_foreign_abi(p);
     arena_reset(scratch);
 }

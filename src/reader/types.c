@@ -38,7 +38,7 @@ static TypeLayout simple_layout(const DataLayout *layout, LlvmType type) {
     uint32_t alignment = next_power_of_two(bytes);
     if (is_vector(type)) {
         // LLVM's data layouts lower the alignment of 128-bit vectors alone.
-        if (bytes == 16 && layout->largest_vector_alignment)
+        if (type_bits(held_type(type)) == 128 && layout->largest_vector_alignment)
             alignment = min_u32(alignment, layout->largest_vector_alignment);
     } else if (bytes > 8 && type_tag(type) == TAG_PLAIN) {
         alignment = layout->wide_integer_alignment;

@@ -21,6 +21,7 @@ REFUSED = [
     ("x86_64", "-fsplit-stack", "split-stack"),
     ("x86_64", "-fpatchable-function-entry=2", "patchable-function-entry"),
     ("x86_64", "-pg", "instrument-function-entry-inlined"),
+    ("x86_64", "-ftrap-function=stop", "trap-func-name"),
     ("aarch64", "-mbranch-protection=bti", "branch-target-enforcement"),
     ("aarch64", "-mbranch-protection=pac-ret", "sign-return-address"),
     ("aarch64", "-ffixed-x18", "+reserve-x18"),
@@ -54,6 +55,10 @@ class Demands(unittest.TestCase):
             }
             !0 = !{i32 8, !"branch-target-enforcement", i32 0}
             !1 = !{i32 1, !"Code Model", i32 1}"""))
+
+    def test_a_section_that_a_pragma_names(self) -> None:
+        text = from_clang("x86_64", source='#pragma clang section bss="kept"\nint x;')
+        self.assertIn("the attribute 'bss-section' is not supported", attempt(RIFFLE, stdin=text).stderr)
 
     def test_no_jump_tables(self) -> None:
         text = from_clang("x86_64", "-fno-jump-tables", source=DENSE_SWITCH)

@@ -47,6 +47,12 @@ class Foreign(unittest.TestCase):
         self.assertEqual(status, 1)
         self.assertRegex(message, "^<stdin>:2:13: error: .*'va_list' is laid out for the module's own architecture")
 
+    def test_so_is_the_va_list_of_another_system(self) -> None:
+        for arch, system, status in (("aarch64", "apple-macosx14", 1), ("x86_64", "pc-windows-msvc", 1),
+                                     ("x86_64", "apple-macosx14", 0), ("aarch64", "unknown-freebsd", 0)):
+            text = VARIADIC.replace("aarch64-unknown-linux-gnu", f"{arch}-{system}")
+            self.assertEqual(messages(text, arch)[0], status, system)
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -14,6 +14,15 @@ ROUNDS = 12
 CASES = """
 <8 x i16>: %r = call <8 x i16> @llvm.vector.reverse(<8 x i16> %h)
 <8 x i16>: %r = call <8 x i16> @llvm.vector.splice(<8 x i16> %h, <8 x i16> %h2, i32 -3)
+<8 x i16>: %r = call <8 x i16> @llvm.vector.splice.left(<8 x i16> %h, <8 x i16> %h2, i32 3)
+<8 x i16>: %r = call <8 x i16> @llvm.vector.splice.right(<8 x i16> %h, <8 x i16> %h2, i32 3)
+<8 x i16>: %r = call <8 x i16> @llvm.vector.splice.right(<8 x i16> %h, <8 x i16> %h2, i32 8)
+<8 x i16>: %r = call <8 x i16> @llvm.experimental.vector.splice.v8i16(<8 x i16> %h, <8 x i16> %h2, i32 2)
+<2 x i16>: %r = call <2 x i16> @llvm.experimental.vector.extract.v2i16.v8i16(<8 x i16> %h, i64 2) | \
+%r = call <2 x i16> @llvm.vector.extract(<8 x i16> %h, i64 2)
+i8: %a = call i1 @llvm.is.constant(i32 5); %r = zext i1 %a to i8
+i8: %a = call i1 @llvm.is.constant(i32 %n); %r = zext i1 %a to i8
+<4 x float>: %r = call <4 x float> @llvm.arithmetic.fence(<4 x float> %f)
 <16 x i16>: %r = call <16 x i16> @llvm.vector.interleave2(<8 x i16> %h, <8 x i16> %h2)
 {<4 x i16>, <4 x i16>}: %r = call {<4 x i16>, <4 x i16>} @llvm.vector.deinterleave2(<8 x i16> %h)
 <2 x i16>: %r = call <2 x i16> @llvm.vector.extract(<8 x i16> %h, i64 2)
