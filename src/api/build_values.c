@@ -1,5 +1,6 @@
 // The builder's constants, arithmetic, and instructions on vectors, aggregates and memory.
 #include "api/building.h"
+#include "api/floats.h"
 
 #define LOOK_UP(module, table, index) (table)[checked_enum(module, (uint32_t)(index), COUNT_OF(table))]
 
@@ -12,12 +13,20 @@ riffle_value riffle_const_int(riffle_module *module, riffle_type type, int64_t v
     return value_handle(module, (LlvmValue){checked, build_const(&l->b, held_type(checked), (uint64_t)value)});
 }
 
+static uint64_t nearest_float_bits(Type type, double value) {
+    if (lane_bits(type) != 32) return float_to_bits(type, value);
+    const fenv_t floats = use_default_floats();
+    const uint64_t bits = float_to_bits(type, value);
+    restore_floats(&floats);
+    return bits;
+}
+
 riffle_value riffle_const_float(riffle_module *module, riffle_type type, double value) {
     BEGIN_BUILDING(module, NULL)
     Lowering *l = in_function(module);
     const LlvmType checked = value_type(module, type);
     if (!has_float_lanes(checked)) llvm_fail_operand(l, "this constant", "a floating-point type", checked);
-    return value_handle(module, (LlvmValue){checked, build_const_float(&l->b, checked, value)});
+    return value_handle(module, (LlvmValue){checked, build_const(&l->b, checked, nearest_float_bits(checked, value))});
 }
 
 riffle_value riffle_const_zero(riffle_module *module, riffle_type type) {

@@ -1,4 +1,5 @@
 // The JIT: compiles a module into this process, and keeps what the loaded code needs once the module is gone.
+#include "api/floats.h"
 #include "api/pipeline.h"
 #include "output/elf_file.h"
 #include "output/loader.h"
@@ -166,7 +167,10 @@ static bool try_load(riffle_module *module, riffle_code *code) {
 
 riffle_code *riffle_module_load(riffle_module *module) {
     riffle_code *code = calloc(1, sizeof *code);
-    if (!try_load(module, code)) {
+    const fenv_t floats = use_default_floats();
+    const bool is_loaded = try_load(module, code);
+    restore_floats(&floats);
+    if (!is_loaded) {
         riffle_code_free(code);
         return NULL;
     }

@@ -1,4 +1,5 @@
 // Runs a function of a module in the interpreter.
+#include "api/floats.h"
 #include "api/pipeline.h"
 #include "interp/execute.h"
 
@@ -32,11 +33,18 @@ static void interpret(riffle_module *module, const char *name, void *buffer, siz
     if (size) memcpy(buffer, interpreter_bytes(in, address, size), size);
 }
 
-bool riffle_module_interpret(riffle_module *module, const char *name, void *buffer, size_t size) {
+static bool try_interpret(riffle_module *module, const char *name, void *buffer, size_t size) {
     if (API_FAILED(module->context)) {
         context_record_error(module->context);
         return false;
     }
     interpret(module, name, buffer, size);
     return true;
+}
+
+bool riffle_module_interpret(riffle_module *module, const char *name, void *buffer, size_t size) {
+    const fenv_t floats = use_default_floats();
+    const bool has_run = try_interpret(module, name, buffer, size);
+    restore_floats(&floats);
+    return has_run;
 }

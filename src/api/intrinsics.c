@@ -1,5 +1,6 @@
 // Lists the intrinsics of the reader's tables. Each form is compiled as a function of its own, which shows whether
 // the target has it natively.
+#include "api/floats.h"
 #include "api/pipeline.h"
 #include "machine/select.h"
 #include "reader/lower.h"
@@ -163,6 +164,7 @@ static bool try_choose_target(Listing *listing) {
 bool riffle_list_intrinsics(riffle_context *context, const char *filter, riffle_intrinsic_handler *handler,
                             void *user) {
     Listing listing = {.context = context, .arena = &context->linking, .handler = handler, .user = user};
+    const fenv_t floats = use_default_floats();
     bool succeeds = try_choose_target(&listing);
     for (const IntrinsicFamily *const *family = intrinsic_families; succeeds && *family; family++) {
         for (const Intrinsic *row = (*family)->rows; succeeds && row < (*family)->rows + (*family)->count; row++) {
@@ -171,6 +173,7 @@ bool riffle_list_intrinsics(riffle_context *context, const char *filter, riffle_
             if (!filter || strstr(name, filter)) succeeds = list_forms(&listing, *family, row, name);
         }
     }
+    restore_floats(&floats);
     if (!succeeds) context_record_error(context);
     return succeeds;
 }

@@ -1,5 +1,6 @@
 // Modules: reading one from text, and emitting it as an object or as assembly.
 #include "api/building.h"
+#include "api/floats.h"
 #include "api/pipeline.h"
 #include "output/elf_file.h"
 
@@ -74,7 +75,10 @@ static bool try_fill_module(riffle_context *context, riffle_module *module, Give
 static riffle_module *parse(riffle_context *context, GivenText given) {
     riffle_module *module = malloc(sizeof *module);
     if (module) *module = (riffle_module){.context = context, .settings = context->settings};
-    if (try_fill_module(context, module, given)) return module;
+    const fenv_t floats = use_default_floats();
+    const bool is_filled = try_fill_module(context, module, given);
+    restore_floats(&floats);
+    if (is_filled) return module;
     riffle_module_free(module);
     return NULL;
 }
@@ -128,12 +132,18 @@ static FileImage emit(riffle_module *module, riffle_format format) {
     return (FileImage){(const uint8_t *)assembly.text.chars.items, assembly.text.chars.count};
 }
 
-const void *riffle_module_emit(riffle_module *module, riffle_format format, size_t *size) {
+static FileImage try_emit(riffle_module *module, riffle_format format) {
     if (API_FAILED(module->context)) {
         context_record_error(module->context);
-        return NULL;
+        return (FileImage){NULL, 0};
     }
-    const FileImage image = emit(module, format);
-    if (size) *size = image.size;
+    return emit(module, format);
+}
+
+const void *riffle_module_emit(riffle_module *module, riffle_format format, size_t *size) {
+    const fenv_t floats = use_default_floats();
+    const FileImage image = try_emit(module, format);
+    restore_floats(&floats);
+    if (size && image.bytes) *size = image.size;
     return image.bytes;
 }

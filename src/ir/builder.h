@@ -62,6 +62,7 @@ static inline Ref build_undef(Builder *b, Type type) { return build_node(b, OP_U
 // `value` in every lane: cut to narrower lanes, sign-extended to wider ones. Floats take their bits.
 Ref build_const(Builder *b, Type type, uint64_t value);
 Ref build_const_float(Builder *b, Type type, double value);
+uint64_t float_to_bits(Type type, double value); // of one lane
 
 // From type_words() words; bits past a lane's width are ignored.
 Ref build_const_words(Builder *b, Type type, const uint64_t *words);

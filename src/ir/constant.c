@@ -89,7 +89,7 @@ Ref build_const_bit_range(Builder *b, Type type, uint32_t from, uint32_t to) {
     return build_from_buffer(b, type, words);
 }
 
-Ref build_const_float(Builder *b, Type type, double value) {
+uint64_t float_to_bits(Type type, double value) {
     const union {
         double number;
         uint64_t bits;
@@ -98,5 +98,7 @@ Ref build_const_float(Builder *b, Type type, double value) {
         float number;
         uint32_t bits;
     } narrow = {(float)value};
-    return build_const(b, type, lane_bits(type) == 32 ? narrow.bits : wide.bits);
+    return lane_bits(type) == 32 ? narrow.bits : wide.bits;
 }
+
+Ref build_const_float(Builder *b, Type type, double value) { return build_const(b, type, float_to_bits(type, value)); }

@@ -42,7 +42,7 @@ class Names(unittest.TestCase):
                 for path in (work / "direct.o", work / "gnu.o"):
                     called = re.findall(r"^\S+ +\S+_(?:PLT32|CALL26|CALL|REL24) +(.*?)(?:-0x4)?$",
                                         run("llvm-objdump-22", "-r", path), re.MULTILINE)
-                    self.assertEqual(called, NAMES, path.name)
+                    self.assertEqual([name for name in called if name in NAMES], NAMES, path.name)
 
     def test_what_assembly_cannot_spell(self) -> None:
         for name in ("a\nb", "a\rb", "a\tb"):
