@@ -101,8 +101,8 @@ static int compare_keys(const void *left, const void *right) {
 }
 
 static void rank_by_chain_length(Scheduler *s) {
-    uint64_t *keys =
-        ARENA_NEW(s->mf->arena, uint64_t, s->units.count); // the cycles before the end, negated, then the unit
+    // A key is the cycles before the end, negated, and then the unit.
+    uint64_t *keys = ARENA_NEW(s->mf->arena, uint64_t, s->units.count);
     for (uint32_t id = s->units.count; id-- > 0;) {
         const Unit *unit = &s->units.items[id];
         uint32_t start = UINT32_MAX;

@@ -129,7 +129,7 @@ static X86Condition test_common_bits(Selector *s, X86Opcode opcode, Type type, R
     const Function *fn = s->fn;
     x = under_bitcasts(s, x);
     if (!folds(s, x, OP_AND)) {
-        const Arg bits = arg_reg(select_register(s, arg_value(x)));
+        const Arg bits = in_register(s, x);
         x86_emit(s, opcode, type, ARG_LIST(bits, bits));
         return CC_E;
     }
@@ -170,7 +170,7 @@ static X86Condition test_lanes(Selector *s, Ref mask, bool wants_all) {
         if (!wants_all && signs != mask && x86_has_instruction(s->target, X86_VTEST, type))
             return negated_if(test_common_bits(s, X86_VTEST, type, signs), !negates);
         if (!wants_all && signs == mask) {
-            const Arg bits = arg_reg(select_register(s, arg_value(mask)));
+            const Arg bits = in_register(s, mask);
             X86_EMIT(s, PTEST, type, bits, bits);
             return negated_if(CC_NE, negates);
         }

@@ -19,6 +19,11 @@ Arg x86_emit_at(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32
 
 #define X86_EMIT(s, NAME, type, ...) x86_emit(s, X86_##NAME, type, ARG_LIST(__VA_ARGS__))
 
+static inline Type root_type(const Selector *s) { return type_of(s->fn, s->root); }
+
+// Keeps an instruction from folding the value, which more than one reads.
+static inline Arg in_register(Selector *s, Ref value) { return arg_reg(select_register(s, arg_value(value))); }
+
 // Marks the last instruction as one that may be run again in place of a reload.
 static inline Arg x86_repeatable(Selector *s, Arg result) {
     MachineInst *inst = &ARRAY_LAST(s->insts);

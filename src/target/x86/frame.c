@@ -173,7 +173,6 @@ static void call_for_thread_local(MachineFunction *mf, InstArray *out, Place var
 
 static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *context) {
     switch (inst->opcode) {
-    case MI_NOTHING: return;
     case MI_COPY:
     case MI_SPILL:
     case MI_RELOAD: lower_move(inst); break;

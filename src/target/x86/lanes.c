@@ -50,7 +50,7 @@ Arg x86_extract_lane(Selector *s, Ref vector, int64_t lane) {
 
 // The scalar in the lowest lane of a vector register.
 static Arg as_vector(Selector *s, Type type, Ref scalar) {
-    if (is_float(type)) return pinned(s, arg_value(scalar));
+    if (is_float(type)) return in_register(s, scalar);
     return X86_EMIT(s, MOVD, lane_bits(type) == 64 ? QWORDS : DWORDS, arg_value(scalar));
 }
 
@@ -117,7 +117,7 @@ static Arg insert_into_upper_half(Selector *s, Ref vector, Ref scalar, uint32_t 
         chain[count].scalar = arg_of(s->fn, vector, 1);
         chain[count].lane = foldable_upper_lane(s, vector);
     }
-    const Arg whole = pinned(s, arg_value(vector));
+    const Arg whole = in_register(s, vector);
     Arg high = X86_EMIT(s, VEXTRACT128, type, whole, arg_imm(1));
     while (count--) high = insert_into_xmm(s, xmm_of(type), high, chain[count].scalar, chain[count].lane - per_xmm);
     return X86_EMIT(s, VINSERT128, type, whole, high, arg_imm(1));
@@ -135,7 +135,7 @@ Arg x86_insert_lane(Selector *s, Ref vector, Ref scalar, int64_t lane) {
     }
     if (!x86_is_wide(type)) return insert_into_xmm(s, type, arg_value(vector), scalar, index);
     if (index >= per_xmm) return insert_into_upper_half(s, vector, scalar, index);
-    const Arg whole = pinned(s, arg_value(vector));
+    const Arg whole = in_register(s, vector);
     const Arg low = insert_into_xmm(s, xmm_of(type), whole, scalar, index);
     return X86_EMIT(s, PBLEND, vector_type(is_float(type) ? TYPE_F32 : TYPE_I32, 8), whole, low, arg_imm(0x0F));
 }

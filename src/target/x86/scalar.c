@@ -1,10 +1,6 @@
 // The helpers of scalar.rules.
 #include "target/x86/emit.h"
 
-static Type root_type(const Selector *s) { return type_of(s->fn, s->root); }
-
-static Arg in_register(Selector *s, Ref value) { return arg_reg(select_register(s, arg_value(value))); }
-
 static bool in_registers(const Selector *s, Ref x, Ref y) {
     return x86_foldable_load(s, x, 4) == NO_REF && x86_foldable_load(s, y, 4) == NO_REF &&
            op_of(s->fn, x) != OP_CONST && op_of(s->fn, y) != OP_CONST;

@@ -89,17 +89,15 @@ static Arg read_thread_block(Selector *s, int32_t offset) {
 }
 
 static Arg thread_local_address(Selector *s, SymbolId id) {
-    const Symbol *symbol = symbol_at(s->fn->module, id);
-    const bool is_in_program = s->fn->module->is_executable || !s->target->is_pic;
-    const bool is_own = symbol->is_defined || symbol_binds_locally(symbol);
+    const TlsModel model = tls_model(s, id);
     X86Address address = {.place = {.kind = PLACE_SYMBOL, .id = id}};
-    if (symbol->tls == TLS_LOCAL_EXEC || (is_in_program && is_own)) {
+    if (model == TLS_LOCAL_EXEC) {
         address.base = select_register(s, read_thread_block(s, 0));
         address.place.has_base = true;
         address.place.mode = ADDRESS_TLS_OFFSET;
         return x86_emit_at(s, X86_LEA, TYPE_I64, NULL, 0, address);
     }
-    if (symbol->tls == TLS_INITIAL_EXEC || is_in_program) {
+    if (model == TLS_INITIAL_EXEC) {
         address.place.mode = ADDRESS_TLS_GOT;
         const Arg thread = read_thread_block(s, 0);
         return x86_emit_at(s, X86_ADD, TYPE_I64, &thread, 1, address);

@@ -3,9 +3,7 @@
 #include "target/x86/gathers.h"
 #include "target/x86/lanes.h"
 
-static Type root_type(const Selector *s) { return type_of(s->fn, s->root); }
 static bool is_whole(Type type) { return type_bytes(type) == 16 || type_bytes(type) == 32; }
-static Arg in_register(Selector *s, Ref value) { return arg_reg(select_register(s, arg_value(value))); }
 
 static Arg load_from(Selector *s, Type type, uint32_t bytes, X86Address address) {
     if (bytes >= 16) return x86_emit_at(s, X86_MOVU, type, NULL, 0, address);
