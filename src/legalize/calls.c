@@ -256,12 +256,14 @@ static bool uses_stack(const PlacedParts *placed) {
 // The callee may count on an argument's own alignment, which only an aligned frame can give it.
 static void align_frame_for(Builder *b, const PlacedParts *placed) {
     const Abi *abi = b->target->arch->abi;
+    const uint32_t largest = b->target->layout.largest_vector_alignment;
     uint32_t alignment = abi->stack_alignment;
     for (uint32_t i = 0; abi->realigns_stack && i < placed->placements.count; i++) {
         const Placement *placement = &placed->placements.items[i];
         const Param *param = placed->parts[placement->part].param;
-        if (placement->reg == NO_REG)
-            alignment = max_u32(alignment, max_u32(param->alignment, next_power_of_two(type_bytes(placement->type))));
+        if (placement->reg != NO_REG) continue;
+        const uint32_t natural = next_power_of_two(type_bytes(placement->type));
+        alignment = max_u32(alignment, max_u32(param->alignment, largest ? min_u32(natural, largest) : natural));
     }
     if (alignment == abi->stack_alignment) return;
     if (b->fn->flags & FUNCTION_HAS_DYNAMIC_STACK)

@@ -106,6 +106,8 @@ static Ref tail_call_before(const Selector *s, Ref end) {
     if (call < s->fn->blocks.items[s->state->block].first) return NO_REF;
     const Node *node = node_at(s->fn, call), *leave = node_at(s->fn, end);
     if (node->op != OP_CALL || !(node->aux & CALL_MAY_BE_TAIL)) return NO_REF;
+    // The callee may longjmp back into this frame.
+    if (s->fn->flags & FUNCTION_CALLS_RETURNS_TWICE && !(node->aux & CALL_MUST_BE_TAIL)) return NO_REF;
     const List values = node_list(s->fn, leave), registers = list_at(s->fn, leave->args[2]);
     for (uint32_t i = 0; i < values.count; i++) {
         const Node *value = node_at(s->fn, values.items[i]);
