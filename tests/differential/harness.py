@@ -75,9 +75,7 @@ class Harness:
         step = -(-len(cases) // 8)
         refusals = [each for start in range(0, len(cases), step)
                     for each in self._refusals(Batch(cases[start:start + step], self.rounds))]
-        if not refusals:
-            raise AssertionError(f"{self.target.name}: cases that compile apart are together {problem}")
-        return refusals
+        return refusals or [Failure(case, self.target, f"{problem}, but only among other cases") for case in cases]
 
     def _second_opinion(self, case: Case, got: bytes, verdict: Verdict) -> Verdict:
         """A failure may come of ARMv7's denormals, or of an instruction that the emulator gets wrong."""

@@ -16,6 +16,7 @@ from differential import edges, idioms, intrinsics, operations, patterns
 from differential.batch import Batch
 from differential.cases import Case, module_text
 from differential.harness import CASES_PER_MODULE, CHECKED_RIFFLE, Failure, Harness
+from differential.llc_faults import llc_may_differ
 from differential.programs import program
 from differential.shrink import shrink
 from support import BUILD, TARGETS, Argument, Target, scratch
@@ -81,7 +82,8 @@ def hunt(options: argparse.Namespace, folder: Path, share: range) -> Tallies:
         harness = harness_for(target, folder, options.rounds, LLC if options.llc else CHECKED_RIFFLE)
         harness.tally.clear()
         if options.llc:
-            cases = [case for case in batch.cases if intrinsics.suits_llc(case, target)]
+            cases = [case for case in batch.cases
+                     if intrinsics.suits_llc(case, target) and not llc_may_differ(case, target)]
             failures = [failure for failure in harness.check(cases) if not failure.is_refusal]
         else:
             failures = harness.check_batch(batch)

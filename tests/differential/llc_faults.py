@@ -1,0 +1,21 @@
+"""Where llc 22's code is no reference for a generated program."""
+
+import re
+
+from differential.cases import Case
+from support import Target
+
+
+def _casts_between_uneven_lanes(text: str) -> bool:
+    """It folds such a constant wrongly, as from <2 x i48> to <3 x i32>."""
+    widths = [(int(old), int(new)) for old, new in re.findall(r"bitcast <\d+ x i(\d+)> .* to <\d+ x i(\d+)>", text)]
+    return any(old % new and new % old for old, new in widths)
+
+
+def llc_may_differ(case: Case, target: Target) -> bool:
+    text = "\n".join(case.helpers + case.lines)
+    # It leaves out the swap after a load, so a sum carries from the high half to the low.
+    swaps_halves = target.name == "pwr8" and " x i128>" in text
+    # What it leaves above the narrow result depends on the use.
+    has_open_bits = re.search(r"neon\.s(addl?|min|max)v\.i32\.v\d+i(8|16)", text) is not None
+    return swaps_halves or has_open_bits or _casts_between_uneven_lanes(text)
