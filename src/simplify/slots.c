@@ -5,9 +5,13 @@
 #include "ir/edges.h"
 #include "ir/rewriter.h"
 
+// Frontiers and phis can grow with the square of a function's size. Past this much work, a slot that would need
+// them stays in memory.
+enum { BASE_WORK = 250000, WORK_PER_NODE = 32 };
+
 typedef struct {
     Type type; // of its first access; others may differ if they have its size
-    bool escapes;
+    bool stays_in_memory;
     bool is_live_in;    // some block reads it before writing it
     BlockId last_store; // plus one
     IndexArray storing_blocks;
@@ -25,6 +29,7 @@ typedef struct {
     Variable *variables;   // by slot
     IndexArray *phi_slots; // by BlockId
     ARRAY(Assignment) assignments;
+    int64_t work_left;
 } Promotion;
 
 static inline void note_use(const Function *fn, Variable *variables, const Node *user, uint32_t operand, Ref used) {
@@ -34,7 +39,7 @@ static inline void note_use(const Function *fn, Variable *variables, const Node 
         (user->op == OP_LOAD || user->op == OP_STORE) && operand == 0 && !(user->aux & ACCESS_VOLATILE);
     const Type type = user->op == OP_STORE ? type_of(fn, user->args[1]) : user->type;
     if (variable->type == TYPE_VOID) variable->type = type;
-    variable->escapes |= !is_access || type_bits(type) != type_bits(variable->type);
+    variable->stays_in_memory |= !is_access || type_bits(type) != type_bits(variable->type);
 }
 
 // Returns whether any slot can be promoted.
@@ -47,7 +52,8 @@ static bool find_variables(const Function *fn, Variable *variables) {
         for (uint32_t i = 0; i < list.count; i++) note_use(fn, variables, node, 1, list.items[i]);
     }
     bool found = false;
-    for (uint32_t i = 0; i < fn->slots.count; i++) found |= variables[i].type != TYPE_VOID && !variables[i].escapes;
+    for (uint32_t i = 0; i < fn->slots.count; i++)
+        found |= variables[i].type != TYPE_VOID && !variables[i].stays_in_memory;
     return found;
 }
 
@@ -56,7 +62,7 @@ static Variable *accessed_variable(const Promotion *p, const Node *node) {
     const Function *old = p->rewriter.old;
     if ((node->op != OP_LOAD && node->op != OP_STORE) || op_of(old, node->args[0]) != OP_SLOT) return NULL;
     Variable *variable = &p->variables[arg_of(old, node->args[0], 0)];
-    return variable->escapes ? NULL : variable;
+    return variable->stays_in_memory ? NULL : variable;
 }
 
 static void find_stores(Promotion *p, Arena *arena) {
@@ -76,15 +82,18 @@ static void find_stores(Promotion *p, Arena *arena) {
     }
 }
 
-static IndexArray *find_frontiers(const Cfg *cfg, uint32_t block_count, Arena *arena) {
-    IndexArray *frontiers = ARENA_ZEROED(arena, IndexArray, block_count);
-    for (uint32_t rank = 1; rank < cfg->count; rank++) {
+// They are incomplete if no work is left.
+static IndexArray *find_frontiers(Promotion *p, Arena *arena) {
+    const Cfg *cfg = &p->rewriter.cfg;
+    IndexArray *frontiers = ARENA_ZEROED(arena, IndexArray, p->rewriter.old->blocks.count);
+    for (uint32_t rank = 1; rank < cfg->count && p->work_left > 0; rank++) {
         const BlockId join = cfg->order[rank];
         const CfgBlock *block = &cfg->blocks[join];
         for (uint32_t i = 0; i < block->predecessors.count; i++) {
             for (BlockId at = block->predecessors.items[i]; at != block->dominator; at = cfg->blocks[at].dominator) {
                 if (frontiers[at].count && ARRAY_LAST(frontiers[at]) == join) break;
                 ARRAY_PUSH(arena, frontiers[at], join);
+                p->work_left--;
             }
         }
     }
@@ -93,16 +102,22 @@ static IndexArray *find_frontiers(const Cfg *cfg, uint32_t block_count, Arena *a
 
 static void place_phis(Promotion *p, Arena *arena) {
     const Function *old = p->rewriter.old;
-    const IndexArray *frontiers = find_frontiers(&p->rewriter.cfg, old->blocks.count, arena);
+    p->work_left = BASE_WORK + WORK_PER_NODE * (int64_t)old->nodes.count;
+    const IndexArray *frontiers = find_frontiers(p, arena);
     for (uint32_t slot = 0; slot < old->slots.count; slot++) {
-        IndexArray *pending = &p->variables[slot].storing_blocks;
-        while (p->variables[slot].is_live_in && pending->count) {
+        Variable *variable = &p->variables[slot];
+        if (!variable->is_live_in) continue;
+        variable->stays_in_memory = p->work_left <= 0;
+        IndexArray *pending = &variable->storing_blocks;
+        while (!variable->stays_in_memory && pending->count) {
             const IndexArray frontier = frontiers[pending->items[--pending->count]];
+            p->work_left -= frontier.count;
             for (uint32_t i = 0; i < frontier.count; i++) {
                 IndexArray *phis = &p->phi_slots[frontier.items[i]];
                 if (phis->count && ARRAY_LAST(*phis) == slot) continue;
                 ARRAY_PUSH(arena, *phis, slot);
                 ARRAY_PUSH(arena, *pending, frontier.items[i]);
+                p->work_left -= p->rewriter.cfg.blocks[frontier.items[i]].predecessors.count;
             }
         }
     }
