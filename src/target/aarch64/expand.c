@@ -74,11 +74,12 @@ static void put_branch_if(Assembler a, A64Condition condition, int32_t instructi
     branch->place.offset = 4 * instructions;
 }
 
-void aarch64_put_probes(Assembler a, PhysReg bytes) {
+void aarch64_put_probes(Assembler a, uint64_t bytes) {
+    aarch64_put_constant(a, A64_TAIL_CALLEE, TYPE_I64, bytes);
     aarch64_put_constant(a, A64_SCRATCH, TYPE_I64, 0);
     PUT(a, A64_LDR, TYPE_I64, A64_ZR, A64_SP, A64_SCRATCH)->place = (Place){.kind = PLACE_REGISTER, .has_index = true};
     PUT(a, A64_SUB_IMM, TYPE_I64, A64_SCRATCH, A64_SCRATCH)->imm = PAGE_BYTES;
-    PUT(a, A64_CMN, TYPE_I64, A64_SCRATCH, bytes);
+    PUT(a, A64_CMN, TYPE_I64, A64_SCRATCH, A64_TAIL_CALLEE);
     put_branch_if(a, COND_GE, -3);
 }
 
@@ -139,7 +140,6 @@ void aarch64_expand(Assembler a, const MachineInst *inst) {
     case A64_SWAP_IF_LOOP: put_swap_if_loop(a, inst); break;
     case A64_UPDATE_LOOP: put_update_loop(a, inst); break;
     default:
-        if (a.mf->fn->flags & FUNCTION_PROBES_STACK) aarch64_put_probes(a, inst->operands[1].reg);
         PUT(a, A64_SUB_EXT, TYPE_I64, A64_SP, A64_SP, inst->operands[1].reg)->condition = UXTX;
         aarch64_put_sum(a, to, A64_SP, (int64_t)align_up(a.mf->fn->outgoing_bytes, 16));
     }

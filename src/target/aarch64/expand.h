@@ -19,8 +19,8 @@ void aarch64_put_sum(Assembler a, PhysReg to, PhysReg from, int64_t addend);
 
 void aarch64_put_constant(Assembler a, PhysReg to, Type type, uint64_t value);
 
-// Touches each page of so many bytes below the stack pointer, from the top down.
-void aarch64_put_probes(Assembler a, PhysReg bytes);
+// Touches each page of so many bytes below the stack pointer, from the top down. Takes x16 and x17.
+void aarch64_put_probes(Assembler a, uint64_t bytes);
 
 // Puts the instructions that a stand-in of the table stands for.
 void aarch64_expand(Assembler a, const MachineInst *inst);

@@ -91,10 +91,7 @@ static void prologue(MachineFunction *mf, InstArray *out, void *context) {
         put_rule(a, MI_CFI_SAVED, save.second, save.offset + 8 - layout->save_bytes);
     }
     const uint64_t reach = (uint64_t)layout->lower_bytes + (layout->is_realigned ? mf->frame.locals_alignment : 0);
-    if (mf->fn->flags & FUNCTION_PROBES_STACK && reach >= UNPROBED_BYTES) {
-        aarch64_put_constant(a, A64_TAIL_CALLEE, TYPE_I64, reach);
-        aarch64_put_probes(a, A64_TAIL_CALLEE);
-    }
+    if (mf->fn->flags & FUNCTION_PROBES_STACK && reach >= UNPROBED_BYTES) aarch64_put_probes(a, reach);
     if (layout->is_realigned) {
         aarch64_put_sum(a, A64_SCRATCH, A64_SP, -layout->lower_bytes);
         PUT(a, A64_AND_IMM, TYPE_I64, A64_SP, A64_SCRATCH)->imm = -(int64_t)mf->frame.locals_alignment;

@@ -23,6 +23,11 @@ static uint32_t probed_bytes(const MachineFunction *mf) {
     return mf->fn->flags & FUNCTION_PROBES_STACK && reach >= PAGE_BYTES ? reach : 0;
 }
 
+// A call touches no stack, and the caller may have left most of a page untouched: a push must come before any locals.
+static bool must_push(const MachineFunction *mf) {
+    return mf->fn->flags & FUNCTION_PROBES_STACK && (mf->frame.locals_bytes || probed_bytes(mf));
+}
+
 // `target_notes` is set if the code needs the link register as a scratch.
 Layout armv7_lay_out(const MachineFunction *mf) {
     Layout l = {.room = needs_argument_room(mf->fn) ? ARGUMENT_ROOM : 0,
@@ -30,7 +35,7 @@ Layout armv7_lay_out(const MachineFunction *mf) {
                 .outgoing = (uint32_t)align_up(mf->fn->outgoing_bytes,
                                                max_u32(mf->frame.locals_alignment, ARM_STACK_ALIGNMENT))};
     if (mf->frame.uses_frame_pointer) l.core_registers |= 1 << ARM_FP;
-    if (l.core_registers || mf->frame.has_calls || mf->target_notes || allocates_link(mf) || probed_bytes(mf))
+    if (l.core_registers || mf->frame.has_calls || mf->target_notes || allocates_link(mf) || must_push(mf))
         l.core_registers |= 1 << ARM_LR;
     const uint32_t unsaved = CALLEE_SAVED_CORE & ~l.core_registers;
     if (count_ones(l.core_registers) & 1) l.core_registers |= unsaved & -unsaved;
@@ -204,7 +209,7 @@ static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *
 }
 
 void armv7_finish(MachineFunction *mf) {
-    static const FrameHooks hooks = {prologue, epilogue, lower, true};
+    static const FrameHooks hooks = {prologue, epilogue, lower, .lowers_everything = true};
     Layout l = armv7_lay_out(mf);
     if (!l.core_registers && needs_scratch(mf, &l)) {
         mf->target_notes = true;

@@ -100,7 +100,6 @@ Arg power_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_
     inst->place = place;
     inst->flags = row->flags & (PPC_IS_P9 - 1);
     inst->latency = row->latency;
-    if (row->flags & INST_READS_MEMORY && node_has_effect(node_at(s->fn, s->root))) inst->flags |= INST_HAS_EFFECT;
     return form->has_result ? arg_reg(operands[0].vreg) : arg_done();
 }
 

@@ -83,11 +83,12 @@ static void transfer_vectors(PowerCode code, const Layout *layout, bool is_save)
 
 // Adds r0, which is not positive, to the stack pointer, and leaves the back chain in r12 there.
 static void put_growth(PowerCode code) {
-    if (!(code.mf->fn->flags & FUNCTION_PROBES_STACK)) {
-        power_put(code, PPC_STDUX, TYPE_I64, 0, POWER_SCRATCH, POWER_STACK, POWER_R0)->place =
-            (Place){.kind = PLACE_REGISTER, .has_index = true};
-        return;
-    }
+    power_put(code, PPC_STDUX, TYPE_I64, 0, POWER_SCRATCH, POWER_STACK, POWER_R0)->place =
+        (Place){.kind = PLACE_REGISTER, .has_index = true};
+}
+
+// The same, a page at a time.
+static void put_probed_growth(PowerCode code) {
     power_put(code, PPC_ADD, TYPE_I64, 0, POWER_R0, POWER_STACK, POWER_R0);
     power_put_access(code, PPC_STDU, TYPE_I64, POWER_SCRATCH, POWER_STACK, -PAGE_BYTES);
     power_put(code, PPC_CMPL, TYPE_I64, 0, POWER_STACK, POWER_R0, NO_REG);
@@ -112,7 +113,7 @@ static void put_allocation(PowerCode code, const Layout *layout) {
                   POWER_R0, POWER_R0, NO_REG);
         power_put(code, PPC_SUBF, TYPE_I64, 0, POWER_R0, POWER_STACK, POWER_R0);
     }
-    put_growth(code);
+    (mf->fn->flags & FUNCTION_PROBES_STACK ? put_probed_growth : put_growth)(code);
 }
 
 static void prologue(MachineFunction *mf, InstArray *out, void *context) {

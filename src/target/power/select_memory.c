@@ -105,14 +105,15 @@ static Arg atomic_access(Selector *s, const Node *node) {
     if (order >= ORDER_RELEASE) power_emit(s, order == ORDER_SEQUENTIAL ? PPC_SYNC : PPC_LWSYNC, type, NULL, 0);
     if (node->op == OP_ATOMIC_STORE)
         return POWER_EMIT(s, type == TYPE_I64 ? PPC_STD : PPC_ST, type, arg_value(node->args[1]), address);
-    const Arg old = node->op == OP_ATOMIC_LOAD ? POWER_EMIT(s, type == TYPE_I64 ? PPC_LD : PPC_LZ, type, address)
-                                               : atomic_loop(s, node, type);
+    const Arg old = node->op == OP_ATOMIC_LOAD
+                        ? kept_in_order(s, POWER_EMIT(s, type == TYPE_I64 ? PPC_LD : PPC_LZ, type, address))
+                        : atomic_loop(s, node, type);
     if (order == ORDER_ACQUIRE || order > ORDER_RELEASE) power_emit(s, PPC_LWSYNC, type, NULL, 0);
     return old;
 }
 
 static Arg stack_guard_value(Selector *s) {
-    const Arg value = POWER_EMIT(s, PPC_LD, TYPE_I64, arg_imm(POWER_THREAD));
+    const Arg value = kept_in_order(s, POWER_EMIT(s, PPC_LD, TYPE_I64, arg_imm(POWER_THREAD)));
     ARRAY_LAST(s->insts).place.offset = STACK_GUARD_OFFSET;
     return value;
 }

@@ -41,3 +41,13 @@ define <4 x float> @mixed_quadwords([3 x <4 x i32>], { <4 x i32>, <4 x float> } 
   %second = extractvalue { <4 x i32>, <4 x float> } %pair, 1
   ret <4 x float> %second
 }
+
+; Together with its caller's frame, this one could otherwise step over a guard page.
+; CHECK-LABEL: leaf_below_a_page:
+; CHECK: push {r4, lr}
+; CHECK-NEXT: sub sp, sp, #4000
+define void @leaf_below_a_page() "probe-stack"="inline-asm" {
+  %buffer = alloca [4000 x i8]
+  store volatile i8 1, ptr %buffer
+  ret void
+}
