@@ -76,6 +76,12 @@ static void check_system(const char *triple, Platform platform, Errors *errors, 
             starts_with(part, "androideabi"))
             fail(errors, ERROR_UNSUPPORTED, position,
                  "'%s' is a soft-float triple, which is not supported; use armv7-linux-gnueabihf", triple);
+        const bool reserves_x18 =
+            starts_with(part, "android") || starts_with(part, "fuchsia") || starts_with(part, "ohos");
+        if (reserves_x18 && platform.arch->isa == ISA_AARCH64)
+            fail(errors, ERROR_UNSUPPORTED, position,
+                 "'%s' is a triple for a system that reserves x18, which is not supported; use aarch64-linux-gnu",
+                 triple);
         const bool is_elfv2 = starts_with(part, "musl") || starts_with(part, "freebsd") || starts_with(part, "openbsd");
         if (is_elfv2 && uses_function_descriptors(platform))
             fail(errors, ERROR_UNSUPPORTED, position,

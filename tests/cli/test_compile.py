@@ -103,6 +103,7 @@ class Targets(CommandTest):
 
     def test_refusals(self) -> None:
         self.assert_refused("'arm64-apple-darwin' is a triple for Darwin", "-mtriple=arm64-apple-darwin")
+        self.assert_refused("reserves x18", "-mtriple=aarch64-linux-android21")
         self.assert_refused("is a triple for Windows", "-mtriple=x86_64-pc-windows-msvc")
         self.assert_refused("soft-float", "-mtriple=armv7-linux-gnueabi")
         self.assert_refused("big-endian ELFv2", "-mtriple=powerpc64-linux-musl")
