@@ -21,6 +21,7 @@ typedef struct {
 
 // An undefined value may differ at each reading, and an expansion or a repeated compare reads an operand twice.
 static __attribute__((cold)) Ref with_zeros_for_undefined(Builder *b, const Node *node) {
+    if (node->op == OP_FADD || node->op == OP_FMUL) return builder_emit(b, node); // these read each operand once
     Node defined = *node;
     for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++)
         if (op_of(b->fn, node->args[i]) == OP_UNDEF) defined.args[i] = build_const(b, type_of(b->fn, node->args[i]), 0);
