@@ -85,6 +85,10 @@ static inline bool target_has(const Target *target, Features features) {
 // Whether the symbol's address is a link-time constant distance from the code, so that no GOT entry is needed.
 static inline bool target_reaches_directly(const Target *target, const Symbol *symbol) {
     if (target->is_jit) return symbol->is_defined;
+    // For a relative reference to a library's function, GNU ld gives a PLT entry without making that the function's
+    // address everywhere, so that pointers to it would differ.
+    if (!symbol->is_defined && symbol->kind != SYMBOL_VARIABLE && symbol->visibility == VISIBILITY_DEFAULT)
+        return false;
     return symbol_binds_locally(symbol) || (!target->is_pic && symbol->is_defined);
 }
 

@@ -42,15 +42,8 @@ Arg armv7_constant(Selector *s, Ref ref) {
     return ARM_EMIT(s, opcode, vector_of_bytes(lane, armv7_is_quad(node.type) ? 16 : 8), arg_imm(immediate));
 }
 
-// For a relative reference to a library's function, GNU ld gives a PLT entry without making that the function's
-// address everywhere, so that pointers to it would differ.
-static bool is_at_known_distance(const Target *target, const Symbol *symbol) {
-    return target_reaches_directly(target, symbol) &&
-           (symbol->is_defined || symbol->kind == SYMBOL_VARIABLE || symbol->visibility != VISIBILITY_DEFAULT);
-}
-
 static Arg symbol_address(Selector *s, SymbolId symbol, int32_t offset) {
-    if (is_at_known_distance(s->target, symbol_at(s->fn->module, symbol)))
+    if (target_reaches_directly(s->target, symbol_at(s->fn->module, symbol)))
         return address_of(s, (Place){.kind = PLACE_SYMBOL, .id = symbol, .offset = offset}, ARM_REFERENCE_DIRECT);
     const Arg start = address_of(s, (Place){.kind = PLACE_SYMBOL, .id = symbol}, ARM_REFERENCE_GOT);
     if (offset == 0) return start;
