@@ -94,7 +94,9 @@ static void expand_swap(Code code, const MachineInst *inst) {
     static const uint16_t stores[] = {ARM_STREXB, ARM_STREXH, ARM_STREX, ARM_STREXD};
     const uint32_t size = floor_log2(type_bytes(inst->type)), words = size == 3 ? 2 : 1, start = code.insts->count;
     const Operand *old = inst->operands, *scratch = old + words, *expected = scratch + 1, *desired = expected + words;
-    const PhysReg address = desired[words].reg;
+    // strex must not read the register that it writes. Only an undefined operand can be there, so any other will do.
+    const PhysReg address = desired[words].reg == scratch->reg ? old->reg : desired[words].reg;
+    const PhysReg stored = desired->reg == scratch->reg ? old->reg : desired->reg;
     if (words == 2)
         ARM_APPEND(code, loads[size], TYPE_I32, 0, old[0].reg, old[1].reg, address);
     else
@@ -105,7 +107,7 @@ static void expand_swap(Code code, const MachineInst *inst) {
     if (words == 2)
         ARM_APPEND(code, stores[size], TYPE_I32, 0, scratch->reg, desired[0].reg, desired[1].reg, address);
     else
-        ARM_APPEND(code, stores[size], TYPE_I32, 0, scratch->reg, desired[0].reg, address);
+        ARM_APPEND(code, stores[size], TYPE_I32, 0, scratch->reg, stored, address);
     ARM_APPEND(code, ARM_CMP, TYPE_I32, armv7_flexible_constant(0), scratch->reg);
     armv7_append(code, ARM_B, TYPE_VOID, -4 * (int64_t)(code.insts->count - start), NULL, 0)->condition = ARM_NE;
     for (uint32_t i = start + 1; i < code.insts->count; i++) code.insts->items[i].flags |= ARM_INST_ATTACHED;

@@ -26,6 +26,15 @@ define ptr @advancing_store_of_undef(ptr %p) {
   ret ptr %next
 }
 
+; So is `strex r1, r1, [r1]`.
+; CHECK-LABEL: exchange_of_undef:
+; CHECK: strex r1, r0, [r0]
+define i32 @exchange_of_undef() {
+  %pair = cmpxchg ptr undef, i32 undef, i32 undef seq_cst seq_cst
+  %old = extractvalue { i32, i1 } %pair, 0
+  ret i32 %old
+}
+
 ; Vectors of one size make a homogeneous aggregate, which is never split between registers and the stack.
 ; CHECK-LABEL: mixed_doublewords:
 ; CHECK: vldr d0, [sp]
