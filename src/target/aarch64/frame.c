@@ -4,7 +4,10 @@
 #include "target/aarch64/aarch64.h"
 #include "target/aarch64/expand.h"
 
-enum { MAX_SAVES = 12, DWARF_FIRST_VECTOR = 64, UNPROBED_BYTES = 4096 };
+enum { MAX_SAVES = 12, DWARF_FIRST_VECTOR = 64, ADDEND_LIMIT = 1 << 12 };
+
+// A call touches no stack, so by convention a function that probes leaves at most this much untouched.
+enum { UNPROBED_BYTES = 1024 };
 
 // One or two registers, stored together.
 typedef struct {
@@ -74,6 +77,17 @@ static void put_save(Assembler a, const Layout *layout, uint32_t index, bool loa
         ->place = place;
 }
 
+// Moves the stack pointer from one depth below the caller's to another. That may take two instructions, and the
+// unwind table must be right between them too.
+static void move_stack(Assembler a, int64_t from, int64_t to) {
+    const int64_t depths[] = {to - (to - from) % ADDEND_LIMIT, to};
+    for (uint32_t i = 0; i < COUNT_OF(depths); from = depths[i++]) {
+        if (depths[i] == from) continue;
+        aarch64_put_sum(a, A64_SP, A64_SP, from - depths[i]);
+        if (!a.mf->frame.uses_frame_pointer) put_rule(a, MI_CFI_DEFINE_FRAME, A64_SP, depths[i]);
+    }
+}
+
 static void prologue(MachineFunction *mf, InstArray *out, void *context) {
     const Layout *layout = context;
     const Assembler a = {mf, out};
@@ -91,15 +105,15 @@ static void prologue(MachineFunction *mf, InstArray *out, void *context) {
         put_rule(a, MI_CFI_SAVED, save.second, save.offset + 8 - layout->save_bytes);
     }
     const uint64_t reach = (uint64_t)layout->lower_bytes + (layout->is_realigned ? mf->frame.locals_alignment : 0);
-    if (mf->fn->flags & FUNCTION_PROBES_STACK && reach >= UNPROBED_BYTES) aarch64_put_probes(a, reach);
+    const bool probes = mf->fn->flags & FUNCTION_PROBES_STACK && reach > UNPROBED_BYTES;
+    if (probes) aarch64_put_probes(a, reach);
     if (layout->is_realigned) {
         aarch64_put_sum(a, A64_SCRATCH, A64_SP, -layout->lower_bytes);
         PUT(a, A64_AND_IMM, TYPE_I64, A64_SP, A64_SCRATCH)->imm = -(int64_t)mf->frame.locals_alignment;
-    } else if (layout->lower_bytes) {
-        aarch64_put_sum(a, A64_SP, A64_SP, -layout->lower_bytes);
-        if (!mf->frame.uses_frame_pointer)
-            put_rule(a, MI_CFI_DEFINE_FRAME, A64_SP, layout->save_bytes + layout->lower_bytes);
+    } else {
+        move_stack(a, layout->save_bytes, layout->save_bytes + layout->lower_bytes);
     }
+    if (probes) PUT(a, A64_LDR, TYPE_I64, A64_ZR, A64_SP)->place.kind = PLACE_REGISTER;
 }
 
 static void epilogue(MachineFunction *mf, InstArray *out, void *context) {
@@ -108,9 +122,7 @@ static void epilogue(MachineFunction *mf, InstArray *out, void *context) {
     if (layout->is_realigned || layout->is_dynamic)
         aarch64_put_sum(a, A64_SP, A64_FRAME, 0);
     else
-        aarch64_put_sum(a, A64_SP, A64_SP, layout->lower_bytes);
-    if (layout->lower_bytes && !mf->frame.uses_frame_pointer)
-        put_rule(a, MI_CFI_DEFINE_FRAME, A64_SP, layout->save_bytes);
+        move_stack(a, layout->save_bytes + layout->lower_bytes, layout->save_bytes);
     if (!layout->save_count) return;
     for (uint32_t i = layout->save_count; i-- > 0;) put_save(a, layout, i, true);
     put_rule(a, MI_CFI_DEFINE_FRAME, A64_SP, 0);
