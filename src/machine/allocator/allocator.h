@@ -31,7 +31,7 @@ typedef struct {
     BlockId loop;                                // the first block of the innermost loop around it, or NO_BLOCK
     // These seven are for a loop's first block.
     BlockId outer_loop, loop_last;
-    BlockId preheader;                 // the only earlier block that leads to it, or NO_BLOCK
+    BlockId preheader;                 // the only way into it from outside, or NO_BLOCK
     uint32_t own_pressure[BANK_COUNT]; // the most registers that the loop's own values need at once
     float call_frequency;              // of its calls together
     bool has_inner_loop, loop_calls;

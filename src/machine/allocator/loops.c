@@ -20,6 +20,9 @@ bool find_loops(Allocator *a) {
         BlockId last = 0;
         for (uint32_t i = 0; i < predecessors->count; i++) last = max_u32(last, predecessors->items[i]);
         if (last < id || id == 0) continue;
+        // In irreducible code a later block from outside the natural loop may be a second way in.
+        const bool is_natural = a->mf->blocks.items[last].loop == id;
+        a->blocks[id].preheader = is_natural ? only_earlier_block(predecessors, id) : NO_BLOCK;
         while (depth && outermost[depth - 1] <= last) {
             BlockState *inner = &a->blocks[outermost[--depth]];
             last = max_u32(last, inner->loop_last);
@@ -27,7 +30,6 @@ bool find_loops(Allocator *a) {
             a->blocks[id].has_inner_loop = true;
         }
         a->blocks[id].loop_last = last;
-        a->blocks[id].preheader = only_earlier_block(predecessors, id);
         outermost[depth++] = id;
     }
     if (!depth) return false;
