@@ -165,6 +165,15 @@ bool riffle_build_unreachable(riffle_module *module) {
     return true;
 }
 
+// The builder has no attributes, so it knows these by name, as C compilers do.
+static bool returns_twice(const Function *fn, Ref callee) {
+    static const char names[][12] = {"setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "vfork", "getcontext"};
+    if (op_of(fn, callee) != OP_SYMBOL) return false;
+    for (uint32_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(symbol_at(fn->module, arg_of(fn, callee, 0))->name, names[i]) == 0) return true;
+    return false;
+}
+
 riffle_value riffle_build_call(riffle_module *module, riffle_type type, riffle_value callee,
                                const riffle_value *arguments, size_t count) {
     BEGIN_BUILDING(module, NULL)
@@ -177,8 +186,10 @@ riffle_value riffle_build_call(riffle_module *module, riffle_type type, riffle_v
         if (i < prototype.fixed_count) llvm_expect_type(l, list[i].value.type, value.type);
         list[i].value = value;
     }
+    const LlvmValue address = operand(module, callee);
+    const uint32_t aux = address.type == l->pointer && returns_twice(l->b.fn, address.ref) ? CALL_RETURNS_TWICE : 0;
     Ref call = NO_REF;
-    return value_handle(module, llvm_call(l, operand(module, callee), &prototype, 0, &call));
+    return value_handle(module, llvm_call(l, address, &prototype, aux, &call));
 }
 
 riffle_value riffle_build_intrinsic(riffle_module *module, const char *name, riffle_type result,

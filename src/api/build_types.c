@@ -44,6 +44,9 @@ riffle_type type_handle(riffle_module *module, LlvmType type) {
     if (known) return known;
     if (!is_composite(type) && !is_vector(type))
         return intern_type(module, (TypeHandle){.type = type, .kind = scalar_kind(type)});
+    if (!is_composite(type) && type_bits(held_type(type)) > MAX_VECTOR_BITS)
+        lowering_fail(l, ERROR_LIMIT, "'%s' is past the limit of %d KiB in a vector", SPELL(l, type),
+                      MAX_VECTOR_BITS / 8 >> 10);
     const Composite *composite = is_composite(type) ? composite_of(&l->types, type) : NULL;
     TypeHandle handle = {.type = type, .kind = RIFFLE_TYPE_VECTOR, .member_count = lane_count(held_type(type))};
     if (composite) {

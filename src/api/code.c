@@ -166,6 +166,7 @@ static bool try_load(riffle_module *module, riffle_code *code) {
 }
 
 riffle_code *riffle_module_load(riffle_module *module) {
+    if (!module) return NULL;
     riffle_code *code = calloc(1, sizeof *code);
     const fenv_t floats = use_default_floats();
     const bool is_loaded = try_load(module, code);
@@ -192,6 +193,7 @@ void riffle_code_free(riffle_code *code) {
 }
 
 static void *find_export(const riffle_code *code, const char *name, bool is_function) {
+    if (!code || !name) return NULL;
     const Export *found =
         bsearch(&(Export){.name = name}, code->exports, code->export_count, sizeof(Export), compare_exports);
     return found && found->is_function == is_function ? found->address : NULL;

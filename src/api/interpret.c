@@ -18,6 +18,7 @@ static void interpret(riffle_module *module, const char *name, void *buffer, siz
     const Type pointer = module->ir->layout.pointer;
     if (signature->result_count || signature->param_count != 1 || signature->params[0].type != pointer)
         fail(&context->errors, ERROR_INVALID, fn->position, "'@%s' is not of the type 'void (ptr)'", name);
+    if (size && !buffer) fail(&context->errors, ERROR_INVALID, NO_POSITION, "the buffer is a null pointer");
     if (size > LARGEST_BUFFER)
         fail(&context->errors, ERROR_LIMIT, NO_POSITION, "the buffer is past the limit of %d bytes", LARGEST_BUFFER);
 
@@ -43,6 +44,7 @@ static bool try_interpret(riffle_module *module, const char *name, void *buffer,
 }
 
 bool riffle_module_interpret(riffle_module *module, const char *name, void *buffer, size_t size) {
+    if (!module) return false;
     const fenv_t floats = use_default_floats();
     const bool has_run = try_interpret(module, name, buffer, size);
     restore_floats(&floats);

@@ -141,6 +141,7 @@ static FileImage try_emit(riffle_module *module, riffle_format format) {
 }
 
 const void *riffle_module_emit(riffle_module *module, riffle_format format, size_t *size) {
+    if (!module) return NULL;
     const fenv_t floats = use_default_floats();
     const FileImage image = try_emit(module, format);
     restore_floats(&floats);

@@ -60,7 +60,6 @@ void compile_module(riffle_module *owner, TargetChoice *choice, Object *object, 
     const Module *module = object->module;
     riffle_context *context = owner->context;
     Arena *scratch = owner->scratch;
-    // Compiling a function may add helpers to the end of the list.
     for (uint32_t i = 0; i < module->definitions.count; i++) {
         const Function *fn = symbol_at(module, module->definitions.items[i])->function;
         arena_reset(scratch);

@@ -18,6 +18,15 @@ SymbolId module_symbol(Module *module, const char *name, size_t length) {
     return id;
 }
 
+SymbolId module_runtime_symbol(Module *module, const char *name) {
+    const size_t length = strlen(name);
+    SymbolId id = module_symbol(module, name, length);
+    // With the zero byte in its key, a second symbol can have the same name.
+    if (symbol_at(module, id)->linkage == LINKAGE_PRIVATE) id = module_symbol(module, name, length + 1);
+    symbol_at(module, id)->is_runtime = true;
+    return id;
+}
+
 SignatureId module_add_signature(Module *module, const Signature *signature) {
     Signature copy = *signature;
     copy.params = arena_copy(module->arena, signature->params, signature->param_count * sizeof(Param));

@@ -66,6 +66,7 @@ typedef struct Symbol {
     bool is_dso_local;
     bool is_constant;
     bool is_referenced;           // an undefined symbol that is not is left out of the output
+    bool is_runtime;              // module_runtime_symbol has given it out
     const char *section, *comdat; // or null
     uint32_t alignment;           // 0 for a function's default
     Function *function;
@@ -77,6 +78,7 @@ typedef struct Symbol {
 
 typedef struct {
     SymbolId function;
+    SymbolId key; // or NO_SYMBOL; if the linker discards the key's comdat, the function does not run
     uint32_t priority;
     bool is_destructor;
 } Initializer;
@@ -88,7 +90,7 @@ struct Module {
     bool is_executable;      // it has a "PIE Level", so its thread-locals are in the main program
     Interner names;          // a name's number is its SymbolId
     ARRAY(Symbol) symbols;
-    IndexArray definitions; // the defined functions' symbols, in source order; compiling may add helpers
+    IndexArray definitions; // the defined functions' symbols, in source order
     ARRAY(Signature) signatures;
     ARRAY(Initializer) initializers;
     Interner pool; // constants' words, shuffle masks, and the bytes of constants that code loads
@@ -99,6 +101,10 @@ Module *module_create(Arena *arena, DataLayout layout);
 
 // Finds the symbol, or adds it as an undefined external function. Pointers to symbols go stale when one is added.
 SymbolId module_symbol(Module *module, const char *name, size_t length);
+
+// The same for what compiled code needs of the C library or the compiler's runtime. As with llc, a definition in the
+// module takes its place, unless that is private: the linker never sees such a name.
+SymbolId module_runtime_symbol(Module *module, const char *name);
 
 // Copies the signature.
 SignatureId module_add_signature(Module *module, const Signature *signature);

@@ -27,7 +27,7 @@ static void store_words(const Object *object, Location at, const uint8_t *bytes,
 
 // This relocation changes nothing, but makes the linker bring in the routine that reads the entry.
 static void require_personality(Object *object, Location entry, const char *name) {
-    relocate_to_symbol(object, entry, R_ARM_NONE, module_symbol(object->module, name, strlen(name)), 0);
+    relocate_to_symbol(object, entry, R_ARM_NONE, module_runtime_symbol(object->module, name), 0);
 }
 
 void add_exception_index_entry(Object *object, const MachineFunction *mf, FunctionExtent extent) {

@@ -119,9 +119,10 @@ SectionId object_initializer_section(Object *object, const Initializer *initiali
     const char *base = initializer->is_destructor ? ".fini_array" : ".init_array";
     char name[32];
     (void)snprintf(name, sizeof name, "%s.%05u", base, initializer->priority);
-    // If the linker discards a local function with its comdat, the entry must go too.
+    // If the linker discards a local function or the key with its comdat, the entry must go too.
     const Symbol *function = symbol_at(object->module, initializer->function);
     const char *comdat = function->linkage >= LINKAGE_INTERNAL ? function->comdat : NULL;
+    if (!comdat && initializer->key != NO_SYMBOL) comdat = symbol_at(object->module, initializer->key)->comdat;
     return object_section(object, initializer->priority == DEFAULT_PRIORITY ? base : name, comdat,
                           initializer->is_destructor ? SHT_FINI_ARRAY : SHT_INIT_ARRAY, SHF_ALLOC | SHF_WRITE);
 }

@@ -15,6 +15,17 @@ static void resolve_alias(const Parser *p, Symbol *alias) {
         fail(p->l.errors, ERROR_INVALID, alias->position, "the alias '@%s' must name a definition", alias->name);
 }
 
+// A key that is only declared belongs to another module, which runs the initializer.
+static void drop_foreign_initializers(Module *module) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < module->initializers.count; i++) {
+        const Initializer initializer = module->initializers.items[i];
+        if (initializer.key == NO_SYMBOL || symbol_at(module, initializer.key)->is_defined)
+            module->initializers.items[kept++] = initializer;
+    }
+    module->initializers.count = kept;
+}
+
 void check_globals(Parser *p) {
     for (SymbolId id = 0; id < p->globals.count; id++) {
         const Global *global = global_at(p, id);
@@ -27,6 +38,7 @@ void check_globals(Parser *p) {
     }
     for (SymbolId id = 0; id < p->globals.count; id++)
         if (symbol_at(p->l.module, id)->kind == SYMBOL_ALIAS) resolve_alias(p, symbol_at(p->l.module, id));
+    drop_foreign_initializers(p->l.module);
 }
 
 void check_data_size(const Parser *p) {

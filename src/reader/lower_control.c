@@ -254,6 +254,11 @@ static void prepare_arguments(Lowering *l, LoweredBlock *from, BlockId target, u
     lists->count += count + 1;
 }
 
+// A constant has a node for each time that it is written.
+static bool is_same_value(const Function *fn, Ref x, Ref y) {
+    return x == y || (op_has(op_of(fn, x), FLOATS_FREE) && memcmp(node_at(fn, x), node_at(fn, y), sizeof(Node)) == 0);
+}
+
 static void fill_argument(Lowering *l, BlockId target, uint32_t number) {
     PhiInput *input = &l->state.phi_inputs.items[number - 1];
     LoweredBlock *from = &l->state.blocks.items[input->from];
@@ -261,7 +266,7 @@ static void fill_argument(Lowering *l, BlockId target, uint32_t number) {
     if (from->target != target) lowering_fail(l, ERROR_INVALID, "this block does not branch to the 'phi'");
     uint32_t *slot = argument_slot(l, input);
     const Ref value = resolve(l->b.fn, input->value);
-    if (*slot && !input->code && memcmp(node_at(l->b.fn, *slot), node_at(l->b.fn, value), sizeof(Node)) != 0)
+    if (*slot && !input->code && !is_same_value(l->b.fn, *slot, value))
         lowering_fail(l, ERROR_INVALID, "the 'phi' has two different values for this block");
     if (*slot) return;
     *slot = value;

@@ -48,6 +48,11 @@ void parse_switch(Parser *p) {
         ARRAY_PUSH(p->scratch, cases, next);
     }
     llvm_switch(&p->l, value, otherwise, cases.items, cases.count);
+    // Its weights are by case, and must not pass for those of the branch that it may have become.
+    while (lex_take(&p->lex, ',')) {
+        lex_skip_metadata(&p->lex);
+        lex_skip_metadata(&p->lex);
+    }
 }
 
 static void skip_debug_records(Lexer *lex) {

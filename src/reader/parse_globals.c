@@ -71,6 +71,10 @@ static void declare(Parser *p, SymbolId id, SymbolKind kind, const Qualifiers *q
     if (qualifiers->tls != TLS_NONE && global->is_named_directly)
         lowering_fail(&p->l, ERROR_UNSUPPORTED, "the thread-local '@%s' must be declared before its address is used",
                       symbol->name);
+    if (qualifiers->linkage == WORD_private && symbol->is_runtime)
+        lowering_fail(&p->l, ERROR_UNSUPPORTED,
+                      "the private '@%s' must come before the intrinsic that calls the library's '%s'", symbol->name,
+                      symbol->name);
     global->is_declared = true;
     symbol->position = position;
     symbol->kind = kind;

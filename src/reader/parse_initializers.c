@@ -238,7 +238,10 @@ void parse_initializer_list(Parser *p, LlvmType type, bool is_destructor) {
         const Address function = plain_address(p, llvm_extract_value(l, entry, &(uint32_t){1}, 1));
         llvm_expect_type(l, TYPE_I32, priority.type);
         if (function.addend) fail_not_constant(p);
-        const Initializer initializer = {function.symbol, (uint32_t)evaluate_address(p, priority.ref).addend,
+        const SymbolId key = composite_of(&l->types, entry.type)->count > 2
+                                 ? plain_address(p, llvm_extract_value(l, entry, &(uint32_t){2}, 1)).symbol
+                                 : NO_SYMBOL;
+        const Initializer initializer = {function.symbol, key, (uint32_t)evaluate_address(p, priority.ref).addend,
                                          is_destructor};
         if (function.symbol != NO_SYMBOL) ARRAY_PUSH(p->arena, l->module->initializers, initializer);
     }

@@ -33,7 +33,7 @@ static void expect_text(riffle_value value, const char *type, const char *lines,
     const char *gap = strchr(lines, '?');
     (void)snprintf(text, sizeof text,
                    "define void @f(<4 x i32> %%a, <4 x i32> %%b, float %%x, float %%y, ptr %%p) {\n"
-                   "%.*s%s%s\nstore %s %%r, ptr %%p, align 1\nret void }",
+                   "%.*s%s%s\nstore %s %%r, ptr %%p, align 1\nret void }\ndeclare i32 @_setjmp(ptr) returns_twice",
                    (int)strcspn(lines, "?"), lines, word, gap ? gap + 1 : "", type);
     riffle_module *parsed = riffle_module_parse(context, text, strlen(text));
     CHECK_IN(context, parsed);
@@ -199,7 +199,35 @@ static riffle_value use_before_definition(void) {
     return late;
 }
 
+// The loads look alike, but what lies between them makes them differ.
+static void give_phi_two_loads(void) {
+    riffle_block from = riffle_new_block(m), to = riffle_new_block(m);
+    riffle_build_jump(m, from);
+    riffle_begin_block(m, from);
+    riffle_value before = riffle_build_load(m, i32, p, 0, RIFFLE_PLAIN);
+    riffle_build_store(m, number(1), p, 0, RIFFLE_PLAIN);
+    riffle_value after = riffle_build_load(m, i32, p, 0, RIFFLE_PLAIN);
+    riffle_build_jump(m, to);
+    riffle_begin_block(m, to);
+    riffle_value phi = riffle_build_phi(m, i32);
+    riffle_add_phi_input(m, phi, before, from);
+    riffle_add_phi_input(m, phi, after, from);
+}
+
+// Its code is that of text in which the callee is `returns_twice`. Without that the slot would become a value.
+static void test_setjmp(void) {
+    begin(no_result);
+    riffle_value slot = riffle_build_alloca(m, i32, NULL, 0);
+    riffle_build_store(m, number(77), slot, 0, RIFFLE_PLAIN);
+    riffle_build_call(m, riffle_type_function(m, i32, &pointer, 1, false), riffle_build_symbol(m, "_setjmp"), &p, 1);
+    expect_text(riffle_build_load(m, i32, slot, 0, RIFFLE_PLAIN), "i32",
+                "%slot = alloca i32\n store i32 77, ptr %slot\n call i32 @_setjmp(ptr %p)\n"
+                "%r = load i32, ptr %slot",
+                "");
+}
+
 static void test_misuse(void) {
+    MISUSE(give_phi_two_loads(), "two different values");
     MISUSE(riffle_build_binary(m, RIFFLE_ADD, a, number(1)),
            "riffle_build_binary: expected a value of type '<4 x i32>'");
     MISUSE(riffle_build_binary(m, RIFFLE_FADD, a, b), "needs floating-point operands");
@@ -235,6 +263,9 @@ static void test_misuse(void) {
     riffle_type_int(m, 5000);
     expect_misuse(RIFFLE_LIMIT, "limit of 1024");
     begin(no_result);
+    riffle_build_splat(m, riffle_const_zero(m, riffle_type_int(m, 128)), 4096);
+    expect_misuse(RIFFLE_LIMIT, "limit of 32 KiB");
+    begin(no_result);
     riffle_build_intrinsic(m, "llvm.no.such.thing", i32, NULL, 0);
     expect_misuse(RIFFLE_UNSUPPORTED, "llvm.no.such.thing");
 }
@@ -248,6 +279,7 @@ int main(void) {
     test_operations_by_name();
     CHECK(riffle_set_triple(context, NULL));
     test_other_operations();
+    test_setjmp();
     test_running();
     test_misuse();
     riffle_context_free(context);

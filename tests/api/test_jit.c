@@ -153,7 +153,16 @@ static void test_errors(riffle_context *context) {
     CHECK(!try_load_text(context, sizeof(void *) == 8 ? "target triple = \"armv7-linux-gnueabihf\""
                                                       : "target triple = \"aarch64-linux-gnu\""));
     CHECK_ERROR(context, RIFFLE_UNSUPPORTED, "not for this machine");
+    CHECK(!riffle_code_function(riffle_module_load(NULL), "f") && !riffle_code_variable(NULL, "x"));
+    CHECK(!riffle_module_emit(NULL, RIFFLE_OBJECT, NULL) && !riffle_module_interpret(NULL, "f", NULL, 0));
+    CHECK_ERROR(context, RIFFLE_UNSUPPORTED, "not for this machine");
     riffle_code_free(load_text(context, ""));
+
+    static const char text[] = "define void @f(ptr %p) { ret void }";
+    riffle_module *module = riffle_module_parse(context, text, strlen(text));
+    CHECK(!riffle_module_interpret(module, "f", NULL, 4));
+    CHECK_ERROR(context, RIFFLE_INVALID, "the buffer is a null pointer");
+    riffle_module_free(module);
 }
 
 static void test_text_read_in_place(riffle_context *context) {

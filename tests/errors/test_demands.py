@@ -56,6 +56,16 @@ class Demands(unittest.TestCase):
             !0 = !{i32 8, !"branch-target-enforcement", i32 0}
             !1 = !{i32 1, !"Code Model", i32 1}"""))
 
+    def test_calls_that_need_another_convention(self) -> None:
+        for name in ("aarch64_pstate_sm_enabled", "no_callee_saved_registers"):
+            for text in (f'declare void @g() "{name}"\ndefine void @f() {{ call void @g() ret void }}',
+                         f'define void @f(ptr %g) {{ call void %g() "{name}" ret void }}',
+                         f'define void @f(ptr %g) {{ call void %g() #0 ret void }}\nattributes #0 = {{ "{name}" }}'):
+                with self.subTest(text):
+                    result = attempt(RIFFLE, "-mtriple=aarch64-linux-gnu", stdin=text)
+                    self.assertEqual(result.returncode, 1)
+                    self.assertIn(f"the attribute '{name}' is not supported", result.stderr)
+
     def test_a_section_that_a_pragma_names(self) -> None:
         text = from_clang("x86_64", source='#pragma clang section bss="kept"\nint x;')
         self.assertIn("the attribute 'bss-section' is not supported", attempt(RIFFLE, stdin=text).stderr)

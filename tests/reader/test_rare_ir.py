@@ -2,7 +2,7 @@
 
 import unittest
 
-from support import PLATFORMS, RIFFLE, clang_ir, execute, link, llc_object, riffle_object, run, scratch
+from support import PLATFORMS, RIFFLE, attempt, clang_ir, execute, link, llc_object, riffle_object, run, scratch
 
 EMPTY_ASSEMBLY = """
 struct Large { long fields[4]; };
@@ -59,6 +59,55 @@ define void @f(ptr %mark, ptr %buffer) {
 attributes #7 = { nounwind ATTRIBUTE }
 """
 
+PRIVATE_NAMESAKES = """
+@from = global [9 x i8] c"%d %d %g\\00"
+@to = global [9 x i8] zeroinitializer
+@size = global i32 9
+@zero = global double 0.0
+define private double @cos(double %x) { ret double 5.0 }
+define i32 @main() {
+  %size = load volatile i32, ptr @size
+  call void @llvm.memcpy(ptr @to, ptr @from, i32 %size, i1 false)
+  %zero = load volatile double, ptr @zero
+  %one = call double @llvm.cos(double %zero)
+  %own = call double @cos(double %zero)
+  %five = fptosi double %own to i32
+  %seven = call i32 @memcpy()
+  call i32 (ptr, ...) @printf(ptr @to, i32 %seven, i32 %five, double %one)
+  ret i32 0
+}
+define private i32 @memcpy() { ret i32 7 }
+declare i32 @printf(ptr, ...)
+"""
+
+KEYED_CONSTRUCTORS = """
+$runs = comdat any
+@runs = linkonce_odr global i32 0, comdat
+@elsewhere = external global i32
+@llvm.global_ctors = appending global [2 x { i32, ptr, ptr }] [
+  { i32, ptr, ptr } { i32 65535, ptr @count, ptr @runs }, { i32, ptr, ptr } { i32 65535, ptr @count, ptr @elsewhere }]
+define internal void @count() {
+  atomicrmw add ptr @runs, i32 1 monotonic
+  ret void
+}
+"""
+PRINTS_RUNS = 'extern int runs; int main(void) { __builtin_printf("%d", runs); }'
+
+WEIGHTED = """
+define void @f(i32 %x, ptr %g) {
+  %is_three = icmp eq i32 %x, 3
+  CHOICE
+three:
+  call void %g(i32 1)
+  ret void
+other:
+  call void %g(i32 2)
+  ret void
+}
+!0 = !{!"branch_weights", i32 1, i32 2000}
+!1 = !{!"branch_weights", i32 2000, i32 1}
+"""
+
 
 class RareIr(unittest.TestCase):
     def test_empty_assembly_with_outputs_in_memory(self) -> None:
@@ -74,6 +123,34 @@ class RareIr(unittest.TestCase):
             (work / "test.ll").write_text(COMPUTED_FIELDS)
             code = riffle_object(target, work / "test.ll", work / "test.o")
             self.assertEqual(execute(target, link(target, [code], work / "test")), "5 7 2")
+
+    def test_a_private_function_does_not_stand_in_for_the_library(self) -> None:
+        for target in PLATFORMS:
+            with self.subTest(target.name), scratch() as work:
+                (work / "test.ll").write_text(PRIVATE_NAMESAKES)
+                run(RIFFLE, *target.flags, work / "test.ll", "-o", work / "test.s")
+                for code in (riffle_object(target, work / "test.ll", work / "test.o"), work / "test.s"):
+                    self.assertEqual(execute(target, link(target, [code], work / "test")), "7 5 1")
+
+    def test_a_private_function_after_its_namesake_is_called(self) -> None:
+        text = PRIVATE_NAMESAKES.replace("@llvm.cos", "@llvm.sin") + "define private void @sin() { ret void }"
+        self.assertIn("the private '@sin' must come before", attempt(RIFFLE, stdin=text).stderr)
+
+    def test_a_constructor_runs_only_with_its_key(self) -> None:
+        for target in PLATFORMS:
+            with self.subTest(target.name), scratch() as work:
+                (work / "test.ll").write_text(KEYED_CONSTRUCTORS)
+                (work / "main.c").write_text(PRINTS_RUNS)
+                run(RIFFLE, *target.flags, work / "test.ll", "-o", work / "test.s")
+                units = [riffle_object(target, work / "test.ll", work / "test.o"), work / "test.s", work / "main.c"]
+                for inputs in (units, units[::-1]):
+                    self.assertEqual(execute(target, link(target, inputs, work / "test")), "1")
+
+    def test_the_weights_of_a_switch_are_not_those_of_a_branch(self) -> None:
+        for choice, layouts in (("br i1 %is_three, label %three, label %other", 2),
+                                ("switch i32 %x, label %other [ i32 3, label %three ]", 1)):
+            texts = [WEIGHTED.replace("CHOICE", f"{choice}, !prof !{weights}") for weights in (0, 1)]
+            self.assertEqual(len({run(RIFFLE, stdin=text) for text in texts}), layouts)
 
     def test_data_is_laid_out_as_by_llvm(self) -> None:
         types = [value[:value.index("> ") + 1] if value.startswith("<") else

@@ -170,7 +170,7 @@ static Arg restore_stack(Selector *s, Ref saved) {
 
 static Arg load_stack_guard(Selector *s) {
     static const char name[] = "__stack_chk_guard";
-    const Place guard = {.kind = PLACE_SYMBOL, .id = module_symbol(s->fn->module, name, sizeof name - 1)};
+    const Place guard = {.kind = PLACE_SYMBOL, .id = module_runtime_symbol(s->fn->module, name)};
     return EMIT(s, A64_LDR, TYPE_I64, address_of_place(s, guard));
 }
 

@@ -56,9 +56,7 @@ Arg armv7_address(Selector *s, Ref ref) {
                                       : address_of(s, place, ARM_REFERENCE_DIRECT);
 }
 
-static SymbolId runtime_symbol(Selector *s, const char *name) {
-    return module_symbol(s->fn->module, name, strlen(name));
-}
+static SymbolId runtime_symbol(Selector *s, const char *name) { return module_runtime_symbol(s->fn->module, name); }
 
 Arg armv7_stack_guard(Selector *s) {
     const Arg secret = ARM_EMIT(s, ARM_LDR, TYPE_I32, symbol_address(s, runtime_symbol(s, "__stack_chk_guard"), 0));

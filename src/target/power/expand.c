@@ -89,7 +89,7 @@ static void put_call(PowerCode code, const MachineInst *call) {
 static void put_thread_local(PowerCode code, const MachineInst *inst) {
     static const char resolver[] = "__tls_get_addr";
     put_far_access(code, PPC_LA, TYPE_I64, inst->operands[0].reg, inst->place);
-    const SymbolId symbol = module_symbol(code.mf->fn->module, resolver, sizeof resolver - 1);
+    const SymbolId symbol = module_runtime_symbol(code.mf->fn->module, resolver);
     power_put(code, PPC_CALL_TLS, TYPE_I64, symbol, NO_REG, NO_REG, NO_REG)->place = inst->place;
     power_put_plain(code, PPC_NOP);
 }

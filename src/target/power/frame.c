@@ -199,7 +199,7 @@ static void add_global_entry(MachineFunction *mf) {
     static const char toc[] = ".TOC.";
     InstArray *insts = &mf->blocks.items[mf->layout.items[0]].insts;
     MachineInst entry = *machine_append(mf, insts, PPC_GLOBAL_ENTRY, TYPE_VOID, 0);
-    entry.place = (Place){.kind = PLACE_SYMBOL, .id = module_symbol(mf->fn->module, toc, sizeof toc - 1)};
+    entry.place = (Place){.kind = PLACE_SYMBOL, .id = module_runtime_symbol(mf->fn->module, toc)};
     memmove(insts->items + 1, insts->items, (insts->count - 1) * sizeof entry);
     insts->items[0] = entry;
 }

@@ -168,7 +168,7 @@ static void call_for_thread_local(MachineFunction *mf, InstArray *out, Place var
     append(mf, out, X86_PREFIX_BYTE, NULL, 0)->imm = 0x66;
     append(mf, out, X86_PREFIX_BYTE, NULL, 0)->imm = 0x48;
     append(mf, out, X86_CALL, NULL, 0)->place =
-        (Place){.kind = PLACE_SYMBOL, .id = module_symbol(mf->fn->module, name, sizeof name - 1)};
+        (Place){.kind = PLACE_SYMBOL, .id = module_runtime_symbol(mf->fn->module, name)};
 }
 
 static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *context) {
