@@ -1,19 +1,11 @@
 """Functions whose blocks jump anywhere, so that loops have several ways in, behave as they do through LLVM."""
 
-<<<<<<< Updated upstream
-=======
-import os
->>>>>>> Stashed changes
 import random
 import unittest
 
 from support import PLATFORMS, execute, link, llc_object, riffle_object, scratch
 
-<<<<<<< Updated upstream
 FUNCTIONS = 150
-=======
-FUNCTIONS = int(os.environ.get("RIFFLE_TANGLES", "150"))
->>>>>>> Stashed changes
 
 # The results of `step` choose the branches, and it ends the function's run after a while.
 DRIVER = """
