@@ -1,11 +1,11 @@
 """Shapes that the simplifier and the legalizer treat specially, and that chance seldom makes, behave as with LLVM."""
 
 import unittest
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from programs.harness import ProgramTest
 from programs.test_ir import outputs
-from support import PLATFORMS, Target
+from support import ALL_TARGETS, PLATFORMS, Target
 
 ROUNDS = 6
 BYTES = 640
@@ -42,29 +42,51 @@ def in_line_blocks() -> Iterator[Case]:
         yield f"memset of {size}", [*sized, f"call void @llvm.memset.inline(ptr %out, i8 %byte, i32 {size}, i1 false)"]
 
 
-CASES = [*odd_lanes(), *extended_sums(), *in_line_blocks()]
+def byte_differences() -> Iterator[Case]:
+    """Seen as other lanes, psadbw's result has the same sum only if they are of 16 to 64 bits."""
+    for bits in (2, 4, 8, 16, 32, 128):
+        lanes = 128 // bits
+        seen, padded = f"<{lanes} x i{bits}>", f"<{2 * lanes} x i{bits}>"
+        mask = ", ".join(f"i32 {lane}" for lane in range(2 * lanes))
+        yield f"sum of differences as {seen}", [
+            "%x = load <16 x i8>, ptr %in", "%y = load <16 x i8>, ptr %out",
+            "%sums = call <2 x i64> @llvm.x86.sse2.psad.bw(<16 x i8> %x, <16 x i8> %y)",
+            f"%seen = bitcast <2 x i64> %sums to {seen}",
+            f"%padded = shufflevector {seen} %seen, {seen} zeroinitializer, <{2 * lanes} x i32> <{mask}>",
+            f"%r = call i{bits} @llvm.vector.reduce.add({padded} %padded)",
+            f"%whole = zext i{bits} %r to i256", "store i256 %whole, ptr %out",
+            # Sums are regrouped only in a function where one gains by it.
+            "%wide = zext <16 x i8> %x to <16 x i32>", "%total = call i32 @llvm.vector.reduce.add(<16 x i32> %wide)",
+            "%place = getelementptr i8, ptr %out, i32 32", "store i32 %total, ptr %place"]
 
 
-def module_text() -> str:
+def module_text(cases: Sequence[Case]) -> str:
     lines = ["declare void @show(ptr, i32 signext)", "declare void @fill(ptr, i32 signext)"]
-    for number, (_, code) in enumerate(CASES):
+    for number, (_, code) in enumerate(cases):
         lines += [f"define void @case{number}() {{",
                   *(f"%{name} = alloca [{BYTES} x i8], align 16" for name in ("in", "out")),
                   f"call void @fill(ptr %in, i32 {BYTES})", f"call void @fill(ptr %out, i32 {BYTES})", *code,
                   f"call void @show(ptr %out, i32 {BYTES})", "ret void", "}"]
-    calls = [f"call void @case{number}()" for number in range(len(CASES)) for _ in range(ROUNDS)]
+    calls = [f"call void @case{number}()" for number in range(len(cases)) for _ in range(ROUNDS)]
     return "\n".join([*lines, "define void @run() {", *calls, "ret void", "}"])
 
 
 class Corners(ProgramTest):
-    def test_corners(self) -> None:
+    def compare(self, cases: Sequence[Case], targets: Sequence[Target]) -> None:
         def check(target: Target) -> None:
-            theirs, ours = outputs(target, module_text().replace(".inline", ""), module_text())
-            self.assertEqual(len(theirs), len(CASES) * ROUNDS)
+            text = module_text(cases)
+            theirs, ours = outputs(target, text.replace(".inline", ""), text)
+            self.assertEqual(len(theirs), len(cases) * ROUNDS)
             pairs = enumerate(zip(theirs, ours, strict=True))
-            self.assertFalse({CASES[line // ROUNDS][0] for line, (want, got) in pairs if want != got})
+            self.assertFalse({cases[line // ROUNDS][0] for line, (want, got) in pairs if want != got})
 
-        self.check_all(check, PLATFORMS)
+        self.check_all(check, targets)
+
+    def test_corners(self) -> None:
+        self.compare([*odd_lanes(), *extended_sums(), *in_line_blocks()], PLATFORMS)
+
+    def test_sums_of_byte_differences(self) -> None:
+        self.compare([*byte_differences()], [ALL_TARGETS["sse2"]])
 
 
 if __name__ == "__main__":
