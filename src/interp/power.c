@@ -163,13 +163,13 @@ static bool integer_lane(const Evaluation *e, uint32_t lane, uint64_t *result) {
 
 // The operations on the fields of a float's bits.
 static uint64_t float_fields(const Evaluation *e, uint32_t lane) {
-    const uint32_t bits = lane_bits(e->node->type), fraction_bits = bits == 32 ? 23 : 52;
-    const uint64_t value = unsigned_lane(e->operands[0], lane), fraction = value & low_mask(fraction_bits);
-    const uint64_t exponent_field = low_mask(bits - 1) & ~low_mask(fraction_bits), exponent = value & exponent_field;
+    const uint32_t bits = lane_bits(e->node->type), fraction_width = fraction_bits(e->node->type);
+    const uint64_t value = unsigned_lane(e->operands[0], lane), fraction = value & low_mask(fraction_width);
+    const uint64_t exponent_field = low_mask(bits - 1) & ~low_mask(fraction_width), exponent = value & exponent_field;
     const bool is_normal = exponent != 0 && exponent != exponent_field;
     if (e->node->op == OP_XVIEXP)
-        return (value & ~exponent_field) | (unsigned_lane(e->operands[1], lane) << fraction_bits & exponent_field);
-    if (e->node->op == OP_XVXSIG) return fraction | (uint64_t)is_normal << fraction_bits;
+        return (value & ~exponent_field) | (unsigned_lane(e->operands[1], lane) << fraction_width & exponent_field);
+    if (e->node->op == OP_XVXSIG) return fraction | (uint64_t)is_normal << fraction_width;
     // The classes, from bit 0: denormals, zeros and infinities, each negative and then positive; and NaNs.
     const uint32_t is_positive = !(value >> (bits - 1));
     uint32_t class_bit = (fraction ? 0 : 2) + is_positive;

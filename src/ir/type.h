@@ -48,6 +48,9 @@ static inline Type integer_type(uint32_t bits) {
     return UINT32_C(1) << 16 | bits << 4 | kind;
 }
 
+// Of a float lane, without the implicit leading one.
+static inline uint32_t fraction_bits(Type type) { return lane_bits(type) == 32 ? 23 : 52; }
+
 static inline Type float_type(uint32_t bits) { return bits == 32 ? TYPE_F32 : TYPE_F64; }
 static inline Type lane_type(Type type) { return UINT32_C(1) << 16 | (type & 0xFFFF & ~(Type)TYPE_VECTOR_FLAG); }
 

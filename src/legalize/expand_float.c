@@ -8,9 +8,7 @@ static Ref power_of_two(Builder *b, Type type, uint32_t exponent) {
 }
 
 // From here up, every float is whole.
-static Ref first_without_fraction(Builder *b, Type type) {
-    return power_of_two(b, type, lane_bits(type) == 32 ? 23 : 52);
-}
+static Ref first_without_fraction(Builder *b, Type type) { return power_of_two(b, type, fraction_bits(type)); }
 
 static Ref math_call(Builder *b, const Node *node, const char *for_float, const char *for_double) {
     return build_library_call(b, node->type == TYPE_F32 ? for_float : for_double, node->type, node->args,

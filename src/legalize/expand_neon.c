@@ -5,7 +5,6 @@
 #include <math.h>
 
 static uint64_t sign_bit(uint32_t bits) { return UINT64_C(1) << (bits - 1); }
-static uint32_t fraction_bits(Type type) { return lane_bits(type) == 32 ? 23 : 52; }
 static Ref bits_of(Builder *b, Ref x) { return build_cast(b, OP_BITCAST, as_integer(type_of(b->fn, x)), x); }
 
 static Ref as_halfwords(Builder *b, Ref x) {

@@ -7,7 +7,6 @@
 #define WORDS VECTOR_TYPE(TYPE_I32, 4)
 #define DOUBLEWORDS VECTOR_TYPE(TYPE_I64, 2)
 
-static uint32_t fraction_bits(Type type) { return lane_bits(type) == 32 ? 23 : 52; }
 static uint64_t exponent_field(Type type) { return low_mask(lane_bits(type) - 1) & ~low_mask(fraction_bits(type)); }
 static Ref real(Builder *b, Ref like, double value) { return build_const_float(b, type_of(b->fn, like), value); }
 

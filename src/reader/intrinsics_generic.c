@@ -58,8 +58,7 @@ static Ref build_ignoring_nans(Builder *b, const IntrinsicCall *call) {
 // Each class is a range of the bits read as an unsigned integer; a NaN's sign is ignored.
 static Ref build_class_test(Builder *b, const IntrinsicCall *call) {
     const Type type = as_integer(type_of(b->fn, call->operands[0]));
-    const uint64_t sign = UINT64_C(1) << (lane_bits(type) - 1), normal = UINT64_C(1)
-                                                                         << (lane_bits(type) == 32 ? 23 : 52);
+    const uint64_t sign = UINT64_C(1) << (lane_bits(type) - 1), normal = UINT64_C(1) << fraction_bits(type);
     const uint64_t infinity = sign - normal, quiet = infinity + normal / 2;
     const uint64_t starts[] = {0, 1, normal, infinity, infinity + 1, quiet, sign};
     static const uint8_t flag_of_range[2][6] = {{6, 7, 8, 9, 0, 1}, {5, 4, 3, 2, 0, 1}};

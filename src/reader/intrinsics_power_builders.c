@@ -146,7 +146,6 @@ Ref build_power_fixed_point(Builder *b, const IntrinsicCall *call) {
 }
 
 static Ref bits_of(Builder *b, Ref x) { return build_cast(b, OP_BITCAST, as_integer(type_of(b->fn, x)), x); }
-static uint32_t fraction_bits(Type type) { return lane_bits(type) == 32 ? 23 : 52; }
 static uint64_t greatest_exponent(Type type) { return low_mask(lane_bits(type) - 1 - fraction_bits(type)); }
 
 static Ref biased_exponent(Builder *b, Ref x) {

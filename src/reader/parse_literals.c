@@ -63,11 +63,11 @@ static const char *read_integer(const char *start, Type type, uint64_t *words) {
 }
 
 // Narrows a double's bits to a smaller format; returns false if that would lose any.
-static bool narrow_exactly(uint64_t *bits, uint32_t exponent_bits, uint32_t fraction_bits) {
-    const int64_t bias = (int64_t)low_mask(exponent_bits - 1),
+static bool narrow_exactly(uint64_t *bits, uint32_t exponent_width, uint32_t fraction_width) {
+    const int64_t bias = (int64_t)low_mask(exponent_width - 1),
                   double_bias = (int64_t)low_mask(DOUBLE_EXPONENT_BITS - 1);
     const uint64_t field = *bits >> DOUBLE_FRACTION_BITS & low_mask(DOUBLE_EXPONENT_BITS);
-    uint64_t fraction = *bits & low_mask(DOUBLE_FRACTION_BITS), dropped = DOUBLE_FRACTION_BITS - fraction_bits;
+    uint64_t fraction = *bits & low_mask(DOUBLE_FRACTION_BITS), dropped = DOUBLE_FRACTION_BITS - fraction_width;
     int64_t exponent = (int64_t)field - double_bias + bias;
     if (field == low_mask(DOUBLE_EXPONENT_BITS)) {
         exponent = 2 * bias + 1;
@@ -78,7 +78,7 @@ static bool narrow_exactly(uint64_t *bits, uint32_t exponent_bits, uint32_t frac
         dropped = min_u32((uint32_t)(dropped + (uint64_t)(1 - exponent)), 63);
         exponent = 0;
     }
-    *bits = (*bits >> 63 << exponent_bits | (uint64_t)exponent) << fraction_bits | fraction >> dropped;
+    *bits = (*bits >> 63 << exponent_width | (uint64_t)exponent) << fraction_width | fraction >> dropped;
     return !(fraction & low_mask(dropped));
 }
 
@@ -125,8 +125,8 @@ static const char *read_float(Parser *p, const char *start, LlvmType type, uint6
     const char *end = is_hex ? read_digits(start + 2, 16, words, 1) : read_decimal_float(p, start, words);
     if (end == start || type == TYPE_F64) return end;
     if (lane_bits(type) > 32) return start;
-    const uint32_t exponent_bits = type_tag(type) == TAG_HALF ? 5 : 8;
-    if (!narrow_exactly(words, exponent_bits, lane_bits(type) - 1 - exponent_bits))
+    const uint32_t exponent_width = type_tag(type) == TAG_HALF ? 5 : 8;
+    if (!narrow_exactly(words, exponent_width, lane_bits(type) - 1 - exponent_width))
         lex_fail(&p->lex, ERROR_INVALID, "type '%s' cannot hold this constant exactly", SPELL(&p->l, type));
     return end;
 }

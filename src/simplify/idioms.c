@@ -131,7 +131,6 @@ static Ref multiply_by_simple_lanes(Builder *b, Ref x, Ref factors) {
     return build_binary(b, OP_SHL, x, build_unary(b, OP_CTTZ, factors));
 }
 
-static uint32_t fraction_bits(Type type) { return lane_bits(type) == 32 ? 23 : 52; }
 static uint64_t exponent_bias(Type type) { return low_mask(lane_bits(type) - fraction_bits(type) - 2); }
 
 // A denormal counts as zero, as it does to NEON on ARMv7.

@@ -7,11 +7,11 @@ static bool contracts(const Function *fn, const Node *sum, Ref product) {
 
 // The n for which these are the bits of 2^n; 0 for any other float.
 static int64_t exponent_of(uint64_t value, uint32_t bits) {
-    const uint32_t fraction = bits == 32 ? 23 : 52;
+    const uint32_t fraction = fraction_bits(float_type(bits));
     return value & low_mask(fraction) ? 0 : (int64_t)(value >> fraction) - (bits == 32 ? 127 : 1023);
 }
 
-static bool fraction_bits(int64_t count, uint32_t bits) { return count >= 1 && count <= bits; }
+static bool is_fixed_point_scale(int64_t count, uint32_t bits) { return count >= 1 && count <= bits; }
 
 static bool is_later_lane(const Function *fn, Ref ref) {
     return op_of(fn, ref) == OP_EXTRACT && !is_const_equal(fn, arg_of(fn, ref, 1), 0);

@@ -169,7 +169,7 @@ static Arg bit_select(Selector *s, Ref mask, Ref x, Ref y) {
 }
 
 // If the float is 2 to the power of `sign` times n, for n from 1 to 32, gives n; else 0.
-static int64_t fraction_bits(uint64_t bits, int64_t sign) {
+static int64_t fixed_point_scale(uint64_t bits, int64_t sign) {
     const int64_t count = ((int64_t)(bits >> 23) - 127) * sign;
     return !(bits & low_mask(23)) && count >= 1 && count <= 32 && bits >> 31 == 0 ? count : 0;
 }
