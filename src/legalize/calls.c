@@ -272,6 +272,14 @@ static void align_frame_for(Builder *b, const PlacedParts *placed) {
     build_unary(b, OP_OPAQUE, build_new_slot(b, alignment, alignment));
 }
 
+// Results on the stack lie after the arguments, and a variadic callee knows only of the named ones.
+static void check_place_of_results(const Builder *b, const CallLayout *layout) {
+    const Signature *signature = layout->signature;
+    if (signature->is_variadic && signature->param_count &&
+        signature->params[signature->param_count - 1].flags & PARAM_VARIADIC && uses_stack(&layout->results))
+        function_fail(b->fn, ERROR_UNSUPPORTED, "a variadic call's result must fit in registers; use 'sret'");
+}
+
 void lower_entry(Legalizer *l) {
     Builder *b = &l->rewriter.builder;
     l->entry = lay_out(b, b->fn->signature);
@@ -283,6 +291,7 @@ void lower_entry(Legalizer *l) {
 
 void lower_call(Builder *b, const Node *call, Ref *results) {
     const CallLayout layout = layout_of_call(b, call->args[2]);
+    check_place_of_results(b, &layout);
     align_frame_for(b, &layout.params);
     InRegisters in = send(b, &layout.params, node_list(b->fn, call).items, OP_OUTGOING);
     if (layout.count_register != NO_REG)
