@@ -4,7 +4,7 @@ import unittest
 
 from differential.cases import Case, Value
 from differential.harness import Failure, check, report
-from differential.values import Operand, Type, splat
+from differential.values import Operand, Type, parse_types, splat
 from support import TARGETS, in_parallel
 
 FLOATS, DOUBLE = Type(32, 4, True), Type(64, 0, True)
@@ -38,9 +38,21 @@ def partly_flushed() -> Case:
     return case
 
 
+def shifted_too_far(type_: Type) -> Case:
+    """The poison must compile, for a program may freeze it or never use it."""
+    case = Case(f"{type_} shifted too far")
+    value, zero = case.load(Operand(type_)), case.load(Operand(type_, (0, 0)))
+    for name in ("shl", "lshr", "ashr"):
+        for count in (type_.bits, 100, -2):
+            frozen = case.emit(type_, f"freeze {case.binary(name, value, splat(type_, count))}")
+            case.store(case.binary("and", frozen, zero.text))
+    return case
+
+
 class Faults(unittest.TestCase):
     def test_they_stay_mended(self) -> None:
         cases = [bounds_of_denormals(), greater_of_zeros(), partly_flushed()]
+        cases += map(shifted_too_far, parse_types("i8 i32 i64 v16i8 v4i32"))
         failures: list[Failure] = sum(in_parallel(lambda target: check(target, cases, 16), TARGETS), [])
         self.assertFalse(bool(failures), report(failures))
 
