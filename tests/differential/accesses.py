@@ -3,14 +3,17 @@
 import operator
 
 from differential.cases import Value
-from differential.operations import I32
-from differential.statements import Bounded, Statements
-from differential.values import Type
+from differential.operations import I1, I32
+from differential.statements import GUARD, Bounded, Statements
+from differential.values import Type, splat
 
 ARRAY_LENGTH = 4
 TABLE = Type(8, 1024)
 CROWDED_BYTES = 96  # accesses at fixed places keep to so few that they often overlap
 ARITHMETIC = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "shl": operator.lshift}
+BLOCK = f"[{CROWDED_BYTES} x i8]"
+FAR_OFFSETS = (0, 0, 0, 200, 1000, 4050, 32720, 65500, 140000)  # near where instructions' offsets end
+UPDATES = "xchg add sub and or xor nand min max umin umax".split()
 
 
 class Accesses(Statements):
@@ -80,7 +83,7 @@ class Accesses(Statements):
         if greatest - least + type_.size > TABLE.size:
             return
         stores = self.rng.random() < 0.4
-        address = self.tables[1] if stores else self.rng.choice(self.tables[:2])
+        address = self.tables[1] if stores else self.rng.choice(self.tables)
         steps = [(f"[{stride} x i8]", str(index)) for (index, _, _), stride in terms]
         offset = min(self.rng.randrange(40) - least, TABLE.size - type_.size - greatest)
         steps.insert(self.rng.randrange(3), ("i8", f"i32 {offset}"))
@@ -90,7 +93,7 @@ class Accesses(Statements):
 
     def transfer(self, type_: Type, address: str, stores: bool) -> None:
         """A load or a store, perhaps masked, of memory that is also seen as other types."""
-        case = self.case
+        case, volatile = self.case, " volatile" * (self.rng.random() < 0.1)
         if type_.lanes and type_.bits in (8, 16, 32, 64) and self.rng.random() < 0.1:
             mask, data = self.pick(type_.with_bits(1)), self.without_nans(self.pick(type_))
             if stores:
@@ -99,20 +102,22 @@ class Accesses(Statements):
                 loaded = case.call(type_, f"llvm.masked.load.{type_.suffix}.p0", address, "i32 1", mask, data)
                 self.pool.append(self.without_nans(loaded))
         elif stores:
-            case.lines.append(f"  store {self.without_nans(self.pick(type_))}, {address}, align 1")
+            case.lines.append(f"  store{volatile} {self.without_nans(self.pick(type_))}, {address}, align 1")
         else:
-            self.pool.append(self.without_nans(case.emit(type_, f"load {type_}, {address}, align 1")))
+            self.pool.append(self.without_nans(case.emit(type_, f"load{volatile} {type_}, {address}, align 1")))
 
     def crowded_address(self, size: int, stores: bool) -> str:
-        rng, table = self.rng, self.rng.choice(self.tables[stores:])
-        spare = CROWDED_BYTES - size
+        rng, choices, spare = self.rng, self.tables[stores:] + self.places, CROWDED_BYTES - size
+        table = rng.choice(choices)
+        if rng.random() < 0.06:
+            table = self.case.define("%p", "ptr", f"select {self.comparison()}, {table}, {rng.choice(choices)}")
         if spare > 7 and rng.random() < 0.2:
             table, spare = self.case.offset(table, "i8", self.small_number(7)), spare - 7
         return self.case.offset(table, "i8", f"{I32} {rng.randint(0, min(spare, 40)) & -rng.choice((1, 4, 16, 16))}")
 
     def access_crowded(self) -> None:
         """A few in a row, of several types, so that their order matters."""
-        for _ in range(self.rng.randint(1, 3) if self.tables else 0):
+        for _ in range(self.rng.randint(1, 3) if self.tables or self.places else 0):
             type_, stores = self.some_type(), self.rng.random() < 0.5
             if self.rng.random() < 0.15:
                 self.move_block()
@@ -124,3 +129,44 @@ class Accesses(Statements):
         to, fills = self.crowded_address(size, True), self.rng.random() < 0.3
         source = self.pick(Type(8)) if fills else self.crowded_address(size, False)
         self.case.call_void(f"llvm.{'memset' if fills else 'memmove.p0'}.p0.i32", to, source, f"i32 {size}", "i1 false")
+
+    def filled(self, address: str) -> str:
+        if self.tables:
+            self.case.call_void("llvm.memcpy.p0.p0.i32", address, self.tables[0], f"i32 {CROWDED_BYTES}", "i1 false")
+        else:
+            self.case.call_void("llvm.memset.p0.i32", address, self.pick(Type(8)), f"i32 {CROWDED_BYTES}", "i1 false")
+        self.case.lines[-1] += GUARD
+        return address
+
+    def local_place(self) -> str:
+        """Perhaps at the end of a big frame."""
+        offset = self.rng.choice(FAR_OFFSETS) if self.rng.random() < 0.4 else 0
+        address = self.slot(f"[{offset + CROWDED_BYTES} x i8]", f", align {self.rng.choice((1, 8, 16, 16, 64))}")
+        return self.filled(self.case.offset(address, "i8", f"i32 {offset}") if offset else address)
+
+    def global_place(self) -> str:
+        rng, name = self.rng, self.case.fresh("@case.data")
+        kind = rng.choice(("", "internal ", "dso_local ", "hidden ", "weak ")) + rng.choice(("", "", "thread_local "))
+        offset = rng.choice(FAR_OFFSETS[:6] if "thread" in kind else FAR_OFFSETS[:7]) + rng.choice((0, 0, 1, 2, 4))
+        self.case.helpers.append(f"{name} = {kind}global [{offset + CROWDED_BYTES} x i8] zeroinitializer, "
+                                 f"align {rng.choice((1, 2, 4, 16))}")
+        return self.filled(f"ptr getelementptr (i8, ptr {name}, i32 {offset})")
+
+    def access_atomically(self) -> None:
+        """A few accesses of several widths to one word, some of them plain."""
+        case, rng, word = self.case, self.rng, self.slot("i64", ", align 8")
+        case.lines.append(f"  store {self.pick(Type(64))}, {word}, align 8{GUARD}")
+        for _ in range(rng.randint(1, 2)):
+            type_ = Type(rng.choice((8, 16, 32, 64)))
+            address, value = case.offset(word, type_, f"i32 {rng.randrange(8 // type_.size)}"), self.pick(type_)
+            ending, kind = f"{rng.choice(('monotonic', 'seq_cst'))}, align {type_.size}", rng.randrange(5)
+            if kind == 0:
+                case.lines.append(f"  store atomic {value}, {address} {ending}")
+            elif kind == 1:
+                old = case.emit(type_, f"load atomic {type_}, {address} {ending}")
+                expected = case.binary("xor", old, case.binary("and", self.pick(type_), splat(type_, 1)).text)
+                pair = case.define("%s", f"{{{type_}, i1}}", f"cmpxchg {address}, {expected}, {value} acq_rel {ending}")
+                self.pool += [case.emit(each, f"extractvalue {pair}, {i}") for i, each in enumerate((type_, I1))]
+            else:
+                self.pool.append(case.emit(type_, f"atomicrmw {rng.choice(UPDATES)} {address}, {value} {ending}"))
+        self.pool.append(case.emit(Type(64), f"load i64, {word}, align 8"))

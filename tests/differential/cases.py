@@ -30,6 +30,7 @@ class Case:
     lines: list[str] = field(default_factory=list)
     helpers: list[str] = field(default_factory=list)  # further definitions, whose names begin with @case
     declarations: set[str] = field(default_factory=set)
+    attributes: str = ""  # of the function
     names: int = 0
 
     def fresh(self, prefix: str = "%v") -> str:
@@ -46,6 +47,15 @@ class Case:
 
     def compare(self, predicate: str, left: Value, right: str) -> Value:
         return self.emit(left.type.with_bits(1), f"{'f' if left.type.is_float else 'i'}cmp {predicate} {left}, {right}")
+
+    def select(self, condition: Value, yes: Value, no: Value) -> Value:
+        return self.emit(yes.type, f"select {condition}, {yes}, {no}")
+
+    def define(self, prefix: str, type_: object, instruction: str) -> str:
+        """As `emit`, for a pointer or an aggregate. Gives its type and name."""
+        name = self.fresh(prefix)
+        self.lines.append(f"  {name} = {instruction}")
+        return f"{type_} {name}"
 
     def cast(self, operation: str, value: Value, to: Type) -> Value:
         return self.emit(to, f"{operation} {value} to {to}")
@@ -67,9 +77,7 @@ class Case:
         self.lines.append("  call void @clobber_registers()")
 
     def offset(self, address: str, element: object, index: object) -> str:
-        name = self.fresh("%p")
-        self.lines.append(f"  {name} = getelementptr {element}, {address}, {index}")
-        return f"ptr {name}"
+        return self.define("%p", "ptr", f"getelementptr {element}, {address}, {index}")
 
     def _room(self, type_: Type) -> int:
         return -(-type_.size // ALIGNMENT) * ALIGNMENT if self.is_aligned else type_.size
@@ -95,7 +103,8 @@ class Case:
         self.lines.append(f"  store {value}, {self.output_address(value.type)}, align {self.alignment}")
 
     def definition(self, name: str) -> str:
-        body = "\n".join([*self.helpers, "define void @case(ptr %in, ptr %out) {", *self.lines, "  ret void", "}"])
+        head = f"define void @case(ptr %in, ptr %out){self.attributes} {{"
+        body = "\n".join([*self.helpers, head, *self.lines, "  ret void", "}"])
         return f"; {self.name}\n{body.replace('@case', '@' + name)}\n"
 
 

@@ -53,7 +53,7 @@ class Harness:
         """Gives the complaint, if there is one."""
         source = self.folder / "cases.ll"
         source.write_text(batch.text)
-        return _complaint(self.compiler[0], *self.target.flags, *self.compiler[1:], "-relocation-model=pic",
+        return _complaint(self.compiler[0], *self.target.flags, "-relocation-model=pic", *self.compiler[1:],
                           f"-filetype={'obj' if output == self.object else 'asm'}", source, "-o", output)
 
     def _link(self, code: Path) -> Optional[str]:

@@ -22,6 +22,8 @@ from differential.shrink import shrink
 from support import BUILD, TARGETS, Argument, Target, scratch
 
 PROGRAMS_PER_BATCH = 1000
+# Each batch of programs takes the next of these. Levels above -O0 all give the same code.
+BATCH_FLAGS = ((), ("-relocation-model=static",), (), ("-O0",), ())
 LLC = ("llc-22", "-O1")
 FIXED_SUITES: dict[str, Callable[[int], list[Case]]] = {
     "operations": operations.all_cases, "idioms": idioms.all_cases, "intrinsics": intrinsics.all_cases,
@@ -55,7 +57,15 @@ def shares(options: argparse.Namespace) -> list[range]:
         whole, size = range(options.seed, options.seed + options.count), PROGRAMS_PER_BATCH
     else:
         whole, size = range(len(fixed_cases(options.suite, options.seed, options.only))), CASES_PER_MODULE
-    return [whole[start:start + size] for start in range(0, len(whole), size)]
+    return [whole[max(start, 0):start + size] for start in range(-(whole.start % size), len(whole), size)]
+
+
+def compiler_for(options: argparse.Namespace, share: range) -> tuple[Argument, ...]:
+    """A program's flags follow from its seed, since batches begin at multiples of their size."""
+    if options.llc:
+        return LLC
+    index = share.start // PROGRAMS_PER_BATCH if options.suite == "programs" else 0
+    return (*CHECKED_RIFFLE, *BATCH_FLAGS[index % len(BATCH_FLAGS)])
 
 
 def cases_of(options: argparse.Namespace, share: range) -> list[Case]:
@@ -79,7 +89,7 @@ def keep(failure: Failure, folder: Path) -> None:
 def hunt(options: argparse.Namespace, folder: Path, share: range) -> Tallies:
     batch, tallies = Batch(cases_of(options, share), options.rounds), {}
     for target in TARGETS:
-        harness = harness_for(target, folder, options.rounds, LLC if options.llc else CHECKED_RIFFLE)
+        harness = harness_for(target, folder, options.rounds, compiler_for(options, share))
         harness.tally.clear()
         if options.llc:
             cases = [case for case in batch.cases

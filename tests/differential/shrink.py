@@ -5,11 +5,11 @@ from collections import Counter
 from dataclasses import replace
 
 from differential.cases import Case
+from differential.control import UNTIL
 from differential.harness import Failure, Harness
-from differential.programs import UNTIL
 from differential.statements import GUARD
 
-NAME = re.compile(r"%(?:v\d+|p\d+|array\d+|local)")
+NAME = re.compile(r"(?:%[vps]|%array|@case\.data)\d+")
 TYPE = r"<\d+ x \w+>|i\d+|float|double"
 MAX_CANDIDATES = 150
 

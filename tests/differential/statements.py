@@ -1,7 +1,8 @@
 """The straight-line statements of generated programs, each defined for whatever values it is given."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,8 +15,6 @@ COMMON_TYPES = parse_types("""i8 i16 i32 i64 f32 f64
     v16i8 v8i16 v4i32 v2i64 v4f32 v2f64 v8i8 v4i16 v2i32 v2f32 v8i32 v32i8""")
 # Marks a line that keeps the program defined and finite, which shrinking must leave alone.
 GUARD = " ; guard"
-
-Helper = tuple[str, Type, list[Type]]  # its name, result and parameters
 
 
 class Bounded(NamedTuple):
@@ -42,15 +41,27 @@ class Statements:
         self.types = rng.sample(COMMON_TYPES, rng.randint(1, 3)) + rng.sample(INTEGERS + FLOATS, rng.randint(0, 1))
         self.pool: list[Value] = []
         self.block = "entry"
-        self.helpers: list[Helper] = []
+        self.allocas: list[str] = []  # lines for the entry block
         self.arrays: list[tuple[str, Type]] = []
         self.counters: list[tuple[Bounded, Bounded]] = []  # of the loops around, each with an invariant of its type
-        self.tables: list[str] = []  # the address of one to read, then of those to write too
+        self.tables: list[str] = []  # the address of one to read, and of one to write too
+        self.places: list[str] = []  # the addresses of small blocks to read and write
         self.is_helper = False
 
     def guard(self, value: Value) -> Value:
         self.case.lines[-1] += GUARD
         return value
+
+    @contextmanager
+    def guarding(self) -> Iterator[None]:
+        first = len(self.case.lines)
+        yield
+        self.case.lines[first:] = [line.removesuffix(GUARD) + GUARD for line in self.case.lines[first:]]
+
+    def slot(self, type_: object, alignment: str = "") -> str:
+        name = self.case.fresh("%p")
+        self.allocas.append(f"  {name} = alloca {type_}{alignment}")
+        return f"ptr {name}"
 
     def pick(self, type_: Type) -> Value:
         candidates = [value for value in self.pool if value.type == type_]
@@ -66,7 +77,7 @@ class Statements:
             return value
         is_nan = self.guard(self.case.compare("uno", value, value.text))
         three = Value(value.type, splat(value.type, float_bits(3, value.type.bits)))
-        return self.guard(self.case.emit(value.type, f"select {is_nan}, {three}, {value}"))
+        return self.guard(self.case.select(is_nan, three, value))
 
     def pick_operand(self, operand: Operand) -> Value:
         type_ = operand.type
@@ -160,17 +171,6 @@ class Statements:
             return self.case.compare("ult", self.small_number(3), "2")
         predicates = ("olt", "uge", "one", "ueq") if type_.is_float else ("slt", "ugt", "ne", "sge", "eq", "ule")
         return self.case.compare(self.rng.choice(predicates), self.pick(type_), self.pick(type_).text)
-
-    def call_helper(self, helper: Helper, marker: str = "") -> Value:
-        name, result, parameters = helper
-        arguments = ", ".join(str(self.pick(type_)) for type_ in parameters)
-        return self.case.emit(result, f"{marker}call {result} {name}({arguments})")
-
-    def call(self) -> None:
-        if self.helpers and self.rng.random() < 0.8:
-            self.pool.append(self.call_helper(self.rng.choice(self.helpers)))
-        elif self.rng.random() < 0.3:
-            self.case.clobber_registers()
 
     def output(self) -> None:
         if not self.is_helper:

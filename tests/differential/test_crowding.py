@@ -41,6 +41,28 @@ def rotating_loop(type_: Type, count: int, distance: int) -> Case:
     return case
 
 
+def loop_with_side_entry(ways: str) -> Case:
+    """A value is spilled for a loop's call, and the loop is also entered through a block that it does not hold."""
+    case = Case(f"side entry by {ways}", is_straight=False)
+    case.lines.append("entry:")
+    value, bits = case.load(Operand(Type(32, 4))), case.load(Operand(Type(32)))
+    first, second = (case.compare("eq", case.binary("and", bits, mask), "0") for mask in "12")
+    case.lines += [f"  br {first}, label %fork, label %done", "fork:",
+                   f"  br {second}, " + ", ".join(f"label %{label}" for label in ways.split()),
+                   "side:", "  %before = phi i32 [0, %fork], [%next, %loop]"]
+    case.store(bits)
+    case.lines += ["  br label %loop", "loop:", "  %round = phi i32 [0, %fork], [%before, %side], [%next, %latch]"]
+    case.store(value)
+    case.lines += ["  %next = add i32 %round, 1", "  %leaves = icmp eq i32 %round, 1",
+                   "  br i1 %leaves, label %side, label %middle", "middle:", "  %calls = icmp eq i32 %round, 2",
+                   "  br i1 %calls, label %call, label %latch", "call:"]
+    case.clobber_registers()
+    case.lines += ["  br label %latch", "latch:", "  %again = icmp ult i32 %round, 3",
+                   "  br i1 %again, label %loop, label %done", "done:"]
+    case.store(value)
+    return case
+
+
 class Crowding(unittest.TestCase):
     def test_crowded_functions(self) -> None:
         cases = [rotating_loop(type_, count, distance) for type_ in parse_types("i32 f64 v2i32 v4i32 v8i32")
@@ -48,6 +70,11 @@ class Crowding(unittest.TestCase):
         cases.append(many_values_and_blocks(4000))
         failures: list[Failure] = sum(in_parallel(lambda target: check(target, cases, 2), PLATFORMS), [])
         self.assertFalse(bool(failures), report(failures)[:4000])
+
+    def test_spills_reach_every_way_into_a_loop(self) -> None:
+        cases = [loop_with_side_entry(ways) for ways in ("side loop", "loop side")]
+        failures: list[Failure] = sum(in_parallel(lambda target: check(target, cases, 16), PLATFORMS), [])
+        self.assertFalse(bool(failures), report(failures))
 
 
 if __name__ == "__main__":
