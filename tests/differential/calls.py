@@ -55,7 +55,8 @@ class Helper:
 
     @property
     def may_realign_stack(self) -> bool:
-        return self.block.endswith("align 16") or any(type_.size > 16 for type_ in self.parameters)
+        may_be_wide = any(type_.lanes and type_ not in SMALL_TYPES for type_ in self.parameters)
+        return may_be_wide or self.block.endswith("align 16")
 
     def arguments(self, result: str, values: Sequence[Value], block: str) -> list[str]:
         """`result` and `block` are addresses without their type, for a helper that takes them."""
