@@ -18,4 +18,8 @@ def llc_may_differ(case: Case, target: Target) -> bool:
     swaps_halves = target.name == "pwr8" and " x i128>" in text
     # What it leaves above the narrow result depends on the use.
     has_open_bits = re.search(r"neon\.s(addl?|min|max)v\.i32\.v\d+i(8|16)", text) is not None
-    return swaps_halves or has_open_bits or _casts_between_uneven_lanes(text)
+    # A frozen poison value may differ from one use to the next.
+    thaws = re.search(r"= freeze .*\n.* = add .*\n  store volatile", text) is not None
+    # It compares the operand without extending it.
+    compares_loosely = target.arch == "power" and re.search(r"atomicrmw um(in|ax) .*, i(8|16) ", text) is not None
+    return swaps_halves or has_open_bits or thaws or compares_loosely or _casts_between_uneven_lanes(text)
