@@ -8,7 +8,7 @@ from support import RIFFLE
 
 MOST_BYTES = 256 << 20
 MANY = 30000
-TYPES = "%T = type [1024 x i8]\n%E = type { i32, ptr, [1000 x i8] }\n@x = global i8 0\n"
+TYPES = "%T = type [1024 x i8]\n%E = type { i32, ptr, ptr, [1000 x i8] }\n@x = global i8 0\n"
 PAST_THE_LIMIT = "the text expands past the limit"
 
 
