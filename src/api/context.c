@@ -22,7 +22,8 @@ static char *locate(riffle_diagnostic *diagnostic, Source source, Position posit
     const char *start = source.text, *at = source.text + position;
     if (position >= 3 && memcmp(start, byte_order_mark, 3) == 0) start += 3;
     diagnostic->line = 1;
-    for (const char *end; (end = memchr(start, '\n', (size_t)(at - start))); start = end + 1) diagnostic->line++;
+    const int line_end = memchr(source.text, '\n', source.size) ? '\n' : '\r';
+    for (const char *end; (end = memchr(start, line_end, (size_t)(at - start))); start = end + 1) diagnostic->line++;
     diagnostic->column = (uint32_t)(at - start) + 1;
     char *line = strndup(start, strcspn(start, "\r\n"));
     if (line) diagnostic->source_line = line;

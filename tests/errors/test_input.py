@@ -62,6 +62,11 @@ class Input(unittest.TestCase):
                      clean.replace(b"\n", " ; größer ≥ \"{\n".encode())):
             self.assertEqual(compile_bytes(text).code, expected)
 
+    def test_line_ends_do_not_move_an_error(self) -> None:
+        for ending in (b"\n", b"\r\n", b"\r"):
+            text = ending.join([b"; a comment", b"define i32 @f() {", b"  ret i32 %x", b"}"])
+            self.assert_refused(text, "in.ll:3:11: error: use of undefined value '%x'\n  ret i32 %x\n")
+
     def test_debug_information_hides_nothing_on_its_line(self) -> None:
         record = "#dbg_value(i8 1, !0, !DIExpression(), !1)"
         text = ("define void @f(ptr %p) {{\n{0} store i8 1, ptr %p {0}\n{0} store i8 2, ptr @g ; , !1)\nret void }}\n"
