@@ -17,7 +17,7 @@ HOST = ALL_TARGETS["avx2"]
 COMPILERS = {"riffle": [str(RIFFLE), "-O2"], "llc -O2": ["llc-22", "-O2"], "llc -O0": ["llc-22", "-O0"]}
 
 CLOCK_RESOLUTION = 1e-5
-PAIRING_SECONDS, COMPARING_SECONDS, LEAST_ROUNDS = 0.25, 6, 5
+PAIRING_SECONDS, COMPARING_SECONDS, LEAST_ROUNDS = 0.25, 18, 15
 
 # llvm-mca has a model of each of these CPUs.
 MODELLED = [replace(ALL_TARGETS["aarch64"], name="neoverse-n1", cpu="neoverse-n1"),
