@@ -2,10 +2,11 @@
 
 import math
 import re
+import shutil
 
 from differential.cases import Case
 from differential.values import float_of, unpack
-from support import Target
+from support import Target, emulator
 
 CONVERSIONS = r"fpto[su]i|fcvt[a-z][su]|vcvt|cvtt?p[sd]2dq|vct[su]xs|xvcv[sd]p[su]x"
 
@@ -27,6 +28,14 @@ def without_misread_instructions(target: Target, assembly: str) -> str:
         return assembly
     assembly = re.sub(r"\bxsmaxcdp\s+(\d+), (\d+), (\d+)", _maximum_by_minimum, assembly)
     return re.sub(r"\b(v?)cvtdq2pd\s+(.*\)), (%xmm\d+)", r"\1movq \2, \3; \1cvtdq2pd \3, \3", assembly)
+
+
+def emulator_for(target: Target, assembly: str) -> list[str]:
+    """On a host with AVX-512, QEMU runs vrldmi as vrldnm, so it is run in turn on an emulated host without it."""
+    command = emulator(target)
+    if not re.search(r"\bvrldmi\b", assembly):
+        return command
+    return ["qemu-x86_64", "-cpu", "max", str(shutil.which(command[0])), *command[1:]]
 
 
 def is_misleading_input(target: Target, case: Case, data: bytes) -> bool:

@@ -9,7 +9,7 @@ from typing import Optional
 from differential.batch import Batch, pipe
 from differential.cases import Case, module_text
 from differential.compare import Verdict, compare
-from differential.emulation import without_misread_instructions
+from differential.emulation import emulator_for, without_misread_instructions
 from support import RIFFLE, Argument, Target, attempt, emulator, run, scratch
 
 CASES_PER_MODULE = 4000
@@ -62,9 +62,10 @@ class Harness:
     def build(self, batch: Batch) -> Optional[str]:
         return self._compile(batch, self.object) or self._link(self.object)
 
-    def execute(self, batch: Batch) -> list[bytes]:
+    def execute(self, batch: Batch, other_emulator: Sequence[str] = ()) -> list[bytes]:
         """What was last built."""
-        return batch.split(pipe([*emulator(self.target), self.program], batch.requests(self.target.big_endian)))
+        command: list[Argument] = [*(other_emulator or emulator(self.target)), self.program]
+        return batch.split(pipe(command, batch.requests(self.target.big_endian)))
 
     def _refusals(self, batch: Batch) -> list[Failure]:
         problem, cases = self.build(batch), batch.cases
@@ -86,10 +87,11 @@ class Harness:
             return verdict
         original = self.assembly.read_text()
         mended = without_misread_instructions(self.target, original)
+        sound_emulator = emulator_for(self.target, original)
         self.assembly.write_text(mended)
-        if mended == original or self._link(self.assembly):
+        if (mended, sound_emulator) == (original, emulator(self.target)) or self._link(self.assembly):
             return verdict
-        return compare(self.target, case, self.execute(batch)[0], batch.exact(self.target)[0],
+        return compare(self.target, case, self.execute(batch, sound_emulator)[0], batch.exact(self.target)[0],
                        batch.loose(self.target)[0])
 
     def check_batch(self, batch: Batch) -> list[Failure]:

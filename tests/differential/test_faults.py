@@ -29,6 +29,13 @@ def greater_of_zeros() -> Case:
     return case
 
 
+def rotated_into() -> Case:
+    """POWER9 has one instruction for it, which QEMU runs wrongly on some hosts."""
+    case, type_ = Case("rotated into"), Type(64, 2)
+    case.store(case.call(type_, "llvm.ppc.altivec.vrldmi", *(case.load(Operand(type_)) for _ in range(3))))
+    return case
+
+
 def partly_flushed() -> Case:
     """On ARMv7 the compare takes a denormal for zero, and the remainder does not."""
     case, zeros = Case("partly flushed", is_straight=False), Value(FLOATS, "zeroinitializer")
@@ -51,7 +58,7 @@ def shifted_too_far(type_: Type) -> Case:
 
 class Faults(unittest.TestCase):
     def test_they_stay_mended(self) -> None:
-        cases = [bounds_of_denormals(), greater_of_zeros(), partly_flushed()]
+        cases = [bounds_of_denormals(), greater_of_zeros(), rotated_into(), partly_flushed()]
         cases += map(shifted_too_far, parse_types("i8 i32 i64 v16i8 v4i32"))
         failures: list[Failure] = sum(in_parallel(lambda target: check(target, cases, 16), TARGETS), [])
         self.assertFalse(bool(failures), report(failures))
