@@ -33,6 +33,11 @@ static const FeatureName features[] = {{"neon", A64_NEON, A64_FP},
                                        {"v8.5a", LEVEL_8_4, V8_4},
                                        {"v8.6a", LEVEL_8_4, V8_4},
                                        {"v9a", LEVEL_8_4, V8_4},
+                                       {"fix-cortex-a53-835769", A64_FIX_835769, 0},
+                                       {"tpidrro-el0", A64_THREAD_IN_RO_EL0, 0},
+                                       {"tpidr-el1", A64_THREAD_IN_EL1, 0},
+                                       {"tpidr-el2", A64_THREAD_IN_EL2, 0},
+                                       {"tpidr-el3", A64_THREAD_IN_EL3, 0},
                                        {0}};
 
 static const CpuName cpus[] = {{"generic", V8},

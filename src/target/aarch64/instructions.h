@@ -6,6 +6,15 @@
 
 enum { A64_NEON = 1 << 0, A64_FP = 1 << 1, A64_CRC = 1 << 2, A64_AES = 1 << 3, A64_LSE = 1 << 4, A64_DOTPROD = 1 << 5 };
 
+// Features that add no instruction: a workaround, and other registers for the thread pointer, of which the last wins.
+enum {
+    A64_FIX_835769 = 1 << 16,
+    A64_THREAD_IN_RO_EL0 = 1 << 17,
+    A64_THREAD_IN_EL1 = 1 << 18,
+    A64_THREAD_IN_EL2 = 1 << 19,
+    A64_THREAD_IN_EL3 = 1 << 20,
+};
+
 // The stack pointer and the zero register share the encoding 31. The scratch register is never allocated.
 enum { A64_SCRATCH = 16, A64_TAIL_CALLEE = 17, A64_FRAME = 29, A64_LINK = 30, A64_SP = 31, A64_ZR = 63 };
 

@@ -8,6 +8,10 @@ enum {
     ARM_FEATURE_NEON = 1 << 0,
     ARM_FEATURE_VFP4 = 1 << 1,   // fused multiply-add
     ARM_FEATURE_DIVIDE = 1 << 2, // sdiv and udiv in A32
+    // Where the thread pointer is. The first of these that is set wins, and with none it is in TPIDRURO.
+    ARM_FEATURE_THREAD_IN_URW = 1 << 8,
+    ARM_FEATURE_THREAD_IN_URO = 1 << 9,
+    ARM_FEATURE_THREAD_IN_PRW = 1 << 10,
 };
 
 // The vector bank's units are D0 to D31. A float is the even S register of a low D register; in finished code,
