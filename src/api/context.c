@@ -44,7 +44,8 @@ riffle_context *riffle_context_create(void) {
     if (!context) return NULL;
     context->errors.on_warning = forward_warning;
     context->errors.listener = context;
-    context->scratch.errors = context->linking.errors = context->shuffles.arena.errors = &context->errors;
+    context->scratch.errors = context->linking.errors = &context->errors;
+    shuffle_memory_init(&context->shuffles, &context->errors);
     context->settings = (Settings){.optimization = DEFAULT_OPTIMIZATION, .is_pic = true};
     context->error = (riffle_diagnostic){.message = context->error_message, .source_line = ""};
     return context;
@@ -55,7 +56,7 @@ void riffle_context_free(riffle_context *context) {
     for (uint32_t i = 0; i < SETTING_COUNT; i++) free(context->settings.strings[i]);
     arena_free(&context->scratch);
     arena_free(&context->linking);
-    arena_free(&context->shuffles.arena);
+    shuffle_memory_free(&context->shuffles);
     free(context->error_line);
     free(context);
 }
@@ -131,6 +132,7 @@ TargetChoice settings_target(riffle_context *context, const Settings *settings, 
     choice.target.is_pic = settings->is_pic;
     choice.target.checks_itself = settings->verifies;
     choice.target.optimization = settings->optimization;
+    choice.target.shuffles = &context->shuffles;
     return choice;
 }
 

@@ -29,7 +29,7 @@ struct riffle_context {
     Errors errors;
     Arena scratch; // for one function at a time
     Arena linking; // for the object that is being loaded
-    ShuffleCache shuffles;
+    ShuffleMemory shuffles;
     Settings settings;
     Source source;          // what positions refer to
     Features host_features; // asking the CPU is slow, so this is kept

@@ -78,7 +78,6 @@ static void compile_form(const Listing *listing, Trial *trial) {
     Lowering l;
     lowering_init(&l, module_create(listing->arena, listing->target.layout), listing->target.arch->isa,
                   &context->scratch);
-    l.module->shuffle_planners = shuffle_planners_from(&context->shuffles, listing->arena);
     Argument arguments[MAX_INTRINSIC_OPERANDS] = {0};
     LlvmValue parameters[MAX_INTRINSIC_OPERANDS];
     const Prototype prototype = {.result.value.type = result_type(&l, form),

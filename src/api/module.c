@@ -58,7 +58,6 @@ static void fill_module(riffle_module *module, GivenText given) {
         settings_platform(context, &module->settings, read_triple(module->source, &module->arena));
     module->choice = settings_target(context, &module->settings, platform, module->settings.strings[SETTING_CPU]);
     module->ir = module_create(&module->arena, module->choice.target.layout);
-    module->ir->shuffle_planners = shuffle_planners_from(&context->shuffles, &module->arena);
     read_module(module->ir, platform.arch->isa, module->source, module->scratch);
 }
 

@@ -94,7 +94,6 @@ struct Module {
     ARRAY(Signature) signatures;
     ARRAY(Initializer) initializers;
     Interner pool; // constants' words, shuffle masks, and the bytes of constants that code loads
-    struct ShufflePlanner *shuffle_planners; // what the shuffle search has learnt so far
 };
 
 Module *module_create(Arena *arena, DataLayout layout);

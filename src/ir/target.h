@@ -4,10 +4,11 @@
 
 #include "ir/builder.h"
 
-typedef struct Abi Abi;                   // legalize/abi.h
-typedef struct MoveSet MoveSet;           // shuffle/moves.h
-typedef struct MachineModel MachineModel; // machine/model.h
-typedef struct Encoding Encoding;         // machine/encoding.h
+typedef struct Abi Abi;                     // legalize/abi.h
+typedef struct MoveSet MoveSet;             // shuffle/moves.h
+typedef struct ShuffleMemory ShuffleMemory; // shuffle/planner.h
+typedef struct MachineModel MachineModel;   // machine/model.h
+typedef struct Encoding Encoding;           // machine/encoding.h
 
 // A register: its bank in bit 6, and its number within the bank below that.
 typedef uint8_t PhysReg;
@@ -76,6 +77,8 @@ struct Target {
     bool is_jit;          // symbols outside the module may be at any distance
     bool checks_itself;   // verify the IR after each pass, shuffle plans and register allocation
     uint8_t optimization; // 0 to 3
+
+    ShuffleMemory *shuffles; // each thread needs its own
 };
 
 static inline bool target_has(const Target *target, Features features) {

@@ -27,10 +27,7 @@ typedef struct {
     uint32_t shared_sources; // a bit for each
 } Request;
 
-static ShufflePlanner *planner_for(const Selector *s) {
-    Module *module = s->fn->module;
-    return shuffle_planner(&module->shuffle_planners, module->arena, s->target, select_loop_depth(s) > 0);
-}
+static ShufflePlanner *planner_for(const Selector *s) { return shuffle_planner(s->target, select_loop_depth(s) > 0); }
 
 static void add_origin(Trail *trail, Origin origin) {
     if (!origin.places) return;

@@ -83,7 +83,7 @@ static void explain(Explanation *x, const WrittenShuffle *shuffle, const Target 
         for (uint32_t i = 0; i < MASK_BYTES; i++) line.bytes.bytes[i] = byte_label(k, i);
         ARRAY_PUSH(arena, x->lines, line);
     }
-    ShufflePlanner *known = NULL, *planner = shuffle_planner(&known, arena, target, false);
+    ShufflePlanner *planner = shuffle_planner(target, false);
     for (uint32_t part = 0; part < x->registers; part++) explain_register(x, shuffle, part, planner);
 }
 

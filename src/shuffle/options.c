@@ -109,13 +109,14 @@ static ShufflePlanner *find_planner(ShufflePlanner *planner, const Target *targe
     return planner;
 }
 
-static ShufflePlanner *add_planner(ShufflePlanner **known, Arena *arena, const Target *target, bool is_in_loop) {
+static ShufflePlanner *add_planner(ShuffleMemory *memory, const Target *target, bool is_in_loop) {
+    Arena *arena = &memory->tables;
     const MoveSet *set = target->arch->moves;
-    const ShufflePlanner *twin = find_planner(*known, target, !is_in_loop);
+    const ShufflePlanner *twin = find_planner(memory->planners, target, !is_in_loop);
     ShufflePlanner *planner = ARENA_NEW(arena, ShufflePlanner, 1);
-    *planner = (ShufflePlanner){.next = *known,
+    *planner = (ShufflePlanner){.next = memory->planners,
                                 .twin = twin ? twin->options : NULL,
-                                .arena = arena,
+                                .arena = &memory->work,
                                 .options_arena = arena,
                                 .options = ARENA_ZEROED(arena, Options, MASK_BYTES / 16 + 1),
                                 .target = *target,
@@ -132,26 +133,19 @@ static ShufflePlanner *add_planner(ShufflePlanner **known, Arena *arena, const T
     for (uint32_t leaf = 0; leaf < SATISFIED_BY_NOTHING; leaf++)
         planner->leaves[leaf] = (Recipe){.leaf = (uint8_t)leaf, .reads = (uint8_t)(leaf < MAX_SOURCES ? 1 << leaf : 0)};
     planner->leaves[SATISFIED_BY_ZERO].cost = ZERO_COST / (is_in_loop ? LOOP_DISCOUNT : 1U);
-    return *known = planner;
+    return memory->planners = planner;
 }
 
-ShufflePlanner *shuffle_planners_from(ShuffleCache *cache, Arena *arena) {
-    ShufflePlanner *head = ARENA_ZEROED(arena, ShufflePlanner, 1);
-    head->cache = cache;
-    return head;
+ShufflePlanner *shuffle_planner(const Target *target, bool is_in_loop) {
+    ShufflePlanner *planner = find_planner(target->shuffles->planners, target, is_in_loop);
+    return planner ? planner : add_planner(target->shuffles, target, is_in_loop);
 }
 
-// What was searched is not cached, so that a module's code does not depend on the modules before it.
-ShufflePlanner *shuffle_planner(ShufflePlanner **known, Arena *arena, const Target *target, bool is_in_loop) {
-    ShufflePlanner *planner = find_planner(*known, target, is_in_loop);
-    if (planner) return planner;
-    ShuffleCache *cache = *known ? (*known)->cache : NULL;
-    if (!cache) return add_planner(known, arena, target, is_in_loop);
-    const ShufflePlanner *blank = find_planner(cache->blanks, target, is_in_loop);
-    planner = arena_copy(arena, blank ? blank : add_planner(&cache->blanks, &cache->arena, target, is_in_loop),
-                         sizeof *planner);
-    planner->next = *known;
-    planner->cache = cache;
-    planner->arena = arena;
-    return *known = planner;
+void shuffle_memory_init(ShuffleMemory *memory, Errors *errors) {
+    *memory = (ShuffleMemory){.tables.errors = errors, .work.errors = errors};
+}
+
+void shuffle_memory_free(ShuffleMemory *memory) {
+    arena_free(&memory->tables);
+    arena_free(&memory->work);
 }

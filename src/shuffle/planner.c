@@ -1,8 +1,15 @@
 // Turns the recipes that the search finds into plans, and checks them.
 #include "shuffle/search.h"
 
+static const Recipe *solve_afresh(ShufflePlanner *planner, const ByteMask *mask, uint32_t limit) {
+    arena_reset(planner->arena);
+    planner->goals = (Interner){0};
+    planner->memos.count = planner->memos.capacity = planner->depth = 0;
+    return solve(planner, mask, EFFORT_FULL, limit);
+}
+
 uint32_t shuffle_cost(ShufflePlanner *planner, const ByteMask *mask, uint32_t limit) {
-    const Recipe *recipe = solve(planner, mask, EFFORT_FULL, limit);
+    const Recipe *recipe = solve_afresh(planner, mask, limit);
     return recipe ? recipe->cost : limit;
 }
 
@@ -75,16 +82,10 @@ static void check_plan(const Plan *plan, const ByteMask *mask, Arena *scratch) {
 
 Plan plan_shuffle(ShufflePlanner *planner, const ByteMask *mask, Arena *scratch) {
     static const uint32_t sources[MAX_SOURCES] = {0, 1, 2, 3};
-    const uint32_t id = memo_number(planner, mask);
-    if (planner->memos.items[id].plan) return *planner->memos.items[id].plan;
-    const Recipe *recipe = solve(planner, mask, EFFORT_FULL, NO_COST_LIMIT);
+    const Recipe *recipe = solve_afresh(planner, mask, NO_COST_LIMIT);
     if (!recipe) fail(scratch->errors, ERROR_INTERNAL, NO_POSITION, "no plan was found for a shuffle");
     Plan plan = {.cost = recipe->cost};
     plan.result = add_recipe(&plan, scratch, recipe, sources);
     check_plan(&plan, mask, scratch);
-    if (plan.steps.count)
-        plan.steps.items = arena_copy(planner->arena, plan.steps.items, plan.steps.count * sizeof(PlanStep));
-    plan.steps.capacity = plan.steps.count;
-    planner->memos.items[id].plan = arena_copy(planner->arena, &plan, sizeof plan);
     return plan;
 }

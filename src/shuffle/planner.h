@@ -20,23 +20,24 @@ typedef struct {
     uint32_t cost;
 } Plan;
 
-// Keeps the tables that planners make of their moves, from one module to the next. Zero-initialise all but the arena.
-typedef struct {
-    Arena arena;
-    ShufflePlanner *blanks;
-} ShuffleCache;
+// All that planning writes to. One thread uses it at a time, for any number of targets and modules.
+struct ShuffleMemory {
+    Arena tables;
+    Arena work; // for one search
+    ShufflePlanner *planners;
+};
 
-// Starts a list of planners that draw on the cache. Any other list starts as null.
-ShufflePlanner *shuffle_planners_from(ShuffleCache *cache, Arena *arena);
+void shuffle_memory_init(ShuffleMemory *memory, Errors *errors);
+void shuffle_memory_free(ShuffleMemory *memory);
 
-// Finds this target's planner in a list, or adds it. It remembers every mask. In a loop, constants cost little.
-ShufflePlanner *shuffle_planner(ShufflePlanner **known, Arena *arena, const Target *target, bool is_in_loop);
+// The target's planner, which lives in `target->shuffles`. In a loop, constants cost little.
+ShufflePlanner *shuffle_planner(const Target *target, bool is_in_loop);
 
 // The cost of the best plan, or `limit` if that is no less.
 enum { NO_COST_LIMIT = 1 << 20 };
 uint32_t shuffle_cost(ShufflePlanner *planner, const ByteMask *mask, uint32_t limit);
 
-// Each plan is replayed against its mask before it is first given out.
+// Each plan is replayed against its mask before it is given out.
 Plan plan_shuffle(ShufflePlanner *planner, const ByteMask *mask, Arena *scratch);
 
 // What each value of the plan holds, in terms of the sources; BYTE_ANY where that is junk.

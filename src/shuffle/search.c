@@ -67,7 +67,7 @@ static void run_strategies(Search *search) {
     planner->depth--;
 }
 
-uint32_t memo_number(ShufflePlanner *planner, const ByteMask *mask) {
+static uint32_t memo_number(ShufflePlanner *planner, const ByteMask *mask) {
     const uint32_t id = intern(&planner->goals, planner->arena, mask, sizeof *mask);
     if (id == planner->memos.count) ARRAY_PUSH(planner->arena, planner->memos, (Memo){0});
     return id;
@@ -85,7 +85,7 @@ static const Recipe *solve_fully(ShufflePlanner *planner, const ByteMask *mask, 
     begin_search(&search, planner, mask, limit);
     run_strategies(&search);
     const Recipe *best = end_search(&search, limit);
-    planner->memos.items[id] = (Memo){best, NULL, min_u32(limit, HIGHEST_TRUSTED_LIMIT), false};
+    planner->memos.items[id] = (Memo){best, min_u32(limit, HIGHEST_TRUSTED_LIMIT), false};
     return best;
 }
 

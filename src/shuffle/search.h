@@ -51,14 +51,12 @@ struct Recipe {
 
 typedef struct {
     const Recipe *best;
-    const Plan *plan;       // once one has been asked for
     uint32_t nothing_below; // a search under this limit has failed
     bool is_open;           // it is being searched
 } Memo;
 
 struct ShufflePlanner {
     ShufflePlanner *next;
-    ShuffleCache *cache; // or null
     Arena *arena, *options_arena;
     Target target;
     bool is_in_loop;
@@ -102,9 +100,6 @@ void planner_index_place(ShufflePlanner *planner, Options *options, uint32_t pla
     for (const Options *option##s = (search)->narrowest; option##s <= (search)->widest; option##s++)                   \
         for (const Option *option = option##s->kind.items, *option##_end = option + option##s->kind.count;             \
              option < option##_end; option++)
-
-// The index of the mask's Memo, which starts blank.
-uint32_t memo_number(ShufflePlanner *planner, const ByteMask *mask);
 
 // The best recipe that costs less than `limit`, or null.
 const Recipe *solve(ShufflePlanner *planner, const ByteMask *mask, Effort effort, uint32_t limit);

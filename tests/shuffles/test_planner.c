@@ -24,7 +24,8 @@ typedef struct {
     Errors errors;
     Arena arena;
     Target target;
-    ShufflePlanner *known, *planner;
+    ShuffleMemory memory;
+    ShufflePlanner *planner;
     uint64_t random;
 } Bench;
 
@@ -33,8 +34,8 @@ static void open_bench(Bench *bench, const Machine *machine, bool is_in_loop) {
     const Platform platform = find_platform(machine->triple, NULL, &bench->errors, NO_POSITION);
     const Features features = cpu_features(platform, machine->cpu, &bench->errors);
     bench->target = choose_target(platform, features, NULL, &bench->errors).target;
-    bench->known = NULL;
-    bench->planner = shuffle_planner(&bench->known, &bench->arena, &bench->target, is_in_loop);
+    bench->target.shuffles = &bench->memory;
+    bench->planner = shuffle_planner(&bench->target, is_in_loop);
     bench->random = 1;
 }
 
@@ -108,7 +109,9 @@ static void check_random_masks(Bench *bench, const Machine *machine) {
 static void on_machine(void (*check)(Bench *, const Machine *), const Machine *machine) {
     Bench *bench = test_calloc(1, sizeof *bench);
     if (setjmp(bench->errors.escape)) fail_msg("%s: %s", machine->cpu, bench->errors.message);
+    shuffle_memory_init(&bench->memory, &bench->errors);
     check(bench, machine);
+    shuffle_memory_free(&bench->memory);
     arena_free(&bench->arena);
     test_free(bench);
 }
