@@ -1,5 +1,7 @@
-// The slow path of growable arrays.
+// The slow path of growable arrays, and sorting.
 #include "base/array.h"
+
+#include <stdlib.h>
 
 enum { FIRST_CAPACITY = 8 };
 
@@ -13,4 +15,13 @@ void *array_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capa
     if (count) memcpy(grown, items, count * item_size);
     *capacity = (uint32_t)wanted;
     return grown;
+}
+
+static int compare_keys(const void *left, const void *right) {
+    const uint64_t first = *(const uint64_t *)left, second = *(const uint64_t *)right;
+    return (first > second) - (first < second);
+}
+
+void sort_keys(uint64_t *keys, uint32_t count) {
+    if (count > 1) qsort(keys, count, sizeof *keys, compare_keys);
 }

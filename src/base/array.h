@@ -26,5 +26,7 @@ void *array_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capa
 
 #define COUNT_OF(fixed_array) ((uint32_t)(sizeof(fixed_array) / sizeof *(fixed_array)))
 
+void sort_keys(uint64_t *keys, uint32_t count);
+
 typedef ARRAY(uint8_t) ByteArray;
 typedef ARRAY(uint32_t) IndexArray;

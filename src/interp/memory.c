@@ -167,6 +167,8 @@ bool execute_memory_operation(Interpreter *in, const Node *node, const Value *op
     case OP_ALLOCA: return (*result = interpreter_allocate(in, address, node->args[1])) != 0;
     case OP_STACK_SAVE: *result = in->stack_top; return true;
     case OP_STACK_RESTORE: in->stack_top = address; return true;
+    case OP_LIFETIME_START:
+    case OP_LIFETIME_END:
     case OP_PREFETCH:
     case OP_FENCE:
     case OP_LFENCE:

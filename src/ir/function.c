@@ -33,7 +33,7 @@ BlockId function_add_block(Function *fn) {
 }
 
 uint32_t function_add_slot(Function *fn, uint32_t size, uint32_t alignment) {
-    ARRAY_PUSH(fn->arena, fn->slots, (StackSlot){size, alignment});
+    ARRAY_PUSH(fn->arena, fn->slots, (StackSlot){.size = size, .alignment = alignment});
     return fn->slots.count - 1;
 }
 

@@ -30,8 +30,19 @@ typedef struct {
     Ref first, last; // both NO_REF until the block is begun
 } Block;
 
+// A stack protector's order, from the lowest address up. Without one, every slot is plain.
+typedef enum { SLOT_PLAIN, SLOT_ADDRESS_TAKEN, SLOT_SMALL_ARRAY, SLOT_LARGE_ARRAY, SLOT_GUARD } SlotKind;
+
+// The arrays in an object, at any depth. Sizes are in bytes, and stop at UINT32_MAX.
+typedef struct {
+    bool exist;
+    uint32_t largest, largest_of_bytes;
+} HeldArrays;
+
 typedef struct {
     uint32_t size, alignment;
+    SlotKind kind;
+    HeldArrays arrays;
 } StackSlot;
 
 typedef enum {
@@ -43,6 +54,7 @@ typedef enum {
     FUNCTION_HAS_NO_RED_ZONE = 1 << 5,
     FUNCTION_HAS_DYNAMIC_STACK = 1 << 6,   // set by the legalizer
     FUNCTION_CALLS_RETURNS_TWICE = 1 << 7, // set by the legalizer
+    FUNCTION_MARKS_LIFETIMES = 1 << 16,
 } FunctionFlag;
 
 typedef struct Function {
@@ -54,7 +66,6 @@ typedef struct Function {
     uint32_t flags;             // FunctionFlag
     const char *cpu, *features; // "target-cpu" and "target-features", or null
     uint32_t outgoing_bytes;    // once legalized: the stack that its calls need for arguments
-    uint32_t guard_slot;        // once legalized, with FUNCTION_PROTECTS_STACK: the slot that must lie above all others
     const struct Cfg *cfg;      // null, unless an analysis of its control flow still holds
     ARRAY(Node) nodes;
     ARRAY(Block) blocks;

@@ -50,6 +50,7 @@ static inline uint32_t op_operand_count(Op op) { return op_infos[op].operand_cou
 static inline Typing op_typing(Op op) { return (Typing)op_infos[op].typing; }
 static inline bool op_is_lanewise(Op op) { return op_typing(op) <= TYPING_MASK; }
 static inline bool op_is_pure(Op op) { return !op_has(op, READS | EFFECT | PINNED); }
+static inline bool op_marks_lifetime(Op op) { return op == OP_LIFETIME_START || op == OP_LIFETIME_END; }
 
 // The `aux` of icmp and icmp_mask. Flipping bit 0 negates.
 typedef enum {
@@ -164,3 +165,4 @@ enum { PREFETCH_LOCALITY_MASK = 3, PREFETCH_FOR_WRITE = 4, PREFETCH_INSTRUCTIONS
 
 // The `aux` of call.
 enum { CALL_MAY_BE_TAIL = 1, CALL_RETURNS_TWICE = 2, CALL_MUST_BE_TAIL = 4 };
+enum { CALL_NEVER_RETURNS = 1 << 8, CALL_NEVER_UNWINDS = 1 << 9 }; // sure to be set only under a stack protector

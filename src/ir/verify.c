@@ -68,6 +68,8 @@ static bool has_special_types(const Verifier *v, const Node *node, Type x, Type 
     case OP_STORE16:
     case OP_ATOMIC_STORE:
     case OP_PREFETCH:
+    case OP_LIFETIME_START:
+    case OP_LIFETIME_END:
     case OP_JUMP_TABLE: return x == pointer;
     case OP_MASKED_LOAD: return x == pointer && have_one_shape(y, z) && z == type;
     case OP_MASKED_STORE: return x == pointer && have_one_shape(y, z);

@@ -269,7 +269,7 @@ static void align_frame_for(Builder *b, const PlacedParts *placed) {
     if (b->fn->flags & FUNCTION_HAS_DYNAMIC_STACK)
         function_fail(b->fn, ERROR_UNSUPPORTED,
                       "a stack argument aligned to %u bytes cannot be passed beside a dynamic alloca", alignment);
-    build_unary(b, OP_OPAQUE, build_new_slot(b, alignment, alignment));
+    build_unary(b, OP_OPAQUE, temporary_slot(b, TEMPORARY_JUNK, 1, alignment));
 }
 
 // Results on the stack lie after the arguments, and a variadic callee knows only of the named ones.
@@ -308,7 +308,6 @@ void lower_call(Builder *b, const Node *call, Ref *results) {
 void lower_return(Legalizer *l, List values) {
     Builder *b = &l->rewriter.builder;
     const Signature *signature = l->entry.signature;
-    check_stack_guard(l);
     InRegisters in = send(b, &l->entry.results, values.items, OP_INCOMING);
     for (uint32_t i = 0; l->entry.struct_return_register != NO_REG && i < signature->param_count; i++)
         if (signature->params[i].flags & PARAM_STRUCT_RETURN)

@@ -93,8 +93,17 @@ typedef struct {
 static Ref earlier_copy(Builder *b, Ref vector) {
     const Legalizer *l = legalizer_of(b);
     for (uint32_t i = 0; i < COUNT_OF(l->copies); i++)
-        if (l->copies[i].vector == vector && l->copies[i].block == b->block) return l->copies[i].slot;
+        if (l->copies[i].vector == vector && l->copies[i].block == b->block)
+            return l->temporaries[TEMPORARY_FIRST_COPY + i];
     return NO_REF;
+}
+
+static Temporary remember_copy(Builder *b, Ref vector) {
+    Legalizer *l = legalizer_of(b);
+    if (l->copies[0].block != b->block) l->copy_count = 0;
+    const uint32_t index = l->copy_count++ % MAX_VECTOR_COPIES;
+    l->copies[index] = (VectorCopy){vector, b->block};
+    return (Temporary)(TEMPORARY_FIRST_COPY + index);
 }
 
 // Stores the vector, and finds a lane of it. A wild index stays within the slot.
@@ -104,11 +113,9 @@ static SpilledVector spill_vector(Builder *b, Ref vector, Ref index, bool stays_
                    alignment = min_u32(next_power_of_two(type_bytes(type)), b->target->arch->abi->stack_alignment);
     SpilledVector spilled = {stays_unchanged ? earlier_copy(b, vector) : NO_REF, NO_REF, floor_log2(alignment)};
     if (spilled.slot == NO_REF) {
-        spilled.slot = build_new_slot(b, next_power_of_two(type_bytes(type)), alignment);
+        const Temporary purpose = stays_unchanged ? remember_copy(b, vector) : TEMPORARY_VECTOR;
+        spilled.slot = temporary_slot(b, purpose, next_power_of_two(type_bytes(type)), alignment);
         build_store(b, vector, spilled.slot, 0, spilled.access);
-        Legalizer *l = legalizer_of(b);
-        if (stays_unchanged)
-            l->copies[l->copy_count++ % COUNT_OF(l->copies)] = (VectorCopy){vector, spilled.slot, b->block};
     }
     if (b->target->layout.big_endian) index = build_binary(b, OP_SUB, build_const(b, TYPE_I32, lanes - 1), index);
     index = build_cast(b, OP_ZEXT, word_type(b), build_with_const(b, OP_AND, index, next_power_of_two(lanes) - 1));

@@ -273,7 +273,8 @@ static void legalize_block(Legalizer *l, BlockId id) {
     const Block block = r->old->blocks.items[id];
     for (Ref ref = block.first; ref <= block.last; ref++) {
         const Node *old = node_at(r->old, ref);
-        if (!rewriter_needs(r, ref) || old->op == OP_PHI) continue;
+        if (!rewriter_needs(r, ref) || old->op == OP_PHI || op_marks_lifetime((Op)old->op)) continue;
+        if (l->guard_slot != NO_REF) check_guard_before(l, ref);
         if (old->op == OP_JUMP) {
             legalize_jump(r, old);
             continue;

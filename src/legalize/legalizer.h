@@ -13,9 +13,20 @@
 
 // A vector that a block has stored in order to index it.
 typedef struct {
-    Ref vector, slot;
+    Ref vector;
     BlockId block;
 } VectorCopy;
+
+enum { MAX_VECTOR_COPIES = 4 };
+
+// What expansions need memory for. Each purpose has one slot, as large as its largest use.
+typedef enum {
+    TEMPORARY_JUNK, // whose contents never matter
+    TEMPORARY_TABLE,
+    TEMPORARY_VECTOR,
+    TEMPORARY_FIRST_COPY,
+    TEMPORARY_COUNT = TEMPORARY_FIRST_COPY + MAX_VECTOR_COPIES
+} Temporary;
 
 typedef struct {
     Rewriter rewriter;   // first, like its Builder
@@ -26,8 +37,10 @@ typedef struct {
     Ref variadic_registers; // what the ABI saved of them
     Ref guard_slot;         // the stack protector's
     BlockId guard_failure;
-    VectorCopy copies[4]; // the latest
-    uint32_t copy_count;
+    bool has_checked_guard; // before the tail call that the next return follows
+    Ref temporaries[TEMPORARY_COUNT];
+    VectorCopy copies[MAX_VECTOR_COPIES]; // the latest
+    uint32_t copy_count;                  // in the block of the last one
 } Legalizer;
 
 static inline Legalizer *legalizer_of(Builder *b) { return (Legalizer *)b; }
@@ -137,7 +150,13 @@ void lower_return(Legalizer *l, List values);
 // stack.c
 void prepare_stack(Legalizer *l);
 Ref lower_alloca(Builder *b, const Node *node);
-void check_stack_guard(Legalizer *l);
+Ref temporary_slot(Builder *b, Temporary purpose, uint32_t size, uint32_t alignment);
+
+// Checks the stack protector's guard, if control may leave the function for good at this old call or return.
+void check_guard_before(Legalizer *l, Ref old);
+
+// slot_sharing.c: gives the old slots that may share their new values.
+void share_slots(Rewriter *r);
 
 // What stands for the result of an operation that has none.
 static inline Ref no_value(Builder *b) { return build_undef(b, TYPE_I32); }

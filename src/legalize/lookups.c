@@ -27,9 +27,9 @@ static Ref lanes_with_bit(Builder *b, Ref indices, uint32_t bit) {
 // The indices must be in range.
 static Ref look_up_in_memory(Builder *b, const Ref *tables, uint32_t count, Ref indices) {
     const Type type = type_of(b->fn, indices);
-    const Ref slot = build_new_slot(b, count * BLOCK, BLOCK);
+    const Ref slot = temporary_slot(b, TEMPORARY_TABLE, count * BLOCK, BLOCK);
     for (uint32_t k = 0; k < count; k++) build_store(b, tables[k], slot, k * BLOCK, floor_log2(BLOCK));
-    const Ref result = build_new_slot(b, BLOCK, BLOCK);
+    const Ref result = temporary_slot(b, TEMPORARY_VECTOR, BLOCK, BLOCK);
     build_store(b, indices, result, 0, floor_log2(BLOCK));
     for (uint32_t i = 0; i < lane_count(type); i++) {
         const Ref index = build_resize(b, OP_ZEXT, word_type(b), build_load(b, TYPE_I8, result, i, 0));

@@ -10,7 +10,7 @@ Ref expand_masked_access(Builder *b, const Node *node) {
     const bool is_contiguous = !is_vector(type_of(b->fn, addresses));
     if (is_contiguous && lane_bits(type) % 8) return NO_REF;
     const uint32_t access = min_u32(node->aux & ACCESS_ALIGNMENT_MASK, min_u32(3, trailing_zeros(lane_bytes(type))));
-    const Ref decoy = build_new_slot(b, lane_bytes(type) * (is_contiguous ? lane_count(type) : 1), 8);
+    const Ref decoy = temporary_slot(b, TEMPORARY_JUNK, lane_bytes(type) * (is_contiguous ? lane_count(type) : 1), 8);
     const Ref flags =
         is_mask(type_of(b->fn, mask)) ? mask : build_icmp(b, ICMP_SLT, mask, build_const(b, type_of(b->fn, mask), 0));
     const bool fits_word = lane_count(type) > 2 && lane_count(type) <= 32;

@@ -1,4 +1,5 @@
-// Stack memory that needs more than a slot: dynamic and over-aligned allocations, and the stack protector's guard.
+// Stack memory that needs more than a slot: temporaries, dynamic and over-aligned allocations, and the stack
+// protector's guard.
 #include "legalize/legalizer.h"
 
 enum { PROBE_INTERVAL = 4096 };
@@ -20,33 +21,44 @@ static void align_slots_by_hand(Legalizer *l) {
     const uint32_t stack_alignment = b->target->arch->abi->stack_alignment;
     for (Ref ref = 1; old->slots.count && ref < old->nodes.count; ref++) {
         if (op_of(old, ref) != OP_SLOT || !l->rewriter.uses[ref]) continue;
-        const uint32_t alignment = old->slots.items[arg_of(old, ref, 0)].alignment;
-        if (alignment > stack_alignment)
-            l->rewriter.values[ref] = aligned_up(b, rewriter_value(&l->rewriter, ref), alignment);
+        const Ref slot = rewriter_value(&l->rewriter, ref);
+        const uint32_t alignment = b->fn->slots.items[arg_of(b->fn, slot, 0)].alignment;
+        if (alignment > stack_alignment) l->rewriter.values[ref] = aligned_up(b, slot, alignment);
     }
     for (uint32_t i = 0; i < old->slots.count; i++) {
-        const StackSlot slot = old->slots.items[i];
-        if (slot.alignment > stack_alignment)
-            b->fn->slots.items[i] = (StackSlot){slot.size + slot.alignment - stack_alignment, stack_alignment};
+        StackSlot *slot = &b->fn->slots.items[i];
+        if (slot->alignment <= stack_alignment) continue;
+        slot->size += slot->alignment - stack_alignment;
+        slot->alignment = stack_alignment;
     }
+}
+
+// An expansion is done with its temporaries when it returns, and memory accesses stay in order.
+Ref temporary_slot(Builder *b, Temporary purpose, uint32_t size, uint32_t alignment) {
+    Ref *address = &legalizer_of(b)->temporaries[purpose];
+    if (*address == NO_REF) *address = build_new_slot(b, size, alignment);
+    StackSlot *slot = &b->fn->slots.items[arg_of(b->fn, *address, 0)];
+    slot->size = max_u32(slot->size, size);
+    slot->alignment = max_u32(slot->alignment, alignment);
+    return *address;
 }
 
 static Ref read_guard(Builder *b) { return build_node(b, OP_STACK_GUARD, 0, word_type(b), 0, 0, 0); }
 
 void prepare_stack(Legalizer *l) {
     Builder *b = &l->rewriter.builder;
+    share_slots(&l->rewriter);
     if (has_dynamic_stack(l->rewriter.old)) b->fn->flags |= FUNCTION_HAS_DYNAMIC_STACK;
     if (b->fn->flags & FUNCTION_HAS_DYNAMIC_STACK || !b->target->arch->abi->realigns_stack) align_slots_by_hand(l);
     if (!(b->fn->flags & FUNCTION_PROTECTS_STACK)) return;
     const uint32_t bytes = type_bytes(word_type(b));
     l->guard_slot = build_new_slot(b, bytes, bytes);
-    b->fn->guard_slot = arg_of(b->fn, l->guard_slot, 0);
+    ARRAY_LAST(b->fn->slots).kind = SLOT_GUARD;
     build_store(b, read_guard(b), l->guard_slot, 0, floor_log2(bytes) | ACCESS_VOLATILE);
 }
 
-void check_stack_guard(Legalizer *l) {
+static void check_guard(Legalizer *l) {
     Builder *b = &l->rewriter.builder;
-    if (l->guard_slot == NO_REF) return;
     const bool is_first = l->guard_failure == NO_BLOCK;
     if (is_first) l->guard_failure = function_add_block(b->fn);
     const BlockId intact = function_add_block(b->fn);
@@ -59,6 +71,31 @@ void check_stack_guard(Legalizer *l) {
         build_node(b, OP_UNREACHABLE, 0, TYPE_VOID, 0, 0, 0);
     }
     builder_begin_block(b, intact);
+}
+
+// Whether all that follows the old call is a return of its results.
+static bool is_in_tail_position(const Rewriter *r, Ref call) {
+    Ref next = call + 1;
+    while (!rewriter_needs(r, next) || op_of(r->old, next) == OP_RESULT || op_marks_lifetime(op_of(r->old, next)))
+        next++;
+    if (op_of(r->old, next) != OP_RETURN) return false;
+    const List values = node_list(r->old, node_at(r->old, next));
+    for (uint32_t i = 0; i < values.count; i++)
+        if (op_of(r->old, values.items[i]) != OP_RESULT || arg_of(r->old, values.items[i], 0) != call) return false;
+    return true;
+}
+
+// A tail call cannot touch the caller's slots, so the check before it also serves the return after it.
+void check_guard_before(Legalizer *l, Ref old) {
+    const Node *node = node_at(l->rewriter.old, old);
+    if (node->op == OP_RETURN) {
+        if (!l->has_checked_guard) check_guard(l);
+        l->has_checked_guard = false;
+    } else if (node->op == OP_CALL) {
+        l->has_checked_guard = node->aux & CALL_MAY_BE_TAIL && is_in_tail_position(&l->rewriter, old);
+        if (l->has_checked_guard || (node->aux & (CALL_NEVER_RETURNS | CALL_NEVER_UNWINDS)) == CALL_NEVER_RETURNS)
+            check_guard(l);
+    }
 }
 
 static void touch_stack_top(Builder *b) {

@@ -4,7 +4,6 @@
 #include "legalize/abi.h"
 #include "machine/model.h"
 
-enum { MAX_LOCALS_BYTES = 1 << 30 };
 static const float assumed_loop_rounds = 8, cold_rarity = 64;
 
 static float edge_weight(const MachineBlock *from, const MachineBlock *to) {
@@ -42,22 +41,6 @@ static void decide_frame_pointer(MachineFunction *mf) {
         (fn->flags & FUNCTION_KEEPS_FRAME_POINTER_IF_CALLING && frame->has_calls) ||
         frame->locals_alignment > stack_alignment)
         frame->uses_frame_pointer = true;
-}
-
-// They go above the spill slots, and the stack protector's above all, where an overrun reaches it first.
-static void lay_out_own_slots(MachineFunction *mf, uint32_t count) {
-    Frame *frame = &mf->frame;
-    uint64_t end = frame->locals_bytes;
-    const uint32_t guard = mf->fn->flags & FUNCTION_PROTECTS_STACK ? mf->fn->guard_slot : count;
-    for (uint32_t i = 0; i <= count; i++) {
-        if (i == guard) continue;
-        FrameSlot *slot = &frame->slots.items[i < count ? i : guard];
-        end = align_up(end, max_u32(slot->alignment, 1));
-        slot->offset = (uint32_t)end;
-        end += slot->size;
-    }
-    if (end > MAX_LOCALS_BYTES) function_fail(mf->fn, ERROR_LIMIT, "the stack frame is larger than 1 GiB");
-    frame->locals_bytes = (uint32_t)align_up(end, mf->target->arch->abi->stack_alignment);
 }
 
 void machine_complete(MachineFunction *mf) {

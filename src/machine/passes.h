@@ -10,3 +10,6 @@ void machine_complete(MachineFunction *mf);
 // `frequencies` estimates, by block, how often it runs for each call of the function.
 void allocate_registers(MachineFunction *mf, const float *frequencies);
 void lay_out_blocks(MachineFunction *mf, const float *frequencies);
+
+// The first `slot_count` of the frame's slots: those that are not for spills.
+void lay_out_own_slots(MachineFunction *mf, uint32_t slot_count);

@@ -83,6 +83,20 @@ static Ref build_class_test(Builder *b, const IntrinsicCall *call) {
     return result;
 }
 
+static void mark_lifetime(Builder *b, Op marker, Ref address, uint32_t bytes) {
+    b->fn->flags |= FUNCTION_MARKS_LIFETIMES;
+    build_node(b, marker, 0, TYPE_VOID, address, bytes, 0);
+}
+
+// Before LLVM 22 a size comes first, which is -1 for the whole object.
+static Ref build_lifetime_marker(Builder *b, const IntrinsicCall *call) {
+    uint64_t bytes = UINT32_MAX;
+    if (call->count == 2)
+        bytes = op_of(b->fn, call->operands[0]) == OP_CONST ? const_lane(b->fn, call->operands[0], 0) : 0;
+    mark_lifetime(b, call->op, call->operands[call->count - 1], bytes < UINT32_MAX ? (uint32_t)bytes : UINT32_MAX);
+    return NO_REF;
+}
+
 static const char *library_name(Builder *b, const IntrinsicCall *call, Type type) {
     if (!strncmp(call->name, "powi", 4)) return lane_bits(type) == 32 ? "__powisf2" : "__powidf2";
     Text name = {.arena = b->fn->arena};
@@ -98,7 +112,10 @@ static Ref build_math_call(Builder *b, const IntrinsicCall *call) {
     const char *name = library_name(b, call, type);
     const Type indirect_type = strncmp(name, "frexp", 5) ? lane_type(type) : TYPE_I32;
     Ref *values = ARENA_NEW(b->fn->arena, Ref, 2 * lanes), arguments[3];
-    for (uint32_t i = 0; i < indirect; i++) arguments[call->count + i] = build_new_slot(b, 8, 8);
+    for (uint32_t i = 0; i < indirect; i++) {
+        arguments[call->count + i] = build_new_slot(b, 8, 8);
+        mark_lifetime(b, OP_LIFETIME_START, arguments[call->count + i], 8);
+    }
     for (uint32_t lane = 0; lane < lanes; lane++) {
         for (uint32_t i = 0; i < call->count; i++)
             arguments[i] = is_vector(type_of(b->fn, call->operands[i])) ? build_extract(b, call->operands[i], lane)
@@ -108,6 +125,7 @@ static Ref build_math_call(Builder *b, const IntrinsicCall *call) {
         for (uint32_t i = 0; i < indirect; i++)
             values[(2 - indirect + i) * lanes + lane] = build_load(b, indirect_type, arguments[call->count + i], 0, 2);
     }
+    for (uint32_t i = 0; i < indirect; i++) mark_lifetime(b, OP_LIFETIME_END, arguments[call->count + i], 8);
     for (uint32_t i = 0; i <= (indirect > 0); i++) {
         const Ref *scalars = values + (size_t)i * lanes;
         call->results[i] =
@@ -177,10 +195,10 @@ static Ref build_pointer_mask(Builder *b, const IntrinsicCall *call) {
         BUILT_WITH_U("experimental." name, shape, types, other_types, build, NONE, 0)
 
 static const Intrinsic rows[] = {
-    IGNORED("lifetime.start", "void(p)", 0),
-    IGNORED("lifetime.end", "void(p)", 0),
-    IGNORED("lifetime.start", "void(i64,p)", 0),
-    IGNORED("lifetime.end", "void(i64,p)", 0),
+    BUILT("lifetime.start", "void(p)", 0, build_lifetime_marker, LIFETIME_START, 0),
+    BUILT("lifetime.end", "void(p)", 0, build_lifetime_marker, LIFETIME_END, 0),
+    BUILT("lifetime.start", "void(i64,p)", 0, build_lifetime_marker, LIFETIME_START, 0),
+    BUILT("lifetime.end", "void(i64,p)", 0, build_lifetime_marker, LIFETIME_END, 0),
     IGNORED("assume", "void(i1)", 0),
     IGNORED("experimental.noalias.scope.decl", "void()", 0),
     IGNORED("dbg.value", "void()", 0),

@@ -16,6 +16,7 @@ typedef enum {
     TRAIT_PROTECTS_ALWAYS = 1 << 6,
     TRAIT_NO_JUMP_TABLES = 1 << 7,
     TRAIT_NO_TAIL_CALLS = 1 << 8,
+    TRAIT_NO_RETURN = 1 << 9,
 } Trait;
 
 typedef enum {

@@ -50,8 +50,7 @@ typedef struct {
     IndexArray placeholders;
     bool has_early_uses; // whether a placeholder may be an operand of anything but a phi
     uint64_t frame_bytes;
-    bool has_stack_objects, has_jump_tables;
-    uint32_t largest_buffer; // the bytes of the largest array on the stack
+    bool has_jump_tables;
 } LoweringState;
 
 typedef struct {

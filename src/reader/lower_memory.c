@@ -96,11 +96,9 @@ LlvmValue llvm_alloca(Lowering *l, LlvmType type, LlvmValue count, uint32_t alig
     if (has_count && (!has_integer_lanes(count.type) || is_vector(count.type)))
         llvm_fail_operand(l, "alloca", "an integer count", count.type);
     if (!alignment) alignment = max_u32(layout.alignment, is_llvm_vector(type) && layout.size == 16 ? 16 : 1);
-    l->state.has_stack_objects = true;
     if (b->block != 0 || (has_count && op_of(b->fn, count.ref) != OP_CONST)) {
         const Ref elements = has_count ? build_resize(b, OP_ZEXT, word, count.ref) : build_const(b, word, 1);
         const Ref bytes = build_with_const(b, OP_MUL, elements, layout.size);
-        l->state.largest_buffer = UINT32_MAX;
         return (LlvmValue){l->pointer, build_node(b, OP_ALLOCA, 0, word, bytes, alignment, 0)};
     }
     uint64_t bytes = 0;
@@ -109,9 +107,11 @@ LlvmValue llvm_alloca(Lowering *l, LlvmType type, LlvmValue count, uint32_t alig
     l->state.frame_bytes += bytes + alignment;
     if (l->state.frame_bytes > MAX_FRAME_BYTES)
         lowering_fail(l, ERROR_LIMIT, "the function's stack frame is past the limit of 1 GiB");
-    const bool is_array = elements != 1 || (is_composite(type) && composite_of(&l->types, type)->holds_array);
-    if (is_array) l->state.largest_buffer = max_u32(l->state.largest_buffer, (uint32_t)bytes);
-    return (LlvmValue){l->pointer, build_new_slot(b, max_u32((uint32_t)bytes, 1), alignment)};
+    const Ref slot = build_new_slot(b, max_u32((uint32_t)bytes, 1), alignment);
+    HeldArrays *arrays = &ARRAY_LAST(b->fn->slots).arrays;
+    if (is_composite(type)) *arrays = composite_of(&l->types, type)->arrays;
+    if (elements != 1) note_array(arrays, bytes, true); // C's alloca() gives a buffer, whatever the type
+    return (LlvmValue){l->pointer, slot};
 }
 
 static uint32_t access_aux(const Lowering *l, const char *what, LlvmType type, LlvmValue address, Access access) {

@@ -182,7 +182,6 @@ static void forbid_tail_calls(Function *fn) {
 }
 
 static void apply_to_function(const Parser *p, Symbol *symbol, const Global *global) {
-    enum { USUAL_PROTECTED_SIZE = 8 };
     Function *fn = symbol->function;
     const FunctionAttributes *attributes = &global->attributes;
     const uint32_t traits = attributes->traits;
@@ -192,15 +191,12 @@ static void apply_to_function(const Parser *p, Symbol *symbol, const Global *glo
     if (traits & TRAIT_NO_JUMP_TABLES && global->has_jump_tables)
         fail(p->l.errors, ERROR_UNSUPPORTED, fn->position,
              "the attribute 'no-jump-tables' is not supported on a function with a dense 'switch'");
-    const uint32_t protected_size = attributes->protected_size ? attributes->protected_size : USUAL_PROTECTED_SIZE;
     symbol->alignment = max_u32(symbol->alignment, attributes->alignment);
     fn->flags |= attributes->flags;
     if (traits & TRAIT_UNWIND_TABLE || !(traits & TRAIT_NO_UNWIND)) fn->flags |= FUNCTION_NEEDS_UNWIND_TABLE;
     if (traits & TRAIT_NO_TAIL_CALLS) forbid_tail_calls(fn);
     if (traits & TRAIT_NO_RED_ZONE) fn->flags |= FUNCTION_HAS_NO_RED_ZONE;
-    if (traits & TRAIT_PROTECTS_ALWAYS || (traits & TRAIT_PROTECTS_OBJECTS && global->has_stack_objects) ||
-        (traits & TRAIT_PROTECTS_BUFFERS && global->largest_buffer >= protected_size))
-        fn->flags |= FUNCTION_PROTECTS_STACK;
+    apply_protector(fn, attributes);
     if (p->is_foreign) return;
     fn->cpu = attributes->cpu;
     fn->features = attributes->features;
@@ -228,4 +224,5 @@ void apply_attributes(Parser *p) {
         apply_to_function(p, symbol_at(module, module->definitions.items[i]),
                           global_at(p, module->definitions.items[i]));
     apply_to_calls(p);
+    mark_protected_calls(p);
 }

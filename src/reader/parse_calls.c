@@ -137,6 +137,7 @@ LlvmValue parse_call(Parser *p, Word word) {
     }
 
     uint32_t aux = attributes.traits & TRAIT_RETURNS_TWICE ? CALL_RETURNS_TWICE : 0;
+    aux |= ways_out_of_call(attributes.traits);
     if (word == WORD_tail) aux |= CALL_MAY_BE_TAIL;
     if (word == WORD_musttail) aux |= CALL_MAY_BE_TAIL | CALL_MUST_BE_TAIL;
     NodeLink link = {.function = l->b.fn->symbol, .subject = callee.symbol};

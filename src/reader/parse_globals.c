@@ -182,9 +182,7 @@ static void parse_definition(Parser *p, SymbolId symbol, const FunctionHeader *h
     p->result_type = header->prototype.result.value.type;
     parse_function_body(p);
     p->expansion += llvm_finish_function(l)->nodes.count;
-    global_at(p, symbol)->has_stack_objects = l->state.has_stack_objects;
     global_at(p, symbol)->has_jump_tables = l->state.has_jump_tables;
-    global_at(p, symbol)->largest_buffer = l->state.largest_buffer;
 }
 
 void parse_function(Parser *p, bool is_definition) {

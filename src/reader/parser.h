@@ -42,8 +42,7 @@ typedef struct {
     bool is_named_directly; // by code or data, as a plain address
     bool must_be_thread_local;
     bool has_been_warned_of;
-    bool has_stack_objects, has_jump_tables;
-    uint32_t largest_buffer;
+    bool has_jump_tables;
     const Prototype *prototype; // of a function, if it has attributes that change how it is called
     bool has_signature;         // that of the prototype, once a call has needed it
     SignatureId signature;
@@ -277,6 +276,17 @@ void count_parameters(Parser *p, const Prototype *prototype);
 
 // Gives direct calls what their callees' declarations add, once the whole text is read.
 void complete_calls(Parser *p);
+
+// protector.c
+
+void apply_protector(Function *fn, const FunctionAttributes *attributes);
+
+static inline uint16_t ways_out_of_call(uint32_t traits) {
+    return (traits & TRAIT_NO_RETURN ? CALL_NEVER_RETURNS : 0) | (traits & TRAIT_NO_UNWIND ? CALL_NEVER_UNWINDS : 0);
+}
+
+// Marks the calls that never return or never unwind, if any function has a protector.
+void mark_protected_calls(const Parser *p);
 
 // foreign_abi.c
 

@@ -60,6 +60,13 @@ static _Noreturn void fail_unsized(const TypeTable *table, LlvmType type, Positi
     fail(errors, ERROR_INVALID, position, "type '%s' has no size", name);
 }
 
+void note_array(HeldArrays *arrays, uint64_t size, bool is_of_bytes) {
+    const uint32_t bytes = size < UINT32_MAX ? (uint32_t)size : UINT32_MAX;
+    arrays->exist = true;
+    arrays->largest = max_u32(arrays->largest, bytes);
+    if (is_of_bytes) arrays->largest_of_bytes = max_u32(arrays->largest_of_bytes, bytes);
+}
+
 static TypeLayout layout_at_depth(const TypeTable *table, LlvmType type, Position position, uint32_t depth);
 
 // Adds what `repeats` members of this type contribute to their aggregate, but for its size.
@@ -71,7 +78,9 @@ static TypeLayout add_member(const TypeTable *table, Composite *sum, LlvmType ty
         const Composite *member = composite_of(table, type);
         parts *= member->part_count;
         sum->height = max_u32(sum->height, member->height + 1);
-        sum->holds_array |= member->holds_array;
+        sum->arrays.exist |= member->arrays.exist;
+        sum->arrays.largest = max_u32(sum->arrays.largest, member->arrays.largest);
+        sum->arrays.largest_of_bytes = max_u32(sum->arrays.largest_of_bytes, member->arrays.largest_of_bytes);
     }
     sum->part_count = min_u32(sum->part_count + (uint32_t)parts, MAX_AGGREGATE_PARTS + 1);
     sum->alignment = max_u32(sum->alignment, sum->is_packed ? 1 : layout.alignment);
@@ -88,7 +97,7 @@ static void lay_out(const TypeTable *table, LlvmType type, Position position, ui
     } else if (sum.kind == COMPOSITE_ARRAY) {
         const uint64_t stride = add_member(table, &sum, sum.element, sum.count, position, depth).size;
         sum.size = stride && sum.count > MAX_OBJECT_BYTES / stride ? UINT64_MAX : stride * sum.count;
-        sum.holds_array = true;
+        note_array(&sum.arrays, sum.size, sum.element == TYPE_I8);
     } else {
         uint64_t *offsets = ARENA_NEW(table->arena, uint64_t, sum.count);
         for (uint32_t i = 0; i < sum.count && sum.size <= MAX_OBJECT_BYTES; i++) {

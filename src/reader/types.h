@@ -61,7 +61,7 @@ typedef struct {
     uint32_t alignment; // 0 before that
     uint32_t height;
     uint32_t part_count; // stops growing past MAX_AGGREGATE_PARTS
-    bool holds_array;
+    HeldArrays arrays;
     uint64_t size;
     const uint64_t *offsets;
     const TypePart *parts; // filled in by type_parts
@@ -92,6 +92,8 @@ typedef struct {
     uint64_t size; // the distance between array elements
     uint32_t alignment;
 } TypeLayout;
+
+void note_array(HeldArrays *arrays, uint64_t size, bool is_of_bytes);
 
 // These fail at `position` if the type has no size, or no values.
 TypeLayout type_layout(const TypeTable *table, LlvmType type, Position position);

@@ -47,6 +47,7 @@ static bool find_variables(const Function *fn, Variable *variables) {
     for (const Node *node = fn->nodes.items; node < fn->nodes.items + fn->nodes.count; node++) {
         // After a longjmp, memory holds the latest value of a variable, and a register an older one.
         if (node->op == OP_CALL && node->aux & CALL_RETURNS_TWICE) return false;
+        if (op_marks_lifetime((Op)node->op)) continue;
         for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++) note_use(fn, variables, node, i, node->args[i]);
         const List list = node_list(fn, node);
         for (uint32_t i = 0; i < list.count; i++) note_use(fn, variables, node, 1, list.items[i]);
@@ -144,6 +145,12 @@ static void rewrite_jump(Promotion *p, const Node *jump) {
     build_jump(b, jump->args[2], inputs, phis.count + slots.count);
 }
 
+static bool marks_variable(const Promotion *p, const Node *node) {
+    const Function *old = p->rewriter.old;
+    return op_marks_lifetime((Op)node->op) && op_of(old, node->args[0]) == OP_SLOT &&
+           !p->variables[arg_of(old, node->args[0], 0)].stays_in_memory;
+}
+
 static void rewrite_block(Promotion *p, BlockId id) {
     Rewriter *r = &p->rewriter;
     Builder *b = &r->builder;
@@ -157,7 +164,7 @@ static void rewrite_block(Promotion *p, BlockId id) {
     }
     for (Ref ref = r->old->blocks.items[id].first; ref <= r->old->blocks.items[id].last; ref++) {
         const Node *old = node_at(r->old, ref);
-        if (!rewriter_needs(r, ref) || old->op == OP_PHI) continue;
+        if (!rewriter_needs(r, ref) || old->op == OP_PHI || marks_variable(p, old)) continue;
         Variable *variable = accessed_variable(p, old);
         if (old->op == OP_JUMP) {
             rewrite_jump(p, old);

@@ -134,10 +134,6 @@ void insert_spills(Allocator *a) {
     }
 }
 
-static int compare_events(const void *left, const void *right) {
-    return compare_keys(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 void lay_out_spill_slots(Allocator *a) {
     // An event is a point, then whether the slot ends there, then the slot.
     const uint64_t ends = UINT64_C(1) << 32;
@@ -149,7 +145,7 @@ void lay_out_spill_slots(Allocator *a) {
         events[count++] = (uint64_t)slot->start << 33 | i;
         if (!(a->mf->fn->flags & FUNCTION_CALLS_RETURNS_TWICE)) events[count++] = (uint64_t)slot->end << 33 | ends | i;
     }
-    qsort(events, count, sizeof *events, compare_events);
+    sort_keys(events, count);
     Frame *frame = &a->mf->frame;
     IndexArray unused[SLOT_SIZE_CLASSES] = {0};
     for (uint32_t i = 0; i < count; i++) {
