@@ -24,6 +24,8 @@ include(cmake/libraries.cmake)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(riffle ${cli_sources})
+target_include_directories(riffle PRIVATE src)
+set_property(SOURCE src/cli/files.c PROPERTY COMPILE_DEFINITIONS _GNU_SOURCE)
 target_link_libraries(riffle PRIVATE riffle_static)
 
 if(PROJECT_IS_TOP_LEVEL)

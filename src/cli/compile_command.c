@@ -54,7 +54,7 @@ static int compile_file(riffle_context *context, const char *input, const char *
     if (!module) return EXIT_FAILURE;
     size_t size = 0;
     const void *bytes = riffle_module_emit(module, type == FILE_ASSEMBLY ? RIFFLE_ASSEMBLY : RIFFLE_OBJECT, &size);
-    if (!bytes) report_last_error(context, input_name(input));
+    if (!bytes) report_last_error(context);
     const bool succeeded = bytes && (type == FILE_NONE || write_file(output, bytes, size));
     riffle_module_free(module);
     return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;

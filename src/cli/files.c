@@ -14,9 +14,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// The library refuses a file over the first limit without reading it. A stream's size is known only once it is in
-// memory, so its limit is lower.
-enum { LARGEST_FILE = 1 << 30, LARGEST_STREAM = 128 << 20 };
+// The library refuses a larger file without reading it.
+enum { LARGEST_INPUT = 1 << 30, FIRST_STREAM_CAPACITY = 64 << 10 };
 
 // The bytes stay until the process ends, since messages about the module quote them.
 typedef struct {
@@ -26,7 +25,7 @@ typedef struct {
 
 static bool is_standard(const char *path) { return strcmp(path, "-") == 0; }
 
-const char *input_name(const char *path) { return is_standard(path) ? "<stdin>" : path; }
+static const char *input_name(const char *path) { return is_standard(path) ? "<stdin>" : path; }
 
 static bool reserve_zeros(Contents *contents, size_t size, int protection) {
     contents->bytes =
@@ -35,9 +34,15 @@ static bool reserve_zeros(Contents *contents, size_t size, int protection) {
 }
 
 static bool read_stream(int descriptor, Contents *contents) {
-    const size_t capacity = LARGEST_STREAM + 1;
+    size_t capacity = FIRST_STREAM_CAPACITY;
     if (!reserve_zeros(contents, capacity, PROT_READ | PROT_WRITE)) return false;
-    while (contents->size < capacity) {
+    while (contents->size <= LARGEST_INPUT) {
+        if (contents->size == capacity) {
+            const size_t mapped = capacity + RIFFLE_TEXT_PADDING;
+            capacity = capacity + capacity / 8 > LARGEST_INPUT ? LARGEST_INPUT + 1 : capacity + capacity / 8;
+            contents->bytes = mremap(contents->bytes, mapped, capacity + RIFFLE_TEXT_PADDING, MREMAP_MAYMOVE);
+            if (contents->bytes == MAP_FAILED) return false;
+        }
         const ssize_t count = read(descriptor, contents->bytes + contents->size, capacity - contents->size);
         if (count <= 0) return count == 0;
         contents->size += (size_t)count;
@@ -52,7 +57,7 @@ static bool read_contents(int descriptor, Contents *contents) {
     if (!S_ISREG(status.st_mode) || !status.st_size || lseek(descriptor, 0, SEEK_CUR) != 0)
         return read_stream(descriptor, contents);
     const size_t size = contents->size = (size_t)status.st_size;
-    const int flags = MAP_PRIVATE | MAP_FIXED | (size <= LARGEST_FILE ? MAP_POPULATE : 0);
+    const int flags = MAP_PRIVATE | MAP_FIXED | (size <= LARGEST_INPUT ? MAP_POPULATE : 0);
     return reserve_zeros(contents, size, PROT_READ) &&
            mmap(contents->bytes, size, PROT_READ, flags, descriptor, 0) != MAP_FAILED &&
            lseek(descriptor, 0, SEEK_END) >= 0; // a program that is run may read standard input too
@@ -63,12 +68,11 @@ riffle_module *read_module_file(riffle_context *context, const char *path) {
     Contents contents = {NULL, 0};
     riffle_module *module = NULL;
     if (descriptor >= 0 && read_contents(descriptor, &contents)) {
-        riffle_on_warning(context, report_warning, (void *)input_name(path));
+        report_on_file(input_name(path));
         module = riffle_module_parse_in_place(context, contents.bytes, contents.size);
-        if (!module) report_last_error(context, input_name(path));
+        if (!module) report_last_error(context);
     } else if (errno == EFBIG) {
-        report_error("'%s' is past the limit of %d MiB for a pipe; a file may have %d", input_name(path),
-                     LARGEST_STREAM >> 20, LARGEST_FILE >> 20);
+        report_error("'%s' is past the limit of 1 GiB", input_name(path));
     } else {
         report_error("cannot read '%s': %s", input_name(path), strerror(errno));
     }

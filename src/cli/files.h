@@ -3,10 +3,7 @@
 
 #include "riffle/riffle.h"
 
-// As messages name it.
-const char *input_name(const char *path);
-
-// Returns null on failure.
+// Returns null on failure. Later messages name this file.
 riffle_module *read_module_file(riffle_context *context, const char *path);
 
 // An existing file is replaced only by a complete new one.

@@ -1,6 +1,7 @@
 // Reads a command's flags, suggests the nearest for an unknown one, and applies those that choose the target.
 #include "flags.h"
 
+#include "base/nearest.h"
 #include "report.h"
 
 #include <ctype.h>
@@ -8,41 +9,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_COMPARED_NAME = 48, CHOICES_SIZE = 128 };
+enum { CHOICES_SIZE = 128 };
 
-static size_t least(size_t a, size_t b) { return a < b ? a : b; }
-
-size_t spelling_distance(const char *a, size_t a_length, const char *b) {
-    size_t distances[LONGEST_COMPARED_NAME + 1][LONGEST_COMPARED_NAME + 1];
-    const size_t rows = least(a_length, LONGEST_COMPARED_NAME), columns = least(strlen(b), LONGEST_COMPARED_NAME);
-    for (size_t i = 0; i <= rows; i++) {
-        for (size_t j = 0; j <= columns; j++) {
-            size_t best = i + j;
-            if (i && j) {
-                best = least(distances[i - 1][j], distances[i][j - 1]) + 1;
-                best = least(best, distances[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
-            }
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                best = least(best, distances[i - 2][j - 2] + 1);
-            distances[i][j] = best;
-        }
-    }
-    return distances[rows][columns];
-}
-
-// The flag of either list that is spelled most like the name.
-static const Flag *nearest_flag(const Flag *const lists[2], const char *name, size_t length, size_t *distance) {
-    const Flag *nearest = NULL;
-    *distance = SIZE_MAX;
+// Gives null if neither list has it. The search then holds any name that is near.
+static const Flag *find_flag(const Flag *const lists[2], NameSearch *search) {
     for (size_t i = 0; i < 2; i++) {
-        for (const Flag *flag = lists[i]; flag->name && *distance; flag++) {
-            const size_t this_distance = spelling_distance(name, length, flag->name);
-            if (this_distance >= *distance) continue;
-            *distance = this_distance;
-            nearest = flag;
-        }
+        for (const Flag *flag = lists[i]; flag->name; flag++)
+            if (strncmp(flag->name, search->given, search->length) == 0 && !flag->name[search->length]) return flag;
     }
-    return nearest;
+    for (size_t i = 0; i < 2; i++)
+        for (const Flag *flag = lists[i]; flag->name; flag++) consider_name(search, flag->name);
+    return NULL;
 }
 
 // Numbers, and the lone dash that names standard input, are not flags.
@@ -60,11 +37,13 @@ static int read_flag(const Flag *const lists[2], const char *argument, const cha
     const bool is_level = name[0] == 'O' && isdigit((unsigned char)name[1]);
     const size_t length = is_level ? 1 : strcspn(name, "=");
     const char *value = name[length] ? name + length + !is_level : NULL;
-    size_t distance = 0;
-    const Flag *flag = nearest_flag(lists, name, length, &distance);
-    if (distance) {
+    NameSearch search = {.given = name, .length = length};
+    const Flag *flag = find_flag(lists, &search);
+    if (!flag && search.nearest) {
         report_error("unknown flag '%.*s'; did you mean '%.*s%s'?", dashes + (int)length, argument, dashes, argument,
-                     flag->name);
+                     search.nearest);
+    } else if (!flag) {
+        report_error("unknown flag '%.*s'; --help lists the flags", dashes + (int)length, argument);
     } else if (flag->is_set && value) {
         report_error("'%.*s' takes no value", dashes + (int)length, argument);
     } else if (flag->is_set) {
@@ -146,12 +125,12 @@ static bool apply_flags(riffle_context *context, const CommonFlags *common) {
     if (riffle_set_triple(context, common->triple) && riffle_set_arch(context, common->arch) &&
         riffle_set_cpu(context, common->cpu) && riffle_set_features(context, common->features))
         return true;
-    report_last_error(context, NULL);
+    report_last_error(context);
     return false;
 }
 
 static int list_names(riffle_context *context, const char *(*name_at)(riffle_context *, size_t)) {
-    if (!name_at(context, 0)) return report_last_error(context, NULL);
+    if (!name_at(context, 0)) return report_last_error(context);
     for (size_t i = 0; name_at(context, i); i++) (void)puts(name_at(context, i));
     return EXIT_SUCCESS;
 }

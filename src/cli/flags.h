@@ -27,6 +27,3 @@ int read_flags(riffle_context *context, int count, char **arguments, const Flag 
 
 // Returns the index of the value in the null-terminated list; else reports an error and returns -1.
 int choose_value(const char *flag, const char *value, const char *const *choices);
-
-// How many insertions, deletions, changes and swaps of characters turn one name into the other.
-size_t spelling_distance(const char *a, size_t a_length, const char *b);

@@ -40,6 +40,6 @@ int intrinsics_command(riffle_context *context, int count, char **arguments) {
         return report_error("expected one text to look for, but got '%s' and '%s'", arguments[0], arguments[1]);
     size_t listed = 0;
     if (!riffle_list_intrinsics(context, count ? arguments[0] : NULL, print_intrinsic, &listed))
-        return report_last_error(context, NULL);
+        return report_last_error(context);
     return listed || !count ? EXIT_SUCCESS : report_error("no intrinsic's name holds '%s'", arguments[0]);
 }

@@ -16,6 +16,10 @@ enum { LONGEST_EXCERPT = 160, CONTEXT_BEFORE_CARET = 100, MESSAGE_SIZE = 8192 };
 #define MAGENTA "\033[1;35m"
 #define PLAIN "\033[0m"
 
+static const char *input_file; // or null
+
+void report_on_file(const char *name) { input_file = name; }
+
 bool uses_colour(int descriptor) {
     const char *terminal = getenv("TERM"), *refusal = getenv("NO_COLOR");
     return isatty(descriptor) && !(refusal && refusal[0]) && !(terminal && strcmp(terminal, "dumb") == 0);
@@ -32,6 +36,8 @@ static void print_visibly(const char *chars, size_t length) {
         (void)fputc((c < ' ' && c != '\t') || c == '\x7F' ? '?' : c, stderr);
     }
 }
+
+static void print_string(const char *string) { print_visibly(string, strlen(string)); }
 
 static bool continues_character(char c) { return ((unsigned char)c & 0xC0) == 0x80; }
 
@@ -53,21 +59,25 @@ static void print_excerpt(const char *line, size_t caret) {
     (void)fputc('\n', stderr);
 }
 
-static void print_diagnostic(const char *file, const riffle_diagnostic *diagnostic) {
+static void print_diagnostic(const riffle_diagnostic *diagnostic) {
     const bool is_warning = diagnostic->kind == RIFFLE_OK;
+    const bool has_place = input_file && diagnostic->line;
     set_colour(BOLD);
-    if (file && diagnostic->line)
-        (void)fprintf(stderr, "%s:%u:%u: ", file, diagnostic->line, diagnostic->column);
-    else
-        (void)fputs("riffle: ", stderr);
+    print_string(has_place ? input_file : "riffle");
+    if (has_place) (void)fprintf(stderr, ":%u:%u", diagnostic->line, diagnostic->column);
+    (void)fputs(": ", stderr);
     set_colour(is_warning ? MAGENTA : RED);
     (void)fputs(is_warning ? "warning: " : "error: ", stderr);
     set_colour(PLAIN BOLD);
+    if (input_file && !has_place) {
+        print_string(input_file);
+        (void)fputs(": ", stderr);
+    }
     if (diagnostic->kind == RIFFLE_INTERNAL) (void)fputs("a fault in riffle: ", stderr);
-    print_visibly(diagnostic->message, strlen(diagnostic->message));
+    print_string(diagnostic->message);
     set_colour(PLAIN);
     (void)fputc('\n', stderr);
-    if (file && diagnostic->line) print_excerpt(diagnostic->source_line, diagnostic->column - 1);
+    if (has_place) print_excerpt(diagnostic->source_line, diagnostic->column - 1);
 }
 
 int report_error(const char *format, ...) {
@@ -76,16 +86,19 @@ int report_error(const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    print_diagnostic(NULL, &(riffle_diagnostic){.kind = RIFFLE_INVALID, .message = message});
+    print_diagnostic(&(riffle_diagnostic){.kind = RIFFLE_INVALID, .message = message});
     return EXIT_FAILURE;
 }
 
-int report_last_error(const riffle_context *context, const char *file) {
-    print_diagnostic(file, riffle_last_error(context));
+int report_last_error(const riffle_context *context) {
+    print_diagnostic(riffle_last_error(context));
     return EXIT_FAILURE;
 }
 
-void report_warning(void *file, const riffle_diagnostic *warning) { print_diagnostic(file, warning); }
+void report_warning(void *user, const riffle_diagnostic *warning) {
+    (void)user;
+    print_diagnostic(warning);
+}
 
 bool finish_standard_output(void) {
     if (fflush(stdout) == 0 && !ferror(stdout)) return true;

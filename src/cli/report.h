@@ -3,12 +3,15 @@
 
 #include "riffle/riffle.h"
 
-// These two return the exit status of a failure. `file` may be null.
-int report_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
-int report_last_error(const riffle_context *context, const char *file);
+// Every message from now on names this file.
+void report_on_file(const char *name);
 
-// A riffle_warning_handler whose `user` is the file's name, or null.
-void report_warning(void *file, const riffle_diagnostic *warning);
+// These two return the exit status of a failure.
+int report_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+int report_last_error(const riffle_context *context);
+
+// A riffle_warning_handler.
+void report_warning(void *user, const riffle_diagnostic *warning);
 
 bool uses_colour(int descriptor);
 

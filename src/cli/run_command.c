@@ -91,7 +91,7 @@ static bool build_call_arguments(riffle_module *module, riffle_type type, char *
 
 typedef struct {
     riffle_context *context;
-    const char *file, *function; // the latter is null for main
+    const char *function; // null for main
     bool interprets, prints_unsigned;
 } Run;
 
@@ -113,7 +113,7 @@ static riffle_type build_caller(const Run *run, riffle_module *module, char **wo
         riffle_build_return(module, NULL);
         if (riffle_end_function(module)) return result;
     }
-    report_last_error(run->context, run->file);
+    report_last_error(run->context);
     return NULL;
 }
 
@@ -144,7 +144,7 @@ static int run_module(const Run *run, riffle_module *module, char **words, uint3
     if (!results) return report_error("out of memory");
     int status = EXIT_SUCCESS;
     if (!execute(run, module, results, word_count(result)))
-        status = report_last_error(run->context, run->file);
+        status = report_last_error(run->context);
     else if (run->function)
         print_words(result, results, !run->prints_unsigned);
     else
@@ -169,11 +169,10 @@ int run_command(riffle_context *context, int count, char **arguments) {
     if (count == 0) return report_error("no input file; 'riffle run --help' shows the usage");
     if (common.triple || common.arch)
         return report_error("'riffle run' compiles for this machine, so it takes no -mtriple or -march");
-    if (!riffle_set_triple(context, "native")) return report_last_error(context, NULL);
+    if (!riffle_set_triple(context, "native")) return report_last_error(context);
     riffle_set_perf_map(context, writes_perf_map);
     if (tells_gdb) riffle_enable_gdb(context);
 
-    run.file = input_name(arguments[0]);
     riffle_module *module = read_module_file(context, arguments[0]);
     if (!module) return EXIT_FAILURE;
     status = run_module(&run, module, arguments, (uint32_t)count);

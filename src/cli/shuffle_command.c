@@ -111,5 +111,5 @@ int shuffle_command(riffle_context *context, int count, char **arguments) {
     if (count != 2) return report_error("expected a type and a mask, as in 'riffle shuffle v4i32 0,4,z,u'");
     const int choice = choose_value("-emit", emit, names);
     if (choice < 0) return EXIT_FAILURE;
-    return show_shuffle(context, &common, formats[choice], arguments) ? EXIT_SUCCESS : report_last_error(context, NULL);
+    return show_shuffle(context, &common, formats[choice], arguments) ? EXIT_SUCCESS : report_last_error(context);
 }

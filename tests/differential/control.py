@@ -253,3 +253,33 @@ class Control(Calls, ABC):
         self.places.pop()
         if self.rng.random() < 0.8:
             case.call_void("llvm.stackrestore.p0", saved)
+
+    def lifetimes(self, depth: int) -> None:
+        """Of a few locals, which may be nested, overlap, follow one another, or be first used well after they start."""
+        case, rng = self.case, self.rng
+        sizes = [CROWDED_BYTES + rng.choice((0, 0, 16, 300)) for _ in range(rng.randint(2, 4))]
+        unborn = [self.slot(f"[{size} x i8]", f", align {rng.choice((1, 8, 16, 64))}") for size in sizes]
+        started: list[str] = []
+        in_use: list[str] = []
+        while unborn or started or in_use:
+            stage = rng.choice([each for each in (unborn, started, in_use, in_use) if each])
+            local = stage.pop(rng.randrange(len(stage)))
+            if stage is unborn:
+                self.mark_lifetime("start", local)
+                started.append(local)
+            elif stage is started:
+                self.places.append(self.filled(local))
+                in_use.append(local)
+                self.statements(rng.randrange(3), depth + 1)
+            else:
+                for offset in rng.sample(range(0, CROWDED_BYTES, 8), 2):
+                    self.transfer(Type(64), case.offset(local, "i8", f"i32 {offset}"), False)
+                self.places.remove(local)
+                if rng.random() < 0.9:
+                    self.mark_lifetime("end", local)
+                unborn += [local] * (rng.random() < 0.15)
+            self.access_crowded()
+
+    def mark_lifetime(self, edge: str, local: str) -> None:
+        self.case.call_void(f"llvm.lifetime.{edge}.p0", local)
+        self.case.lines[-1] += GUARD

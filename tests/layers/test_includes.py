@@ -25,7 +25,8 @@ class Includes(unittest.TestCase):
         self.assertEqual([(user, used) for user, used in pairs if LAYERS.index(used[0]) > LAYERS.index(user[0])], [])
 
     def test_the_command_uses_only_the_public_api(self) -> None:
-        self.assertEqual({used[0] for user, used in includes() if user[0] == "cli"}, {"riffle"})
+        others = {used for user, used in includes() if user[0] == "cli" and used[0] != "riffle"}
+        self.assertEqual(others, {("base", "nearest.h")})  # which needs nothing else of the library
 
     def test_only_an_architecture_uses_its_own_headers(self) -> None:
         self.assertEqual([(user, used) for user, used in includes()
