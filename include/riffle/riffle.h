@@ -88,7 +88,8 @@ void riffle_set_pic(riffle_context *context, bool is_pic);
 /* Makes riffle check its own work after each stage, which is slower. Input is always checked. */
 void riffle_set_verify(riffle_context *context, bool verifies);
 
-/* The names of the CPUs and features of the context's target, by index; NULL past the last, or on an error. */
+/* The names of the CPUs and features of the context's target, by index; NULL past the last, or on an error.
+   They last as long as the context. */
 const char *riffle_cpu_name(riffle_context *context, size_t index);
 const char *riffle_feature_name(riffle_context *context, size_t index);
 

@@ -44,7 +44,7 @@ riffle_context *riffle_context_create(void) {
     if (!context) return NULL;
     context->errors.on_warning = forward_warning;
     context->errors.listener = context;
-    context->scratch.errors = context->linking.errors = &context->errors;
+    context->scratch.errors = context->names.errors = context->linking.errors = &context->errors;
     shuffle_memory_init(&context->shuffles, &context->errors);
     context->settings = (Settings){.optimization = DEFAULT_OPTIMIZATION, .is_pic = true};
     context->error = (riffle_diagnostic){.message = context->error_message, .source_line = ""};
@@ -55,6 +55,7 @@ void riffle_context_free(riffle_context *context) {
     if (!context) return;
     for (uint32_t i = 0; i < SETTING_COUNT; i++) free(context->settings.strings[i]);
     arena_free(&context->scratch);
+    arena_free(&context->names);
     arena_free(&context->linking);
     shuffle_memory_free(&context->shuffles);
     free(context->error_line);
@@ -127,8 +128,10 @@ static Features features_of(riffle_context *context, Platform platform, const ch
 }
 
 TargetChoice settings_target(riffle_context *context, const Settings *settings, Platform platform, const char *cpu) {
-    TargetChoice choice = choose_target(platform, features_of(context, platform, cpu),
-                                        settings->strings[SETTING_FEATURES], &context->errors);
+    Features features = features_of(context, platform, cpu);
+    // The JIT's default takes this machine's instructions, but keeps one convention on all machines.
+    if (!settings->strings[SETTING_CPU]) features &= ~platform.arch->convention_features;
+    TargetChoice choice = choose_target(platform, features, settings->strings[SETTING_FEATURES], &context->errors);
     choice.target.is_pic = settings->is_pic;
     choice.target.checks_itself = settings->verifies;
     choice.target.optimization = settings->optimization;
@@ -145,26 +148,19 @@ Target context_target(riffle_context *context) {
     return settings_target(context, settings, context_platform(context), settings->strings[SETTING_CPU]).target;
 }
 
-static const Arch *try_context_arch(riffle_context *context) {
+static const char *listed_name(riffle_context *context, const char *(*name_at)(const Arch *, size_t), size_t index) {
     if (API_FAILED(context)) {
         context_record_error(context);
         return NULL;
     }
-    return context_platform(context).arch;
+    const char *name = name_at(context_platform(context).arch, index);
+    if (!name) return NULL;
+    const uint32_t id = intern(&context->listed_names, &context->names, name, strcspn(name, " "));
+    return interned(&context->listed_names, id)->bytes;
 }
 
-const char *riffle_cpu_name(riffle_context *context, size_t index) {
-    const Arch *arch = try_context_arch(context);
-    if (!arch) return NULL;
-    const CpuName *cpu = arch->cpus;
-    for (; index && cpu->name; index--) cpu++;
-    return cpu->name;
-}
+const char *riffle_cpu_name(riffle_context *context, size_t index) { return listed_name(context, cpu_name_at, index); }
 
 const char *riffle_feature_name(riffle_context *context, size_t index) {
-    const Arch *arch = try_context_arch(context);
-    if (!arch) return NULL;
-    const FeatureName *feature = arch->features;
-    for (; index && feature->name; index--) feature++;
-    return feature->name;
+    return listed_name(context, feature_name_at, index);
 }

@@ -30,6 +30,8 @@ struct riffle_context {
     Arena scratch; // for one function at a time
     Arena linking; // for the object that is being loaded
     ShuffleMemory shuffles;
+    Arena names;           // for `listed_names`
+    Interner listed_names; // the CPUs and features that have been asked for
     Settings settings;
     Source source;          // what positions refer to
     Features host_features; // asking the CPU is slow, so this is kept

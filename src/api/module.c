@@ -59,6 +59,7 @@ static void fill_module(riffle_module *module, GivenText given) {
     module->choice = settings_target(context, &module->settings, platform, module->settings.strings[SETTING_CPU]);
     module->ir = module_create(&module->arena, module->choice.target.layout);
     read_module(module->ir, platform.arch->isa, module->source, module->scratch);
+    check_module_suits_system(module->ir, platform, &context->errors);
 }
 
 static bool try_fill_module(riffle_context *context, riffle_module *module, GivenText given) {

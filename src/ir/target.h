@@ -23,21 +23,23 @@ static inline uint32_t reg_number(PhysReg reg) { return reg % BANK_SIZE; }
 // Each architecture numbers its own features.
 typedef uint64_t Features;
 
+// In these tables, names are LLVM's, and a list of them has a space between each two.
 typedef struct {
-    const char *name; // LLVM's, as in -mattr
-    Features bit;
-    Features implies; // directly or not
+    const char *names;
+    Features bit;       // 0 if riffle has no use for the feature itself
+    Features implies;   // directly or not
+    Features needed_by; // for one without a bit: the features that go when it is turned off
 } FeatureName;
 
 typedef struct {
-    const char *name;
+    const char *names;
     Features features; // what these imply is added
 } CpuName;
 
-// One spelling of the first part of a triple, or of -march.
+// The first part of a triple, or the value of -march.
 typedef struct {
-    const char *name;
-    const char *default_cpu;
+    const char *name, *other_names;
+    Features features; // of its generic CPU
     DataLayout layout;
 } ArchName;
 
@@ -46,10 +48,21 @@ typedef Ref RewriteRules(Builder *b, const Node *node);
 
 typedef struct Arch {
     Isa isa;
-    const ArchName *names; // these three lists end with a null name
+    const ArchName *names; // these three tables end with a row of zeros
     const CpuName *cpus;
     const FeatureName *features;
-    Features required_features;      // turning one off is refused
+
+    // With the tables, these lists hold every name that llc knows. Each may be null.
+    const char *generic_cpus;       // stand for the triple's own
+    const char *lesser_cpus;        // are refused, as below the baseline
+    const char *harmless_features;  // change nothing in riffle's code
+    const char *refused_features;   // cannot be turned on
+    const char *essential_features; // cannot be turned off
+
+    const char *baseline;         // in words
+    Features required_features;   // turning one off is refused
+    Features presumed_features;   // of those, the ones that a function for a generic CPU may turn off, with a warning
+    Features convention_features; // change how arguments are passed, and nothing else
     Features (*host_features)(void); // of the CPU that runs this; null unless riffle was built for this architecture
     uint32_t (*vector_bytes)(Features features); // the widest vector register
 
@@ -73,6 +86,8 @@ struct Target {
     DataLayout layout;
     Features features;
     uint32_t vector_bytes;
+    bool has_global_guard; // the stack protector's secret is in __stack_chk_guard, not beside the thread pointer
+    uint8_t elf_os_abi;
     bool is_pic;
     bool is_jit;          // symbols outside the module may be at any distance
     bool checks_itself;   // verify the IR after each pass, shuffle plans and register allocation

@@ -1,5 +1,7 @@
 // The attributes, features and module flags that change what code means or how it is guarded, and that riffle cannot
 // honour. To drop them as it drops hints would give wrong code, or less protection than was asked for.
+#include "reader/demands.h"
+
 #include "reader/parser.h"
 
 static const struct {
@@ -42,9 +44,9 @@ static const char attributes_of_anything[][32] = {"trap-func-name",
                                                   "implicit-section-name"};
 
 // Each stands for all that start with it.
-static const char features[][16] = {"+reserve-",     "+call-saved-", "+harden-sls-", "+retpoline",
-                                    "+lvi-",         "+seses",       "+rop-protect", "+execute-only",
-                                    "+strict-align", "+soft-float",  "-hard-float",  "+tagged-globals"};
+static const char features[][16] = {"reserve-",     "call-saved-", "harden-sls-",   "retpoline",
+                                    "lvi-",         "seses",       "rop-protect",   "execute-only",
+                                    "strict-align", "soft-float",  "tagged-globals"};
 
 static const char module_flags[][32] = {"cf-protection-branch",
                                         "cf-protection-return",
@@ -77,11 +79,20 @@ bool attribute_is_refused_anywhere(Span key) {
     return false;
 }
 
+bool feature_is_refused(Span name, bool is_on) {
+    if (!is_on) return span_is(name, "hard-float");
+    for (uint32_t i = 0; i < COUNT_OF(features) && name.length > 2; i++)
+        if (!memcmp(name.chars, features[i], 3) && name.length >= strlen(features[i]) &&
+            !memcmp(name.chars, features[i], strlen(features[i])))
+            return true;
+    return false;
+}
+
 Span first_refused_feature(const char *list) {
     for (; *list; list += *list == ',') {
         const Span feature = {list, (uint32_t)strcspn(list, ",")};
-        for (uint32_t i = 0; i < COUNT_OF(features) && feature.length > 2; i++)
-            if (!memcmp(list, features[i], 3) && !strncmp(list, features[i], strlen(features[i]))) return feature;
+        if ((*list == '+' || *list == '-') && feature_is_refused((Span){list + 1, feature.length - 1}, *list == '+'))
+            return feature;
         list += feature.length;
     }
     return (Span){NULL, 0};

@@ -2,6 +2,7 @@
 // it expects there. Every call leaves the cursor on the start of a token, past any space and comments.
 #pragma once
 
+#include "base/span.h"
 #include "reader/chars.h"
 #include "reader/reader.h"
 
@@ -63,16 +64,6 @@ extern const WordInfo word_infos[WORD_COUNT];
 
 static inline WordClass word_class(Word word) { return (WordClass)word_infos[word].class; }
 static inline uint32_t word_value(Word word) { return word_infos[word].value; }
-
-// Not followed by a zero byte.
-typedef struct {
-    const char *chars;
-    uint32_t length;
-} Span;
-
-static inline bool span_is(Span span, const char *text) {
-    return span.length == strlen(text) && !memcmp(span.chars, text, span.length);
-}
 
 typedef struct {
     const char *at, *text, *end;

@@ -1,7 +1,11 @@
-// The list of architectures, and the reading of triples, CPU names and feature lists.
+// The list of architectures, and the reading of triples. A part of a triple that no table here names is refused,
+// unless it stands where the vendor does.
 #include "target/registry.h"
 
+#include "base/word_list.h"
 #include "machine/encoding.h"
+
+#include <elf.h>
 
 #define ARCH(folder) extern const Arch folder##_arch;
 #include "target/arches.def"
@@ -13,29 +17,54 @@ static const Arch *const arches[] = {
 #undef ARCH
     NULL};
 
-// Systems whose object format or calling convention riffle does not have, by the start of a part of the triple.
+// What the parts after the architecture say.
+typedef enum {
+    PART_LINUX = 1 << 0, // or another kernel under the GNU C library
+    PART_FREEBSD = 1 << 1,
+    PART_ELFV2 = 1 << 2, // on big-endian POWER
+    PART_HARD_FLOAT = 1 << 3,
+    PART_SOFT_FLOAT = 1 << 4,
+    PART_NO_ARM_UNWIND_TABLES = 1 << 5,
+    PART_RESERVES_X18 = 1 << 6,
+    PART_EMULATES_THREAD_LOCALS = 1 << 7,
+} PartMeaning;
+
 static const struct {
-    const char *part, *system;
-} refused_systems[] = {
-    {"darwin", "Darwin"},  {"macos", "Darwin"},    {"ios", "Darwin"},       {"tvos", "Darwin"},
-    {"watchos", "Darwin"}, {"xros", "Darwin"},     {"driverkit", "Darwin"}, {"apple", "Darwin"},
-    {"macho", "Darwin"},   {"windows", "Windows"}, {"win32", "Windows"},    {"mingw", "Windows"},
-    {"cygwin", "Windows"}, {"msvc", "Windows"},    {"uefi", "UEFI"},        {"aix", "AIX"},
-    {"gnux32", "x32"},     {"muslx32", "x32"},     {"gnu_ilp32", "ILP32"},
+    const char *names;
+    uint32_t meaning; // PartMeaning
+} accepted_parts[] = {
+    {"linux hurd kfreebsd", PART_LINUX},
+    {"unknown none pc elf gnu gnut64 uclibc llvm dragonfly rtems", 0},
+    {"gnueabihf gnueabihft64 musleabihf eabihf", PART_HARD_FLOAT},
+    {"gnueabi gnueabit64 musleabi eabi androideabi", PART_SOFT_FLOAT},
+    {"musl", PART_ELFV2},
+    {"freebsd", PART_FREEBSD | PART_ELFV2},
+    {"netbsd", PART_NO_ARM_UNWIND_TABLES},
+    {"android ohos", PART_RESERVES_X18 | PART_EMULATES_THREAD_LOCALS},
 };
 
-static bool is_named(const char *name, const char *chars, size_t length) {
-    return strncmp(name, chars, length) == 0 && name[length] == '\0';
-}
-
-static bool starts_with(const char *string, const char *prefix) { return strncmp(string, prefix, strlen(prefix)) == 0; }
+// Systems whose object format, calling convention or defences riffle does not have.
+static const struct {
+    const char *names, *system;
+} refused_parts[] = {
+    {"darwin macos macosx ios tvos watchos bridgeos xros visionos driverkit apple macho", "Darwin"},
+    {"windows win32 mingw32 cygwin msys msvc coff", "Windows"},
+    {"uefi", "UEFI"},
+    {"aix xcoff", "AIX"},
+    {"gnux32 muslx32", "x32"},
+    {"gnu_ilp32", "ILP32"},
+    {"openbsd", "OpenBSD"},
+    {"solaris", "Solaris"},
+    {"fuchsia", "Fuchsia"},
+    {"ps4 ps5 lv2", "PlayStation"},
+};
 
 Platform host_platform(void) {
     const bool big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
     for (const Arch *const *arch = arches; *arch; arch++)
         for (const ArchName *name = (*arch)->names; (*arch)->host_features && name->name; name++)
-            if (name->layout.big_endian == big_endian) return (Platform){*arch, name};
-    return (Platform){NULL, NULL};
+            if (name->layout.big_endian == big_endian) return (Platform){.arch = *arch, .name = name};
+    return (Platform){0};
 }
 
 bool platform_is_host(Platform platform) {
@@ -43,18 +72,51 @@ bool platform_is_host(Platform platform) {
     return host.arch && platform.arch == host.arch && platform.name->layout.big_endian == host.name->layout.big_endian;
 }
 
-static Platform platform_named(const char *chars, size_t length, Errors *errors, Position position) {
-    if (is_named("native", chars, length)) {
-        const Platform host = host_platform();
-        if (!host.arch) fail(errors, ERROR_UNSUPPORTED, position, "this machine is not a target; name a triple");
-        return host;
-    }
+// `arch` is null if none has this name.
+static Platform look_up_platform(const char *chars, size_t length) {
+    if (word_list_has("native", chars, length)) return host_platform();
     for (const Arch *const *arch = arches; *arch; arch++)
         for (const ArchName *name = (*arch)->names; name->name; name++)
-            if (is_named(name->name, chars, length)) return (Platform){*arch, name};
+            if (word_list_has(name->name, chars, length) || word_list_has(name->other_names, chars, length))
+                return (Platform){.arch = *arch, .name = name};
+    return (Platform){0};
+}
+
+static Platform platform_named(const char *chars, size_t length, Errors *errors, Position position) {
+    const Platform platform = look_up_platform(chars, length);
+    if (platform.arch) return platform;
+    if (word_list_has("native", chars, length))
+        fail(errors, ERROR_UNSUPPORTED, position, "this machine is not a target; name a triple");
     fail(errors, ERROR_UNSUPPORTED, position,
          "unsupported architecture '%.*s'; riffle has x86_64, aarch64, armv7, powerpc64le and powerpc64", (int)length,
          chars);
+}
+
+// A part may end with a version, as `freebsd14.1` does.
+static bool part_is_among(const char *names, const char *part, size_t length) {
+    size_t stem = length;
+    while (stem && strchr("0123456789.", part[stem - 1])) stem--;
+    return word_list_has(names, part, length) || (stem < length && word_list_has(names, part, stem));
+}
+
+static bool is_vendor(const char *triple, const char *part, size_t length) {
+    return part == strchr(triple, '-') + 1 && part[length] == '-';
+}
+
+static uint32_t meaning_of_part(const char *triple, const char *part, Platform platform, Errors *errors,
+                                Position position) {
+    const size_t length = strcspn(part, "-");
+    for (uint32_t i = 0; i < COUNT_OF(accepted_parts); i++)
+        if (part_is_among(accepted_parts[i].names, part, length)) return accepted_parts[i].meaning;
+    for (uint32_t i = 0; i < COUNT_OF(refused_parts); i++)
+        if (part_is_among(refused_parts[i].names, part, length))
+            fail(errors, ERROR_UNSUPPORTED, position,
+                 "'%s' is a triple for %s, which is not supported; riffle writes ELF, as for %s-linux-gnu", triple,
+                 refused_parts[i].system, platform.name->name);
+    if (length && !is_vendor(triple, part, length))
+        fail(errors, ERROR_UNSUPPORTED, position, "the system or environment '%.*s' of '%s' is not supported",
+             (int)length, part, triple);
+    return 0;
 }
 
 static bool uses_function_descriptors(Platform platform) {
@@ -63,135 +125,53 @@ static bool uses_function_descriptors(Platform platform) {
     return encoding->has_function_descriptors && encoding->has_function_descriptors(&target);
 }
 
-static void check_system(const char *triple, Platform platform, Errors *errors, Position position) {
-    for (const char *dash = strchr(triple, '-'); dash; dash = strchr(dash + 1, '-')) {
-        const char *part = dash + 1;
-        const size_t length = strcspn(part, "-");
-        for (uint32_t i = 0; i < COUNT_OF(refused_systems); i++)
-            if (starts_with(part, refused_systems[i].part))
-                fail(errors, ERROR_UNSUPPORTED, position,
-                     "'%s' is a triple for %s, which is not supported; riffle writes ELF, as for %s-linux-gnu", triple,
-                     refused_systems[i].system, platform.name->name);
-        if (is_named("eabi", part, length) || is_named("gnueabi", part, length) || is_named("musleabi", part, length) ||
-            starts_with(part, "androideabi"))
-            fail(errors, ERROR_UNSUPPORTED, position,
-                 "'%s' is a soft-float triple, which is not supported; use armv7-linux-gnueabihf", triple);
-        const bool reserves_x18 =
-            starts_with(part, "android") || starts_with(part, "fuchsia") || starts_with(part, "ohos");
-        if (reserves_x18 && platform.arch->isa == ISA_AARCH64)
-            fail(errors, ERROR_UNSUPPORTED, position,
-                 "'%s' is a triple for a system that reserves x18, which is not supported; use aarch64-linux-gnu",
-                 triple);
-        const bool is_elfv2 = starts_with(part, "musl") || starts_with(part, "freebsd") || starts_with(part, "openbsd");
-        if (is_elfv2 && uses_function_descriptors(platform))
-            fail(errors, ERROR_UNSUPPORTED, position,
-                 "'%s' is a triple for big-endian ELFv2, which is not supported; use powerpc64-linux-gnu", triple);
-    }
+static void check_system(const char *triple, Platform platform, uint32_t meaning, Errors *errors, Position position) {
+    const Isa isa = platform.arch->isa;
+    if (isa == ISA_ARMV7 && (meaning & PART_SOFT_FLOAT || !(meaning & PART_HARD_FLOAT)))
+        fail(errors, ERROR_UNSUPPORTED, position,
+             "'%s' is a soft-float triple, which is not supported; use armv7-linux-gnueabihf", triple);
+    if (isa == ISA_ARMV7 && meaning & PART_NO_ARM_UNWIND_TABLES)
+        fail(errors, ERROR_UNSUPPORTED, position,
+             "'%s' is a triple for ARM with DWARF's unwind tables, which is not supported", triple);
+    if (isa == ISA_AARCH64 && meaning & PART_RESERVES_X18)
+        fail(errors, ERROR_UNSUPPORTED, position,
+             "'%s' is a triple for a system that reserves x18, which is not supported; use aarch64-linux-gnu", triple);
+    if (meaning & PART_ELFV2 && uses_function_descriptors(platform))
+        fail(errors, ERROR_UNSUPPORTED, position,
+             "'%s' is a triple for big-endian ELFv2, which is not supported; use powerpc64-linux-gnu", triple);
+}
+
+// Android has ELF's own thread-locals from level 29 on.
+static bool is_recent_android(const char *triple) {
+    const char *level = strstr(triple, "-android");
+    if (!level) return false;
+    level += strlen("-android");
+    return strspn(level, "0123456789") == 2 && strncmp(level, "29", 2) >= 0;
 }
 
 Platform find_platform(const char *triple, const char *arch, Errors *errors, Position position) {
     if (!triple || !triple[0]) triple = "native";
-    const Platform platform = arch ? platform_named(arch, strlen(arch), errors, NO_POSITION)
-                                   : platform_named(triple, strcspn(triple, "-"), errors, position);
-    check_system(triple, platform, errors, position);
+    const size_t first_length = strcspn(triple, "-");
+    Platform platform = arch ? platform_named(arch, strlen(arch), errors, NO_POSITION)
+                             : platform_named(triple, first_length, errors, position);
+    uint32_t meaning = strcmp(triple, "native") == 0 ? PART_LINUX | PART_HARD_FLOAT : 0;
+    // The triple of another architecture has no reason to name ARM's convention.
+    if (arch && look_up_platform(triple, first_length).arch != platform.arch) meaning |= PART_HARD_FLOAT;
+    for (const char *dash = strchr(triple, '-'); dash; dash = strchr(dash + 1, '-'))
+        meaning |= meaning_of_part(triple, dash + 1, platform, errors, position);
+    check_system(triple, platform, meaning, errors, position);
+    platform.system =
+        (System){.has_global_guard = !(meaning & PART_LINUX),
+                 .emulates_thread_locals = meaning & PART_EMULATES_THREAD_LOCALS && !is_recent_android(triple),
+                 .elf_os_abi = meaning & PART_FREEBSD ? ELFOSABI_FREEBSD : ELFOSABI_NONE};
     return platform;
 }
 
-static Features with_implied(const Arch *arch, Features features) {
-    Features all = features;
-    for (const FeatureName *feature = arch->features; feature->name; feature++)
-        if (features & feature->bit) all |= feature->implies;
-    return all;
-}
-
-static const CpuName *find_cpu(const Arch *arch, const char *name) {
-    for (const CpuName *cpu = arch->cpus; cpu->name; cpu++)
-        if (strcmp(cpu->name, name) == 0) return cpu;
-    return NULL;
-}
-
-Features cpu_features(Platform platform, const char *name, Errors *errors) {
-    if (name && strcmp(name, "native") == 0) {
-        if (!platform_is_host(platform))
-            fail(errors, ERROR_INVALID, NO_POSITION, "the CPU 'native' is not one for %s", platform.name->name);
-        return platform.arch->host_features();
+void check_module_suits_system(const Module *module, Platform platform, Errors *errors) {
+    for (SymbolId id = 0; platform.system.emulates_thread_locals && id < module->symbols.count; id++) {
+        const Symbol *symbol = symbol_at(module, id);
+        if (symbol->tls && (symbol->is_defined || symbol->is_referenced))
+            fail(errors, ERROR_UNSUPPORTED, symbol->position,
+                 "the thread-local '@%s' is not supported on a system that emulates thread-locals", symbol->name);
     }
-    const CpuName *cpu = name ? find_cpu(platform.arch, name) : NULL;
-    if (!cpu && (!name || strcmp(name, "generic") == 0)) cpu = find_cpu(platform.arch, platform.name->default_cpu);
-    if (!cpu) fail(errors, ERROR_INVALID, NO_POSITION, "unknown CPU '%s' for %s", name, platform.name->name);
-    return cpu->features;
-}
-
-static const FeatureName *find_feature(const Arch *arch, const char *chars, size_t length) {
-    for (const FeatureName *feature = arch->features; feature->name; feature++)
-        if (is_named(feature->name, chars, length)) return feature;
-    return NULL;
-}
-
-// Applies a list such as "+avx,-fma". Unknown names are ignored: with a warning, unless `errors` is null.
-static Features apply_features(const Arch *arch, Features features, const char *list, Errors *errors) {
-    while (list && *list) {
-        const bool is_off = *list == '-';
-        if (*list == '+' || *list == '-') list++;
-        const size_t length = strcspn(list, ",");
-        const FeatureName *feature = find_feature(arch, list, length);
-        if (!feature && length && errors)
-            warn(errors, NO_POSITION, "riffle makes no use of a feature '%.*s' on this target", (int)length, list);
-        if (feature && !is_off) features |= feature->bit | feature->implies;
-        for (const FeatureName *other = arch->features; feature && is_off && other->name; other++)
-            if ((other->bit | other->implies) & feature->bit) features &= ~other->bit;
-        list += length + (list[length] == ',');
-    }
-    return features;
-}
-
-// Of the required features that are missing, the one that implies the most; or null.
-static const FeatureName *missing_feature(const Arch *arch, Features features) {
-    const FeatureName *missing = NULL;
-    for (const FeatureName *feature = arch->features; feature->name; feature++)
-        if (feature->bit & arch->required_features & ~features && (!missing || feature->implies & missing->bit))
-            missing = feature;
-    return missing;
-}
-
-static Features complete(const Arch *arch, Features features) {
-    return with_implied(arch, features | arch->required_features);
-}
-
-TargetChoice choose_target(Platform platform, Features cpu, const char *features, Errors *errors) {
-    const Arch *arch = platform.arch;
-    TargetChoice choice = {.platform = platform, .cpu = complete(arch, cpu), .features = features};
-    const Features chosen = apply_features(arch, choice.cpu, features, errors);
-    const FeatureName *missing = missing_feature(arch, chosen);
-    if (missing)
-        fail(errors, ERROR_UNSUPPORTED, NO_POSITION, "the feature '%s' cannot be turned off: riffle requires it on %s",
-             missing->name, platform.name->name);
-    choice.target = (Target){
-        .arch = arch, .layout = platform.name->layout, .features = chosen, .vector_bytes = arch->vector_bytes(chosen)};
-    return choice;
-}
-
-static bool are_same(const char *a, const char *b) { return a == b || (a && b && strcmp(a, b) == 0); }
-
-const Target *function_target(TargetChoice *choice, const Function *fn, Errors *errors) {
-    if (!fn->cpu && !fn->features) return &choice->target;
-    if (are_same(fn->cpu, choice->function_cpu) && are_same(fn->features, choice->function_features))
-        return &choice->for_function;
-
-    const Arch *arch = choice->platform.arch;
-    const CpuName *cpu = fn->cpu ? find_cpu(arch, fn->cpu) : NULL;
-    Features features = cpu ? complete(arch, cpu->features) : choice->cpu;
-    features = apply_features(arch, apply_features(arch, features, fn->features, NULL), choice->features, NULL);
-    const FeatureName *missing = missing_feature(arch, features);
-    if (missing && !choice->has_warned) {
-        warn(errors, fn->position, "functions turn off the feature '%s', but riffle requires it and uses it anyway",
-             missing->name);
-        choice->has_warned = true;
-    }
-    choice->function_cpu = fn->cpu;
-    choice->function_features = fn->features;
-    choice->for_function = choice->target;
-    choice->for_function.features = complete(arch, features);
-    choice->for_function.vector_bytes = arch->vector_bytes(choice->for_function.features);
-    return &choice->for_function;
 }

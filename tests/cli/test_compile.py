@@ -85,7 +85,7 @@ class Targets(CommandTest):
         self.assertIn("%ymm", run(RIFFLE, X86, "-mcpu=x86-64", stdin=add('"target-cpu"="haswell"')))
         source = add('"target-features"="+avx2,+future"')
         result = attempt(RIFFLE, X86, stdin=source)
-        self.assertEqual(result.stderr, "")
+        self.assertRegex(result.stderr, r"^<stdin>:.*warning: ignoring the unknown feature 'future'")
         self.assertIn("%ymm", result.stdout)
         self.assertNotIn("%ymm", run(RIFFLE, X86, "-mattr=-avx", stdin=source))
 

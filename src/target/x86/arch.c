@@ -13,108 +13,102 @@ enum {
     UP_TO_SSE41 = UP_TO_SSSE3 | X86_HAS_SSE41,
     UP_TO_SSE42 = UP_TO_SSE41 | X86_HAS_SSE42,
     UP_TO_AVX = UP_TO_SSE42 | X86_HAS_AVX,
+    UP_TO_AVX2 = UP_TO_AVX | X86_HAS_AVX2,
     LEVEL_1 = X86_HAS_SSE2,
     LEVEL_2 = X86_HAS_SSE42 | X86_HAS_POPCNT | X86_HAS_CRC32,
     LEVEL_3 = LEVEL_2 | X86_HAS_AVX2 | X86_HAS_FMA | X86_HAS_BMI | X86_HAS_BMI2 | X86_HAS_LZCNT | X86_HAS_MOVBE,
     WESTMERE = LEVEL_2 | X86_HAS_PCLMUL,
-    SILVERMONT = WESTMERE | X86_HAS_MOVBE,
     SANDY_BRIDGE = WESTMERE | X86_HAS_AVX,
     HASWELL = LEVEL_3 | X86_HAS_PCLMUL,
-    SKYLAKE_X = HASWELL | X86_HAS_AVX512,
     BULLDOZER = SANDY_BRIDGE | X86_HAS_LZCNT,
-    PILEDRIVER = BULLDOZER | X86_HAS_FMA | X86_HAS_BMI,
 };
 
 static const CpuName cpus[] = {
-    {"generic", LEVEL_1},
-    {"x86-64", LEVEL_1},
-    {"x86-64-v2", LEVEL_2},
+    {"athlon-fx athlon64 k8 opteron x86-64", LEVEL_1},
+    {"core_i7_sse4_2 corei7 nehalem x86-64-v2", LEVEL_2},
     {"x86-64-v3", LEVEL_3},
     {"x86-64-v4", LEVEL_3 | X86_HAS_AVX512},
-    {"nocona", X86_HAS_SSE3},
-    {"core2", X86_HAS_SSSE3},
-    {"penryn", X86_HAS_SSE41},
-    {"nehalem", LEVEL_2},
-    {"corei7", LEVEL_2},
-    {"westmere", WESTMERE},
-    {"sandybridge", SANDY_BRIDGE},
-    {"corei7-avx", SANDY_BRIDGE},
-    {"ivybridge", SANDY_BRIDGE},
-    {"core-avx-i", SANDY_BRIDGE},
-    {"haswell", HASWELL},
-    {"core-avx2", HASWELL},
-    {"broadwell", HASWELL},
-    {"skylake", HASWELL},
-    {"skylake-avx512", SKYLAKE_X},
-    {"skx", SKYLAKE_X},
-    {"cascadelake", SKYLAKE_X},
-    {"cooperlake", SKYLAKE_X},
-    {"cannonlake", SKYLAKE_X},
-    {"icelake-client", SKYLAKE_X},
-    {"icelake-server", SKYLAKE_X},
-    {"rocketlake", SKYLAKE_X},
-    {"tigerlake", SKYLAKE_X},
-    {"sapphirerapids", SKYLAKE_X},
-    {"emeraldrapids", SKYLAKE_X},
-    {"graniterapids", SKYLAKE_X},
-    {"alderlake", HASWELL},
-    {"raptorlake", HASWELL},
-    {"meteorlake", HASWELL},
-    {"arrowlake", HASWELL},
-    {"lunarlake", HASWELL},
-    {"pantherlake", HASWELL},
-    {"gracemont", HASWELL},
-    {"sierraforest", HASWELL},
-    {"knl", SKYLAKE_X},
-    {"atom", X86_HAS_SSSE3 | X86_HAS_MOVBE},
-    {"bonnell", X86_HAS_SSSE3 | X86_HAS_MOVBE},
-    {"silvermont", SILVERMONT},
-    {"slm", SILVERMONT},
-    {"goldmont", SILVERMONT},
-    {"goldmont-plus", SILVERMONT},
-    {"tremont", SILVERMONT},
-    {"k8", LEVEL_1},
-    {"opteron", LEVEL_1},
-    {"athlon64", LEVEL_1},
-    {"amdfam10", X86_HAS_SSE3 | X86_HAS_POPCNT | X86_HAS_LZCNT},
+    {"athlon64-sse3 k8-sse3 nocona opteron-sse3", X86_HAS_SSE3},
+    {"core2 core_2_duo_ssse3", X86_HAS_SSSE3},
+    {"core_2_duo_sse4_1 penryn", X86_HAS_SSE41},
+    {"core_aes_pclmulqdq westmere", WESTMERE},
+    {"core-avx-i core_2nd_gen_avx core_3rd_gen_avx corei7-avx ivybridge sandybridge", SANDY_BRIDGE},
+    {"alderlake arrowlake arrowlake-s arrowlake_s bdver4 broadwell clearwaterforest core-avx2 core_4th_gen_avx "
+     "core_4th_gen_avx_tsx core_5th_gen_avx core_5th_gen_avx_tsx gracemont grandridge haswell lunarlake "
+     "meteorlake pantherlake raptorlake sierraforest skylake wildcatlake znver1 znver2 znver3",
+     HASWELL},
+    {"cannonlake cascadelake cooperlake diamondrapids emeraldrapids graniterapids graniterapids-d "
+     "graniterapids_d icelake-client icelake-server icelake_client icelake_server knl knm mic_avx512 novalake "
+     "rocketlake sapphirerapids skx skylake-avx512 skylake_avx512 tigerlake znver4 znver5",
+     HASWELL | X86_HAS_AVX512},
+    {"atom bonnell", X86_HAS_SSSE3 | X86_HAS_MOVBE},
+    {"atom_sse4_2 atom_sse4_2_movbe goldmont goldmont-plus goldmont_plus silvermont slm tremont",
+     WESTMERE | X86_HAS_MOVBE},
+    {"amdfam10 barcelona", X86_HAS_SSE3 | X86_HAS_POPCNT | X86_HAS_LZCNT},
     {"btver1", X86_HAS_SSSE3 | X86_HAS_POPCNT | X86_HAS_LZCNT},
     {"btver2", BULLDOZER | X86_HAS_BMI | X86_HAS_MOVBE},
     {"bdver1", BULLDOZER},
-    {"bdver2", PILEDRIVER},
-    {"bdver3", PILEDRIVER},
-    {"bdver4", HASWELL},
-    {"znver1", HASWELL},
-    {"znver2", HASWELL},
-    {"znver3", HASWELL},
-    {"znver4", SKYLAKE_X},
-    {"znver5", SKYLAKE_X},
-    {NULL, 0},
+    {"bdver2 bdver3", BULLDOZER | X86_HAS_FMA | X86_HAS_BMI},
+    {0},
 };
+
+static const char lesser_cpus[] =
+    "athlon athlon-4 athlon-mp athlon-tbird athlon-xp c3 c3-2 geode i386 i486 i586 i686 k6 k6-2 k6-3 lakemont "
+    "pentium pentium-m pentium-mmx pentium2 pentium3 pentium3m pentium4 pentium4m pentium_4 pentium_4_sse3 "
+    "pentium_ii pentium_iii pentium_iii_no_xmm_regs pentium_m pentium_mmx pentium_pro pentiumpro prescott "
+    "winchip-c6 winchip2 yonah";
 
 static const FeatureName features[] = {
-    {"sse", X86_HAS_SSE, 0},
-    {"sse2", X86_HAS_SSE2, X86_HAS_SSE},
-    {"sse3", X86_HAS_SSE3, UP_TO_SSE2},
-    {"ssse3", X86_HAS_SSSE3, UP_TO_SSE3},
-    {"sse4.1", X86_HAS_SSE41, UP_TO_SSSE3},
-    {"sse4.2", X86_HAS_SSE42, UP_TO_SSE41},
-    {"avx", X86_HAS_AVX, UP_TO_SSE42},
-    {"avx2", X86_HAS_AVX2, UP_TO_AVX},
-    {"fma", X86_HAS_FMA, UP_TO_AVX},
-    {"avx512f", X86_HAS_AVX512, UP_TO_AVX | X86_HAS_AVX2 | X86_HAS_FMA},
-    {"bmi", X86_HAS_BMI, 0},
-    {"bmi2", X86_HAS_BMI2, 0},
-    {"lzcnt", X86_HAS_LZCNT, 0},
-    {"popcnt", X86_HAS_POPCNT, 0},
-    {"movbe", X86_HAS_MOVBE, 0},
-    {"pclmul", X86_HAS_PCLMUL, UP_TO_SSE2},
-    {"crc32", X86_HAS_CRC32, 0},
-    {NULL, 0, 0},
+    {"sse", X86_HAS_SSE, 0, 0},
+    {"sse2", X86_HAS_SSE2, X86_HAS_SSE, 0},
+    {"sse3", X86_HAS_SSE3, UP_TO_SSE2, 0},
+    {"ssse3", X86_HAS_SSSE3, UP_TO_SSE3, 0},
+    {"sse4.1", X86_HAS_SSE41, UP_TO_SSSE3, 0},
+    {"sse4.2", X86_HAS_SSE42, UP_TO_SSE41, 0},
+    {"avx", X86_HAS_AVX, UP_TO_SSE42, 0},
+    {"avx2", X86_HAS_AVX2, UP_TO_AVX, 0},
+    {"fma", X86_HAS_FMA, UP_TO_AVX, 0},
+    {"avx512f", X86_HAS_AVX512, UP_TO_AVX2 | X86_HAS_FMA, 0},
+    {"bmi", X86_HAS_BMI, 0, 0},
+    {"bmi2", X86_HAS_BMI2, 0, 0},
+    {"lzcnt", X86_HAS_LZCNT, 0, 0},
+    {"popcnt", X86_HAS_POPCNT, 0, 0},
+    {"movbe", X86_HAS_MOVBE, 0, 0},
+    {"pclmul", X86_HAS_PCLMUL, UP_TO_SSE2, 0},
+    {"crc32", X86_HAS_CRC32, 0, 0},
+    {"aes gfni kl sha widekl", 0, UP_TO_SSE2, 0},
+    {"sse4a", 0, UP_TO_SSE3, 0},
+    {"fma4 sm3 xop", 0, UP_TO_AVX, 0},
+    {"f16c", 0, UP_TO_AVX, X86_HAS_AVX512},
+    {"vpclmulqdq", 0, UP_TO_AVX | X86_HAS_PCLMUL, 0},
+    {"avxifma avxneconvert avxvnni avxvnniint16 avxvnniint8 sha512 sm4 vaes", 0, UP_TO_AVX2, 0},
+    {"avx10.1 avx10.1-512 avx10.2 avx10.2-512 avx512bf16 avx512bitalg avx512bw avx512cd avx512dq avx512fp16 "
+     "avx512ifma avx512vbmi avx512vbmi2 avx512vl avx512vnni avx512vp2intersect avx512vpopcntdq",
+     0, UP_TO_AVX2 | X86_HAS_FMA | X86_HAS_AVX512, 0},
+    {0},
 };
 
-#define LAYOUT {.pointer = TYPE_I64, .wide_integer_alignment = 16}
+// Instructions that riffle does not use, and tuning.
+static const char harmless_features[] =
+    "3dnow 3dnowa adx allow-light-256-bit amx-avx512 amx-bf16 amx-complex amx-fp16 amx-fp8 amx-int8 amx-movrs "
+    "amx-tf32 amx-tile amx-transpose branch-hint branchfusion ccmp cf cldemote clflushopt clwb clzero cmov "
+    "cmpccxadd cx16 cx8 egpr enqcmd ermsb evex512 false-deps-getmant false-deps-lzcnt-tzcnt false-deps-mulc "
+    "false-deps-mullq false-deps-perm false-deps-popcnt false-deps-range fast-11bytenop fast-15bytenop "
+    "fast-7bytenop fast-bextr fast-dpwssd fast-gather fast-hops fast-imm16 fast-lzcnt fast-movbe "
+    "fast-scalar-fsqrt fast-scalar-shift-masks fast-shld-rotate fast-variable-crosslane-shuffle "
+    "fast-variable-perlane-shuffle fast-vector-fsqrt fast-vector-shift-masks faster-shift-than-shuffle fsgsbase "
+    "fsrm fxsr hreset idivl-to-divb idivq-to-divl inline-asm-use-gpr32 invpcid lea-sp lea-uses-ag lwp "
+    "macrofusion mmx movdir64b movdiri movrs mwaitx ndd nf no-bypass-delay no-bypass-delay-blend "
+    "no-bypass-delay-mov no-bypass-delay-shuffle nopl pad-short-functions pconfig pku ppx prefer-128-bit "
+    "prefer-256-bit prefer-legacy-setcc prefer-mask-registers prefer-movmsk-over-vtest prefer-no-gather "
+    "prefer-no-scatter prefetchi prefetchwt1 prfchw ptwrite push2pop2 raoint rdpid rdpru rdrnd rdseed rtm sahf "
+    "sbb-dep-breaking serialize sgx shstk slow-3ops-lea slow-incdec slow-lea slow-pmaddwd slow-pmulld "
+    "slow-pmullq slow-shld slow-two-mem-ops slow-unaligned-mem-16 slow-unaligned-mem-32 sse-unaligned-mem tbm "
+    "tsxldtrk tuning-fast-imm-vector-shift uintr use-glm-div-sqrt-costs use-slm-arith-costs usermsr vzeroupper "
+    "waitpkg wbnoinvd x87 xsave xsavec xsaveopt xsaves zu";
+
 static const ArchName names[] = {
-    {"x86_64", "x86-64", LAYOUT}, {"x86-64", "x86-64", LAYOUT}, {"amd64", "x86-64", LAYOUT}, {NULL, NULL, {0}}};
+    {"x86_64", "x86-64 amd64", LEVEL_1, {.pointer = TYPE_I64, .wide_integer_alignment = 16}}, {0}};
 
 #ifdef __x86_64__
 static Features host_features(void) {
@@ -134,7 +128,7 @@ static Features host_features(void) {
         {basic & bit_PCLMUL, X86_HAS_PCLMUL},      {has_avx, X86_HAS_AVX},
         {has_avx && basic & bit_FMA, X86_HAS_FMA}, {has_avx && structured & bit_AVX2, X86_HAS_AVX2},
         {structured & bit_BMI, X86_HAS_BMI},       {structured & bit_BMI2, X86_HAS_BMI2},
-        {extended & bit_LZCNT, X86_HAS_LZCNT},
+        {extended & bit_LZCNT, X86_HAS_LZCNT},     {__builtin_cpu_supports("avx512f"), X86_HAS_AVX512},
     };
     Features all = X86_HAS_SSE | X86_HAS_SSE2;
     for (uint32_t i = 0; i < COUNT_OF(found); i++) all |= found[i].is_present ? found[i].features : 0;
@@ -158,9 +152,16 @@ static bool is_native(const Target *target, const Function *fn, const Node *node
 const Arch x86_arch = {
     .isa = ISA_X86_64,
     .names = names,
+    .baseline = "x86-64",
+    .generic_cpus = "generic",
     .cpus = cpus,
+    .lesser_cpus = lesser_cpus,
     .features = features,
-    .required_features = X86_HAS_SSE | X86_HAS_SSE2,
+    .harmless_features = harmless_features,
+    .refused_features = "16bit-mode 32bit-mode x32",
+    .essential_features = "64bit 64bit-mode",
+    .required_features = UP_TO_SSE2,
+    .convention_features = X86_HAS_AVX512,
 #ifdef __x86_64__
     .host_features = host_features,
 #endif
