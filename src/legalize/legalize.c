@@ -7,11 +7,14 @@
 #include "legalize/lookups.h"
 #include "simplify/fold.h"
 
+#include <inttypes.h>
+
 // Expansions nest a few deep for each halving of a type; anything past this is two rules undoing each other.
 enum { MAX_DEPTH = 250, MAX_MASK_SEARCH_DEPTH = 3 };
 
-// How far a function may grow.
-enum { MAX_ADDED_NODES = 250000, MAX_NODES_PER_NODE = 32 };
+// How far a function may grow. Most of the allowance comes with each operation as it is reached, so that a function
+// that is far past the limit is refused early.
+enum { BASE_NODES = 500000, NODES_PER_NODE = 32, NODES_PER_OPERATION = 2048, MAX_PAYING_OPERATIONS = 8192 };
 
 _Noreturn void fail_to_legalize(const Builder *b, const Node *node) {
     const Type operand = op_operand_count((Op)node->op) ? type_of(b->fn, node->args[0]) : node->type;
@@ -82,12 +85,14 @@ Ref expand_by_rules(Builder *b, const Node *node) {
 }
 
 static void check_growth(Builder *b) {
-    if (b->fn->nodes.count >
-        MAX_ADDED_NODES + MAX_NODES_PER_NODE * (uint64_t)legalizer_of(b)->rewriter.old->nodes.count)
+    Legalizer *l = legalizer_of(b);
+    l->split_count += l->depth == 1;
+    const uint64_t limit = BASE_NODES + NODES_PER_NODE * (uint64_t)l->rewriter.old->nodes.count +
+                           NODES_PER_OPERATION * (uint64_t)min_u32(l->split_count, MAX_PAYING_OPERATIONS);
+    if (b->fn->nodes.count > limit)
         function_fail(
             b->fn, ERROR_LIMIT,
-            "its vectors and wide integers expand past the limit of %d operations, plus %d for each of its own",
-            MAX_ADDED_NODES, MAX_NODES_PER_NODE);
+            "its vectors and wide integers expand past the limit of %" PRIu64 " operations; split the function", limit);
 }
 
 static Ref legalize_types(Builder *b, const Node *node, Type illegal) {

@@ -29,10 +29,11 @@ typedef enum {
 } Temporary;
 
 typedef struct {
-    Rewriter rewriter;   // first, like its Builder
-    uint32_t depth;      // of transforms within transforms
-    CallLayout entry;    // the function's own
-    CallLayout calls[8]; // the latest, by their signature's number
+    Rewriter rewriter;    // first, like its Builder
+    uint32_t depth;       // of transforms within transforms
+    uint32_t split_count; // of the old nodes so far that had illegal types
+    CallLayout entry;     // the function's own
+    CallLayout calls[8];  // the latest, by their signature's number
     Ref *parameters;
     Ref variadic_registers; // what the ABI saved of them
     Ref guard_slot;         // the stack protector's
