@@ -114,7 +114,7 @@ Ref group_fields(Rewriter *r, Ref old, const Node *node) {
     Builder *b = &r->builder;
     const Type type = node->op == OP_LOAD ? node->type : type_of(b->fn, node->args[1]);
     if (!is_vector(type) || lane_kind(type) < LANE_I8 || lane_count(type) > MAX_GROUPED_LANES ||
-        type_bytes(type) < 16 || node->aux & ACCESS_VOLATILE || b->target->layout.big_endian)
+        type_bytes(type) < 16 || node->aux & (ACCESS_VOLATILE | ACCESS_STREAMING) || b->target->layout.big_endian)
         return NO_REF;
     if (node->op == OP_LOAD) {
         const bool may_pay = type_bytes(type) > 16 || r->uses[old] > 1;

@@ -103,6 +103,7 @@ static void choose_label(Sample *s) {
 
 static uint32_t greatest_number(const Sample *s) {
     switch (aarch64_row(s->inst.opcode)->form) {
+    case FORM_EXCEPTION:
     case FORM_MOVE_WIDE: return 0xFFFF;
     case FORM_FUNNEL: return lane_bits(s->inst.type) - 1;
     case FORM_WINDOW: return is_full_width(&s->inst) ? 15 : 7;
@@ -111,6 +112,9 @@ static uint32_t greatest_number(const Sample *s) {
 }
 
 static void choose_number(Sample *s, Field field) {
+    static const A64SystemRegister system_registers[] = {SYSTEM_FPCR,        SYSTEM_FPSR,      SYSTEM_TPIDR_EL0,
+                                                         SYSTEM_TPIDRRO_EL0, SYSTEM_TPIDR_EL1, SYSTEM_TPIDR_EL2,
+                                                         SYSTEM_TPIDR_EL3};
     MachineInst *inst = &s->inst;
     const uint32_t bits = field_lane_bits(inst, field);
     switch (field.kind) {
@@ -137,6 +141,7 @@ static void choose_number(Sample *s, Field field) {
     case FIELD_FLOAT: inst->imm = pick_in(s, 0, 255); break;
     case FIELD_PATTERN: inst->imm = some_pattern(s); break;
     case FIELD_HINT: inst->imm = pick(s, 3) * 8 + pick(s, 6); break;
+    case FIELD_SYSTEM: inst->imm = system_registers[s->round % COUNT_OF(system_registers)]; break;
     case FIELD_WIDTH: inst->condition = (uint8_t)(1 + pick(s, bits - (uint32_t)inst->imm)); break;
     case FIELD_HALFWORD: inst->condition = (uint8_t)pick(s, bits / 16); break;
     case FIELD_SOURCE_BITS: inst->condition = s->round % 2 ? 64 : 32; break;
@@ -180,7 +185,7 @@ static bool is_missing_shape(uint32_t opcode, Type type) {
     const Instruction *row = aarch64_row(opcode);
     if (row->form == FORM_ACROSS && row->bits >> 28 & 1) return lane_count(type) != 2;
     if (row->form == FORM_ACROSS || row->form == FORM_ACROSS_LONG) return lane_count(type) < 4;
-    if (row->form == FORM_LOAD_VECTORS || row->form == FORM_STORE_VECTORS) return type_bytes(type) < 4;
+    if (aarch64_form(opcode)->sizing & SIZE_PAIR) return type_bytes(type) < 4;
     if (row->form == FORM_PSEUDO) return true;
     return row->types == UINT16_MAX && type != TYPE_I64;
 }

@@ -83,6 +83,7 @@ static int64_t immediate(const MachineInst *inst, const ArmForm *form, uint32_t 
     switch ((ArmExtra)form->extra) {
     case EXTRA_HALFWORD: return variant * 5957;
     case EXTRA_ROTATION: return variant % 4 * 8;
+    case EXTRA_THREAD_REGISTER: return 2 + variant % 3;
     case EXTRA_SATURATION: return 1 + spread % 31;
     case EXTRA_FIELD_WIDTH:
     case EXTRA_FIELD_END: return spread % 32 | (1 + variant * 5 % (32 - spread % 32)) << 8;

@@ -112,6 +112,7 @@ static void check_address_modes(Harness *h, const Target *target) {
     check(h, target, X86_LOAD, TYPE_I64, 2,
           &(Address){{.kind = PLACE_SYMBOL, .id = 1, .mode = ADDRESS_GOT}, NO_REG, NO_REG});
     check(h, target, X86_LOAD, TYPE_I64, 0, &(Address){AT(.mode = ADDRESS_THREAD, .offset = 40), NO_REG, NO_REG});
+    check(h, target, X86_UD1, TYPE_I32, 0, &(Address){AT(.mode = ADDRESS_SHORT, .offset = 200), RAX, NO_REG});
     check(h, target, X86_XADD, TYPE_I16, 2, &(Address){AT(.mode = ADDRESS_LOCKED), RDI, NO_REG});
     check(h, target, X86_CMPXCHG, TYPE_I8, 1, &(Address){AT(.mode = ADDRESS_LOCKED), RDI, NO_REG});
 }

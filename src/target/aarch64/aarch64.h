@@ -37,6 +37,9 @@ void aarch64_fold_steps(InstArray *insts);
 // Joins the accesses to the stack that have come to be next to each other, once it is laid out.
 void aarch64_pair_spills(MachineFunction *mf, InstArray *insts);
 
+// Runs last of all, with the feature fix-cortex-a53-835769.
+void aarch64_avoid_erratum(MachineFunction *mf);
+
 void aarch64_finish(MachineFunction *mf);
 
 void aarch64_print(Printer *p, const MachineInst *inst);

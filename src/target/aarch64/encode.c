@@ -6,7 +6,7 @@
 #include <elf.h>
 #include <endian.h>
 
-static const uint32_t NOP = 0xD503201F, SCALAR_FORM = 0x50000000;
+static const uint32_t SCALAR_FORM = 0x50000000;
 
 static uint32_t bit_if(bool condition, uint32_t position) { return (uint32_t)condition << position; }
 
@@ -144,6 +144,7 @@ static uint32_t field_bits(Encoder *e, const MachineInst *inst, Field field) {
         return 0;
     case FIELD_NUMBER:
     case FIELD_FLOAT:
+    case FIELD_SYSTEM:
     case FIELD_HINT: return imm << field.position;
     case FIELD_ADDEND: return imm < 0x1000 ? imm << 10 : 1U << 22 | imm >> 2;
     case FIELD_BITMASK: return bitmask_encoding((uint64_t)inst->imm, register_bits(inst->type)) << 10;
@@ -214,7 +215,7 @@ static void replace_bits(uint8_t *bytes, uint32_t mask, uint32_t bits) {
 
 static void pad(const Target *target, uint8_t *bytes, uint32_t size) {
     (void)target;
-    for (uint32_t at = 0; at + 4 <= size; at += 4) store_word(bytes + at, NOP);
+    for (uint32_t at = 0; at + 4 <= size; at += 4) store_word(bytes + at, aarch64_row(A64_NOP)->bits);
 }
 
 static bool patch_page_offset(uint8_t *bytes, uint64_t value, uint32_t scale) {

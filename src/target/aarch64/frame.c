@@ -212,4 +212,5 @@ void aarch64_finish(MachineFunction *mf) {
     frame_finish(mf, &hooks, &layout);
     for (uint32_t i = 0; i < mf->layout.count && mf->target->optimization && layout.lower_bytes; i++)
         aarch64_pair_spills(mf, &mf->blocks.items[mf->layout.items[i]].insts);
+    if (target_has(mf->target, A64_FIX_835769)) aarch64_avoid_erratum(mf);
 }

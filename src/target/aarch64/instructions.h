@@ -49,6 +49,17 @@ typedef enum {
     COND_LE
 } A64Condition;
 
+// As mrs encodes them.
+typedef enum {
+    SYSTEM_FPCR = 0x5A20,
+    SYSTEM_FPSR = 0x5A21,
+    SYSTEM_TPIDR_EL0 = 0x5E82,
+    SYSTEM_TPIDRRO_EL0 = 0x5E83,
+    SYSTEM_TPIDR_EL1 = 0x4684,
+    SYSTEM_TPIDR_EL2 = 0x6682,
+    SYSTEM_TPIDR_EL3 = 0x7682,
+} A64SystemRegister;
+
 typedef enum { SHIFT_LSL, SHIFT_LSR, SHIFT_ASR, SHIFT_ROR } A64Shift;
 typedef enum { UXTB, UXTH, UXTW, UXTX, SXTB, SXTH, SXTW, SXTX } A64Extension;
 
@@ -103,6 +114,7 @@ typedef enum {
     FIELD_FLOAT,   // eight bits, as neon_float_immediate gives them
     FIELD_PATTERN, // a NeonImmediate
     FIELD_HINT,
+    FIELD_SYSTEM,      // an A64SystemRegister
     FIELD_WIDTH,       // (c)
     FIELD_HALFWORD,    // (c)
     FIELD_SOURCE_BITS, // (c)
@@ -114,7 +126,6 @@ typedef enum {
     FIELD_EXTEND, // an A64Extension (c) and an amount
     FIELD_ZERO,
     FIELD_LANE_BITS,
-    FIELD_THREAD_POINTER,
     FIELD_AGAIN, // the last register once more
 } FieldKind;
 

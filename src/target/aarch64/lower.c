@@ -1,5 +1,6 @@
 // The helpers of lower.rules.
 #include "target/neon/lower.h"
+#include "legalize/pairs.h"
 #include "legalize/parts.h"
 #include "target/aarch64/aarch64.h"
 #include "target/aarch64/immediates.h"
@@ -11,6 +12,10 @@ static Ref in_vector(Builder *b, Ref scalar) {
     const Node node = *node_at(b->fn, scalar);
     const Type type = vector_type(node.type, 1);
     return node.op == OP_CONST ? build_const(b, type, const_bits(&node)) : build_cast(b, OP_BITCAST, type, scalar);
+}
+
+static bool is_pair_of_vectors(Type type) {
+    return is_vector(type) && lane_kind(type) >= LANE_I8 && type_bytes(type) == 32;
 }
 
 static bool is_from_lane(const Function *fn, Ref ref) { return op_of(fn, ref) == OP_EXTRACT; }

@@ -1,4 +1,5 @@
 // The helpers of memory.rules.
+#include "ir/control_registers.h"
 #include "target/aarch64/immediates.h"
 #include "target/aarch64/select.h"
 #include "target/neon/immediates.h"
@@ -60,10 +61,17 @@ static Arg call_descriptor(Selector *s, Place place) {
     return arg_reg(operands[0].vreg);
 }
 
+static A64SystemRegister thread_register(const Target *target) {
+    if (target_has(target, A64_THREAD_IN_EL3)) return SYSTEM_TPIDR_EL3;
+    if (target_has(target, A64_THREAD_IN_EL2)) return SYSTEM_TPIDR_EL2;
+    if (target_has(target, A64_THREAD_IN_EL1)) return SYSTEM_TPIDR_EL1;
+    return target_has(target, A64_THREAD_IN_RO_EL0) ? SYSTEM_TPIDRRO_EL0 : SYSTEM_TPIDR_EL0;
+}
+
 static Arg thread_local_address(Selector *s, SymbolId id) {
     const TlsModel model = tls_model(s, id);
     Place place = {.kind = PLACE_SYMBOL, .mode = MODE_TLS_OFFSET, .id = id};
-    const Arg thread = aarch64_emit_source(s, A64_MRS_THREAD, TYPE_I64, 0, NOWHERE);
+    const Arg thread = aarch64_emit_source(s, A64_MRS, TYPE_I64, thread_register(s->target), NOWHERE);
     if (model == TLS_LOCAL_EXEC)
         return add_symbol_part(s, add_symbol_part(s, thread, place, MODE_TLS_HIGH), place, MODE_TLS_LOW);
     const Arg offset =
@@ -92,6 +100,25 @@ static Arg load_records(Selector *s, Ref address, uint32_t fields) {
     EMIT(s, A64_LD2 + fields - 2, type_of(s->fn, s->root), arg_value(address));
     for (uint32_t i = 0; i < fields; i++) select_define_result(s, s->root, i, ARRAY_LAST(s->insts).operands[i].vreg);
     return arg_done();
+}
+
+static Arg load_both(Selector *s, uint32_t opcode, Ref address) {
+    const Type type = type_of(s->fn, s->root);
+    const RegClassId reg_class = aarch64_class_of(type);
+    const Operand operands[] = {def_operand(machine_new_vreg(s->mf, reg_class, type), reg_class),
+                                def_operand(machine_new_vreg(s->mf, reg_class, type), reg_class),
+                                general_use(s, address)};
+    MachineInst *load = aarch64_append(s, opcode, type, operands, COUNT_OF(operands));
+    load->place.kind = PLACE_REGISTER;
+    load->condition = VOLATILE_ACCESS;
+    load->flags |= INST_HAS_EFFECT;
+    for (uint32_t i = 0; i < 2; i++) select_define_result(s, s->root, i, operands[i].vreg);
+    return arg_done();
+}
+
+static Arg in_order(Selector *s, Arg result) {
+    ARRAY_LAST(s->insts).flags |= INST_HAS_EFFECT;
+    return result;
 }
 
 static Arg store_records(Selector *s, Ref address) {

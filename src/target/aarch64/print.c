@@ -142,6 +142,18 @@ static void print_register_field(Text *text, const MachineInst *inst, Field fiel
     }
 }
 
+static const char *system_register_name(A64SystemRegister reg) {
+    switch (reg) {
+    case SYSTEM_FPCR: return "fpcr";
+    case SYSTEM_FPSR: return "fpsr";
+    case SYSTEM_TPIDRRO_EL0: return "tpidrro_el0";
+    case SYSTEM_TPIDR_EL1: return "tpidr_el1";
+    case SYSTEM_TPIDR_EL2: return "tpidr_el2";
+    case SYSTEM_TPIDR_EL3: return "tpidr_el3";
+    default: return "tpidr_el0";
+    }
+}
+
 static void print_other_field(Printer *p, const MachineInst *inst, Field field) {
     Text *text = p->text;
     const uint32_t imm = (uint32_t)inst->imm, condition = inst->condition;
@@ -170,7 +182,7 @@ static void print_other_field(Printer *p, const MachineInst *inst, Field field) 
     case FIELD_EXTEND: text_format(text, imm ? "%s #%u" : "%s", extension_names[condition], imm); break;
     case FIELD_ZERO: text_add(text, is_float(inst->type) ? "#0.0" : "#0"); break;
     case FIELD_LANE_BITS: text_format(text, "#%u", field_lane_bits(inst, field)); break;
-    case FIELD_THREAD_POINTER: text_add(text, "tpidr_el0"); break;
+    case FIELD_SYSTEM: text_add(text, system_register_name((A64SystemRegister)imm)); break;
     default: text_format(text, "#%u", imm);
     }
 }

@@ -42,4 +42,5 @@ Arg armv7_stack_guard(Selector *s);
 Arg armv7_stack(Selector *s);
 Arg armv7_load_vector(Selector *s, Ref address);
 Arg armv7_store_vector(Selector *s, Ref address, Ref value);
+Arg armv7_access_pair(Selector *s);
 Arg armv7_atomic(Selector *s);

@@ -78,6 +78,7 @@ static uint32_t extra_bits(Encoder *e, const MachineInst *inst, const ArmForm *f
     case EXTRA_LEFT_COUNT: return shift_bits(bytes * 8 + imm);
     case EXTRA_RIGHT_COUNT: return shift_bits(bytes * 16 - imm);
     case EXTRA_BYTE_OFFSET: return imm << 8;
+    case EXTRA_THREAD_REGISTER: return imm << 5;
     case EXTRA_FLOAT_CONSTANT: return (imm >> 4) << 16 | (imm & 15);
     case EXTRA_VECTOR_CONSTANT: return (imm & 0x80) << 17 | (imm & 0x70) << 12 | (imm & 0xF0F) | (imm & NEON_OP) >> 7;
     case EXTRA_SPLAT_SIZE: return size == 0 ? 1U << 22 : size == 1 ? 1U << 5 : 0;

@@ -109,6 +109,8 @@ typedef enum {
     EXTRA_FACTOR_LANE,
     EXTRA_CORE_LANE,
     EXTRA_TABLE,
+    EXTRA_THREAD_REGISTER, // its number among those of c13
+    EXTRA_FPSCR,
     EXTRA_PSEUDO,
     // The rest have a place in memory, whose mode is an ArmAddressMode.
     EXTRA_WORD_ADDRESS,

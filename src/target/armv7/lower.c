@@ -2,6 +2,7 @@
 #include "target/armv7/armv7.h"
 
 #include "ir/known_bits.h"
+#include "legalize/pairs.h"
 #include "legalize/parts.h"
 #include "target/neon/lower.h"
 
@@ -49,7 +50,7 @@ static Ref atomic_pair(Builder *b, const Node *atomic) {
     return build_cast(b, OP_BITCAST, TYPE_I64, builder_emit(b, &node));
 }
 
-static Ref store_pair(Builder *b, Ref address, Ref value, uint32_t access) {
+static Ref store_atomic_pair(Builder *b, Ref address, Ref value, uint32_t access) {
     return build_node(b, OP_ATOMIC_UPDATE, access | RMW_EXCHANGE << ACCESS_UPDATE_SHIFT, TYPE_I64, address, value, 0);
 }
 

@@ -117,7 +117,6 @@ static void print_literal(Printer *p, const MachineInst *inst) {
 static void print_extra(Printer *p, const MachineInst *inst, const ArmForm *form, const char *separator) {
     Text *text = p->text;
     const uint32_t imm = (uint32_t)inst->imm, bytes = armv7_element_bytes(form, inst->type);
-    if (inst->opcode == ARM_READ_THREAD) text_add(text, ", c13, c0, 3");
     switch ((ArmExtra)form->extra) {
     case EXTRA_NOTHING:
     case EXTRA_NO_COUNT:
@@ -148,6 +147,8 @@ static void print_extra(Printer *p, const MachineInst *inst, const ArmForm *form
         text_format(text, imm >> 8 > 1 ? "{d%u-d%u}" : "{d%u}", imm & 0xFF, (imm & 0xFF) + (imm >> 8) - 1);
         break;
     case EXTRA_ZERO: text_add(text, "#0"); break;
+    case EXTRA_THREAD_REGISTER: text_format(text, "c13, c0, %u", imm); break;
+    case EXTRA_FPSCR: text_add(text, "fpscr"); break;
     case EXTRA_WIDTH: text_format(text, "#%u", bytes * 8); break;
     case EXTRA_FLOAT_CONSTANT: print_float(text, imm); break;
     case EXTRA_VECTOR_CONSTANT:

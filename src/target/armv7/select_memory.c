@@ -78,13 +78,22 @@ static MachineInst *append(Selector *s, uint32_t opcode, Type type, const Operan
     return inst;
 }
 
+static Arg read_thread_pointer(Selector *s) {
+    enum { TPIDRURW = 2, TPIDRURO = 3, TPIDRPRW = 4 };
+    const bool is_privileged =
+        target_has(s->target, ARM_FEATURE_THREAD_IN_PRW) && !target_has(s->target, ARM_FEATURE_THREAD_IN_URO);
+    const int64_t otherwise = is_privileged ? TPIDRPRW : TPIDRURO;
+    return ARM_EMIT(s, ARM_READ_THREAD, TYPE_I32,
+                    arg_imm(target_has(s->target, ARM_FEATURE_THREAD_IN_URW) ? TPIDRURW : otherwise));
+}
+
 Arg armv7_thread_local(Selector *s) {
     const Place place = {.kind = PLACE_SYMBOL, .id = arg_of(s->fn, s->root, 0)};
     const TlsModel model = tls_model(s, place.id);
     if (model >= TLS_INITIAL_EXEC) {
         const Arg offset =
             address_of(s, place, model == TLS_LOCAL_EXEC ? ARM_REFERENCE_TLS_LOCAL : ARM_REFERENCE_TLS_INITIAL);
-        return ARM_EMIT(s, ARM_ADD, TYPE_I32, armv7_emit(s, ARM_READ_THREAD, TYPE_I32, NULL, 0), offset);
+        return ARM_EMIT(s, ARM_ADD, TYPE_I32, read_thread_pointer(s), offset);
     }
     const Operand operands[] = {
         fixed_operand(core_def(s, 0), INTEGER_REG(0)),
@@ -121,7 +130,8 @@ Arg armv7_stack(Selector *s) {
 
 // vldr and vstr need word alignment, but unlike vld1 and vst1 they take an offset. A Q register needs two of them.
 static bool prefers_vfp(const Selector *s, Ref address, Type type) {
-    if (access_alignment(node_at(s->fn, s->root)->aux) < 4) return false;
+    const uint32_t access = node_at(s->fn, s->root)->aux;
+    if (access_alignment(access) < 4 || (access & ACCESS_VOLATILE && armv7_is_quad(type))) return false;
     if (type == TYPE_F32) return true;
     const AddressParts parts = select_address(s, address, 0);
     const PlaceKind kind = parts.base ? select_place(s, parts.base).kind : PLACE_NONE;
@@ -153,7 +163,22 @@ Arg armv7_store_vector(Selector *s, Ref address, Ref value) {
     return ARM_EMIT(s, ARM_VST1, neon_type(type), arg_value(value), arg_value(address));
 }
 
-// ldrexd and strexd need an even register and the next, so these are fixed. Their 64 bits travel as a vector.
+// ldrd and strd need an even register and the next, so these are fixed.
+Arg armv7_access_pair(Selector *s) {
+    const Node node = *node_at(s->fn, s->root);
+    const bool loads = node.op == OP_LOAD_PAIR;
+    Operand operands[3];
+    for (uint32_t i = 0; i < 2; i++) {
+        operands[i] =
+            fixed_operand(loads ? core_def(s, 0) : core_use(s, arg_value(node.args[1 + i])), INTEGER_REG(2 + i));
+        if (loads) select_define_result(s, s->root, i, operands[i].vreg);
+    }
+    operands[2] = core_use(s, arg_value(node.args[0]));
+    append(s, loads ? ARM_LDRD : ARM_STRD, TYPE_I32, operands, 3)->place.kind = PLACE_REGISTER;
+    return arg_done();
+}
+
+// So do ldrexd and strexd. Their 64 bits travel as a vector.
 static Arg pair_result(Selector *s, const Operand *defs, Type type) {
     return ARM_EMIT(s, ARM_VMOV_TO_D, type, arg_reg(defs[0].vreg), arg_reg(defs[1].vreg));
 }

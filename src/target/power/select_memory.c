@@ -1,4 +1,5 @@
 // The helpers of the rules for memory: addresses of symbols and thread-locals, atomics, the stack and jump tables.
+#include "ir/control_registers.h"
 #include "target/power/emit.h"
 
 // Where glibc keeps the stack protector's secret, from the thread pointer.

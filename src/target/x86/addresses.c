@@ -51,7 +51,9 @@ Ref x86_foldable_load(const Selector *s, Ref value, uint32_t bytes) {
         switch (node->op) {
         case OP_LOAD8:
         case OP_LOAD16: loaded = node->op == OP_LOAD8 ? 1 : 2; // fall through
-        case OP_LOAD: return bytes <= loaded && select_can_fold(s, value) ? value : NO_REF;
+        case OP_LOAD:
+            return bytes <= loaded && select_can_fold(s, value) && !x86_is_streaming_load(s->target, node) ? value
+                                                                                                           : NO_REF;
         case OP_TRUNC:
             if (is_vector(node->type) || bytes > loaded) return NO_REF;
             break;

@@ -195,6 +195,7 @@ static uint8_t *put_legacy_prefixes(uint8_t *at, const MachineInst *inst, const 
     static const uint8_t prefixes[] = {[PREFIX_66] = 0x66, [PREFIX_F3] = 0xF3, [PREFIX_F2] = 0xF2};
     if (inst->place.mode != ADDRESS_PLAIN || inst->type == TYPE_I16 || prefix_of(f)) {
         at = put_byte_if(at, inst->place.mode == ADDRESS_THREAD, 0x64);
+        at = put_byte_if(at, inst->place.mode == ADDRESS_SHORT, 0x67);
         at = put_byte_if(at, inst->type == TYPE_I16 && !(row->traits & NO_SIZE), 0x66);
         at = put_byte_if(at, inst->place.mode == ADDRESS_LOCKED, 0xF0);
         at = put_byte_if(at, prefix_of(f), prefixes[prefix_of(f)]);

@@ -62,6 +62,7 @@ typedef enum {
     ADDRESS_PLAIN,
     ADDRESS_LOCKED,     // with a lock prefix
     ADDRESS_NO_BASE,    // only an index and an offset
+    ADDRESS_SHORT,      // from a base of 32 bits
     ADDRESS_THREAD,     // an offset in the thread's control block
     ADDRESS_GOT,        // the symbol's entry in the GOT
     ADDRESS_TLS_INDEX,  // its argument for __tls_get_addr
@@ -207,6 +208,12 @@ static inline Type x86_instruction_type(const Target *target, uint32_t opcode, T
 }
 
 bool x86_has_instruction(const Target *target, uint32_t opcode, Type type);
+
+// Whether a load is for movntdqa, and so cannot be an operand of another instruction.
+static inline bool x86_is_streaming_load(const Target *target, const Node *load) {
+    return load->aux & ACCESS_STREAMING && is_vector(load->type) && type_bytes(load->type) % 16 == 0 &&
+           access_alignment(load->aux) >= type_bytes(load->type) && target_has(target, X86_HAS_SSE41);
+}
 
 // Without VEX's v or a size letter.
 const char *x86_mnemonic(uint32_t opcode, Type type);

@@ -1,6 +1,7 @@
 // The helpers of lower.rules.
 #include "target/x86/lower.h"
 
+#include "ir/control_registers.h"
 #include "ir/known_bits.h"
 #include "legalize/parts.h"
 #include "target/x86/gathers.h"
@@ -166,6 +167,35 @@ static Ref extend_by_register(Builder *b, const Node *node) {
         registers[i] = build_cast(b, (Op)node->op, vector_type(node->type, lanes), part);
     }
     return join_vector_registers(b, node->type, registers);
+}
+
+static Ref read_through_memory(Builder *b, uint32_t reg) {
+    const Ref slot = build_new_slot(b, 4, 4);
+    build_node(b, OP_STORE_CONTROL, reg, TYPE_VOID, slot, 0, 0);
+    return build_cast(b, OP_ZEXT, TYPE_I32, build_load(b, reg == CONTROL_X87 ? TYPE_I16 : TYPE_I32, slot, 0, 2));
+}
+
+static Ref write_through_memory(Builder *b, uint32_t reg, Ref value) {
+    const Ref slot = build_new_slot(b, 4, 4);
+    build_store(b, value, slot, 0, 2);
+    return build_node(b, OP_LOAD_CONTROL, reg, TYPE_VOID, slot, 0, 0);
+}
+
+static Ref load_in_halves(Builder *b, Ref address, Type type, uint32_t access) {
+    const Type half = vector_of_bytes(type, 16);
+    const Ref low = build_load(b, half, address, 0, access);
+    return build_concat(b, low, build_load(b, half, address, 16, access));
+}
+
+// Only a whole, aligned vector register can be streamed, or a general register with any alignment.
+static Ref stream_in_pieces(Builder *b, Ref address, Ref value, uint32_t access) {
+    const uint32_t bytes = type_bytes(type_of(b->fn, value));
+    const uint32_t step = bytes == 32 && access_alignment(access) == 16 ? 16 : min_u32(bytes, 8);
+    const Ref words = build_cast(b, OP_BITCAST, vector_of_bytes(bytes == 4 ? TYPE_I32 : TYPE_I64, bytes), value);
+    for (uint32_t at = 0; at < bytes; at += step)
+        build_store(b, step == 16 ? build_slice(b, words, at / 8, 2) : build_extract(b, words, at / 8), address, at,
+                    access);
+    return build_undef(b, TYPE_I32);
 }
 
 #include "target/x86/lower.rules.inc"

@@ -45,7 +45,7 @@ static void print_address(Printer *p, const MachineInst *inst, const X86Operands
     }
     if (!has_registers) return;
     text_add_char(p->text, '(');
-    if (operands->base != NO_REG) print_general(p->text, operands->base, 8);
+    if (operands->base != NO_REG) print_general(p->text, operands->base, place.mode == ADDRESS_SHORT ? 4 : 8);
     if (operands->index != NO_REG) {
         text_add_char(p->text, ',');
         print_register(p->text, operands->index, inst->type, slot->field == FIELD_INDICES ? slot->size : SIZE_R64);

@@ -1,4 +1,5 @@
 // The helpers of system.rules.
+#include "ir/control_registers.h"
 #include "target/x86/emit.h"
 
 enum { STACK_GUARD_OFFSET = 0x28 };
@@ -116,6 +117,25 @@ static Arg prefetch_for(Selector *s, Ref address, uint32_t aux) {
     static const uint16_t opcodes[] = {X86_PREFETCHNTA, X86_PREFETCHT2, X86_PREFETCHT1, X86_PREFETCHT0};
     if (aux & PREFETCH_INSTRUCTIONS) return arg_done();
     return x86_emit(s, opcodes[aux & PREFETCH_LOCALITY_MASK], TYPE_I32, ARG_LIST(arg_value(address)));
+}
+
+// The code is the displacement in `ud1 code(%eax), %eax`, where handlers and debuggers look for it.
+static Arg trap_with_code(Selector *s, uint32_t code) {
+    MachineInst *trap = select_append(s, X86_UD1, TYPE_I32, 2);
+    trap->operands[0] = trap->operands[1] = register_operand(RAX);
+    trap->place = (Place){.kind = PLACE_REGISTER, .mode = ADDRESS_SHORT, .offset = (int32_t)code};
+    return ordered(s, arg_done());
+}
+
+// Makes the allocator keep live vectors elsewhere while the last instruction runs.
+static Arg clobbering_vectors(Selector *s, Arg done) {
+    enum { VECTOR_REGISTERS = 16 };
+    MachineInst *inst = &ARRAY_LAST(s->insts);
+    inst->operands = ARENA_NEW(s->mf->arena, Operand, VECTOR_REGISTERS);
+    inst->operand_count = VECTOR_REGISTERS;
+    for (uint32_t i = 0; i < VECTOR_REGISTERS; i++)
+        inst->operands[i] = fixed_operand(def_operand(NO_VREG, X86_CLASS_XMM), VECTOR_REG(i));
+    return ordered(s, done);
 }
 
 // Gives the node's results the registers that the last instruction defines.

@@ -36,6 +36,7 @@ static bool passes_ymm(const MachineInst *call) { return call->condition & CALL_
 
 static bool is_dirty_after(const MachineFunction *mf, const MachineInst *inst, bool is_dirty) {
     if (is_call(inst)) return passes_ymm(inst) || has_wide_result(mf, inst);
+    if (inst->opcode == X86_VZEROUPPER || inst->opcode == X86_VZEROALL) return false;
     return is_dirty || x86_is_wide(inst->type);
 }
 
