@@ -1,4 +1,5 @@
 // Parses constants into nodes of the current function. A constant expression becomes ordinary code.
+// Constants nest, so each form is kept out of line: a level then takes only the stack that its own form needs.
 #include "reader/parser.h"
 
 enum { MOST_LANE_WORDS = MAX_INTEGER_BITS / 64 };
@@ -23,7 +24,7 @@ static uint64_t member_count(const Parser *p, LlvmType type) {
     return is_composite(type) ? composite_of(&p->l.types, type)->count : lane_count(held_type(type));
 }
 
-static _Noreturn void fail_not_value(Parser *p, LlvmType type) {
+__attribute__((noinline)) static _Noreturn void fail_not_value(Parser *p, LlvmType type) {
     Text expected = {.arena = p->scratch};
     text_format(&expected, "a value of type '%s'", SPELL(&p->l, type));
     lex_fail_expected(&p->lex, expected.chars.items);
@@ -63,7 +64,7 @@ Span parse_byte_string(Parser *p, LlvmType type) {
 }
 
 // For a vector with addresses or expressions in it.
-static LlvmValue parse_computed_vector(Parser *p, LlvmType type) {
+__attribute__((noinline)) static LlvmValue parse_computed_vector(Parser *p, LlvmType type) {
     const uint32_t lanes = lane_count(held_type(type));
     Ref *scalars = ARENA_NEW(p->scratch, Ref, lanes);
     for (uint32_t i = 0; i < lanes; i++) {
@@ -85,7 +86,7 @@ static void choose_undefined_lanes(uint64_t *words, const bool *is_defined, uint
     for (uint32_t i = 0; only && i < lanes; i++) words[i] = *only;
 }
 
-static LlvmValue parse_vector(Parser *p, LlvmType type) {
+__attribute__((noinline)) static LlvmValue parse_vector(Parser *p, LlvmType type) {
     const char *start = p->lex.at;
     const LlvmType lane = llvm_lane(type);
     const uint32_t lanes = lane_count(held_type(type)), width = lane_words(lane);
@@ -109,7 +110,7 @@ static LlvmValue parse_vector(Parser *p, LlvmType type) {
     return llvm_constant(&p->l, type, words);
 }
 
-static LlvmValue parse_splat(Parser *p, LlvmType type) {
+__attribute__((noinline)) static LlvmValue parse_splat(Parser *p, LlvmType type) {
     Builder *b = &p->l.b;
     const Type held = held_type(type);
     if (!is_llvm_vector(type)) fail_not_value(p, type);
@@ -122,7 +123,7 @@ static LlvmValue parse_splat(Parser *p, LlvmType type) {
     return (LlvmValue){type, build_cast(b, OP_SPLAT, held, scalar)};
 }
 
-static LlvmValue parse_aggregate(Parser *p, LlvmType type) {
+__attribute__((noinline)) static LlvmValue parse_aggregate(Parser *p, LlvmType type) {
     Lowering *l = &p->l;
     LlvmValue value = llvm_new_value(l, type);
     const Span bytes = parse_byte_string(p, type);
@@ -142,7 +143,7 @@ static LlvmValue parse_aggregate(Parser *p, LlvmType type) {
     return value;
 }
 
-static LlvmValue parse_address(Parser *p) {
+__attribute__((noinline)) static LlvmValue parse_address(Parser *p) {
     const Position position = lex_position(&p->lex);
     const SymbolId symbol = parse_symbol(p);
     if (is_llvm_name(symbol_at(p->l.module, symbol)->name))
@@ -152,7 +153,7 @@ static LlvmValue parse_address(Parser *p) {
 }
 
 // A constant with lanes of over 64 bits is held word by word.
-static LlvmValue counted_zero(Parser *p, LlvmType type) {
+__attribute__((noinline)) static LlvmValue counted_zero(Parser *p, LlvmType type) {
     for (uint32_t i = 0, count = llvm_part_count(&p->l, type); i < count; i++) {
         const Type part = held_type(llvm_part_type(&p->l, type, i).type);
         if (lane_words(part) > 1) count_expansion(p, type_words(part) / 8);
@@ -177,18 +178,20 @@ static LlvmValue parse_compound_constant(Parser *p, LlvmType type) {
     return parse_vector(p, type);
 }
 
-__attribute__((noinline)) static LlvmValue parse_any_constant(Parser *p, LlvmType type) {
+__attribute__((noinline)) static Ref parse_scalar_literal(Parser *p, LlvmType type) {
     Builder *b = &p->l.b;
+    uint64_t words[MOST_LANE_WORDS];
+    const Literal literal = parse_literal(p, type, words);
+    if (literal != LITERAL_PRESENT) return literal == LITERAL_UNDEFINED ? build_undef(b, held_type(type)) : NO_REF;
+    return lane_bits(type) <= 64 ? build_const(b, held_type(type), words[0])
+                                 : build_const_words(b, held_type(type), words);
+}
+
+__attribute__((noinline)) static LlvmValue parse_any_constant(Parser *p, LlvmType type) {
     const Position position = lex_position(&p->lex), blamed = p->l.position;
     if (type == TYPE_VOID) lex_fail(&p->lex, ERROR_INVALID, "a value cannot have the type 'void'");
-    if (!is_composite(type) && !is_vector(type)) {
-        uint64_t words[MOST_LANE_WORDS];
-        const Literal literal = parse_literal(p, type, words);
-        if (literal == LITERAL_UNDEFINED) return (LlvmValue){type, build_undef(b, held_type(type))};
-        if (literal == LITERAL_PRESENT)
-            return (LlvmValue){type, lane_bits(type) <= 64 ? build_const(b, held_type(type), words[0])
-                                                           : build_const_words(b, held_type(type), words)};
-    }
+    const Ref literal = is_composite(type) || is_vector(type) ? NO_REF : parse_scalar_literal(p, type);
+    if (literal != NO_REF) return (LlvmValue){type, literal};
     parser_descend(p);
     p->l.position = position;
     const LlvmValue value = parse_compound_constant(p, type);
@@ -242,7 +245,9 @@ LlvmValue parse_shuffle_mask(Parser *p, LlvmValue x, LlvmValue y) {
     } else {
         if (*p->lex.at == '%') lex_fail(&p->lex, ERROR_INVALID, "the mask of a 'shufflevector' must be a constant");
         count_value(p, type);
+        parser_descend(p);
         const Ref uniform = parse_constant(p, type).ref;
+        parser_ascend(p);
         const Node *node = node_at(p->l.b.fn, uniform);
         if (node->op != OP_UNDEF && node->op != OP_CONST)
             lowering_fail(&p->l, ERROR_UNSUPPORTED, "a shuffle mask cannot be an expression");

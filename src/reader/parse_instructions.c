@@ -19,25 +19,21 @@ uint32_t parse_promises(Parser *p) {
     return promises;
 }
 
-static LlvmValue parse_operand(Parser *p, bool is_constant) {
-    return is_constant ? parse_typed_constant(p) : parse_typed_value(p);
-}
-
-static LlvmValue parse_next_operand(Parser *p, bool is_constant) {
+static LlvmValue parse_next_operand(Parser *p) {
     lex_expect(&p->lex, ',');
-    return parse_operand(p, is_constant);
+    return parse_typed_value(p);
 }
 
-static inline LlvmValue parse_next_address(Parser *p, bool is_constant) {
-    if (is_constant || !starts_with(p->lex.at, ", ptr %")) return parse_next_operand(p, is_constant);
+static inline LlvmValue parse_next_address(Parser *p) {
+    if (!starts_with(p->lex.at, ", ptr %")) return parse_next_operand(p);
     p->lex.at += strlen(", ptr ");
     return parse_value(p, p->l.pointer);
 }
 
 // An instruction does not repeat the type of its first operand, as a constant expression does.
-static LlvmValue parse_like_operand(Parser *p, LlvmValue first, bool is_constant) {
+static LlvmValue parse_like_operand(Parser *p, LlvmValue first) {
     lex_expect(&p->lex, ',');
-    return is_constant ? parse_typed_constant(p) : parse_value(p, first.type);
+    return parse_value(p, first.type);
 }
 
 static uint32_t parse_predicate(Parser *p, Op op) {
@@ -58,21 +54,21 @@ static void skip_index_range(Parser *p) {
     if (p->lex.at[1] == 'n' && lex_take_word(&p->lex, WORD_inrange) && *p->lex.at == '(') lex_skip_group(&p->lex);
 }
 
-static LlvmValue parse_element_address(Parser *p, bool is_constant) {
+static LlvmValue parse_element_address(Parser *p) {
     const LlvmType type = parse_type(p);
-    const LlvmValue base = parse_next_address(p, is_constant);
+    const LlvmValue base = parse_next_address(p);
     LlvmValue few[8];
     ValueArray indices = {few, 0, COUNT_OF(few)};
     while (take_operand_comma(p)) {
         skip_index_range(p);
-        const LlvmValue index = parse_operand(p, is_constant);
+        const LlvmValue index = parse_typed_value(p);
         ARRAY_PUSH(p->scratch, indices, index);
     }
     return llvm_element_address(&p->l, type, base, indices.items, indices.count);
 }
 
-static LlvmValue parse_cast(Parser *p, Word word, uint32_t promises, bool is_constant) {
-    const LlvmValue value = parse_operand(p, is_constant);
+// These three read what follows the operands, in an instruction or a constant expression.
+static LlvmValue finish_cast(Parser *p, Word word, uint32_t promises, LlvmValue value) {
     if (!lex_take_text(&p->lex, "to")) lex_fail_expected(&p->lex, "'to'");
     const LlvmType type = parse_type(p);
     if (word == WORD_inttoptr) return llvm_integer_to_pointer(&p->l, value, type);
@@ -80,9 +76,7 @@ static LlvmValue parse_cast(Parser *p, Word word, uint32_t promises, bool is_con
     return llvm_cast(&p->l, (Op)word_value(word), promises, value, type);
 }
 
-static LlvmValue parse_member_access(Parser *p, Word word, bool is_constant) {
-    const LlvmValue aggregate = parse_operand(p, is_constant);
-    const LlvmValue member = word == WORD_insertvalue ? parse_next_operand(p, is_constant) : no_value;
+static LlvmValue finish_member_access(Parser *p, Word word, LlvmValue aggregate, LlvmValue member) {
     IndexArray path = {0};
     lex_expect(&p->lex, ',');
     do {
@@ -94,13 +88,11 @@ static LlvmValue parse_member_access(Parser *p, Word word, bool is_constant) {
     return llvm_insert_value(&p->l, aggregate, member, path.items, path.count);
 }
 
-// Those that start with two typed operands.
-static LlvmValue parse_choice(Parser *p, Word word, bool is_constant) {
-    const LlvmValue first = parse_operand(p, is_constant), second = parse_next_operand(p, is_constant);
+static LlvmValue finish_choice(Parser *p, Word word, LlvmValue first, LlvmValue second, LlvmValue third) {
     switch (word) {
     case WORD_extractelement: return llvm_extract_element(&p->l, first, second);
-    case WORD_insertelement: return llvm_insert_element(&p->l, first, second, parse_next_operand(p, is_constant));
-    case WORD_select: return llvm_select(&p->l, first, second, parse_next_operand(p, is_constant));
+    case WORD_insertelement: return llvm_insert_element(&p->l, first, second, third);
+    case WORD_select: return llvm_select(&p->l, first, second, third);
     default:
         if (!is_llvm_vector(first.type)) llvm_fail_operand(&p->l, "shufflevector", "vectors", first.type);
         llvm_expect_type(&p->l, first.type, second.type);
@@ -130,49 +122,106 @@ static uint32_t possible_promises(Op op) {
     return NO_SIGNED_WRAP | NO_UNSIGNED_WRAP | IS_EXACT | IS_DISJOINT | NOT_NEGATIVE;
 }
 
-static void open_operands(Parser *p, bool is_constant) {
-    if (!is_constant) return;
-    skip_index_range(p);
-    lex_expect(&p->lex, '(');
-}
-
-static inline LlvmValue parse_arithmetic(Parser *p, Op op, bool is_constant) {
+static inline LlvmValue parse_arithmetic(Parser *p, Op op) {
     const uint32_t promises = parse_promises(p) & possible_promises(op);
-    open_operands(p, is_constant);
-    const LlvmValue x = parse_operand(p, is_constant), y = op == OP_FNEG ? x : parse_like_operand(p, x, is_constant);
+    const LlvmValue x = parse_typed_value(p), y = op == OP_FNEG ? x : parse_like_operand(p, x);
     return llvm_arithmetic(&p->l, op, promises, x, y);
 }
 
-static LlvmValue parse_comparison(Parser *p, Op op, bool is_constant) {
+static LlvmValue parse_comparison(Parser *p, Op op) {
     const bool has_same_signs = op == OP_ICMP && lex_take_text(&p->lex, "samesign");
     (void)parse_promises(p);
     uint32_t predicate = parse_predicate(p, op);
-    open_operands(p, is_constant);
-    const LlvmValue x = parse_operand(p, is_constant), y = parse_like_operand(p, x, is_constant);
+    const LlvmValue x = parse_typed_value(p), y = parse_like_operand(p, x);
     // Every target can compare signed lanes, but not all can compare unsigned ones.
     if (has_same_signs && is_llvm_vector(y.type) && !op_has(op_of(p->l.b.fn, y.ref), FLOATS_FREE))
         predicate = icmp_as_signed(predicate);
     return llvm_compare(&p->l, op, predicate, x, y);
 }
 
-// From after the word, up to a constant's closing bracket.
-static LlvmValue parse_expression_operands(Parser *p, Word word, bool is_constant) {
+// From after the word.
+static LlvmValue parse_expression_operands(Parser *p, Word word) {
     const Op op = (Op)word_value(word);
-    if (word_class(word) == WORD_IS_ARITHMETIC) return parse_arithmetic(p, op, is_constant);
-    if (word == WORD_icmp || word == WORD_fcmp)
-        return parse_comparison(p, word == WORD_icmp ? OP_ICMP : OP_FCMP, is_constant);
+    if (word_class(word) == WORD_IS_ARITHMETIC) return parse_arithmetic(p, op);
+    if (word == WORD_icmp || word == WORD_fcmp) return parse_comparison(p, word == WORD_icmp ? OP_ICMP : OP_FCMP);
     const uint32_t promises = parse_promises(p) & possible_promises(op);
-    open_operands(p, is_constant);
-    if (word_class(word) == WORD_IS_CAST) return parse_cast(p, word, promises, is_constant);
-    if (word == WORD_getelementptr) return parse_element_address(p, is_constant);
-    if (word == WORD_insertvalue || word == WORD_extractvalue) return parse_member_access(p, word, is_constant);
-    return parse_choice(p, word, is_constant);
+    if (word == WORD_getelementptr) return parse_element_address(p);
+    const LlvmValue first = parse_typed_value(p);
+    if (word_class(word) == WORD_IS_CAST) return finish_cast(p, word, promises, first);
+    const LlvmValue second = word == WORD_extractvalue ? no_value : parse_next_operand(p);
+    if (word == WORD_insertvalue || word == WORD_extractvalue) return finish_member_access(p, word, first, second);
+    const bool has_third = word == WORD_select || word == WORD_insertelement;
+    return finish_choice(p, word, first, second, has_third ? parse_next_operand(p) : no_value);
+}
+
+// Constant expressions nest, so what is known of one waits in the arena, and a level takes little of the stack.
+typedef struct {
+    Word word;
+    uint32_t aux;     // its promises or its predicate
+    LlvmType indexed; // by a `getelementptr`
+    uint32_t least_operands;
+    ValueArray operands;
+} Expression;
+
+static uint32_t least_operands(Word word) {
+    switch (word) {
+    case WORD_getelementptr:
+    case WORD_extractvalue:
+    case WORD_fneg: return 1;
+    case WORD_select:
+    case WORD_insertelement: return 3;
+    default: return word_class(word) == WORD_IS_CAST ? 1 : 2;
+    }
+}
+
+__attribute__((noinline)) static Expression *open_expression(Parser *p, Word word) {
+    Expression *e = ARENA_NEW(p->scratch, Expression, 1);
+    *e = (Expression){.word = word, .least_operands = least_operands(word)};
+    lex_skip_word(&p->lex);
+    if (word == WORD_icmp) (void)lex_take_text(&p->lex, "samesign");
+    const uint32_t promises = parse_promises(p);
+    e->aux = word == WORD_icmp || word == WORD_fcmp ? parse_predicate(p, word == WORD_icmp ? OP_ICMP : OP_FCMP)
+                                                    : promises & possible_promises((Op)word_value(word));
+    skip_index_range(p);
+    lex_expect(&p->lex, '(');
+    if (word != WORD_getelementptr) return e;
+    e->indexed = parse_type(p);
+    lex_expect(&p->lex, ',');
+    return e;
+}
+
+// Returns whether another operand follows.
+__attribute__((noinline)) static bool add_operand(Parser *p, Expression *e, LlvmValue operand) {
+    ARRAY_PUSH(p->scratch, e->operands, operand);
+    if (e->operands.count < e->least_operands) {
+        lex_expect(&p->lex, ',');
+        return true;
+    }
+    if (e->word != WORD_getelementptr || !take_operand_comma(p)) return false;
+    skip_index_range(p);
+    return true;
+}
+
+__attribute__((noinline)) static LlvmValue finish_expression(Parser *p, const Expression *e) {
+    const LlvmValue *x = e->operands.items, last = ARRAY_LAST(e->operands);
+    switch (e->word) {
+    case WORD_icmp: return llvm_compare(&p->l, OP_ICMP, e->aux, *x, last);
+    case WORD_fcmp: return llvm_compare(&p->l, OP_FCMP, e->aux, *x, last);
+    case WORD_getelementptr: return llvm_element_address(&p->l, e->indexed, *x, x + 1, e->operands.count - 1);
+    case WORD_insertvalue:
+    case WORD_extractvalue: return finish_member_access(p, e->word, *x, last);
+    default: break;
+    }
+    if (word_class(e->word) == WORD_IS_CAST) return finish_cast(p, e->word, e->aux, *x);
+    if (word_class(e->word) != WORD_IS_ARITHMETIC) return finish_choice(p, e->word, *x, x[1], last);
+    return llvm_arithmetic(&p->l, (Op)word_value(e->word), e->aux, *x, last);
 }
 
 LlvmValue parse_constant_expression(Parser *p, Word word) {
     if (!starts_expression(word)) return no_value;
-    lex_skip_word(&p->lex);
-    const LlvmValue value = parse_expression_operands(p, word, true);
+    Expression *e = open_expression(p, word);
+    while (add_operand(p, e, parse_typed_constant(p))) continue;
+    const LlvmValue value = finish_expression(p, e);
     lex_expect(&p->lex, ')');
     return value;
 }
@@ -210,7 +259,7 @@ static LlvmValue parse_load_or_store(Parser *p, Word word) {
     const bool is_atomic = lex_take_word(&p->lex, WORD_atomic);
     Access access = {.is_volatile = lex_take_word(&p->lex, WORD_volatile)};
     const LlvmValue value = word == WORD_store ? parse_typed_value(p) : (LlvmValue){parse_type(p), NO_REF};
-    const LlvmValue address = parse_next_address(p, false);
+    const LlvmValue address = parse_next_address(p);
     if (is_atomic) access.order = parse_order(p);
     access.alignment = parse_trailing_alignment(p);
     if (word == WORD_load) return llvm_load(&p->l, value.type, address, access);
@@ -236,7 +285,7 @@ static AtomicUpdate parse_update(Parser *p) {
 static LlvmValue parse_atomic_update(Parser *p) {
     Access access = {.is_volatile = lex_take_word(&p->lex, WORD_volatile)};
     const AtomicUpdate update = parse_update(p);
-    const LlvmValue address = parse_typed_value(p), value = parse_next_operand(p, false);
+    const LlvmValue address = parse_typed_value(p), value = parse_next_operand(p);
     access.order = parse_order(p);
     access.alignment = parse_trailing_alignment(p);
     return llvm_atomic_update(&p->l, update, address, value, access);
@@ -245,8 +294,7 @@ static LlvmValue parse_atomic_update(Parser *p) {
 static LlvmValue parse_compare_exchange(Parser *p) {
     (void)lex_take_word(&p->lex, WORD_weak);
     Access access = {.is_volatile = lex_take_word(&p->lex, WORD_volatile)};
-    const LlvmValue address = parse_typed_value(p), expected = parse_next_operand(p, false),
-                    desired = parse_next_operand(p, false);
+    const LlvmValue address = parse_typed_value(p), expected = parse_next_operand(p), desired = parse_next_operand(p);
     const MemoryOrder success = parse_order(p), failure = parse_order(p);
     access.order = success > failure ? success : failure;
     if (success == ORDER_RELEASE && failure == ORDER_ACQUIRE) access.order = ORDER_ACQUIRE_RELEASE;
@@ -280,7 +328,7 @@ static LlvmValue parse_any_operation(Parser *p) {
     const Word word = lex_peek_word(&p->lex);
     if (starts_expression(word)) {
         lex_skip_word(&p->lex);
-        return parse_expression_operands(p, word, false);
+        return parse_expression_operands(p, word);
     }
     if (word_class(word) == WORD_IS_EXCEPTION)
         lowering_fail(l, ERROR_UNSUPPORTED,
@@ -327,7 +375,7 @@ LlvmValue parse_operation(Parser *p) {
     Lexer *lex = &p->lex;
     switch (*lex->at) {
     case 'a':
-        if (lex_take_exactly(lex, "add ")) return parse_arithmetic(p, OP_ADD, false);
+        if (lex_take_exactly(lex, "add ")) return parse_arithmetic(p, OP_ADD);
         break;
     case 'b':
         if (!lex_take_exactly(lex, "br ")) break;
@@ -336,9 +384,9 @@ LlvmValue parse_operation(Parser *p) {
     case 'g':
         if (!lex_take_exactly(lex, "getelementptr inbounds ")) break;
         (void)parse_promises(p);
-        return parse_element_address(p, false);
+        return parse_element_address(p);
     case 'i':
-        if (lex_take_exactly(lex, "icmp ")) return parse_comparison(p, OP_ICMP, false);
+        if (lex_take_exactly(lex, "icmp ")) return parse_comparison(p, OP_ICMP);
         break;
     case 'l':
         if (lex_take_exactly(lex, "load ")) return parse_load_or_store(p, WORD_load);

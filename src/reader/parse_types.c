@@ -1,4 +1,4 @@
-// Parses types. Every typed pointer becomes `ptr`.
+// Parses types. Every typed pointer becomes `ptr`. Types nest, so what needs much stack is kept out of line.
 #include "reader/parser.h"
 
 // A type that has no values, named by its text from `start` to the cursor.
@@ -66,29 +66,39 @@ static void parse_fields(Parser *p, Composite *shape, char closing) {
     shape->count = fields.count;
 }
 
-static Composite parse_struct_body(Parser *p, bool is_packed) {
-    Composite shape = {.kind = COMPOSITE_STRUCT, .is_packed = is_packed};
+static Composite *new_shape(Parser *p, CompositeKind kind) {
+    Composite *shape = ARENA_ZEROED(p->scratch, Composite, 1);
+    shape->kind = kind;
+    return shape;
+}
+
+static Composite *parse_struct_body(Parser *p, bool is_packed) {
+    Composite *shape = new_shape(p, COMPOSITE_STRUCT);
+    shape->is_packed = is_packed;
     lex_expect(&p->lex, '{');
-    parse_fields(p, &shape, '}');
+    parse_fields(p, shape, '}');
     if (is_packed) lex_expect(&p->lex, '>');
     return shape;
+}
+
+__attribute__((noinline)) static LlvmType array_type(Parser *p, uint64_t count, LlvmType element) {
+    return literal_type(&p->l.types, &(Composite){.kind = COMPOSITE_ARRAY, .count = count, .element = element},
+                        p->scratch);
 }
 
 static LlvmType parse_bracketed_type(Parser *p) {
     Lexer *lex = &p->lex;
     const char *start = lex->at;
-    Composite shape = {.kind = COMPOSITE_ARRAY};
     if (lex_take(lex, '[')) {
-        shape.count = lex_number(lex);
+        const uint64_t count = lex_number(lex);
         expect_times(lex);
-        shape.element = parse_member(p);
+        const LlvmType element = parse_member(p);
         lex_expect(lex, ']');
-    } else {
-        const bool has_angle = lex_take(lex, '<');
-        if (has_angle && *lex->at != '{') return parse_vector_type(p, start);
-        shape = parse_struct_body(p, has_angle);
+        return array_type(p, count, element);
     }
-    return literal_type(&p->l.types, &shape, p->scratch);
+    const bool has_angle = lex_take(lex, '<');
+    if (has_angle && *lex->at != '{') return parse_vector_type(p, start);
+    return literal_type(&p->l.types, parse_struct_body(p, has_angle), p->scratch);
 }
 
 // With its `%`, which keeps it apart from other names in the type table.
@@ -137,12 +147,16 @@ static LlvmType parse_type_suffixes(Parser *p, LlvmType type, const char *start)
         if (lex_take(lex, '*')) {
             p->pointee = type;
             type = p->l.pointer;
-        } else if (lex_take(lex, '(')) {
-            Composite shape = {.kind = COMPOSITE_FUNCTION, .element = type};
+        } else if (*lex->at == '(') {
+            if (is_composite_kind(&p->l.types, type, COMPOSITE_FUNCTION))
+                lex_fail(lex, ERROR_INVALID, "a function cannot return a function");
+            lex_expect(lex, '(');
+            Composite *shape = new_shape(p, COMPOSITE_FUNCTION);
+            shape->element = type;
             parser_descend(p);
-            parse_fields(p, &shape, ')');
+            parse_fields(p, shape, ')');
             parser_ascend(p);
-            type = literal_type(&p->l.types, &shape, p->scratch);
+            type = literal_type(&p->l.types, shape, p->scratch);
         } else if (lex_take_word(lex, WORD_addrspace)) {
             lex_expect(lex, '(');
             const uint64_t space = lex_number(lex);
@@ -241,7 +255,7 @@ void parse_type_definition(Parser *p) {
     composite->kind = COMPOSITE_OPAQUE;
     if (lex_take_word(lex, WORD_opaque)) return;
     if (*lex->at == '{' || (*lex->at == '<' && *lex_skip_blanks(lex, lex->at + 1) == '{')) {
-        Composite shape = parse_struct_body(p, lex_take(lex, '<'));
+        Composite shape = *parse_struct_body(p, lex_take(lex, '<'));
         shape.name = composite->name;
         shape.fields = arena_copy(p->arena, shape.fields, (size_t)shape.count * sizeof *shape.fields);
         *composite = shape;
