@@ -1,7 +1,7 @@
 // Appends nodes, sharing equal ones, and the shorthands for common kinds.
 #include "ir/builder.h"
 
-enum { FIRST_SET_CAPACITY = 128, SLOTS_PER_NODE = 4, LANES_ON_STACK = 64, MAX_LIBRARY_ARGUMENTS = 8 };
+enum { FIRST_SET_CAPACITY = 128, LANES_ON_STACK = 64, MAX_LIBRARY_ARGUMENTS = 8 };
 
 void builder_init(Builder *b, Function *fn, bool shares_nodes) {
     *b = (Builder){.fn = fn,
@@ -12,17 +12,11 @@ void builder_init(Builder *b, Function *fn, bool shares_nodes) {
                    .floating_nodes.first = NO_REF + 1};
 }
 
-void builder_begin_block(Builder *b, BlockId block) {
-    b->block = block;
-    b->block_nodes.first = b->fn->blocks.items[block].first = b->fn->nodes.count;
-    b->block_nodes.room = b->block_nodes.capacity / SLOTS_PER_NODE;
-}
-
 static inline uint32_t hash_node(const Node *node) {
-    const uint64_t sum = (node->op + ((uint64_t)node->type << 24)) * UINT64_C(0x9E3779B97F4A7C15) +
-                         node->args[0] * UINT64_C(0xD6E8FEB86659FD93) + node->args[1] * UINT64_C(0xA0761D6478BD642F) +
-                         (node->args[2] + ((uint64_t)node->aux << 20)) * UINT64_C(0xE7037ED1A0B428DB);
-    return (uint32_t)((sum ^ sum >> 32) * UINT64_C(0x9E3779B97F4A7C15) >> 32);
+    const uint32_t kind = node->op + node->type * 8 + node->args[2] * UINT32_C(0x9E3779B1);
+    const uint64_t sum = (node->args[0] + ((uint64_t)kind << 32)) * UINT64_C(0x9E3779B97F4A7C15) +
+                         node->args[1] * UINT64_C(0xD6E8FEB86659FD93);
+    return (uint32_t)(sum >> 32 ^ sum >> 51);
 }
 
 // The slot that holds an equal node, or the free one where it belongs.
@@ -36,7 +30,7 @@ static inline Ref *find_slot(const NodeSet *set, const Function *fn, const Node 
 static __attribute__((noinline)) void grow_set(NodeSet *set, const Function *fn) {
     const NodeSet old = *set;
     set->capacity = max_u32(old.capacity * 4, FIRST_SET_CAPACITY);
-    set->room = (set->capacity - old.capacity) / SLOTS_PER_NODE;
+    set->room = (set->capacity - old.capacity) / SET_SLOTS_PER_NODE;
     set->slots = ARENA_ZEROED(fn->arena, Ref, set->capacity);
     for (uint32_t i = 0; i < old.capacity; i++) {
         if (old.slots[i] < set->first) continue;
@@ -46,13 +40,21 @@ static __attribute__((noinline)) void grow_set(NodeSet *set, const Function *fn)
     }
 }
 
+// Makes room in the set, unless that is null, and for a node.
+static __attribute__((noinline, cold)) Ref emit_with_more_room(Builder *b, const Node *node, NodeSet *set) {
+    if (set && !set->room) grow_set(set, b->fn);
+    ARRAY_RESERVE(b->fn->arena, b->fn->nodes, 1U);
+    return builder_emit(b, node);
+}
+
 Ref builder_emit(Builder *b, const Node *node) {
     Function *fn = b->fn;
     const Ref ref = fn->nodes.count;
     const Op op = (Op)node->op;
-    if (b->shares_nodes && !op_has(op, READS | EFFECT | PINNED | HAS_LIST)) {
+    if (ref == fn->nodes.capacity) return emit_with_more_room(b, node, NULL);
+    if (!op_has(op, READS | EFFECT | PINNED | HAS_LIST) && b->shares_nodes) {
         NodeSet *set = op_has(op, FLOATS_FREE) ? &b->floating_nodes : &b->block_nodes;
-        if (!set->room) grow_set(set, fn);
+        if (!set->room) return emit_with_more_room(b, node, set);
         Ref *slot = find_slot(set, fn, node);
         if (*slot >= set->first) return *slot;
         *slot = ref;
@@ -62,7 +64,7 @@ Ref builder_emit(Builder *b, const Node *node) {
         b->block = NO_BLOCK;
         b->block_nodes.first = UINT32_MAX;
     }
-    ARRAY_PUSH(fn->arena, fn->nodes, *node);
+    fn->nodes.items[fn->nodes.count++] = *node;
     return ref;
 }
 
@@ -174,10 +176,13 @@ Ref build_library_call(Builder *b, const char *name, Type result, const Ref *arg
     return value;
 }
 
-Ref build_phi(Builder *b, Type type, uint32_t index) { return build_node(b, OP_PHI, 0, type, index, 0, 0); }
+Ref build_phi(Builder *b, Type type, uint32_t index) {
+    return builder_append(b, &(Node){OP_PHI, 0, type, {index, b->block}});
+}
 
 void build_jump(Builder *b, BlockId to, const Ref *arguments, uint32_t count) {
-    build_node(b, OP_JUMP, 0, TYPE_VOID, 0, function_add_list(b->fn, arguments, count), to);
+    const ListId list = count ? function_add_list(b->fn, arguments, count) : EMPTY_LIST;
+    builder_emit(b, &(Node){OP_JUMP, 0, TYPE_VOID, {0, list, to}});
 }
 
 void build_branch(Builder *b, Ref condition, BlockId if_true, BlockId if_false, BranchHint hint) {

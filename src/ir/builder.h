@@ -4,6 +4,8 @@
 
 #include "ir/constant.h"
 
+#include <assert.h>
+
 typedef struct Builder Builder;
 typedef struct Target Target;
 
@@ -18,6 +20,8 @@ typedef struct {
     Ref first;
 } NodeSet;
 
+enum { SET_SLOTS_PER_NODE = 4 };
+
 struct Builder {
     Function *fn;
     const Target *target; // null in the reader
@@ -30,10 +34,24 @@ struct Builder {
 };
 
 void builder_init(Builder *b, Function *fn, bool shares_nodes);
-void builder_begin_block(Builder *b, BlockId block);
+
+static inline void builder_begin_block(Builder *b, BlockId block) {
+    assert(b->fn->blocks.items[block].first == NO_REF);
+    b->block = block;
+    b->block_nodes.first = b->fn->blocks.items[block].first = b->fn->nodes.count;
+    b->block_nodes.room = b->block_nodes.capacity / SET_SLOTS_PER_NODE;
+}
 
 // Adds the node as it is. One that ends its block closes the block.
 Ref builder_emit(Builder *b, const Node *node);
+
+// The same, but faster, for a node that is never shared and does not end its block.
+static inline Ref builder_append(Builder *b, const Node *node) {
+    assert(!op_is_pure((Op)node->op) && !op_has((Op)node->op, ENDS_BLOCK));
+    Function *fn = b->fn;
+    ARRAY_PUSH(fn->arena, fn->nodes, *node);
+    return fn->nodes.count - 1;
+}
 
 static inline bool builder_is_single_use(const Builder *b, Ref ref) {
     return ref >= b->expected_uses.count || b->expected_uses.items[ref] <= 1;

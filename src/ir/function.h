@@ -118,6 +118,8 @@ static inline List node_list(const Function *fn, const Node *node) {
     return list_at(fn, op_has((Op)node->op, HAS_LIST) ? node->args[1] : EMPTY_LIST);
 }
 
+static inline BlockId phi_block(const Node *phi) { return phi->args[1]; }
+
 static inline const Node *block_end(const Function *fn, BlockId block) {
     return node_at(fn, fn->blocks.items[block].last);
 }

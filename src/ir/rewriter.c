@@ -23,6 +23,8 @@ void rewriter_init(Rewriter *r, const Function *old, const Target *target, Arena
     r->builder.transform = transform;
     rewriter_expect_more(r, old->nodes.count);
     r->old = old;
+    r->has_changed_edges = false;
+    r->phis = r->passed = (IndexArray){0};
     r->cfg = cfg_analyze(old, arena);
     r->uses = count_uses(old, &r->cfg, arena);
     r->values = ARENA_ZEROED(arena, Ref, old->nodes.count);
@@ -38,11 +40,16 @@ static bool has_same_successors(const Function *old, const Function *fn, BlockId
     return true;
 }
 
+__attribute__((unused)) static bool has_same_edges(const Rewriter *r) {
+    for (uint32_t rank = 0; rank < r->cfg.count; rank++)
+        if (!has_same_successors(r->old, r->builder.fn, r->cfg.order[rank])) return false;
+    return true;
+}
+
 Function *rewriter_finish(const Rewriter *r) {
     Function *fn = r->builder.fn;
-    if (fn->blocks.count != r->old->blocks.count) return fn;
-    for (uint32_t rank = 0; rank < r->cfg.count; rank++)
-        if (!has_same_successors(r->old, fn, r->cfg.order[rank])) return fn;
+    if (r->has_changed_edges || fn->blocks.count != r->old->blocks.count) return fn;
+    assert(has_same_edges(r));
     fn->cfg = r->old->cfg ? r->old->cfg : arena_copy(fn->arena, &r->cfg, sizeof r->cfg);
     return fn;
 }
@@ -70,16 +77,25 @@ void rewriter_expect_more(Rewriter *r, Ref value) {
     expected->count += more;
 }
 
-List rewriter_phis(const Rewriter *r, BlockId block) {
-    const List entries = r->cfg.blocks[block].predecessors;
-    const uint32_t most = entries.count ? node_list(r->old, block_end(r->old, entries.items[0])).count : 0;
-    Ref *phis = ARENA_NEW(r->builder.fn->arena, Ref, most);
+List rewriter_find_phis(Rewriter *r, BlockId block, uint32_t total) {
+    r->phis.count = 0;
+    ARRAY_RESERVE(r->builder.fn->arena, r->phis, total);
+    Ref *phis = r->phis.items;
     uint32_t count = 0;
-    for (Ref ref = r->old->blocks.items[block].first, seen = 0; seen < most; ref++) {
+    for (Ref ref = r->old->blocks.items[block].first, seen = 0; seen < total; ref++) {
         const bool is_phi = op_of(r->old, ref) == OP_PHI;
         phis[count] = ref;
         count += is_phi & (r->uses[ref] != 0);
         seen += is_phi;
     }
     return (List){phis, count};
+}
+
+Ref *rewriter_jump_values(Rewriter *r, const Node *jump, List phis, uint32_t spare) {
+    r->passed.count = 0;
+    ARRAY_RESERVE(r->builder.fn->arena, r->passed, phis.count + spare + 1);
+    const List inputs = list_at(r->old, jump->args[1]);
+    for (uint32_t i = 0; i < phis.count; i++)
+        r->passed.items[i] = rewriter_value(r, inputs.items[arg_of(r->old, phis.items[i], 0)]);
+    return r->passed.items;
 }

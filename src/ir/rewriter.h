@@ -10,7 +10,9 @@ typedef struct Rewriter {
     const Function *old;
     Cfg cfg;
     const uint32_t *uses;
-    Ref *values; // by old Ref; blocks keep their numbers
+    Ref *values;            // by old Ref; blocks keep their numbers
+    bool has_changed_edges; // a pass must set this if it drops or redirects one, unless it adds blocks too
+    IndexArray phis, passed;
 } Rewriter;
 
 void rewriter_init(Rewriter *r, const Function *old, const Target *target, Arena *arena, Transform *transform);
@@ -55,15 +57,26 @@ static inline void rewriter_define(Rewriter *r, Ref old, Ref value) {
     if (value >= expected->count) rewriter_expect_more(r, value);
     uint32_t uses = r->uses[old];
     // A node that folds to its operand takes the place of one of that operand's uses.
-    if ((expected->items[value] != 0) & (uses != 0))
+    if (expected->items[value] != 0 && uses != 0)
         uses -= r->values[node_operands(node_at(r->old, old)).refs[0]] == value;
     expected->items[value] += uses;
 }
 
-// The old block's phis that are needed.
-List rewriter_phis(const Rewriter *r, BlockId block);
+List rewriter_find_phis(Rewriter *r, BlockId block, uint32_t total);
 
-// What the old jump passes to one of the old phis, as a new value.
-static inline Ref rewriter_phi_input(Rewriter *r, const Node *jump, Ref phi) {
-    return rewriter_value(r, node_list(r->old, jump).items[arg_of(r->old, phi, 0)]);
+// The needed phis of the block that the old jump leads to. The list lasts until the next is asked for.
+static inline List rewriter_phis_after(Rewriter *r, const Node *jump) {
+    const ListId inputs = jump->args[1];
+    return inputs == EMPTY_LIST ? (List){NULL, 0} : rewriter_find_phis(r, jump->args[2], list_at(r->old, inputs).count);
 }
+
+// The same for an old block.
+static inline List rewriter_phis(Rewriter *r, BlockId block) {
+    const Op first = op_of(r->old, r->old->blocks.items[block].first);
+    if (block == 0 || (first != OP_PHI && !op_has(first, FLOATS_FREE))) return (List){NULL, 0};
+    const Node *entry = block_end(r->old, r->cfg.blocks[block].predecessors.items[0]);
+    return entry->op == OP_JUMP ? rewriter_phis_after(r, entry) : (List){NULL, 0};
+}
+
+// What the old jump passes to these phis, as new values, with room for `spare` more. They last until the next call.
+Ref *rewriter_jump_values(Rewriter *r, const Node *jump, List phis, uint32_t spare);

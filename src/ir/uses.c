@@ -1,69 +1,79 @@
 // Counts the uses of each node, starting from the effects, so that dead cycles of phis count for nothing.
+//
+// Nearly every operand lies before its user, so one backward sweep over the array meets each node after all its users,
+// with no need to look at blocks. A use of a node that the sweep has passed, such as along a loop's back edge, waits in
+// a list until the end.
 #include "ir/cfg.h"
 
-// One backward sweep finds nearly all. What a phi gets from a block that has been swept already waits until the end.
 typedef struct {
     const Function *fn;
     const Cfg *cfg;
     uint32_t *uses;
-    BlockId *phi_blocks; // by Ref, for the phis that were not needed when the sweep passed them
     IndexArray late_uses;
     Arena *arena;
 } Counter;
 
-static inline void add_use(Counter *c, Ref ref, bool is_late) {
-    if (is_late)
+// The sweep has passed the nodes after `swept`.
+static inline void add_use(Counter *c, Ref ref, Ref swept) {
+    if (ref > swept && !c->uses[ref])
         ARRAY_PUSH(c->arena, c->late_uses, ref);
     else
         c->uses[ref]++;
 }
 
-static inline void use_phi_inputs(Counter *c, const Node *phi, BlockId block, uint32_t first_swept_rank) {
-    const List entries = c->cfg->blocks[block].predecessors;
+static inline void use_phi_inputs(Counter *c, const Node *phi, Ref swept) {
+    const List entries = c->cfg->blocks[phi_block(phi)].predecessors;
     for (uint32_t i = 0; i < entries.count; i++)
-        add_use(c, list_at(c->fn, block_end(c->fn, entries.items[i])->args[1]).items[phi->args[0]],
-                c->cfg->blocks[entries.items[i]].rank >= first_swept_rank);
+        add_use(c, list_at(c->fn, block_end(c->fn, entries.items[i])->args[1]).items[phi->args[0]], swept);
 }
 
-static inline void use_list(Counter *c, const Node *node, bool is_late) {
-    if (!op_has((Op)node->op, HAS_LIST) || node->op == OP_JUMP) return;
-    const List list = list_at(c->fn, node->args[1]);
-    for (uint32_t i = 0; i < list.count; i++) add_use(c, list.items[i], is_late);
+static __attribute__((noinline)) void use_any_operands(Counter *c, const Node *node, Ref swept) {
+    if (node->op == OP_PHI) {
+        use_phi_inputs(c, node, swept);
+        return;
+    }
+    for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++) add_use(c, node->args[i], swept);
+    const List list = node_list(c->fn, node);
+    for (uint32_t i = 0; node->op != OP_JUMP && i < list.count; i++) add_use(c, list.items[i], swept);
 }
 
-static void sweep_block(Counter *c, uint32_t rank) {
-    const BlockId id = c->cfg->order[rank];
-    const Block block = c->fn->blocks.items[id];
+static void sweep(Counter *c) {
     const Node *nodes = c->fn->nodes.items;
     uint32_t *uses = c->uses;
-    for (Ref ref = block.last; ref >= block.first; ref--) {
+    for (Ref ref = c->fn->nodes.count - 1; ref != NO_REF; ref--) {
         const Node *node = &nodes[ref];
-        const bool is_needed = (uses[ref] != 0) | node_has_effect(node);
+        if (uses[ref] + node_has_effect(node) == 0) continue;
         const Operands operands = node_operands(node);
-        uses[operands.refs[0]] += is_needed;
-        uses[operands.refs[1]] += is_needed;
-        uses[operands.refs[2]] += is_needed;
-        if (node->op == OP_PHI && !is_needed)
-            c->phi_blocks[ref] = id;
-        else if (node->op == OP_PHI)
-            use_phi_inputs(c, node, id, rank);
-        else if (op_has((Op)node->op, HAS_LIST) && is_needed)
-            use_list(c, node, false);
+        const Ref latest = max_u32(operands.refs[0], max_u32(operands.refs[1], operands.refs[2]));
+        if ((node->op == OP_PHI) | (op_has((Op)node->op, HAS_LIST) & (node->op != OP_JUMP)) | (latest > ref)) {
+            use_any_operands(c, node, ref);
+            continue;
+        }
+        uses[operands.refs[0]]++;
+        uses[operands.refs[1]]++;
+        uses[operands.refs[2]]++;
+    }
+}
+
+// With a count of -1, an effect adds up to no need.
+static void set_unreachable_effects(const Counter *c, uint32_t count) {
+    for (BlockId id = 0; c->cfg->count < c->fn->blocks.count && id < c->fn->blocks.count; id++) {
+        const Block block = c->fn->blocks.items[id];
+        if (c->cfg->blocks[id].rank != NO_BLOCK || block.last == NO_REF) continue;
+        for (Ref ref = block.first; ref <= block.last; ref++)
+            if (node_has_effect(node_at(c->fn, ref))) c->uses[ref] = count;
     }
 }
 
 uint32_t *count_uses(const Function *fn, const Cfg *cfg, Arena *arena) {
-    Counter c = {fn,  cfg,  ARENA_ZEROED(arena, uint32_t, fn->nodes.count), ARENA_NEW(arena, BlockId, fn->nodes.count),
-                 {0}, arena};
-    for (uint32_t rank = cfg->count; rank--;) sweep_block(&c, rank);
+    Counter c = {fn, cfg, ARENA_ZEROED(arena, uint32_t, fn->nodes.count), {0}, arena};
+    set_unreachable_effects(&c, UINT32_MAX);
+    sweep(&c);
     while (c.late_uses.count) {
         const Ref ref = c.late_uses.items[--c.late_uses.count];
-        const Node *node = node_at(fn, ref);
-        if (c.uses[ref]++ || node_has_effect(node)) continue;
-        if (node->op == OP_PHI) use_phi_inputs(&c, node, c.phi_blocks[ref], 0);
-        for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++) add_use(&c, node->args[i], true);
-        use_list(&c, node, true);
+        if (!c.uses[ref]++ && !node_has_effect(node_at(fn, ref))) use_any_operands(&c, node_at(fn, ref), NO_REF);
     }
+    set_unreachable_effects(&c, 0);
     c.uses[NO_REF] = 0;
     return c.uses;
 }

@@ -167,6 +167,27 @@ static Ref legalize_unfolded(Builder *b, const Node *node) {
                                                                                                : expand(b, node);
 }
 
+// Most of any program is word arithmetic, loads and stores, which every target must select.
+static inline bool is_basic(const Builder *b, const Node *node) {
+    enum { GIVES_WORD = 1, TAKES_WORDS };
+    static const uint8_t kinds[OP_COUNT] = {
+        [OP_ADD] = GIVES_WORD,   [OP_SUB] = GIVES_WORD,    [OP_AND] = GIVES_WORD,     [OP_OR] = GIVES_WORD,
+        [OP_XOR] = GIVES_WORD,   [OP_SHL] = GIVES_WORD,    [OP_LSHR] = GIVES_WORD,    [OP_ASHR] = GIVES_WORD,
+        [OP_MUL] = GIVES_WORD,   [OP_LOAD] = GIVES_WORD,   [OP_LOAD8] = GIVES_WORD,   [OP_LOAD16] = GIVES_WORD,
+        [OP_ICMP] = TAKES_WORDS, [OP_STORE] = TAKES_WORDS, [OP_STORE8] = TAKES_WORDS, [OP_STORE16] = TAKES_WORDS};
+    const uint32_t kind = kinds[node->op];
+    const Type second = type_of(b->fn, kind == TAKES_WORDS ? node->args[1] : NO_REF);
+    const Type type = kind == GIVES_WORD ? node->type : second;
+    return (type == TYPE_I32) | (type == word_type(b));
+}
+
+static inline Ref keep_basic(Builder *b, const Node *node) {
+    const Ref lowered = b->target->arch->lower(b, node);
+    if (lowered != NO_REF) return lowered;
+    assert(b->target->arch->is_native(b->target, b->fn, node));
+    return builder_emit(b, node);
+}
+
 // A call's results are fetched along with it, and wait in a list that a struck-out node holds.
 static Ref legalize_call(Builder *b, const Node *node) {
     const uint32_t count = signature_at(b->fn->module, node->args[2])->result_count;
@@ -186,15 +207,13 @@ static Ref legalize_node(Builder *b, const Node *node) {
     case OP_MEMCPY:
     case OP_MEMMOVE:
     case OP_MEMSET: expand_block_operation(b, node); return no_value(b);
-    case OP_JUMP:
-    case OP_PHI: return builder_emit(b, node);
     default: break;
     }
     if (++l->depth > MAX_DEPTH)
         function_fail(b->fn, ERROR_INTERNAL, "expanding %s of %s never ends", op_name((Op)node->op),
                       type_name(node->type).chars);
     Ref result = fold_node(b, node);
-    if (result == NO_REF) result = legalize_unfolded(b, node);
+    if (result == NO_REF) result = is_basic(b, node) ? keep_basic(b, node) : legalize_unfolded(b, node);
     if (result == NO_REF) fail_to_legalize(b, node);
     l->depth--;
     return result;
@@ -224,11 +243,19 @@ static Type carried_type(const Rewriter *r, BlockId block, Ref phi) {
     return bits ? with_lane_bits(type, bits) : promoted_type(type);
 }
 
+static inline bool are_legal(const Target *target, const Function *fn, List values) {
+    for (uint32_t i = 0; i < values.count; i++)
+        if (!type_is_legal(target, type_of(fn, values.items[i]))) return false;
+    return true;
+}
+
 static void legalize_phis(Rewriter *r, BlockId block) {
     Builder *b = &r->builder;
     const List phis = rewriter_phis(r, block);
-    if (!phis.count) {
+    if (are_legal(b->target, r->old, phis)) {
         builder_begin_block(b, block);
+        for (uint32_t i = 0; i < phis.count; i++)
+            rewriter_define(r, phis.items[i], build_phi(b, type_of(r->old, phis.items[i]), i));
         return;
     }
 
@@ -244,13 +271,15 @@ static void legalize_phis(Rewriter *r, BlockId block) {
 
 static void legalize_jump(Rewriter *r, const Node *jump) {
     Builder *b = &r->builder;
-    const List phis = rewriter_phis(r, jump->args[2]);
-    Ref *values = ARENA_NEW(b->fn->arena, Ref, phis.count);
-    for (uint32_t i = 0; i < phis.count; i++) {
-        values[i] = rewriter_phi_input(r, jump, phis.items[i]);
+    const List phis = rewriter_phis_after(r, jump);
+    Ref *values = phis.count ? rewriter_jump_values(r, jump, phis, 0) : NULL;
+    if (are_legal(b->target, r->old, phis)) {
+        build_jump(b, jump->args[2], values, phis.count);
+        return;
+    }
+    for (uint32_t i = 0; i < phis.count; i++)
         if (is_mask(type_of(b->fn, values[i])))
             values[i] = lane_mask_of(b, values[i], lane_bits(carried_type(r, jump->args[2], phis.items[i])));
-    }
     jump_with_values(b, jump->args[2], values, phis.count);
 }
 
@@ -273,22 +302,42 @@ static Ref legalize_input(Legalizer *l, const Node *node) {
     return no_value(b);
 }
 
+// Whether the node may fold now although it did not before, because the legalizer has replaced an operand.
+static inline bool has_new_operands(const Rewriter *r, const Node *old, const Node *node) {
+    const Function *fn = r->builder.fn;
+    return (op_of(r->old, old->args[0]) != op_of(fn, node->args[0])) |
+           (op_of(r->old, old->args[1]) != op_of(fn, node->args[1]));
+}
+
+static Ref legalize_old_node(Legalizer *l, Ref ref, const Node *node) {
+    Rewriter *r = &l->rewriter;
+    if (l->guard_slot != NO_REF) check_guard_before(l, ref);
+    const Ref shorter = is_vector(node->type) ? shorten_extensions(r, node_at(r->old, ref)) : NO_REF;
+    return shorter != NO_REF ? shorter : legalize_input(l, node);
+}
+
 static void legalize_block(Legalizer *l, BlockId id) {
     Rewriter *r = &l->rewriter;
+    Builder *b = &r->builder;
     const Block block = r->old->blocks.items[id];
-    for (Ref ref = block.first; ref <= block.last; ref++) {
+    Node node;
+    for (Ref ref = block.first; ref < block.last; ref++) {
         const Node *old = node_at(r->old, ref);
         if (!rewriter_needs(r, ref) || old->op == OP_PHI || op_marks_lifetime((Op)old->op)) continue;
-        if (l->guard_slot != NO_REF) check_guard_before(l, ref);
-        if (old->op == OP_JUMP) {
-            legalize_jump(r, old);
-            continue;
-        }
-        Node node;
         rewriter_translate(r, old, &node);
-        const Ref shorter = is_vector(old->type) ? shorten_extensions(r, old) : NO_REF;
-        rewriter_define(r, ref, shorter != NO_REF ? shorter : legalize_input(l, &node));
+        const bool stays = is_basic(b, &node) && !(op_is_pure((Op)node.op) & has_new_operands(r, old, &node));
+        rewriter_define(r, ref, stays ? keep_basic(b, &node) : legalize_old_node(l, ref, &node));
     }
+    const Node *end = node_at(r->old, block.last);
+    if (end->op == OP_JUMP) {
+        legalize_jump(r, end);
+        return;
+    }
+    rewriter_translate(r, end, &node);
+    if (node.op == OP_RETURN)
+        legalize_old_node(l, block.last, &node);
+    else
+        builder_emit(b, &node);
 }
 
 Function *legalize_function(const Function *fn, const Target *target, Arena *arena) {

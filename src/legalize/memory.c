@@ -39,9 +39,10 @@ static bool moves_as_integer(const Builder *b, Type type) {
 
 static Ref load_integer(Builder *b, Type type, Ref address, uint32_t access) {
     const uint32_t bytes = type_bytes(type);
-    if (bytes <= 2)
-        return build_cast(b, OP_TRUNC, type,
-                          build_node(b, bytes == 1 ? OP_LOAD8 : OP_LOAD16, access, TYPE_I32, address, 0, 0));
+    if (bytes <= 2) {
+        const Ref word = build_node(b, bytes == 1 ? OP_LOAD8 : OP_LOAD16, access, TYPE_I32, address, 0, 0);
+        return type == TYPE_I1 ? build_cast(b, OP_TRUNC, type, word) : hold(b, OP_PROMOTED, type, word, NO_REF);
+    }
     if (lane_bits(type) % 8)
         return build_cast(b, OP_TRUNC, type, build_load(b, integer_type(bytes * 8), address, 0, access));
     const Pieces pieces = pieces_of(b, type);

@@ -2,7 +2,7 @@
 #include "simplify/loops.h"
 
 static ReducedLoop *reduced_loop(const LoopPlan *plan, BlockId header) {
-    return plan->loops && header != NO_BLOCK ? plan->loops[header] : NULL;
+    return header != NO_BLOCK ? plan->loops[header] : NULL;
 }
 
 static Ref times(Rewriter *r, Ref value, Invariant factor) {

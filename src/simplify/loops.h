@@ -53,6 +53,8 @@ typedef struct {
 
 LoopPlan plan_loops(const Rewriter *r);
 
+// The rest are only for a plan with loops.
+
 // Appends the new phis of a block, after `phi_count` others.
 void build_series_phis(Rewriter *r, const LoopPlan *plan, BlockId block, uint32_t phi_count);
 

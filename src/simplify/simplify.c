@@ -28,9 +28,8 @@ static __attribute__((cold)) Ref with_zeros_for_undefined(Builder *b, const Node
     return b->transform(b, &defined);
 }
 
-static inline Ref simplify_node(Builder *b, const Node *node) {
+static inline Ref simplify_pure_node(Builder *b, const Node *node) {
     const Op op = (Op)node->op;
-    if (!op_is_pure(op)) return builder_emit(b, node);
     Ref result = fold_node(b, node);
     if (result != NO_REF) return result;
     // A lane-wise operation has no plain numbers among its args.
@@ -45,7 +44,8 @@ static inline Ref simplify_node(Builder *b, const Node *node) {
 // The transform: for the nodes that rewrites build.
 static Ref simplify_built_node(Builder *b, const Node *node) {
     Simplifier *s = (Simplifier *)b;
-    const Ref result = ++s->depth <= MAX_DEPTH ? simplify_node(b, node) : fold_node(b, node);
+    if (!op_is_pure((Op)node->op)) return builder_emit(b, node);
+    const Ref result = ++s->depth <= MAX_DEPTH ? simplify_pure_node(b, node) : fold_node(b, node);
     s->depth--;
     return result != NO_REF ? result : builder_emit(b, node);
 }
@@ -55,21 +55,26 @@ static bool has_one_entry(const Rewriter *r, BlockId block) { return r->cfg.bloc
 // If only this jump leads to the block that is rewritten next, the two become one.
 static void rewrite_jump(Rewriter *r, const LoopPlan *loops, BlockId from, const Node *jump) {
     const BlockId to = jump->args[2];
-    const List phis = rewriter_phis(r, to);
-    Ref *inputs = ARENA_NEW(r->builder.fn->arena, Ref, phis.count + MAX_LOOP_SERIES);
-    for (uint32_t i = 0; i < phis.count; i++) inputs[i] = rewriter_phi_input(r, jump, phis.items[i]);
+    const List phis = rewriter_phis_after(r, jump);
+    Ref *inputs = phis.count ? rewriter_jump_values(r, jump, phis, MAX_LOOP_SERIES) : NULL;
     if (!has_one_entry(r, to)) {
-        build_jump(&r->builder, to, inputs, phis.count + pass_series(r, loops, from, to, inputs + phis.count));
+        const uint32_t series = phis.count && loops->loops ? pass_series(r, loops, from, to, inputs + phis.count) : 0;
+        build_jump(&r->builder, to, inputs, phis.count + series);
         return;
     }
     for (uint32_t i = 0; i < phis.count; i++) rewriter_define(r, phis.items[i], inputs[i]);
-    if (r->cfg.blocks[to].rank != r->cfg.blocks[from].rank + 1) build_jump(&r->builder, to, NULL, 0);
+    if (r->cfg.blocks[to].rank == r->cfg.blocks[from].rank + 1)
+        r->has_changed_edges = true;
+    else
+        build_jump(&r->builder, to, NULL, 0);
 }
 
-static void rewrite_branch(Builder *b, const Node *branch) {
+static void rewrite_branch(Rewriter *r, const Node *branch) {
+    Builder *b = &r->builder;
     const Node *condition = node_at(b->fn, branch->args[0]);
     if (condition->op == OP_CONST || condition->op == OP_UNDEF || branch->args[1] == branch->args[2]) {
         build_jump(b, branch->args[condition->op == OP_CONST && const_bits(condition) ? 1 : 2], NULL, 0);
+        r->has_changed_edges = true;
     } else if (condition->op == OP_XOR && is_const_equal(b->fn, condition->args[1], 1)) {
         const BranchHint opposite = branch->aux == BRANCH_LIKELY ? BRANCH_UNLIKELY : BRANCH_LIKELY;
         build_branch(b, condition->args[0], branch->args[2], branch->args[1], branch->aux ? opposite : BRANCH_UNKNOWN);
@@ -78,10 +83,16 @@ static void rewrite_branch(Builder *b, const Node *branch) {
     }
 }
 
-// The rewrites that look at the old function, whose use counts are known. Gives NO_REF if none applies.
-static Ref rewrite_in_context(Rewriter *r, Ref old, const Node *node) {
-    if (node->op == OP_ICMP) return test_remainder(r, node_at(r->old, old));
-    return node->op == OP_LOAD || node->op == OP_STORE ? group_fields(r, old, node) : NO_REF;
+static inline Ref rewrite_pure_node(Rewriter *r, Ref old, const Node *node) {
+    const Ref tested = node->op == OP_ICMP ? test_remainder(r, node_at(r->old, old)) : NO_REF;
+    return tested != NO_REF ? tested : simplify_pure_node(&r->builder, node);
+}
+
+static inline Ref rewrite_other_node(Rewriter *r, Ref old, const Node *node) {
+    const Type moved = node->op == OP_STORE ? type_of(r->builder.fn, node->args[1]) : node->type;
+    const bool is_vector_access = is_vector(moved) && (node->op == OP_LOAD || node->op == OP_STORE);
+    const Ref grouped = is_vector_access ? group_fields(r, old, node) : NO_REF;
+    return grouped != NO_REF ? grouped : builder_append(&r->builder, node);
 }
 
 static void rewrite_block(Rewriter *r, const LoopPlan *loops, const bool *is_sum, BlockId id) {
@@ -91,7 +102,7 @@ static void rewrite_block(Rewriter *r, const LoopPlan *loops, const bool *is_sum
         const List phis = rewriter_phis(r, id);
         for (uint32_t i = 0; i < phis.count; i++)
             rewriter_define(r, phis.items[i], build_phi(b, type_of(r->old, phis.items[i]), i));
-        build_series_phis(r, loops, id, phis.count);
+        if (loops->loops) build_series_phis(r, loops, id, phis.count);
     }
     const Block block = r->old->blocks.items[id];
     for (Ref ref = block.first; ref < block.last; ref++) {
@@ -102,11 +113,14 @@ static void rewrite_block(Rewriter *r, const LoopPlan *loops, const bool *is_sum
         }
         Node node;
         rewriter_translate(r, node_at(r->old, ref), &node);
-        Ref rewritten = rewrite_in_context(r, ref, &node);
-        if (is_sum && is_sum[ref] && op_is_pure((Op)node.op)) rewritten = regroup_sum(b, &node);
-        rewriter_define(r, ref, rewritten != NO_REF ? rewritten : simplify_node(b, &node));
+        if (!op_is_pure((Op)node.op)) {
+            rewriter_define(r, ref, rewrite_other_node(r, ref, &node));
+            continue;
+        }
+        const Ref regrouped = is_sum && is_sum[ref] ? regroup_sum(b, &node) : NO_REF;
+        rewriter_define(r, ref, regrouped != NO_REF ? regrouped : rewrite_pure_node(r, ref, &node));
     }
-    step_series(r, loops, id);
+    if (loops->loops) step_series(r, loops, id);
     const Node *old_end = node_at(r->old, block.last);
     if (old_end->op == OP_JUMP) {
         rewrite_jump(r, loops, id, old_end);
@@ -115,7 +129,7 @@ static void rewrite_block(Rewriter *r, const LoopPlan *loops, const bool *is_sum
     Node end;
     rewriter_translate(r, old_end, &end);
     if (end.op == OP_BRANCH)
-        rewrite_branch(b, &end);
+        rewrite_branch(r, &end);
     else
         builder_emit(b, &end);
 }

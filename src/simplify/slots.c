@@ -137,10 +137,9 @@ static Ref current_value(Builder *b, const Variable *variable) {
 
 static void rewrite_jump(Promotion *p, const Node *jump) {
     Builder *b = &p->rewriter.builder;
-    const List phis = rewriter_phis(&p->rewriter, jump->args[2]);
+    const List phis = rewriter_phis_after(&p->rewriter, jump);
     const IndexArray slots = p->phi_slots[jump->args[2]];
-    Ref *inputs = ARENA_NEW(b->fn->arena, Ref, phis.count + slots.count);
-    for (uint32_t i = 0; i < phis.count; i++) inputs[i] = rewriter_phi_input(&p->rewriter, jump, phis.items[i]);
+    Ref *inputs = rewriter_jump_values(&p->rewriter, jump, phis, slots.count);
     for (uint32_t i = 0; i < slots.count; i++) inputs[phis.count + i] = current_value(b, &p->variables[slots.items[i]]);
     build_jump(b, jump->args[2], inputs, phis.count + slots.count);
 }
