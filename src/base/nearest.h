@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <stddef.h>
-#include <string.h>
 
 enum { LONGEST_COMPARED_NAME = 48, MOST_SPELLING_ERRORS = 3 };
 
@@ -12,7 +11,7 @@ typedef struct {
     const char *given;
     size_t length;
     const char *nearest; // null while none is near
-    size_t distance;
+    size_t nearest_length, distance;
 } NameSearch;
 
 static inline size_t smaller_size(size_t a, size_t b) { return a < b ? a : b; }
@@ -37,12 +36,12 @@ static inline size_t spelling_distance(const char *a, size_t rows, const char *b
 }
 
 // A name is near if at most a third of the given letters are wrong.
-static inline void consider_name(NameSearch *search, const char *name) {
-    const size_t length = strlen(name);
+static inline void consider_name(NameSearch *search, const char *name, size_t length) {
     if (length > LONGEST_COMPARED_NAME || search->length > LONGEST_COMPARED_NAME) return;
     const size_t distance = spelling_distance(search->given, search->length, name, length);
     if (distance > smaller_size(search->length / 3, MOST_SPELLING_ERRORS)) return;
     if (search->nearest && distance >= search->distance) return;
     search->nearest = name;
+    search->nearest_length = length;
     search->distance = distance;
 }

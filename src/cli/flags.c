@@ -18,7 +18,7 @@ static const Flag *find_flag(const Flag *const lists[2], NameSearch *search) {
             if (strncmp(flag->name, search->given, search->length) == 0 && !flag->name[search->length]) return flag;
     }
     for (size_t i = 0; i < 2; i++)
-        for (const Flag *flag = lists[i]; flag->name; flag++) consider_name(search, flag->name);
+        for (const Flag *flag = lists[i]; flag->name; flag++) consider_name(search, flag->name, strlen(flag->name));
     return NULL;
 }
 

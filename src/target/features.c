@@ -1,5 +1,6 @@
 // Reads CPU names and feature lists, by the tables of each arch.c. Those name every CPU and feature that llc knows,
 // so a name that they lack is one that llc too warns of and ignores.
+#include "base/nearest.h"
 #include "base/word_list.h"
 #include "reader/demands.h"
 #include "target/registry.h"
@@ -41,6 +42,18 @@ static bool find_cpu(Platform platform, const char *name, Features *features, Er
     return false;
 }
 
+static _Noreturn void fail_unknown_cpu(Platform platform, const char *name, Errors *errors) {
+    NameSearch search = {.given = name, .length = strlen(name)};
+    if (platform_is_host(platform)) consider_name(&search, "native", strlen("native"));
+    for (size_t i = 0; cpu_name_at(platform.arch, i); i++) {
+        const char *known = cpu_name_at(platform.arch, i);
+        consider_name(&search, known, strcspn(known, " "));
+    }
+    if (!search.nearest) fail(errors, ERROR_INVALID, NO_POSITION, "unknown CPU '%s' for %s", name, platform.name->name);
+    fail(errors, ERROR_INVALID, NO_POSITION, "unknown CPU '%s' for %s; did you mean '%.*s'?", name, platform.name->name,
+         (int)search.nearest_length, search.nearest);
+}
+
 Features cpu_features(Platform platform, const char *name, Errors *errors) {
     if (name && strcmp(name, "native") == 0) {
         if (!platform_is_host(platform))
@@ -48,8 +61,7 @@ Features cpu_features(Platform platform, const char *name, Errors *errors) {
         return platform.arch->host_features();
     }
     Features features = 0;
-    if (!find_cpu(platform, name, &features, errors, NO_POSITION))
-        fail(errors, ERROR_INVALID, NO_POSITION, "unknown CPU '%s' for %s", name, platform.name->name);
+    if (!find_cpu(platform, name, &features, errors, NO_POSITION)) fail_unknown_cpu(platform, name, errors);
     return features;
 }
 

@@ -41,6 +41,15 @@ class Flags(CommandTest):
         for level in ("-O0", "-O1", "-O=2", "--O3"):
             self.assertIn("paddd", run(RIFFLE, X86, level, stdin=add()))
 
+    def test_only_a_near_name_is_suggested(self) -> None:
+        for flag, nearest in (("-triple=x", "-mtriple"), ("-MCPU=x", "-mcpu"), ("-mcpu=haswel", "haswell"),
+                              ("-mcpu=Skylake", "skylake")):
+            self.assert_refused(f"; did you mean '{nearest}'?", X86, flag)
+        for flag in ("-x", "-g", "-Os", "-mabi=x", "--code-model=large", "-" + "verify" * 20, "-mcpu=cortex-a53"):
+            result = attempt(RIFFLE, X86, flag, stdin=add())
+            self.assertRegex(result.stderr, "unknown (flag|CPU)")
+            self.assertNotIn("did you mean", result.stderr)
+
     def test_mistakes(self) -> None:
         self.assert_refused("unknown flag '-mtripel'; did you mean '-mtriple'?", "-mtripel=x86_64")
         self.assert_refused("unknown flag '--file-type'; did you mean '--filetype'?", "--file-type=obj")

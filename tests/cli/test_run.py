@@ -65,6 +65,12 @@ class Run(unittest.TestCase):
         self.assertEqual((result.returncode, result.stdout), (1, ""))
         self.assertIn(message, result.stderr)
 
+    def test_every_error_names_the_file(self) -> None:
+        text = "declare void @absent()\ndefine void @f(i8 %x) { call void @absent()\n ret void }"
+        for arguments in ([], ["--call", "f"], ["--call", "f", "x"], ["--call", "f", "1"],
+                          ["--call", "f", "1", "--interpret"]):
+            self.assert_refused("<stdin>:", *arguments, stdin=text)
+
     def test_numbers_and_vectors(self) -> None:
         self.assert_prints("11,22,33,-36\n", "add", "1,2,3,4", "10,20,30,-40")
         self.assert_prints("15,18,19,20\n", "add", "-1,2,3,4", "0x10")

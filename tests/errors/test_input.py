@@ -45,6 +45,7 @@ class Input(unittest.TestCase):
         outcome = compile_bytes(text)
         self.assertEqual(outcome.status, 1, outcome.message)
         self.assertIn(words, outcome.message)
+        self.assertRegex(outcome.message, r"^(riffle: error: )?in\.ll:")
         self.assertLess(outcome.kilobytes, MOST_KILOBYTES)
 
     def assert_compiles(self, text: str) -> None:
@@ -127,8 +128,25 @@ class Input(unittest.TestCase):
         with scratch() as work, subprocess.Popen(["yes", "; a comment"], stdout=subprocess.PIPE) as writer:
             outcome = compile_in(work, writer.stdout)
         self.assertEqual(outcome.status, 1)
-        self.assertIn("past the limit of 128 MiB", outcome.message)
-        self.assertLess(outcome.kilobytes, MOST_KILOBYTES)
+        self.assertIn("'<stdin>' is past the limit of 1 GiB", outcome.message)
+        self.assertLess(outcome.kilobytes, (1 << 20) + MOST_KILOBYTES)
+
+    def test_a_pipe_takes_what_a_file_takes(self) -> None:
+        function = "define i32 @f() { ret i32 7 }"
+        for size in (65535, 65536, 65537, 140 << 20):
+            script = f"yes '; {'-' * 5000}' | head -c {size - len(function) - 1}; printf '\\n{function}'"
+            with scratch() as work, subprocess.Popen(["sh", "-c", script], stdout=subprocess.PIPE) as writer:
+                self.assertEqual(compile_in(work, writer.stdout).code, compile_bytes(function.encode()).code)
+
+    @unittest.skipIf(b"__asan_init" in RIFFLE.read_bytes(), "AddressSanitizer reserves terabytes")
+    def test_address_space_is_taken_as_needed(self) -> None:
+        with scratch() as work:
+            (work / "in.ll").write_text("define i32 @f() { ret i32 7 }")
+            (work / "big.ll").write_text("".join(f"@g{i} = global i8 1\n" for i in range(400000)))
+            limited = ("sh", "-c", 'ulimit -v 32768; exec "$0" "$@"', RIFFLE, FLAGS[0], "-o", "-")
+            self.assertIn("$7", run(*limited, work / "in.ll"))
+            self.assertIn("$7", run(*limited, stdin=(work / "in.ll").read_text()))
+            self.assertIn("big.ll: out of memory", attempt(*limited, work / "big.ll").stderr)
 
     def test_standard_input_is_read_from_where_it_stands(self) -> None:
         function = b"define i32 @f() { ret i32 7 }"
