@@ -90,9 +90,24 @@ static bool write_all(int descriptor, const char *bytes, size_t size) {
     return true;
 }
 
-static bool write_and_close(int descriptor, const void *bytes, size_t size) {
+// For a new file. Long runs of zeros become holes, which take neither time nor room.
+static bool write_sparse(int descriptor, const char *bytes, size_t size) {
+    enum { HOLE_BYTES = 64 << 10 };
+    size_t written = 0;
+    for (size_t at = 0; at + HOLE_BYTES < size; at += HOLE_BYTES) {
+        if (bytes[at] || memcmp(bytes + at, bytes + at + 1, HOLE_BYTES - 1) != 0) continue;
+        if (!write_all(descriptor, bytes + written, at - written) || lseek(descriptor, HOLE_BYTES, SEEK_CUR) < 0)
+            return false;
+        written = at + HOLE_BYTES;
+    }
+    return write_all(descriptor, bytes + written, size - written);
+}
+
+typedef bool Writer(int descriptor, const char *bytes, size_t size);
+
+static bool write_and_close(int descriptor, Writer *writer, const void *bytes, size_t size) {
     if (descriptor < 0) return false;
-    const bool is_written = write_all(descriptor, bytes, size);
+    const bool is_written = writer(descriptor, bytes, size);
     return close(descriptor) == 0 && is_written;
 }
 
@@ -104,7 +119,7 @@ static bool replace_file(const char *path, mode_t mode, const void *bytes, size_
     const int descriptor = mkstemp(temporary);
     if (descriptor < 0) return false;
     (void)fchmod(descriptor, mode); // some file systems have no modes
-    if (write_and_close(descriptor, bytes, size) && rename(temporary, path) == 0) return true;
+    if (write_and_close(descriptor, write_sparse, bytes, size) && rename(temporary, path) == 0) return true;
     const int error = errno;
     unlink(temporary);
     errno = error;
@@ -120,7 +135,7 @@ static mode_t new_file_mode(void) {
 static bool write_to_path(const char *path, const void *bytes, size_t size) {
     struct stat status;
     const bool exists = stat(path, &status) == 0;
-    if (exists && !S_ISREG(status.st_mode)) return write_and_close(open(path, O_WRONLY), bytes, size);
+    if (exists && !S_ISREG(status.st_mode)) return write_and_close(open(path, O_WRONLY), write_all, bytes, size);
     char resolved[PATH_MAX];
     if (exists && (access(path, W_OK) != 0 || !realpath(path, resolved))) return false;
 

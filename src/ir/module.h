@@ -67,6 +67,7 @@ typedef struct Symbol {
     bool is_constant;
     bool is_referenced;           // an undefined symbol that is not is left out of the output
     bool is_runtime;              // module_runtime_symbol has given it out
+    bool is_retained;             // it is in llvm.used, so the linker must keep it
     const char *section, *comdat; // or null
     uint32_t alignment;           // 0 for a function's default
     Function *function;
@@ -75,6 +76,8 @@ typedef struct Symbol {
     SymbolId aliasee;      // never another alias
     int64_t alias_offset;
 } Symbol;
+
+enum { DEFAULT_PRIORITY = 65535 }; // also the last
 
 typedef struct {
     SymbolId function;

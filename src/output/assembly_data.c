@@ -83,7 +83,7 @@ static void print_variable(Assembly *assembly, SymbolId id) {
     print_linkage(text, symbol);
     if (object_leaves_common(object, symbol)) {
         print_symbol_directive(text, ".comm", symbol, "");
-        text_format(text, ",%llu,%u\n", (unsigned long long)symbol->size, max_u32(symbol->alignment, 1));
+        text_format(text, ",%llu,%u\n", (unsigned long long)variable_room(symbol), max_u32(symbol->alignment, 1));
         return;
     }
     const SectionId section = object_definition(object, id)->location.section;
@@ -93,7 +93,7 @@ static void print_variable(Assembly *assembly, SymbolId id) {
     print_symbol_label(assembly, id);
     const uint64_t end =
         section_at(object, section)->type == SHT_NOBITS ? 0 : print_pieces(text, object->module, symbol);
-    print_zeros(text, symbol->size ? symbol->size - end : 1);
+    print_zeros(text, variable_room(symbol) - end);
     print_size(text, symbol, symbol->size);
 }
 
@@ -131,12 +131,11 @@ void assembly_finish(Assembly *assembly) {
     Object *object = assembly->object;
     const Module *module = object->module;
     check_section_names(object);
+    for (uint32_t i = 0; i < object->variables.count; i++) print_variable(assembly, object->variables.items[i]);
     for (SymbolId id = 0; id < module->symbols.count; id++) {
         const Symbol *symbol = symbol_at(module, id);
         if (symbol->kind == SYMBOL_ALIAS)
             print_alias(assembly, id);
-        else if (symbol->kind == SYMBOL_VARIABLE && symbol->is_defined)
-            print_variable(assembly, id);
         else if (!symbol->is_defined && object_definition(object, id)->is_used)
             print_linkage(&assembly->text, symbol);
     }

@@ -19,9 +19,7 @@ static uint32_t address_relocation(const Object *object, const Symbol *symbol, c
 static void add_variable(Object *object, SymbolId id) {
     const Symbol *symbol = symbol_at(object->module, id);
     const SectionId section = object_home_of(object, symbol);
-    // Even empty variables have addresses of their own.
-    const Location start =
-        object_reserve_tail(object, section, symbol->size ? symbol->size : 1, max_u32(symbol->alignment, 1));
+    const Location start = object_reserve_tail(object, section, variable_room(symbol), max_u32(symbol->alignment, 1));
     Definition *definition = object_definition(object, id);
     definition->location = start;
     definition->size = symbol->size;
@@ -43,17 +41,30 @@ static void add_alias(Object *object, SymbolId id) {
         fail(object->arena->errors, ERROR_INVALID, alias->position, "alias '@%s' must point to a definition",
              alias->name);
     definition.location.offset += (uint64_t)alias->alias_offset;
-    if (alias->alias_offset) definition.size = alias->size;
+    const Symbol *aliasee = symbol_at(object->module, alias->aliasee);
+    if (aliasee->kind == SYMBOL_VARIABLE && aliasee->linkage == LINKAGE_PRIVATE) definition.size = alias->size;
     *object_definition(object, id) = definition;
+}
+
+// Symbols are numbered as they are first mentioned, but a section holds them as they are defined.
+static void list_variables(Object *object) {
+    const Module *module = object->module;
+    ARRAY(uint64_t) keys = {0};
+    for (SymbolId id = 0; id < module->symbols.count; id++) {
+        const Symbol *symbol = symbol_at(module, id);
+        if (symbol->kind == SYMBOL_VARIABLE && symbol->is_defined)
+            ARRAY_PUSH(object->arena, keys, (uint64_t)symbol->position << 32 | id);
+    }
+    sort_keys(keys.items, keys.count);
+    for (uint32_t i = 0; i < keys.count; i++) ARRAY_PUSH(object->arena, object->variables, (SymbolId)keys.items[i]);
 }
 
 void object_add_data(Object *object) {
     const Module *module = object->module;
-    for (SymbolId id = 0; id < module->symbols.count; id++) {
-        const Symbol *symbol = symbol_at(module, id);
-        if (symbol->kind == SYMBOL_VARIABLE && symbol->is_defined && !object_leaves_common(object, symbol))
-            add_variable(object, id);
-    }
+    list_variables(object);
+    for (uint32_t i = 0; i < object->variables.count; i++)
+        if (!object_leaves_common(object, symbol_at(module, object->variables.items[i])))
+            add_variable(object, object->variables.items[i]);
     for (SymbolId id = 0; id < module->symbols.count; id++)
         if (symbol_at(module, id)->kind == SYMBOL_ALIAS) add_alias(object, id);
     const uint32_t pointer_bytes = object_pointer_bytes(object);

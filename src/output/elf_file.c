@@ -1,5 +1,6 @@
 // Writes a relocatable ELF file of either word size and byte order. Its sections are, in order: the comdat groups,
-// the object's own, their relocations, the symbols and the strings.
+// the object's own, their relocations, the symbols, the strings, and the symbols' section numbers if those need more
+// than 16 bits.
 #include "output/elf_file.h"
 
 #include "output/elf_symbols.h"
@@ -8,6 +9,7 @@
 
 // No linker needs a section's place in the file to be aligned further.
 enum { LARGEST_FILE_ALIGNMENT = 64 };
+enum { MAX_ELF32_SYMBOLS = 1 << 24 }; // that a relocation can name
 
 typedef struct {
     uint32_t name, type, flags, link, info, alignment, entry_size;
@@ -44,6 +46,11 @@ static uint32_t file_header_size(const ElfWriter *w) { return w->word == 8 ? siz
 static uint32_t section_header_size(const ElfWriter *w) {
     return w->word == 8 ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
 }
+
+// From SHN_LORESERVE on, a section's number does not fit the 16-bit fields, which then say to look elsewhere.
+static uint32_t short_index(uint32_t index) { return index < SHN_LORESERVE ? index : SHN_XINDEX; }
+static uint32_t string_section(const ElfWriter *w) { return w->symbol_section + 1; }
+static bool has_long_indices(const ElfWriter *w) { return string_section(w) + 1 >= SHN_LORESERVE; }
 
 static void add_header(ElfWriter *w, const char *prefix, const char *name, SectionHeader header) {
     header.name = elf_add_string(&w->table.strings, prefix, name);
@@ -90,7 +97,7 @@ static void add_object_headers(ElfWriter *w, const uint64_t *addresses) {
 static void add_headers(ElfWriter *w, const uint64_t *addresses) {
     const uint32_t group_count = w->comdats.entries.count;
     w->group_members = ARENA_ZEROED(w->object->arena, IndexArray, group_count);
-    ARRAY_RESERVE(w->object->arena, w->headers, w->symbol_section + 2);
+    ARRAY_RESERVE(w->object->arena, w->headers, w->symbol_section + 3);
     ARRAY_PUSH(w->object->arena, w->headers, (SectionHeader){0});
     for (uint32_t i = 0; i < group_count; i++)
         add_header(w, "", ".group",
@@ -105,13 +112,23 @@ static void add_headers(ElfWriter *w, const uint64_t *addresses) {
     const uint32_t symbol_size = w->word == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
     add_header(w, "", ".symtab",
                (SectionHeader){.type = SHT_SYMTAB,
-                               .link = w->symbol_section + 1,
+                               .link = string_section(w),
                                .info = w->table.first_global,
                                .alignment = w->word,
                                .entry_size = symbol_size,
                                .size = (uint64_t)w->table.symbols.count * symbol_size});
     add_header(w, "", ".strtab", (SectionHeader){.type = SHT_STRTAB, .alignment = 1});
-    ARRAY_LAST(w->headers).size = w->table.strings.chars.count;
+    if (has_long_indices(w)) {
+        add_header(w, "", ".symtab_shndx",
+                   (SectionHeader){.type = SHT_SYMTAB_SHNDX,
+                                   .link = w->symbol_section,
+                                   .alignment = 4,
+                                   .entry_size = 4,
+                                   .size = w->table.symbols.count * UINT64_C(4)});
+        w->headers.items[0].size = w->headers.count;
+        if (short_index(string_section(w)) == SHN_XINDEX) w->headers.items[0].link = string_section(w);
+    }
+    w->headers.items[string_section(w)].size = w->table.strings.chars.count;
 }
 
 // Returns the offset of the section headers.
@@ -134,6 +151,9 @@ static void put_file_header(ElfWriter *w, uint64_t headers_offset) {
     w->file[EI_CLASS] = w->word == 8 ? ELFCLASS64 : ELFCLASS32;
     w->file[EI_DATA] = w->big_endian ? ELFDATA2MSB : ELFDATA2LSB;
     w->file[EI_VERSION] = EV_CURRENT;
+    // GNU ld heeds SHF_GNU_RETAIN only in a file that says it is for GNU.
+    for (uint32_t i = 1; i < w->headers.count; i++)
+        if (w->headers.items[i].flags & SHF_GNU_RETAIN) w->file[EI_OSABI] = ELFOSABI_GNU;
     w->cursor = w->file + EI_NIDENT;
     put(w, ET_REL, 2);
     put(w, encoding->elf_machine, 2);
@@ -145,8 +165,8 @@ static void put_file_header(ElfWriter *w, uint64_t headers_offset) {
     put(w, file_header_size(w), 2);
     put(w, 0, 4); // the program headers' size and number
     put(w, section_header_size(w), 2);
-    put(w, w->headers.count, 2);
-    put(w, w->symbol_section + 1, 2);
+    put(w, has_long_indices(w) ? 0 : w->headers.count, 2);
+    put(w, short_index(string_section(w)), 2);
 }
 
 static void put_section_header(ElfWriter *w, const SectionHeader *header) {
@@ -170,7 +190,7 @@ static void put_symbol(ElfWriter *w, const ElfSymbol *symbol) {
     }
     put(w, symbol->info, 1);
     put(w, symbol->other, 1);
-    put(w, symbol->section, 2);
+    put(w, symbol->reserved_section ? symbol->reserved_section : short_index(symbol->section), 2);
     if (w->word == 8) {
         put(w, symbol->value, 8);
         put(w, symbol->size, 8);
@@ -231,6 +251,12 @@ static void put_contents(ElfWriter *w) {
     w->cursor = w->file + headers[index].offset;
     for (uint32_t i = 0; i < w->table.symbols.count; i++) put_symbol(w, &w->table.symbols.items[i]);
     memcpy(w->file + headers[index + 1].offset, w->table.strings.chars.items, w->table.strings.chars.count);
+    if (!has_long_indices(w)) return;
+    w->cursor = w->file + headers[index + 2].offset;
+    for (uint32_t i = 0; i < w->table.symbols.count; i++) {
+        const uint32_t section = w->table.symbols.items[i].section;
+        put(w, short_index(section) == SHN_XINDEX ? section : 0, 4);
+    }
 }
 
 static void add_notes_for_linker(Object *object) {
@@ -255,10 +281,10 @@ FileImage write_elf(Object *object, const uint64_t *addresses) {
         if (section->relocations.count) w.symbol_section++;
     }
     w.symbol_section += w.comdats.entries.count;
-    if (w.symbol_section + 2 >= SHN_LORESERVE)
-        fail(object->arena->errors, ERROR_LIMIT, NO_POSITION, "the object would have %u sections; the limit is %d",
-             w.symbol_section + 2, SHN_LORESERVE - 1);
     w.table = elf_collect_symbols(object, &w.comdats);
+    if (w.word == 4 && w.table.symbols.count > MAX_ELF32_SYMBOLS)
+        fail(object->arena->errors, ERROR_LIMIT, NO_POSITION, "the object would have %u symbols; the limit is %d",
+             w.table.symbols.count, MAX_ELF32_SYMBOLS);
     add_headers(&w, addresses);
     const uint64_t headers_offset = lay_out_file(&w);
     w.file = arena_allocate_sparse(object->arena, (size_t)w.size);

@@ -19,12 +19,15 @@ static uint32_t add_symbol(ElfSymbols *table, ElfSymbol symbol) {
     return table->symbols.count - 1;
 }
 
-static uint16_t section_index(const ElfSymbols *table, SectionId section) {
-    return section ? (uint16_t)(table->first_section + section - 1) : SHN_UNDEF;
+static uint32_t section_index(const ElfSymbols *table, SectionId section) {
+    return section ? table->first_section + section - 1 : SHN_UNDEF;
 }
 
 static void add_local(ElfSymbols *table, uint32_t name, uint8_t type, Location location) {
-    add_symbol(table, (ElfSymbol){name, type, STV_DEFAULT, section_index(table, location.section), location.offset, 0});
+    add_symbol(table, (ElfSymbol){.name = name,
+                                  .info = type,
+                                  .section = section_index(table, location.section),
+                                  .value = location.offset});
 }
 
 static void add_labels(ElfSymbols *table) {
@@ -70,9 +73,9 @@ static void add_module_symbol(ElfSymbols *table, SymbolId id) {
         .size = definition->size,
     };
     if (object_leaves_common(object, symbol)) {
-        entry.section = SHN_COMMON;
+        entry.reserved_section = SHN_COMMON;
         entry.value = max_u32(symbol->alignment, 1);
-        entry.size = symbol->size;
+        entry.size = variable_room(symbol);
     }
     table->indices[id] = add_symbol(table, entry);
 }
@@ -107,7 +110,7 @@ ElfSymbols elf_collect_symbols(Object *object, const Interner *comdats) {
     if (object->encoding->addends_in_place) add_labels(&table);
     if (module->source_name) {
         const uint32_t name = elf_add_string(&table.strings, "", module->source_name);
-        add_symbol(&table, (ElfSymbol){.name = name, .info = STT_FILE, .section = SHN_ABS});
+        add_symbol(&table, (ElfSymbol){.name = name, .info = STT_FILE, .reserved_section = SHN_ABS});
     }
     for (uint32_t i = 0; i < object->mapping_symbols.count; i++) {
         const MappingSymbol *mapping = &object->mapping_symbols.items[i];
@@ -116,7 +119,7 @@ ElfSymbols elf_collect_symbols(Object *object, const Interner *comdats) {
     for (uint32_t i = 0; i < group_count; i++) {
         if (group_signature(module, interned(comdats, i)) != NO_SYMBOL) continue;
         const uint32_t name = elf_add_string(&table.strings, "", interned(comdats, i)->bytes);
-        table.group_symbols[i] = add_symbol(&table, (ElfSymbol){.name = name, .section = (uint16_t)(1 + i)});
+        table.group_symbols[i] = add_symbol(&table, (ElfSymbol){.name = name, .section = 1 + i});
     }
     for (SymbolId id = 0; id < module->symbols.count; id++) {
         if (is_local(symbol_at(module, id))) add_module_symbol(&table, id);

@@ -6,8 +6,9 @@
 typedef struct {
     uint32_t name; // an offset into the strings
     uint8_t info, other;
-    uint16_t section;
+    uint16_t reserved_section; // SHN_ABS, SHN_COMMON, or 0
     uint64_t value, size;
+    uint32_t section; // otherwise
 } ElfSymbol;
 
 typedef struct {

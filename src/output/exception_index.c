@@ -11,12 +11,26 @@ enum {
     SHORT_FORMAT_OPCODES = 3,
 };
 
-// The table that goes with a section of code.
-static SectionId table_for(Object *object, SectionId code, const char *base, uint32_t type, uint32_t flags) {
-    if (code == object->text) return object_section(object, base, NULL, type, flags);
+// Adds a table that goes with a section of code.
+static SectionId new_table(Object *object, SectionId code, const char *base, uint32_t type, uint32_t flags) {
     Text name = {object->arena, {0}};
-    text_format(&name, "%s%s", base, section_at(object, code)->name);
-    return object_section(object, name.chars.items, section_at(object, code)->comdat, type, flags);
+    text_format(&name, "%s%s", base, code == object->text ? "" : section_at(object, code)->name);
+    return object_new_section(object, name.chars.items, section_at(object, code)->comdat, type, flags);
+}
+
+static SectionId index_for(Object *object, SectionId code) {
+    if (section_at(object, code)->exception_index) return section_at(object, code)->exception_index;
+    const SectionId index = new_table(object, code, ".ARM.exidx", SHT_ARM_EXIDX, SHF_ALLOC | SHF_LINK_ORDER);
+    section_at(object, index)->ordered_by = code;
+    section_at(object, code)->exception_index = index;
+    return index;
+}
+
+static SectionId table_for(Object *object, SectionId code) {
+    if (section_at(object, code)->exception_table) return section_at(object, code)->exception_table;
+    const SectionId table = new_table(object, code, ".ARM.extab", SHT_PROGBITS, SHF_ALLOC);
+    section_at(object, code)->exception_table = table;
+    return table;
 }
 
 // Bytes fill each word from its most significant end.
@@ -32,8 +46,7 @@ static void require_personality(Object *object, Location entry, const char *name
 
 void add_exception_index_entry(Object *object, const MachineFunction *mf, FunctionExtent extent) {
     const SectionId code = extent.start.section;
-    const SectionId index = table_for(object, code, ".ARM.exidx", SHT_ARM_EXIDX, SHF_ALLOC | SHF_LINK_ORDER);
-    section_at(object, index)->ordered_by = code;
+    const SectionId index = index_for(object, code);
     const Location entry = object_reserve(object, index, 8, 4), description = {index, entry.offset + 4};
     relocate_to_location(object, entry, R_ARM_PREL31, extent.start, 0);
     if (!needs_unwind_table(mf)) {
@@ -53,7 +66,7 @@ void add_exception_index_entry(Object *object, const MachineFunction *mf, Functi
     const uint32_t words = (count + 2 + 3) / 4;
     bytes[0] = LONG_FORMAT;
     bytes[1] = (uint8_t)(words - 1);
-    const SectionId table = table_for(object, code, ".ARM.extab", SHT_PROGBITS, SHF_ALLOC);
+    const SectionId table = table_for(object, code);
     const Location opcodes = object_reserve(object, table, (words + UINT64_C(1)) * 4, 4); // a zero word: no handlers
     store_words(object, opcodes, bytes, words);
     require_personality(object, entry, "__aeabi_unwind_cpp_pr1");

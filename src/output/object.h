@@ -35,7 +35,9 @@ typedef struct {
     uint32_t type;      // SHT_*
     uint32_t flags;     // SHF_*
     uint32_t alignment;
-    SectionId ordered_by; // with SHF_LINK_ORDER
+    SectionId ordered_by;                       // with SHF_LINK_ORDER
+    SectionId namesake;                         // an earlier section with this name and comdat, but other flags
+    SectionId exception_index, exception_table; // of ARM's code, once they are needed
     ByteArray bytes;
     uint64_t tail_size;
     ARRAY(Overlay) overlays;
@@ -61,7 +63,10 @@ typedef struct {
     const Encoding *encoding;
     Arena *arena;
     ARRAY(Section) sections;
-    Interner section_keys;         // a key's number is its SectionId
+    Interner section_keys;         // names and comdats
+    IndexArray latest_sections;    // by the number of the key
+    Interner retained_code;        // names of sections, once they are needed
+    IndexArray variables;          // the defined ones, in the order of the text
     ARRAY(Definition) definitions; // by SymbolId; see object_definition
     IndexArray constant_offsets;   // by pool number: its offset in `constants` plus one, or 0
     IndexArray constants_in_order; // pool numbers
@@ -84,13 +89,17 @@ FunctionExtent object_add_function(Object *object, MachineFunction *mf);
 // Once all functions are added: lays out the variables, aliases and constructors.
 void object_add_data(Object *object);
 
-// Finds or adds the section, and adds `flags` to it. Pointers to sections go stale when one is added.
+// Finds or adds the section. Those of one name are apart if their flags differ. Pointers to sections go stale when one
+// is added.
 SectionId object_section(Object *object, const char *name, const char *comdat, uint32_t type, uint32_t flags);
+
+// Adds a section that object_section never finds. The name must outlive the object.
+SectionId object_new_section(Object *object, const char *name, const char *comdat, uint32_t type, uint32_t flags);
 
 // The section called `base`; or, for a symbol in a comdat, one of its own that is named after both.
 SectionId object_section_for(Object *object, const char *base, const Symbol *symbol, uint32_t type, uint32_t flags);
 
-// The section that holds a defined function or variable.
+// The section that is to hold a defined function or variable. Ask once for each.
 SectionId object_home_of(Object *object, const Symbol *symbol);
 SectionId object_initializer_section(Object *object, const Initializer *initializer);
 SectionId object_descriptor_section(Object *object);
@@ -135,6 +144,11 @@ static inline bool object_has_descriptors(const Object *object) {
 static inline void store_integer(uint8_t *bytes, uint64_t value, uint32_t size, bool big_endian) {
     value = big_endian ? htobe64(value << (64 - 8 * size)) : htole64(value);
     memcpy(bytes, &value, size);
+}
+
+// An empty variable has an address of its own, but not in a named section, which a program may walk as an array.
+static inline uint64_t variable_room(const Symbol *symbol) {
+    return symbol->size || symbol->section ? symbol->size : 1;
 }
 
 // Whether it is the linker that gives the variable its place.

@@ -97,7 +97,8 @@ static bool parse_placement(Parser *p, SymbolId id) {
     const Position position = lex_position(lex);
     if (lex_take_word(lex, WORD_section)) {
         const Span name = lex_string(lex);
-        symbol->section = name.length ? keep_name(p, name, position) : NULL;
+        const bool is_ignored = !name.length || (symbol->kind == SYMBOL_FUNCTION && span_is(name, METADATA_SECTION));
+        symbol->section = is_ignored ? NULL : keep_name(p, name, position);
     } else if (lex_take_word(lex, WORD_comdat)) {
         symbol->comdat = symbol->name;
         if (!lex_take(lex, '(')) return true;
@@ -246,13 +247,13 @@ static void skip_initializer(Lexer *lex) {
     if (*lex->at == '+') lex_skip_token(lex); // a float's exponent
 }
 
-static void parse_variable(Parser *p, SymbolId id, const Qualifiers *qualifiers, bool has_initializer) {
+static void parse_value_of_variable(Parser *p, SymbolId id, LlvmType type, const Qualifiers *qualifiers) {
     const char *name = symbol_at(p->l.module, id)->name;
-    const LlvmType type = parse_type(p);
     const bool is_constructors = !strcmp(name, "llvm.global_ctors");
-    if (!has_initializer) return;
     if (is_constructors || !strcmp(name, "llvm.global_dtors")) {
         parse_initializer_list(p, type, !is_constructors);
+    } else if (!strcmp(name, "llvm.used") && *p->lex.at == '[') {
+        parse_used_list(p);
     } else if (is_llvm_name(name) || qualifiers->linkage == WORD_available_externally) {
         skip_initializer(&p->lex);
     } else {
@@ -263,8 +264,6 @@ static void parse_variable(Parser *p, SymbolId id, const Qualifiers *qualifiers,
         Symbol *symbol = symbol_at(p->l.module, id);
         symbol->is_defined = true;
         symbol->size = layout.size;
-        // Without an `align` of its own, a large variable is aligned for vectors, as LLVM does it.
-        symbol->alignment = max_u32(layout.alignment, layout.size >= 16 ? 16 : 1);
     }
 }
 
@@ -282,10 +281,11 @@ void parse_variable_or_alias(Parser *p) {
     lex_skip_word(lex);
     declare(p, symbol, word == WORD_alias ? SYMBOL_ALIAS : SYMBOL_VARIABLE, &qualifiers, position);
     symbol_at(p->l.module, symbol)->is_constant = word == WORD_constant;
+    const LlvmType type = parse_type(p);
     if (word == WORD_alias)
-        parse_aliasee(p, symbol);
-    else
-        parse_variable(p, symbol, &qualifiers,
-                       qualifiers.linkage != WORD_external && qualifiers.linkage != WORD_extern_weak);
+        parse_aliasee(p, symbol, type);
+    else if (qualifiers.linkage != WORD_external && qualifiers.linkage != WORD_extern_weak)
+        parse_value_of_variable(p, symbol, type, &qualifiers);
     parse_variable_clauses(p, symbol);
+    if (word != WORD_alias) place_variable(p, symbol, type);
 }

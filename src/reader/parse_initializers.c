@@ -207,8 +207,11 @@ static Address plain_address(Parser *p, LlvmValue value) {
     return address;
 }
 
-void parse_aliasee(Parser *p, SymbolId alias) {
-    (void)parse_type(p);
+static bool has_size(const TypeTable *types, LlvmType type) {
+    return is_composite(type) ? composite_of(types, type)->kind <= COMPOSITE_ARRAY : type != TYPE_VOID;
+}
+
+void parse_aliasee(Parser *p, SymbolId alias, LlvmType type) {
     lex_expect(&p->lex, ',');
     begin_throwaway_function(p, alias);
     parser_blame_here(p);
@@ -219,8 +222,27 @@ void parse_aliasee(Parser *p, SymbolId alias) {
     if (address.symbol == NO_SYMBOL) fail_not_constant(p);
     Symbol *symbol = symbol_at(p->l.module, alias);
     symbol->is_defined = true;
+    if (has_size(&p->l.types, type)) symbol->size = type_layout(&p->l.types, type, p->l.position).size;
     symbol->aliasee = address.symbol;
     symbol->alias_offset = sign_extend(address.addend, lane_bits(p->l.pointer));
+}
+
+// Only the names matter. Reading the entries as constants would make each a use of its symbol.
+void parse_used_list(Parser *p) {
+    Lexer *lex = &p->lex;
+    uint32_t depth = 0;
+    do {
+        if (*lex->at == '@') {
+            const SymbolId id = parse_symbol(p);
+            symbol_at(p->l.module, id)->is_retained = true;
+        } else if (lex_take(lex, '[') || lex_take(lex, '(')) {
+            depth++;
+        } else if (lex_take(lex, ']') || lex_take(lex, ')')) {
+            depth--;
+        } else {
+            lex_skip_token(lex);
+        }
+    } while (depth);
 }
 
 void parse_initializer_list(Parser *p, LlvmType type, bool is_destructor) {
@@ -241,8 +263,8 @@ void parse_initializer_list(Parser *p, LlvmType type, bool is_destructor) {
         const SymbolId key = composite_of(&l->types, entry.type)->count > 2
                                  ? plain_address(p, llvm_extract_value(l, entry, &(uint32_t){2}, 1)).symbol
                                  : NO_SYMBOL;
-        const Initializer initializer = {function.symbol, key, (uint32_t)evaluate_address(p, priority.ref).addend,
-                                         is_destructor};
+        const uint32_t rank = min_u32((uint32_t)evaluate_address(p, priority.ref).addend, DEFAULT_PRIORITY);
+        const Initializer initializer = {function.symbol, key, rank, is_destructor};
         if (function.symbol != NO_SYMBOL) ARRAY_PUSH(p->arena, l->module->initializers, initializer);
     }
     parse_after_members(p, type);

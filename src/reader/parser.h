@@ -304,6 +304,14 @@ static inline bool is_llvm_name(const char *name) { return !strncmp(name, "llvm.
 void parse_function(Parser *p, bool is_definition);
 void parse_variable_or_alias(Parser *p);
 
+// place_variables.c
+
+// What is in this section is only for LLVM's own passes.
+#define METADATA_SECTION "llvm.metadata"
+
+// Once the variable's clauses are read.
+void place_variable(Parser *p, SymbolId id, LlvmType type);
+
 // check_globals.c
 
 void check_globals(Parser *p);
@@ -314,7 +322,10 @@ void check_data_size(const Parser *p);
 // parse_initializers.c
 
 void parse_initializer(Parser *p, SymbolId variable, LlvmType type);
-void parse_aliasee(Parser *p, SymbolId alias);
+void parse_aliasee(Parser *p, SymbolId alias, LlvmType type);
+
+// Reads the value of llvm.used.
+void parse_used_list(Parser *p);
 
 // Reads the value of llvm.global_ctors or llvm.global_dtors.
 void parse_initializer_list(Parser *p, LlvmType type, bool is_destructor);

@@ -94,7 +94,9 @@ class Linking(unittest.TestCase):
             (folder / "zeros.ll").write_text("@a = global [900000000 x i8] zeroinitializer\n"
                                              "@b = constant [90000000 x i8] zeroinitializer\n")
             for target in PLATFORMS:
-                self.assertLess(riffle_object(target, folder / "zeros.ll", folder / "zeros.o").stat().st_size, 2000)
+                status = riffle_object(target, folder / "zeros.ll", folder / "zeros.o").stat()
+                self.assertLess(status.st_size, 90002000)
+                self.assertLess(status.st_blocks * 512, 1000000)
 
 
 if __name__ == "__main__":
