@@ -51,6 +51,6 @@ endforeach()
 
 # Others build these, but here they meet the project's warnings and linters.
 add_library(other_programs OBJECT EXCLUDE_FROM_ALL ../examples/jit.c ../examples/query.c ../bench/time_command.c
-                                                   ../bench/time_runs.c package/memory.c)
+                                                   ../bench/time_runs.c package/confined.c package/memory.c)
 target_include_directories(other_programs PRIVATE ../include)
 add_dependencies(test_programs other_programs)

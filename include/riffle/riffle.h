@@ -4,7 +4,8 @@
  *
  * Errors: a call that fails returns NULL or false, and riffle_last_error says why. The library never prints, exits
  * or aborts.
- * Threads: a context, with all that was made from it, is for one thread at a time. Separate contexts share nothing.
+ * Threads: a context, with all that was made from it, is for one thread at a time. Separate contexts may be used
+ * at once.
  * Callbacks must not call the library with the context that called them.
  * Strings are copied, and every `_free` function accepts NULL. */
 #ifndef RIFFLE_RIFFLE_H
@@ -369,10 +370,11 @@ riffle_value riffle_build_intrinsic(riffle_module *module, const char *name, rif
  * and any thread may run it or look names up in it. */
 typedef struct riffle_code riffle_code;
 
-/* Compiles a module for this machine, links it, and runs its constructors. Each load has variables of its own. */
+/* Compiles a module for this machine, links it, and runs its constructors. Each load has variables of its own.
+ * Its constants are read-only, and backtraces, pthread_exit and C++ exceptions pass through its functions. */
 riffle_code *riffle_module_load(riffle_module *module);
 
-/* Runs the destructors and returns the memory. */
+/* Runs the destructors, those of C++ globals first, and returns the memory. Any thread may call it. */
 void riffle_code_free(riffle_code *code);
 
 /* Cast a pointer to one of these to the function's true type. */

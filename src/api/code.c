@@ -4,6 +4,7 @@
 #include "output/elf_file.h"
 #include "output/loader.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,22 +16,31 @@ typedef struct {
     bool is_function;
 } Export;
 
+// The C library runs the destructors that were given to __cxa_atexit with this handle, and forgets them.
+void run_exit_functions(void *handle) __asm__("__cxa_finalize");
+extern char **environ;
+
+// The C library calls constructors with main's arguments.
+typedef void Constructor(int count, char **arguments, char **environment);
+
 typedef struct {
-    riffle_function *function;
+    void *function;
     bool is_destructor;
 } LoadedInitializer;
 
 struct riffle_code {
-    Mapping mapping;
+    Allotment memory;
     Export *exports; // by name; the names follow in the same allocation
     uint32_t export_count;
     LoadedInitializer *initializers; // in the order that constructors run
     uint32_t initializer_count;
+    bool is_dso_handle; // the code knows this struct's address as __dso_handle
     Debugger debugger;
     void *debug_image, *debug_token;
 };
 
 typedef struct {
+    const riffle_context *context;
     riffle_code *code;
     Object *object;
     const uint64_t *addresses;
@@ -43,14 +53,17 @@ static void *allocate(const Loaded *loaded, size_t size) {
 }
 
 static void *pointer_to(const Loaded *loaded, Location location) {
-    uint8_t *start = loaded->code->mapping.start;
-    return start + (loaded->addresses[location.section] + location.offset - (uintptr_t)start);
+    return loaded_pointer(&loaded->code->memory, loaded->addresses[location.section] + location.offset);
 }
 
 static void *find_symbol(const void *finder, const char *name) {
-    const riffle_context *context = finder;
+    const Loaded *loaded = finder;
+    const riffle_context *context = loaded->context;
     void *address = context->resolve ? context->resolve(context->resolver_user, name) : NULL;
-    return address ? address : find_host_symbol(name);
+    if (address) return address;
+    if (strcmp(name, "__dso_handle") != 0) return find_host_symbol(name);
+    loaded->code->is_dso_handle = true;
+    return loaded->code;
 }
 
 static bool is_exported(const Symbol *symbol) { return symbol->is_defined && symbol->linkage < LINKAGE_INTERNAL; }
@@ -80,18 +93,38 @@ static void keep_exports(const Loaded *loaded) {
     qsort(code->exports, count, sizeof(Export), compare_exports);
 }
 
-static void keep_initializers(const Loaded *loaded, const riffle_context *context) {
-    const Module *module = loaded->object->module;
-    const uint32_t count = module->initializers.count;
-    if (!count) return;
-    LoadedInitializer *kept = loaded->code->initializers = allocate(loaded, count * sizeof *kept);
-    const Initializer *initializer = sorted_initializers(module, loaded->object->arena);
-    for (uint32_t i = 0; i < count; i++, initializer++) {
-        const Location location = object_definition(loaded->object, initializer->function)->location;
-        void *function = location.section ? pointer_to(loaded, location)
-                                          : find_symbol(context, linker_name(symbol_at(module, initializer->function)));
-        kept[i] = (LoadedInitializer){(riffle_function *)function, initializer->is_destructor};
+// As linkers order them: .preinit_array, then by the priority that ends the name, then those with none.
+static uint64_t initializer_rank(const Section *section) {
+    if (section->type == SHT_PREINIT_ARRAY) return 0;
+    const char *dot = strchr(section->name + 1, '.');
+    return 1 + (dot ? min_u32((uint32_t)strtoul(dot + 1, NULL, 10), DEFAULT_PRIORITY) : DEFAULT_PRIORITY + 1);
+}
+
+// They are read from the loaded sections, where the module's own variables may stand too. Returns their number.
+static uint32_t keep_initializers(const Loaded *loaded) {
+    const Object *object = loaded->object;
+    ARRAY(uint64_t) keys = {0};
+    size_t room = 0;
+    for (SectionId id = 1; id < object->sections.count; id++) {
+        const Section *section = section_at(object, id);
+        if (section->type != SHT_INIT_ARRAY && section->type != SHT_FINI_ARRAY && section->type != SHT_PREINIT_ARRAY)
+            continue;
+        ARRAY_PUSH(object->arena, keys, initializer_rank(section) << 32 | id);
+        room += section->bytes.count / sizeof(void *);
     }
+    if (!room) return 0;
+    sort_keys(keys.items, keys.count);
+    LoadedInitializer *kept = loaded->code->initializers = allocate(loaded, room * sizeof *kept);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < keys.count; i++) {
+        const Section *section = section_at(object, (SectionId)keys.items[i]);
+        for (size_t at = 0; at + sizeof(void *) <= section->bytes.count; at += sizeof(void *)) {
+            void *function = NULL;
+            memcpy((void *)&function, section->bytes.items + at, sizeof function);
+            if (function) kept[count++] = (LoadedInitializer){function, section->type == SHT_FINI_ARRAY};
+        }
+    }
+    return count;
 }
 
 // perf looks for the file in /tmp, under this name.
@@ -148,12 +181,13 @@ static void load(riffle_module *module, riffle_code *code) {
     arena_reset(&context->linking);
     Object *object = object_create(module->ir, &choice.target, &context->linking);
     compile_module(module, &choice, object, NULL);
-    const Loaded loaded = {code, object, load_object(object, find_symbol, context, &code->mapping)};
+    Loaded loaded = {context, code, object, NULL};
+    loaded.addresses = load_object(object, find_symbol, &loaded, &code->memory);
     keep_exports(&loaded);
-    keep_initializers(&loaded, context);
+    const uint32_t initializer_count = keep_initializers(&loaded);
     if (context->writes_perf_map) add_to_perf_map(&loaded);
     if (context->debugger.on_load) tell_debugger(&loaded, context->debugger);
-    code->initializer_count = module->ir->initializers.count;
+    code->initializer_count = initializer_count;
 }
 
 static bool try_load(riffle_module *module, riffle_code *code) {
@@ -175,17 +209,25 @@ riffle_code *riffle_module_load(riffle_module *module) {
         riffle_code_free(code);
         return NULL;
     }
+    static char *no_arguments[] = {NULL};
     for (uint32_t i = 0; i < code->initializer_count; i++)
-        if (!code->initializers[i].is_destructor && code->initializers[i].function) code->initializers[i].function();
+        if (!code->initializers[i].is_destructor)
+            ((Constructor *)code->initializers[i].function)(0, no_arguments, environ);
     return code;
 }
 
 void riffle_code_free(riffle_code *code) {
     if (!code) return;
-    for (uint32_t i = code->initializer_count; i-- > 0;)
-        if (code->initializers[i].is_destructor && code->initializers[i].function) code->initializers[i].function();
+    if (code->is_dso_handle) run_exit_functions(code);
+    bool has_destructors = false;
+    for (uint32_t i = code->initializer_count; i-- > 0;) {
+        if (!code->initializers[i].is_destructor) continue;
+        ((riffle_function *)code->initializers[i].function)();
+        has_destructors = true;
+    }
+    if (code->is_dso_handle && has_destructors) run_exit_functions(code); // those may have added more
     if (code->debugger.on_unload) code->debugger.on_unload(code->debugger.user, code->debug_token);
-    unload_object(code->mapping);
+    release_memory(&code->memory);
     free(code->debug_image);
     free(code->initializers);
     free(code->exports);

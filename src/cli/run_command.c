@@ -121,11 +121,10 @@ static riffle_type build_caller(const Run *run, riffle_module *module, char **wo
 static riffle_code *running_code;
 static void free_running_code(void) { riffle_code_free(running_code); }
 
-// The C library keeps these out of the dynamic linker's sight.
+// The C library keeps this out of the dynamic linker's sight.
 static void *resolve(void *user, const char *name) {
     (void)user;
-    if (strcmp(name, "atexit") == 0) return (void *)atexit;
-    return strcmp(name, "__dso_handle") == 0 ? (void *)&running_code : NULL;
+    return strcmp(name, "atexit") == 0 ? (void *)atexit : NULL;
 }
 
 static bool execute(const Run *run, riffle_module *module, uint64_t *results, size_t count) {

@@ -24,7 +24,7 @@ void frame_rebase(MachineFunction *mf, MachineInst *inst, PhysReg base, int32_t 
 
 void frame_append_cfi(MachineFunction *mf, InstArray *out, SharedOpcode opcode, uint32_t dwarf_register,
                       int64_t offset) {
-    if (!(mf->fn->flags & FUNCTION_NEEDS_UNWIND_TABLE)) return;
+    if (!needs_unwind_table(mf)) return;
     MachineInst *inst = machine_append(mf, out, opcode, TYPE_VOID, 0);
     inst->condition = (uint8_t)dwarf_register;
     inst->imm = offset;

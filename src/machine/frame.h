@@ -35,3 +35,8 @@ void frame_rebase(MachineFunction *mf, MachineInst *inst, PhysReg base, int32_t 
 // Appends an MI_CFI_* instruction, if the function is to have an unwind table.
 void frame_append_cfi(MachineFunction *mf, InstArray *out, SharedOpcode opcode, uint32_t dwarf_register,
                       int64_t offset);
+
+// In the JIT every function has one, so that a backtrace passes through it.
+static inline bool needs_unwind_table(const MachineFunction *mf) {
+    return mf->fn->flags & FUNCTION_NEEDS_UNWIND_TABLE || mf->target->is_jit;
+}

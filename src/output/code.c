@@ -276,7 +276,7 @@ FunctionExtent object_add_function(Object *object, MachineFunction *mf) {
     if (mf->jump_tables.count) add_jump_tables(&a);
     add_relocations(&a);
     if (needs_frame_description(mf)) describe_frame(&a);
-    if (encoding->unwind_opcodes && !mf->target->is_jit) add_exception_index_entry(object, mf, a.extent);
+    if (encoding->unwind_opcodes) add_exception_index_entry(object, mf, a.extent);
 
     const Location location = object_has_descriptors(object) ? add_descriptor(object, a.extent.start) : a.extent.start;
     Definition *definition = object_definition(object, mf->fn->symbol);

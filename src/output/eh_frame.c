@@ -128,6 +128,8 @@ void add_frame_description(Object *object, FunctionExtent extent, const UnwindRu
     if (!w.bytes->count) put_common_entry(&w);
 
     const uint32_t start = w.bytes->count;
+    if (object->target->is_jit)
+        ARRAY_PUSH(object->arena, object->unwind_entries, (UnwindEntry){extent.start, {object->unwind_table, start}});
     put_integer(&w, 0, 4);
     put_integer(&w, w.bytes->count, 4); // back to the common entry
     relocate_to_location(object, (Location){object->unwind_table, w.bytes->count},

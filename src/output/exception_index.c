@@ -44,31 +44,50 @@ static void require_personality(Object *object, Location entry, const char *name
     relocate_to_symbol(object, entry, R_ARM_NONE, module_runtime_symbol(object->module, name), 0);
 }
 
+// The opcodes follow two bytes, which are for the format.
+typedef struct {
+    uint8_t bytes[MAX_UNWIND_OPCODES + 8];
+    uint32_t count;
+} Opcodes;
+
+static Opcodes opcodes_of(const Object *object, const MachineFunction *mf) {
+    Opcodes opcodes;
+    memset(opcodes.bytes, OPCODE_FINISH, sizeof opcodes.bytes);
+    opcodes.count = object->encoding->unwind_opcodes(mf, opcodes.bytes + 2);
+    return opcodes;
+}
+
+static Location add_long_format(Object *object, SectionId table, Opcodes opcodes) {
+    const uint32_t words = (opcodes.count + 2 + 3) / 4;
+    opcodes.bytes[0] = LONG_FORMAT;
+    opcodes.bytes[1] = (uint8_t)(words - 1);
+    const Location at = object_reserve(object, table, (words + UINT64_C(1)) * 4, 4); // a zero word: no handlers
+    store_words(object, at, opcodes.bytes, words);
+    return at;
+}
+
 void add_exception_index_entry(Object *object, const MachineFunction *mf, FunctionExtent extent) {
-    const SectionId code = extent.start.section;
-    const SectionId index = index_for(object, code);
+    if (object->target->is_jit) {
+        object->unwind_table = table_for(object, object->text);
+        const UnwindEntry entry = {extent.start, add_long_format(object, object->unwind_table, opcodes_of(object, mf))};
+        ARRAY_PUSH(object->arena, object->unwind_entries, entry);
+        return;
+    }
+    const SectionId code = extent.start.section, index = index_for(object, code);
     const Location entry = object_reserve(object, index, 8, 4), description = {index, entry.offset + 4};
     relocate_to_location(object, entry, R_ARM_PREL31, extent.start, 0);
     if (!needs_unwind_table(mf)) {
         store_integer(bytes_at(object, description), CANNOT_UNWIND, 4, object->target->layout.big_endian);
         return;
     }
-
-    uint8_t bytes[MAX_UNWIND_OPCODES + 8];
-    const uint32_t count = object->encoding->unwind_opcodes(mf, bytes + 2);
-    memset(bytes + 2 + count, OPCODE_FINISH, sizeof bytes - 2 - count);
-    if (count <= SHORT_FORMAT_OPCODES) {
-        bytes[1] = SHORT_FORMAT;
-        store_words(object, description, bytes + 1, 1);
+    Opcodes opcodes = opcodes_of(object, mf);
+    if (opcodes.count <= SHORT_FORMAT_OPCODES) {
+        opcodes.bytes[1] = SHORT_FORMAT;
+        store_words(object, description, opcodes.bytes + 1, 1);
         require_personality(object, entry, "__aeabi_unwind_cpp_pr0");
         return;
     }
-    const uint32_t words = (count + 2 + 3) / 4;
-    bytes[0] = LONG_FORMAT;
-    bytes[1] = (uint8_t)(words - 1);
-    const SectionId table = table_for(object, code);
-    const Location opcodes = object_reserve(object, table, (words + UINT64_C(1)) * 4, 4); // a zero word: no handlers
-    store_words(object, opcodes, bytes, words);
+    const Location at = add_long_format(object, table_for(object, code), opcodes);
     require_personality(object, entry, "__aeabi_unwind_cpp_pr1");
-    relocate_to_location(object, description, R_ARM_PREL31, opcodes, 0);
+    relocate_to_location(object, description, R_ARM_PREL31, at, 0);
 }

@@ -26,7 +26,7 @@
 #define HELPERS(HELPER)                                                                                                \
     COMPILER_HELPERS(HELPER)                                                                                           \
     HELPER(__powisf2) HELPER(__powidf2) HELPER(__mulsc3) HELPER(__muldc3) HELPER(__divsc3) HELPER(__divdc3)            \
-    HELPER(memcpy) HELPER(memmove) HELPER(memset)
+    HELPER(__clear_cache) HELPER(__cxa_atexit) HELPER(memcpy) HELPER(memmove) HELPER(memset)
 // clang-format on
 
 #define DECLARE(name) void helper##name(void) __asm__(#name);

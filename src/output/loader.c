@@ -1,10 +1,8 @@
-// The JIT's linker. One mapping holds the read-only sections and the GOT, then, from a new page on, the writable ones.
-// Code reaches whatever is outside the module through the GOT, so that may lie at any distance.
+// The JIT's linker. It sorts the sections into variables, constants and code, which the GOT and the unwind table
+// follow. Code reaches whatever is outside the module through the GOT, so that may lie at any distance.
 #include "output/loader.h"
 
 #include <elf.h>
-#include <errno.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 // A caller built with UBSan reads the bytes before a function that it calls.
@@ -14,8 +12,9 @@ typedef struct {
     Object *object;
     SymbolFinder *find;
     const void *finder;
-    uint8_t *start;      // also serves as the TOC
-    uint64_t *addresses; // by SectionId; offsets until there is a mapping
+    Allotment *memory;
+    uint8_t *toc;
+    uint64_t *addresses; // by SectionId; offsets until there is memory
     uint64_t *outside;   // by SymbolId: the address of an undefined symbol
     uint32_t *got_slots; // by SymbolId: its entry plus one, or 0
     SectionId got;
@@ -28,7 +27,7 @@ static uint32_t relocation_flags(const Loader *l, const Section *section, const 
 static void make_got(Loader *l) {
     Object *object = l->object;
     const uint32_t word = object_pointer_bytes(object);
-    l->got = object_section(object, ".got", NULL, SHT_PROGBITS, SHF_ALLOC);
+    l->got = object_new_section(object, ".got", NULL, SHT_PROGBITS, SHF_ALLOC);
     for (SectionId id = 1; id < object->sections.count; id++) {
         const Section *section = section_at(object, id);
         for (uint32_t i = 0; i < section->relocations.count; i++) {
@@ -42,21 +41,49 @@ static void make_got(Loader *l) {
     }
 }
 
-// Places the sections that are writable, or those that are not, and returns where their pages end.
-static uint64_t place_sections(const Loader *l, uint32_t writable, uint64_t offset, uint64_t page) {
-    for (SectionId id = 1; id < l->object->sections.count; id++) {
-        const Section *section = section_at(l->object, id);
-        if ((section->flags & SHF_WRITE) != writable) continue;
-        if (section->alignment > page || (writable && section->flags & SHF_EXECINSTR))
-            fail(l->object->arena->errors, ERROR_UNSUPPORTED, NO_POSITION,
-                 "the JIT cannot load section '%s', which is %s", section->name,
-                 section->alignment > page ? "aligned to more than a page" : "both code and data");
-        l->addresses[id] = align_up(offset, section->alignment);
-        offset = l->addresses[id] + section_size(section);
-        if (offset > INT32_MAX)
-            fail(l->object->arena->errors, ERROR_LIMIT, NO_POSITION, "the JIT cannot load a module of over 2 GiB");
+static Part part_of(const Loader *l, SectionId id) {
+    const uint32_t flags = section_at(l->object, id)->flags;
+    if (flags & SHF_WRITE) return PART_VARIABLES;
+    return flags & SHF_EXECINSTR || id == l->got || id == l->object->unwind_table ? PART_CODE : PART_CONSTANTS;
+}
+
+static void place_sections(Loader *l) {
+    const Object *object = l->object;
+    uint64_t sizes[PART_COUNT] = {[PART_CODE] = BYTES_BEFORE_CODE};
+    uint32_t variables_alignment = 0;
+    for (SectionId id = 1; id < object->sections.count; id++) {
+        const Section *section = section_at(object, id);
+        const Part part = part_of(l, id);
+        if (section->alignment > sysconf(_SC_PAGESIZE))
+            fail(object->arena->errors, ERROR_UNSUPPORTED, NO_POSITION,
+                 "the JIT cannot load section '%s', which is aligned to more than a page", section->name);
+        if (part == PART_VARIABLES) variables_alignment = max_u32(variables_alignment, section->alignment);
+        l->addresses[id] = align_up(sizes[part], section->alignment);
+        sizes[part] = l->addresses[id] + section_size(section);
+        if (sizes[part] > INT32_MAX) break; // too large to load
     }
-    return align_up(offset, page);
+    if (sizes[PART_VARIABLES] < variables_alignment) sizes[PART_VARIABLES] = variables_alignment;
+    allot_memory(l->memory, object->target, sizes, object->unwind_entries.count, object->arena->errors);
+    l->toc = l->memory->starts[PART_CODE];
+    l->addresses[NO_SECTION] = (uintptr_t)l->toc;
+    for (SectionId id = 1; id < object->sections.count; id++)
+        l->addresses[id] += (uintptr_t)l->memory->starts[part_of(l, id)];
+}
+
+// The TOC, and the bounds of the module's named sections; 0 for any other symbol.
+static uint64_t linker_defined_address(const Loader *l, const Symbol *symbol) {
+    static const char start[] = "__start_", stop[] = "__stop_";
+    const char *name = linker_name(symbol);
+    if (strcmp(name, ".TOC.") == 0) return (uintptr_t)l->toc;
+    const bool is_start = strncmp(name, start, strlen(start)) == 0;
+    if (!is_start && strncmp(name, stop, strlen(stop)) != 0) return 0;
+    const SectionId id = object_find_section(l->object, name + strlen(is_start ? start : stop));
+    if (!id) return 0;
+    const Section *section = section_at(l->object, id);
+    if (section->namesake)
+        fail(l->object->arena->errors, ERROR_UNSUPPORTED, symbol->position,
+             "the JIT keeps the code and the data of section '%s' apart, so '%s' has no value", section->name, name);
+    return l->addresses[id] + (is_start ? 0 : section_size(section));
 }
 
 static void find_outside_symbols(const Loader *l) {
@@ -64,8 +91,8 @@ static void find_outside_symbols(const Loader *l) {
     for (SymbolId id = 0; id < module->symbols.count; id++) {
         const Symbol *symbol = symbol_at(module, id);
         if (symbol->is_defined || !object_definition(l->object, id)->is_used) continue;
-        const bool is_toc = strcmp(symbol->name, ".TOC.") == 0;
-        l->outside[id] = (uintptr_t)(is_toc ? l->start : l->find(l->finder, linker_name(symbol)));
+        l->outside[id] = linker_defined_address(l, symbol);
+        if (!l->outside[id]) l->outside[id] = (uintptr_t)l->find(l->finder, linker_name(symbol));
         if (!l->outside[id] && symbol->linkage != LINKAGE_WEAK)
             fail(l->object->arena->errors, ERROR_INVALID, symbol->position, "undefined symbol '%s'",
                  linker_name(symbol));
@@ -100,7 +127,7 @@ static void relocate(const Loader *l, SectionId id, const Relocation *relocation
     const Section *section = section_at(object, id);
     const uint32_t flags = relocation_flags(l, section, relocation);
     uint64_t value = relocation_value(l, relocation, flags) + (uint64_t)relocation->addend;
-    if (flags & RELOCATION_FROM_TOC) value -= (uintptr_t)l->start;
+    if (flags & RELOCATION_FROM_TOC) value -= (uintptr_t)l->toc;
     uint8_t *bytes = section->bytes.items + relocation->offset;
     const uint64_t address = l->addresses[id] + relocation->offset;
 
@@ -116,12 +143,12 @@ static void relocate(const Loader *l, SectionId id, const Relocation *relocation
          section->name);
 }
 
-// Afterward each section's bytes are those in the mapping, relocated.
+// Afterward each section's bytes are those in memory, relocated.
 static void move_sections(const Loader *l) {
     for (SectionId id = 1; id < l->object->sections.count; id++) {
         Section *section = section_at(l->object, id);
         if (section->type == SHT_NOBITS) continue;
-        uint8_t *place = l->start + (l->addresses[id] - (uintptr_t)l->start);
+        uint8_t *place = loaded_pointer(l->memory, l->addresses[id]);
         const uint32_t size = (uint32_t)section_size(section);
         copy_section(section, place);
         section->bytes = (ByteArray){place, size, size};
@@ -132,33 +159,36 @@ static void move_sections(const Loader *l) {
     }
 }
 
-const uint64_t *load_object(Object *object, SymbolFinder *find, const void *finder, Mapping *mapping) {
+static const UnwoundFunction *functions_in_order(const Loader *l) {
+    const Object *object = l->object;
+    const UnwindEntry *entries = object->unwind_entries.items;
+    const uint32_t count = object->unwind_entries.count;
+    uint64_t *keys = ARENA_NEW(object->arena, uint64_t, count);
+    for (uint32_t i = 0; i < count; i++) keys[i] = (address_of(l, entries[i].code) - (uintptr_t)l->toc) << 32 | i;
+    sort_keys(keys, count);
+    UnwoundFunction *functions = ARENA_NEW(object->arena, UnwoundFunction, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const UnwindEntry entry = entries[(uint32_t)keys[i]];
+        functions[i] = (UnwoundFunction){loaded_pointer(l->memory, address_of(l, entry.code)),
+                                         loaded_pointer(l->memory, address_of(l, entry.description))};
+    }
+    return functions;
+}
+
+const uint64_t *load_object(Object *object, SymbolFinder *find, const void *finder, Allotment *memory) {
     Arena *arena = object->arena;
     const uint32_t symbol_count = object->module->symbols.count;
     Loader l = {.object = object,
                 .find = find,
                 .finder = finder,
+                .memory = memory,
                 .outside = ARENA_ZEROED(arena, uint64_t, symbol_count),
                 .got_slots = ARENA_ZEROED(arena, uint32_t, symbol_count)};
     make_got(&l);
     l.addresses = ARENA_ZEROED(arena, uint64_t, object->sections.count);
-    const uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
-    const size_t read_only_size = (size_t)place_sections(&l, 0, BYTES_BEFORE_CODE, page);
-    const size_t size = (size_t)place_sections(&l, SHF_WRITE, read_only_size, page);
-
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages == MAP_FAILED) fail(arena->errors, ERROR_OUT_OF_MEMORY, NO_POSITION, "out of memory");
-    l.start = pages;
-    *mapping = (Mapping){pages, size};
-    for (SectionId id = 0; id < object->sections.count; id++) l.addresses[id] += (uintptr_t)pages;
+    place_sections(&l);
     find_outside_symbols(&l);
     move_sections(&l);
-    if (mprotect(pages, read_only_size, PROT_READ | PROT_EXEC) != 0)
-        fail(arena->errors, errno == ENOMEM ? ERROR_OUT_OF_MEMORY : ERROR_UNSUPPORTED, NO_POSITION,
-             "the system refuses to make memory executable");
+    seal_memory(memory, functions_in_order(&l), object->unwind_entries.count, arena->errors);
     return l.addresses;
-}
-
-void unload_object(Mapping mapping) {
-    if (mapping.start) munmap(mapping.start, mapping.size);
 }

@@ -37,6 +37,7 @@ static bool suits(const Object *object, const Section *section, uint32_t flags) 
 SectionId object_section(Object *object, const char *name, const char *comdat, uint32_t type, uint32_t flags) {
     Text key = {object->arena, {0}};
     size_t size = strlen(name);
+    if (object->target->is_jit) comdat = NULL;
     if (comdat) {
         text_append(&key, name, size + 1);
         text_add(&key, comdat);
@@ -56,6 +57,11 @@ SectionId object_section(Object *object, const char *name, const char *comdat, u
     section_at(object, id)->namesake = *latest;
     *latest = id;
     return id;
+}
+
+SectionId object_find_section(const Object *object, const char *name) {
+    const uint32_t number = interner_find(&object->section_keys, name, strlen(name));
+    return number == NOT_INTERNED ? NO_SECTION : object->latest_sections.items[number];
 }
 
 Location object_reserve_tail(Object *object, SectionId id, uint64_t size, uint32_t alignment) {

@@ -58,6 +58,10 @@ typedef struct {
 } MappingSymbol;
 
 typedef struct {
+    Location code, description; // the second is in .eh_frame or .ARM.extab
+} UnwindEntry;
+
+typedef struct {
     Module *module;
     const Target *target;
     const Encoding *encoding;
@@ -71,6 +75,7 @@ typedef struct {
     IndexArray constant_offsets;   // by pool number: its offset in `constants` plus one, or 0
     IndexArray constants_in_order; // pool numbers
     ARRAY(MappingSymbol) mapping_symbols;
+    ARRAY(UnwindEntry) unwind_entries;       // only for the JIT, which makes its own index
     SectionId text, constants, unwind_table; // the last two once they are needed
 } Object;
 
@@ -92,6 +97,9 @@ void object_add_data(Object *object);
 // Finds or adds the section. Those of one name are apart if their flags differ. Pointers to sections go stale when one
 // is added.
 SectionId object_section(Object *object, const char *name, const char *comdat, uint32_t type, uint32_t flags);
+
+// The latest section of this name that is in no comdat, or NO_SECTION.
+SectionId object_find_section(const Object *object, const char *name);
 
 // Adds a section that object_section never finds. The name must outlive the object.
 SectionId object_new_section(Object *object, const char *name, const char *comdat, uint32_t type, uint32_t flags);

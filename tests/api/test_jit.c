@@ -60,6 +60,43 @@ static void test_host_symbols(riffle_context *context) {
     riffle_on_symbol(context, NULL, NULL);
 }
 
+static int32_t host_note(int32_t digit) { return host_total = 10 * host_total + digit; }
+
+static void *resolve_note(void *user, const char *name) { return strcmp(name, "note") == 0 ? (void *)host_note : user; }
+
+static void test_what_a_linker_provides(riffle_context *context) {
+    static const char text[] =
+        "@llvm.global_ctors = appending global [1 x {i32, ptr, ptr}] [{i32, ptr, ptr} {i32 200, ptr @two, ptr null}]\n"
+        "@late = constant ptr @three, section \".init_array\"\n"
+        "@early = global ptr @one, section \".init_array.101\"\n"
+        "@last = constant ptr @five, section \".fini_array\"\n"
+        "@a = constant i32 7, section \"set\"\n@none = global {} zeroinitializer, section \"set\", align 1\n"
+        "@b = global i32 8, section \"set\"\n"
+        "@__start_set = external hidden global i32\n@__stop_set = extern_weak global i32\n"
+        "@bounds = constant [2 x ptr] [ptr @__start_set, ptr @__stop_set]\n"
+        "@__dso_handle = external hidden global i8\n"
+        "declare i32 @__cxa_atexit(ptr, ptr, ptr)\ndeclare i32 @note(i32 signext)\n"
+        "define void @one() { call i32 @note(i32 1)\n ret void }\n"
+        "define void @two() { call i32 @note(i32 2)\n"
+        "  call void @llvm.clear_cache(ptr @a, ptr @b)\n ret void }\n"
+        "define void @three() { call i32 @note(i32 3)\n"
+        "  call i32 @__cxa_atexit(ptr @four, ptr null, ptr @__dso_handle)\n ret void }\n"
+        "define void @four(ptr %unused) { call i32 @note(i32 4)\n ret void }\n"
+        "define void @five() { call i32 @note(i32 5)\n ret void }\n";
+    riffle_on_symbol(context, resolve_note, NULL);
+    host_total = 0;
+    riffle_code *first = load_text(context, text), *second = load_text(context, text);
+    CHECK(host_total == 123123);
+    const int32_t *const *bounds = (const int32_t *const *)riffle_code_variable(first, "bounds");
+    CHECK(bounds[1] - bounds[0] == 2 && bounds[0][0] == 7 && bounds[0][1] == 8);
+    host_total = 0;
+    riffle_code_free(first);
+    CHECK(host_total == 45);
+    riffle_code_free(second);
+    CHECK(host_total == 4545);
+    riffle_on_symbol(context, NULL, NULL);
+}
+
 static void test_compiler_helpers(riffle_context *context) {
     riffle_code *code = load_text(context, "define i64 @wide(i64 %x, i64 %y) {\n"
                                            "  %a = zext i64 %x to i128\n  %b = zext i64 %y to i128\n"
@@ -203,6 +240,7 @@ int main(void) {
     CHECK(context && riffle_last_error(context)->kind == RIFFLE_OK);
     riffle_set_verify(context, true);
     test_host_symbols(context);
+    test_what_a_linker_provides(context);
     test_compiler_helpers(context);
     test_each_load_has_its_own_variables(context);
     test_pages_and_perf_map(context);
