@@ -54,7 +54,7 @@ static void place_sections(Loader *l) {
     for (SectionId id = 1; id < object->sections.count; id++) {
         const Section *section = section_at(object, id);
         const Part part = part_of(l, id);
-        if (section->alignment > sysconf(_SC_PAGESIZE))
+        if (section->alignment > (uint32_t)sysconf(_SC_PAGESIZE))
             fail(object->arena->errors, ERROR_UNSUPPORTED, NO_POSITION,
                  "the JIT cannot load section '%s', which is aligned to more than a page", section->name);
         if (part == PART_VARIABLES) variables_alignment = max_u32(variables_alignment, section->alignment);

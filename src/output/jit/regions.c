@@ -1,5 +1,5 @@
 // A process may have only about 65,000 mappings, and each change of protection between neighbouring pages begins a new
-// one. So loads are packed into regions, each a zone of variables, one of constants, one of code, and the table of its
+// one. So loads are packed into regions, each a zone of constants, one of variables, one of code, and the table of its
 // functions. A zone has one protection throughout, free pages included: holes cost no mapping, and their memory goes
 // back by madvise. A load's code and constants have pages to themselves, which are writable only while they are filled,
 // so other code runs on undisturbed. Variables share pages. Each new region is as large as all that is in use.

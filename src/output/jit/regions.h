@@ -4,8 +4,8 @@
 #include "output/jit/function_table.h"
 #include "output/object.h"
 
-// In the order of their addresses.
-typedef enum { PART_VARIABLES, PART_CONSTANTS, PART_CODE, PART_COUNT } Part;
+// In the order of their addresses. QEMU would report constants and code as one mapping if they were neighbours.
+typedef enum { PART_CONSTANTS, PART_VARIABLES, PART_CODE, PART_COUNT } Part;
 
 // One load's memory. Its parts are within 2 GiB of each other.
 typedef struct {
