@@ -10,13 +10,13 @@ function(add_generator name)
     file(GLOB_RECURSE headers src/*.h src/*.def tools/*.h)
     set(program ${PROJECT_BINARY_DIR}/${name})
     add_custom_command(OUTPUT ${program}
-                       COMMAND ${RIFFLE_BUILD_CC} -std=c11 -O1 -D_DEFAULT_SOURCE -I${PROJECT_SOURCE_DIR}/src ${sources}
-                               -o ${program}
+                       COMMAND ${RIFFLE_BUILD_CC} -std=c11 -O1 -D_DEFAULT_SOURCE -I${PROJECT_SOURCE_DIR}/src
+                               -I${generated} ${sources} -o ${program}
                        DEPENDS ${sources} ${headers} VERBATIM)
   else()
     set(program ${name})
     add_executable(${name} ${sources})
-    target_include_directories(${name} PRIVATE src)
+    target_include_directories(${name} PRIVATE src ${generated})
   endif()
   set(${name}_program ${program} PARENT_SCOPE)
 endfunction()
@@ -38,3 +38,10 @@ endforeach()
 file(GLOB arch_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src/target src/target/*/arch.c)
 string(REGEX REPLACE "([a-z0-9_]+)/arch\\.c;?" "ARCH(\\1)\n" arch_list "${arch_files}")
 file(CONFIGURE OUTPUT ${generated}/target/arches.def CONTENT "${arch_list}")
+
+# The shuffle planner's tables, from every target's moves.c.
+file(GLOB move_sources CONFIGURE_DEPENDS src/target/*/moves.c)
+add_generator(movegen tools/movegen/main.c src/shuffle/mask.c src/shuffle/moves.c ${move_sources})
+add_custom_command(OUTPUT ${generated}/shuffle_options.c COMMAND ${movegen_program} ${generated}/shuffle_options.c
+                   DEPENDS ${movegen_program} VERBATIM)
+list(APPEND generated_sources ${generated}/shuffle_options.c)

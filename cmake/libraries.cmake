@@ -18,7 +18,7 @@ set_property(SOURCE ${cold_sources} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>
 
 # The shuffle search is loops over the bytes of masks, which gain from being unrolled and vectorised.
 set(search_sources ${core_sources})
-list(FILTER search_sources INCLUDE REGEX "/src/shuffle/(first_move|last_move|mask|moves|origins|planner|search)\\.c$")
+list(FILTER search_sources INCLUDE REGEX "/src/shuffle/(last_move|mask|origins|search)\\.c$")
 set_property(SOURCE ${search_sources} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
 add_library(riffle_shared SHARED $<TARGET_OBJECTS:riffle_core>)

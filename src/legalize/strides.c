@@ -40,7 +40,7 @@ static uint32_t weave_cost(const Network *n, Weave weave, uint32_t run) {
         const uint32_t index = woven_lane(n, weave, 0, run, i / size);
         mask.bytes[i] = byte_label(index / n->block_lanes, index % n->block_lanes * size + i % size);
     }
-    return shuffle_cost(shuffle_planner(n->b->target, true), &mask, NO_COST_LIMIT);
+    return shuffle_cost(n->b->target, &(ShuffleRequest){mask, NO_COST_LIMIT, .is_in_loop = true});
 }
 
 static void run_round(const Network *n, Weave weave, uint32_t run, Ref *values, uint32_t count) {

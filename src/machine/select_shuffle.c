@@ -21,13 +21,11 @@ typedef struct {
 } Trail;
 
 typedef struct {
-    ByteMask mask;
+    ShuffleRequest shuffle;
     Ref sources[MAX_SOURCES]; // oldest first
     uint32_t source_count;
     uint32_t shared_sources; // a bit for each
 } Request;
-
-static ShufflePlanner *planner_for(const Selector *s) { return shuffle_planner(s->target, select_loop_depth(s) > 0); }
 
 static void add_origin(Trail *trail, Origin origin) {
     if (!origin.places) return;
@@ -78,16 +76,14 @@ static void begin_trail(const Selector *s, Trail *trail, Ref ref) {
 }
 
 // Fails if there are too many sources.
-static bool make_request(const Trail *trail, Request *request) {
-    *request = (Request){.mask = trail->bytes};
+static bool make_request(const Selector *s, const Trail *trail, Request *request) {
+    *request = (Request){.shuffle = {trail->bytes, NO_COST_LIMIT, select_loop_depth(s) > 0}};
     if (trail->count > MAX_SOURCES) return false;
     for (uint32_t k = 0; k < trail->count; k++) {
         const Origin origin = trail->origins[k];
         request->sources[request->source_count++] = origin.value;
         request->shared_sources |= (uint32_t)((trail->shared & origin.places) != 0) << k;
-        if (k == 0) continue;
-        const ByteMask source = mask_filled(&(ByteMask){{0}}, origin.places, byte_label(k, 0));
-        for (uint32_t w = 0; w < MASK_WORDS; w++) request->mask.words[w] |= source.words[w];
+        if (k > 0) mask_add(&request->shuffle.mask, origin.places, byte_label(k, 0));
     }
     return true;
 }
@@ -96,8 +92,8 @@ static uint32_t own_cost(const Selector *s, Ref ref) {
     Trail trail;
     Request request;
     begin_trail(s, &trail, ref);
-    make_request(&trail, &request);
-    return shuffle_cost(planner_for(s), &request.mask, NO_COST_LIMIT);
+    make_request(s, &trail, &request);
+    return shuffle_cost(s->target, &request.shuffle);
 }
 
 static bool can_look_through(const Selector *s, Ref value) {
@@ -122,22 +118,30 @@ static bool extend_trail(const Selector *s, Trail *trail, bool passes_shared, ui
     return has_changed;
 }
 
+// Past nodes that have other users, nothing more is saved. A single move can then be beaten only by finding the whole
+// value ready, which is not worth looking for once the trail has fanned out.
+static bool is_hopeless(const Trail *trail, uint32_t cost_to_beat) {
+    return trail->count > 2 && !(sourced_places(&trail->bytes) & ~trail->shared) && cost_to_beat < INSTRUCTION * 3 / 4;
+}
+
 // Leaves the cheapest request in `best`, and tells whether it merges nodes.
 static bool choose_request(const Selector *s, Ref ref, Request *best) {
     Trail trail;
     begin_trail(s, &trail, ref);
-    make_request(&trail, best);
+    make_request(s, &trail, best);
     uint32_t saved = 0, best_saved = 0, best_cost = NO_COST_LIMIT;
     bool is_merged = false;
     for (uint32_t level = 0; level < MAX_LEVELS; level++) {
         if (!extend_trail(s, &trail, false, &saved) && !extend_trail(s, &trail, true, &saved)) break;
         Request request;
-        if (!make_request(&trail, &request)) continue;
-        if (best_cost == NO_COST_LIMIT) best_cost = shuffle_cost(planner_for(s), &best->mask, NO_COST_LIMIT);
+        if (!make_request(s, &trail, &request)) continue;
+        if (best_cost == NO_COST_LIMIT) best_cost = shuffle_cost(s->target, &best->shuffle);
         const uint32_t even = best_cost + saved - best_saved;
         if (even <= LEAST_GAIN) continue;
-        const uint32_t cost = shuffle_cost(planner_for(s), &request.mask, even - LEAST_GAIN);
-        if (cost == even - LEAST_GAIN) continue;
+        if (is_hopeless(&trail, even - LEAST_GAIN)) break;
+        request.shuffle.limit = even - LEAST_GAIN;
+        const uint32_t cost = shuffle_cost(s->target, &request.shuffle);
+        if (cost == request.shuffle.limit) continue;
         *best = request;
         best_cost = cost;
         best_saved = saved;
@@ -150,15 +154,15 @@ static bool choose_request(const Selector *s, Ref ref, Request *best) {
 static void arrange_constant(Selector *s, Request *request, uint32_t k, uint32_t size) {
     uint8_t old[MASK_BYTES], arranged[MASK_BYTES] = {0};
     const_to_bytes(s->fn, request->sources[k], old);
-    ByteMask mask = request->mask;
+    ByteMask mask = request->shuffle.mask;
     for (uint32_t i = 0; i < size; i++) {
         if (label_source(mask.bytes[i]) != k) continue;
         arranged[i] = old[label_byte(mask.bytes[i])];
         mask.bytes[i] = byte_label(k, i);
     }
-    const uint32_t cost = shuffle_cost(planner_for(s), &request->mask, NO_COST_LIMIT);
-    if (shuffle_cost(planner_for(s), &mask, cost) == cost) return;
-    request->mask = mask;
+    const ShuffleRequest other = {mask, shuffle_cost(s->target, &request->shuffle), request->shuffle.is_in_loop};
+    if (shuffle_cost(s->target, &other) == other.limit) return;
+    request->shuffle = other;
     request->sources[k] = build_const_bytes(s->constants, move_type(1, size), arranged);
 }
 
@@ -166,12 +170,12 @@ static Arg emit_request(Selector *s, Ref ref, Request *request) {
     const Type type = type_of(s->fn, ref);
     for (uint32_t k = 0; k < request->source_count; k++)
         if (is_constant(s->fn, request->sources[k])) arrange_constant(s, request, k, type_bytes(type));
-    const uint32_t trivial = mask_satisfied_by(&request->mask);
+    const uint32_t trivial = mask_satisfied_by(&request->shuffle.mask);
     if (trivial == SATISFIED_BY_ANYTHING) return arg_value(build_undef(s->constants, type));
     if (trivial == SATISFIED_BY_ZERO) return arg_value(build_const(s->constants, type, 0));
     if (trivial != SATISFIED_BY_NOTHING) return arg_value(request->sources[trivial]);
 
-    const Plan plan = plan_shuffle(planner_for(s), &request->mask, s->mf->arena);
+    const Plan plan = plan_shuffle(s->target, &request->shuffle, s->mf->arena);
     Arg *values = ARENA_NEW(s->mf->arena, Arg, PLAN_FIRST_STEP + plan.steps.count);
     uint32_t uses[PLAN_FIRST_STEP] = {0}, zero_width = 0;
     for (const PlanStep *step = plan.steps.items; step < plan.steps.items + plan.steps.count; step++) {
@@ -208,8 +212,8 @@ static bool has_shuffled_operand(const Function *fn, const Node *node) {
 
 Arg select_shuffle_chain(Selector *s, Ref ref) {
     const Node *node = node_at(s->fn, ref);
-    if (!is_vector(node->type) || node->op == OP_SHUFFLE || !has_shuffled_operand(s->fn, node) ||
-        !moves_bytes(s->fn, ref) || renames_bytes(s->fn, ref))
+    if (!is_vector(node->type) || node->op == OP_SHUFFLE || !op_may_move_bytes((Op)node->op) ||
+        !has_shuffled_operand(s->fn, node) || !moves_bytes(s->fn, ref) || renames_bytes(s->fn, ref))
         return arg_none();
     Request request;
     return choose_request(s, ref, &request) ? emit_request(s, ref, &request) : arg_none();

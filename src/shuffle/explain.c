@@ -51,10 +51,10 @@ static Expression add_line(Explanation *x, Expression formula, const ByteMask *b
     return name;
 }
 
-static void explain_register(Explanation *x, const WrittenShuffle *shuffle, uint32_t part, ShufflePlanner *planner) {
+static void explain_register(Explanation *x, const WrittenShuffle *shuffle, uint32_t part) {
     Speller *sp = &x->speller;
     const ByteMask mask = register_mask(x, shuffle, part);
-    const Plan plan = plan_shuffle(planner, &mask, sp->arena);
+    const Plan plan = plan_shuffle(sp->target, &(ShuffleRequest){mask, NO_COST_LIMIT, false}, sp->arena);
     const ByteMask *contents = replay_plan(&plan, sp->arena);
     Expression *values = ARENA_NEW(sp->arena, Expression, PLAN_FIRST_STEP + plan.steps.count);
     for (uint32_t k = 0; k < 2 * x->registers; k++) values[k] = x->lines.items[k].name;
@@ -83,8 +83,7 @@ static void explain(Explanation *x, const WrittenShuffle *shuffle, const Target 
         for (uint32_t i = 0; i < MASK_BYTES; i++) line.bytes.bytes[i] = byte_label(k, i);
         ARRAY_PUSH(arena, x->lines, line);
     }
-    ShufflePlanner *planner = shuffle_planner(target, false);
-    for (uint32_t part = 0; part < x->registers; part++) explain_register(x, shuffle, part, planner);
+    for (uint32_t part = 0; part < x->registers; part++) explain_register(x, shuffle, part);
 }
 
 static const char *c_type(Explanation *x, Type type) {

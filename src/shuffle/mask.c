@@ -1,48 +1,46 @@
-// The algebra of byte masks, eight bytes at a time where it can be.
+// What can be told of a byte mask, many bytes at a time where it can be.
 #include "shuffle/mask.h"
 
 const ByteMask identity_mask = {{0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
                                  16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31}};
 
-static uint64_t as_little_endian(uint64_t word) {
-    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(word) : word;
+// 0xFF in each byte of a mask's word that is not BYTE_ANY, or that names a source.
+static uint64_t wanted_bytes(uint64_t word) { return ~(((word >> 7 & word) & in_each_byte(1)) * 0xFF); }
+static uint64_t sourced_bytes(uint64_t word) { return (~word >> 7 & in_each_byte(1)) * 0xFF; }
+
+static uint32_t all_bytes_ored(HalfMask bytes) {
+    uint64_t word = ((HalfMaskWords)bytes)[0] | ((HalfMaskWords)bytes)[1];
+    for (uint32_t shift = 32; shift >= 8; shift /= 2) word |= word >> shift;
+    return word & 0xFF;
 }
 
-// Bit 7 of each byte of word number `index`.
-static Places top_bits(uint64_t word, uint32_t index) {
-    return (Places)((as_little_endian(word) & in_each_byte(0x80)) * UINT64_C(0x0002040810204081) >> 56) << 8 * index;
-}
-
-static Places nonzero_bytes(uint64_t word, uint32_t bits, uint32_t index) {
-    return top_bits((word & in_each_byte(bits)) + in_each_byte(0x7F), index);
-}
+// Brings one bit of each byte to its top.
+static HalfMask raise_bit(HalfMask bytes, uint32_t bit) { return (HalfMask)((HalfMaskWords)bytes << (7 - bit)); }
 
 void goal_init(Goal *goal, const ByteMask *mask) {
-    Places special = ~0U, bit6 = ~0U, bit5 = 0, moved = 0;
-    uint64_t labels = 0, travel = 0;
-    for (uint32_t w = 0; w < MASK_WORDS; w++) {
-        const uint64_t word = mask->words[w];
-        if (word == UINT64_MAX) continue;
-        special ^= top_bits(~word, w);
-        bit6 ^= top_bits(~word << 1, w);
-        bit5 |= top_bits(word << 2, w);
-        moved |= nonzero_bytes(word ^ identity_mask.words[w], MASK_BYTES - 1, w);
-        labels |= word & sourced_bytes(word);
-        travel |= (word ^ identity_mask.words[w]) & sourced_bytes(word);
+    const HalfMask low = half_of(mask, 0), high = half_of(mask, 1);
+    const HalfMask low_sourced = (HalfMask)(low < BYTE_ZERO), high_sourced = (HalfMask)(high < BYTE_ZERO);
+    const HalfMask low_travel = (low ^ half_of(&identity_mask, 0)) & low_sourced & (MASK_BYTES - 1);
+    const HalfMask high_travel = (high ^ half_of(&identity_mask, 1)) & high_sourced & (MASK_BYTES - 1);
+    const HalfMask labels = (low & low_sourced) | (high & high_sourced);
+    const Places sourced = ~places_of(low, high), bit6 = places_of(raise_bit(low, 6), raise_bit(high, 6));
+    const Places bit5 = places_of(raise_bit(low, 5), raise_bit(high, 5)), wanted = sourced | ~bit6;
+    const Places from[] = {sourced & ~bit6 & ~bit5, sourced & ~bit6 & bit5, sourced & bit6 & ~bit5,
+                           sourced & bit6 & bit5};
+    set_halves(&goal->mask, low, high);
+    goal->wanted = wanted;
+    goal->zeros = wanted & ~sourced;
+    goal->sourced = sourced;
+    goal->in_place = sourced & places_of((HalfMask)(low_travel == 0), (HalfMask)(high_travel == 0));
+    goal->travel = all_bytes_ored(low_travel | high_travel);
+    goal->width = wanted >> 16 ? 32 : 8U << (wanted >> 8 != 0);
+    goal->read_width = top_bits(raise_bit(labels, 4)) ? 32 : 8U << (top_bits(raise_bit(labels, 3)) != 0);
+    uint32_t count = 0;
+    for (uint32_t source = 0; source < MAX_SOURCES; source++) {
+        goal->from[source] = from[source];
+        if (from[source]) goal->sources[count++] = (uint8_t)source;
     }
-    for (uint32_t shift = 32; shift >= 8; shift /= 2) travel |= travel >> shift;
-    const Places sourced = ~special, zeros = special & ~bit6, wanted = sourced | zeros;
-    *goal = (Goal){*mask,
-                   wanted,
-                   zeros,
-                   sourced,
-                   sourced & ~moved,
-                   {sourced & ~bit6 & ~bit5, sourced & ~bit6 & bit5, sourced & bit6 & ~bit5, sourced & bit6 & bit5},
-                   .travel = travel & (MASK_BYTES - 1),
-                   .width = wanted >> 16 ? 32 : 8U << (wanted >> 8 != 0),
-                   .read_width = labels & in_each_byte(16) ? 32 : 8U << ((labels & in_each_byte(8)) != 0)};
-    for (uint32_t source = 0; source < MAX_SOURCES; source++)
-        if (goal->from[source]) goal->sources[goal->source_count++] = (uint8_t)source;
+    goal->source_count = count;
 }
 
 static bool words_conflict(uint64_t x, uint64_t y) { return (x ^ y) & wanted_bytes(x) & wanted_bytes(y); }
@@ -67,17 +65,18 @@ uint32_t goal_unit(const Goal *goal) {
     return words_conflict(merged[0] & merged[1], merged[2] & merged[3]) ? 16 : unit;
 }
 
-Places places_with_bits(const Goal *goal, uint32_t bits) {
-    Places places = 0;
-    for (uint32_t w = 0; w < MASK_WORDS; w++) places |= nonzero_bytes(goal->mask.words[w], bits, w);
-    return places & goal->sourced;
-}
-
-Places places_that_cross(const Goal *goal, uint32_t bits) {
-    Places places = 0;
-    for (uint32_t w = 0; w < MASK_WORDS; w++)
-        places |= nonzero_bytes(goal->mask.words[w] ^ identity_mask.words[w], bits, w);
-    return places & goal->sourced;
+uint32_t goal_period(const Goal *goal) {
+    const uint64_t *words = goal->mask.words;
+    if (words_conflict(words[0], words[2]) || words_conflict(words[1], words[3])) return MASK_BYTES;
+    if (words_conflict(words[0] & words[2], words[1] & words[3])) return MASK_BYTES / 2;
+    uint64_t merged = words[0] & words[1] & words[2] & words[3];
+    uint32_t period = 8;
+    for (; period > 1; period /= 2) {
+        const uint64_t rotated = merged << 4 * period | merged >> (64 - 4 * period);
+        if (words_conflict(merged, rotated)) break;
+        merged &= rotated;
+    }
+    return period;
 }
 
 Places bytes_read(const Goal *goal, uint32_t source) {
@@ -86,39 +85,9 @@ Places bytes_read(const Goal *goal, uint32_t source) {
     return read;
 }
 
-Places whole_lanes(Places places, uint32_t unit) {
-    static const Places lower[] = {0x55555555, 0x33333333, 0x0F0F0F0F, 0x00FF00FF, 0x0000FFFF};
-    for (uint32_t level = 0, size = 1; size < unit; level++, size *= 2)
-        places |= (places & lower[level]) << size | (places >> size & lower[level]);
-    return places;
-}
-
-ByteMask mask_filled(const ByteMask *mask, Places places, uint8_t label) {
-    ByteMask filled;
-    for (uint32_t w = 0; w < MASK_WORDS; w++) {
-        const uint64_t own_bits = in_each_byte(places >> 8 * w & 0xFF) & UINT64_C(0x8040201008040201);
-        const uint64_t chosen = as_little_endian(((own_bits + in_each_byte(0x7F)) >> 7 & in_each_byte(1)) * 0xFF);
-        filled.words[w] = (mask->words[w] & ~chosen) | (in_each_byte(label) & chosen);
+bool has_two_bytes_in_a_word(const Goal *goal) {
+    FOR_EACH_PLACE(i, goal->sourced & goal->sourced >> 1 & lane_starts(2)) {
+        if (goal->mask.bytes[i] != goal->mask.bytes[i + 1]) return true;
     }
-    return filled;
-}
-
-bool masks_merge(const ByteMask *x, const ByteMask *y, ByteMask *merged) {
-    for (uint32_t w = 0; w < MASK_WORDS; w++) {
-        if (words_conflict(x->words[w], y->words[w])) return false;
-        merged->words[w] = x->words[w] & y->words[w];
-    }
-    return true;
-}
-
-uint32_t mask_satisfied_by(const ByteMask *mask) {
-    uint64_t common = UINT64_MAX, differences = 0;
-    for (uint32_t w = 0; w < MASK_WORDS; w++) common &= mask->words[w];
-    if (common == UINT64_MAX) return SATISFIED_BY_ANYTHING;
-    if (!sourced_bytes(common)) return SATISFIED_BY_ZERO;
-    const uint32_t source = label_source(common >> trailing_zeros(sourced_bytes(common)) & 0xFF);
-    for (uint32_t w = 0; w < MASK_WORDS; w++)
-        differences |= (mask->words[w] ^ identity_mask.words[w] ^ in_each_byte(byte_label(source, 0))) &
-                       wanted_bytes(mask->words[w]);
-    return differences ? SATISFIED_BY_NOTHING : source;
+    return false;
 }

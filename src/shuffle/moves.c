@@ -88,14 +88,11 @@ static uint32_t moved_byte(const Move *move, uint32_t width, uint32_t p, uint32_
 ByteMask move_pattern(const MoveUse *use) {
     if (shape_has_constant(use->move->shape)) return use->control;
     ByteMask pattern = mask_of_anything();
-    const uint32_t shape = use->move->shape;
-    const bool repeats = shape <= SHAPE_REVERSE && shape != SHAPE_PAIR;
-    const uint32_t period = repeats ? min_u32(use->move->span, use->width) : use->width;
-    for (uint32_t i = 0; i < period; i++)
-        pattern.bytes[i] = (uint8_t)moved_byte(use->move, use->width, use->parameter, i);
-    for (uint32_t i = period; i < use->width; i++) {
-        const uint8_t before = pattern.bytes[i - period];
-        pattern.bytes[i] = before == BYTE_ZERO ? before : (uint8_t)(before + period);
+    const uint32_t unit = use->move->unit;
+    for (uint32_t start = 0; start < use->width; start += unit) {
+        const uint32_t label = moved_byte(use->move, use->width, use->parameter, start);
+        for (uint32_t i = 0; i < unit; i++)
+            pattern.bytes[start + i] = (uint8_t)(label == BYTE_ZERO ? label : label + i);
     }
     return pattern;
 }
@@ -108,11 +105,9 @@ Places move_required_zeros(const Move *move, uint32_t width) {
 void move_table_indices(const MoveUse *use, uint8_t zero, uint8_t *indices) {
     const uint32_t unit = use->move->unit, span = use->move->span;
     memset(indices, 0, use->width);
-    for (uint32_t i = 0; i < use->width; i++) {
-        const uint32_t label = use->control.bytes[i];
-        if (label == BYTE_ANY) continue;
-        indices[i - i % unit] =
-            label == BYTE_ZERO ? zero : (uint8_t)((label_source(label) * span + label % span) / unit);
+    FOR_EACH_PLACE(i, place_range(0, use->width) & ~places_labelled(&use->control, BYTE_ANY)) {
+        const uint32_t label = use->control.bytes[i], byte = label_source(label) * span + (label & (span - 1));
+        indices[i & -unit] = label == BYTE_ZERO ? zero : (uint8_t)(byte >> trailing_zeros(unit));
     }
 }
 

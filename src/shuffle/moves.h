@@ -75,6 +75,12 @@ typedef enum {
 // Costs are in sixteenths of an instruction. The remainders break ties, in favour of lower latency.
 enum { INSTRUCTION = 16 };
 
+// A move between blocks takes more cycles than one within them.
+enum { CROSSING_DELAY = 2 };
+
+// What a constant costs in a loop is divided by this. It is made before the loop, but still takes a register.
+enum { LOOP_DISCOUNT = 8 };
+
 typedef struct {
     uint16_t opcode;
     uint8_t widths; // the register sizes that it comes in, or-ed together: 8, 16 and 32
@@ -90,18 +96,26 @@ typedef struct {
     const Move *move;
     uint32_t width;
     uint32_t parameter;
-    ByteMask control; // for a shape with a constant operand: the result, with the operands as the sources
+    ByteMask control; // for a listed shape, or one with a constant: the result, with the operands as the sources
 } MoveUse;
 
+// A target's moves.c defines these as ARCH_move_rows, from which the build makes ARCH_options.
+typedef struct {
+    const Move *items; // of equals, the first is taken
+    uint32_t count;
+} MoveRows;
+
+typedef struct OptionTable OptionTable;   // shuffle/options.h
 typedef struct MoveEmission MoveEmission; // machine/move_emitter.h
 typedef struct MoveSpelling MoveSpelling; // shuffle/spelling.h
 
 struct MoveSet {
-    const Move *moves; // of equals, the first is taken
-    uint32_t count;
+    const MoveRows *rows;
+    const OptionTable *options;
     uint32_t block_bytes; // a wider register is two blocks, between which few moves can carry bytes
 
-    // Whether the target has the move at this width. May change its cost and flags. Null if it has them all.
+    // Whether the target has the move at this width. May raise its cost and change its flags.
+    // Null if it has them all.
     bool (*adapt)(const Target *target, Move *move, uint32_t width);
 
     const MoveEmission *emission;

@@ -1,9 +1,16 @@
-// Finds a short sequence of a target's moves that gives a byte mask. docs/shuffles.md explains the search.
+// Finds a short sequence of a target's moves that gives a byte mask. The head of planner.c says how.
 #pragma once
 
 #include "shuffle/moves.h"
 
-typedef struct ShufflePlanner ShufflePlanner;
+enum { NO_COST_LIMIT = 1 << 20 };
+
+// The answer depends on this and on the target, and on nothing that was asked before.
+typedef struct {
+    ByteMask mask;
+    uint32_t limit;  // only a cheaper plan is of interest
+    bool is_in_loop; // where constants cost little
+} ShuffleRequest;
 
 // The values of a plan: its sources, then a register of zeros, then the result of each step.
 enum { PLAN_ZERO = MAX_SOURCES, PLAN_FIRST_STEP };
@@ -20,25 +27,27 @@ typedef struct {
     uint32_t cost;
 } Plan;
 
+typedef struct Repertoire Repertoire; // shuffle/search.h
+typedef struct Answer Answer;
+enum { ANSWER_BUCKETS = 256 };
+
 // All that planning writes to. One thread uses it at a time, for any number of targets and modules.
 struct ShuffleMemory {
-    Arena tables;
+    Arena tables, plans;
     Arena work; // for one search
-    ShufflePlanner *planners;
+    Repertoire *repertoires;
+    uint32_t answer_count;
+    Answer *answers[ANSWER_BUCKETS];
 };
 
 void shuffle_memory_init(ShuffleMemory *memory, Errors *errors);
 void shuffle_memory_free(ShuffleMemory *memory);
 
-// The target's planner, which lives in `target->shuffles`. In a loop, constants cost little.
-ShufflePlanner *shuffle_planner(const Target *target, bool is_in_loop);
+// The cost of the best plan, or the request's limit if that is no less.
+uint32_t shuffle_cost(const Target *target, const ShuffleRequest *request);
 
-// The cost of the best plan, or `limit` if that is no less.
-enum { NO_COST_LIMIT = 1 << 20 };
-uint32_t shuffle_cost(ShufflePlanner *planner, const ByteMask *mask, uint32_t limit);
-
-// Each plan is replayed against its mask before it is given out.
-Plan plan_shuffle(ShufflePlanner *planner, const ByteMask *mask, Arena *scratch);
+// There must be a plan under the limit. It is replayed against the mask before it is first given out.
+Plan plan_shuffle(const Target *target, const ShuffleRequest *request, Arena *arena);
 
 // What each value of the plan holds, in terms of the sources; BYTE_ANY where that is junk.
 ByteMask *replay_plan(const Plan *plan, Arena *arena);

@@ -1,12 +1,13 @@
 // The branch-and-bound search: remembers goals, orders the strategies, and prices their candidates.
 #include "shuffle/search.h"
 
-// As a shuffle's search uses up its steps, strategies drop out. In the end only those that completeness rests on
-// are left, and they stop at their first success.
-enum { GUESSING = 250, REFINING = 1000, ESSENTIAL = UINT16_MAX, MAX_DEPTH = 12 };
+// A request's budget is in steps. Once they are spent, only the strategies that completeness rests on are left below
+// the top level, and they stop at their first success.
+enum { BUDGET = 1000, GUESSING_BUDGET = BUDGET / 4, MAX_DEPTH = 12 };
 
-// With a table to fall back on, a long search has less to gain.
-enum { STEP_WITH_TABLES = 16 };
+// A goal takes one step, or more if there is a table to fall back on, since a long search then has less to gain.
+// But a request with few lanes has few goals in all, and it pays to visit most of them.
+enum { STEP_WITH_TABLES = 16, STEP_WITH_FEW_LANES = 4 };
 
 // From this cost on, a plan gives way only to a shorter one.
 enum { LONG_PLAN = 4 * INSTRUCTION - 4 };
@@ -18,10 +19,40 @@ enum { HIGHEST_TRUSTED_LIMIT = 64 * INSTRUCTION };
 // destroyed, which may be needed later; and a result away from the first source, where a returned value belongs.
 enum { WAITING_COST = 1, DOUBLED_COST = 1, DESTROYING_COST = 1, MISPLACED_COST = 1 };
 
+// One register of zeros often serves several moves.
+enum { ZERO_COST = INSTRUCTION - 3 };
+
+#define LEAVES(zero_cost)                                                                                              \
+    {                                                                                                                  \
+        {.leaf = 0, .reads = 1}, {.leaf = 1, .reads = 2}, {.leaf = 2, .reads = 4}, {.leaf = 3, .reads = 8},            \
+            {.leaf = SATISFIED_BY_ZERO, .cost = zero_cost}, {                                                          \
+            .leaf = SATISFIED_BY_ANYTHING                                                                              \
+        }                                                                                                              \
+    }
+
+// Outside a loop, and in one.
+static const Recipe leaves[2][SATISFIED_BY_NOTHING] = {LEAVES(ZERO_COST), LEAVES(ZERO_COST / LOOP_DISCOUNT)};
+
+// What this request's search has found out about a goal.
+struct Memo {
+    ByteMask mask;
+    Memo *next; // in its bucket
+    const Recipe *best;
+    uint32_t nothing_below; // a search under this limit has failed
+    bool is_open;           // it is being searched
+};
+
+// Where a strategy is tried.
+typedef enum {
+    GUESSING, // on the request itself, and early on its parts if it has few lanes
+    REFINING, // also on its parts, while the budget lasts
+    ESSENTIAL,
+} Need;
+
 typedef struct {
     void (*run)(Search *search);
     uint32_t least_instructions;
-    uint32_t steps; // it is tried until the search has taken this many
+    Need need;
 } Strategy;
 
 // The earlier ones tend to find tight bounds quickly.
@@ -32,17 +63,16 @@ static const Strategy strategies[] = {
     {move_then_pick, 2, GUESSING},           {end_with_any_move, 2, GUESSING},
 };
 
-static void begin_search(Search *search, ShufflePlanner *planner, const ByteMask *mask, uint32_t limit) {
-    if (planner->steps < REFINING) planner->steps += planner->has_byte_table ? STEP_WITH_TABLES : 1;
+static inline void begin_search(Search *search, Planner *planner, const ByteMask *mask, uint32_t limit) {
+    Repertoire *moves = planner->moves;
+    planner->steps += planner->step;
     search->planner = planner;
+    search->moves = moves;
     search->limit = limit;
     goal_init(&search->goal, mask);
-    const uint32_t least = search->goal.width;
-    const uint32_t greatest = max_u32(max_u32(least, search->goal.read_width), planner->block_bytes);
-    search->narrowest = &planner->options[least / 16];
-    search->widest = &planner->options[greatest / 16];
-    for (Options *options = search->narrowest; options <= search->widest; options++)
-        if (!options->is_ready) planner_list_options(planner, options);
+    Reach *reach = &moves->reaches[width_index(search->goal.width)][width_index(search->goal.read_width)];
+    if (!reach->widest) *reach = find_reach(moves, search->goal.width, search->goal.read_width);
+    search->reach = *reach;
 }
 
 static const Recipe *end_search(const Search *search, uint32_t limit) {
@@ -52,72 +82,97 @@ static const Recipe *end_search(const Search *search, uint32_t limit) {
     return recipe;
 }
 
+static bool allows_two_moves(const Planner *planner, uint32_t limit) {
+    return limit > 2 * planner->moves->cheapest + INSTRUCTION / 2;
+}
+
 static void run_strategies(Search *search) {
-    ShufflePlanner *planner = search->planner;
+    Planner *planner = search->planner;
     const uint32_t first_limit = search->limit;
     match_one_move(search);
-    if (search->limit <= 2 * planner->cheapest + INSTRUCTION / 2) return;
+    if (!allows_two_moves(planner, search->limit)) return;
     search->unit = goal_unit(&search->goal);
-    planner->depth++;
+    const bool is_top = planner->depth++ == 0;
+    if (is_top) planner->guesses_parts = has_few_lanes(search);
+    if (is_top && search->moves->has_byte_table)
+        planner->steps = planner->step = has_few_lanes(search) ? STEP_WITH_FEW_LANES : STEP_WITH_TABLES;
     for (const Strategy *strategy = strategies; strategy < strategies + COUNT_OF(strategies); strategy++) {
-        const uint32_t steps = planner->depth > MAX_DEPTH ? REFINING : planner->depth == 1 ? 0 : planner->steps;
-        if (steps >= REFINING && (search->limit < first_limit || first_limit < HIGHEST_TRUSTED_LIMIT)) break;
-        if (steps < strategy->steps && is_worth(search, strategy->least_instructions)) strategy->run(search);
+        const bool is_spent = !is_top && (planner->steps >= BUDGET || planner->depth > MAX_DEPTH);
+        if (is_spent && (search->limit < first_limit || first_limit < HIGHEST_TRUSTED_LIMIT)) break;
+        const bool may_guess = is_top || (planner->guesses_parts && planner->steps < GUESSING_BUDGET);
+        const Need least_need = may_guess && !is_spent ? GUESSING : is_spent ? ESSENTIAL : REFINING;
+        if (strategy->need >= least_need && is_worth(search, strategy->least_instructions)) strategy->run(search);
     }
     planner->depth--;
 }
 
-static uint32_t memo_number(ShufflePlanner *planner, const ByteMask *mask) {
-    const uint32_t id = intern(&planner->goals, planner->arena, mask, sizeof *mask);
-    if (id == planner->memos.count) ARRAY_PUSH(planner->arena, planner->memos, (Memo){0});
-    return id;
+static Memo *memo_of(Planner *planner, const ByteMask *mask) {
+    Memo **bucket = &planner->memos[mask_hash(mask) % MEMO_BUCKETS];
+    for (Memo *memo = *bucket; memo; memo = memo->next)
+        if (masks_equal(&memo->mask, mask)) return memo;
+    Memo *memo = ARENA_NEW(planner->arena, Memo, 1);
+    *memo = (Memo){.mask = *mask, .next = *bucket};
+    return *bucket = memo;
 }
 
-static const Recipe *solve_fully(ShufflePlanner *planner, const ByteMask *mask, uint32_t limit) {
-    const uint32_t id = memo_number(planner, mask);
-    const Memo memo = planner->memos.items[id];
-    if (memo.best) return memo.best->cost < limit ? memo.best : NULL;
-    if (memo.is_open || limit <= memo.nothing_below) return NULL;
-    if (planner->depth == 0) planner->steps = 0;
-
-    planner->memos.items[id].is_open = true;
+static const Recipe *solve_fully(Planner *planner, const ByteMask *mask, uint32_t limit) {
+    Memo *memo = memo_of(planner, mask);
+    if (memo->best) return memo->best->cost < limit ? memo->best : NULL;
+    if (memo->is_open || limit <= memo->nothing_below) return NULL;
+    memo->is_open = true;
     Search search;
     begin_search(&search, planner, mask, limit);
     run_strategies(&search);
-    const Recipe *best = end_search(&search, limit);
-    planner->memos.items[id] = (Memo){best, min_u32(limit, HIGHEST_TRUSTED_LIMIT), false};
-    return best;
+    memo->is_open = false;
+    memo->nothing_below = min_u32(limit, HIGHEST_TRUSTED_LIMIT);
+    return memo->best = end_search(&search, limit);
 }
 
-static const Recipe *solve_unsatisfied(ShufflePlanner *planner, const ByteMask *mask, Effort effort, uint32_t limit) {
-    if (effort == EFFORT_LEAF || limit <= planner->cheapest) return NULL;
-    if (effort == EFFORT_FULL && limit > 2 * planner->cheapest + INSTRUCTION / 2)
-        return solve_fully(planner, mask, limit);
+static const Recipe *solve_in_one_move(Planner *planner, const ByteMask *mask, uint32_t limit) {
     Search search;
     begin_search(&search, planner, mask, limit);
     match_one_move(&search);
     return end_search(&search, limit);
 }
 
-const Recipe *solve(ShufflePlanner *planner, const ByteMask *mask, Effort effort, uint32_t limit) {
-    const uint32_t leaf = mask_satisfied_by(mask);
-    if (leaf == SATISFIED_BY_NOTHING) return solve_unsatisfied(planner, mask, effort, limit);
-    return planner->leaves[leaf].cost < limit ? &planner->leaves[leaf] : NULL;
+static inline const Recipe *solve_unsatisfied(Planner *planner, const ByteMask *mask, Effort effort, uint32_t limit) {
+    if (effort == EFFORT_LEAF || limit <= planner->moves->cheapest) return NULL;
+    return effort == EFFORT_FULL && allows_two_moves(planner, limit) ? solve_fully(planner, mask, limit)
+                                                                     : solve_in_one_move(planner, mask, limit);
 }
 
-// Solves several masks for less than `limit` in all, leaving room for the later ones. Returns their cost, or `limit`.
-static uint32_t solve_all(ShufflePlanner *planner, const ByteMask *masks, uint32_t count, Effort effort, uint32_t limit,
-                          const Recipe **recipes) {
+// Null unless a source, or zero, is what the mask asks for.
+static inline const Recipe *leaf_for(const Planner *planner, const ByteMask *mask) {
+    const uint32_t leaf = mask_satisfied_by(mask);
+    return leaf == SATISFIED_BY_NOTHING ? NULL : &planner->leaves[leaf];
+}
+
+// The best recipe that costs less than `limit`, or null.
+static const Recipe *solve(Planner *planner, const ByteMask *mask, Effort effort, uint32_t limit) {
+    const Recipe *leaf = leaf_for(planner, mask);
+    if (!leaf) return solve_unsatisfied(planner, mask, effort, limit);
+    return leaf->cost < limit ? leaf : NULL;
+}
+
+const Recipe *search_for_recipe(Repertoire *moves, const ShuffleRequest *request, Arena *arena) {
+    Planner planner = {moves, arena, leaves[request->is_in_loop], .is_in_loop = request->is_in_loop, .step = 1};
+    // The strategies do not work for a small gain, which suits a limit that is a plan in hand. The request's is not.
+    const uint32_t fraction = request->limit % INSTRUCTION;
+    const uint32_t slack = fraction > WAITING_COST && fraction <= SMALL_GAIN ? SMALL_GAIN + 1 - fraction : 0;
+    const Recipe *recipe = solve(&planner, &request->mask, EFFORT_FULL, request->limit + slack);
+    return recipe && recipe->cost < request->limit ? recipe : NULL;
+}
+
+// Solves the masks that have no recipe yet, for less than `limit` in all, leaving room for the later ones.
+// Returns the cost of all, or `limit`.
+static inline uint32_t solve_rest(Planner *planner, const ByteMask *masks, uint32_t count, Effort effort,
+                                  uint32_t limit, const Recipe **recipes) {
+    const uint32_t cheapest = planner->moves->cheapest;
     uint32_t cost = 0;
-    for (uint32_t k = 0; k < count; k++) {
-        const uint32_t leaf = mask_satisfied_by(&masks[k]);
-        if (leaf == SATISFIED_BY_NOTHING && effort == EFFORT_LEAF) return limit;
-        recipes[k] = leaf == SATISFIED_BY_NOTHING ? NULL : &planner->leaves[leaf];
-        cost += recipes[k] ? recipes[k]->cost : planner->cheapest;
-    }
+    for (uint32_t k = 0; k < count; k++) cost += recipes[k] ? recipes[k]->cost : cheapest;
     for (uint32_t k = 0; k < count && cost < limit; k++) {
         if (recipes[k]) continue;
-        cost -= planner->cheapest;
+        cost -= cheapest;
         recipes[k] = solve_unsatisfied(planner, &masks[k], effort, limit - cost);
         if (!recipes[k]) return limit;
         cost += recipes[k]->cost;
@@ -125,38 +180,59 @@ static uint32_t solve_all(ShufflePlanner *planner, const ByteMask *masks, uint32
     return min_u32(cost, limit);
 }
 
-// Adds the cost of the operands, and of the copies that keep a source alive. `destroyed` has a bit for each operand.
-static void add_operands(Recipe *recipe, const Recipe *const *operands, uint32_t destroyed) {
-    uint32_t needed_last = 0, copied = 0;
+// A candidate's price, and what it does to the sources.
+typedef struct {
+    uint32_t cost, reads, destroys;
+} Tally;
+
+// Adds up the operands, and the copies that keep a source alive. `destroyed` has a bit for each operand.
+static Tally tally_operands(const Recipe *const *operands, uint32_t count, uint32_t destroyed) {
+    static const uint8_t sizes[1 << MAX_SOURCES] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+    Tally tally = {0, 0, 0};
+    uint32_t needed_last = 0, copied = 0, destroyed_last = 0;
     bool waits = false;
-    for (uint32_t k = 0; k < recipe->operand_count; k++) {
-        const Recipe *operand = recipe->operands[k] = operands[k];
+    for (uint32_t k = 0; k < count; k++) {
+        const Recipe *operand = operands[k];
+        if (operand->kind == RECIPE_LEAF && destroyed >> k & 1) destroyed_last |= operand->reads;
         if (k > 0 && operand == operands[k - 1]) continue;
-        recipe->cost += operand->cost;
-        recipe->reads |= operand->reads;
-        copied |= recipe->destroys & operand->destroys;
-        recipe->destroys |= operand->destroys;
+        tally.cost += operand->cost;
+        tally.reads |= operand->reads;
+        copied |= tally.destroys & operand->destroys;
+        tally.destroys |= operand->destroys;
         waits |= operand->kind != RECIPE_LEAF;
         if (operand->kind == RECIPE_LEAF) needed_last |= operand->reads;
     }
-    recipe->cost += count_ones(copied | (needed_last & recipe->destroys)) * INSTRUCTION + waits * WAITING_COST;
-    for (uint32_t k = 0; k < recipe->operand_count; k++)
-        if (destroyed >> k & 1 && operands[k]->kind == RECIPE_LEAF) recipe->destroys |= operands[k]->reads;
+    tally.cost += sizes[copied | (needed_last & tally.destroys)] * (uint32_t)INSTRUCTION + waits * WAITING_COST;
+    tally.destroys |= destroyed_last;
+    return tally;
 }
 
-static void consider(Search *search, const Recipe *recipe) {
-    if (recipe->cost >= search->limit) return;
-    search->limit = recipe->cost - (recipe->cost >= LONG_PLAN ? INSTRUCTION / 2 : 0);
-    search->best = *recipe;
+// Makes a candidate the best, unless it is no better. The caller fills in the rest of the recipe.
+static bool accept(Search *search, RecipeKind kind, Tally tally, const Recipe *const *operands, uint32_t count) {
+    if (tally.cost >= search->limit) return false;
+    search->limit = tally.cost - (tally.cost >= LONG_PLAN ? INSTRUCTION / 2 : 0);
+    Recipe *best = &search->best;
+    best->kind = (uint8_t)kind;
+    best->operand_count = (uint8_t)count;
+    best->reads = (uint8_t)tally.reads;
+    best->destroys = (uint8_t)tally.destroys;
+    best->cost = tally.cost;
+    for (uint32_t k = 0; k < count; k++) best->operands[k] = operands[k];
+    return true;
 }
 
-static uint32_t move_cost(const Search *search, const Option *option, const ByteMask *control) {
-    if (!(option->move->flags & IMMEDIATE_MASKS) || search->planner->is_in_loop) return option->cost;
+static bool repeats_every_eight_bytes(const ByteMask *control) {
     for (uint32_t i = 0; i < 8; i++) {
         const uint32_t low = control->bytes[i], high = control->bytes[i + 8];
-        if (low != BYTE_ANY && high != BYTE_ANY && label_source(low) != label_source(high)) return option->cost;
+        if (low != BYTE_ANY && high != BYTE_ANY && label_source(low) != label_source(high)) return false;
     }
-    return option->move->cost + (uint32_t)INSTRUCTION;
+    return true;
+}
+
+static inline uint32_t move_cost(const Search *search, const PricedMove *priced, const ByteMask *control) {
+    if (priced->move.flags & IMMEDIATE_MASKS && !search->planner->is_in_loop && repeats_every_eight_bytes(control))
+        return priced->move.cost + (uint32_t)INSTRUCTION;
+    return price(search, priced);
 }
 
 static bool is_upper_block(const Recipe *recipe) {
@@ -168,64 +244,77 @@ static uint32_t copies_to_join(const Recipe *low, const Recipe *high) {
     return (uint32_t)is_upper_block(low) + (high->kind == RECIPE_LEAF || high == low || are_rivals);
 }
 
-void try_recipes(Search *search, const Option *option, uint32_t parameter, const ByteMask *control,
+void try_recipes(Search *search, const PricedMove *priced, uint32_t parameter, const ByteMask *control,
                  const Recipe *const *operands) {
-    const Move *move = option->move;
+    const Move *move = &priced->move;
     const uint32_t destroyed = move->flags & (DESTROYS_A | DESTROYS_B);
-    Recipe recipe = {.kind = RECIPE_MOVE,
-                     .operand_count = (uint8_t)option->operand_count,
-                     .cost = move_cost(search, option, control),
-                     .use = {.move = move, .width = option->width, .parameter = parameter}};
-    if (control) recipe.use.control = *control;
-    add_operands(&recipe, operands, destroyed);
-    if (option->operand_count == 2) {
+    Tally tally = tally_operands(operands, priced->operand_count, destroyed);
+    tally.cost += move_cost(search, priced, control);
+    if (priced->operand_count == 2) {
         const bool is_shared = operands[0] == operands[1];
-        if (is_shared && destroyed == (DESTROYS_A | DESTROYS_B)) recipe.cost += INSTRUCTION;
-        if (!is_shared && move->flags & PREPARES_EACH) recipe.cost += move->cost - (uint32_t)INSTRUCTION;
-        if (move->flags & RENAMES) recipe.cost += copies_to_join(operands[0], operands[1]) * INSTRUCTION;
-        recipe.cost += is_shared * DOUBLED_COST;
+        if (is_shared && destroyed == (DESTROYS_A | DESTROYS_B)) tally.cost += INSTRUCTION;
+        if (!is_shared && move->flags & PREPARES_EACH) tally.cost += move->cost - (uint32_t)INSTRUCTION;
+        if (move->flags & RENAMES) tally.cost += copies_to_join(operands[0], operands[1]) * INSTRUCTION;
+        tally.cost += is_shared * DOUBLED_COST;
     }
     if (destroyed == DESTROYS_A || destroyed == DESTROYS_B) {
         const Recipe *overwritten = operands[destroyed == DESTROYS_B];
-        if (overwritten->kind == RECIPE_LEAF) recipe.cost += DESTROYING_COST;
-        if (!(overwritten->reads & 1)) recipe.cost += MISPLACED_COST;
+        if (overwritten->kind == RECIPE_LEAF) tally.cost += DESTROYING_COST;
+        if (!(overwritten->reads & 1)) tally.cost += MISPLACED_COST;
     }
-    consider(search, &recipe);
+    if (accept(search, RECIPE_MOVE, tally, operands, priced->operand_count))
+        search->best.use = (MoveUse){move, priced->width, parameter, control ? *control : mask_of_anything()};
 }
 
-void try_move(Search *search, const Option *option, uint32_t parameter, const ByteMask *control,
-              const ByteMask *operands, Effort effort) {
-    const uint32_t cost = move_cost(search, option, control);
-    const Recipe *recipes[2];
+// One value can be both operands. Merging loses what made the parts simpler than the goal.
+static void try_one_value_for_both(Search *search, const PricedMove *priced, uint32_t parameter,
+                                   const ByteMask *control, const ByteMask *operands, Effort effort) {
     ByteMask merged;
-    if (cost >= search->limit) return;
-    if (option->operand_count == 2 && masks_merge(&operands[0], &operands[1], &merged)) {
-        // One value can be both operands. Merging loses what made the parts simpler than the goal.
-        const bool loses_nothing = masks_equal(&merged, &operands[0]) || masks_equal(&merged, &operands[1]);
-        const Effort merged_effort = effort == EFFORT_FULL && !loses_nothing ? EFFORT_ONE_MOVE : effort;
-        recipes[0] = recipes[1] = solve(search->planner, &merged, merged_effort, search->limit - cost);
-        if (recipes[0]) try_recipes(search, option, parameter, control, recipes);
-        if (mask_satisfied_by(&operands[0]) == SATISFIED_BY_ANYTHING ||
-            mask_satisfied_by(&operands[1]) == SATISFIED_BY_ANYTHING || cost >= search->limit)
-            return;
-    }
-    const uint32_t limit = search->limit - cost;
-    if (solve_all(search->planner, operands, option->operand_count, effort, limit, recipes) < limit)
-        try_recipes(search, option, parameter, control, recipes);
+    if (!masks_merge(&operands[0], &operands[1], &merged)) return;
+    if (effort == EFFORT_FULL && !masks_equal(&merged, &operands[0]) && !masks_equal(&merged, &operands[1]))
+        effort = EFFORT_ONE_MOVE;
+    const Recipe *both = solve(search->planner, &merged, effort, search->limit - move_cost(search, priced, control));
+    if (both) try_recipes(search, priced, parameter, control, (const Recipe *[]){both, both});
 }
 
-void try_route(Search *search, const Route *route, Effort first, Effort then) {
-    ShufflePlanner *planner = search->planner;
-    if (search->limit <= planner->cheapest || masks_equal(&route->then, &search->goal.mask)) return;
+void try_move(Search *search, const PricedMove *priced, uint32_t parameter, const ByteMask *control,
+              const ByteMask *operands, Effort effort) {
+    Planner *planner = search->planner;
+    const uint32_t cost = move_cost(search, priced, control);
+    if (cost >= search->limit) return;
+    if (priced->operand_count == 1) {
+        const Recipe *operand = solve(planner, &operands[0], effort, search->limit - cost);
+        if (operand) try_recipes(search, priced, parameter, control, &operand);
+        return;
+    }
+    try_one_value_for_both(search, priced, parameter, control, operands, effort);
+    const Recipe *recipes[] = {leaf_for(planner, &operands[0]), leaf_for(planner, &operands[1])};
+    const Recipe *anything = &planner->leaves[SATISFIED_BY_ANYTHING];
+    if (recipes[0] == anything || recipes[1] == anything || cost >= search->limit) return;
+    const uint32_t limit = search->limit - cost;
+    if (solve_rest(planner, operands, 2, effort, limit, recipes) < limit)
+        try_recipes(search, priced, parameter, control, recipes);
+}
+
+static uint32_t values_read(const ByteMask *route) {
     uint32_t count = MAX_SOURCES;
-    while (count > 1 && mask_satisfied_by(&route->first[count - 1]) == SATISFIED_BY_ANYTHING) count--;
+    while (count > 1 && !places_from(route, count - 1)) count--;
+    return count;
+}
+
+void try_route(Search *search, const ByteMask *route, Effort first, Effort then) {
+    Planner *planner = search->planner;
+    if (search->limit <= search->moves->cheapest || masks_equal(route, &search->goal.mask)) return;
+    const uint32_t count = values_read(route), limit = search->limit - search->moves->cheapest;
+    Scattered intermediate;
+    scatter_goal(&search->goal, route, count, &intermediate);
     const Recipe *operands[MAX_SOURCES];
-    const uint32_t limit = search->limit - planner->cheapest;
-    const uint32_t cost = solve_all(planner, route->first, count, first, limit, operands);
+    for (uint32_t k = 0; k < count; k++) operands[k] = leaf_for(planner, &intermediate.values[k]);
+    const uint32_t cost = solve_rest(planner, intermediate.values, count, first, limit, operands);
     if (cost == limit || cost == 0) return;
-    const Recipe *rest = solve(planner, &route->then, then, search->limit - cost);
+    const Recipe *rest = solve(planner, route, then, search->limit - cost);
     if (!rest) return;
-    Recipe recipe = {.kind = RECIPE_SEQUENCE, .operand_count = (uint8_t)count, .cost = rest->cost, .then = rest};
-    add_operands(&recipe, operands, rest->destroys);
-    consider(search, &recipe);
+    Tally tally = tally_operands(operands, count, rest->destroys);
+    tally.cost += rest->cost;
+    if (accept(search, RECIPE_SEQUENCE, tally, operands, count)) search->best.then = rest;
 }

@@ -1,35 +1,56 @@
-// What the parts of the planner share. A search for a goal tries strategies; each splits the goal into simpler ones,
-// which are searched in turn under what is left of the best cost so far.
+// What the parts of the planner share. The head of planner.c explains how they work together.
 #pragma once
 
-#include "base/interner.h"
+#include "shuffle/options.h"
 #include "shuffle/planner.h"
 
-// A move at one width, and if its shape is listed, with one parameter.
-typedef struct {
-    ByteMask pattern; // the fields from here to `granule` are for listed shapes
-    Places from_b, zeros;
-    Places keeps[2]; // the bytes of each operand that reach the result
-    uint8_t granule; // the widest lanes that it moves whole
-    uint8_t parameter, width, operand_count;
-    uint32_t cost; // with its constant
-    const Move *move;
-} Option;
+// The shapes whose parameter is worked out from the goal, by the code that does so.
+typedef enum {
+    FAMILY_PICK,
+    FAMILY_PICK_FROM_TWO,
+    FAMILY_INSERT,
+    FAMILY_TWO_SIDED,
+    FAMILY_CLEAR,
+    FAMILY_TABLE,
+    FAMILY_COUNT
+} Family;
 
-enum { MAX_LISTED = 192 };
+// A row of the target's table at one width, as this CPU has it.
+typedef struct PricedMove PricedMove;
+struct PricedMove {
+    Move move;
+    uint8_t width; // zero if the CPU lacks it
+    uint8_t operand_count;
+    uint8_t kept_bits;      // of a pick or a table: those in which a byte's number must be that of its place
+    uint16_t costs[2];      // with its constant: outside a loop, and in one
+    const PricedMove *next; // of its family, narrowest first
+};
 
-// A bit for each listed option.
+// The moves whose width can help a goal.
 typedef struct {
-    uint64_t words[MAX_LISTED / 64];
-} OptionSet;
+    const PricedMove *const *families; // each goes on past `widest`
+    const OptionGroup *groups, *groups_end;
+    uint32_t widest;
+} Reach;
 
-typedef struct {
-    ARRAY(Option) listed, computed;
-    // By place and byte: the listed options that bring that byte of an operand there. Filled in when first needed.
-    const OptionSet *bringing[MASK_BYTES];
-    bool is_ready;
-    bool lists_constants; // some listed option has one, and so costs less in a loop
-} Options;
+// The moves of one CPU.
+struct Repertoire {
+    Repertoire *next;
+    Target target;
+    const OptionTable *table;
+    uint32_t block_bytes;
+    uint32_t cheapest;    // the least that a move costs
+    bool picks_in_halves; // words can be rearranged in each half of a block, and pairs of them across it
+    bool has_byte_table;
+    const PricedMove *families[WIDTH_COUNT][FAMILY_COUNT]; // the first of at least this width
+    const PricedMove *listed[WIDTH_COUNT];                 // by row; null until the width is first needed
+    Reach reaches[WIDTH_COUNT][WIDTH_COUNT];               // by a goal's width and read width; zero until first needed
+    OptionSet available[];                                 // by group, once its width is listed
+};
+
+// repertoire.c
+Repertoire *repertoire_of(const Target *target);
+Reach find_reach(Repertoire *repertoire, uint32_t width, uint32_t read_width);
 
 typedef enum {
     RECIPE_LEAF,     // `leaf` says which source, or zero, or anything
@@ -49,72 +70,78 @@ struct Recipe {
     MoveUse use;
 };
 
-typedef struct {
-    const Recipe *best;
-    uint32_t nothing_below; // a search under this limit has failed
-    bool is_open;           // it is being searched
-} Memo;
+enum { MEMO_BUCKETS = 64 };
+typedef struct Memo Memo;
 
-struct ShufflePlanner {
-    ShufflePlanner *next;
-    Arena *arena, *options_arena;
-    Target target;
-    bool is_in_loop;
-    uint32_t block_bytes;
-    uint32_t cheapest;    // the least that a move costs
-    bool picks_in_halves; // words can be rearranged in each half of a block, and pairs of them across it
-    bool has_byte_table;
-    Options *options;    // for 8, 16 and 32 bytes
-    const Options *twin; // those of an earlier planner that differs only in `is_in_loop`, or null
-    Recipe leaves[SATISFIED_BY_NOTHING];
-    Interner goals;
-    ARRAY(Memo) memos; // by the goal's number
+// The work on one request. Nothing in it outlives the request.
+typedef struct {
+    Repertoire *moves;
+    Arena *arena;
+    const Recipe *leaves; // by what mask_satisfied_by() gives
+    bool is_in_loop, guesses_parts;
     uint32_t depth;
-    uint32_t steps; // goals looked at for the present shuffle
-};
+    uint64_t steps, step; // of the budget: spent, and taken by each goal
+    Memo *memos[MEMO_BUCKETS];
+} Planner;
+
+// The best recipe that the search finds under the request's limit, or null. It lives in `arena`.
+const Recipe *search_for_recipe(Repertoire *moves, const ShuffleRequest *request, Arena *arena);
 
 // How hard a goal is searched.
 typedef enum { EFFORT_LEAF, EFFORT_ONE_MOVE, EFFORT_FULL } Effort;
 
+// The work on one goal.
 typedef struct {
-    ShufflePlanner *planner;
+    Planner *planner;
+    const Repertoire *moves;
     Goal goal;
-    Options *narrowest, *widest; // the moves that can help
-    uint32_t unit;               // goal_unit(), once strategies are tried
-    uint32_t limit;              // only what is cheaper is of interest
+    Reach reach;
+    uint32_t unit;  // goal_unit(), once strategies are tried
+    uint32_t limit; // only what is cheaper is of interest
     Recipe best;
 } Search;
 
-// Sends each byte of a goal through a place in one of a few intermediate values.
-typedef struct {
-    ByteMask first[MAX_SOURCES]; // what the intermediate values must hold
-    ByteMask then;               // the goal, with those as its sources
-} Route;
+#define FOR_EACH_GROUP(group, search)                                                                                  \
+    for (const OptionGroup *group = (search)->reach.groups; group < (search)->reach.groups_end; group++)
 
-// Lists the options of one width, when they are first needed.
-void planner_list_options(ShufflePlanner *planner, Options *options);
+#define FOR_EACH_OF_FAMILY(priced, search, family)                                                                     \
+    for (const PricedMove *priced = (search)->reach.families[family];                                                  \
+         priced && priced->width <= (search)->reach.widest; priced = priced->next)
 
-void planner_index_place(ShufflePlanner *planner, Options *options, uint32_t place);
+static inline const PricedMove *move_of(const Search *search, const Option *option) {
+    return &search->moves->listed[width_index(option->width)][option->row];
+}
 
-#define FOR_EACH_OPTION(option, search, kind)                                                                          \
-    for (const Options *option##s = (search)->narrowest; option##s <= (search)->widest; option##s++)                   \
-        for (const Option *option = option##s->kind.items, *option##_end = option + option##s->kind.count;             \
-             option < option##_end; option++)
+static inline uint32_t price(const Search *search, const PricedMove *priced) {
+    return priced->costs[search->planner->is_in_loop];
+}
 
-// The best recipe that costs less than `limit`, or null.
-const Recipe *solve(ShufflePlanner *planner, const ByteMask *mask, Effort effort, uint32_t limit);
+// A move on narrower lanes than the goal's seldom helps, unless its own are of four bytes or more.
+static inline uint32_t least_useful_unit(const Search *search) { return min_u32(search->unit, 4); }
 
-// These keep a candidate if it is the best so far. `control` is null unless the shape has a constant.
-void try_recipes(Search *search, const Option *option, uint32_t parameter, const ByteMask *control,
-                 const Recipe *const *operands);
-void try_move(Search *search, const Option *option, uint32_t parameter, const ByteMask *control,
-              const ByteMask *operands, Effort effort);
-void try_route(Search *search, const Route *route, Effort first, Effort then);
+static inline OptionSet coarse_options(const Search *search, const OptionGroup *group) {
+    return search->moves->available[group->number] & group->coarse[least_useful_unit(search) / 2];
+}
+
+static inline bool has_few_lanes(const Search *search) {
+    return search->unit * 4 >= search->goal.width && search->goal.width <= search->moves->block_bytes;
+}
 
 // Whether a candidate of this many instructions would save one.
+enum { SMALL_GAIN = INSTRUCTION * 3 / 4 };
 static inline bool is_worth(const Search *search, uint32_t instructions) {
-    return search->limit > instructions * INSTRUCTION + INSTRUCTION * 3 / 4;
+    return search->limit > instructions * INSTRUCTION + SMALL_GAIN;
 }
+
+// These keep a candidate if it is the best so far. `control` is as in MoveUse, or null if the shape needs none.
+void try_recipes(Search *search, const PricedMove *priced, uint32_t parameter, const ByteMask *control,
+                 const Recipe *const *operands);
+void try_move(Search *search, const PricedMove *priced, uint32_t parameter, const ByteMask *control,
+              const ByteMask *operands, Effort effort);
+
+// `route` is the goal with intermediate values as its sources: it says through which of their bytes each place is to be
+// filled. No two different bytes may go through the same one. The efforts are for those values, and for the route.
+void try_route(Search *search, const ByteMask *route, Effort first, Effort then);
 
 // last_move.c: strategies that choose the last move, and work back to what its operands must hold.
 void match_one_move(Search *search);
@@ -129,5 +156,7 @@ void gather_then_permute(Search *search);
 void move_then_pick(Search *search);
 void lower_upper_blocks(Search *search);
 void cross_blocks(Search *search);
+
+// words.c: more of those, for words and bytes where there may be no table.
 void cross_word_halves(Search *search);
 void widen_bytes(Search *search);

@@ -31,7 +31,7 @@ static void begin_draft(Builder *b, Draft *draft, Type type) {
 }
 
 // Fails on a third vector.
-static bool draft_lane(const Function *fn, Draft *draft, uint32_t lane, LaneSource source) {
+static inline bool draft_lane(const Function *fn, Draft *draft, uint32_t lane, LaneSource source) {
     draft->mask[lane] = source.lane;
     if (!source.vector) return true;
     if (!draft->vectors[0]) draft->vectors[0] = source.vector;
@@ -73,11 +73,57 @@ static LaneSource trace_lane(const Builder *b, LaneSource source, Trace trace, u
     return source;
 }
 
+static void exchange_vectors(const Function *fn, Draft *draft) {
+    const Ref x = draft->vectors[0], y = draft->vectors[1];
+    const int32_t x_lanes = (int32_t)lane_count(type_of(fn, x)), y_lanes = (int32_t)lane_count(type_of(fn, y));
+    for (int32_t *index = draft->mask, *end = index + lane_count(draft->type); index < end; index++)
+        if (*index >= 0) *index += *index < x_lanes ? y_lanes : -x_lanes;
+    draft->vectors[0] = y;
+    draft->vectors[1] = x;
+}
+
+// Whether trace_lane() leaves each lane of this vector as it is.
+static bool ends_trace(const Builder *b, Ref ref, Trace trace, uint32_t steps) {
+    const Op op = op_of(b->fn, ref);
+    if (op == OP_UNDEF || is_constant(b->fn, ref)) return false;
+    return steps == 0 || !(is_traced(b, ref, trace) || (trace == TRACE_ALL && op == OP_INSERT));
+}
+
+// Most masks can be taken as they are. Fails if a lane would have to be traced.
+static bool draft_as_written(const Builder *b, Draft *draft, const Node *shuffle, Trace trace, uint32_t steps) {
+    const Ref x = shuffle->args[0], y = shuffle->args[1];
+    const uint32_t lanes = lane_count(shuffle->type), x_lanes = lane_count(type_of(b->fn, x));
+    const int32_t *mask = shuffle_mask(b->fn, shuffle);
+    uint32_t least = UINT32_MAX; // of the lane numbers, so not of what is negative
+    int32_t greatest = MASK_UNDEF;
+    for (uint32_t i = 0; i < lanes; i++) {
+        least = min_u32(least, (uint32_t)mask[i]);
+        greatest = mask[i] > greatest ? mask[i] : greatest;
+    }
+    const bool reads_x = least < x_lanes, reads_y = greatest >= (int32_t)x_lanes;
+    if (reads_x && !ends_trace(b, x, trace, steps)) return false;
+    if (reads_y && (x == y || !ends_trace(b, y, trace, steps))) return false;
+    memcpy(draft->mask, mask, lanes * sizeof *mask);
+    if (!reads_x && !reads_y) return true;
+    draft->vectors[0] = x;
+    if (!reads_y) return true;
+    draft->vectors[1] = y;
+    while (*mask < 0) mask++;
+    if (*mask >= (int32_t)x_lanes) exchange_vectors(b->fn, draft);
+    if (!reads_x) draft->vectors[1] = NO_REF;
+    return true;
+}
+
 static bool draft_shuffle(Builder *b, Draft *draft, const Node *node, Trace trace, uint32_t steps) {
     begin_draft(b, draft, node->type);
-    for (uint32_t i = 0; i < lane_count(node->type); i++)
-        if (!draft_lane(b->fn, draft, i, trace_lane(b, shuffle_lane_source(b->fn, node, i), trace, steps)))
-            return false;
+    if (node->op == OP_SHUFFLE && draft_as_written(b, draft, node, trace, steps)) return true;
+    const Node shuffle = *node;
+    const Ref plain = ends_trace(b, shuffle.args[0], trace, steps) ? shuffle.args[0] : NO_REF;
+    for (uint32_t i = 0; i < lane_count(shuffle.type); i++) {
+        LaneSource source = shuffle_lane_source(b->fn, &shuffle, i);
+        if (source.vector != plain) source = trace_lane(b, source, trace, steps);
+        if (!draft_lane(b->fn, draft, i, source)) return false;
+    }
     return true;
 }
 
@@ -111,12 +157,7 @@ static Node classify(const Function *fn, const Draft *draft) {
 // Puts the older vector first, so that equal shuffles are shared.
 static void order_vectors(const Function *fn, Draft *draft) {
     const Ref x = draft->vectors[0], y = draft->vectors[1];
-    if (!y || (is_constant(fn, x) == is_constant(fn, y) ? x < y : is_constant(fn, y))) return;
-    const int32_t x_lanes = (int32_t)lane_count(type_of(fn, x)), y_lanes = (int32_t)lane_count(type_of(fn, y));
-    for (uint32_t i = 0; i < lane_count(draft->type); i++)
-        if (draft->mask[i] >= 0) draft->mask[i] += draft->mask[i] < x_lanes ? y_lanes : -x_lanes;
-    draft->vectors[0] = y;
-    draft->vectors[1] = x;
+    if (y && (is_constant(fn, x) == is_constant(fn, y) ? x > y : is_constant(fn, x))) exchange_vectors(fn, draft);
 }
 
 // Gives NO_REF if the draft is what `original`, which may be null, already says.

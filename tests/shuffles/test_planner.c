@@ -25,7 +25,7 @@ typedef struct {
     Arena arena;
     Target target;
     ShuffleMemory memory;
-    ShufflePlanner *planner;
+    bool is_in_loop;
     uint64_t random;
 } Bench;
 
@@ -35,7 +35,7 @@ static void open_bench(Bench *bench, const Machine *machine, bool is_in_loop) {
     const Features features = cpu_features(platform, machine->cpu, &bench->errors);
     bench->target = choose_target(platform, features, NULL, &bench->errors).target;
     bench->target.shuffles = &bench->memory;
-    bench->planner = shuffle_planner(&bench->target, is_in_loop);
+    bench->is_in_loop = is_in_loop;
     bench->random = 1;
 }
 
@@ -56,7 +56,8 @@ static ByteMask mask_of_choices(const uint32_t *choices, uint32_t lanes, uint32_
 }
 
 static uint32_t check_mask(Bench *bench, const ByteMask *mask) {
-    const Plan plan = plan_shuffle(bench->planner, mask, &bench->arena);
+    const Plan plan =
+        plan_shuffle(&bench->target, &(ShuffleRequest){*mask, NO_COST_LIMIT, bench->is_in_loop}, &bench->arena);
     const ByteMask *result = &replay_plan(&plan, &bench->arena)[plan.result];
     for (uint32_t i = 0; i < MASK_BYTES; i++)
         if (mask->bytes[i] != BYTE_ANY) assert_int_equal(result->bytes[i], mask->bytes[i]);
@@ -85,24 +86,62 @@ static void check_short_masks(Bench *bench, const Machine *machine) {
     }
 }
 
+static ByteMask random_mask(Bench *bench) {
+    const uint32_t unit = 1U << next_random(bench, 3), sources = 1 + next_random(bench, MAX_SOURCES);
+    const uint32_t lanes = (bench->target.vector_bytes >> next_random(bench, 2)) / unit;
+    const uint32_t zeros = next_random(bench, 3), undefined = next_random(bench, 8);
+    uint32_t choices[MASK_BYTES];
+    for (uint32_t i = 0; i < lanes; i++) {
+        choices[i] = next_random(bench, sources * lanes);
+        if (next_random(bench, 8) + 1 < zeros * 2) choices[i] = sources * lanes;
+        if (next_random(bench, 8) + 2 < undefined) choices[i] = sources * lanes + 1;
+    }
+    return mask_of_choices(choices, lanes, unit, sources);
+}
+
 static void check_random_masks(Bench *bench, const Machine *machine) {
     enum { ROUNDS = 400 };
     for (uint32_t is_in_loop = 0; is_in_loop < 2; is_in_loop++) {
         if (is_in_loop) arena_free(&bench->arena);
         open_bench(bench, machine, is_in_loop);
         for (uint32_t round = 0; round < ROUNDS; round++) {
-            const uint32_t unit = 1U << next_random(bench, 3), sources = 1 + next_random(bench, MAX_SOURCES);
-            const uint32_t lanes = (bench->target.vector_bytes >> next_random(bench, 2)) / unit;
-            const uint32_t zeros = next_random(bench, 3), undefined = next_random(bench, 8);
-            uint32_t choices[MASK_BYTES];
-            for (uint32_t i = 0; i < lanes; i++) {
-                choices[i] = next_random(bench, sources * lanes);
-                if (next_random(bench, 8) + 1 < zeros * 2) choices[i] = sources * lanes;
-                if (next_random(bench, 8) + 2 < undefined) choices[i] = sources * lanes + 1;
-            }
-            const ByteMask mask = mask_of_choices(choices, lanes, unit, sources);
+            const ByteMask mask = random_mask(bench);
             check_mask(bench, &mask);
         }
+    }
+}
+
+static void assert_plans_equal(const Plan *x, const Plan *y) {
+    assert_int_equal(x->cost, y->cost);
+    assert_int_equal(x->result, y->result);
+    assert_int_equal(x->steps.count, y->steps.count);
+    for (uint32_t i = 0; i < x->steps.count; i++) {
+        const PlanStep *a = &x->steps.items[i], *b = &y->steps.items[i];
+        assert_memory_equal(a->use.move, b->use.move, sizeof(Move));
+        assert_int_equal(a->use.width, b->use.width);
+        assert_int_equal(a->use.parameter, b->use.parameter);
+        assert_memory_equal(&a->use.control, &b->use.control, sizeof(ByteMask));
+        assert_memory_equal(a->operands, b->operands, sizeof a->operands);
+    }
+}
+
+// One memory is first asked about the same mask under lower limits, and with the other cost of constants.
+static void check_against_fresh_memory(Bench *bench, const Machine *machine) {
+    enum { ROUNDS = 40, MOST_INSTRUCTIONS = 5 };
+    open_bench(bench, machine, false);
+    ShuffleMemory unused;
+    Target fresh = bench->target;
+    fresh.shuffles = &unused;
+    for (uint32_t round = 0; round < ROUNDS; round++) {
+        const ShuffleRequest request = {random_mask(bench), NO_COST_LIMIT, round % 2};
+        for (uint32_t limit = INSTRUCTION; limit <= MOST_INSTRUCTIONS * INSTRUCTION; limit += INSTRUCTION)
+            assert_in_range(shuffle_cost(&bench->target, &(ShuffleRequest){request.mask, limit, round % 2}), 0, limit);
+        shuffle_cost(&bench->target, &(ShuffleRequest){request.mask, NO_COST_LIMIT, !request.is_in_loop});
+        shuffle_memory_init(&unused, &bench->errors);
+        const Plan plan = plan_shuffle(&bench->target, &request, &bench->arena);
+        const Plan alone = plan_shuffle(&fresh, &request, &bench->arena);
+        assert_plans_equal(&plan, &alone);
+        shuffle_memory_free(&unused);
     }
 }
 
@@ -131,8 +170,14 @@ static void random_masks_are_planned(void **state) {
     on_every_machine(check_random_masks);
 }
 
+static void plans_do_not_depend_on_earlier_requests(void **state) {
+    (void)state;
+    on_every_machine(check_against_fresh_memory);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(short_masks_are_planned),
-                                       cmocka_unit_test(random_masks_are_planned)};
+                                       cmocka_unit_test(random_masks_are_planned),
+                                       cmocka_unit_test(plans_do_not_depend_on_earlier_requests)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

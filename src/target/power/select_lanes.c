@@ -14,11 +14,12 @@ static Arg rotated_words(Selector *s, Arg vector, uint64_t words) {
 
 PowerBytes power_locate(const Selector *s, Ref vector, uint32_t first, uint32_t count) {
     for (uint32_t depth = 0; depth < MAX_LOOK_BACK && moves_bytes(s->fn, vector); depth++) {
-        const ByteOrigin start = byte_origin(s->fn, vector, first);
+        const ByteOrigins origins = byte_origins(s->fn, vector);
+        const ByteOrigin start = origin_of_byte(&origins, first);
         if (!start.value || start.byte % count || select_is_loop_invariant(s, vector)) break;
         uint32_t matched = 1;
         for (; matched < count; matched++) {
-            const ByteOrigin next = byte_origin(s->fn, vector, first + matched);
+            const ByteOrigin next = origin_of_byte(&origins, first + matched);
             if (next.value != start.value || next.byte != start.byte + matched) break;
         }
         if (matched < count) break;
@@ -188,9 +189,9 @@ static Arg sign_positions(Selector *s, Type type) {
 
 // Whether the root's bytes from `at` on are `count` consecutive ones of one value, and all others are `background`'s
 // own, or zero if that is NO_REF.
-static bool is_field(const Selector *s, uint32_t at, uint32_t count, ByteOrigin first, Ref background) {
+static bool is_field(const ByteOrigins *origins, uint32_t at, uint32_t count, ByteOrigin first, Ref background) {
     for (uint32_t i = 0; i < 16; i++) {
-        const ByteOrigin origin = byte_origin(s->fn, s->root, i);
+        const ByteOrigin origin = origin_of_byte(origins, i);
         ByteOrigin wanted = {background, background ? i : BYTE_ZERO};
         if (i - at < count) wanted = (ByteOrigin){first.value, first.byte + i - at};
         if (origin.value != wanted.value || origin.byte != wanted.byte) return false;
@@ -201,16 +202,17 @@ static bool is_field(const Selector *s, uint32_t at, uint32_t count, ByteOrigin 
 // A field on its way between anywhere in a register and the low end of its upper doubleword.
 static Arg moved_field(Selector *s) {
     static const uint16_t extracts[] = {PPC_VEXTRACTU, PPC_VEXTRACTU, PPC_XXEXTRACTUW, PPC_VEXTRACTD};
-    const ByteOrigin middle = byte_origin(s->fn, s->root, 8);
+    const ByteOrigins origins = byte_origins(s->fn, s->root);
+    const ByteOrigin middle = origin_of_byte(&origins, 8);
     for (uint32_t size = 0, count = 1; size < 4; size++, count *= 2)
-        if (is_field(s, 8, count, middle, NO_REF))
+        if (is_field(&origins, 8, count, middle, NO_REF))
             return POWER_EMIT(s, extracts[size], integer_type(8 * count), arg_value(middle.value),
                               arg_imm(16 - count - middle.byte));
     for (uint32_t at = 1; at < 12; at++) {
-        const ByteOrigin first = byte_origin(s->fn, s->root, at);
+        const ByteOrigin first = origin_of_byte(&origins, at);
         if (at % 4 == 0 || first.byte != 8) continue;
-        const Ref background = byte_origin(s->fn, s->root, 0).value;
-        if (background && is_field(s, at, 4, first, background))
+        const Ref background = origin_of_byte(&origins, 0).value;
+        if (background && is_field(&origins, at, 4, first, background))
             return POWER_EMIT(s, PPC_XXINSERTW, POWER_BYTES, arg_value(background), arg_value(first.value),
                               arg_imm(12 - at));
     }
