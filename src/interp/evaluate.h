@@ -10,7 +10,7 @@ typedef struct {
 
 typedef enum {
     EVALUATE_FUSES = 1 << 0,             // fmuladd rounds once
-    EVALUATE_FLUSHES_DENORMALS = 1 << 1, // in vectors of float, as ARMv7's NEON does
+    EVALUATE_FLUSHES_DENORMALS = 1 << 1, // in vectors of float; the interpreter heeds it only where may_flush
 } EvaluateFlag;
 
 // Computes `node` from its operands, those in args and then those in its list, into type_words() words.

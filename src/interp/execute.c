@@ -1,5 +1,6 @@
 // Follows a function's control flow, and keeps the value of each of its nodes.
 #include "interp/memory.h"
+#include "ir/float_environment.h"
 
 enum { MAX_CALL_DEPTH = 200, MAX_WORDS = 1 << 22, VALUE_WORDS = sizeof(Value) / sizeof(uint64_t) };
 
@@ -110,7 +111,9 @@ static bool run_node(const Call *call, Ref ref) {
     if (op == OP_PARAM) return run_parameter(call, node, result);
     if (op == OP_OPAQUE) return copy_value(result, operands[0]);
     if (!op_is_pure(op)) return execute_memory_operation(in, node, operands, result);
-    const uint32_t flags = in->exempt >> ref % 64 & 1 ? 0 : in->flags;
+    uint32_t flags = in->exempt >> ref % 64 & 1 ? 0 : in->flags;
+    if (flags & EVALUATE_FLUSHES_DENORMALS && !may_flush(call->fn, node))
+        flags &= ~(uint32_t)EVALUATE_FLUSHES_DENORMALS;
     return evaluate(in->module, node, operands, flags, result) || interpreter_fail(in, op_name(op));
 }
 

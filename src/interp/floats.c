@@ -100,7 +100,9 @@ static bool calculate(const Evaluation *e, double a, double b, double c, double 
     case OP_FLOOR: *result = floor(a); return true;
     case OP_CEIL: *result = ceil(a); return true;
     case OP_FTRUNC: *result = trunc(a); return true;
-    case OP_ROUND_EVEN: *result = nearbyint(a); return true;
+    case OP_ROUND_EVEN: *result = isfinite(a) ? copysign(a - remainder(a, 1), a) : a; return true;
+    case OP_RINT:
+    case OP_NEARBYINT: *result = nearbyint(a); return true;
     case OP_ROUND_AWAY: *result = round(a); return true;
     case OP_FPTRUNC:
     case OP_FPEXT: *result = a; return true;
@@ -132,6 +134,9 @@ bool evaluate_float_lane(const Evaluation *e, uint32_t lane) {
     case OP_FNEG: set_lane(e, lane, a_bits ^ sign); return true;
     case OP_FABS: set_lane(e, lane, a_bits & ~sign); return true;
     case OP_COPYSIGN: set_lane(e, lane, (a_bits & ~sign) | (b_bits & sign)); return true;
+    case OP_FLUSH:
+        set_lane(e, lane, (a_bits & ~sign) >> fraction_bits(first.type) ? a_bits : a_bits & sign);
+        return true;
     case OP_FLESSER: set_lane(e, lane, a < b ? a_bits : b_bits); return true;
     case OP_FGREATER: set_lane(e, lane, a > b ? a_bits : b_bits); return true;
     case OP_FCMP:

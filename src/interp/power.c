@@ -178,8 +178,20 @@ static uint64_t float_fields(const Evaluation *e, uint32_t lane) {
 }
 
 static bool evaluate_flushing(const Evaluation *e, Op op) {
-    const Node node = {.op = (uint16_t)op, .type = e->node->type};
+    const Node node = {.op = (uint16_t)op, .aux = e->node->aux, .type = e->node->type};
     return evaluate(e->module, &node, e->operands, EVALUATE_FLUSHES_DENORMALS, e->result);
+}
+
+static bool evaluate_negated_difference(const Evaluation *e) {
+    enum { LANES = 4 };
+    const uint64_t sign = UINT64_C(1) << 31;
+    uint64_t negated[LANES];
+    for (uint32_t i = 0; i < LANES; i++) negated[i] = unsigned_lane(e->operands[2], i) ^ sign;
+    Evaluation sum = *e;
+    sum.operands = (const Value[]){e->operands[0], e->operands[1], {e->node->type, negated}};
+    const bool is_known = evaluate_flushing(&sum, OP_FMA);
+    for (uint32_t i = 0; i < LANES; i++) e->result[i] ^= sign;
+    return is_known;
 }
 
 static bool convert_lane(const Evaluation *e, uint32_t lane) {
@@ -206,6 +218,8 @@ static bool evaluate_lane(const Evaluation *e, uint32_t lane) {
         set_lane(e, lane, (uint64_t)!(a <= b) << 31 | (uint64_t)!(a >= -b) << 30);
         return true;
     }
+    case OP_VCFSX: set_float_lane(e, lane, ldexp((double)signed_lane(in[0], lane), -e->node->aux)); return true;
+    case OP_VCFUX: set_float_lane(e, lane, ldexp((double)unsigned_lane(in[0], lane), -e->node->aux)); return true;
     case OP_XVRE: set_float_lane(e, lane, 1 / float_lane(e, in[0], lane)); return true;
     case OP_XVRSQRTE:
         set_float_lane(e, lane, sqrt(float_lane(e, in[0], lane)));
@@ -225,8 +239,17 @@ static bool evaluate_lane(const Evaluation *e, uint32_t lane) {
 }
 
 bool evaluate_power(const Evaluation *e) {
-    if (e->node->op == OP_VMAXFP) return evaluate_flushing(e, OP_FMAXIMUM);
-    if (e->node->op == OP_VMINFP) return evaluate_flushing(e, OP_FMINIMUM);
+    switch (e->node->op) {
+    case OP_VMAXFP: return evaluate_flushing(e, OP_FMAXIMUM);
+    case OP_VMINFP: return evaluate_flushing(e, OP_FMINIMUM);
+    case OP_VCMPFP: return evaluate_flushing(e, OP_FCMP_MASK);
+    case OP_VMADDFP: return evaluate_flushing(e, OP_FMA);
+    case OP_VNMSUBFP: return evaluate_negated_difference(e);
+    case OP_VRFI: return evaluate_flushing(e, (Op)e->node->aux);
+    case OP_VREFP: return evaluate_flushing(e, OP_XVRE);
+    case OP_VRSQRTEFP: return evaluate_flushing(e, OP_XVRSQRTE);
+    default: break;
+    }
     for (uint32_t lane = 0; lane < lane_count(e->node->type); lane++)
         if (!evaluate_lane(e, lane)) return false;
     return true;

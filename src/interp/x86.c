@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "interp/lanes.h"
+#include "ir/float_environment.h"
 
 static int64_t clamp(int64_t value, int64_t least, int64_t greatest) {
     return value < least ? least : value > greatest ? greatest : value;
@@ -84,6 +85,15 @@ static uint64_t convert(const Evaluation *e, uint32_t lane) {
     return whole >= -limit && whole < limit ? (uint64_t)(int64_t)whole : UINT64_C(1) << (bits - 1);
 }
 
+static uint64_t compare(const Evaluation *e, uint32_t lane) {
+    if (e->node->op == OP_CMPS && lane) return unsigned_lane(e->operands[0], lane);
+    const Node node = {.op = OP_FCMP, .aux = (uint16_t)cmpp_predicate(e->node->args[2]), .type = TYPE_I1};
+    const Value operands[] = {lane_value(e->operands[0], lane), lane_value(e->operands[1], lane)};
+    uint64_t holds = 0;
+    evaluate(e->module, &node, operands, 0, &holds);
+    return 0 - holds;
+}
+
 static uint64_t alternate(const Evaluation *e, uint32_t lane) {
     const Value x = lane_value(e->operands[0], lane), y = lane_value(e->operands[1], lane);
     if (e->node->op == OP_ADDSUB) return apply_binary(e, lane & 1 ? OP_FADD : OP_FSUB, x, y);
@@ -144,6 +154,8 @@ static bool evaluate_lane(const Evaluation *e, uint32_t lane) {
     case OP_PERMD: bits = unsigned_lane(operands[0], unsigned_lane(operands[1], lane) & 7); break;
     case OP_CVTT:
     case OP_CVT: bits = convert(e, lane); break;
+    case OP_CMPP:
+    case OP_CMPS: bits = compare(e, lane); break;
     case OP_RCP: set_float_lane(e, lane, 1 / float_lane(e, operands[0], lane)); return true;
     case OP_RSQRT: set_float_lane(e, lane, 1 / sqrt(float_lane(e, operands[0], lane))); return true;
     case OP_ADDSUB:

@@ -15,3 +15,9 @@ const char *op_name(Op op) {
     };
     return names[op];
 }
+
+const char *fcmp_name(uint32_t predicate) {
+    static const char names[][6] = {"false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
+                                    "uno",   "ueq", "ugt", "uge", "ult", "ule", "une", "true"};
+    return names[predicate];
+}

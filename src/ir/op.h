@@ -25,7 +25,8 @@ typedef enum {
     EFFECT = 1 << 6,      // kept even if unused, and in order
     PINNED = 1 << 7,      // never shared or moved, but dropped if unused
     ENDS_BLOCK = 1 << 8,
-    LOWERED = 1 << 9, // made by the legalizer; never in input, so the interpreter need not know it
+    LOWERED = 1 << 9,     // made by the legalizer; never in input, so the interpreter need not know it
+    READS_MODE = 1 << 10, // its result depends on a control register, so it is never folded
 } OpFlag;
 
 typedef enum {
@@ -44,6 +45,7 @@ typedef struct {
 extern const OpInfo op_infos[OP_COUNT];
 
 const char *op_name(Op op);
+const char *fcmp_name(uint32_t predicate);
 
 static inline bool op_has(Op op, uint32_t flags) { return op_infos[op].flags & flags; }
 static inline uint32_t op_operand_count(Op op) { return op_infos[op].operand_count; }
@@ -110,6 +112,12 @@ typedef enum {
     NO_SIGNED_ZEROS = 1 << 7,
     MAY_CONTRACT = 1 << 8,
 } Promise;
+
+// Also in that `aux`, of float operations: what the input demands.
+typedef enum {
+    FOLLOWS_IEEE = 1 << 13,   // keeps denormals and follows the rounding mode, even where the vector unit does not
+    RAISES_INEXACT = 1 << 14, // of rounding in a fixed direction, where the instruction has the choice
+} FloatDemand;
 
 typedef enum {
     ORDER_NONE,

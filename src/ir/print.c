@@ -60,13 +60,11 @@ static void print_value(Text *text, const Function *fn, Ref ref) {
 
 static void print_aux(Text *text, const Node *node) {
     static const char integer[][4] = {"eq", "ne", "slt", "sge", "sgt", "sle", "ult", "uge", "ugt", "ule"};
-    static const char floating[][6] = {"false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
-                                       "uno",   "ueq", "ugt", "uge", "ult", "ule", "une", "true"};
     const Op op = (Op)node->op;
     if ((op == OP_ICMP || op == OP_ICMP_MASK) && node->aux < COUNT_OF(integer))
         text_format(text, ".%s", integer[node->aux]);
-    else if ((op == OP_FCMP || op == OP_FCMP_MASK) && node->aux < COUNT_OF(floating))
-        text_format(text, ".%s", floating[node->aux]);
+    else if ((op == OP_FCMP || op == OP_FCMP_MASK) && node->aux <= FCMP_TRUE)
+        text_format(text, ".%s", fcmp_name(node->aux));
     else if ((op == OP_REDUCE || op == OP_PAIRWISE) && node->aux < OP_COUNT)
         text_format(text, ".%s", op_name((Op)node->aux));
     else if (node->aux)

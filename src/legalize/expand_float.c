@@ -1,5 +1,6 @@
 // The helpers of expand_float.rules.
 #include "legalize/expansion.h"
+#include "legalize/rounding.h"
 
 #include <math.h>
 
@@ -7,8 +8,11 @@ static Ref power_of_two(Builder *b, Type type, uint32_t exponent) {
     return build_const_float(b, type, ldexp(1, (int)exponent));
 }
 
-// From here up, every float is whole.
-static Ref first_without_fraction(Builder *b, Type type) { return power_of_two(b, type, fraction_bits(type)); }
+static Ref clamp(Builder *b, Ref x, double least, double greatest) {
+    const Type type = type_of(b->fn, x);
+    const Ref raised = build_binary(b, OP_FGREATER, x, float_constant(b, type, least));
+    return build_binary(b, OP_FLESSER, raised, float_constant(b, type, greatest));
+}
 
 static Ref math_call(Builder *b, const Node *node, const char *for_float, const char *for_double) {
     return build_library_call(b, node->type == TYPE_F32 ? for_float : for_double, node->type, node->args,

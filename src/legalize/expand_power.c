@@ -1,23 +1,31 @@
 // The helpers of the expansions of POWER's operations.
 #include "legalize/expansion.h"
 
+#include <float.h>
 #include <math.h>
 
 #define BYTES VECTOR_TYPE(TYPE_I8, 16)
 #define WORDS VECTOR_TYPE(TYPE_I32, 4)
 #define DOUBLEWORDS VECTOR_TYPE(TYPE_I64, 2)
 
-static uint64_t exponent_field(Type type) { return low_mask(lane_bits(type) - 1) & ~low_mask(fraction_bits(type)); }
 static Ref real(Builder *b, Ref like, double value) { return build_const_float(b, type_of(b->fn, like), value); }
 
-// As AltiVec's float instructions see them in non-Java mode, which is Linux's.
-static Ref without_denormals(Builder *b, Ref x) {
-    const Type type = type_of(b->fn, x), words = as_integer(type);
-    const Ref bits = build_cast(b, OP_BITCAST, words, x),
-              exponent = build_with_const(b, OP_AND, bits, exponent_field(type));
-    const Ref is_normal = build_node(b, OP_ICMP_MASK, ICMP_SGT, words, exponent, build_const(b, words, 0), 0);
-    return build_cast(b, OP_BITCAST, type,
-                      build_binary(b, OP_AND, bits, build_binary(b, OP_OR, is_normal, lowest_value(b, words))));
+// AltiVec flushes before it rounds, so also a result that only rounds up to the least normal number. What is left of
+// the sum without that number tells, by its sign, which it keeps even if it underflows.
+static Ref flushed_multiply_add(Builder *b, Ref x, Ref y, Ref z) {
+    const Type type = type_of(b->fn, x);
+    const Ref sum = build_ternary(b, OP_FMA, x, y, z), bits = build_cast(b, OP_BITCAST, WORDS, sum);
+    const Ref sign = build_binary(b, OP_AND, bits, lowest_value(b, WORDS));
+    const Ref factor =
+        build_cast(b, OP_BITCAST, type, build_binary(b, OP_XOR, build_cast(b, OP_BITCAST, WORDS, x), sign));
+    const Ref addend =
+        build_cast(b, OP_BITCAST, type, build_binary(b, OP_XOR, build_cast(b, OP_BITCAST, WORDS, z), sign));
+    const Ref excess = build_ternary(b, OP_FMA, factor, y, build_binary(b, OP_FSUB, addend, real(b, x, FLT_MIN)));
+    const Ref fell_short = build_with_const(b, OP_LSHR, build_cast(b, OP_BITCAST, WORDS, excess), 31);
+    const Ref least_kept = build_with_const(b, OP_ADD, fell_short, float_to_bits(type, FLT_MIN));
+    const Ref is_tiny =
+        build_node(b, OP_ICMP_MASK, ICMP_SLT, WORDS, build_binary(b, OP_XOR, bits, sign), least_kept, 0);
+    return build_cast(b, OP_BITCAST, type, build_ternary(b, OP_BLEND, is_tiny, sign, bits));
 }
 
 static Ref compare(Builder *b, Op op, uint32_t predicate, Ref x, Ref y) {

@@ -1,4 +1,5 @@
 // The helpers of expand_x86.rules.
+#include "ir/float_environment.h"
 #include "legalize/expansion.h"
 
 enum { MOST_LANES = 32 };
@@ -64,9 +65,22 @@ static Ref permute_across_blocks(Builder *b, Ref x, Ref numbers, Type type) {
     return build_cast(b, OP_BITCAST, type, build_concat(b, found[0], found[1]));
 }
 
-// The least float that does not convert to a signed integer of `bits`. In a float, half less is the same number.
-static Ref first_too_large(Builder *b, Type type, uint32_t bits, bool rounds) {
-    return build_const_float(b, type, (double)(UINT64_C(1) << (bits - 1)) - (rounds ? 0.5 : 0));
+// The least float that does not convert to a signed integer of `bits`.
+static Ref first_too_large(Builder *b, Type type, uint32_t bits) {
+    return build_const_float(b, type, (double)(UINT64_C(1) << (bits - 1)));
+}
+
+// Copies of lane 0 keep the other lanes from raising anything.
+static Ref compare_by_immediate(Builder *b, Ref x, Ref y, uint32_t immediate, bool is_lowest) {
+    const Type type = type_of(b->fn, x);
+    const uint32_t lanes = lane_count(type);
+    const bool takes_care = is_strict(b->fn);
+    const Ref left = is_lowest && takes_care ? build_strided_shuffle(b, x, NO_REF, 0, 0, lanes) : x;
+    const Ref right = is_lowest && takes_care ? build_strided_shuffle(b, y, NO_REF, 0, 0, lanes) : y;
+    const Ref holds = (takes_care && cmpp_is_quiet(immediate) ? build_quiet_fcmp
+                                                              : build_fcmp)(b, cmpp_predicate(immediate), left, right);
+    const Ref mask = build_cast(b, OP_BITCAST, type, build_cast(b, OP_SEXT, as_integer(type), holds));
+    return is_lowest ? build_shuffle(b, x, mask, (const int32_t[]){(int32_t)lanes, 1, 2, 3}, lanes) : mask;
 }
 
 static Ref negate_even_lanes(Builder *b, Ref x) {

@@ -8,18 +8,21 @@ static Ref with_sign(Builder *b, Ref magnitude, Ref is_negative) {
                         build_binary(b, OP_SUB, build_const(b, type_of(b->fn, magnitude), 0), magnitude), magnitude);
 }
 
-// The leading 64 bits, with any lower ones folded into the last, round as the whole would. The scaling is exact.
-static Ref unsigned_to_float(Builder *b, Type type, Ref x) {
+// The leading bits, as a signed i64 with any lower ones folded into its last, round as the whole would in every mode.
+// The scaling is exact.
+static Ref integer_to_float(Builder *b, Type type, Ref x, bool is_signed) {
     const Type wide = type_of(b->fn, x);
-    const uint32_t bits = lane_bits(wide);
-    const Ref zeros =
-        build_with_const(b, OP_UMIN, build_cast(b, OP_TRUNC, TYPE_I32, build_unary(b, OP_CTLZ, x)), bits - 64);
-    const Ref normalized = build_binary(b, OP_SHL, x, build_cast(b, OP_ZEXT, wide, zeros));
-    const Ref leading = build_cast(b, OP_TRUNC, TYPE_I64, build_with_const(b, OP_LSHR, normalized, bits - 64));
-    const Ref has_more = build_icmp(b, ICMP_NE, build_with_const(b, OP_SHL, normalized, 64), build_const(b, wide, 0));
+    const uint32_t bits = lane_bits(wide), window = is_signed ? 64 : 63;
+    const Ref signs = is_signed ? build_with_const(b, OP_ASHR, x, bits - 1) : build_const(b, wide, 0);
+    const Ref zeros = build_cast(b, OP_TRUNC, TYPE_I32, build_unary(b, OP_CTLZ, build_binary(b, OP_XOR, x, signs)));
+    const Ref spare = build_with_const(b, OP_UMIN, build_with_const(b, OP_SUB, zeros, is_signed), bits - window);
+    const Ref normalized = build_binary(b, OP_SHL, x, build_cast(b, OP_ZEXT, wide, spare));
+    const Ref leading = build_cast(b, OP_TRUNC, TYPE_I64, build_with_const(b, OP_LSHR, normalized, bits - window));
+    const Ref has_more =
+        build_icmp(b, ICMP_NE, build_with_const(b, OP_SHL, normalized, window), build_const(b, wide, 0));
     const Ref rounded =
-        build_cast(b, OP_UITOFP, type, build_binary(b, OP_OR, leading, build_cast(b, OP_ZEXT, TYPE_I64, has_more)));
-    const Ref exponent = build_binary(b, OP_SUB, build_const(b, TYPE_I32, DOUBLE_BIAS + bits - 64), zeros);
+        build_cast(b, OP_SITOFP, type, build_binary(b, OP_OR, leading, build_cast(b, OP_ZEXT, TYPE_I64, has_more)));
+    const Ref exponent = build_binary(b, OP_SUB, build_const(b, TYPE_I32, DOUBLE_BIAS + bits - window), spare);
     const Ref scale = build_with_const(b, OP_SHL, build_cast(b, OP_ZEXT, TYPE_I64, exponent), DOUBLE_FRACTION_BITS);
     const Ref unscaled = build_cast(b, OP_FPEXT, TYPE_F64, rounded);
     return build_cast(b, OP_FPTRUNC, type,
@@ -42,10 +45,7 @@ static Ref float_to_integer(Builder *b, Type type, Ref x) {
 Ref convert_wide_integer(Builder *b, const Node *node) {
     const Ref x = node->args[0];
     const Type integer = is_float(node->type) ? type_of(b->fn, x) : node->type;
-    if (integer == TYPE_I64) return NO_REF; // a 32-bit target calls its own runtime
     if (node->op == OP_FPTOSI || node->op == OP_FPTOUI) return float_to_integer(b, integer, x);
-    if (node->op == OP_UITOFP) return unsigned_to_float(b, node->type, x);
-    const Ref magnitude = unsigned_to_float(b, node->type, build_unary(b, OP_ABS, x));
-    const Ref is_negative = build_icmp(b, ICMP_SLT, x, build_const(b, integer, 0));
-    return build_select(b, is_negative, build_unary(b, OP_FNEG, magnitude), magnitude);
+    if (integer == TYPE_I64) return NO_REF; // a 32-bit target calls its own runtime
+    return integer_to_float(b, node->type, x, node->op == OP_SITOFP);
 }

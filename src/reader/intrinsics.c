@@ -3,8 +3,13 @@
 
 #include <inttypes.h>
 
-const IntrinsicFamily *const intrinsic_families[] = {&aarch64_intrinsics, &arm_intrinsics,     &x86_intrinsics,
-                                                     &power_intrinsics,   &generic_intrinsics, NULL};
+const IntrinsicFamily *const intrinsic_families[] = {&aarch64_intrinsics,
+                                                     &arm_intrinsics,
+                                                     &x86_intrinsics,
+                                                     &power_intrinsics,
+                                                     &constrained_intrinsics,
+                                                     &generic_intrinsics,
+                                                     NULL};
 
 static const char *skip_digits(const char *text) { return text + strspn(text, "0123456789"); }
 
@@ -111,6 +116,17 @@ static Ref build_plain_op(Builder *b, const IntrinsicCall *call, Type type, uint
                       count > 2 ? operands[2] : 0);
 }
 
+// Whether it is x86's, AArch64's or POWER's, and works on vectors of float: those architectures keep their denormals.
+static bool expects_denormals(const IntrinsicForm *form) {
+    const IntrinsicFamily *family = form->family;
+    if (family != &x86_intrinsics && family != &aarch64_intrinsics && family != &power_intrinsics) return false;
+    for (uint32_t i = 0; i < form->operand_count + form->result_count; i++) {
+        const LlvmType type = i < form->operand_count ? form->operands[i].type : form->results[i - form->operand_count];
+        if (is_vector(type) && lane_kind(type) == LANE_F32) return true;
+    }
+    return false;
+}
+
 LlvmValue llvm_intrinsic(Lowering *l, const char *name, const Prototype *prototype, uint32_t flags,
                          const IntrinsicForm **cache) {
     Builder *b = &l->b;
@@ -136,8 +152,9 @@ LlvmValue llvm_intrinsic(Lowering *l, const char *name, const Prototype *prototy
         if (form->operands[i].is_constant) check_constant(l, &call, i, &form->operands[i]);
         if (is_mirrored) call.operands[i] = mirror_lanes(b, call.operands[i]);
     }
+    if (expects_denormals(form)) b->fn->flags |= FUNCTION_KEEPS_DENORMALS;
     const bool takes_promises = op_has(row->op, ON_FLOATS) && op_typing(row->op) == TYPING_SAME && !row->argument;
-    const uint32_t aux = takes_promises ? flags & ~(uint32_t)MAY_REASSOCIATE : row->argument;
+    const uint32_t aux = takes_promises ? flags & (MAY_REASSOCIATE - 1) : row->argument;
     const Ref built = row->build ? row->build(b, &call) : build_plain_op(b, &call, call.type, aux);
     if (!form->returns_struct) results[0] = built;
 
@@ -176,10 +193,6 @@ Ref intrinsic_load(Builder *b, Type type, Ref address, uint32_t offset) {
 
 void intrinsic_store(Builder *b, Ref value, Ref address, uint32_t offset) {
     build_store(b, mirror_lanes(b, value), address, offset, 0);
-}
-
-Ref build_op_then_cast(Builder *b, const IntrinsicCall *call) {
-    return build_cast(b, (Op)call->argument, call->type, build_plain_op(b, call, type_of(b->fn, call->operands[0]), 0));
 }
 
 Ref build_op_as_type(Builder *b, const IntrinsicCall *call) {

@@ -46,7 +46,7 @@ enum { MAX_INTRINSIC_OPERANDS = 10, MAX_INTRINSIC_RESULTS = 4 };
 typedef struct {
     Op op;             // the row's
     uint32_t argument; // the row's
-    uint32_t flags;    // the call's fast-math flags: Promise and MAY_REASSOCIATE
+    uint32_t flags;    // Promise and CallFlag
     Type type;         // of the result, or of its first field
     Ref operands[MAX_INTRINSIC_OPERANDS];
     uint32_t alignments[MAX_INTRINSIC_OPERANDS]; // from `align` attributes, else 0
@@ -56,7 +56,12 @@ typedef struct {
     Position position;
 } IntrinsicCall;
 
-enum { MAY_REASSOCIATE = 1 << 15 };
+// What a call says in its fast-math flags, besides promises, and in its metadata operands.
+typedef enum {
+    MAY_REASSOCIATE = 1 << 15,
+    IGNORES_EXCEPTIONS = 1 << 16,
+    CALL_PREDICATE_SHIFT = 17, // from this bit on, a FloatPredicate
+} CallFlag;
 
 // Returns the result, or NO_REF if that is void or a struct.
 typedef Ref IntrinsicBuilder(Builder *b, const IntrinsicCall *call);
@@ -87,7 +92,8 @@ typedef struct {
     bool numbers_lanes_as_llvm;
 } IntrinsicFamily;
 
-extern const IntrinsicFamily generic_intrinsics, aarch64_intrinsics, arm_intrinsics, x86_intrinsics, power_intrinsics;
+extern const IntrinsicFamily generic_intrinsics, constrained_intrinsics, aarch64_intrinsics, arm_intrinsics,
+    x86_intrinsics, power_intrinsics;
 
 // Ends with null.
 extern const IntrinsicFamily *const intrinsic_families[];
@@ -130,9 +136,6 @@ void intrinsic_store(Builder *b, Ref value, Ref address, uint32_t offset);
 
 // Converts between LLVM's lane numbers and the IR's: reverses a vector on a big-endian target.
 Ref mirror_lanes(Builder *b, Ref value);
-
-// `op` of the operands, then the Op in `argument` to the result's type.
-IntrinsicBuilder build_op_then_cast;
 
 // `op` of the operands bitcast to the Type in `argument`, then a bitcast to the result's type.
 IntrinsicBuilder build_op_as_type;

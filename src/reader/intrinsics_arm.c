@@ -31,6 +31,40 @@ static Ref build_accumulated_pairs(Builder *b, const IntrinsicCall *call) {
     return build_binary(b, OP_ADD, call->operands[0], build_cast(b, call->op, call->type, call->operands[1]));
 }
 
+// NEON flushes the denormals among its operands and its results. `argument` is the aux.
+static Ref build_flushing(Builder *b, const IntrinsicCall *call) {
+    const Ref x = build_unary(b, OP_FLUSH, call->operands[0]);
+    const Ref y = call->count == 2 ? build_unary(b, OP_FLUSH, call->operands[1]) : NO_REF;
+    const Ref result = build_node(b, call->op, call->argument, call->type, x, y, 0);
+    const bool may_be_tiny = call->op != OP_FRSQRTE && call->op != OP_VRECPS && call->op != OP_VRSQRTS;
+    return may_be_tiny ? build_unary(b, OP_FLUSH, result) : result;
+}
+
+// The least or the greatest is one of the operands, so one flush does.
+static Ref build_flushed_extreme(Builder *b, const IntrinsicCall *call) {
+    return build_unary(b, OP_FLUSH,
+                       build_node(b, call->op, call->argument, call->type, call->operands[0], call->operands[1], 0));
+}
+
+static Ref build_flushing_distance(Builder *b, const IntrinsicCall *call) {
+    return build_unary(b, OP_FABS, build_flushing(b, call));
+}
+
+// `argument` is the FloatPredicate.
+static Ref build_flushing_compare(Builder *b, const IntrinsicCall *call) {
+    Ref magnitudes[2];
+    for (uint32_t i = 0; i < 2; i++)
+        magnitudes[i] = build_unary(b, OP_FLUSH, build_unary(b, OP_FABS, call->operands[i]));
+    return build_cast(b, OP_SEXT, call->type,
+                      build_fcmp(b, (FloatPredicate)call->argument, magnitudes[0], magnitudes[1]));
+}
+
+// The integer stays in a float's register.
+static Ref build_current_mode_conversion(Builder *b, const IntrinsicCall *call) {
+    return build_cast(b, OP_BITCAST, call->type,
+                      build_cast(b, call->op, TYPE_I32, build_unary(b, OP_RINT, call->operands[0])));
+}
+
 #define SIGNED_AND_UNSIGNED(name, shape, types, signed_op, unsigned_op)                                                \
     AS_OP(name "s", shape, types, signed_op), AS_OP(name "u", shape, types, unsigned_op)
 
@@ -99,26 +133,28 @@ static const Intrinsic rows[] = {
     BUILT("neon.vpadals", "Twh(Twh,T)", NARROW_INTS, build_accumulated_pairs, SADD_PAIRS, 0),
     BUILT("neon.vpadalu", "Twh(Twh,T)", NARROW_INTS, build_accumulated_pairs, UADD_PAIRS, 0),
     AS_OP_WITH("neon.vpadd", "T(T,T)", V64(OF_NARROW_INTS), PAIRWISE, OP_ADD),
-    AS_OP_WITH("neon.vpadd", "T(T,T)", V64(OF_F32), PAIRWISE, OP_FADD),
+    BUILT("neon.vpadd", "T(T,T)", V64(OF_F32), build_flushing, PAIRWISE, OP_FADD),
     AS_OP_WITH("neon.vpmins", "T(T,T)", V64(OF_NARROW_INTS), PAIRWISE, OP_SMIN),
-    AS_OP_WITH("neon.vpmins", "T(T,T)", V64(OF_F32), PAIRWISE, OP_FMINIMUM),
+    BUILT("neon.vpmins", "T(T,T)", V64(OF_F32), build_flushed_extreme, PAIRWISE, OP_FMINIMUM),
     AS_OP_WITH("neon.vpminu", "T(T,T)", V64(OF_NARROW_INTS), PAIRWISE, OP_UMIN),
     AS_OP_WITH("neon.vpmaxs", "T(T,T)", V64(OF_NARROW_INTS), PAIRWISE, OP_SMAX),
-    AS_OP_WITH("neon.vpmaxs", "T(T,T)", V64(OF_F32), PAIRWISE, OP_FMAXIMUM),
+    BUILT("neon.vpmaxs", "T(T,T)", V64(OF_F32), build_flushed_extreme, PAIRWISE, OP_FMAXIMUM),
     AS_OP_WITH("neon.vpmaxu", "T(T,T)", V64(OF_NARROW_INTS), PAIRWISE, OP_UMAX),
 
     AS_OP("neon.vabs", "T(T)", FLOATS, FABS),
-    AS_OP("neon.vmins", "T(T,T)", FLOATS, FMINIMUM),
-    AS_OP("neon.vmaxs", "T(T,T)", FLOATS, FMAXIMUM),
-    AS_OP("neon.vrecpe", "T(T)", FLOATS, FRECPE),
+    BUILT("neon.vmins", "T(T,T)", FLOATS, build_flushed_extreme, FMINIMUM, 0),
+    BUILT("neon.vmaxs", "T(T,T)", FLOATS, build_flushed_extreme, FMAXIMUM, 0),
+    BUILT("neon.vrecpe", "T(T)", FLOATS, build_flushing, FRECPE, 0),
     AS_OP("neon.vrecpe", "T(T)", NEON(OF_I32), URECPE),
-    AS_OP("neon.vrsqrte", "T(T)", FLOATS, FRSQRTE),
+    BUILT("neon.vrsqrte", "T(T)", FLOATS, build_flushing, FRSQRTE, 0),
     AS_OP("neon.vrsqrte", "T(T)", NEON(OF_I32), URSQRTE),
-    AS_OP("neon.vrecps", "T(T,T)", FLOATS, VRECPS),
-    AS_OP("neon.vrsqrts", "T(T,T)", FLOATS, VRSQRTS),
-    BUILT("neon.vabds", "T(T,T)", FLOATS, build_float_distance, NONE, 0),
-    BUILT("neon.vacge", "Ti(T,T)", FLOATS, build_magnitude_compare, NONE, FCMP_OGE),
-    BUILT("neon.vacgt", "Ti(T,T)", FLOATS, build_magnitude_compare, NONE, FCMP_OGT),
+    BUILT("neon.vrecps", "T(T,T)", FLOATS, build_flushing, VRECPS, 0),
+    BUILT("neon.vrsqrts", "T(T,T)", FLOATS, build_flushing, VRSQRTS, 0),
+    BUILT("neon.vabds", "T(T,T)", FLOATS, build_flushing_distance, FSUB, 0),
+    BUILT("neon.vacge", "Ti(T,T)", FLOATS, build_flushing_compare, NONE, FCMP_OGE),
+    BUILT("neon.vacgt", "Ti(T,T)", FLOATS, build_flushing_compare, NONE, FCMP_OGT),
+    BUILT("vcvtr", "f32(T)", SCALAR(OF_FLOATS), build_current_mode_conversion, FPTOSI_SAT, 0),
+    BUILT("vcvtru", "f32(T)", SCALAR(OF_FLOATS), build_current_mode_conversion, FPTOUI_SAT, 0),
     BUILT("neon.vcvtfp2fxs", "T(Tf,i32=1..w)", NEON(OF_I32), build_to_fixed_point, FPTOSI_SAT, 0),
     BUILT("neon.vcvtfp2fxu", "T(Tf,i32=1..w)", NEON(OF_I32), build_to_fixed_point, FPTOUI_SAT, 0),
     BUILT("neon.vcvtfxs2fp", "Tf(T,i32=1..w)", NEON(OF_I32), build_from_fixed_point, SITOFP, 0),

@@ -45,14 +45,18 @@ static Ref build_three_way_compare(Builder *b, const IntrinsicCall *call) {
 }
 
 static Ref build_canonicalize(Builder *b, const IntrinsicCall *call) {
-    return build_binary(b, OP_FMUL, call->operands[0], build_const_float(b, call->type, 1));
+    return build_node(b, OP_FMUL, FOLLOWS_IEEE, call->type, call->operands[0], build_const_float(b, call->type, 1), 0);
+}
+
+Ref build_rounded_integer(Builder *b, const IntrinsicCall *call) {
+    return build_node(b, OP_FPTOSI, IS_EXACT, call->type, build_unary(b, call->op, call->operands[0]), 0, 0);
 }
 
 static Ref build_ignoring_nans(Builder *b, const IntrinsicCall *call) {
     Ref x = call->operands[0], y = call->operands[1];
     x = build_select(b, build_fcmp(b, FCMP_UNO, x, x), y, x);
     y = build_select(b, build_fcmp(b, FCMP_UNO, y, y), x, y);
-    return build_binary(b, call->op, x, y);
+    return build_node(b, call->op, FOLLOWS_IEEE, call->type, x, y, 0);
 }
 
 // Each class is a range of the bits read as an unsigned integer; a NaN's sign is ignored.
@@ -106,7 +110,7 @@ static const char *library_name(Builder *b, const IntrinsicCall *call, Type type
 
 // Calls the C function of the same name for each lane. It returns the first `argument` results through pointers
 // that follow the operands, and the one before those, if any, as its value.
-static Ref build_math_call(Builder *b, const IntrinsicCall *call) {
+Ref build_math_call(Builder *b, const IntrinsicCall *call) {
     const Type type = type_of(b->fn, call->operands[0]);
     const uint32_t lanes = lane_count(type), indirect = call->argument;
     const char *name = library_name(b, call, type);
@@ -187,8 +191,7 @@ static Ref build_pointer_mask(Builder *b, const IntrinsicCall *call) {
 
 #define IGNORED(name, shape, types) BUILT(name, shape, types, build_first_operand, NONE, 0)
 #define MATH(name, shape) BUILT(name, shape, FLOATS, build_math_call, NONE, 0)
-#define ROUNDED(name, op)                                                                                              \
-    BUILT_WITH_U(name, "Us(T)", FLOATS, ANY_SHAPE(OF_I32 | OF_I64), build_op_then_cast, op, OP_FPTOSI)
+#define ROUNDED(name, op) BUILT_WITH_U(name, "Us(T)", FLOATS, ANY_SHAPE(OF_I32 | OF_I64), build_rounded_integer, op, 0)
 #define REDUCTION(name, types, op) AS_OP_WITH("vector.reduce." name, "Te(T)", types, REDUCE, OP_##op)
 #define ONCE_EXPERIMENTAL(name, shape, types, other_types, build)                                                      \
     BUILT_WITH_U(name, shape, types, other_types, build, NONE, 0),                                                     \
@@ -283,10 +286,10 @@ static const Intrinsic rows[] = {
     AS_OP("trunc", "T(T)", FLOATS, FTRUNC),
     AS_OP("round", "T(T)", FLOATS, ROUND_AWAY),
     AS_OP("roundeven", "T(T)", FLOATS, ROUND_EVEN),
-    AS_OP("rint", "T(T)", FLOATS, ROUND_EVEN),
-    AS_OP("nearbyint", "T(T)", FLOATS, ROUND_EVEN),
-    ROUNDED("lrint", ROUND_EVEN),
-    ROUNDED("llrint", ROUND_EVEN),
+    AS_OP("rint", "T(T)", FLOATS, RINT),
+    AS_OP("nearbyint", "T(T)", FLOATS, NEARBYINT),
+    ROUNDED("lrint", RINT),
+    ROUNDED("llrint", RINT),
     ROUNDED("lround", ROUND_AWAY),
     ROUNDED("llround", ROUND_AWAY),
     BUILT_WITH_U("fptosi.sat", "Us(T)", FLOATS, INTS, NULL, FPTOSI_SAT, 0),

@@ -26,6 +26,7 @@
 #define ALTIVEC_WITH(name, ...) WITH("altivec." name, 0, __VA_ARGS__)
 #define VSX_WITH(name, ...) WITH("vsx." name, 0, __VA_ARGS__)
 #define CONVERT(name, shape, op) AS_OP_WITH("vsx.xvcv" name, shape, 0, XVCV, OP_##op)
+#define ROUND(name, op) AS_OP_WITH("altivec." name, "v4f32(v4f32)", 0, VRFI, OP_##op)
 #define HINT(name, shape) BUILT("altivec." name, shape, 0, build_first_operand, NONE, 0)
 
 static const Intrinsic rows[] = {
@@ -111,27 +112,26 @@ static const Intrinsic rows[] = {
     BHWD(COMPARE, "vcmpgtu", "", ICMP_MASK, ICMP_UGT),
     BHW(COMPARE, "vcmpne", "", ICMP_MASK, ICMP_NE),
     BHW(COMPARE, "vcmpnez", "", VCMPNEZ, 0),
-    FP(COMPARE, "vcmpeq", FCMP_MASK, FCMP_OEQ), SP_DP(COMPARE, "xvcmpeq", "", FCMP_MASK, FCMP_OEQ),
-    FP(COMPARE, "vcmpge", FCMP_MASK, FCMP_OGE), SP_DP(COMPARE, "xvcmpge", "", FCMP_MASK, FCMP_OGE),
-    FP(COMPARE, "vcmpgt", FCMP_MASK, FCMP_OGT), SP_DP(COMPARE, "xvcmpgt", "", FCMP_MASK, FCMP_OGT),
+    FP(COMPARE, "vcmpeq", VCMPFP, FCMP_OEQ), SP_DP(COMPARE, "xvcmpeq", "", FCMP_MASK, FCMP_OEQ),
+    FP(COMPARE, "vcmpge", VCMPFP, FCMP_OGE), SP_DP(COMPARE, "xvcmpge", "", FCMP_MASK, FCMP_OGE),
+    FP(COMPARE, "vcmpgt", VCMPFP, FCMP_OGT), SP_DP(COMPARE, "xvcmpgt", "", FCMP_MASK, FCMP_OGT),
     FP(COMPARE, "vcmpb", VCMPBFP, 0),
 
     // Floats.
-    FP(PLAIN, "vmadd", "T(T,T,T)", FMA),
-    FP(WITH, "vnmsub", "T(T,T,T)", negated_multiply_subtract, NONE, 0),
+    FP(PLAIN, "vmadd", "T(T,T,T)", VMADDFP),
+    FP(PLAIN, "vnmsub", "T(T,T,T)", VNMSUBFP),
     FP(BINARY, "vmax", VMAXFP), SP_DP(BINARY, "xvmax", "", FMAXNM), AS_OP("vsx.xsmaxdp", "f64(f64,f64)", 0, FMAXNM),
     FP(BINARY, "vmin", VMINFP), SP_DP(BINARY, "xvmin", "", FMINNM), AS_OP("vsx.xsmindp", "f64(f64,f64)", 0, FMINNM),
     SP_DP(BINARY, "xvdiv", "", FDIV),
-    FP(PLAIN, "vre", "T(T)", XVRE), SP_DP(PLAIN, "xvre", "", "T(T)", XVRE),
-    FP(PLAIN, "vrsqrte", "T(T)", XVRSQRTE), SP_DP(PLAIN, "xvrsqrte", "", "T(T)", XVRSQRTE),
+    FP(PLAIN, "vre", "T(T)", VREFP), SP_DP(PLAIN, "xvre", "", "T(T)", XVRE),
+    FP(PLAIN, "vrsqrte", "T(T)", VRSQRTEFP), SP_DP(PLAIN, "xvrsqrte", "", "T(T)", XVRSQRTE),
     FP(PLAIN, "vexpte", "T(T)", VEXPTEFP), FP(PLAIN, "vloge", "T(T)", VLOGEFP),
-    ALTIVEC("vrfim", "v4f32(v4f32)", FLOOR), ALTIVEC("vrfin", "v4f32(v4f32)", ROUND_EVEN),
-    ALTIVEC("vrfip", "v4f32(v4f32)", CEIL), ALTIVEC("vrfiz", "v4f32(v4f32)", FTRUNC),
+    ROUND("vrfim", FLOOR), ROUND("vrfin", ROUND_EVEN), ROUND("vrfip", CEIL), ROUND("vrfiz", FTRUNC),
     SP_DP(PLAIN, "xvr", "ip", "T(T)", CEIL),
-    ALTIVEC_WITH("vcfsx", "v4f32(v4i32,i32=0..31)", fixed_point, SITOFP, 0),
-    ALTIVEC_WITH("vcfux", "v4f32(v4i32,i32=0..31)", fixed_point, UITOFP, 0),
-    ALTIVEC_WITH("vctsxs", "v4i32(v4f32,i32=0..31)", fixed_point, FPTOSI_SAT, 0),
-    ALTIVEC_WITH("vctuxs", "v4i32(v4f32,i32=0..31)", fixed_point, FPTOUI_SAT, 0),
+    ALTIVEC_WITH("vcfsx", "v4f32(v4i32,i32=0..31)", from_fixed_point, VCFSX, 0),
+    ALTIVEC_WITH("vcfux", "v4f32(v4i32,i32=0..31)", from_fixed_point, VCFUX, 0),
+    ALTIVEC_WITH("vctsxs", "v4i32(v4f32,i32=0..31)", to_fixed_point, FPTOSI_SAT, 0),
+    ALTIVEC_WITH("vctuxs", "v4i32(v4f32,i32=0..31)", to_fixed_point, FPTOUI_SAT, 0),
     CONVERT("dpsp", "v4f32(v2f64)", FPTRUNC), CONVERT("spdp", "v2f64(v4f32)", FPEXT),
     CONVERT("dpsxws", "v4i32(v2f64)", FPTOSI), CONVERT("dpuxws", "v4i32(v2f64)", FPTOUI),
     CONVERT("spsxds", "v2i64(v4f32)", FPTOSI), CONVERT("spuxds", "v2i64(v4f32)", FPTOUI),

@@ -129,20 +129,16 @@ Ref build_power_predicate(Builder *b, const IntrinsicCall *call) {
     return build_cast(b, OP_ZEXT, TYPE_I32, answer);
 }
 
-Ref build_power_negated_multiply_subtract(Builder *b, const IntrinsicCall *call) {
-    const Ref subtrahend = build_unary(b, OP_FNEG, call->operands[2]);
-    return build_unary(b, OP_FNEG, build_ternary(b, OP_FMA, call->operands[0], call->operands[1], subtrahend));
+// In these two, the second operand is the number of fraction bits.
+Ref build_power_from_fixed_point(Builder *b, const IntrinsicCall *call) {
+    return build_node(b, call->op, (uint32_t)intrinsic_constant(b, call, 1), call->type, call->operands[0], 0, 0);
 }
 
-// Between floats and numbers with as many fraction bits as the second operand says.
-Ref build_power_fixed_point(Builder *b, const IntrinsicCall *call) {
+Ref build_power_to_fixed_point(Builder *b, const IntrinsicCall *call) {
     const double scale = (double)(UINT64_C(1) << intrinsic_constant(b, call, 1));
-    const bool to_float = is_float(call->type);
-    Ref value = to_float ? build_cast(b, call->op, call->type, call->operands[0]) : call->operands[0];
-    if (scale != 1)
-        value =
-            build_binary(b, OP_FMUL, value, build_const_float(b, as_float(call->type), to_float ? 1 / scale : scale));
-    return to_float ? value : build_cast(b, call->op, call->type, value);
+    Ref value = call->operands[0];
+    if (scale != 1) value = build_binary(b, OP_FMUL, value, build_const_float(b, as_float(call->type), scale));
+    return build_cast(b, call->op, call->type, value);
 }
 
 static Ref bits_of(Builder *b, Ref x) { return build_cast(b, OP_BITCAST, as_integer(type_of(b->fn, x)), x); }

@@ -1,6 +1,8 @@
 // The builders of x86's intrinsics that are more than one operation.
 #include "reader/intrinsics_x86.h"
 
+#include "ir/float_environment.h"
+
 enum { MOST_LANES = 8 };
 
 static uint32_t last_byte(const Builder *b, const IntrinsicCall *call) {
@@ -46,22 +48,25 @@ Ref x86_build_with_immediate(Builder *b, const IntrinsicCall *call) {
     return build_node(b, call->op, 0, call->type, call->operands[0], call->operands[1], last_byte(b, call));
 }
 
+// Below 16, an immediate raises what the IR's own compare does, of which more is known.
 Ref x86_build_compare(Builder *b, const IntrinsicCall *call) {
-    static const FloatPredicate predicates[] = {FCMP_OEQ, FCMP_OLT, FCMP_OLE, FCMP_UNO, FCMP_UNE, FCMP_UGE,
-                                                FCMP_UGT, FCMP_ORD, FCMP_UEQ, FCMP_ULT, FCMP_ULE, FCMP_FALSE,
-                                                FCMP_ONE, FCMP_OGE, FCMP_OGT, FCMP_TRUE};
-    const Ref holds = build_fcmp(b, predicates[last_byte(b, call) % 16], call->operands[0], call->operands[1]);
-    const Ref mask = build_cast(b, OP_BITCAST, call->type, build_cast(b, OP_SEXT, as_integer(call->type), holds));
-    const int32_t lowest_of_second[] = {(int32_t)lane_count(call->type), 1, 2, 3};
-    return call->argument ? build_shuffle(b, call->operands[0], mask, lowest_of_second, lane_count(call->type)) : mask;
+    const uint32_t immediate = last_byte(b, call) % 32;
+    const Ref x = call->operands[0], y = call->operands[1];
+    if (call->argument || immediate >= 16)
+        return build_node(b, call->argument ? OP_CMPS : OP_CMPP, 0, call->type, x, y, immediate);
+    const Ref holds = build_fcmp(b, cmpp_predicate(immediate), x, y);
+    return build_cast(b, OP_BITCAST, call->type, build_cast(b, OP_SEXT, as_integer(call->type), holds));
 }
 
-// The current rounding mode, which bit 2 asks for, is taken to be the default.
 Ref x86_build_round(Builder *b, const IntrinsicCall *call) {
-    static const Op modes[] = {OP_ROUND_EVEN, OP_FLOOR, OP_CEIL, OP_FTRUNC};
-    const Op op = modes[last_byte(b, call) & 4 ? 0 : last_byte(b, call) & 3];
-    if (!call->argument) return build_unary(b, op, call->operands[0]);
-    return build_insert(b, call->operands[0], build_unary(b, op, build_extract(b, call->operands[1], 0)), 0);
+    enum { IN_CURRENT_MODE = 4, WITHOUT_INEXACT = 8 };
+    static const Op directions[] = {OP_ROUND_EVEN, OP_FLOOR, OP_CEIL, OP_FTRUNC};
+    const uint32_t control = last_byte(b, call);
+    const Op in_current_mode = control & WITHOUT_INEXACT ? OP_NEARBYINT : OP_RINT;
+    const Op op = control & IN_CURRENT_MODE ? in_current_mode : directions[control % COUNT_OF(directions)];
+    const Ref x = call->argument ? build_extract(b, call->operands[1], 0) : call->operands[0];
+    const Ref whole = build_node(b, op, control & WITHOUT_INEXACT ? 0 : RAISES_INEXACT, type_of(b->fn, x), x, 0, 0);
+    return call->argument ? build_insert(b, call->operands[0], whole, 0) : whole;
 }
 
 Ref x86_build_compare_to_int(Builder *b, const IntrinsicCall *call) {

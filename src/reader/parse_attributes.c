@@ -139,6 +139,7 @@ void parse_function_attributes(Parser *p, FunctionAttributes *attributes, Symbol
             note_refusal(p, attributes, (Span){word_infos[word].spelling, word_infos[word].length}, position);
             if (word == WORD_alignstack) (void)parse_alignment_argument(p);
         } else if (lex_take_class(lex, WORD_IS_FUNCTION_ATTRIBUTE) || lex_take_class(lex, WORD_IS_PARAM_ATTRIBUTE)) {
+            if (word == WORD_strictfp) attributes->flags |= FUNCTION_IS_STRICT;
             if (word_class(word) == WORD_IS_FUNCTION_ATTRIBUTE) attributes->traits |= word_value(word);
             skip_arguments(lex);
         } else {

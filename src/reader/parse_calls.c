@@ -3,20 +3,28 @@
 
 typedef ARRAY(Argument) ArgumentArray;
 
-// Metadata operands matter to no intrinsic that riffle compiles, so they are left out.
-static void skip_metadata_operand(Parser *p) {
+// Metadata operands are left out of the arguments. Returns the CallFlag that one stands for, if any.
+static uint32_t parse_metadata_operand(Parser *p) {
+    if (*p->lex.at == '!' && p->lex.at[1] == '"') {
+        p->lex.at++;
+        const Span text = lex_string(&p->lex);
+        for (uint32_t predicate = FCMP_OEQ; predicate < FCMP_TRUE; predicate++)
+            if (span_is(text, fcmp_name(predicate))) return predicate << CALL_PREDICATE_SHIFT;
+        return span_is(text, "fpexcept.ignore") ? IGNORES_EXCEPTIONS : 0;
+    }
     if (*p->lex.at == '!')
         lex_skip_metadata(&p->lex);
     else
         while (*p->lex.at != ',' && *p->lex.at != ')') lex_skip_token(&p->lex);
+    return 0;
 }
 
-static void parse_arguments(Parser *p, ArgumentArray *arguments) {
+static void parse_arguments(Parser *p, ArgumentArray *arguments, uint32_t *flags) {
     lex_expect(&p->lex, '(');
     if (lex_take(&p->lex, ')')) return;
     do {
         if (lex_take_word(&p->lex, WORD_metadata)) {
-            skip_metadata_operand(p);
+            *flags |= parse_metadata_operand(p);
             continue;
         }
         if (*p->lex.at == '.') lex_fail(&p->lex, ERROR_UNSUPPORTED, "passing on a function's '...' is not supported");
@@ -98,10 +106,14 @@ static void parse_call_attributes(Parser *p, const Callee *callee, FunctionAttri
     lex_skip_group(&p->lex);
 }
 
+static bool is_constrained_compare(const char *intrinsic) {
+    return !strncmp(intrinsic, "experimental.constrained.fcmp", strlen("experimental.constrained.fcmp"));
+}
+
 LlvmValue parse_call(Parser *p, Word word) {
     Lowering *l = &p->l;
     if (word != WORD_call) lex_expect_word(&p->lex, WORD_call);
-    const uint32_t flags = parse_promises(p);
+    uint32_t flags = parse_promises(p);
     Prototype prototype = {.is_soft_float = parse_convention(p, false)};
     parse_param_attributes(p, &prototype.result.attributes, false);
     const LlvmType type = parse_type(p);
@@ -117,7 +129,7 @@ LlvmValue parse_call(Parser *p, Word word) {
 
     Argument few[8];
     ArgumentArray arguments = {few, 0, COUNT_OF(few)};
-    parse_arguments(p, &arguments);
+    parse_arguments(p, &arguments, &flags);
     const uint32_t first_group = p->calls_with_groups.count;
     parse_call_attributes(p, &callee, &attributes);
     prototype.result.value.type = type;
@@ -128,6 +140,8 @@ LlvmValue parse_call(Parser *p, Word word) {
         apply_function_type(p, &prototype, composite_of(&l->types, type));
     if (callee.assembly.code) return llvm_inline_assembly(l, &callee.assembly, &prototype);
     if (callee.intrinsic) {
+        if (is_constrained_compare(callee.intrinsic) && !(flags >> CALL_PREDICATE_SHIFT))
+            lowering_fail(l, ERROR_INVALID, "'llvm.%s' needs a predicate, such as metadata !\"olt\"", callee.intrinsic);
         p->calls_with_groups.count = first_group;
         const IntrinsicForm *form = global_at(p, callee.symbol)->intrinsic;
         const LlvmValue result = llvm_intrinsic(l, callee.intrinsic, &prototype, flags, &form);

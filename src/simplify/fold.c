@@ -65,6 +65,7 @@ static Ref fold_constants(Builder *b, const Node *node) {
         has_constant |= is_constant(fn, operand);
         has_only_splats &= op_of(fn, operand) == OP_CONST;
     }
+    if (op_has((Op)node->op, READS_MODE)) return NO_REF;
     // Whether fmuladd rounds twice is the target's choice, so it waits for its expansion.
     if (!has_constant || node->op == OP_FMULADD || node->op == OP_PROMOTED) return NO_REF;
     if (has_only_splats && is_vector(node->type) && op_is_lanewise((Op)node->op) && lane_bits(node->type) <= 64)

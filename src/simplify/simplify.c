@@ -1,6 +1,7 @@
 // Rebuilds a function through the folder and the idioms, and tidies its control flow on the way.
 #include "simplify/simplify.h"
 
+#include "ir/float_environment.h"
 #include "ir/rewriter.h"
 #include "simplify/division.h"
 #include "simplify/fields.h"
@@ -9,6 +10,7 @@
 #include "simplify/loops.h"
 #include "simplify/shuffles.h"
 #include "simplify/slots.h"
+#include "simplify/strict.h"
 #include "simplify/sums.h"
 
 // Some rewrites work their way up a chain of operands, one call deeper for each link. Past this depth they only fold.
@@ -84,6 +86,7 @@ static void rewrite_branch(Rewriter *r, const Node *branch) {
 }
 
 static inline Ref rewrite_pure_node(Rewriter *r, Ref old, const Node *node) {
+    if (is_strict(r->old) && uses_float_environment(r->builder.fn, node)) return pin_float_operation(r, old, *node);
     const Ref tested = node->op == OP_ICMP ? test_remainder(r, node_at(r->old, old)) : NO_REF;
     return tested != NO_REF ? tested : simplify_pure_node(&r->builder, node);
 }

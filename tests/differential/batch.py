@@ -96,7 +96,7 @@ class Batch:
     def partly_flushed(self) -> bytes:
         """For a lone case: in each round, results that differ from the exact ones if flushing in some nodes gives any.
 
-        ARMv7 flushes denormals only where NEON does the work, and not in scalar code, libm or constant folding.
+        The interpreter flushes only in the operations that llc gives to NEON, but some of those may be folded.
         """
         rng, size = random.Random(0), self.cases[0].output_bytes + 1
         exact, *mixed = (self._interpret(False, FLUSHES_DENORMALS, exempt)[0]

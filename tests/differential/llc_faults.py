@@ -22,9 +22,7 @@ def llc_may_differ(case: Case, target: Target) -> bool:
     thaws = re.search(r"= freeze .*\n.* = add .*\n  store volatile", text) is not None
     # It compares the operand without extending it.
     compares_loosely = target.arch == "power" and re.search(r"atomicrmw um(in|ax) .*, i(8|16) ", text) is not None
-    # These flush denormals, and riffle's do not.
-    flushes = re.search(r"altivec\.v(maddfp|nmsubfp|cmp(eq|gt|ge)fp|rfi[mp])", text) is not None
     # A lane that such a shuffle takes from the zeros may come out as another.
     loses_zeros = target.name == "pwr9be" and "<4 x i32> zeroinitializer, <3 x i32>" in text
-    return (swaps_halves or has_open_bits or thaws or compares_loosely or flushes or loses_zeros
+    return (swaps_halves or has_open_bits or thaws or compares_loosely or loses_zeros
             or _casts_between_uneven_lanes(text))

@@ -17,7 +17,6 @@ LLC = ["llc-22", "-O1", "--disable-symbolication"]
 UNCOMPARABLE = "|".join((
     r"neon\.s(addl?|min|max)v:i32\.v\d+i(8|16)",  # what llc leaves above their narrow results depends on the use
     r"altivec\.lve[bhw]x",  # all lanes but one are undefined
-    r"altivec\.v(maddfp|nmsubfp|cmp(eq|gt|ge)fp|rfi[mp])",  # these flush denormals, and riffle's do not
     # llc cannot compile the rest.
     r"arm\.neon\.(v(ld|st)[234](dup)?:v2i64|v(ld|st)[234]lane:v16i8|v(ld|st)1:v1f64|vabs:v.f32)",
     r"vsx\.xvr[sd]pip|pclmulqdq\.256",

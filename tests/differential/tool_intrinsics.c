@@ -54,7 +54,8 @@ static void print_row(const IntrinsicFamily *family, const Intrinsic *row) {
 
 int main(void) {
     for (const IntrinsicFamily *const *family = intrinsic_families; *family; family++)
-        for (uint32_t i = 0; *family != &generic_intrinsics && i < (*family)->count; i++)
+        for (uint32_t i = 0;
+             *family != &generic_intrinsics && *family != &constrained_intrinsics && i < (*family)->count; i++)
             print_row(*family, &(*family)->rows[i]);
     return 0;
 }

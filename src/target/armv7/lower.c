@@ -1,6 +1,7 @@
 // Runs ARMv7's rewrite rules, and holds their helpers.
 #include "target/armv7/armv7.h"
 
+#include "ir/float_environment.h"
 #include "ir/known_bits.h"
 #include "legalize/pairs.h"
 #include "legalize/parts.h"
@@ -65,8 +66,12 @@ static Ref pairwise_by_halves(Builder *b, uint32_t op, Ref x, Ref y) {
     return build_concat(b, low, build_pairwise(b, op, right.low, right.high));
 }
 
-static bool has_pairwise(uint32_t op, Type type) {
-    if (lane_bits(type) == 64 || !is_power_of_two(lane_count(type))) return false;
+// For pairwise and reduce.
+static bool has_pairwise(const Function *fn, const Node *node) {
+    const Type type = type_of(fn, node->args[0]);
+    const uint32_t op = node->aux;
+    if (lane_bits(type) == 64 || !is_power_of_two(lane_count(type)) || (is_float(type) && !may_flush(fn, node)))
+        return false;
     return op == OP_ADD || (op >= OP_SMIN && op <= OP_UMAX) || op == OP_FADD || op == OP_FMINIMUM || op == OP_FMAXIMUM;
 }
 
@@ -142,6 +147,52 @@ static Ref by_halves(Builder *b, const Node *whole) {
 static Ref swap_bits(Builder *b, Ref x, uint64_t distance, uint64_t mask) {
     const Ref raised = build_with_const(b, OP_SHL, x, distance), lowered = build_with_const(b, OP_LSHR, x, distance);
     return build_ternary(b, OP_BITSELECT, build_const(b, type_of(b->fn, x), mask), raised, lowered);
+}
+
+// The node without those flushes of its operands that NEON does anyway; NO_REF if there are none.
+static Ref without_flushes(Builder *b, const Node *original) {
+    Node node = *original;
+    for (uint32_t i = 0; i < op_operand_count(node.op); i++)
+        if (op_of(b->fn, node.args[i]) == OP_FLUSH) node.args[i] = arg_of(b->fn, node.args[i], 0);
+    return memcmp(&node, original, sizeof node) ? b->transform(b, &node) : NO_REF;
+}
+
+static Ref bits_of(Builder *b, Ref x) { return build_cast(b, OP_BITCAST, as_integer(type_of(b->fn, x)), x); }
+
+static Ref is_number(Builder *b, Ref x) {
+    return build_node(b, OP_FCMP_MASK, FCMP_OEQ, as_integer(type_of(b->fn, x)), x, x, 0);
+}
+
+static Ref both_numbers(Builder *b, Ref x, Ref y) {
+    const Ref first = is_number(b, x);
+    return build_binary(b, OP_AND, first, is_number(b, y));
+}
+
+// A denormal and a zero compare alike with themselves, and with a normal number.
+static bool denormals_matter(const Function *fn, const Node *compare) {
+    const Node *bound = node_at(fn, compare->args[1]);
+    const bool is_normal = bound->op == OP_CONST && (const_bits(bound) & INT32_MAX) >> fraction_bits(TYPE_F32);
+    return !is_normal && compare->args[0] != compare->args[1];
+}
+
+// Integers in the order of the floats, and one for both zeros.
+static Ref ordinal(Builder *b, Ref x) {
+    const Ref sign = build_with_const(b, OP_ASHR, bits_of(b, x), 31);
+    return build_binary(b, OP_SUB, build_binary(b, OP_XOR, bits_of(b, build_unary(b, OP_FABS, x)), sign), sign);
+}
+
+// A lane mask: x is below y, where -0 is below 0. The bits of two negative floats are in the opposite order.
+static Ref precedes(Builder *b, Ref x, Ref y) {
+    const Ref left = bits_of(b, x), right = bits_of(b, y);
+    const Ref are_negative = build_with_const(b, OP_ASHR, build_binary(b, OP_AND, left, right), 31);
+    return build_binary(b, OP_XOR, build_node(b, OP_ICMP_MASK, ICMP_SLT, type_of(b->fn, left), left, right, 0),
+                        are_negative);
+}
+
+// `numbers`, but for the lanes in which NEON's own instruction gives a NaN.
+static Ref with_neon_nans(Builder *b, const Node *node, Ref numbers) {
+    const Ref flushed = builder_emit(b, node);
+    return build_ternary(b, OP_BLEND, is_number(b, flushed), numbers, flushed);
 }
 
 #include "target/armv7/lower.rules.inc"

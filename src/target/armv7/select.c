@@ -1,5 +1,6 @@
 // Runs ARMv7's selection rules, and holds the helpers that only they need.
 #include "ir/control_registers.h"
+#include "ir/float_environment.h"
 #include "ir/lookup.h"
 #include "target/armv7/emit.h"
 

@@ -84,6 +84,12 @@ static bool as_lane_compare(const Selector *s, const Node *node, LaneCompare *co
         }
         return true;
     }
+    if (node->op == OP_VCMPFP) {
+        *compare = (LaneCompare){PPC_VCMPEQFP, PPC_VCMPEQFP_TEST, x, y, false};
+        if (predicate == FCMP_OGT) *compare = (LaneCompare){PPC_VCMPGTFP, PPC_VCMPGTFP_TEST, x, y, false};
+        if (predicate == FCMP_OGE) *compare = (LaneCompare){PPC_VCMPGEFP, PPC_VCMPGEFP_TEST, x, y, false};
+        return true;
+    }
     if (node->op != OP_FCMP_MASK && node->op != OP_FCMP) return false;
     const bool is_inverted = predicate >= FCMP_UNO;
     if (is_inverted) predicate = fcmp_negated(predicate);

@@ -66,9 +66,16 @@ static Arg choose_numbers(Selector *s, Ref condition, int64_t if_true, int64_t i
     return power_select_integer(s, condition, first, build_const(s->constants, TYPE_I64, (uint64_t)if_false));
 }
 
+// VSX's other compares raise invalid for a quiet NaN, even one in the unused half of the register.
+static bool is_float_equality(const Node *node) {
+    if (node->op != OP_FCMP) return false;
+    const bool finds_nan = (node->aux == FCMP_ORD || node->aux == FCMP_UNO) && node->args[0] == node->args[1];
+    return finds_nan || node->aux == FCMP_OEQ || node->aux == FCMP_UNE;
+}
+
 static Arg choose_float(Selector *s, Ref condition, Ref if_true, Ref if_false) {
     PowerMask mask = {0};
-    if (op_of(s->fn, condition) == OP_FCMP)
+    if (is_float_equality(node_at(s->fn, condition)))
         mask = power_lane_mask(s, condition);
     else
         mask.mask = POWER_EMIT(s, PPC_MTVSRD, TYPE_F64, choose_numbers(s, condition, -1, 0));

@@ -81,9 +81,11 @@ static Ref zeros_by_nibbles(Builder *b, Ref x, bool counts_from_top) {
 static Ref leading_zeros_of_dwords(Builder *b, Ref dwords, uint32_t if_zero) {
     enum { EXPONENT_OF_TOP_BIT = 158 };
     const Type type = type_of(b->fn, dwords);
-    // Clearing the eighth bit below the leading one keeps the conversion from rounding up.
-    const Ref kept = build_binary(b, OP_AND, dwords,
-                                  build_with_const(b, OP_XOR, build_with_const(b, OP_LSHR, dwords, 8), UINT64_MAX));
+    // Clearing the low byte, unless the top one is zero, makes the conversion exact.
+    const Ref top = as_lanes(b, build_with_const(b, OP_LSHR, dwords, 24), TYPE_I8);
+    const Type bytes = type_of(b->fn, top);
+    const Ref is_zero = build_node(b, OP_ICMP_MASK, ICMP_EQ, bytes, top, build_const(b, bytes, 0), 0);
+    const Ref kept = build_binary(b, OP_AND, dwords, as_type(b, is_zero, type));
     const Ref floats = build_cast(b, OP_BITCAST, type, build_cast(b, OP_SITOFP, as_float(type), kept));
     const Ref exponents = as_lanes(b, build_with_const(b, OP_LSHR, floats, 23), TYPE_I16);
     const Ref counts =

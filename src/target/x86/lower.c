@@ -2,6 +2,7 @@
 #include "target/x86/lower.h"
 
 #include "ir/control_registers.h"
+#include "ir/float_environment.h"
 #include "ir/known_bits.h"
 #include "legalize/parts.h"
 #include "target/x86/gathers.h"

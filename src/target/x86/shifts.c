@@ -319,6 +319,7 @@ static Ref shift_dwords(const Shift *shift, Ref x, Ref counts) {
     const Type type = type_at(shift, x);
     if (shift->direction != LEFT || lane_count(type) <= 2) return count_by_count(shift, x, counts);
     if (is_constant(b->fn, counts)) return build_binary(b, OP_MUL, x, constant_powers(b, counts, 0));
+    if (b->fn->flags & FUNCTION_IS_STRICT) return count_by_count(shift, x, counts); // converting 2^31 raises invalid
     if (shift->is_clamped) {
         const Ref is_within =
             build_node(b, OP_ICMP_MASK, ICMP_EQ, type, by(b, RIGHT, counts, 5), build_const(b, type, 0), 0);

@@ -25,11 +25,11 @@ define i64 @bit_test(i32 %a, i64 %x, i64 %y) {
 }
 
 ; CHECK-LABEL: float_choice:
-; CHECK: xvcmpgedp
+; CHECK: xvcmpeqdp
 ; CHECK-NEXT: xxsel 1,
 ; CHECK-NEXT: blr
 define double @float_choice(double %a, double %b, double %x, double %y) {
-  %c = fcmp ult double %a, %b
+  %c = fcmp une double %a, %b
   %r = select i1 %c, double %x, double %y
   ret double %r
 }

@@ -1,0 +1,8 @@
+// Rounds floats to whole numbers where a target has no instruction for it.
+#pragma once
+
+#include "ir/builder.h"
+
+// `op` is floor, ceil, ftrunc, round_even or round_away.
+Ref round_in_fixed_direction(Builder *b, Op op, Ref x);
+Ref round_in_current_mode(Builder *b, Ref x);
