@@ -104,10 +104,15 @@ Places move_required_zeros(const Move *move, uint32_t width) {
 
 void move_table_indices(const MoveUse *use, uint8_t zero, uint8_t *indices) {
     const uint32_t unit = use->move->unit, span = use->move->span;
+    const uint32_t shift = trailing_zeros(unit), span_shift = trailing_zeros(span);
+    const ByteMask control = use->control;
     memset(indices, 0, use->width);
-    FOR_EACH_PLACE(i, place_range(0, use->width) & ~places_labelled(&use->control, BYTE_ANY)) {
-        const uint32_t label = use->control.bytes[i], byte = label_source(label) * span + (label & (span - 1));
-        indices[i & -unit] = label == BYTE_ZERO ? zero : (uint8_t)(byte >> trailing_zeros(unit));
+    for (uint32_t i = 0, width = use->width; i < width; i++) {
+        const uint32_t label = control.bytes[i];
+        if (label < BYTE_ZERO)
+            indices[i & -unit] = (uint8_t)((label_source(label) << span_shift | (label & (span - 1))) >> shift);
+        else if (label == BYTE_ZERO)
+            indices[i & -unit] = zero;
     }
 }
 

@@ -128,8 +128,9 @@ static ByteMask resized_lanes(Type from, Type to) {
 static ByteMask turned_lanes(uint32_t size, uint32_t flip, uint32_t step) {
     const uint8_t within = (uint8_t)(size - 1);
     ByteMask turned;
-    for (uint8_t i = 0; i < MASK_BYTES; i++)
-        turned.bytes[i] = (uint8_t)((i & ~within) | (((i ^ flip) + step) & within));
+    const HalfMask low = half_of(&identity_mask, 0);
+    const HalfMask bytes = (low & (uint8_t)~within) | (((low ^ (uint8_t)flip) + (uint8_t)step) & within);
+    set_halves(&turned, bytes, bytes + HALF_MASK_BYTES);
     return turned;
 }
 
@@ -158,7 +159,8 @@ static ByteMask operand_bytes(const Function *fn, const Node *node) {
     case OP_SLICE: return identity_plus(~0U, node->args[1] * size);
     case OP_SPLAT_LANE: {
         ByteMask splat;
-        for (uint8_t i = 0; i < MASK_BYTES; i++) splat.bytes[i] = (uint8_t)(node->args[1] * size + (i & (size - 1)));
+        const HalfMask bytes = (half_of(&identity_mask, 0) & (uint8_t)(size - 1)) + (uint8_t)(node->args[1] * size);
+        set_halves(&splat, bytes, bytes);
         return splat;
     }
     case OP_ZEXT:

@@ -25,8 +25,8 @@
 // limit for its parts. Where there is a byte table, the first match gives a limit of two to four instructions, and
 // little is left to try. Elsewhere, a few strategies make progress on any goal: parting the sources with a blend,
 // making each block by itself, packing bytes from words, and pairing words. The others only shorten plans. Below
-// the top level they drop out once the request has used up its budget of goals, and those that merely guess are tried
-// there only if it has few lanes. So a plan is short, but not proven shortest.
+// the top level they drop out as the request uses up its budget of goals, first those that merely guess. So a plan is
+// short, but not proven shortest.
 //
 // Why it is quick. Nearly all the time goes to goals that fail to match one move. The build lists each move with each
 // parameter and indexes those by place (options.h), so that a few ANDs of bit sets leave one or two to compare. The

@@ -67,8 +67,9 @@ static void add_to_families(Repertoire *repertoire, uint32_t width, Arena *arena
     const PricedMove **families = repertoire->families[width_index(width)];
     if (width < MASK_BYTES)
         memcpy(families, repertoire->families[width_index(2 * width)], sizeof *repertoire->families);
-    for (const Move *row = rows->items + rows->count; row > rows->items;) {
-        if (shape_is_listed((--row)->shape) || !(row->widths & width)) continue;
+    for (uint32_t left = rows->count; left > 0; left--) {
+        const Move *row = &rows->items[left - 1];
+        if (shape_is_listed(row->shape) || !(row->widths & width)) continue;
         PricedMove priced = price_move(&repertoire->target, row, width);
         if (!priced.width) continue;
         priced.next = families[family_of(row)];

@@ -3,11 +3,14 @@
 
 // A request's budget is in steps. Once they are spent, only the strategies that completeness rests on are left below
 // the top level, and they stop at their first success.
-enum { BUDGET = 1000, GUESSING_BUDGET = BUDGET / 4, MAX_DEPTH = 12 };
+enum { BUDGET = 1000, MAX_DEPTH = 12 };
 
 // A goal takes one step, or more if there is a table to fall back on, since a long search then has less to gain.
 // But a request with few lanes has few goals in all, and it pays to visit most of them.
 enum { STEP_WITH_TABLES = 16, STEP_WITH_FEW_LANES = 4 };
+
+// Guesses seldom pay below the top level, and would use up the steps of surer strategies.
+enum { GUESSING_STEPS = 64, GUESSING_STEPS_WITH_FEW_LANES = 250 };
 
 // From this cost on, a plan gives way only to a shorter one.
 enum { LONG_PLAN = 4 * INSTRUCTION - 4 };
@@ -44,7 +47,7 @@ struct Memo {
 
 // Where a strategy is tried.
 typedef enum {
-    GUESSING, // on the request itself, and early on its parts if it has few lanes
+    GUESSING, // on the request itself, and on the first of its parts
     REFINING, // also on its parts, while the budget lasts
     ESSENTIAL,
 } Need;
@@ -86,6 +89,13 @@ static bool allows_two_moves(const Planner *planner, uint32_t limit) {
     return limit > 2 * planner->moves->cheapest + INSTRUCTION / 2;
 }
 
+static void set_budget(const Search *top) {
+    Planner *planner = top->planner;
+    const bool is_small = has_few_lanes(top);
+    planner->guessing_steps = is_small ? GUESSING_STEPS_WITH_FEW_LANES : GUESSING_STEPS;
+    planner->step = !top->moves->has_byte_table ? 1 : is_small ? STEP_WITH_FEW_LANES : STEP_WITH_TABLES;
+}
+
 static void run_strategies(Search *search) {
     Planner *planner = search->planner;
     const uint32_t first_limit = search->limit;
@@ -93,14 +103,11 @@ static void run_strategies(Search *search) {
     if (!allows_two_moves(planner, search->limit)) return;
     search->unit = goal_unit(&search->goal);
     const bool is_top = planner->depth++ == 0;
-    if (is_top) planner->guesses_parts = has_few_lanes(search);
-    if (is_top && search->moves->has_byte_table)
-        planner->steps = planner->step = has_few_lanes(search) ? STEP_WITH_FEW_LANES : STEP_WITH_TABLES;
+    if (is_top) set_budget(search);
     for (const Strategy *strategy = strategies; strategy < strategies + COUNT_OF(strategies); strategy++) {
-        const bool is_spent = !is_top && (planner->steps >= BUDGET || planner->depth > MAX_DEPTH);
-        if (is_spent && (search->limit < first_limit || first_limit < HIGHEST_TRUSTED_LIMIT)) break;
-        const bool may_guess = is_top || (planner->guesses_parts && planner->steps < GUESSING_BUDGET);
-        const Need least_need = may_guess && !is_spent ? GUESSING : is_spent ? ESSENTIAL : REFINING;
+        const uint64_t steps = is_top ? 0 : planner->depth > MAX_DEPTH ? BUDGET : planner->steps;
+        if (steps >= BUDGET && (search->limit < first_limit || first_limit < HIGHEST_TRUSTED_LIMIT)) break;
+        const Need least_need = steps < planner->guessing_steps ? GUESSING : steps < BUDGET ? REFINING : ESSENTIAL;
         if (strategy->need >= least_need && is_worth(search, strategy->least_instructions)) strategy->run(search);
     }
     planner->depth--;
@@ -155,11 +162,13 @@ static const Recipe *solve(Planner *planner, const ByteMask *mask, Effort effort
 }
 
 const Recipe *search_for_recipe(Repertoire *moves, const ShuffleRequest *request, Arena *arena) {
-    Planner planner = {moves, arena, leaves[request->is_in_loop], .is_in_loop = request->is_in_loop, .step = 1};
-    // The strategies do not work for a small gain, which suits a limit that is a plan in hand. The request's is not.
-    const uint32_t fraction = request->limit % INSTRUCTION;
-    const uint32_t slack = fraction > WAITING_COST && fraction <= SMALL_GAIN ? SMALL_GAIN + 1 - fraction : 0;
-    const Recipe *recipe = solve(&planner, &request->mask, EFFORT_FULL, request->limit + slack);
+    Planner planner = {moves, arena, leaves[request->is_in_loop], .is_in_loop = request->is_in_loop};
+    // Strategies do not work for a small gain on the limit, which is right when that is a plan in hand. A request's is
+    // not, and to miss a plan of two moves is a high price for so short a search.
+    const uint32_t enough_for_two = 2 * INSTRUCTION + SMALL_GAIN + 1;
+    const bool allows_two = request->limit > 2 * INSTRUCTION + WAITING_COST;
+    const uint32_t limit = allows_two ? max_u32(request->limit, enough_for_two) : request->limit;
+    const Recipe *recipe = solve(&planner, &request->mask, EFFORT_FULL, limit);
     return recipe && recipe->cost < request->limit ? recipe : NULL;
 }
 

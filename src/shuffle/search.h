@@ -78,9 +78,11 @@ typedef struct {
     Repertoire *moves;
     Arena *arena;
     const Recipe *leaves; // by what mask_satisfied_by() gives
-    bool is_in_loop, guesses_parts;
+    bool is_in_loop;
     uint32_t depth;
-    uint64_t steps, step; // of the budget: spent, and taken by each goal
+    uint64_t steps;          // of the budget, so far
+    uint32_t step;           // what each goal takes
+    uint32_t guessing_steps; // after which only the top level guesses
     Memo *memos[MEMO_BUCKETS];
 } Planner;
 
