@@ -98,6 +98,7 @@ static void test_fork(void) {
     if (child == 0) {
         riffle_code_free(freed);
         CHECK(load_alone(1, 3) && load_alone(1 << 20, 4) && call_int(kept, "add", 10) == 53);
+        test_many(USUAL_LOADS);
         _exit(EXIT_SUCCESS);
     }
     int status = -1;

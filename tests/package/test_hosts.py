@@ -31,7 +31,7 @@ class Hosts(unittest.TestCase):
                 compiler = target.tool("gcc")
                 library = static_library(target.name, "-DCMAKE_SYSTEM_NAME=Linux", f"-DCMAKE_C_COMPILER={compiler}")
                 for source in PROGRAMS:
-                    run(compiler, INCLUDE, source, library, "-lm", "-o", folder / source.stem)
+                    run(compiler, "-fexceptions", INCLUDE, source, library, "-lm", "-o", folder / source.stem)
                     execute(target, folder / source.stem)
                 self.check_exceptions(target, library, folder)
 

@@ -63,8 +63,26 @@ static uint64_t total_size(const size_t sizes[PART_COUNT]) {
     return (uint64_t)sizes[PART_VARIABLES] + sizes[PART_CONSTANTS] + sizes[PART_CODE];
 }
 
+// These two, and so their callers, let the lock go for a while.
+static Reservation reserve(const Target *host, size_t size, size_t table_size) {
+    shared.linker_calls++;
+    unlock();
+    const Reservation reservation = reserve_addresses(host, size, table_size);
+    lock();
+    shared.linker_calls--;
+    return reservation;
+}
+
+static void release(Reservation reservation) {
+    shared.linker_calls++;
+    unlock();
+    release_addresses(reservation);
+    lock();
+    shared.linker_calls--;
+}
+
 // Returns null, with `errno` set, on a failure.
-static Region *make_region(const Target *host, const size_t sizes[PART_COUNT]) {
+static Region *add_region(const Target *host, const size_t sizes[PART_COUNT]) {
     Region plan = {.functions.is_exception_index = has_exception_index(host)};
     size_t head_size = sizeof plan;
     for (Part part = 0; part < PART_COUNT; part++) {
@@ -74,7 +92,7 @@ static Region *make_region(const Target *host, const size_t sizes[PART_COUNT]) {
     }
     head_size = whole_pages(head_size);
     const size_t table_size = whole_pages(function_table_size(sizes[PART_CODE]));
-    plan.reservation = reserve_addresses(host, head_size + (size_t)total_size(sizes) + table_size, table_size);
+    plan.reservation = reserve(host, head_size + (size_t)total_size(sizes) + table_size, table_size);
     errno = ENOMEM;
     if (!plan.reservation.start) return NULL;
     (void)madvise(plan.reservation.start, plan.reservation.size, MADV_NOHUGEPAGE); // holes would take memory
@@ -90,57 +108,39 @@ static Region *make_region(const Target *host, const size_t sizes[PART_COUNT]) {
         next += zone->size;
         if (part == PART_VARIABLES || mprotect(zone->start, zone->size, protections[part]) == 0) continue;
         const int error = errno;
-        release_addresses(plan.reservation);
+        release(plan.reservation);
         errno = error;
         return NULL;
     }
     region->functions.code = region->zones[PART_CODE].start;
     region->functions.start = next;
     function_table_begin(&region->functions, table_size);
+    Region **link = &shared.regions;
+    while (*link) link = &(*link)->next;
+    *link = region;
     return region;
 }
 
 // Short of addresses, it tries smaller regions, down to one for this load alone.
-static Region *make_roomy_region(const Target *host, const size_t needed[PART_COUNT], const size_t used[PART_COUNT]) {
+static Region *add_roomy_region(const Target *host, const size_t needed[PART_COUNT]) {
     for (uint32_t limit = LARGEST_SHARED_ZONE;; limit /= 8) {
         size_t sizes[PART_COUNT];
         for (Part part = 0; part < PART_COUNT; part++) {
-            const uint32_t wanted = used[part] < limit ? next_power_of_two((uint32_t)used[part]) : limit;
+            const size_t used = shared.used[part];
+            const uint32_t wanted = used < limit ? next_power_of_two((uint32_t)used) : limit;
             sizes[part] = whole_pages(max_u32((uint32_t)needed[part], min_u32(max_u32(wanted, SMALLEST_ZONE), limit)));
         }
         errno = ENOMEM;
-        Region *region = total_size(sizes) <= INT32_MAX ? make_region(host, sizes) : NULL;
+        Region *region = total_size(sizes) <= INT32_MAX ? add_region(host, sizes) : NULL;
         if (region || errno != ENOMEM || limit <= page_size()) return region;
     }
 }
 
-// Called with the lock, which it lets go meanwhile.
-static Region *add_region(const Target *host, const size_t needed[PART_COUNT]) {
-    size_t used[PART_COUNT];
-    memcpy(used, shared.used, sizeof used);
-    shared.linker_calls++;
-    unlock();
-    Region *region = make_roomy_region(host, needed, used);
-    const int error = errno;
-    lock();
-    shared.linker_calls--;
-    Region **link = &shared.regions;
-    while (*link) link = &(*link)->next;
-    *link = region;
-    errno = error;
-    return region;
-}
-
-// Likewise.
 static void remove_region(Region *region) {
     Region **link = &shared.regions;
     while (*link != region) link = &(*link)->next;
     *link = region->next;
-    shared.linker_calls++;
-    unlock();
-    release_addresses(region->reservation);
-    lock();
-    shared.linker_calls--;
+    release(region->reservation);
 }
 
 static size_t block_size(const Zone *zone, size_t size) { return (size_t)1 << zone_order(zone, size); }
@@ -197,7 +197,10 @@ void allot_memory(Allotment *allotment, const Target *host, const uint64_t sizes
     lock();
     Region *region = shared.regions;
     while (region && !take_blocks(region, allotment)) region = region->next;
-    if (!region && (region = add_region(host, allotment->sizes))) (void)take_blocks(region, allotment);
+    if (!region) {
+        region = add_roomy_region(host, allotment->sizes);
+        if (region) (void)take_blocks(region, allotment);
+    }
     const int error = errno;
     const bool keeps_old_bytes = region && region->keeps_old_bytes;
     unlock();
@@ -260,7 +263,7 @@ void release_memory(const Allotment *allotment) {
 
 // For when riffle is itself a library that is closed.
 __attribute__((destructor)) static void remove_spare_region(void) {
-    lock();
+    if (pthread_mutex_trylock(&shared.lock) != 0) return; // a signal handler may be ending the process
     Region *spare = shared.spare;
     shared.spare = NULL;
     if (spare) remove_region(spare);

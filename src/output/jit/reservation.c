@@ -4,7 +4,6 @@
 //
 // libgcc's __register_frame would not do. ARM has none; it serves only one of the unwinders that a process may hold;
 // and before GCC 13 it keeps a list, which every throw and every unloading walks under a lock.
-#define _GNU_SOURCE // NOLINT
 #include "output/jit/reservation.h"
 
 #include <dlfcn.h>
@@ -17,6 +16,12 @@
 #include <unistd.h>
 
 enum { SEGMENTS = 5, DYNAMIC_ENTRIES = 6, LONGEST_PATH = 256 };
+
+#ifdef __ARM_EABI__
+// A static program's unwinder looks beyond the program's own table only if this function of the C library is linked in.
+void find_exception_index(void) __asm__("__gnu_Unwind_Find_exidx");
+__attribute__((used)) static void (*const linked_in)(void) = find_exception_index;
+#endif
 
 typedef struct {
     ElfW(Ehdr) header;
