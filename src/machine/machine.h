@@ -114,15 +114,20 @@ typedef struct MachineInst {
 typedef ARRAY(MachineInst) InstArray;
 
 // A block closes with any conditional branches and then one unconditional instruction, unless control never leaves it.
-// Before allocation, a block with several successors is their only predecessor.
+// Only a block that closes with a jump alone passes values to parameters. Where another needs code on one of its edges,
+// the allocator adds a block for that.
 typedef struct MachineBlock {
     InstArray insts;
-    IndexArray parameters;               // Vregs
-    IndexArray successors, predecessors; // each once
-    BlockId loop, outer_loop;            // as in CfgBlock
+    IndexArray parameters;    // Vregs
+    IndexArray successors;    // each once; after layout, maybe by way of blocks that it has left out
+    IndexArray predecessors;  // each once, up to allocation
+    BlockId loop, outer_loop; // as in CfgBlock
     uint32_t loop_depth;
-    bool is_cold;      // reached only by an unlikely branch, or leads only to a trap
-    uint8_t alignment; // log2 of the bytes to align its start to
+    BlockId unlikely_successor; // by its branch's hint, or 0
+    uint32_t jump_table;        // the one that it closes with, plus one
+    float frequency;            // from allocation on: about how often it runs for each call of the function
+    bool is_cold;               // reached only by an unlikely branch, or leads only to a trap
+    uint8_t alignment;          // log2 of the bytes to align its start to
 } MachineBlock;
 
 typedef struct {

@@ -7,9 +7,10 @@
 // frame layout and the target's `finish`.
 void machine_complete(MachineFunction *mf);
 
-// `frequencies` estimates, by block, how often it runs for each call of the function.
-void allocate_registers(MachineFunction *mf, const float *frequencies);
-void lay_out_blocks(MachineFunction *mf, const float *frequencies);
+void allocate_registers(MachineFunction *mf);
+
+// The blocks after the first `selected_count` are those that the allocator has put on edges.
+void lay_out_blocks(MachineFunction *mf, uint32_t selected_count);
 
 // The first `slot_count` of the frame's slots: those that are not for spills.
 void lay_out_own_slots(MachineFunction *mf, uint32_t slot_count);

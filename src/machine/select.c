@@ -1,5 +1,4 @@
 // The selection driver: walks the blocks and their nodes backward, then puts the instructions in order.
-#include "ir/edges.h"
 #include "ir/print.h"
 #include "machine/select_shuffle.h"
 #include "machine/select_state.h"
@@ -131,16 +130,21 @@ static void select_block(Selector *s, BlockId id) {
     put_in_order(s, &machine_block->insts, first_constant);
 }
 
+// A loop is left in the end, however unlikely that is in each round.
+static BlockId unlikely_successor(const Selector *s, BlockId id) {
+    const CfgBlock *blocks = s->state->cfg.blocks;
+    const Node *fork = block_end(s->fn, id);
+    if ((fork->op != OP_BRANCH) | (fork->aux == BRANCH_UNKNOWN)) return 0;
+    const CfgBlock *unlikely = &blocks[fork->args[fork->aux == BRANCH_LIKELY ? 2 : 1]];
+    return unlikely->loop_depth < blocks[id].loop_depth || fork->args[1] == fork->args[2] ? 0 : unlikely->rank;
+}
+
 static bool is_cold(const Selector *s, BlockId id) {
     const CfgBlock *block = &s->state->cfg.blocks[id];
     if (id == 0) return false;
-    if (block_end(s->fn, id)->op == OP_UNREACHABLE ||
-        s->mf->blocks.items[machine_block_of(s, block->dominator)].is_cold)
-        return true;
-    const Node *fork = block_end(s->fn, block->dominator);
-    if (block->predecessors.count > 1 || fork->op != OP_BRANCH || fork->aux == BRANCH_UNKNOWN) return false;
-    const bool leaves_loop = block->loop_depth < s->state->cfg.blocks[block->dominator].loop_depth;
-    return !leaves_loop && id == fork->args[fork->aux == BRANCH_LIKELY ? 2 : 1];
+    const MachineBlock *dominator = &s->mf->blocks.items[machine_block_of(s, block->dominator)];
+    return block_end(s->fn, id)->op == OP_UNREACHABLE || dominator->is_cold ||
+           (dominator->unlikely_successor == block->rank && block->predecessors.count == 1);
 }
 
 static IndexArray room_for(const MachineFunction *mf, uint32_t count) {
@@ -155,6 +159,7 @@ static void add_machine_block(Selector *s, BlockId id) {
     block->outer_loop = machine_block_of(s, shape->outer_loop);
     block->loop_depth = shape->loop_depth;
     block->is_cold = is_cold(s, id);
+    block->unlikely_successor = unlikely_successor(s, id);
     block->predecessors = room_for(mf, shape->predecessors.count);
     for (uint32_t i = 0; i < shape->predecessors.count; i++) {
         const BlockId from = machine_block_of(s, shape->predecessors.items[i]);
@@ -206,8 +211,9 @@ static MachineFunction *create_machine_function(const Function *fn, const Target
                                                 uint32_t blocks) {
     MachineFunction *mf = ARENA_NEW(arena, MachineFunction, 1);
     *mf = (MachineFunction){.fn = fn, .target = target, .arena = arena};
-    mf->blocks.items = ARENA_ZEROED(arena, MachineBlock, blocks);
-    mf->blocks.count = mf->blocks.capacity = blocks;
+    mf->blocks.count = blocks;
+    mf->blocks.capacity = blocks + blocks / 4; // the allocator adds some
+    mf->blocks.items = memset(ARENA_NEW(arena, MachineBlock, mf->blocks.capacity), 0, blocks * sizeof(MachineBlock));
     ARRAY_RESERVE(arena, mf->vregs, fn->nodes.count);
     ARRAY_PUSH(arena, mf->vregs, (VregInfo){TYPE_VOID, 0});
     return mf;
@@ -224,7 +230,6 @@ static void move_nodes(Selector *s) {
 
 MachineFunction *select_function(Function *fn, const Target *target, Arena *arena) {
     if (target->optimization && target->arch->model->splits_conditions) split_conditions(fn, arena);
-    split_critical_edges(fn, arena);
     SelectorState state = {.cfg = cfg_analyze(fn, arena), .counted_nodes = fn->nodes.count};
     state.uses = count_uses(fn, &state.cfg, arena);
     state.registers = ARENA_ZEROED(arena, Vreg, fn->nodes.count);

@@ -54,6 +54,7 @@ static void select_jump_table(Selector *s, const Node *node) {
     ARRAY_RESERVE(s->mf->arena, table, blocks.count);
     for (uint32_t i = 0; i < blocks.count; i++) ARRAY_PUSH(s->mf->arena, table, machine_block_of(s, blocks.items[i]));
     ARRAY_PUSH(s->mf->arena, s->mf->jump_tables, table);
+    s->mf->blocks.items[machine_block_of(s, s->state->block)].jump_table = s->mf->jump_tables.count;
     s->target->arch->model->jump_through_table(s, node->args[0], s->mf->jump_tables.count - 1);
 }
 

@@ -3,7 +3,6 @@
 #include "reader/lower.h"
 
 #include "ir/cfg.h"
-#include "ir/edges.h"
 #include "ir/verify.h"
 
 enum { FIRST_NODE_CAPACITY = 512 };
@@ -345,7 +344,6 @@ Function *llvm_finish_function(Lowering *l) {
         if (l->state.blocks.items[block].phi_count) join_edges_to_phis(l, block);
     remove_placeholders(l);
     if (l->b.fn->blocks.count > 1) { // done now, one analysis serves the verifier and most functions' every pass
-        split_critical_edges(l->b.fn, l->scratch);
         const Cfg cfg = cfg_analyze(l->b.fn, l->scratch);
         l->b.fn->cfg = cfg_copy(&cfg, l->b.fn->blocks.count, l->module->arena);
     }

@@ -2,7 +2,6 @@
 // the dominator tree then knows what each load would read. Phis that nothing needs are dropped by the next pass.
 #include "simplify/slots.h"
 
-#include "ir/edges.h"
 #include "ir/rewriter.h"
 
 // Frontiers and phis can grow with the square of a function's size. Past this much work, a slot that would need
@@ -28,6 +27,7 @@ typedef struct {
     Rewriter rewriter;
     Variable *variables;   // by slot
     IndexArray *phi_slots; // by BlockId
+    BlockId *edge_blocks;  // by BlockId: the block that was last put on an edge to it
     ARRAY(Assignment) assignments;
     int64_t work_left;
 } Promotion;
@@ -144,6 +144,26 @@ static void rewrite_jump(Promotion *p, const Node *jump) {
     build_jump(b, jump->args[2], inputs, phis.count + slots.count);
 }
 
+// A branch or a jump table passes no values, so each of its edges to a block that gains phis gets a block that does.
+static void pass_values_from_fork(Promotion *p, BlockId fork) {
+    Builder *b = &p->rewriter.builder;
+    const List successors = block_successors(p->rewriter.old, fork);
+    const BlockId first_added = b->fn->blocks.count;
+    for (uint32_t i = 0; i < successors.count; i++) {
+        const BlockId to = successors.items[i];
+        const IndexArray slots = p->phi_slots[to];
+        if (!slots.count) continue;
+        if (p->edge_blocks[to] < first_added) {
+            builder_begin_block(b, p->edge_blocks[to] = function_add_block(b->fn));
+            Ref *inputs = ARENA_NEW(b->fn->arena, Ref, slots.count);
+            for (uint32_t k = 0; k < slots.count; k++) inputs[k] = current_value(b, &p->variables[slots.items[k]]);
+            build_jump(b, to, inputs, slots.count);
+        }
+        Node *end = &b->fn->nodes.items[b->fn->blocks.items[fork].last];
+        *(end->op == OP_BRANCH ? &end->args[1 + i] : &b->fn->lists.items[end->args[2] + 1 + i]) = p->edge_blocks[to];
+    }
+}
+
 static bool marks_variable(const Promotion *p, const Node *node) {
     const Function *old = p->rewriter.old;
     return op_marks_lifetime((Op)node->op) && op_of(old, node->args[0]) == OP_SLOT &&
@@ -177,14 +197,15 @@ static void rewrite_block(Promotion *p, BlockId id) {
             assign(p, id, variable, build_cast(b, OP_BITCAST, variable->type, rewriter_value(r, old->args[1])));
         }
     }
+    if (block_end(r->old, id)->op != OP_JUMP) pass_values_from_fork(p, id);
 }
 
-Function *promote_slots(Function *fn, const Target *target, Arena *arena) {
+Function *promote_slots(const Function *fn, const Target *target, Arena *arena) {
     Promotion p = {.variables = ARENA_ZEROED(arena, Variable, fn->slots.count)};
     if (!fn->slots.count || !find_variables(fn, p.variables)) return NULL;
-    split_critical_edges(fn, arena);
     rewriter_init(&p.rewriter, fn, target, arena, builder_emit);
     p.phi_slots = ARENA_ZEROED(arena, IndexArray, fn->blocks.count);
+    p.edge_blocks = ARENA_ZEROED(arena, BlockId, fn->blocks.count);
     find_stores(&p, arena);
     place_phis(&p, arena);
 

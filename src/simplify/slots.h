@@ -3,5 +3,5 @@
 
 #include "ir/target.h"
 
-// Gives null if there is no such slot. May split the edges of `fn`.
-Function *promote_slots(Function *fn, const Target *target, Arena *arena);
+// Gives null if there is no such slot.
+Function *promote_slots(const Function *fn, const Target *target, Arena *arena);

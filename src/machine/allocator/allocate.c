@@ -1,29 +1,49 @@
-// Runs the register allocator's steps in order.
+// The register allocator: how it works, and why.
+//
+// Its input is SSA machine code, in an order in which each block follows its dominator and each natural loop is one
+// run. Colouring, and linear scan with splitting, choose registers for whole live ranges and repair their choices
+// afterwards, which takes interference graphs or interval lists and several rounds. Here nothing is ever taken back.
+// The code is read three times, and only the last reading decides anything:
+//
+//  1. Forward, only the results (scan.c): where each value is defined, how often each block runs, where the loops are.
+//  2. Backward (liveness.c): all that the future can tell. At each use, where the value's next use is and whether it
+//     dies; for each value, whether it lives through a call and which register would save a copy (hints.c). A block
+//     that is long or hot is reordered just before (schedule.c).
+//  3. Forward (this file): the registers, like a cache, hold some of the live values, each in one place. An instruction
+//     that finds its operands in suitable ones only takes a free one for its result (plain.c). For any other, values
+//     are moved, loaded or pushed out by one parallel move before it (instruction.c, moves.c). The value that gives way
+//     is the one whose next use is farthest, which is Belady's rule for caches, and in straight code the best there is.
+//
+// Control flow is what makes that hard, and three choices keep it cheap and good.
+//
+// A block starts with the registers that its likeliest predecessor ends with (entry.c), so the common path needs no
+// moves, and a block with one way in never does. The other edges are made to agree afterwards (edges.c). An edge from a
+// fork to a join has nowhere to put such moves, and gets a block of its own only if it has some (edge_blocks.c).
+//
+// A loop cannot know its backward edges' registers in time, so its first block chooses for it: it lets go of what the
+// loop would push out anyway, and loads what the loop will want. Otherwise those moves would run in every round.
+//
+// Pushing a value out stores nothing at the time; it is only noted. In SSA a value never changes, so one store anywhere
+// on the way to a reload will do. At the end, those values that were reloaded are stored, either once at their
+// definition or wherever they left a register, whichever runs less often (spills.c). Constants are made again instead.
+//
+// Without optimization the walks are the same, but they leave out the scheduler, most hints and the choices at joins.
+// Under `-verify`, the result is run on symbols (check.c), and its condition flags are followed (check_flags.c).
 #include "machine/allocator/analysis.h"
+#include "machine/allocator/check.h"
 #include "machine/passes.h"
-
-enum { SPARE_REGISTERS = 2, CACHE_LINE_BYTES = 64 };
-
-static void find_next_call(Allocator *a, const InstArray *insts, uint32_t from) {
-    while (from < insts->count && !(insts->items[from].flags & INST_CALLS)) from++;
-    if (from < insts->count)
-        a->next_call = a->blocks[a->block].start + 1 + from;
-    else
-        a->next_call = a->block + 1 < a->mf->blocks.count ? a->blocks[a->block + 1].first_call : NEVER;
-}
 
 // Moves the block's values that will live through calls to registers that survive them: once here, and not on each
 // path.
-static void shelter_before_branching(Allocator *a) {
+static void shelter_before_branching(Allocator *a, uint32_t instructions_left) {
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
         const uint64_t surviving = a->model->callee_saved.banks[bank], occupied = a->occupied.banks[bank];
         if (!(surviving & a->allocatable.banks[bank] & ~occupied)) continue;
-        const uint64_t written = ~a->blocks[a->block].untouched.banks[bank];
-        for (uint64_t rest = occupied & written & ~surviving; rest; rest &= rest - 1) {
+        for (uint64_t rest = occupied & ~a->untouched.banks[bank] & ~surviving; rest; rest &= rest - 1) {
             const PhysReg from = reg_in_bank(bank, trailing_zeros(rest));
             const Vreg vreg = a->owner[from];
             Lifetime *value = &a->values[vreg];
-            if (value->reg != from || value->block != a->block || value->is_parameter || !value->crosses_call ||
+            if (!value->crosses_call || value->reg != from || value->block != a->block || value->is_parameter ||
                 value->has_recipe || !meets_call(a, value))
                 continue;
             const uint64_t safe = registers_surviving_calls(a, vreg) & possible_registers(a, vreg);
@@ -31,7 +51,7 @@ static void shelter_before_branching(Allocator *a) {
                 choose_register(a, vreg, bank, safe & run_starts(~a->occupied.banks[bank], value->units));
             if (to == NO_REG) continue;
             add_move(a, to, vreg, from, value->units, false, true);
-            emit_moves(a, a->occupied);
+            emit_moves_in_block(a, &a->occupied, instructions_left);
             release(a, value);
             hold(a, vreg, to);
             value->home = to;
@@ -41,128 +61,107 @@ static void shelter_before_branching(Allocator *a) {
 
 // The index of the first of the block's branches, or of the test just before it.
 static uint32_t find_first_test(const InstArray *insts) {
-    uint32_t index = insts->count;
-    while (index && closes_block(&insts->items[index - 1])) index--;
+    const uint32_t index = first_branch(insts);
     const bool follows_test =
         index && (insts->items[index - 1].flags & (INST_WRITES_FLAGS | INST_CALLS)) == INST_WRITES_FLAGS;
     return index - follows_test;
 }
 
-static bool is_dropped(const Allocator *a, const MachineInst *inst) {
-    return inst->opcode == MI_UNDEF || (inst->flags & INST_REPEATABLE && a->values[inst->operands->vreg].is_deferred);
-}
-
-// The index of the first instruction that stays.
-static uint32_t skip_dropped(const Allocator *a, const InstArray *insts) {
-    uint32_t index = 0;
-    while (index < insts->count && is_dropped(a, &insts->items[index])) index++;
-    return index;
-}
-
-static void note_uses(Allocator *a, const MachineInst *inst) {
-    for (const Operand *o = inst->operands, *end = o + inst->operand_count; o < end; o++)
-        if (o->vreg && !(o->flags & OPERAND_DEF)) note_use(a, &a->values[o->vreg]);
-}
-
-// Its arguments stay where they are, for the moves on the edge.
-static void pass_jump(Allocator *a, const MachineInst *jump) {
-    note_uses(a, jump);
-    append_allocated(a, jump);
-}
-
-static void allocate_body(Allocator *a, const MachineBlock *block, uint32_t first) {
-    const InstArray *insts = &block->insts;
-    const bool may_shelter = a->mf->frame.has_calls && block->successors.count > 1;
-    const uint32_t first_test = may_shelter ? find_first_test(insts) : UINT32_MAX;
-    a->point += first;
-    for (uint32_t i = first; i < insts->count; i++) {
-        MachineInst *inst = &insts->items[i];
-        a->point++;
-        if (is_dropped(a, inst)) continue;
-        if (inst->opcode == MI_JUMP) {
-            pass_jump(a, inst);
-            continue;
-        }
-        if (i == first_test) shelter_before_branching(a);
-        if (inst->flags & INST_PLAIN) {
-            if (allocate_in_place(a, inst)) continue;
-        } else {
-            if (inst->flags & INST_CALLS) find_next_call(a, insts, i + 1);
-            note_uses(a, inst);
-        }
-        allocate_instruction(a, inst, insts->items + insts->count);
+static void allocate_body(Allocator *a, const MachineBlock *block, const BlockState *state) {
+    MachineInst *insts = block->insts.items;
+    uint32_t first = 0;
+    if (state->defines_call_crosser & (block->successors.count > 1) & a->optimizes) {
+        first = find_first_test(&block->insts);
+        allocate_run(a, insts, insts + first);
+        shelter_before_branching(a, block->insts.count - first);
     }
+    allocate_run(a, insts + first, insts + state->body_count);
+}
+
+// They stay where they are, which their operands note for the moves on the edge. `held` is null if it is up to date.
+static void pass_arguments(Allocator *a, const MachineInst *jump, const Holdings *held) {
+    for (Operand *use = jump->operands; use < jump->operands + jump->operand_count; use++) {
+        Lifetime *value = &a->values[use->vreg];
+        if (!use->vreg) continue;
+        note_use(a, value);
+        use->reg = held ? register_in(a, held, use->vreg) : value->reg;
+        const uint64_t span = use->reg == NO_REG ? 0 : reg_span(use->reg, value->units);
+        a->needed.banks[value->bank] |= span & a->untouched.banks[value->bank];
+    }
+}
+
+// Whether the block changes no register, like one that only passes values to the phis beyond a branch.
+static bool only_jumps(const MachineBlock *block, const BlockState *state) {
+    if ((state->body_count + 1 != block->insts.count) | is_join(block)) return false;
+    uint32_t index = 0;
+    while (block->insts.items[index].opcode == MI_NOTHING) index++;
+    return index == state->body_count;
 }
 
 static void allocate_block(Allocator *a, BlockId id) {
     MachineBlock *block = &a->mf->blocks.items[id];
     BlockState *state = &a->blocks[id];
+    const Loop *loop = state->loop, *around = loop->first == id && id ? loop->outer : loop;
+    if (around->first) state->live_in |= a->blocks[around->first].live_in;
     a->block = id;
+    a->loop = loop;
     a->point = state->start;
     a->next_call = state->first_call;
-    a->loop_start = state->loop == NO_BLOCK ? 0 : a->blocks[state->loop].start;
     a->out = (InstArray){block->insts.items, 0, block->insts.count};
-    state->untouched = (RegSet){{UINT64_MAX, UINT64_MAX}};
-    state->exit_index = UINT32_MAX;
-    const uint32_t first = skip_dropped(a, &block->insts);
-    if (id && !is_join(block) && first < block->insts.count && block->insts.items[first].opcode == MI_JUMP) {
-        // Such a block, as on a split edge, changes no register.
-        a->point = state->exit - 1;
-        pass_jump(a, &block->insts.items[first]);
-        state->on_exit = a->blocks[block->predecessors.items[0]].on_exit;
+    a->needed = (RegSet){{0}};
+    a->untouched = (RegSet){{UINT64_MAX, UINT64_MAX}};
+    const Holdings *unchanged = NULL;
+    if (id && only_jumps(block, state)) {
+        state->on_exit = unchanged = a->blocks[state->likeliest].on_exit;
     } else {
         if (id) enter_block(a);
-        allocate_body(a, block, first);
-        if (block->successors.count) state->on_exit = record_holdings(a);
+        allocate_body(a, block, state);
+        Holdings *on_exit = ARENA_NEW(a->arena, Holdings, 1);
+        record_holdings(a, on_exit);
+        state->on_exit = on_exit;
+    }
+    if (state->body_count < block->insts.count) {
+        const MachineInst jump = ARRAY_LAST(block->insts);
+        a->point = state->exit - 1;
+        pass_arguments(a, &jump, unchanged);
+        append_allocated(a, &block->insts.items[state->body_count]);
+        a->out.count -= state->body_count + 1 == block->insts.count; // that was the jump
+        append_allocated(a, &jump);
     }
     block->insts = a->out;
-    uint32_t exit_index = a->out.count;
-    while (exit_index && closes_block(&a->out.items[exit_index - 1])) exit_index--;
-    state->exit_index = exit_index;
+    state->needed = a->needed;
+    state->untouched = a->untouched;
 }
 
-static void analyze(Allocator *a) {
-    Scan scan = scan_function(a);
-    const bool has_loops = a->mf->blocks.count > 1 && find_loops(a);
-    if (a->mf->target->optimization) schedule_blocks(a);
-    if (a->mf->blocks.count == 1) return;
-    if (has_loops) {
-        extend_through_loops(a);
-        measure_loops(a, &scan);
-    }
-    find_live_sets(a, &scan, has_loops);
-}
-
-static Lifetime *new_lifetimes(const MachineFunction *mf) {
-    char *memory = arena_allocate_zeroed(mf->arena, (mf->vregs.count + 1) * sizeof(Lifetime) + CACHE_LINE_BYTES);
-    return (Lifetime *)(memory + -(uintptr_t)memory % CACHE_LINE_BYTES);
-}
-
-void allocate_registers(MachineFunction *mf, const float *frequencies) {
+void allocate_registers(MachineFunction *mf) {
     const MachineModel *model = mf->target->arch->model;
     Allocator a = {.mf = mf,
                    .model = model,
                    .arena = mf->arena,
                    .classes = model->classes,
-                   .values = new_lifetimes(mf),
-                   .travels = ARENA_ZEROED(mf->arena, Travel, mf->vregs.count + 1),
-                   .blocks = ARENA_ZEROED(mf->arena, BlockState, mf->blocks.count),
+                   .optimizes = mf->target->optimization,
+                   .block_count = mf->blocks.count,
                    .allocatable = model->allocatable,
                    .first_spill_slot = mf->frame.slots.count};
-
-    for (BlockId id = 0; id < mf->blocks.count; id++) a.blocks[id].frequency = frequencies[id];
-    for (uint32_t bank = 0; bank < BANK_COUNT; bank++)
-        a.pressure_limit[bank] = count_ones(model->allocatable.banks[bank]) - SPARE_REGISTERS;
-    analyze(&a);
+    const FlagUsers *flag_users = NULL;
+    if (mf->target->checks_itself) {
+        check_selected(mf);
+        flag_users = note_flag_users(mf);
+    }
+    scan_function(&a);
+    if (a.loops.count) nest_loops(&a);
+    find_lifetimes(&a);
     align_wide_spills(&a);
     if (mf->frame.uses_frame_pointer) a.allocatable.banks[BANK_INTEGER] &= ~reg_span(model->frame_pointer, 1);
     find_tiers(&a);
-    gather_hints(&a);
-    for (BlockId id = 0; id < mf->blocks.count; id++) allocate_block(&a, id);
-    if (mf->blocks.count > 1) connect_blocks(&a);
+    for (BlockId id = 0; id < a.block_count; id++) allocate_block(&a, id);
+    if (a.block_count > 1) connect_blocks(&a);
     if (a.slots.count) {
         insert_spills(&a);
         lay_out_spill_slots(&a);
     }
-    if (mf->target->checks_itself) check_allocation(&a);
+    if (mf->blocks.count > a.block_count) redirect_forks(&a);
+    if (!flag_users) return;
+    check_flag_users(mf, flag_users);
+    check_allocation(&a);
 }

@@ -1,12 +1,10 @@
-// The register allocator's state, which its steps share.
-//
-// It walks the blocks forward, once. A value lives in at most one register at a time, and when registers run out
-// the one whose next use is farthest gives way. A block starts with the registers of its likeliest predecessor.
-// Afterwards moves on the other edges make them agree, and only the values that were reloaded are stored.
+// The register allocator's state, which its steps share. allocate.c explains the method.
 #pragma once
 
 #include "machine/allocator/lifetime.h"
 #include "machine/model.h"
+
+#include <assert.h>
 
 enum { UNIT_BYTES = 8 }; // of each half of a two-unit register
 enum { REG_COUNT = BANK_COUNT * BANK_SIZE };
@@ -20,27 +18,49 @@ typedef struct {
 } Holdings;
 
 // A loop here is the run of blocks from the target of a backward edge to its source, grown until loops nest.
-typedef struct {
+// Around them all is one that stands for the function, whose `first` and `start` are 0.
+typedef struct Loop {
+    struct Loop *outer;
+    struct Loop *far_outer; // a short cut, by which any loop around it is found in logarithmic time
+    LiveSet live;
+    BlockId first, last;
+    BlockId preheader; // the only way into it from outside, or NO_BLOCK
     Point start, exit;
-    Point first_call; // the first outside cold code from this block on, or NEVER
-    float frequency;
-    uint32_t first_global;
-    uint32_t first_outside_use, outside_use_end; // in Allocator.outside_uses
-    uint32_t first_live_word;                    // in Allocator.live_words
-    uint32_t exit_index;                         // of its first branch, in the allocated code
-    BlockId loop;                                // the first block of the innermost loop around it, or NO_BLOCK
-    // These seven are for a loop's first block.
-    BlockId outer_loop, loop_last;
-    BlockId preheader;                 // the only way into it from outside, or NO_BLOCK
-    uint32_t own_pressure[BANK_COUNT]; // the most registers that the loop's own values need at once
+    uint32_t depth;
+    uint32_t own_pressure[BANK_COUNT]; // the most registers that its own values need at once
+    uint32_t ending[BANK_COUNT];       // the registers for earlier values that live until it ends
     float call_frequency;              // of its calls together
-    bool has_inner_loop, loop_calls;
-    bool has_call;
-    bool may_gain_by_scheduling;
-    const Holdings *on_entry; // only for a join
-    const Holdings *on_exit;  // only if it has successors; may include dead values
-    RegSet needed;            // registers whose values on entry are read
-    RegSet untouched;         // registers that it has not written
+    bool has_inner_loop, has_calls;
+} Loop;
+
+// An edge into a join.
+typedef struct {
+    RegSet differing; // the registers in which the join wants a value, other than a parameter, that is not there yet
+    BlockId from, to;
+    BlockId own_block; // if `from` has other ways out and this one needs code: the block for that. Otherwise 0.
+} JoinEdge;
+
+// A block with parameters or several ways in.
+typedef struct {
+    Holdings on_entry;
+    RegSet parameters; // the registers that hold them
+    JoinEdge *edges;   // by predecessor, once all blocks are allocated
+} Join;
+
+typedef struct {
+    Loop *loop;              // the innermost
+    Join *join;              // or null
+    const Holdings *on_exit; // only if it has successors; may include dead values
+    LiveSet live_in;
+    RegSet needed;    // registers whose values on entry are read
+    RegSet untouched; // registers that it has not written
+    Point start, exit;
+    Point first_call;    // the first outside cold code from this block on, or NEVER
+    uint32_t body_count; // its instructions, but for the jump and the branch without operands that may close it
+    BlockId likeliest;   // the earlier predecessor whose edge had best be free of moves
+    float edge_unit;     // how often an edge of weight 1 leaves it
+    bool has_call;       // outside cold code
+    bool defines_call_crosser;
 } BlockState;
 
 // An instruction or hinted value is going to want a register.
@@ -49,14 +69,21 @@ typedef struct {
     uint32_t next;
 } Claim;
 
+// How a register or slot takes part in the parallel move that is being resolved.
+typedef struct {
+    uint32_t readers;
+    uint32_t writer; // the pending transfer's index plus one
+} Traffic;
+
 typedef struct {
     Point start, end;
-    uint32_t readers, writer; // while a parallel move is resolved
+    Traffic traffic;
     bool is_used;
 } SpillSlot;
 
 // A place where a value may be stored from a register.
 typedef struct {
+    JoinEdge *fork_edge; // if set, it is on that edge out of the block, and `index` is 0
     Vreg vreg;
     BlockId block;
     uint32_t index;
@@ -65,38 +92,40 @@ typedef struct {
 } SpillSite;
 
 // A PhysReg, REG_COUNT plus the index of a SpillSlot, or FROM_RECIPE.
-typedef uint32_t Location;
+typedef uint32_t Storage;
 #define FROM_RECIPE UINT32_MAX
 
+// One part of a parallel move.
 typedef struct {
-    Location to, from;
+    Storage to, from;
     Vreg vreg;
     Type to_type, from_type; // a slot is always written and read as one type
     uint8_t units;
     bool from_upper; // of a slot
     bool is_done;
-} Move;
+} Transfer;
 
 typedef struct {
     MachineFunction *mf;
     const MachineModel *model;
     Arena *arena;
     const RegClass *classes;
-    Lifetime *values;   // by Vreg
-    Travel *travels;    // by Vreg
-    BlockState *blocks; // by BlockId
-    InstArray recipes;
+    bool optimizes;
+    Lifetime *values;     // by Vreg
+    BlockState *blocks;   // by BlockId, for the selected ones
+    uint32_t block_count; // of those; the blocks for edges come after them
+    ARRAY(Travel) travels;
+    Loop whole_function;
+    ARRAY(Loop) loops; // by their first blocks
+    IndexArray joins;
+    uint32_t join_edge_count;
     RegSet allocatable;
-    const uint64_t *tiers[BANK_COUNT];   // the model's order as sets, each best taken lowest first, ending with 0
-    uint32_t pressure_limit[BANK_COUNT]; // how many registers the scheduler lets a block's own values take
+    const uint64_t *tiers[BANK_COUNT]; // the model's order as sets, each best taken lowest first, ending with 0
+    uint32_t most_vectors_in_loop;     // live at once
 
-    // Each block's live-in set, cut short at its `first_global`. Null if the sets would be too large, and then
-    // start and end decide.
-    uint64_t *live_words;
-    uint32_t global_count;
-    IndexArray outside_uses;       // block by block: the values from other blocks that it uses
-    uint32_t most_vectors_in_loop; // live at once
-    IndexArray next_uses;          // for each use, last first: the value's next, with LAST_USE_BIT if it dies
+    // What lies ahead, last first. For each use: the value's next, with LAST_USE_BIT if it dies. For each call: the
+    // next.
+    Point *ahead;
     ARRAY(Claim) claims;
     uint32_t first_claim[REG_COUNT];
     struct {
@@ -104,18 +133,20 @@ typedef struct {
     } reserved[REG_COUNT]; // claims that are learnt on the way
 
     BlockId block;
+    const Loop *loop;
     Point point, next_call;
-    Point loop_start;      // of the innermost loop around the block, or 0
-    InstArray out;         // overwrites the block's own array until a move needs more room
-    Vreg owner[REG_COUNT]; // of the occupied registers
+    InstArray out; // overwrites the block's own array until a move needs more room
     RegSet occupied, saved;
+    RegSet needed, untouched;                // as in BlockState, so far
+    Vreg owner[REG_COUNT];                   // of the occupied registers
     const Vreg *recorded_owners[BANK_COUNT]; // a copy of `owner` that still holds, or null
     bool has_evicted;
 
     RegSet locked, overwritten; // what the current instruction reads and writes
-    IndexArray displaced;       // values that it has pushed out of their registers
-    ARRAY(Move) moves;
-    IndexArray ready_moves;
+    IndexArray touched;         // values that it has copied, or pushed out of their registers
+    ARRAY(Transfer) transfers;
+    IndexArray ready_transfers;
+    Traffic *traffic; // by PhysReg, once needed; all zeros between parallel moves
 
     uint32_t first_spill_slot; // in the frame
     ARRAY(SpillSlot) slots;
@@ -137,10 +168,16 @@ static inline const RegClass *operand_class(const Allocator *a, const Operand *o
     return &a->classes[operand->reg_class];
 }
 
-static inline Travel *travel_of(const Allocator *a, const Lifetime *value) { return &a->travels[value - a->values]; }
+// All zeros if the value has none yet.
+static inline const Travel *travel_of(const Allocator *a, const Lifetime *value) {
+    return &a->travels.items[value->travel];
+}
 
-static inline const MachineInst *recipe_of(const Allocator *a, const Lifetime *value) {
-    return &a->recipes.items[travel_of(a, value)->recipe];
+// The array has room for every value.
+static inline Travel *own_travel(Allocator *a, Vreg vreg) {
+    Lifetime *value = &a->values[vreg];
+    if (!value->travel) a->travels.items[value->travel = a->travels.count++] = (Travel){.vreg = vreg};
+    return &a->travels.items[value->travel];
 }
 
 static inline uint32_t def_count(const MachineInst *inst) {
@@ -154,18 +191,29 @@ static inline bool leaves_no_code(const MachineInst *inst) {
     return inst->opcode <= MI_ENTRY;
 }
 
-static inline bool closes_block(const MachineInst *inst) {
-    return inst->flags & INST_BRANCHES || inst->opcode == MI_JUMP;
+// The index of the first of the branches that close a block.
+static inline uint32_t first_branch(const InstArray *insts) {
+    uint32_t index = insts->count;
+    while (index && insts->items[index - 1].flags & INST_BRANCHES) index--;
+    return index;
 }
 
 static inline bool is_join(const MachineBlock *block) {
     return block->predecessors.count > 1 || block->parameters.count;
 }
 
+// Whether code at the block's end would run on only the one edge out of it.
+static inline bool ends_in_plain_jump(const Allocator *a, BlockId id) {
+    const InstArray *insts = &a->mf->blocks.items[id].insts;
+    return ARRAY_LAST(*insts).opcode == MI_JUMP &&
+           (insts->count == 1 || !(insts->items[insts->count - 2].flags & INST_BRANCHES));
+}
+
 static inline void hold(Allocator *a, Vreg vreg, PhysReg reg) {
     Lifetime *value = &a->values[vreg];
     const uint32_t bank = reg_bank(reg);
     const uint64_t span = reg_span(reg, value->units);
+    assert(bank == value->bank && !(a->occupied.banks[bank] & span));
     a->owner[reg] = a->owner[reg + value->units - 1] = vreg;
     a->occupied.banks[bank] |= span;
     a->saved.banks[bank] = (a->saved.banks[bank] & ~span) | (value->is_saved ? span : 0);
@@ -173,42 +221,42 @@ static inline void hold(Allocator *a, Vreg vreg, PhysReg reg) {
     value->reg = reg;
 }
 
-// `inst` may lie in `out`, though not before its end.
-static inline void append_allocated(Allocator *a, const MachineInst *inst) {
-    ARRAY_RESERVE(a->arena, a->out, 1U);
-    MachineInst *to = &a->out.items[a->out.count++];
-    if (to != inst) *to = *inst;
-}
-
-// Passes a use, in the order that the operands have.
-static inline void note_use(Allocator *a, Lifetime *value) {
-    const uint32_t next = a->next_uses.items[--a->next_uses.count];
-    const Point point = a->point;
-    value->first_loop_use = choose_u32(value->last_use < a->loop_start, point, value->first_loop_use);
-    value->last_use = point;
-    value->next_use = next & ~LAST_USE_BIT;
-    value->dies_at = choose_u32(next & LAST_USE_BIT, point, 0);
-    if (value->has_recipe) value->is_read |= value->block == a->block && !value->is_saved;
-}
-
 static inline void release(Allocator *a, Lifetime *value) {
+    assert(value->reg != NO_REG && &a->values[a->owner[value->reg]] == value);
     *bank_of(&a->occupied, value->reg) &= ~reg_span(value->reg, value->units);
     value->reg = NO_REG;
 }
 
-static inline uint32_t live_word_count(uint32_t globals) { return (globals + 63) / 64; }
-static inline bool live_set_has(const uint64_t *set, const Lifetime *value) {
-    return set[value->global / 64] >> value->global % 64 & 1;
+// `out` always has room for the rest of the block. `inst` may lie in it, though not before its end.
+static inline void append_allocated(Allocator *a, const MachineInst *inst) {
+    assert(a->out.count < a->out.capacity);
+    const MachineInst copy = *inst;
+    a->out.items[a->out.count++] = copy;
 }
 
-static inline bool is_live_in(const Allocator *a, const Lifetime *value, BlockId block) {
-    const BlockState *state = &a->blocks[block];
-    if (value->block >= block) return false;
-    return a->live_words ? live_set_has(a->live_words + state->first_live_word, value) : value->end > state->start;
+// Passes a use, in the order that the operands have. Returns whether the value dies there.
+static inline bool note_use(Allocator *a, Lifetime *value) {
+    const uint32_t next = *--a->ahead;
+    const Point point = a->point;
+    assert(value->start < point && point <= value->end);
+    value->first_loop_use = choose_u32(value->last_use < a->loop->start, point, value->first_loop_use);
+    value->last_use = point;
+    value->next_use = next & ~LAST_USE_BIT;
+    return value->is_finished = next & LAST_USE_BIT;
+}
+
+// Whether the current instruction is the last to use the value.
+static inline bool dies(const Allocator *a, const Lifetime *value) {
+    return value->is_finished & (value->last_use == a->point);
+}
+
+// It may say so of a dead value, but only between its start and its end.
+static inline bool is_live_in(const Lifetime *value, const BlockState *state) {
+    return (state->live_in >> value->live_bit & 1) & (value->start < state->start) & (value->end > state->start);
 }
 
 // holdings.c
-const Holdings *record_holdings(Allocator *a);
+void record_holdings(Allocator *a, Holdings *holdings);
 // Makes the registers hold those of the values that are live into the current block, and nothing else.
 void restore_holdings(Allocator *a, const Holdings *holdings);
 // The registers that hold the same value in both.
@@ -222,17 +270,22 @@ uint64_t possible_registers(const Allocator *a, Vreg vreg);
 uint64_t registers_surviving_calls(const Allocator *a, Vreg vreg);
 bool meets_call(const Allocator *a, const Lifetime *value);
 uint64_t cheap_registers(const Allocator *a, uint32_t bank);
-PhysReg wanted_register(const Allocator *a, const Lifetime *value);
+PhysReg partners_register(const Allocator *a, const Lifetime *value);
 uint64_t eviction_gain(const Allocator *a, const Lifetime *value);
 // These two give one of `candidates`, or NO_REG if there are none. `vreg` may be NO_VREG.
 PhysReg choose_register(Allocator *a, Vreg vreg, uint32_t bank, uint64_t candidates);
 PhysReg choose_victim(const Allocator *a, uint32_t bank, uint32_t units, uint64_t candidates, uint64_t *gain);
 
-// plain.c: for an INST_PLAIN. Notes its uses, and returns false, having placed no operand, if a value has to move.
-bool allocate_in_place(Allocator *a, MachineInst *inst);
+// Where the value's future would have it, or NO_REG.
+static inline PhysReg wanted_register(const Allocator *a, const Lifetime *value) {
+    return value->partner ? partners_register(a, value) : value->wish;
+}
 
-// instruction.c: for any instruction, once its uses are noted.
-void allocate_instruction(Allocator *a, MachineInst *inst, const MachineInst *block_end);
+// plain.c: allocates the instructions from `inst` up to `end`.
+void allocate_run(Allocator *a, MachineInst *inst, const MachineInst *end);
+
+// instruction.c: for any instruction. If it is INST_PLAIN, its uses have been noted.
+void allocate_instruction(Allocator *a, MachineInst *inst);
 
 // entry.c
 void enter_block(Allocator *a);
@@ -240,12 +293,22 @@ void enter_block(Allocator *a);
 // edges.c
 void connect_blocks(Allocator *a);
 
+// edge_blocks.c
+// The natural loop that an edge is in, or NO_BLOCK.
+BlockId edge_loop(const Allocator *a, const JoinEdge *edge);
+// The block for code on an edge out of a fork, which is made when first asked for. That may move the other blocks.
+BlockId edge_block(Allocator *a, JoinEdge *edge);
+// Makes the forks lead to their edges' blocks.
+void redirect_forks(Allocator *a);
+
 // moves.c
 bool can_repeat(const Allocator *a, const Lifetime *value, uint64_t registers);
 // Adds to the parallel move `units` of a value, which is in `from` or, given NO_REG, in no register.
-void add_move(Allocator *a, Location to, Vreg vreg, PhysReg from, uint32_t units, bool upper, bool keeps_flags);
+void add_move(Allocator *a, Storage to, Vreg vreg, PhysReg from, uint32_t units, bool upper, bool keeps_flags);
 // Appends the parallel move to `out`, sparing the `busy` registers.
-void emit_moves(Allocator *a, RegSet busy);
+void emit_moves(Allocator *a, const RegSet *busy);
+// The same, before the instruction at the current point.
+void emit_moves_in_block(Allocator *a, const RegSet *busy, uint32_t instructions_left);
 Type moved_type(const Allocator *a, Vreg vreg, uint32_t units);
 MachineInst slot_access(Allocator *a, SharedOpcode opcode, PhysReg reg, uint32_t slot, Type type);
 
@@ -253,11 +316,9 @@ MachineInst slot_access(Allocator *a, SharedOpcode opcode, PhysReg reg, uint32_t
 void align_wide_spills(Allocator *a);
 uint32_t add_spill_slot(Allocator *a, Type type, Point start, Point end);
 uint32_t spill_slot_of(Allocator *a, Vreg vreg);
-// Notes that a live value leaves `reg` before instruction `index` of the block's allocated code.
-void note_eviction(Allocator *a, Vreg vreg, PhysReg reg, BlockId block, uint32_t index);
+// These two note that a live value leaves `reg`: before the current instruction, or on an edge.
+void note_eviction(Allocator *a, Vreg vreg, PhysReg reg);
+void note_edge_eviction(Allocator *a, Vreg vreg, PhysReg reg, JoinEdge *edge);
 bool is_spilled_at_def(const Allocator *a, const Lifetime *value);
 void insert_spills(Allocator *a);
 void lay_out_spill_slots(Allocator *a);
-
-// check.c
-void check_allocation(const Allocator *a);

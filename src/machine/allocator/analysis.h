@@ -4,25 +4,39 @@
 #include "machine/allocator/allocator.h"
 
 // scan.c
-typedef struct {
-    IndexArray defined; // block by block
-    Point end;
-} Scan;
-
-Scan scan_function(Allocator *a);
-
-// schedule.c
-void schedule_blocks(Allocator *a);
+void scan_function(Allocator *a);
 
 // loops.c
-bool find_loops(Allocator *a); // returns whether there are any
-void extend_through_loops(const Allocator *a);
-void measure_loops(Allocator *a, const Scan *scan);
+void nest_loops(Allocator *a);
+// The outermost of `loop` and those around it that begins after the block; `loop` does.
+Loop *outermost_after(Loop *loop, BlockId block);
 
-// liveness.c
-void find_live_sets(Allocator *a, Scan *scan, bool has_loops);
-// Overwrites as much of `set` as the block's own and earlier values take.
-void find_live_out(const Allocator *a, BlockId block, uint64_t *set);
+// liveness.c: the backward walk, which calls the rest.
+void find_lifetimes(Allocator *a);
 
-// hints.c
-void gather_hints(Allocator *a);
+// schedule.c
+typedef struct Scheduler Scheduler;
+// `*scheduler` starts null. The later blocks must have been walked, and this one not.
+void schedule_block(Allocator *a, Scheduler **scheduler, BlockId id);
+
+enum { SHORTEST_SCHEDULED_BLOCK = 4, LONG_REGION = 48 };
+
+// Saving a copy outside the innermost loops is not worth the time, unless the block is all there is.
+static inline bool is_worth_scheduling(const Allocator *a, BlockId id) {
+    const Loop *loop = a->blocks[id].loop;
+    const bool is_hot = (a->block_count == 1) | ((loop->first != 0) & !loop->has_inner_loop);
+    return a->mf->blocks.items[id].insts.count >= (is_hot ? SHORTEST_SCHEDULED_BLOCK : LONG_REGION);
+}
+
+// hints.c. Each is called once the walk has passed the operands that it is about.
+void hint_def(Allocator *a, const Lifetime *value);
+void hint_constraint(Allocator *a, const MachineInst *inst, const Operand *operand, Point point);
+void hint_ties(Allocator *a, const MachineInst *inst, uint32_t defs, Point point);
+void hint_neighbours(Allocator *a, const MachineInst *inst, uint32_t defs, Point point);
+void hint_jump(Allocator *a, const MachineInst *jump, BlockId from);
+void settle_lent_slots(Allocator *a);
+
+static inline void narrow_preference(Lifetime *value, uint64_t members) {
+    const uint64_t narrower = value->prefers & members;
+    value->prefers = narrower ? narrower : value->prefers;
+}

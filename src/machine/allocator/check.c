@@ -2,10 +2,10 @@
 //
 // A place is a register unit or the start of a unit in a spill slot. What it holds is a set of names, since copies and
 // jumps give one value several. Sets only shrink where paths meet, so the run reaches a fixed point.
-#include "machine/allocator/allocator.h"
+#include "machine/allocator/check.h"
 #include "machine/allocator/facts.h"
 
-enum { CELL_BYTES = 4 };
+enum { CELL_BYTES = 4, FACTS_PER_POINT = 384 };
 
 typedef struct {
     const Allocator *a;
@@ -84,7 +84,8 @@ static void check_uses(Checker *c, const MachineInst *inst) {
     if (inst->place.kind != PLACE_SLOT || inst->place.id < c->a->first_spill_slot) return;
     const Facts held = facts_about(&c->now, slot_place(c, inst->place.id, 0));
     for (uint32_t i = 0; i < held.count; i++)
-        if (c->a->travels[held.items[i].vreg].slot - 1 + c->a->first_spill_slot == inst->place.id) return;
+        if (travel_of(c->a, &c->a->values[held.items[i].vreg])->slot - 1 + c->a->first_spill_slot == inst->place.id)
+            return;
     reject(c, inst, inst->operands, "reads a slot that lacks its value");
 }
 
@@ -151,9 +152,11 @@ static void flow_into(Checker *c, BlockId id) {
     if (!c->is_reached[id]) {
         c->is_reached[id] = c->is_pending[id] = true;
         const Facts known = facts_all(&c->now);
+        const BlockId selected = id < c->a->block_count ? id : c->a->mf->blocks.items[id].successors.items[0];
         for (uint32_t i = 0; i < known.count; i++) {
             const Lifetime *value = &c->a->values[known.items[i].vreg];
-            if (value->block == id || is_live_in(c->a, value, id)) ARRAY_PUSH(c->a->arena, *facts, known.items[i]);
+            if (value->block == id || is_live_in(value, &c->a->blocks[selected]))
+                ARRAY_PUSH(c->a->arena, *facts, known.items[i]);
         }
         return;
     }
@@ -187,6 +190,13 @@ static void remove_markers(InstArray *insts) {
     insts->count = kept;
 }
 
+// Whether the facts at the starts of all blocks would fit in memory.
+static bool is_checkable(const Allocator *a) {
+    uint64_t without_bits = 0;
+    for (Vreg vreg = 1; vreg < a->mf->vregs.count; vreg++) without_bits += a->values[vreg].live_bit == SHARED_BIT;
+    return without_bits * a->block_count <= (uint64_t)a->blocks[a->block_count - 1].exit * 2 * FACTS_PER_POINT;
+}
+
 void check_allocation(const Allocator *a) {
     const uint32_t count = a->mf->blocks.count;
     Checker c = {.a = a,
@@ -194,8 +204,7 @@ void check_allocation(const Allocator *a) {
                  .on_entry = ARENA_ZEROED(a->arena, Facts, count),
                  .is_reached = ARENA_ZEROED(a->arena, bool, count),
                  .is_pending = ARENA_ZEROED(a->arena, bool, count)};
-    // Without live sets the function is so large that its facts would not fit in memory.
-    c.is_reached[0] = c.is_pending[0] = count == 1 || a->live_words;
+    c.is_reached[0] = c.is_pending[0] = is_checkable(a);
     for (bool ran = true; ran;) {
         ran = false;
         for (BlockId id = 0; id < count; id++) {

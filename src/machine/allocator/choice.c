@@ -26,8 +26,8 @@ uint64_t cheap_registers(const Allocator *a, uint32_t bank) {
     return ~a->model->callee_saved.banks[bank] | a->mf->frame.written.banks[bank];
 }
 
-// Where the value's future would have it. A loop's next round counts for more than what follows the loop.
-PhysReg wanted_register(const Allocator *a, const Lifetime *value) {
+// A loop's next round counts for more than what follows the loop.
+PhysReg partners_register(const Allocator *a, const Lifetime *value) {
     uint32_t unit = 0;
     for (uint32_t step = 0; value->wish == NO_REG || value->flows_back; step++) {
         if (!value->partner || step == MAX_PARTNER_STEPS) return NO_REG;
@@ -104,16 +104,14 @@ static PhysReg reserve_run(Allocator *a, const Lifetime *value, uint64_t candida
 }
 
 bool meets_call(const Allocator *a, const Lifetime *value) {
-    const BlockId loop = a->blocks[a->block].loop;
-    return a->next_call < value->end || (loop != NO_BLOCK && a->blocks[loop].loop_calls && value->block < loop);
+    return (a->next_call < value->end) | (a->loop->has_calls & (value->block < a->loop->first));
 }
 
 PhysReg choose_register(Allocator *a, Vreg vreg, uint32_t bank, uint64_t candidates) {
     if (!candidates) return NO_REG;
     if (!vreg) return least_claimed(a, bank, 1, narrow(candidates, cheap_registers(a, bank)), a->point);
     const Lifetime *value = &a->values[vreg];
-    if (is_among(value->home, bank, candidates) && value->global && a->blocks[a->block].loop != NO_BLOCK)
-        return value->home;
+    if (is_among(value->home, bank, candidates) && value->live_bit != LOCAL_BIT && a->loop->first) return value->home;
     if (value->crosses_call && !value->has_recipe && meets_call(a, value))
         candidates = narrow(candidates, registers_surviving_calls(a, vreg));
     const PhysReg wanted = wanted_register(a, value);
@@ -125,15 +123,15 @@ PhysReg choose_register(Allocator *a, Vreg vreg, uint32_t bank, uint64_t candida
         if (reg != NO_REG) return reg;
     }
     candidates = narrow(narrow(candidates, cheap_registers(a, bank)), value->prefers);
-    return least_claimed(a, bank, value->units, candidates, value->chain_end);
+    return least_claimed(a, bank, value->units, candidates, a->optimizes ? value->chain_end : 0);
 }
 
 // How far off the next use is. One after the loop is farther than any in it, also in its next round.
 static uint64_t use_distance(const Allocator *a, const Lifetime *value) {
     uint64_t distance = 0;
-    BlockId id = a->blocks[a->block].loop;
-    for (uint32_t level = 0; id != NO_BLOCK && level < MAX_LOOPS_WEIGHED; level++, id = a->blocks[id].outer_loop) {
-        const Point start = a->blocks[id].start, exit = a->blocks[a->blocks[id].loop_last].exit;
+    const Loop *loop = a->loop;
+    for (uint32_t level = 0; loop->first && level < MAX_LOOPS_WEIGHED; level++, loop = loop->outer) {
+        const Point start = loop->start, exit = loop->exit;
         if (value->next_use <= exit) break;
         if (value->start < start && value->last_use > start)
             return distance + (exit - a->point) + (max_u32(value->first_loop_use, start) - start);
@@ -144,8 +142,7 @@ static uint64_t use_distance(const Allocator *a, const Lifetime *value) {
 
 // Values that need no store go first.
 uint64_t eviction_gain(const Allocator *a, const Lifetime *value) {
-    const BlockId loop = a->blocks[a->block].loop;
-    const bool needs_store = !value->is_saved && !value->has_recipe && (loop == NO_BLOCK || value->block >= loop);
+    const bool needs_store = !value->is_saved && !value->has_recipe && value->block >= a->loop->first;
     return (use_distance(a, value) + 1) * (needs_store ? 1 : 2);
 }
 
@@ -158,7 +155,7 @@ PhysReg choose_victim(const Allocator *a, uint32_t bank, uint32_t units, uint64_
         for (uint32_t unit = reg; unit < reg + units; unit++) {
             if (!reg_set_has(&a->occupied, (PhysReg)unit)) continue;
             const Lifetime *owner = &a->values[a->owner[unit]];
-            const uint64_t own = owner->dies_at == a->point ? UINT64_MAX : eviction_gain(a, owner);
+            const uint64_t own = dies(a, owner) ? UINT64_MAX : eviction_gain(a, owner);
             if (own < least) least = own;
         }
         if (least <= *gain) continue;

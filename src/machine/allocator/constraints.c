@@ -39,13 +39,16 @@ PhysReg choose_run(const Allocator *a, const Step *step, const Operand *run, uin
     return best;
 }
 
-void place_fixed_and_runs(Allocator *a, Step *step) {
+void place_fixed(Allocator *a, Step *step) {
     for (Operand *def = step->defs; def < step->uses; def++)
         if (def->reg != NO_REG) place_def(a, step, def, def->reg);
     for (Operand *use = step->uses; use < step->end; use++) {
         const PhysReg reg = use->reg == NO_REG && use->flags & OPERAND_TIED ? tied_def(step, use)->reg : use->reg;
         if (reg != NO_REG) place_use_and_tie(a, step, use, reg);
     }
+}
+
+void place_runs(Allocator *a, Step *step) {
     for (Operand *use = step->uses; use + 1 < step->end; use++) {
         if (!(use[1].flags & OPERAND_FOLLOWS) || use[1].reg != NO_REG) continue;
         const Operand *def = use->flags & OPERAND_TIED ? tied_def(step, use) : NULL;

@@ -2,114 +2,107 @@
 // A register that the successor never reads is not loaded.
 #include "machine/allocator/allocator.h"
 
-// What is known about the end of a block.
+// The search for the registers that each block needs on entry.
 typedef struct {
-    RegSet agreeing; // before a join: the registers that already hold what it starts with
-    RegSet needed;   // registers whose values on leaving are read
-    bool is_pending; // its predecessors have yet to hear of all that it needs
-} Exit;
-
-static bool is_needed(const BlockState *state, PhysReg reg, uint32_t units) {
-    return state->needed.banks[reg_bank(reg)] & reg_span(reg, units);
-}
-
-// Returns whether the block now needs more on entry.
-static bool need(BlockState *state, Exit *exit, uint32_t bank, uint64_t registers) {
-    exit->needed.banks[bank] |= registers;
-    registers &= state->untouched.banks[bank] & ~state->needed.banks[bank];
-    state->needed.banks[bank] |= registers;
-    return registers;
-}
+    Allocator *a;
+    RegSet *on_exit;    // by block: registers whose values on leaving are read
+    BlockId swept;      // the blocks from here on have told their predecessors once
+    IndexArray pending; // those of them that have come to need more since
+} Needs;
 
 static uint64_t span_in(const Allocator *a, const Holdings *holdings, Vreg vreg) {
     const PhysReg reg = register_in(a, holdings, vreg);
     return reg == NO_REG ? 0 : reg_span(reg, a->values[vreg].units);
 }
 
-static void need_arguments(const Allocator *a, Exit *exit, BlockId id) {
-    const MachineInst *jump = &ARRAY_LAST(a->mf->blocks.items[id].insts);
-    for (uint32_t i = 0; jump->opcode == MI_JUMP && i < jump->operand_count; i++) {
-        const Vreg vreg = jump->operands[i].vreg;
-        if (vreg) need(&a->blocks[id], exit, a->values[vreg].bank, span_in(a, a->blocks[id].on_exit, vreg));
+// `suspects` hold values that have not been stored, and that the join does not start with in the same place.
+static void note_evictions(Allocator *a, JoinEdge *edge, uint32_t bank, uint64_t suspects) {
+    const Vreg *owners = a->blocks[edge->from].on_exit->owners[bank];
+    const BlockState *to = &a->blocks[edge->to];
+    while (suspects) {
+        const PhysReg reg = reg_in_bank(bank, trailing_zeros(suspects));
+        const Vreg vreg = owners[reg_number(reg)];
+        const Lifetime *value = &a->values[vreg];
+        suspects &= ~reg_span(reg, value->units);
+        if (is_live_in(value, to) && !value->has_recipe && register_in(a, &to->join->on_entry, vreg) == NO_REG)
+            note_edge_eviction(a, vreg, reg, edge);
     }
 }
 
-static void note_evictions(Allocator *a, const Exit *exit, BlockId from, BlockId to) {
-    const Holdings *held = a->blocks[from].on_exit;
+static void survey_edge(Allocator *a, JoinEdge *edge, const Join *join) {
+    const Holdings *held = a->blocks[edge->from].on_exit;
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
-        uint64_t rest = held->occupied.banks[bank] & ~held->saved.banks[bank] & ~exit->agreeing.banks[bank];
-        while (rest) {
-            const PhysReg reg = reg_in_bank(bank, trailing_zeros(rest));
-            const Vreg vreg = held->owners[bank][reg_number(reg)];
-            const Lifetime *value = &a->values[vreg];
-            rest &= ~reg_span(reg, value->units);
-            if (is_live_in(a, value, to) && register_in(a, a->blocks[to].on_entry, vreg) == NO_REG)
-                note_eviction(a, vreg, reg, from, a->blocks[from].exit_index);
-        }
+        const uint64_t wanted = join->on_entry.occupied.banks[bank], occupied = held->occupied.banks[bank];
+        const uint64_t agreeing = wanted & occupied ? agreeing_registers(held, &join->on_entry, bank) : 0;
+        edge->differing.banks[bank] = wanted & ~agreeing & ~join->parameters.banks[bank];
+        if (a->has_evicted && a->optimizes)
+            note_evictions(a, edge, bank, occupied & ~held->saved.banks[bank] & ~agreeing);
     }
 }
 
-static Exit *survey_joins(Allocator *a) {
-    Exit *exits = ARENA_ZEROED(a->arena, Exit, a->mf->blocks.count);
-    for (BlockId to = 0; to < a->mf->blocks.count; to++) {
+static JoinEdge *survey_joins(Allocator *a) {
+    JoinEdge *edges = ARENA_NEW(a->arena, JoinEdge, a->join_edge_count), *edge = edges;
+    for (uint32_t k = 0; k < a->joins.count; k++) {
+        const BlockId to = a->joins.items[k];
         const IndexArray *predecessors = &a->mf->blocks.items[to].predecessors;
-        const Holdings *entry = a->blocks[to].on_entry;
-        for (uint32_t i = 0; entry && i < predecessors->count; i++) {
-            const BlockId from = predecessors->items[i];
-            if (a->mf->blocks.items[from].successors.count != 1 || !a->mf->blocks.items[from].insts.count)
-                function_fail(a->mf->fn, ERROR_INTERNAL, "the edge from block %u to block %u is not split", from, to);
-            for (uint32_t bank = 0; bank < BANK_COUNT; bank++)
-                exits[from].agreeing.banks[bank] = agreeing_registers(a->blocks[from].on_exit, entry, bank);
-            if (!a->has_evicted) continue;
-            need_arguments(a, &exits[from], from);
-            note_evictions(a, &exits[from], from, to);
-        }
+        a->blocks[to].join->edges = edge;
+        for (uint32_t i = 0; i < predecessors->count; i++)
+            *edge++ = (JoinEdge){.from = predecessors->items[i], .to = to};
     }
-    return exits;
+    for (edge = edges; edge < edges + a->join_edge_count; edge++) survey_edge(a, edge, a->blocks[edge->to].join);
+    return edges;
 }
 
-// Returns whether the source now needs more on entry.
-static bool pass_needs_back(const Allocator *a, Exit *exit, BlockId from, BlockId to) {
-    BlockState *source = &a->blocks[from];
-    const Holdings *entry = a->blocks[to].on_entry;
-    bool needs_more = false;
+static inline void need_on_exit(Needs *n, BlockId id, RegSet registers) {
+    BlockState *state = &n->a->blocks[id];
+    uint64_t added = 0;
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
-        uint64_t needs = a->blocks[to].needed.banks[bank];
-        if (entry) {
-            uint64_t rest = needs & entry->occupied.banks[bank] & ~exit->agreeing.banks[bank];
-            for (needs &= exit->agreeing.banks[bank]; rest; rest &= rest - 1) {
-                const Vreg vreg = entry->owners[bank][trailing_zeros(rest)];
-                if (a->values[vreg].block != to) needs |= span_in(a, source->on_exit, vreg);
-            }
-        }
-        needs_more |= need(source, exit, bank, needs);
+        const uint64_t passing = registers.banks[bank] & state->untouched.banks[bank];
+        n->on_exit[id].banks[bank] |= registers.banks[bank];
+        added |= passing & ~state->needed.banks[bank];
+        state->needed.banks[bank] |= passing;
     }
-    return needs_more;
+    if ((added != 0) & (id >= n->swept)) ARRAY_PUSH(n->a->arena, n->pending, id);
 }
 
-static void find_needed_registers(const Allocator *a, Exit *exits) {
+// The jumps have seen to their arguments.
+static void pass_needs_over_edge(Needs *n, const JoinEdge *edge, const BlockState *to) {
+    const Holdings *entry = &to->join->on_entry;
+    RegSet needs;
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
+        const uint64_t needed = to->needed.banks[bank] & entry->occupied.banks[bank],
+                       moved = edge->differing.banks[bank];
+        needs.banks[bank] = needed & ~moved & ~to->join->parameters.banks[bank];
+        for (uint64_t rest = needed & moved; rest; rest &= rest - 1)
+            needs.banks[bank] |=
+                span_in(n->a, n->a->blocks[edge->from].on_exit, entry->owners[bank][trailing_zeros(rest)]);
+    }
+    need_on_exit(n, edge->from, needs);
+}
+
+static inline void pass_needs_back(Needs *n, BlockId id) {
+    const BlockState *state = &n->a->blocks[id];
+    if (!state->join) {
+        if (id) need_on_exit(n, state->likeliest, state->needed);
+        return;
+    }
+    for (uint32_t i = 0; i < n->a->mf->blocks.items[id].predecessors.count; i++)
+        pass_needs_over_edge(n, &state->join->edges[i], state);
+}
+
+// Gives, by block, the registers whose values on leaving are read.
+static const RegSet *find_needed_registers(Allocator *a) {
     for (const SpillSite *site = a->sites.items; site < a->sites.items + a->sites.count; site++) {
         const Lifetime *value = &a->values[site->vreg];
         if (site->reads_entry_value && !is_spilled_at_def(a, value))
             a->blocks[site->block].needed.banks[value->bank] |= reg_span(site->reg, value->units);
     }
-    uint32_t count = a->mf->blocks.count;
-    BlockId *pending = ARENA_NEW(a->arena, BlockId, count);
-    for (BlockId id = 0; id < count; id++) {
-        exits[id].is_pending = true;
-        pending[id] = id;
+    Needs n = {.a = a, .on_exit = ARENA_ZEROED(a->arena, RegSet, a->block_count)};
+    for (n.swept = a->block_count - 1; n.swept; n.swept--) {
+        pass_needs_back(&n, n.swept);
+        while (n.pending.count) pass_needs_back(&n, n.pending.items[--n.pending.count]);
     }
-    while (count) {
-        const BlockId to = pending[--count];
-        const IndexArray *predecessors = &a->mf->blocks.items[to].predecessors;
-        exits[to].is_pending = false;
-        for (uint32_t i = 0; i < predecessors->count; i++) {
-            const BlockId from = predecessors->items[i];
-            if (!pass_needs_back(a, &exits[from], from, to) || exits[from].is_pending) continue;
-            exits[from].is_pending = true;
-            pending[count++] = from;
-        }
-    }
+    return n.on_exit;
 }
 
 // A parameter that is only ever stored from its register is passed in its slot instead.
@@ -117,87 +110,82 @@ static void demote_parameters(Allocator *a, BlockId id) {
     const IndexArray *parameters = &a->mf->blocks.items[id].parameters;
     for (uint32_t i = 0; i < parameters->count; i++) {
         Lifetime *value = &a->values[parameters->items[i]];
-        if (value->def_reg != NO_REG && !is_needed(&a->blocks[id], value->def_reg, value->units))
+        if (!(a->blocks[id].needed.banks[value->bank] & reg_span(value->def_reg, value->units)))
             value->def_reg = NO_REG;
     }
 }
 
-static void pass_argument(Allocator *a, const Holdings *held, Vreg vreg, Vreg target, RegSet *busy) {
-    const Lifetime *parameter = &a->values[target], *argument = &a->values[vreg];
-    if (parameter->end == parameter->start) return;
-    if (parameter->bank != argument->bank)
-        function_fail(a->mf->fn, ERROR_INTERNAL, "a block parameter and its argument are in different banks");
-    const uint32_t units = min_u32(parameter->units, argument->units);
-    const PhysReg reg = register_in(a, held, vreg);
-    if (parameter->def_reg != NO_REG) {
-        busy->banks[parameter->bank] |= reg_span(parameter->def_reg, parameter->units);
-        if (reg != parameter->def_reg) add_move(a, parameter->def_reg, vreg, reg, units, false, false);
-        return;
-    }
-    const uint32_t slot = spill_slot_of(a, target), moves = a->moves.count;
-    const bool is_there = vreg == target || (travel_of(a, argument)->slot_owner == target && reg != NO_REG &&
-                                             reg_set_has(&held->saved, reg));
-    add_move(a, REG_COUNT + slot, vreg, is_there ? NO_REG : reg, units, false, false);
-    if (a->moves.count > moves && units == parameter->units)
-        ARRAY_LAST(a->moves).to_type = moved_type(a, target, units);
-}
-
-static void add_edge_moves(Allocator *a, const Exit *exit, BlockId from, BlockId to) {
-    MachineBlock *block = &a->mf->blocks.items[from];
-    const Holdings *held = a->blocks[from].on_exit, *entry = a->blocks[to].on_entry;
-    const MachineInst *jump = &ARRAY_LAST(block->insts);
-    RegSet busy;
-    a->block = from;
-    a->point = a->blocks[from].exit - 1;
-    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
-        const uint64_t wanted =
-            entry->occupied.banks[bank] & (a->has_evicted ? a->blocks[to].needed.banks[bank] : UINT64_MAX);
-        busy.banks[bank] = wanted & exit->agreeing.banks[bank];
-        for (uint64_t rest = wanted & ~exit->agreeing.banks[bank]; rest;) {
-            const Vreg vreg = entry->owners[bank][trailing_zeros(rest)];
-            const Lifetime *value = &a->values[vreg];
-            const PhysReg reg = reg_in_bank(bank, trailing_zeros(rest) & ~(value->units - 1U));
-            rest &= ~reg_span(reg, value->units);
-            if (value->block == to) continue;
-            busy.banks[bank] |= reg_span(reg, value->units);
-            add_move(a, reg, vreg, register_in(a, held, vreg), value->units, false, false);
-        }
-    }
-    for (uint32_t i = 0; jump->opcode == MI_JUMP && i < jump->operand_count; i++)
-        if (jump->operands[i].vreg)
-            pass_argument(a, held, jump->operands[i].vreg, a->mf->blocks.items[to].parameters.items[i], &busy);
-    if (!a->moves.count) return;
-    if (jump->opcode != MI_JUMP || a->blocks[from].exit_index + 1 != block->insts.count)
-        function_fail(a->mf->fn, ERROR_INTERNAL, "the edge from block %u to block %u is not a plain jump", from, to);
-    const MachineInst last = *jump;
-    a->out = block->insts;
-    a->out.count--;
-    emit_moves(a, busy);
-    ARRAY_PUSH(a->arena, a->out, last);
-    block->insts = a->out;
-}
-
 // A constant that left its register before anything read it there is made again wherever it is used.
-static void strike_unread_constants(const Allocator *a, const Exit *exits) {
-    for (uint32_t i = 0; i < a->recipes.count; i++) {
-        const Lifetime *value = &a->values[a->recipes.items[i].operands->vreg];
-        if (value->is_read || value->is_reloaded || value->def_reg == NO_REG) continue;
-        if (!(exits[value->block].needed.banks[value->bank] & reg_span(value->def_reg, value->units)))
+static void strike_unread_constants(const Allocator *a, const RegSet *needed_on_exit) {
+    for (const Travel *travel = a->travels.items + 1; travel < a->travels.items + a->travels.count; travel++) {
+        const Lifetime *value = &a->values[travel->vreg];
+        if (!travel->is_unread || value->is_reloaded || value->def_reg == NO_REG) continue;
+        if (!(needed_on_exit[value->block].banks[value->bank] & reg_span(value->def_reg, value->units)))
             a->mf->blocks.items[value->block].insts.items[value->def_index - 1] = (MachineInst){.opcode = MI_NOTHING};
     }
 }
 
+// The argument's `reg` is where it is as its block ends.
+static void pass_argument(Allocator *a, const Holdings *held, Operand argument, Vreg target, RegSet *busy) {
+    const Lifetime *parameter = &a->values[target], *value = &a->values[argument.vreg];
+    if (parameter->end == parameter->start) return;
+    assert(parameter->bank == value->bank);
+    const uint32_t units = min_u32(parameter->units, value->units);
+    const PhysReg reg = argument.reg;
+    if (parameter->def_reg != NO_REG) {
+        busy->banks[parameter->bank] |= reg_span(parameter->def_reg, parameter->units);
+        if (reg != parameter->def_reg) add_move(a, parameter->def_reg, argument.vreg, reg, units, false, false);
+        return;
+    }
+    const uint32_t slot = spill_slot_of(a, target), count = a->transfers.count;
+    const bool is_there = argument.vreg == target || (travel_of(a, value)->slot_owner == target && reg != NO_REG &&
+                                                      reg_set_has(&held->saved, reg));
+    add_move(a, REG_COUNT + slot, argument.vreg, is_there ? NO_REG : reg, units, false, false);
+    if (a->transfers.count > count && units == parameter->units)
+        ARRAY_LAST(a->transfers).to_type = moved_type(a, target, units);
+}
+
+static void emit_edge_moves(Allocator *a, JoinEdge *edge, const RegSet *busy) {
+    const BlockId id = ends_in_plain_jump(a, edge->from) ? edge->from : edge_block(a, edge);
+    InstArray *insts = &a->mf->blocks.items[id].insts;
+    const MachineInst jump = ARRAY_LAST(*insts);
+    a->point = a->blocks[edge->from].exit - 1;
+    a->out = *insts;
+    ARRAY_RESERVE(a->arena, a->out, a->transfers.count);
+    a->out.count--;
+    emit_moves(a, busy);
+    ARRAY_PUSH(a->arena, a->out, jump);
+    *insts = a->out;
+}
+
+static void connect_edge(Allocator *a, JoinEdge *edge, bool knows_needs) {
+    const BlockState *to = &a->blocks[edge->to];
+    const Holdings *held = a->blocks[edge->from].on_exit, *entry = &to->join->on_entry;
+    RegSet busy;
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
+        const uint64_t wanted = entry->occupied.banks[bank] & (knows_needs ? to->needed.banks[bank] : UINT64_MAX);
+        busy.banks[bank] = wanted & ~to->join->parameters.banks[bank];
+        for (uint64_t rest = wanted & edge->differing.banks[bank]; rest;) {
+            const Vreg vreg = entry->owners[bank][trailing_zeros(rest)];
+            const uint32_t units = a->values[vreg].units;
+            const PhysReg reg = reg_in_bank(bank, trailing_zeros(rest) & (0U - units));
+            rest &= ~reg_span(reg, units);
+            busy.banks[bank] |= reg_span(reg, units);
+            add_move(a, reg, vreg, register_in(a, held, vreg), units, false, false);
+        }
+    }
+    const IndexArray *parameters = &a->mf->blocks.items[edge->to].parameters;
+    for (uint32_t i = 0; i < parameters->count; i++) {
+        const Operand argument = ARRAY_LAST(a->mf->blocks.items[edge->from].insts).operands[i];
+        if (argument.vreg) pass_argument(a, held, argument, parameters->items[i], &busy);
+    }
+    if (a->transfers.count) emit_edge_moves(a, edge, &busy);
+}
+
 void connect_blocks(Allocator *a) {
-    Exit *exits = survey_joins(a);
-    if (a->has_evicted) {
-        find_needed_registers(a, exits);
-        for (BlockId id = 0; id < a->mf->blocks.count; id++) demote_parameters(a, id);
-    }
-    for (BlockId to = 0; to < a->mf->blocks.count; to++) {
-        const IndexArray *predecessors = &a->mf->blocks.items[to].predecessors;
-        if (!a->blocks[to].on_entry) continue;
-        for (uint32_t i = 0; i < predecessors->count; i++)
-            add_edge_moves(a, &exits[predecessors->items[i]], predecessors->items[i], to);
-    }
-    if (a->has_evicted) strike_unread_constants(a, exits);
+    JoinEdge *edges = survey_joins(a);
+    const RegSet *needed_on_exit = a->has_evicted && a->optimizes ? find_needed_registers(a) : NULL;
+    for (uint32_t i = 0; needed_on_exit && i < a->joins.count; i++) demote_parameters(a, a->joins.items[i]);
+    for (uint32_t i = 0; i < a->join_edge_count; i++) connect_edge(a, &edges[i], needed_on_exit);
+    if (needed_on_exit) strike_unread_constants(a, needed_on_exit);
 }

@@ -1,23 +1,5 @@
 // Decides which values are in which registers when a block begins.
-#include "machine/allocator/allocator.h"
-
-// The predecessor, among those already allocated, whose edge had best be free of moves.
-static BlockId likeliest_predecessor(const Allocator *a) {
-    const IndexArray *predecessors = &a->mf->blocks.items[a->block].predecessors;
-    if (predecessors->count == 1) return predecessors->items[0];
-    BlockId best = NO_BLOCK;
-    float most = 0;
-    for (uint32_t i = 0; i < predecessors->count; i++) {
-        const BlockId id = predecessors->items[i];
-        if (id >= a->block) continue;
-        const BlockState *from = &a->blocks[id];
-        const float weight = from->frequency * (from->has_call ? 0.5F : 1);
-        if (best != NO_BLOCK && weight < most) continue;
-        most = weight;
-        best = id;
-    }
-    return best;
-}
+#include "machine/allocator/frequencies.h"
 
 static void evict(Allocator *a, uint32_t bank, uint64_t registers) {
     while (registers &= a->occupied.banks[bank]) {
@@ -33,7 +15,7 @@ static uint64_t free_registers_for(const Allocator *a, Vreg vreg) {
 
 // The registers whose values the loop that starts here has no use for.
 static uint64_t idle_registers(const Allocator *a, uint32_t bank) {
-    const Point exit = a->blocks[a->blocks[a->block].loop_last].exit;
+    const Point exit = a->loop->exit;
     uint64_t idle = 0;
     for (uint64_t rest = a->occupied.banks[bank]; rest; rest &= rest - 1)
         if (a->values[a->owner[reg_in_bank(bank, trailing_zeros(rest))]].next_use > exit) idle |= rest & -rest;
@@ -56,35 +38,37 @@ static bool shelter(Allocator *a, Vreg vreg) {
     return true;
 }
 
-static bool calls_often(const BlockState *loop) { return loop->call_frequency >= 0.5F * loop->frequency; }
+static bool calls_often(const Allocator *a) { return a->loop->call_frequency >= 0.5F * block_frequency(a, a->block); }
 
 // Lists the values from before an innermost loop that it uses, but that are in no register.
 static IndexArray find_absent_values(Allocator *a) {
     IndexArray absent = {0};
-    const BlockState *loop = &a->blocks[a->block];
+    const Loop *loop = a->loop;
     if (!a->has_evicted || loop->has_inner_loop) return absent;
-    for (BlockId id = a->block; id <= loop->loop_last; id++) {
-        if (a->mf->blocks.items[id].is_cold) continue;
-        for (uint32_t i = a->blocks[id].first_outside_use; i < a->blocks[id].outside_use_end; i++) {
-            const Vreg vreg = a->outside_uses.items[i];
-            Lifetime *value = &a->values[vreg];
-            if (value->block >= a->block || value->reg != NO_REG || value->is_displaced) continue;
-            value->is_displaced = true;
-            ARRAY_PUSH(a->arena, absent, vreg);
+    for (BlockId id = a->block; id <= loop->last; id++) {
+        const MachineBlock *block = &a->mf->blocks.items[id];
+        if (block->is_cold) continue;
+        for (const MachineInst *inst = block->insts.items, *end = inst + block->insts.count; inst < end; inst++) {
+            for (const Operand *o = inst->operands; o < inst->operands + inst->operand_count; o++) {
+                Lifetime *value = &a->values[o->vreg];
+                if ((value->block >= a->block) | (value->reg != NO_REG) | value->is_touched) continue;
+                value->is_touched = true;
+                ARRAY_PUSH(a->arena, absent, o->vreg);
+            }
         }
     }
-    for (uint32_t i = 0; i < absent.count; i++) a->values[absent.items[i]].is_displaced = false;
+    for (uint32_t i = 0; i < absent.count; i++) a->values[absent.items[i]].is_touched = false;
     return absent;
 }
 
 // Evicts before the loop what would otherwise be evicted in it. Gives the registers that are left for absent values.
 static uint32_t make_room_for_loop(Allocator *a, uint32_t bank, const IndexArray *absent) {
-    const BlockState *loop = &a->blocks[a->block];
+    const Loop *loop = a->loop;
     const uint32_t total = count_ones(a->allocatable.banks[bank]);
     uint32_t wanted = loop->own_pressure[bank];
     for (uint32_t i = 0; i < absent->count; i++)
         if (a->values[absent->items[i]].bank == bank) wanted += a->values[absent->items[i]].units;
-    if (loop->loop_calls) evict(a, bank, idle_registers(a, bank) & ~a->model->callee_saved.banks[bank]);
+    if (loop->has_calls) evict(a, bank, idle_registers(a, bank) & ~a->model->callee_saved.banks[bank]);
     while (wanted + count_ones(a->occupied.banks[bank]) > total) {
         uint64_t gain = 0;
         const PhysReg reg = choose_victim(a, bank, 1, idle_registers(a, bank), &gain);
@@ -111,13 +95,13 @@ static void place_parameter(Allocator *a, Vreg vreg) {
 static void place_parameters(Allocator *a, BlockId predecessor) {
     const IndexArray *parameters = &a->mf->blocks.items[a->block].parameters;
     if (!parameters->count) return;
-    const bool is_loop = a->blocks[a->block].loop == a->block;
+    const bool is_loop = a->loop->first == a->block;
     const Operand *arguments = ARRAY_LAST(a->mf->blocks.items[predecessor].insts).operands;
     for (uint32_t i = 0; i < parameters->count; i++) {
         const Vreg vreg = parameters->items[i];
         const Lifetime *value = &a->values[vreg];
         if (value->next_use == NEVER || !arguments[i].vreg) continue;
-        const PhysReg reg = register_in(a, a->blocks[predecessor].on_exit, arguments[i].vreg);
+        const PhysReg reg = arguments[i].reg;
         if (reg == NO_REG) continue;
         const uint64_t free = free_registers_for(a, vreg);
         const uint64_t suitable = is_loop && free & value->prefers ? free & value->prefers : free;
@@ -127,7 +111,7 @@ static void place_parameters(Allocator *a, BlockId predecessor) {
         const Vreg vreg = parameters->items[i];
         const Lifetime *value = &a->values[vreg];
         if (value->next_use == NEVER) continue;
-        if (is_loop && a->blocks[a->block].loop_calls && value->crosses_call) shelter(a, vreg);
+        if (is_loop && a->loop->has_calls && value->crosses_call) shelter(a, vreg);
         if (value->reg == NO_REG) place_parameter(a, vreg);
     }
 }
@@ -143,22 +127,22 @@ static void shelter_invariants(Allocator *a, uint32_t bank) {
 // Where a loop is short of registers, what its first block does not use would be loaded in every round, perhaps in
 // vain.
 static void evict_distant_invariants(Allocator *a, uint32_t bank) {
-    const BlockState *loop = &a->blocks[a->block];
+    const Loop *loop = a->loop;
     const bool is_crowded = loop->has_inner_loop && loop->own_pressure[bank] + count_ones(a->occupied.banks[bank]) >
                                                         count_ones(a->allocatable.banks[bank]);
     for (uint64_t rest = a->occupied.banks[bank]; rest; rest &= rest - 1) {
         const PhysReg reg = reg_in_bank(bank, trailing_zeros(rest));
         const Lifetime *value = &a->values[a->owner[reg]];
-        if (value->reg != reg || value->block == a->block || value->next_use <= loop->exit) continue;
+        if (value->reg != reg || value->block == a->block || value->next_use <= a->blocks[a->block].exit) continue;
         if (is_crowded ? value->has_recipe || value->is_saved
-                       : calls_often(loop) && !(registers_surviving_calls(a, a->owner[reg]) >> reg_number(reg) & 1))
+                       : calls_often(a) && !(registers_surviving_calls(a, a->owner[reg]) >> reg_number(reg) & 1))
             evict(a, bank, reg_span(reg, 1));
     }
 }
 
 // What an outer loop would evict anyway had better not be loaded again at the end of every round, just in case.
 static void evict_excess_invariants(Allocator *a, uint32_t bank) {
-    const BlockState *loop = &a->blocks[a->block];
+    const Loop *loop = a->loop;
     const uint32_t total = count_ones(a->allocatable.banks[bank]);
     if (loop->own_pressure[bank] + count_ones(a->occupied.banks[bank]) <= total) return;
     uint64_t invariants = 0;
@@ -172,13 +156,13 @@ static void evict_excess_invariants(Allocator *a, uint32_t bank) {
 }
 
 static void enter_loop(Allocator *a, BlockId predecessor) {
-    const BlockState *loop = &a->blocks[a->block];
+    const Loop *loop = a->loop;
     const IndexArray absent = find_absent_values(a);
     uint32_t room[BANK_COUNT];
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) room[bank] = make_room_for_loop(a, bank, &absent);
     place_parameters(a, predecessor);
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
-        if (loop->loop_calls) shelter_invariants(a, bank);
+        if (loop->has_calls) shelter_invariants(a, bank);
         evict_distant_invariants(a, bank);
         if (loop->has_inner_loop) evict_excess_invariants(a, bank);
     }
@@ -186,12 +170,12 @@ static void enter_loop(Allocator *a, BlockId predecessor) {
         const Vreg vreg = absent.items[i];
         const Lifetime *value = &a->values[vreg];
         if (room[value->bank] < value->units) continue;
-        if (loop->loop_calls && !value->has_recipe && shelter(a, vreg)) {
+        if (loop->has_calls && !value->has_recipe && shelter(a, vreg)) {
             room[value->bank] -= value->units;
             continue;
         }
         const PhysReg reg = choose_register(a, vreg, value->bank, free_registers_for(a, vreg));
-        if (reg == NO_REG || calls_often(loop)) continue;
+        if (reg == NO_REG || calls_often(a)) continue;
         room[value->bank] -= value->units;
         hold(a, vreg, reg);
     }
@@ -201,59 +185,60 @@ static void enter_loop(Allocator *a, BlockId predecessor) {
 static void evict_minority_values(Allocator *a, uint32_t bank, const Holdings *chosen) {
     const IndexArray *predecessors = &a->mf->blocks.items[a->block].predecessors;
     const BlockState *state = &a->blocks[a->block];
-    float absences[BANK_SIZE], total = 0;
+    float absences[BANK_SIZE];
     uint64_t sometimes_absent = 0;
     for (uint32_t i = 0; i < predecessors->count; i++) {
         const BlockState *from = &a->blocks[predecessors->items[i]];
-        total += from->frequency;
-        uint64_t rest = a->occupied.banks[bank] & ~agreeing_registers(chosen, from->on_exit, bank);
+        uint64_t rest =
+            from->on_exit == chosen ? 0 : a->occupied.banks[bank] & ~agreeing_registers(chosen, from->on_exit, bank);
         for (; rest; rest &= rest - 1) {
             const uint32_t number = trailing_zeros(rest);
             const Vreg vreg = a->owner[reg_in_bank(bank, number)];
             if (a->values[vreg].next_use <= state->exit || register_in(a, from->on_exit, vreg) != NO_REG) continue;
-            absences[number] = (sometimes_absent >> number & 1 ? absences[number] : 0) + from->frequency;
+            absences[number] = (sometimes_absent >> number & 1 ? absences[number] : 0) +
+                               edge_frequency(a, predecessors->items[i], a->block);
             sometimes_absent |= UINT64_C(1) << number;
         }
     }
     for (uint64_t rest = sometimes_absent; rest; rest &= rest - 1) {
         const uint32_t number = trailing_zeros(rest);
-        if (absences[number] < 0.3F * total) continue;
+        if (absences[number] < 0.3F * block_frequency(a, a->block)) continue;
         const Vreg vreg = a->owner[reg_in_bank(bank, number)];
-        if (state->loop == NO_BLOCK || register_in(a, a->blocks[state->loop].on_entry, vreg) == NO_REG)
+        if (!a->loop->first || register_in(a, &a->blocks[a->loop->first].join->on_entry, vreg) == NO_REG)
             evict(a, bank, UINT64_C(1) << number);
     }
 }
 
-static void define_parameters(Allocator *a) {
-    const BlockState *state = &a->blocks[a->block];
+// Gives their registers.
+static RegSet define_parameters(Allocator *a) {
     const IndexArray *parameters = &a->mf->blocks.items[a->block].parameters;
+    RegSet registers = {{0}};
     for (uint32_t i = 0; i < parameters->count; i++) {
         Lifetime *value = &a->values[parameters->items[i]];
         value->home = value->def_reg = value->reg;
-        if (value->reg == NO_REG || state->loop != a->block) continue;
+        if (value->reg == NO_REG) continue;
+        registers.banks[value->bank] |= reg_span(value->reg, value->units);
         const Point claim_from = travel_of(a, value)->claim_from;
-        for (uint32_t unit = 0; unit < value->units; unit++) {
+        for (uint32_t unit = 0; a->loop->first == a->block && unit < value->units; unit++) {
             a->reserved[value->reg + unit].from = claim_from ? claim_from : NEVER;
-            a->reserved[value->reg + unit].until = a->blocks[state->loop_last].exit;
+            a->reserved[value->reg + unit].until = a->loop->exit;
         }
     }
+    return registers;
 }
 
-void enter_block(Allocator *a) {
-    BlockState *state = &a->blocks[a->block];
-    const BlockId predecessor = likeliest_predecessor(a);
-    const Holdings *chosen = a->blocks[predecessor].on_exit;
-    restore_holdings(a, chosen);
-    if (!is_join(&a->mf->blocks.items[a->block])) return;
-    if (state->loop == a->block) {
+static void enter_join(Allocator *a, BlockId predecessor) {
+    const bool is_header = a->loop->first == a->block;
+    if (is_header && a->optimizes) {
         enter_loop(a, predecessor);
     } else {
-        for (uint32_t bank = 0; a->has_evicted && bank < BANK_COUNT; bank++)
-            if (a->occupied.banks[bank]) evict_minority_values(a, bank, chosen);
+        for (uint32_t bank = 0; a->has_evicted && a->optimizes && bank < BANK_COUNT; bank++)
+            if (a->occupied.banks[bank]) evict_minority_values(a, bank, a->blocks[predecessor].on_exit);
         place_parameters(a, predecessor);
     }
-    define_parameters(a);
-    const bool sets_homes = state->loop == a->block || state->loop == NO_BLOCK;
+    Join *join = a->blocks[a->block].join = ARENA_NEW(a->arena, Join, 1);
+    join->parameters = define_parameters(a);
+    const bool sets_homes = (is_header || !a->loop->first) && a->optimizes;
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
         const uint64_t occupied = a->occupied.banks[bank];
         for (uint64_t rest = sets_homes ? occupied : occupied & a->saved.banks[bank]; rest; rest &= rest - 1) {
@@ -264,5 +249,14 @@ void enter_block(Allocator *a) {
         a->saved.banks[bank] = 0;
         a->mf->frame.written.banks[bank] |= occupied;
     }
-    state->on_entry = record_holdings(a);
+    record_holdings(a, &join->on_entry);
+    ARRAY_PUSH(a->arena, a->joins, a->block);
+    a->join_edge_count += a->mf->blocks.items[a->block].predecessors.count;
+}
+
+void enter_block(Allocator *a) {
+    const BlockId predecessor = a->blocks[a->block].likeliest;
+    assert(predecessor < a->block);
+    restore_holdings(a, a->blocks[predecessor].on_exit);
+    if (is_join(&a->mf->blocks.items[a->block])) enter_join(a, predecessor);
 }

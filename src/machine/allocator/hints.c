@@ -1,27 +1,11 @@
-// A backward walk that tells each value what lies ahead of it: its next uses, and the registers that would save a copy.
+// Tells each value, during the backward walk, which registers would save a copy further on.
 #include "machine/allocator/analysis.h"
-
-// Where the walk is.
-typedef struct {
-    Allocator *a;
-    BlockId block;
-    Point point, exit, next_call;
-    const uint64_t *live_out; // null if there are no live sets
-} Walk;
-
-static bool is_live_out(const Walk *w, const Lifetime *value) {
-    return w->live_out ? live_set_has(w->live_out, value) : value->end >= w->exit;
-}
 
 static void claim(Allocator *a, PhysReg reg, uint32_t units, Point point) {
     for (uint32_t unit = reg; unit < reg + units; unit++) {
         ARRAY_PUSH(a->arena, a->claims, (Claim){point, a->first_claim[unit]});
         a->first_claim[unit] = a->claims.count - 1;
     }
-}
-
-static void narrow_preference(Lifetime *value, uint64_t members) {
-    value->prefers &= value->prefers & members ? members : UINT64_MAX;
 }
 
 // The heir is to take over the register of a value that dies, `unit` registers past its own first.
@@ -42,17 +26,30 @@ static Lifetime *dying_value(const Allocator *a, const Operand *use, Point point
     return use->vreg && value->dies_at == point ? value : NULL;
 }
 
-static void defer_constants(Allocator *a, const MachineInst *jump) {
-    const Vreg *parameters = a->mf->blocks.items[jump->place.id].parameters.items;
-    for (uint32_t i = 0; i < jump->operand_count; i++) {
-        Lifetime *value = &a->values[jump->operands[i].vreg];
-        value->is_deferred = value->has_recipe && !value->global;
-    }
-    for (uint32_t i = 0; i < jump->operand_count; i++) {
-        const Vreg vreg = jump->operands[i].vreg;
-        Lifetime *value = &a->values[vreg];
-        value->is_deferred = value->is_deferred && value->units == a->values[parameters[i]].units &&
-                             can_repeat(a, value, possible_registers(a, vreg) | possible_registers(a, parameters[i]));
+void hint_def(Allocator *a, const Lifetime *value) {
+    if (value->wish != NO_REG && !value->crosses_call && !value->flows_back && a->optimizes)
+        claim(a, value->wish, value->units, value->start);
+    const Lifetime *partner = &a->values[value->partner];
+    if (partner->is_parameter && value->start > partner->start)
+        own_travel(a, value->partner)->claim_from = value->start;
+}
+
+void hint_constraint(Allocator *a, const MachineInst *inst, const Operand *operand, Point point) {
+    const RegClass *reg_class = operand_class(a, operand);
+    const bool is_def = operand->flags & OPERAND_DEF;
+    const bool is_received = is_def && inst->opcode < MI_FIRST_TARGET_OPCODE && inst->opcode != MI_COPY;
+    if (operand->reg != NO_REG && !is_received && a->optimizes) claim(a, operand->reg, reg_class->units, point);
+    if (is_def || !operand->vreg) return;
+    Lifetime *value = &a->values[operand->vreg];
+    assert(reg_class->bank == value->bank);
+    if (reg_class->units != value->units) {
+        if (reg_class->units < value->units) narrow_preference(value, reg_class->members);
+    } else if (operand->reg != NO_REG) {
+        value->wish = operand->reg;
+        // If it cannot have that register, it had better not take another operand's.
+        value->chain_end = max_u32(value->chain_end, point + 1);
+    } else {
+        narrow_preference(value, reg_class->members);
     }
 }
 
@@ -88,7 +85,12 @@ static void hint_runs(Allocator *a, const MachineInst *inst, uint32_t defs) {
     }
 }
 
-static void hint_ties(Allocator *a, const MachineInst *inst, uint32_t defs, Point point) {
+void hint_neighbours(Allocator *a, const MachineInst *inst, uint32_t defs, Point point) {
+    hint_runs(a, inst, defs);
+    if (inst->opcode == MI_JOIN) hint_join(a, inst, point);
+}
+
+void hint_ties(Allocator *a, const MachineInst *inst, uint32_t defs, Point point) {
     const Operand *def = inst->operands;
     for (uint32_t i = defs; i < inst->operand_count; i++) {
         if (!(inst->operands[i].flags & OPERAND_TIED) && inst->opcode != MI_COPY) continue;
@@ -103,129 +105,56 @@ static void hint_ties(Allocator *a, const MachineInst *inst, uint32_t defs, Poin
     }
 }
 
-static inline void hint_def(const Walk *w, Lifetime *value) {
-    if (w->next_call < w->exit && is_live_out(w, value)) value->crosses_call = true;
-    value->chain_end = max_u32(value->chain_end, value->end);
-    if (value->wish != NO_REG && !value->crosses_call && !value->flows_back)
-        claim(w->a, value->wish, value->units, value->start);
-    if (!value->partner) return;
-    if (value->start > w->a->values[value->partner].start) w->a->travels[value->partner].claim_from = value->start;
-}
-
-static inline void hint_use(const Walk *w, Lifetime *value) {
-    const bool dies = (value->next_use > w->exit) & !is_live_out(w, value);
-    w->a->next_uses.items[w->a->next_uses.count++] = value->next_use | dies * LAST_USE_BIT;
-    value->next_use = w->point;
-    value->dies_at = choose_u32(dies, w->point, value->dies_at);
-}
-
-static void hint_jump(const Walk *w, const MachineInst *jump) {
-    Allocator *a = w->a;
-    const IndexArray *parameters = &a->mf->blocks.items[jump->place.id].parameters;
-    const bool goes_back = jump->place.id <= w->block;
-    for (uint32_t i = jump->operand_count; i-- > 0;)
-        if (jump->operands[i].vreg) hint_use(w, &a->values[jump->operands[i].vreg]);
-    defer_constants(a, jump);
+// The walk takes this back if the block turns out to have another use for the constant.
+static void defer_constants(Allocator *a, const MachineInst *jump, const Vreg *parameters) {
     for (uint32_t i = 0; i < jump->operand_count; i++) {
-        const Vreg vreg = jump->operands[i].vreg, target = parameters->items[i];
-        Lifetime *value = dying_value(a, &jump->operands[i], w->point), *parameter = &a->values[target];
-        if (!value || value->flows_back || vreg == target) continue;
+        const Vreg vreg = jump->operands[i].vreg;
+        Lifetime *value = &a->values[vreg];
+        if (!value->is_deferred) continue;
+        value->is_deferred = value->units == a->values[parameters[i]].units &&
+                             can_repeat(a, value, possible_registers(a, vreg) | possible_registers(a, parameters[i]));
+    }
+}
 
-        if (!goes_back) bequeath(value, parameter, 0);
-        if (goes_back && parameter->wish == NO_REG && !value->crosses_call && value->units == parameter->units)
-            parameter->wish = value->wish;
+static void hint_backward_argument(Allocator *a, Vreg vreg, Vreg target, const Loop *loop) {
+    const Lifetime *value = &a->values[vreg];
+    Lifetime *parameter = &a->values[target];
+    if (parameter->wish == NO_REG && !loop->has_calls && value->units == parameter->units)
+        parameter->wish = value->wish;
+    // After a longjmp, the parameter would be read again although its successor has been stored.
+    if (!value->is_parameter && a->mf->vregs.items[vreg].type == a->mf->vregs.items[target].type &&
+        !(a->mf->fn->flags & FUNCTION_CALLS_RETURNS_TWICE))
+        own_travel(a, vreg)->slot_owner = target;
+}
+
+void hint_jump(Allocator *a, const MachineInst *jump, BlockId from) {
+    const Vreg *parameters = a->mf->blocks.items[jump->place.id].parameters.items;
+    const bool goes_back = jump->place.id <= from;
+    bool passes_constant = false;
+    for (uint32_t i = 0; i < jump->operand_count; i++) {
+        const Vreg vreg = jump->operands[i].vreg, target = parameters[i];
+        Lifetime *value = dying_value(a, &jump->operands[i], a->blocks[from].exit - 1);
+        if (!value || value->flows_back || vreg == target) continue;
+        passes_constant |= value->is_deferred = value->has_recipe && value->live_bit == LOCAL_BIT;
+        if (goes_back)
+            hint_backward_argument(a, vreg, target, a->blocks[jump->place.id].loop);
+        else if (a->optimizes)
+            bequeath(value, &a->values[target], 0);
         value->partner = target;
         value->partner_unit = 0;
         value->flows_back = goes_back;
-        if (!goes_back || value->is_parameter || parameter->lends_slot || value->start < parameter->end ||
-            a->mf->vregs.items[vreg].type != a->mf->vregs.items[target].type)
-            continue;
-        // After a longjmp, the parameter is read again although its successor has been stored.
-        if (a->mf->fn->flags & FUNCTION_CALLS_RETURNS_TWICE) continue;
-        travel_of(a, value)->slot_owner = target;
-        parameter->lends_slot = true;
     }
+    if (passes_constant) defer_constants(a, jump, parameters);
 }
 
-static void hint_plain_instruction(const Walk *w, const MachineInst *inst) {
-    Allocator *a = w->a;
-    uint32_t flags = 0;
-    for (const Operand *operand = inst->operands + inst->operand_count; operand > inst->operands;) {
-        Lifetime *value = &a->values[(--operand)->vreg];
-        if (operand->flags & OPERAND_DEF) {
-            hint_def(w, value);
-            if (flags & OPERAND_TIED) hint_ties(a, inst, 1, w->point);
-            return;
-        }
-        flags |= operand->flags;
-        hint_use(w, value);
-        narrow_preference(value, operand_class(a, operand)->members);
-        value->is_deferred = false;
-    }
-}
-
-static void hint_instruction(const Walk *w, const MachineInst *inst) {
-    Allocator *a = w->a;
-    const Point point = w->point;
-    const bool passes_values = inst->opcode < MI_FIRST_TARGET_OPCODE && inst->opcode != MI_COPY;
-    uint32_t defs = 0, flags = 0;
-    for (uint32_t i = inst->operand_count; i-- > 0;) {
-        const Operand *operand = &inst->operands[i];
-        const RegClass *reg_class = operand_class(a, operand);
-        Lifetime *value = &a->values[operand->vreg];
-        flags |= operand->flags;
-        if (operand->reg != NO_REG && (!passes_values || !(operand->flags & OPERAND_DEF)))
-            claim(a, operand->reg, reg_class->units, point);
-        if (operand->flags & OPERAND_DEF) {
-            defs++;
-            if (operand->vreg) hint_def(w, value);
-            continue;
-        }
-        if (!operand->vreg) continue;
-        hint_use(w, value);
-        value->is_deferred = false;
-        if (reg_class->units != value->units) {
-            if (reg_class->units < value->units) narrow_preference(value, reg_class->members);
-        } else if (operand->reg != NO_REG) {
-            value->wish = operand->reg;
-            // If it cannot have that register, it had better not take another operand's.
-            value->chain_end = max_u32(value->chain_end, point + 1);
-        } else {
-            narrow_preference(value, reg_class->members);
-        }
-    }
-    if (flags & OPERAND_TIED || inst->opcode == MI_COPY) hint_ties(a, inst, defs, point);
-    if (flags & OPERAND_FOLLOWS) hint_runs(a, inst, defs);
-    if (inst->opcode == MI_JOIN) hint_join(a, inst, point);
-}
-
-void gather_hints(Allocator *a) {
-    ARRAY_PUSH(a->arena, a->claims, (Claim){NEVER, 0});
-    uint64_t *live_out = a->live_words ? ARENA_NEW(a->arena, uint64_t, live_word_count(a->global_count)) : NULL;
-    Walk w = {.a = a, .next_call = NEVER};
-    for (BlockId id = a->mf->blocks.count; id-- > 0;) {
-        const MachineBlock *block = &a->mf->blocks.items[id];
-        BlockState *state = &a->blocks[id];
-        w.block = id;
-        w.point = w.exit = state->exit;
-        w.live_out = live_out;
-        if (live_out && block->successors.count == 1 && block->successors.items[0] > id)
-            w.live_out = a->live_words + a->blocks[block->successors.items[0]].first_live_word;
-        else if (live_out)
-            find_live_out(a, id, live_out);
-        for (uint32_t i = block->insts.count; i-- > 0;) {
-            const MachineInst *inst = &block->insts.items[i];
-            w.point--;
-            if (inst->flags & INST_PLAIN) {
-                hint_plain_instruction(&w, inst);
-            } else if (inst->opcode == MI_JUMP) {
-                if (inst->operand_count) hint_jump(&w, inst);
-            } else {
-                hint_instruction(&w, inst);
-                if (inst->flags & INST_CALLS && state->has_call) w.next_call = w.point;
-            }
-        }
-        for (uint32_t i = 0; i < block->parameters.count; i++) hint_def(&w, &a->values[block->parameters.items[i]]);
-        state->first_call = w.next_call;
+// A value that a loop passes back may share its parameter's slot, if that is dead by then and shares with no other.
+void settle_lent_slots(Allocator *a) {
+    for (Travel *travel = a->travels.items + 1; travel < a->travels.items + a->travels.count; travel++) {
+        Lifetime *owner = &a->values[travel->slot_owner];
+        if (!travel->slot_owner) continue;
+        if (owner->lends_slot || a->values[travel->vreg].start < owner->end)
+            travel->slot_owner = NO_VREG;
+        else
+            owner->lends_slot = true;
     }
 }

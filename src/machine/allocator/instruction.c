@@ -3,23 +3,26 @@
 
 enum { FLAGS_LOOKAHEAD = 16 };
 
-static PhysReg origin_of(const Allocator *a, const Lifetime *value) {
-    Travel *travel = travel_of(a, value);
-    if (travel->touched_at != a->point) travel->origin = value->reg;
-    travel->touched_at = a->point;
-    return travel->origin;
+static PhysReg origin_of(Allocator *a, Vreg vreg) {
+    Lifetime *value = &a->values[vreg];
+    if (value->is_touched) return value->origin;
+    value->is_touched = true;
+    ARRAY_PUSH(a->arena, a->touched, vreg);
+    return value->origin = value->reg;
 }
 
-static void vacate(Allocator *a, uint32_t bank, uint64_t registers) {
+static void displace(Allocator *a, uint32_t bank, uint64_t registers) {
     while (registers &= a->occupied.banks[bank]) {
         const Vreg vreg = a->owner[reg_in_bank(bank, trailing_zeros(registers))];
         Lifetime *value = &a->values[vreg];
-        origin_of(a, value);
+        origin_of(a, vreg);
         release(a, value);
-        if (value->is_displaced || dies(a, value)) continue;
-        value->is_displaced = true;
-        ARRAY_PUSH(a->arena, a->displaced, vreg);
+        value->is_displaced = !dies(a, value);
     }
+}
+
+static inline void vacate(Allocator *a, uint32_t bank, uint64_t registers) {
+    if (registers & a->occupied.banks[bank]) displace(a, bank, registers);
 }
 
 // Whether the value is going to be copied elsewhere in any case, and could go there now.
@@ -56,8 +59,11 @@ static PhysReg take_register(Allocator *a, const Step *step, Vreg vreg, const Re
     return reg;
 }
 
-static bool flags_are_live(const Step *step) {
-    for (const MachineInst *inst = step->inst; inst < step->block_end; inst++) {
+// With the current one.
+static uint32_t instructions_left(const Allocator *a) { return a->blocks[a->block].exit - a->point; }
+
+static bool flags_are_live(const Allocator *a, const Step *step) {
+    for (const MachineInst *inst = step->inst, *end = inst + instructions_left(a); inst < end; inst++) {
         if (inst->flags & INST_READS_FLAGS || inst - step->inst == FLAGS_LOOKAHEAD) return true;
         if (inst->flags & (INST_WRITES_FLAGS | INST_CALLS)) break;
     }
@@ -66,9 +72,8 @@ static bool flags_are_live(const Step *step) {
 
 // Whether a value that is copied for a use had better stay in the copy.
 static bool follows_copy(const Allocator *a, const Step *step, const Lifetime *value) {
-    const BlockId loop = a->blocks[a->block].loop;
     return !(step->inst->flags & INST_CALLS) && !value->crosses_call && !value->partner &&
-           (loop == NO_BLOCK || value->block >= loop);
+           value->block >= a->loop->first;
 }
 
 void place_use(Allocator *a, const Step *step, Operand *use, PhysReg reg) {
@@ -80,10 +85,10 @@ void place_use(Allocator *a, const Step *step, Operand *use, PhysReg reg) {
     a->locked.banks[bank] |= span;
     if (is_taken || current_register(a, use) == reg) return;
     Lifetime *value = &a->values[use->vreg];
-    const PhysReg origin = origin_of(a, value);
+    const PhysReg origin = origin_of(a, use->vreg);
     vacate(a, bank, span);
     add_move(a, reg, use->vreg, origin, min_u32(units, value->units), use->flags & OPERAND_UPPER,
-             origin == NO_REG && value->has_recipe && flags_are_live(step));
+             origin == NO_REG && value->has_recipe && flags_are_live(a, step));
     if (units != value->units || use->flags & OPERAND_TIED || span & ~a->allocatable.banks[bank]) return;
     if (value->reg != NO_REG) {
         if (a->overwritten.banks[bank] & span || !follows_copy(a, step, value)) return;
@@ -176,15 +181,15 @@ static PhysReg choose_for_def(Allocator *a, const Step *step, const Operand *def
     return take_register(a, step, def->vreg, reg_class, allowed);
 }
 
+// A vector register may keep only part of its value.
 static void vacate_for_call(Allocator *a) {
-    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
-        for (uint64_t rest = a->occupied.banks[bank]; rest; rest &= rest - 1) {
-            const uint32_t number = trailing_zeros(rest);
-            const Vreg vreg = a->owner[reg_in_bank(bank, number)];
-            const PhysReg reg = a->values[vreg].reg;
-            if (reg != NO_REG && !(registers_surviving_calls(a, vreg) >> reg_number(reg) & 1))
-                vacate(a, bank, UINT64_C(1) << number);
-        }
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) vacate(a, bank, ~a->model->callee_saved.banks[bank]);
+    for (uint64_t rest = a->occupied.banks[BANK_VECTOR]; rest; rest &= rest - 1) {
+        const uint32_t number = trailing_zeros(rest);
+        const Vreg vreg = a->owner[reg_in_bank(BANK_VECTOR, number)];
+        const PhysReg reg = a->values[vreg].reg;
+        if (reg != NO_REG && !(registers_surviving_calls(a, vreg) >> reg_number(reg) & 1))
+            vacate(a, BANK_VECTOR, UINT64_C(1) << number);
     }
 }
 
@@ -214,74 +219,86 @@ static void place_idle_uses(const Allocator *a, const Step *step) {
     }
 }
 
-// Finds the displaced values other registers, or lets them go.
-static void settle_displaced(Allocator *a, const Step *step) {
-    for (uint32_t i = 0; i < a->displaced.count; i++) {
-        const Vreg vreg = a->displaced.items[i];
-        Lifetime *value = &a->values[vreg];
-        const uint32_t bank = value->bank;
-        const PhysReg origin = a->travels[vreg].origin;
-        value->is_displaced = false;
-        if (value->reg != NO_REG || origin == NO_REG) continue;
-        const uint64_t taken = a->occupied.banks[bank] | a->locked.banks[bank] | a->overwritten.banks[bank];
-        uint64_t candidates = value->has_recipe ? 0 : possible_registers(a, vreg) & run_starts(~taken, value->units);
-        if (step->inst->flags & INST_CALLS) candidates &= registers_surviving_calls(a, vreg);
-        if (a->mf->blocks.items[a->block].is_cold) candidates &= cheap_registers(a, bank);
-        const PhysReg reg = choose_register(a, vreg, bank, candidates);
-        if (reg == NO_REG) {
-            if (!value->is_saved) note_eviction(a, vreg, origin, a->block, a->out.count);
-            a->has_evicted = value->is_saved = true;
-        } else {
-            add_move(a, reg, vreg, origin, value->units, false, true);
-            hold(a, vreg, reg);
-        }
+// Finds a displaced value another register, or lets it go.
+static void settle_displaced(Allocator *a, const Step *step, Vreg vreg) {
+    Lifetime *value = &a->values[vreg];
+    const uint32_t bank = value->bank;
+    const uint64_t taken = a->occupied.banks[bank] | a->locked.banks[bank] | a->overwritten.banks[bank];
+    uint64_t candidates = value->has_recipe ? 0 : run_starts(~taken & a->allocatable.banks[bank], value->units);
+    if (step->inst->flags & INST_CALLS) candidates &= registers_surviving_calls(a, vreg);
+    if (a->mf->blocks.items[a->block].is_cold) candidates &= cheap_registers(a, bank);
+    if (candidates) candidates &= possible_registers(a, vreg);
+    if (!candidates) {
+        if (!value->is_saved) note_eviction(a, vreg, value->origin);
+        a->has_evicted = value->is_saved = true;
+        return;
     }
-    a->displaced.count = 0;
+    const PhysReg reg = choose_register(a, vreg, bank, candidates);
+    add_move(a, reg, vreg, value->origin, value->units, false, true);
+    hold(a, vreg, reg);
+}
+
+static void settle_touched(Allocator *a, const Step *step) {
+    for (uint32_t i = 0; i < a->touched.count; i++) {
+        Lifetime *value = &a->values[a->touched.items[i]];
+        if (value->is_displaced & (value->reg == NO_REG) & (value->origin != NO_REG))
+            settle_displaced(a, step, a->touched.items[i]);
+        value->is_touched = value->is_displaced = false;
+    }
+    a->touched.count = 0;
 }
 
 static void emit(Allocator *a, const Step *step) {
     const MachineInst *inst = step->inst;
-    if (a->moves.count) {
+    const bool is_entry = inst->opcode == MI_ENTRY;
+    if (a->transfers.count) {
         if (a->out.count && ARRAY_LAST(a->out).flags & INST_BRANCHES)
             function_fail(a->mf->fn, ERROR_INTERNAL, "opcode %u needs a move between two branches", inst->opcode);
         RegSet busy = a->occupied;
         for (uint32_t bank = 0; bank < BANK_COUNT; bank++) busy.banks[bank] |= a->locked.banks[bank];
-        emit_moves(a, busy);
+        emit_moves_in_block(a, &busy, instructions_left(a));
     }
     if (!leaves_no_code(inst) || a->mf->target->checks_itself) append_allocated(a, inst);
-    BlockState *state = &a->blocks[a->block];
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
-        state->needed.banks[bank] |= a->locked.banks[bank] & state->untouched.banks[bank];
-        state->untouched.banks[bank] &= ~a->overwritten.banks[bank];
-        if (inst->opcode != MI_ENTRY) a->mf->frame.written.banks[bank] |= a->overwritten.banks[bank];
+        a->needed.banks[bank] |= a->locked.banks[bank] & a->untouched.banks[bank];
+        a->untouched.banks[bank] &= ~a->overwritten.banks[bank];
+        if (!is_entry) a->mf->frame.written.banks[bank] |= a->overwritten.banks[bank];
     }
     for (const Operand *def = step->defs; def < step->uses; def++)
         if (def->vreg) define_value(a, def);
 }
 
-void allocate_instruction(Allocator *a, MachineInst *inst, const MachineInst *block_end) {
-    Step step = {inst, block_end, inst->operands, inst->operands, inst->operands + inst->operand_count, {{0}}};
+void allocate_instruction(Allocator *a, MachineInst *inst) {
+    Step step = {inst, inst->operands, inst->operands, inst->operands + inst->operand_count, {{0}}};
     uint32_t flags = 0;
-    bool has_absent_use = false, has_idle_use = false;
+    bool has_absent_use = false, has_idle_use = false, has_free_use = false;
     for (const Operand *operand = step.defs; operand < step.end; operand++) {
         flags |= operand->flags | (operand->reg == NO_REG ? 0U : OPERAND_FIXED);
-        if (operand->flags & OPERAND_DEF)
+        if (operand->flags & OPERAND_DEF) {
             step.uses++;
-        else if (operand->vreg)
+        } else if (operand->vreg) {
+            if (!(inst->flags & INST_PLAIN)) note_use(a, &a->values[operand->vreg]);
             has_absent_use |= a->values[operand->vreg].reg == NO_REG;
-        else
+            has_free_use |= operand->reg == NO_REG;
+        } else {
             has_idle_use = true;
+        }
     }
+    if (inst->flags & INST_CALLS) a->next_call = *--a->ahead;
     a->locked = a->overwritten = (RegSet){{0}};
-    if (flags & (OPERAND_TIED | OPERAND_FIXED) && can_commute(a, &step)) commute(a, &step);
-    if (has_absent_use && a->model->fold_reload && inst->opcode >= MI_FIRST_TARGET_OPCODE) fold_reload(a, &step);
-    if (inst->opcode == MI_JOIN)
+    if (inst->flags & INST_COMMUTES && flags & (OPERAND_TIED | OPERAND_FIXED) && can_commute(a, &step))
+        commute(a, &step);
+    if (has_free_use && has_absent_use && a->model->fold_reload && inst->opcode >= MI_FIRST_TARGET_OPCODE)
+        fold_reload(a, &step);
+    if (inst->opcode == MI_JOIN) {
         place_join(a, &step);
-    else if (flags & (OPERAND_FIXED | OPERAND_FOLLOWS))
-        place_fixed_and_runs(a, &step);
-    place_uses(a, &step);
+    } else {
+        if (flags & OPERAND_FIXED) place_fixed(a, &step);
+        if (flags & OPERAND_FOLLOWS) place_runs(a, &step);
+    }
+    if (has_free_use) place_uses(a, &step);
     place_defs(a, &step);
     if (has_idle_use) place_idle_uses(a, &step);
-    if (a->displaced.count) settle_displaced(a, &step);
+    settle_touched(a, &step);
     emit(a, &step);
 }

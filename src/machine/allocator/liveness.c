@@ -1,137 +1,247 @@
-// Works out which values are live on entry to each block. Only what earlier blocks define can be, and those values
-// have the lowest numbers, so each set is cut short after them.
+// The backward walk. It finds where each value ends, its next use after each use, whether it lives through a call, what
+// is live into each block, and how many registers each loop needs. On its way it schedules blocks and gathers hints.
+//
+// One walk is enough, without iterating to a fixed point, because the code is SSA. Only a value that is defined before
+// a loop can be live along the loop's backward edges, and such a value, if live anywhere in the loop, is taken to be
+// live all through it. That is exact for a natural loop, and safe for any other, provided that an edge into the middle
+// of a loop counts as one to its first block.
+//
+// A live set is one word. A value that leaves its block takes a bit when the walk first meets it, and gives it back at
+// its definition, so bits stand for different values in different parts of the function. When all are taken, a value
+// counts as live from its start to its end. That may cost a needless move, but keeps time and memory linear.
 #include "machine/allocator/analysis.h"
 
-// Exact live sets are kept while they cost no more than this for each point.
-enum { LIVE_WORDS_PER_POINT = 6, MAX_LIVENESS_ROUNDS = 12 };
+// The bits below this are never given to a loop's invariants, which lose little by having none.
+enum { FIRST_INVARIANT_BIT = 20 };
 
-static uint64_t *live_in(const Allocator *a, BlockId id) { return a->live_words + a->blocks[id].first_live_word; }
-static uint32_t live_in_words(const Allocator *a, BlockId id) { return live_word_count(a->blocks[id].first_global); }
+#define BIT(number) (UINT64_C(1) << (number))
+#define OWN_BITS (~(BIT(LOCAL_BIT) | BIT(SHARED_BIT)))
 
-// Numbers the values that leave their block from 1, in order of definition, and leaves only those in `defined`.
-// Gives the words that the sets take.
-static uint64_t number_globals(Allocator *a, Scan *scan) {
-    uint32_t count = 0, next = 0;
-    uint64_t words = 0;
-    for (BlockId id = 0; id < a->mf->blocks.count; id++) {
-        const uint32_t end = id + 1 < a->mf->blocks.count ? a->blocks[id + 1].first_global : scan->defined.count;
-        a->blocks[id].first_global = count + 1;
-        a->blocks[id].first_live_word = (uint32_t)words;
-        words += live_in_words(a, id);
-        for (; next < end; next++) {
-            const Vreg vreg = scan->defined.items[next];
-            Lifetime *value = &a->values[vreg];
-            scan->defined.items[count] = vreg;
-            count += value->global;
-            value->global *= count;
+typedef struct {
+    Allocator *a;
+    Scheduler *scheduler;
+    uint64_t unusual_classes;   // by RegClassId: those with one member, or of two units
+    Point next_call;            // outside cold code
+    LiveSet taken;              // the bits of the values that have been met, but not yet their definitions
+    LiveSet crossing;           // those of them that are live at a call
+    Point freed_at[LIVE_BITS];  // the start of the last value to have had each bit, or 0
+    uint32_t units[BANK_COUNT]; // of all the values that have been met and not defined, but for Loop.ending
+    uint32_t peak[BANK_COUNT];  // in this block
+} Walk;
+
+// Where in a block the walk is.
+typedef struct {
+    Lifetime *values;
+    Point *ahead;
+    Loop *loop;
+    Point point, start, exit, loop_start;
+    LiveSet live_out, used, defined;
+    bool defines_call_crosser;
+} Cursor;
+
+// A bit that no value has from here to `end`.
+static uint8_t free_bit_until(const Walk *w, Point end) {
+    for (LiveSet rest = ~w->taken & OWN_BITS & ~low_mask(FIRST_INVARIANT_BIT); rest; rest ^= BIT(floor_log2(rest)))
+        if (w->freed_at[floor_log2(rest)] - 1 >= end) return (uint8_t)floor_log2(rest);
+    return SHARED_BIT;
+}
+
+// For the last use of a value from an earlier block. If that is in a loop, the value lives to the loop's end.
+static void take_bit(Walk *w, Loop *loop, Lifetime *value) {
+    if (value->block >= loop->first) {
+        value->live_bit = (uint8_t)trailing_zeros((~w->taken & OWN_BITS) | BIT(SHARED_BIT));
+    } else {
+        loop = outermost_after(loop, value->block);
+        value->end = loop->exit;
+        value->live_bit = free_bit_until(w, loop->exit);
+        w->units[value->bank] -= value->units;
+        loop->ending[value->bank] += value->units;
+    }
+    w->taken |= BIT(value->live_bit);
+}
+
+static inline void pass_use(Walk *w, Cursor *c, Lifetime *value) {
+    const Point next = value->next_use;
+    const bool is_last = next == NEVER;
+    const uint32_t dies_here =
+        (uint32_t)(~c->live_out >> value->live_bit) & (next > c->exit) & (value->start >= c->loop_start);
+    assert(value->start && value->start < c->point);
+    *c->ahead++ = next | dies_here * LAST_USE_BIT;
+    value->next_use = c->point;
+    value->dies_at = choose_u32(dies_here, c->point, value->dies_at);
+    value->end = max_u32(value->end, c->point);
+    w->units[value->bank] += value->units * (uint32_t)is_last;
+    if (is_last & (value->start < c->start)) take_bit(w, c->loop, value);
+    c->used |= BIT(value->live_bit);
+}
+
+static inline void pass_def(Walk *w, Cursor *c, Lifetime *value) {
+    const uint32_t bank = value->bank, bit = value->live_bit, units = w->units[bank];
+    assert(value->start == c->point);
+    w->peak[bank] = max_u32(w->peak[bank], units);
+    w->units[bank] = units - value->units * (uint32_t)(value->next_use != NEVER);
+    w->freed_at[bit] = c->point;
+    c->defined |= BIT(bit);
+    value->end = max_u32(value->end, c->point);
+    value->chain_end = max_u32(value->chain_end, value->end);
+    value->crosses_call = (w->crossing >> bit & 1) & (w->next_call < value->end);
+    c->defines_call_crosser |= value->crosses_call;
+    if ((value->wish != NO_REG) | (value->partner != NO_VREG)) hint_def(w->a, value);
+}
+
+static inline bool is_unusual(const Walk *w, const Operand *operand, const Lifetime *value) {
+    return (operand->flags & ~(uint32_t)(OPERAND_DEF | OPERAND_TIED)) | value->is_unusual |
+           (w->unusual_classes >> operand->reg_class & 1);
+}
+
+// Gives the operand the register that it must have, if there is only one.
+static void constrain(const Allocator *a, Operand *operand) {
+    const RegClass *reg_class = operand_class(a, operand);
+    if (operand->flags & OPERAND_FIXED) return;
+    operand->reg =
+        is_power_of_two(reg_class->members) ? reg_in_bank(reg_class->bank, trailing_zeros(reg_class->members)) : NO_REG;
+}
+
+// An instruction that only makes an undefined value, or a constant that the jump after it will make, is dropped.
+static bool is_needless(Allocator *a, const Cursor *c, const MachineInst *inst) {
+    Lifetime *value = &c->values[inst->operands->vreg];
+    if (!value->has_recipe) return true;
+    value->is_deferred = value->is_deferred && value->next_use == c->exit - 1;
+    own_travel(a, inst->operands->vreg)->is_unread = value->next_use > c->exit;
+    return value->is_deferred;
+}
+
+static inline void pass_instruction(Walk *w, Cursor *c, MachineInst *inst) {
+    Allocator *a = w->a;
+    Operand *uses = inst->operands, *const end = uses + inst->operand_count;
+    bool is_plain = inst->opcode >= MI_FIRST_TARGET_OPCODE;
+    uint32_t flags = 0;
+    for (; uses < end && uses->flags & OPERAND_DEF; uses++) {
+        Lifetime *value = &c->values[uses->vreg];
+        if (!is_unusual(w, uses, value)) {
+            uses->reg = NO_REG;
+        } else {
+            is_plain = false;
+            constrain(a, uses);
+            hint_constraint(a, inst, uses, c->point);
+            if (!uses->vreg) continue;
+        }
+        pass_def(w, c, value);
+    }
+    const uint32_t defs = (uint32_t)(uses - inst->operands);
+    if (inst->flags & INST_CALLS) {
+        is_plain = false;
+        *c->ahead++ = w->next_call;
+        if (!a->mf->blocks.items[a->block].is_cold) {
+            w->next_call = c->point;
+            w->crossing |= c->live_out | c->used;
         }
     }
-    scan->defined.count = count;
-    a->global_count = count + 1;
-    return words;
-}
-
-void find_live_out(const Allocator *a, BlockId block, uint64_t *set) {
-    const IndexArray *successors = &a->mf->blocks.items[block].successors;
-    const uint32_t words =
-        block + 1 < a->mf->blocks.count ? live_in_words(a, block + 1) : live_word_count(a->global_count);
-    memset(set, 0, words * sizeof *set);
-    for (uint32_t i = 0; i < successors->count; i++) {
-        const uint64_t *in = live_in(a, successors->items[i]);
-        for (uint32_t w = min_u32(words, live_in_words(a, successors->items[i])); w--;) set[w] |= in[w];
-    }
-}
-
-// Adds to a block's set what of another's it can hold. Gives the bits that are new, folded into a word.
-static inline uint64_t merge_into(const Allocator *a, BlockId id, BlockId from) {
-    const uint32_t bits = a->blocks[min_u32(id, from)].first_global, last = (bits - 1) / 64;
-    uint64_t *to = live_in(a, id);
-    const uint64_t *source = live_in(a, from);
-    uint64_t added = source[last] & ~to[last] & UINT64_MAX >> (63 - (bits - 1) % 64);
-    to[last] |= added;
-    for (uint32_t w = 0; w < last; w++) {
-        added |= source[w] & ~to[w];
-        to[w] |= source[w];
-    }
-    return added;
-}
-
-static inline uint64_t merge_successors(const Allocator *a, BlockId id) {
-    const IndexArray *successors = &a->mf->blocks.items[id].successors;
-    uint64_t added = 0;
-    for (uint32_t i = 0; i < successors->count; i++) added |= merge_into(a, id, successors->items[i]);
-    return added;
-}
-
-static bool propagate_liveness(const Allocator *a) {
-    uint64_t added = 0;
-    for (BlockId id = a->mf->blocks.count; --id;) added |= merge_successors(a, id);
-    return added;
-}
-
-// Whether every backward edge leads to the header of a natural loop around it.
-static bool is_reducible(const Allocator *a) {
-    const MachineBlock *blocks = a->mf->blocks.items;
-    BlockId *last = ARENA_ZEROED(a->arena, BlockId, a->mf->blocks.count); // by header: its natural loop's last block
-    for (BlockId id = a->mf->blocks.count; --id;) {
-        const BlockId around = blocks[id].loop == id ? blocks[id].outer_loop : blocks[id].loop;
-        if (blocks[id].loop == id) last[id] = max_u32(last[id], id);
-        if (a->blocks[id].loop == id && a->blocks[id].loop_last != last[id]) return false;
-        if (around != NO_BLOCK) last[around] = max_u32(last[around], max_u32(last[id], id));
-    }
-    return true;
-}
-
-// What is live into a natural loop is live all through it.
-static void spread_through_loops(const Allocator *a) {
-    for (BlockId id = 0; id < a->mf->blocks.count; id++) {
-        const BlockState *state = &a->blocks[id];
-        const BlockId around = state->loop == id ? state->outer_loop : state->loop;
-        if (around != NO_BLOCK) merge_into(a, id, around);
-    }
-}
-
-// Returns false if they do not settle soon.
-static bool fill_live_sets(const Allocator *a, bool has_loops) {
-    for (BlockId id = a->mf->blocks.count; --id;) {
-        const BlockState *state = &a->blocks[id];
-        uint64_t *set = live_in(a, id);
-        for (uint32_t i = state->first_outside_use; i < state->outside_use_end; i++) {
-            const uint32_t bit = a->values[a->outside_uses.items[i]].global;
-            set[bit / 64] |= UINT64_C(1) << bit % 64;
+    for (Operand *use = end; use > uses;) {
+        Lifetime *value = &c->values[(--use)->vreg];
+        assert(!(use->flags & OPERAND_DEF));
+        flags |= use->flags;
+        if (!is_unusual(w, use, value)) {
+            assert(operand_class(a, use)->bank == value->bank);
+            use->reg = NO_REG;
+            narrow_preference(value, operand_class(a, use)->members);
+        } else {
+            is_plain = false;
+            if (value->is_undefined) use->vreg = NO_VREG;
+            constrain(a, use);
+            hint_constraint(a, inst, use, c->point);
+            if (!use->vreg) continue;
         }
-        merge_successors(a, id);
+        pass_use(w, c, value);
     }
-    if (!has_loops) return true;
-    if (is_reducible(a)) {
-        spread_through_loops(a);
-        return true;
-    }
-    for (uint32_t round = 0; round < MAX_LIVENESS_ROUNDS; round++)
-        if (!propagate_liveness(a)) return true;
-    return false;
+    inst->flags |= (uint16_t)((is_plain & (defs <= 1)) * INST_PLAIN);
+    if ((flags & OPERAND_TIED || inst->opcode == MI_COPY) && a->optimizes) hint_ties(a, inst, defs, c->point);
+    if (flags & OPERAND_FOLLOWS || inst->opcode == MI_JOIN) hint_neighbours(a, inst, defs, c->point);
+    if ((inst->flags & INST_REPEATABLE || inst->opcode == MI_UNDEF) && is_needless(a, c, inst))
+        *inst = (MachineInst){.opcode = MI_NOTHING};
 }
 
-// Marks the values that pass through the whole of a block with a call.
-static void mark_crossings(const Allocator *a, const Scan *scan) {
-    uint64_t *crossing = ARENA_ZEROED(a->arena, uint64_t, live_word_count(a->global_count));
-    uint64_t *out = ARENA_NEW(a->arena, uint64_t, live_word_count(a->global_count));
-    for (BlockId id = 0; a->live_words && id < a->mf->blocks.count; id++) {
-        if (!a->blocks[id].has_call) continue;
-        find_live_out(a, id, out);
-        for (uint32_t w = 0; w < live_in_words(a, id); w++) crossing[w] |= live_in(a, id)[w] & out[w];
+static inline void pass_jump(Walk *w, Cursor *c, MachineInst *jump) {
+    c->point = c->exit - 1;
+    for (Operand *use = jump->operands + jump->operand_count; use > jump->operands;) {
+        Lifetime *value = &c->values[(--use)->vreg];
+        if (value->is_undefined) use->vreg = NO_VREG;
+        if (use->vreg) pass_use(w, c, value);
     }
-    for (uint32_t i = 0; i < scan->defined.count; i++) {
-        Lifetime *value = &a->values[scan->defined.items[i]];
-        value->crosses_call |= !a->live_words || live_set_has(crossing, value);
+    hint_jump(w->a, jump, w->a->block);
+}
+
+// What is live along a backward edge is added later, when its loop's set is spread.
+static LiveSet find_live_out(const Walk *w, BlockId id) {
+    const Allocator *a = w->a;
+    const IndexArray successors = a->mf->blocks.items[id].successors;
+    LiveSet live = 0;
+    for (uint32_t i = 0; i < successors.count; i++) {
+        const BlockState *to = &a->blocks[successors.items[i]];
+        if (successors.items[i] <= id) continue;
+        live |= to->loop->first > id ? outermost_after(to->loop, id)->live : to->live_in;
+    }
+    return (live & w->taken & OWN_BITS) | BIT(SHARED_BIT);
+}
+
+// Until now `own_pressure` has counted the values that are live as the loop starts, too.
+static void finish_loop(Walk *w, Loop *loop) {
+    Allocator *a = w->a;
+    a->blocks[loop->first].live_in = loop->live &= (w->taken & OWN_BITS) | BIT(SHARED_BIT);
+    loop->outer->live |= loop->live;
+    if (loop->has_calls) w->crossing |= loop->live;
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
+        const uint32_t total = loop->own_pressure[bank] + loop->ending[bank];
+        if (bank == BANK_VECTOR) a->most_vectors_in_loop = max_u32(a->most_vectors_in_loop, total);
+        loop->outer->own_pressure[bank] = max_u32(loop->outer->own_pressure[bank], total);
+        loop->own_pressure[bank] -= min_u32(w->units[bank], loop->own_pressure[bank]);
+        w->units[bank] += loop->ending[bank];
     }
 }
 
-void find_live_sets(Allocator *a, Scan *scan, bool has_loops) {
-    const uint64_t words = number_globals(a, scan);
-    if (words <= (uint64_t)scan->end * LIVE_WORDS_PER_POINT && words <= UINT32_MAX) {
-        a->live_words = ARENA_ZEROED(a->arena, uint64_t, words);
-        if (!fill_live_sets(a, has_loops)) a->live_words = NULL;
-    }
-    if (a->mf->frame.has_calls) mark_crossings(a, scan);
+static void pass_block(Walk *w, BlockId id) {
+    Allocator *a = w->a;
+    const MachineBlock *block = &a->mf->blocks.items[id];
+    BlockState *state = &a->blocks[id];
+    Loop *loop = state->loop;
+    a->block = id;
+    if (a->optimizes && is_worth_scheduling(a, id)) schedule_block(a, &w->scheduler, id);
+    Cursor c = {.values = a->values,
+                .ahead = a->ahead,
+                .loop = loop,
+                .start = state->start,
+                .exit = state->exit,
+                .loop_start = loop->start,
+                .live_out = find_live_out(w, id)};
+    memcpy(w->peak, w->units, sizeof w->peak);
+    MachineInst *const first = block->insts.items;
+    if (state->body_count < block->insts.count && ARRAY_LAST(block->insts).operand_count)
+        pass_jump(w, &c, &ARRAY_LAST(block->insts));
+    c.point = c.start + state->body_count;
+    for (MachineInst *inst = first + state->body_count; inst > first; c.point--) pass_instruction(w, &c, --inst);
+    for (uint32_t i = 0; i < block->parameters.count; i++) pass_def(w, &c, &c.values[block->parameters.items[i]]);
+
+    const LiveSet freed = c.defined & OWN_BITS;
+    a->ahead = c.ahead;
+    w->taken &= ~freed;
+    w->crossing &= ~freed;
+    state->live_in = (c.live_out | c.used) & ~freed & ~BIT(LOCAL_BIT);
+    state->first_call = w->next_call;
+    state->defines_call_crosser = c.defines_call_crosser;
+    loop->live |= state->live_in;
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++)
+        loop->own_pressure[bank] = max_u32(loop->own_pressure[bank], w->peak[bank]);
+    if (loop->first == id && id) finish_loop(w, loop);
+}
+
+void find_lifetimes(Allocator *a) {
+    Walk w = {.a = a, .next_call = NEVER, .crossing = ~OWN_BITS};
+    assert(a->model->class_count <= 64);
+    for (uint32_t i = 0; i < a->model->class_count; i++)
+        w.unusual_classes |= (uint64_t)(is_power_of_two(a->classes[i].members) || a->classes[i].units > 1) << i;
+    ARRAY_RESERVE(a->arena, a->claims, a->mf->vregs.count);
+    ARRAY_PUSH(a->arena, a->claims, (Claim){NEVER, 0});
+    for (BlockId id = a->block_count; id-- > 0;) pass_block(&w, id);
+    assert(!(w.taken & OWN_BITS) && !w.units[BANK_INTEGER] && !w.units[BANK_VECTOR]);
+    if (a->loops.count) settle_lent_slots(a);
 }

@@ -2,14 +2,14 @@
 // a cycle goes through a free one, or through the stack.
 #include "machine/allocator/allocator.h"
 
+enum { SPARE_INSTRUCTIONS = 4 };
+
 typedef struct {
     Allocator *a;
     RegSet busy; // hold what is needed afterwards, or will
-    uint32_t readers[REG_COUNT];
-    uint32_t writer[REG_COUNT]; // the pending move's index plus one
 } Resolver;
 
-static bool is_register(Location location) { return location < REG_COUNT; }
+static bool is_register(Storage storage) { return storage < REG_COUNT; }
 
 Type moved_type(const Allocator *a, Vreg vreg, uint32_t units) {
     const Lifetime *value = &a->values[vreg];
@@ -20,28 +20,28 @@ Type moved_type(const Allocator *a, Vreg vreg, uint32_t units) {
 // Whether the value's recipe can make it in any of these registers.
 bool can_repeat(const Allocator *a, const Lifetime *value, uint64_t registers) {
     if (!value->has_recipe) return false;
-    const MachineInst *recipe = recipe_of(a, value);
+    const MachineInst *recipe = travel_of(a, value)->recipe;
     if (recipe->operands[0].flags & OPERAND_FIXED) return false;
     for (uint32_t i = 1; i < recipe->operand_count; i++)
         if (recipe->operands[i].vreg || recipe->operands[i].flags & OPERAND_DEF) return false;
     return !(registers & ~operand_class(a, recipe->operands)->members);
 }
 
-void add_move(Allocator *a, Location to, Vreg vreg, PhysReg from, uint32_t units, bool upper, bool keeps_flags) {
+void add_move(Allocator *a, Storage to, Vreg vreg, PhysReg from, uint32_t units, bool upper, bool keeps_flags) {
     Lifetime *value = &a->values[vreg];
     const Type type = moved_type(a, vreg, units);
-    Move move = {to, FROM_RECIPE, vreg, type, type, (uint8_t)units, false, false};
+    Transfer move = {to, FROM_RECIPE, vreg, type, type, (uint8_t)units, false, false};
     if (from != NO_REG) {
-        move.from = (Location)from + upper;
+        move.from = (Storage)from + upper;
     } else if (!can_repeat(a, value, is_register(to) ? reg_span((PhysReg)to, 1) : possible_registers(a, vreg)) ||
-               units != value->units || (keeps_flags && recipe_of(a, value)->flags & INST_WRITES_FLAGS)) {
+               units != value->units || (keeps_flags && travel_of(a, value)->recipe->flags & INST_WRITES_FLAGS)) {
         const uint32_t slot = spill_slot_of(a, vreg);
         move.from = REG_COUNT + slot;
         move.from_upper = upper;
         value->is_reloaded = a->slots.items[slot].is_used = true;
     }
     if (from == NO_REG) value->is_saved = true;
-    if (move.from != to) ARRAY_PUSH(a->arena, a->moves, move);
+    if (move.from != to) ARRAY_PUSH(a->arena, a->transfers, move);
 }
 
 MachineInst slot_access(Allocator *a, SharedOpcode opcode, PhysReg reg, uint32_t slot, Type type) {
@@ -56,7 +56,7 @@ MachineInst slot_access(Allocator *a, SharedOpcode opcode, PhysReg reg, uint32_t
                          .operand_count = 1};
 }
 
-static void append_access(Allocator *a, SharedOpcode opcode, PhysReg reg, Location slot, Type type) {
+static void append_access(Allocator *a, SharedOpcode opcode, PhysReg reg, Storage slot, Type type) {
     const MachineInst inst = slot_access(a, opcode, reg, slot - REG_COUNT, type);
     ARRAY_PUSH(a->arena, a->out, inst);
 }
@@ -69,10 +69,10 @@ static void append_recipe(Allocator *a, const MachineInst *recipe, PhysReg reg) 
     ARRAY_PUSH(a->arena, a->out, inst);
 }
 
-static void load_register(Allocator *a, PhysReg reg, const Move *move) {
+static void load_register(Allocator *a, PhysReg reg, const Transfer *move) {
     *bank_of(&a->mf->frame.written, reg) |= reg_span(reg, move->units);
     if (move->from == FROM_RECIPE) {
-        append_recipe(a, recipe_of(a, &a->values[move->vreg]), reg);
+        append_recipe(a, travel_of(a, &a->values[move->vreg])->recipe, reg);
     } else if (is_register(move->from)) {
         const RegClassId reg_class = a->model->class_of(move->from_type);
         Operand *operands = machine_append(a->mf, &a->out, MI_COPY, move->from_type, 2)->operands;
@@ -84,46 +84,42 @@ static void load_register(Allocator *a, PhysReg reg, const Move *move) {
     }
 }
 
-static uint32_t location_units(Location location, const Move *move) {
-    if (location == FROM_RECIPE) return 0;
-    return is_register(location) ? move->units : 1;
+static uint32_t storage_units(Storage storage, const Transfer *move) {
+    if (storage == FROM_RECIPE) return 0;
+    return is_register(storage) ? move->units : 1;
 }
 
-static uint32_t *readers_of(Resolver *r, Location at) {
-    return is_register(at) ? &r->readers[at] : &r->a->slots.items[at - REG_COUNT].readers;
+static Traffic *traffic_at(const Resolver *r, Storage at) {
+    return is_register(at) ? &r->a->traffic[at] : &r->a->slots.items[at - REG_COUNT].traffic;
 }
 
-static uint32_t *writer_of(Resolver *r, Location at) {
-    return is_register(at) ? &r->writer[at] : &r->a->slots.items[at - REG_COUNT].writer;
-}
-
-static uint64_t move_members(const Allocator *a, const Move *move) {
+static uint64_t move_members(const Allocator *a, const Transfer *move) {
     const Lifetime *value = &a->values[move->vreg];
     if (move->units == value->units) return possible_registers(a, move->vreg);
     return a->allocatable.banks[value->bank];
 }
 
 // A register for the move's value that holds nothing of use. If it is needed only `briefly`, it may be a destination.
-static PhysReg find_scratch(const Resolver *r, const Move *move, bool briefly) {
+static PhysReg find_scratch(const Resolver *r, const Transfer *move, bool briefly) {
     const Allocator *a = r->a;
     const uint32_t bank = a->values[move->vreg].bank;
     uint64_t available = 0;
     for (const PhysReg *reg = a->model->order[bank]; *reg != NO_REG; reg++)
-        if (!r->readers[*reg] && (!reg_set_has(&r->busy, *reg) || (briefly && r->writer[*reg])))
+        if (!a->traffic[*reg].readers && (!reg_set_has(&r->busy, *reg) || (briefly && a->traffic[*reg].writer)))
             available |= reg_span(*reg, 1);
     const uint64_t starts = run_starts(available & cheap_registers(a, bank), move->units) & move_members(a, move);
     return starts ? reg_in_bank(bank, trailing_zeros(starts)) : NO_REG;
 }
 
-static Location temporary_slot(Allocator *a, Type type) {
+static Storage temporary_slot(Allocator *a, Type type) {
     return REG_COUNT + add_spill_slot(a, type, a->point, a->point);
 }
 
-static void copy_between_slots(Resolver *r, const Move *move) {
+static void copy_between_slots(Resolver *r, const Transfer *move) {
     Allocator *a = r->a;
     const uint32_t bank = a->values[move->vreg].bank;
     PhysReg scratch = find_scratch(r, move, true);
-    Location borrowed = 0;
+    Storage borrowed = 0;
     Type whole = a->mf->target->layout.pointer;
     if (scratch == NO_REG) {
         const uint32_t number = trailing_zeros(move_members(a, move));
@@ -139,7 +135,7 @@ static void copy_between_slots(Resolver *r, const Move *move) {
     if (borrowed) append_access(a, MI_RELOAD, scratch, borrowed, whole);
 }
 
-static void perform(Resolver *r, const Move *move) {
+static void perform(Resolver *r, const Transfer *move) {
     if (is_register(move->to))
         load_register(r->a, (PhysReg)move->to, move);
     else if (is_register(move->from))
@@ -149,39 +145,40 @@ static void perform(Resolver *r, const Move *move) {
 }
 
 // Queues the moves that were waiting for the source to be read.
-static void drop_source(Resolver *r, const Move *move) {
-    for (uint32_t unit = 0; unit < location_units(move->from, move); unit++) {
-        const uint32_t writer = *writer_of(r, move->from + unit);
-        if (!--*readers_of(r, move->from + unit) && writer) ARRAY_PUSH(r->a->arena, r->a->ready_moves, writer - 1);
+static void drop_source(Resolver *r, const Transfer *move) {
+    for (uint32_t unit = 0; unit < storage_units(move->from, move); unit++) {
+        const uint32_t writer = traffic_at(r, move->from + unit)->writer;
+        if (!--traffic_at(r, move->from + unit)->readers && writer)
+            ARRAY_PUSH(r->a->arena, r->a->ready_transfers, writer - 1);
     }
 }
 
-static void add_source(Resolver *r, const Move *move) {
-    for (uint32_t unit = 0; unit < location_units(move->from, move); unit++) ++*readers_of(r, move->from + unit);
+static void add_source(Resolver *r, const Transfer *move) {
+    for (uint32_t unit = 0; unit < storage_units(move->from, move); unit++) ++traffic_at(r, move->from + unit)->readers;
 }
 
-static void try_move(Resolver *r, Move *move) {
+static void try_move(Resolver *r, Transfer *move) {
     if (move->is_done) return;
-    for (uint32_t unit = 0; unit < location_units(move->to, move); unit++)
-        if (*readers_of(r, move->to + unit)) return;
+    for (uint32_t unit = 0; unit < storage_units(move->to, move); unit++)
+        if (traffic_at(r, move->to + unit)->readers) return;
     perform(r, move);
     move->is_done = true;
-    for (uint32_t unit = 0; unit < location_units(move->to, move); unit++) *writer_of(r, move->to + unit) = 0;
+    for (uint32_t unit = 0; unit < storage_units(move->to, move); unit++) traffic_at(r, move->to + unit)->writer = 0;
     drop_source(r, move);
 }
 
 static void run_ready_moves(Resolver *r) {
-    IndexArray *ready = &r->a->ready_moves;
-    while (ready->count) try_move(r, &r->a->moves.items[ready->items[--ready->count]]);
+    IndexArray *ready = &r->a->ready_transfers;
+    while (ready->count) try_move(r, &r->a->transfers.items[ready->items[--ready->count]]);
 }
 
 // If the move's source is in the way of another, puts it elsewhere.
-static void break_cycle(Resolver *r, Move *move) {
+static void break_cycle(Resolver *r, Transfer *move) {
     bool blocks = false;
-    for (uint32_t unit = 0; unit < location_units(move->from, move); unit++)
-        blocks |= *writer_of(r, move->from + unit) != 0;
+    for (uint32_t unit = 0; unit < storage_units(move->from, move); unit++)
+        blocks |= traffic_at(r, move->from + unit)->writer != 0;
     if (!blocks) return;
-    Move aside = *move;
+    Transfer aside = *move;
     const PhysReg scratch = find_scratch(r, move, false);
     aside.to = scratch != NO_REG ? scratch : temporary_slot(r->a, move->from_type);
     aside.to_type = move->from_type;
@@ -192,42 +189,15 @@ static void break_cycle(Resolver *r, Move *move) {
     add_source(r, move);
 }
 
-static void note_reads_and_writes(Allocator *a) {
-    BlockState *state = &a->blocks[a->block];
-    const RegSet untouched = state->untouched;
-    for (const Move *move = a->moves.items; move < a->moves.items + a->moves.count; move++) {
-        const uint32_t bank = a->values[move->vreg].bank;
-        if (is_register(move->from))
-            state->needed.banks[bank] |= reg_span((PhysReg)move->from, move->units) & untouched.banks[bank];
-        if (is_register(move->to)) state->untouched.banks[bank] &= ~reg_span((PhysReg)move->to, move->units);
-    }
-}
-
-// Moves must not overwrite the instructions that are still to be allocated.
-static void make_room(Allocator *a) {
-    const InstArray *own = &a->mf->blocks.items[a->block].insts;
-    const bool is_at_end = a->blocks[a->block].exit_index != UINT32_MAX;
-    if (a->out.items != own->items || (is_at_end && own->capacity - own->count >= a->moves.count)) return;
-    const uint32_t capacity = own->count + own->count / 8 + a->moves.count;
-    a->out.items = memcpy(ARENA_NEW(a->arena, MachineInst, capacity), own->items, a->out.count * sizeof *own->items);
-    a->out.capacity = capacity;
-}
-
-void emit_moves(Allocator *a, RegSet busy) {
-    const uint32_t count = a->moves.count;
-    Move *moves = a->moves.items;
-    make_room(a);
-    note_reads_and_writes(a);
-    if (count == 1 && is_register(moves->to)) {
-        load_register(a, (PhysReg)moves->to, moves);
-        a->moves.count = 0;
-        return;
-    }
-    Resolver r = {.a = a, .busy = busy};
+static void resolve(Allocator *a, const RegSet *busy) {
+    const uint32_t count = a->transfers.count;
+    Transfer *moves = a->transfers.items;
+    if (!a->traffic) a->traffic = ARENA_ZEROED(a->arena, Traffic, REG_COUNT);
+    Resolver r = {a, *busy};
     for (uint32_t i = 0; i < count; i++) {
         add_source(&r, &moves[i]);
-        for (uint32_t unit = 0; unit < location_units(moves[i].to, &moves[i]); unit++)
-            *writer_of(&r, moves[i].to + unit) = i + 1;
+        for (uint32_t unit = 0; unit < storage_units(moves[i].to, &moves[i]); unit++)
+            traffic_at(&r, moves[i].to + unit)->writer = i + 1;
         if (is_register(moves[i].to))
             *bank_of(&r.busy, (PhysReg)moves[i].to) |= reg_span((PhysReg)moves[i].to, moves[i].units);
     }
@@ -243,5 +213,37 @@ void emit_moves(Allocator *a, RegSet busy) {
         break_cycle(&r, &moves[i]);
         run_ready_moves(&r);
     }
-    a->moves.count = 0;
+    for (uint32_t i = 0; i < count; i++) assert(moves[i].is_done);
+}
+
+// Most parallel moves only fill registers, and can be done in the order that they were asked for.
+void emit_moves(Allocator *a, const RegSet *busy) {
+    const Transfer *const first = a->transfers.items, *const end = first + a->transfers.count;
+    RegSet written = {{0}};
+    bool is_in_order = true;
+    for (const Transfer *move = first; move < end; move++) {
+        const uint32_t bank = a->values[move->vreg].bank;
+        const uint64_t read = is_register(move->from) * reg_span((PhysReg)move->from, move->units);
+        is_in_order &= is_register(move->to) & !(read & written.banks[bank]);
+        written.banks[bank] |= is_register(move->to) * reg_span((PhysReg)move->to, move->units);
+        a->needed.banks[bank] |= read & a->untouched.banks[bank];
+    }
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) a->untouched.banks[bank] &= ~written.banks[bank];
+    if (is_in_order)
+        for (const Transfer *move = first; move < end; move++) load_register(a, (PhysReg)move->to, move);
+    else
+        resolve(a, busy);
+    a->transfers.count = 0;
+}
+
+// Moves must not overwrite the instructions that are still to be allocated.
+void emit_moves_in_block(Allocator *a, const RegSet *busy, uint32_t instructions_left) {
+    const InstArray *own = &a->mf->blocks.items[a->block].insts;
+    if (a->out.items == own->items) {
+        a->out.capacity = own->count + own->count / 4 + a->transfers.count + SPARE_INSTRUCTIONS;
+        a->out.items =
+            memcpy(ARENA_NEW(a->arena, MachineInst, a->out.capacity), own->items, a->out.count * sizeof *own->items);
+    }
+    emit_moves(a, busy);
+    ARRAY_RESERVE(a->arena, a->out, instructions_left);
 }

@@ -2,27 +2,32 @@
 // a free one for its result.
 #include "machine/allocator/step.h"
 
-// What the uses read, and which of those registers they leave free.
-typedef struct {
-    RegSet read, freed;
-    uint32_t flags;
-    bool are_in_place;
-} Reads;
-
-// Gives each use the register that its value is in.
-static inline Reads read_in_place(Allocator *a, Operand *use, const Operand *end) {
-    Reads reads = {.are_in_place = true};
+// Gives each use the register that its value is in, and frees those of the values that die. Gives the uses' flags, with
+// OPERAND_FIXED if a value will have to move.
+static inline uint32_t read_in_place(Allocator *a, Operand *use, const Operand *end) {
+    uint32_t flags = 0;
     for (; use < end; use++) {
         Lifetime *value = &a->values[use->vreg];
-        note_use(a, value);
-        const uint64_t bit = reg_span(value->reg, 1) & operand_class(a, use)->members;
-        reads.are_in_place &= (value->reg != NO_REG) & (bit != 0);
-        reads.read.banks[value->bank] |= bit;
-        reads.freed.banks[value->bank] |= bit * dies(a, value);
-        reads.flags |= use->flags;
-        use->reg = value->reg;
+        const uint32_t bank = value->bank, reg = value->reg;
+        const uint64_t freeing = 0 - (uint64_t)note_use(a, value);
+        const uint64_t bit = (uint64_t)(reg != NO_REG) << reg_number((PhysReg)reg);
+        flags |= use->flags | (uint32_t)!(bit & operand_class(a, use)->members) * OPERAND_FIXED;
+        a->needed.banks[bank] |= bit & a->untouched.banks[bank];
+        a->occupied.banks[bank] &= ~(bit & freeing);
+        use->reg = (PhysReg)reg;
+        value->reg = (PhysReg)(reg | freeing);
     }
-    return reads;
+    return flags;
+}
+
+// Takes that back.
+static bool give_up(Allocator *a, Operand *use, const Operand *end) {
+    for (; use < end; use++) {
+        a->values[use->vreg].reg = use->reg;
+        if (use->reg != NO_REG) *bank_of(&a->occupied, use->reg) |= reg_span(use->reg, 1);
+        use->reg = NO_REG;
+    }
+    return false;
 }
 
 // The register of a tied use that dies, or NO_REG.
@@ -45,54 +50,45 @@ static PhysReg inherited_register(const Allocator *a, const Step *step, uint64_t
 // Whether the value's wanted register is held by one that might be moved out of its way.
 static bool may_displace(const Allocator *a, const Lifetime *value) {
     const PhysReg reg = wanted_register(a, value);
-    if (reg == NO_REG || !reg_set_has(&a->occupied, reg)) return false;
-    const Lifetime *owner = &a->values[a->owner[reg]];
-    return owner->wish != NO_REG && !dies(a, owner);
+    return reg < REG_COUNT && reg_set_has(&a->occupied, reg) && a->values[a->owner[reg]].wish != NO_REG;
 }
 
-static bool give_up(Operand *use, const Operand *end) {
-    for (; use < end; use++) use->reg = NO_REG;
-    return false;
-}
-
-bool allocate_in_place(Allocator *a, MachineInst *inst) {
+// Notes the uses. Returns false, having placed no operand, if a value has to move.
+static inline bool allocate_in_place(Allocator *a, MachineInst *inst) {
     Operand *const def = inst->operands, *const end = def + inst->operand_count;
     const bool has_def = def < end && def->flags & OPERAND_DEF;
     Operand *const uses = def + has_def;
-    const Reads reads = read_in_place(a, uses, end);
-    if (!reads.are_in_place) return give_up(uses, end);
-
-    uint64_t candidates = 0;
-    uint32_t bank = 0;
-    if (has_def) {
-        const RegClass *reg_class = operand_class(a, def);
-        const Lifetime *value = &a->values[def->vreg];
-        bank = reg_class->bank;
-        candidates =
-            reg_class->members & a->allocatable.banks[bank] & (~a->occupied.banks[bank] | reads.freed.banks[bank]);
-        if (!candidates) return give_up(uses, end);
-        if (reads.flags & OPERAND_TIED) {
-            def->reg = inherited_register(a, &(Step){inst, NULL, def, uses, end, {{0}}}, candidates);
-            if (def->reg == NO_REG) return give_up(uses, end);
-        } else if ((value->wish != NO_REG || value->partner) && may_displace(a, value)) {
-            return give_up(uses, end);
-        }
+    const uint32_t flags = read_in_place(a, uses, end);
+    if (flags & OPERAND_FIXED) return give_up(a, uses, end);
+    if (!has_def) {
+        append_allocated(a, inst);
+        return true;
     }
-
-    for (const Operand *use = uses; use < end; use++) {
-        Lifetime *value = &a->values[use->vreg];
-        value->reg = (PhysReg)choose_u32(dies(a, value), NO_REG, use->reg);
-    }
-    BlockState *state = &a->blocks[a->block];
-    for (uint32_t i = 0; i < BANK_COUNT; i++) {
-        a->occupied.banks[i] &= ~reads.freed.banks[i];
-        state->needed.banks[i] |= reads.read.banks[i] & state->untouched.banks[i];
-    }
+    const RegClass *reg_class = operand_class(a, def);
+    const uint32_t bank = reg_class->bank;
+    const uint64_t candidates = reg_class->members & a->allocatable.banks[bank] & ~a->occupied.banks[bank];
+    PhysReg reg = NO_REG;
+    if (flags & OPERAND_TIED)
+        reg = inherited_register(a, &(Step){inst, def, uses, end, {{0}}}, candidates);
+    else if (!may_displace(a, &a->values[def->vreg]))
+        reg = choose_register(a, def->vreg, bank, candidates);
+    if (reg == NO_REG) return give_up(a, uses, end);
+    def->reg = reg;
+    a->untouched.banks[bank] &= ~reg_span(reg, 1);
+    a->mf->frame.written.banks[bank] |= reg_span(reg, 1);
     append_allocated(a, inst);
-    if (!has_def) return true;
-    if (def->reg == NO_REG) def->reg = choose_register(a, def->vreg, bank, candidates);
-    state->untouched.banks[bank] &= ~reg_span(def->reg, 1);
-    a->mf->frame.written.banks[bank] |= reg_span(def->reg, 1);
     define_value(a, def);
     return true;
+}
+
+void allocate_run(Allocator *a, MachineInst *inst, const MachineInst *end) {
+    for (; inst < end; inst++) {
+        a->point++;
+        if (inst->flags & INST_PLAIN) {
+            if (allocate_in_place(a, inst)) continue;
+        } else if (inst->opcode == MI_NOTHING) {
+            continue;
+        }
+        allocate_instruction(a, inst);
+    }
 }

@@ -45,8 +45,7 @@ static bool wants_folding(const Allocator *a, const Step *step, const Operand *u
     if (!use->vreg || value->reg != NO_REG || use->reg != NO_REG || use->flags) return false;
     for (const Operand *other = step->uses; other < step->end; other++)
         if (other != use && other->vreg == use->vreg) return false;
-    const BlockId loop = a->blocks[a->block].loop;
-    if (value->has_recipe && (value->bank == BANK_INTEGER || loop == NO_BLOCK || value->block >= loop)) return false;
+    if (value->has_recipe && (value->bank == BANK_INTEGER || value->block >= a->loop->first)) return false;
     const uint64_t unoccupied = a->allocatable.banks[value->bank] & ~a->occupied.banks[value->bank];
     return dies(a, value) || !unoccupied || value->next_use > a->point + FOLD_DISTANCE;
 }

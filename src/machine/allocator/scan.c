@@ -1,147 +1,159 @@
-// A forward walk that numbers the points of a function, and notes where each value is defined and last used.
+// A light forward walk, which reads no uses. It numbers the points, notes where each value is defined, estimates how
+// often each block runs, and finds the backward edges.
 #include "machine/allocator/analysis.h"
+#include "machine/allocator/frequencies.h"
 
-typedef struct {
-    PhysReg only_member; // NO_REG if it has several
-    bool is_special;     // it has only one, or they take two units
-} ClassSummary;
+enum { CACHE_LINE_BYTES = 64 };
 
-typedef struct {
-    Allocator *a;
-    Scan scan;
-    const ClassSummary *classes;
-    BlockId block;
-    Point start, point, last_call;
-    uint32_t defined_units[BANK_COUNT]; // in this block
-    bool reads_overwritten;             // it reads one of its own values after a tied use of that value
-} Scanner;
+static Lifetime *new_lifetimes(const Allocator *a) {
+    const MachineFunction *mf = a->mf;
+    char *memory = arena_allocate(a->arena, mf->vregs.count * sizeof(Lifetime) + CACHE_LINE_BYTES);
+    Lifetime *values = (Lifetime *)(memory + -(uintptr_t)memory % CACHE_LINE_BYTES);
+    static const Lifetime unused = {
+        .prefers = UINT64_MAX, .next_use = NEVER, .reg = NO_REG, .def_reg = NO_REG, .home = NO_REG, .wish = NO_REG};
+    const VregInfo *infos = mf->vregs.items;
+    const RegClass *classes = a->classes;
+    for (Vreg vreg = 1, count = mf->vregs.count; vreg < count; vreg++) {
+        const RegClass reg_class = classes[infos[vreg].reg_class];
+        values[vreg] = unused;
+        values[vreg].bank = (uint8_t)reg_class.bank;
+        values[vreg].units = reg_class.units;
+        values[vreg].is_unusual = reg_class.units > 1;
+    }
+    return values;
+}
 
-static inline const Lifetime *define(Scanner *s, Vreg vreg) {
-    const Allocator *a = s->a;
-    const RegClass *reg_class = &a->classes[a->mf->vregs.items[vreg].reg_class];
+static void note_loop(Allocator *a, BlockId id) {
+    const MachineBlock *blocks = a->mf->blocks.items;
+    Loop loop = {.first = id, .last = id};
+    uint32_t ways_in = 0;
+    for (uint32_t i = 0; i < blocks[id].predecessors.count; i++) {
+        const BlockId from = blocks[id].predecessors.items[i];
+        loop.last = max_u32(loop.last, from);
+        ways_in += from < id;
+    }
+    // In irreducible code a later block from outside the natural loop may be a second way in.
+    loop.preheader = ways_in == 1 && blocks[loop.last].loop == id ? a->blocks[id].likeliest : NO_BLOCK;
+    ARRAY_PUSH(a->arena, a->loops, loop);
+}
+
+// Code on an edge out of a fork costs a block as well, while a block that calls has moves of its own to merge it with.
+static float cost_of_moves(const Allocator *a, BlockId from) {
+    static const float costs[2][2] = {{1, 0.5F}, {1.01F, 1.01F}};
+    return costs[a->mf->blocks.items[from].successors.count > 1][a->blocks[from].has_call];
+}
+
+static void scan_ways_in(Allocator *a, BlockId id) {
+    MachineBlock *block = &a->mf->blocks.items[id];
+    BlockState *state = &a->blocks[id];
+    const IndexArray predecessors = block->predecessors;
+    if (predecessors.count == 1) {
+        state->likeliest = predecessors.items[0];
+        block->frequency = edge_frequency(a, state->likeliest, id);
+        return;
+    }
+    float sum = 0, most = 0;
+    bool is_header = false;
+    BlockId likeliest = 0;
+    for (uint32_t i = 0; i < predecessors.count; i++) {
+        const BlockId from = predecessors.items[i];
+        is_header |= from >= id;
+        if (from >= id) continue;
+        const float frequency = edge_frequency(a, from, id), cost = frequency * cost_of_moves(a, from);
+        sum += frequency;
+        likeliest = choose_u32(cost < most, likeliest, from);
+        most = cost < most ? most : cost;
+    }
+    state->likeliest = likeliest;
+    block->frequency = block->loop == id ? sum * LOOP_ROUNDS : sum;
+    if (is_header) note_loop(a, id);
+}
+
+// A block without successors has a weight that is never used.
+static float total_weight(const MachineBlock *blocks, BlockId id) {
+    const IndexArray successors = blocks[id].successors;
+    if (!successors.count) return 1;
+    float total = edge_weight(blocks, id, successors.items[0]);
+    for (uint32_t i = 1; i < successors.count; i++) total += edge_weight(blocks, id, successors.items[i]);
+    return total;
+}
+
+static void note_unusual_defs(Allocator *a, const MachineInst *inst) {
+    const Vreg vreg = inst->operands->vreg;
     Lifetime *value = &a->values[vreg];
-    if (value->start) function_fail(a->mf->fn, ERROR_INTERNAL, "virtual register %u is defined twice", vreg);
-    s->scan.defined.items[s->scan.defined.count++] = vreg;
-    s->defined_units[reg_class->bank] += reg_class->units;
-    value->prefers = UINT64_MAX;
-    value->start = value->end = s->point;
-    value->next_use = NEVER;
-    value->block = s->block;
-    value->reg = value->home = value->wish = value->def_reg = NO_REG;
-    value->bank = (uint8_t)reg_class->bank;
-    value->units = reg_class->units;
-    return value;
+    for (uint32_t i = 1; i < inst->operand_count && inst->operands[i].flags & OPERAND_DEF; i++) {
+        a->values[inst->operands[i].vreg].start = value->start;
+        a->values[inst->operands[i].vreg].block = value->block;
+    }
+    if (inst->opcode == MI_UNDEF) value->is_undefined = value->is_unusual = true;
+    if (!(inst->flags & INST_REPEATABLE)) return;
+    MachineInst *recipe = ARENA_NEW(a->arena, MachineInst, 1);
+    *recipe = *inst;
+    own_travel(a, vreg)->recipe = recipe;
+    value->has_recipe = true;
 }
 
-// Returns whether it reads a value of one unit.
-static inline bool scan_use(Scanner *s, const MachineInst *inst, Operand *use) {
-    Allocator *a = s->a;
-    Lifetime *value = &a->values[use->vreg];
-    if (value->start - 1 >= s->point - 1)
-        function_fail(a->mf->fn, ERROR_INTERNAL, "opcode %u uses undefined virtual register %u", inst->opcode,
-                      use->vreg);
-    if (value->is_undefined) {
-        use->vreg = NO_VREG;
-        return false;
-    }
-    if (operand_class(a, use)->bank != value->bank && inst->opcode != MI_JUMP)
-        function_fail(a->mf->fn, ERROR_INTERNAL, "opcode %u takes operand %u from the wrong bank", inst->opcode,
-                      (uint32_t)(use - inst->operands));
-    const bool is_first_outside = value->end < s->start;
-    a->outside_uses.items[a->outside_uses.count] = use->vreg;
-    a->outside_uses.count += is_first_outside;
-    value->global |= is_first_outside;
-    if (s->last_call > value->start) value->crosses_call = true;
-    if (value->is_overwritten) s->reads_overwritten |= !value->global;
-    value->end = s->point;
-    a->next_uses.capacity++;
-    return value->units == 1;
+static uint32_t count_body(const InstArray *insts) {
+    uint32_t count = insts->count;
+    if (!count || insts->items[count - 1].opcode != MI_JUMP) return count;
+    const MachineInst *before = &insts->items[count - 1 - (count > 1)];
+    return count - 1 - ((count > 1) & (before->operand_count == 0) & ((before->flags & INST_BRANCHES) != 0));
 }
 
-static void mark_overwritten(const Allocator *a, const MachineInst *inst) {
-    for (const Operand *o = inst->operands, *end = o + inst->operand_count; o < end; o++) {
-        if (!(o->flags & OPERAND_TIED)) continue;
-        a->values[o->vreg].is_overwritten = true;
-        if (inst->flags & INST_COMMUTES && o + 1 < end) a->values[o[1].vreg].is_overwritten = true;
-    }
-}
-
-// Gives 0 for an operand that a plain instruction may have.
-static inline uint32_t constrain(const Scanner *s, Operand *operand) {
-    const ClassSummary summary = s->classes[operand->reg_class];
-    if (!(operand->flags & OPERAND_FIXED)) operand->reg = summary.only_member;
-    return (uint32_t)summary.is_special | (operand->flags & ~(uint32_t)(OPERAND_DEF | OPERAND_TIED));
-}
-
-static void scan_instruction(Scanner *s, MachineInst *inst) {
-    Allocator *a = s->a;
-    ARRAY_RESERVE(a->arena, a->outside_uses, inst->operand_count);
-    Operand *operand = inst->operands, *const end = operand + inst->operand_count;
-    uint32_t special = inst->opcode < MI_FIRST_TARGET_OPCODE || inst->flags & INST_CALLS, flags = 0;
-    for (; operand < end && operand->flags & OPERAND_DEF; operand++) {
-        special |= constrain(s, operand) | (operand != inst->operands);
-        special |= !operand->vreg || define(s, operand->vreg)->units > 1;
-    }
-    for (; operand < end; operand++) {
-        special |= constrain(s, operand);
-        special |= !operand->vreg || !scan_use(s, inst, operand);
-        flags |= operand->flags;
-    }
-    if (flags & OPERAND_DEF) function_fail(a->mf->fn, ERROR_INTERNAL, "opcode %u has a use before a def", inst->opcode);
-    if (flags & OPERAND_TIED) mark_overwritten(a, inst);
-    inst->flags |= special ? 0 : INST_PLAIN;
-    if (inst->opcode == MI_UNDEF) a->values[inst->operands->vreg].is_undefined = true;
-    if (inst->flags & INST_REPEATABLE) {
-        a->values[inst->operands->vreg].has_recipe = true;
-        a->travels[inst->operands->vreg].recipe = a->recipes.count;
-        ARRAY_PUSH(a->arena, a->recipes, *inst);
-    }
-}
-
-static void scan_block(Scanner *s, BlockId id) {
-    const Allocator *a = s->a;
+// Gives the number of its operands. Whether an instruction has a result is too erratic to branch on, so one that has
+// none is taken to define NO_VREG.
+static size_t scan_instructions(Allocator *a, BlockId id) {
+    static const Operand none;
     const MachineBlock *block = &a->mf->blocks.items[id];
     BlockState *state = &a->blocks[id];
-    s->block = id;
-    s->start = state->start = ++s->point;
-    s->last_call = s->defined_units[BANK_INTEGER] = s->defined_units[BANK_VECTOR] = 0;
-    s->reads_overwritten = false;
-    state->first_outside_use = a->outside_uses.count;
-    state->first_global = s->scan.defined.count;
-    state->loop = state->outer_loop = state->loop_last = NO_BLOCK;
-    for (uint32_t i = 0; i < block->parameters.count; i++) {
-        define(s, block->parameters.items[i]);
-        a->values[block->parameters.items[i]].is_parameter = true;
+    Lifetime *values = a->values;
+    Point point = state->start;
+    size_t operands = 0;
+    uint32_t flags = 0;
+    for (const MachineInst *inst = block->insts.items, *end = inst + block->insts.count; inst < end; inst++) {
+        const uint32_t count = inst->operand_count;
+        const Operand *const sources[] = {&none, inst->operands}, *first = sources[count > 0];
+        Lifetime *value = &values[first->vreg * (first->flags & OPERAND_DEF)];
+        value->start = ++point;
+        value->block = id;
+        operands += count;
+        flags |= inst->flags;
+        const uint32_t has_second = count > 1;
+        if ((first[has_second].flags & has_second * OPERAND_DEF) | (inst->flags & INST_REPEATABLE) |
+            (inst->opcode == MI_UNDEF))
+            note_unusual_defs(a, inst);
     }
-    for (MachineInst *inst = block->insts.items, *end = inst + block->insts.count; inst < end; inst++) {
-        s->point++;
-        scan_instruction(s, inst);
-        if (!(inst->flags & INST_CALLS) || inst->opcode == MI_TAIL_CALL || block->is_cold) continue;
-        s->last_call = s->point;
-        state->has_call = true;
-        state->call_frequency = state->frequency;
-    }
-    state->exit = ++s->point;
-    state->outside_use_end = a->outside_uses.count;
-    state->may_gain_by_scheduling = s->reads_overwritten;
-    for (uint32_t bank = 0; bank < BANK_COUNT; bank++)
-        state->may_gain_by_scheduling |= s->defined_units[bank] > a->pressure_limit[bank];
+    state->has_call = ((flags & INST_CALLS) != 0) & !block->is_cold;
+    return operands;
 }
 
-Scan scan_function(Allocator *a) {
-    ClassSummary *classes = ARENA_NEW(a->arena, ClassSummary, a->model->class_count);
-    for (uint32_t i = 0; i < a->model->class_count; i++) {
-        const RegClass *reg_class = &a->classes[i];
-        const bool has_choice = !is_power_of_two(reg_class->members);
-        classes[i].is_special = !has_choice || reg_class->units > 1;
-        classes[i].only_member = has_choice ? NO_REG : reg_in_bank(reg_class->bank, trailing_zeros(reg_class->members));
+void scan_function(Allocator *a) {
+    MachineBlock *blocks = a->mf->blocks.items;
+    a->values = new_lifetimes(a);
+    a->blocks = ARENA_NEW(a->arena, BlockState, a->block_count);
+    a->travels.items = ARENA_NEW(a->arena, Travel, a->travels.capacity = a->mf->vregs.count);
+    a->travels.items[a->travels.count++] = (Travel){0};
+    blocks[0].frequency = 1;
+    size_t operands = 0;
+    Point point = 0;
+    for (BlockId id = 0; id < a->block_count; id++) {
+        const MachineBlock *block = &blocks[id];
+        BlockState *state = &a->blocks[id];
+        state->loop = &a->whole_function;
+        state->join = NULL;
+        state->start = ++point;
+        state->exit = point += block->insts.count + 1;
+        state->body_count = count_body(&block->insts);
+        if (id) scan_ways_in(a, id);
+        state->edge_unit = block->frequency / total_weight(blocks, id);
+        for (uint32_t i = 0; i < block->parameters.count; i++) {
+            Lifetime *value = &a->values[block->parameters.items[i]];
+            value->start = state->start;
+            value->block = id;
+            value->is_parameter = true;
+        }
+        operands += scan_instructions(a, id);
     }
-    Scanner s = {.a = a, .classes = classes};
-    s.scan.defined.items = ARENA_NEW(a->arena, Vreg, a->mf->vregs.count);
-    ARRAY_RESERVE(a->arena, a->outside_uses, 2 * a->mf->blocks.count);
-    ARRAY_RESERVE(a->arena, a->recipes, a->mf->vregs.count / 8);
-    for (BlockId id = 0; id < a->mf->blocks.count; id++) scan_block(&s, id);
-    a->next_uses.items = ARENA_NEW(a->arena, uint32_t, a->next_uses.capacity);
-    s.scan.end = s.point + 1;
-    return s.scan;
+    a->values[NO_VREG] = (Lifetime){.is_unusual = true};
+    a->ahead = ARENA_NEW(a->arena, Point, operands + (a->mf->frame.has_calls ? point : 0));
 }

@@ -4,16 +4,18 @@
 // long chains of arithmetic are interleaved, so that their latencies overlap.
 #include "machine/allocator/schedule_graph.h"
 
-enum { WAITING_DISTANCE = 24, SHORTEST_BLOCK = 4, LONG_REGION = 48 };
+enum { WAITING_DISTANCE = 24, SPARE_REGISTERS = 2 };
 
-static void survey_value(const Scheduler *s, Vreg vreg) {
+// The backward walk has met all the uses in later blocks.
+static void survey_value(const Scheduler *s, Vreg vreg, BlockId id) {
     const Lifetime *value = &s->values[vreg];
+    const bool is_local = (value->block == id) & (value->next_use == NEVER);
     s->usage[vreg] = (Usage){.def = value->start,
-                             .last_use = value->end,
-                             .uses_left = value->global ? NEVER : 0,
+                             .last_use = value->start,
+                             .uses_left = is_local ? 0 : NEVER,
                              .bank = value->bank,
                              .units = value->units,
-                             .is_local = !value->global};
+                             .is_local = is_local};
 }
 
 // In a function of one block, a result replaces the parameter whose register it is returned in.
@@ -33,37 +35,61 @@ static void survey_results(const Scheduler *s, const InstArray *insts) {
     }
 }
 
-static void survey_block(const Scheduler *s, BlockId id) {
+// Returns whether a parameter is read after the value that the loop passes back to it has been computed.
+static bool survey_replacements(const Scheduler *s, BlockId id) {
     const MachineBlock *blocks = s->mf->blocks.items, *block = &blocks[id];
-    s->usage[NO_VREG] = (Usage){.uses_left = 0};
-    for (uint32_t i = 0; i < block->parameters.count; i++) survey_value(s, block->parameters.items[i]);
-    for (const MachineInst *inst = block->insts.items; inst < block->insts.items + block->insts.count; inst++) {
-        for (const Operand *o = inst->operands, *end = o + inst->operand_count; o < end; o++) {
-            if (o->vreg && (o->flags & OPERAND_DEF || s->values[o->vreg].global)) survey_value(s, o->vreg);
-            s->usage[o->vreg].uses_left += !(o->flags & OPERAND_DEF);
-        }
-    }
-    for (uint32_t k = 0; k < block->predecessors.count && block->parameters.count; k++) {
-        if (block->predecessors.items[k] < id) continue;
-        const MachineInst *jump = &ARRAY_LAST(blocks[block->predecessors.items[k]].insts);
-        for (uint32_t i = 0; i < jump->operand_count; i++)
-            s->usage[jump->operands[i].vreg].replaces = block->parameters.items[i];
-    }
-}
-
-// Whether a parameter is read after the value that the loop passes back to it has been computed.
-static bool reads_replaced_parameter(const Allocator *a, BlockId id) {
-    const MachineBlock *blocks = a->mf->blocks.items, *block = &blocks[id];
+    bool is_read_late = false;
     for (uint32_t k = 0; k < block->predecessors.count && block->parameters.count; k++) {
         if (block->predecessors.items[k] < id) continue;
         const MachineInst *jump = &ARRAY_LAST(blocks[block->predecessors.items[k]].insts);
         for (uint32_t i = 0; i < jump->operand_count; i++) {
-            const Lifetime *parameter = &a->values[block->parameters.items[i]];
-            const Lifetime *argument = &a->values[jump->operands[i].vreg];
-            if (!parameter->global && argument->block == id && argument->start < parameter->end) return true;
+            const Usage *parameter = &s->usage[block->parameters.items[i]];
+            const Lifetime *argument = &s->values[jump->operands[i].vreg];
+            s->usage[jump->operands[i].vreg].replaces = block->parameters.items[i];
+            is_read_late |= parameter->is_local && argument->block == id && argument->start < parameter->last_use;
         }
     }
-    return false;
+    return is_read_late;
+}
+
+static void mark_overwritten(const Scheduler *s, const MachineInst *inst) {
+    for (const Operand *o = inst->operands, *end = o + inst->operand_count; o < end; o++) {
+        if (!(o->flags & OPERAND_TIED)) continue;
+        s->usage[o->vreg].is_overwritten = true;
+        if (inst->flags & INST_COMMUTES && o + 1 < end) s->usage[o[1].vreg].is_overwritten = true;
+    }
+}
+
+// Returns whether the block reads a value of its own after overwriting it, or may be short of registers.
+static bool survey_block(const Scheduler *s, BlockId id, Point point) {
+    const MachineBlock *block = &s->mf->blocks.items[id];
+    Pressure defined = {{0}};
+    bool reads_overwritten = false;
+    s->usage[NO_VREG] = (Usage){.uses_left = 0};
+    for (uint32_t i = 0; i < block->parameters.count; i++) {
+        const Vreg vreg = block->parameters.items[i];
+        survey_value(s, vreg, id);
+        defined.banks[s->values[vreg].bank] += s->values[vreg].units;
+    }
+    for (const MachineInst *inst = block->insts.items; inst < block->insts.items + block->insts.count;
+         inst++, point++) {
+        uint32_t flags = 0;
+        for (Operand *o = inst->operands, *end = o + inst->operand_count; o < end; o++) {
+            const Lifetime *value = &s->values[o->vreg];
+            const bool is_def = o->flags & OPERAND_DEF;
+            if (value->is_undefined && !is_def) o->vreg = NO_VREG;
+            if (o->vreg && (is_def || value->block != id)) survey_value(s, o->vreg, id);
+            Usage *usage = &s->usage[o->vreg];
+            defined.banks[value->bank] += value->units * (uint32_t)is_def;
+            usage->uses_left += !is_def;
+            usage->last_use = point;
+            reads_overwritten |= usage->is_overwritten & usage->is_local;
+            flags |= o->flags;
+        }
+        if (flags & OPERAND_TIED) mark_overwritten(s, inst);
+    }
+    return reads_overwritten || defined.banks[BANK_INTEGER] > s->limit.banks[BANK_INTEGER] ||
+           defined.banks[BANK_VECTOR] > s->limit.banks[BANK_VECTOR];
 }
 
 static uint32_t count_uses_of(const MachineInst *inst, Vreg vreg) {
@@ -210,14 +236,9 @@ static Pressure with_invariants(Scheduler *s, Pressure live) {
 
 static void adopt_schedule(const Scheduler *s) {
     memcpy(s->insts, s->scheduled.items, s->count * sizeof *s->insts);
-    for (uint32_t i = 0; i < s->count; i++) {
-        for (const Operand *o = s->insts[i].operands, *end = o + s->insts[i].operand_count; o < end; o++) {
-            Lifetime *value = &s->values[o->vreg];
-            if (!o->vreg) continue;
-            if (value->end - s->base < s->count) value->end = s->base + i;
-            if (o->flags & OPERAND_DEF) value->start = s->base + i;
-        }
-    }
+    for (uint32_t i = 0; i < s->count; i++)
+        for (const Operand *def = s->insts[i].operands, *end = def + def_count(&s->insts[i]); def < end; def++)
+            if (def->vreg) s->values[def->vreg].start = s->base + i;
 }
 
 static void schedule_region(Scheduler *s, Pressure *live) {
@@ -269,9 +290,8 @@ static uint32_t find_fixed_end(Scheduler *s, const InstArray *insts, uint32_t st
     return end;
 }
 
-static void schedule_block(Scheduler *s, BlockId id, Point first) {
+static void schedule_regions(Scheduler *s, BlockId id, Point first) {
     const MachineBlock *block = &s->mf->blocks.items[id];
-    survey_block(s, id);
     if (s->mf->blocks.count == 1) survey_results(s, &block->insts);
     Pressure live = {{0}}, peak = {{0}};
     for (uint32_t i = 0; i < block->parameters.count; i++)
@@ -290,20 +310,19 @@ static void schedule_block(Scheduler *s, BlockId id, Point first) {
     }
 }
 
-void schedule_blocks(Allocator *a) {
-    MachineFunction *mf = a->mf;
-    Scheduler s = {.mf = mf, .values = a->values};
-    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) s.limit.banks[bank] = a->pressure_limit[bank];
-    for (BlockId id = 0; id < mf->blocks.count; id++) {
-        const uint32_t count = mf->blocks.items[id].insts.count;
-        if (count < SHORTEST_BLOCK || !(a->blocks[id].may_gain_by_scheduling || count >= LONG_REGION ||
-                                        mf->blocks.count == 1 || reads_replaced_parameter(a, id)))
-            continue;
-        // Saving a copy outside the innermost loops is not worth the time, unless the block is all there is.
-        const BlockId loop = a->blocks[id].loop;
-        const bool is_hot = mf->blocks.count == 1 || (loop != NO_BLOCK && !a->blocks[loop].has_inner_loop);
-        if (!is_hot && count < LONG_REGION) continue;
-        if (!s.usage) s.usage = ARENA_NEW(mf->arena, Usage, mf->vregs.count + 1);
-        schedule_block(&s, id, a->blocks[id].start + 1);
-    }
+static Scheduler *new_scheduler(const Allocator *a) {
+    Scheduler *s = ARENA_NEW(a->arena, Scheduler, 1);
+    *s = (Scheduler){.mf = a->mf, .values = a->values, .usage = ARENA_NEW(a->arena, Usage, a->mf->vregs.count)};
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++)
+        s->limit.banks[bank] = count_ones(a->model->allocatable.banks[bank]) - SPARE_REGISTERS;
+    return s;
+}
+
+void schedule_block(Allocator *a, Scheduler **scheduler, BlockId id) {
+    Scheduler *s = *scheduler = *scheduler ? *scheduler : new_scheduler(a);
+    const Point first = a->blocks[id].start + 1;
+    const bool may_gain = survey_block(s, id, first);
+    if (survey_replacements(s, id) || may_gain || a->block_count == 1 ||
+        a->mf->blocks.items[id].insts.count >= LONG_REGION)
+        schedule_regions(s, id, first);
 }

@@ -13,6 +13,7 @@ typedef struct {
     Vreg replaces;          // the value whose register it is to have, as in a loop's next round
     uint8_t bank, units;
     bool is_local, is_counted;
+    bool is_overwritten; // by a tied use
 } Usage;
 
 // One instruction, or all from one that sets the flags to the last that reads them.
@@ -31,7 +32,7 @@ typedef struct {
     uint32_t banks[BANK_COUNT];
 } Pressure;
 
-typedef struct {
+struct Scheduler {
     MachineFunction *mf;
     Lifetime *values;
     Usage *usage; // by Vreg, for those that the block names
@@ -47,7 +48,7 @@ typedef struct {
     uint16_t *unit_of, *by_rank, *stack;
     uint64_t ready[MAX_REGION / 64]; // by rank
     InstArray scheduled;
-} Scheduler;
+};
 
 // Fills in the region's units and edges, and ranks the units in the order that they are preferred.
 void build_schedule_graph(Scheduler *s, Order order);

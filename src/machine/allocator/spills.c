@@ -1,7 +1,7 @@
 // Stores the values that are reloaded: once where they are defined or, if that would run more often,
 // wherever they leave a register. Values that are never live together share stack space.
 #include "legalize/abi.h"
-#include "machine/allocator/allocator.h"
+#include "machine/allocator/frequencies.h"
 
 #include <stdlib.h>
 
@@ -32,10 +32,11 @@ uint32_t add_spill_slot(Allocator *a, Type type, Point start, Point end) {
 }
 
 uint32_t spill_slot_of(Allocator *a, Vreg vreg) {
-    Travel *travel = &a->travels[vreg];
+    Travel *travel = own_travel(a, vreg);
     if (travel->slot) return travel->slot - 1;
     const Vreg owner_vreg = travel->slot_owner ? travel->slot_owner : vreg;
-    if (!a->travels[owner_vreg].slot) {
+    Travel *owners_travel = own_travel(a, owner_vreg);
+    if (!owners_travel->slot) {
         // A parameter's slot may be written by any jump to its block.
         const Lifetime *owner = &a->values[owner_vreg];
         const IndexArray *predecessors = &a->mf->blocks.items[owner->block].predecessors;
@@ -44,49 +45,72 @@ uint32_t spill_slot_of(Allocator *a, Vreg vreg) {
             start = min_u32(start, a->blocks[predecessors->items[i]].exit - 1);
             end = max_u32(end, a->blocks[predecessors->items[i]].exit);
         }
-        a->travels[owner_vreg].slot = add_spill_slot(a, moved_type(a, owner_vreg, owner->units), start, end) + 1;
+        owners_travel->slot = add_spill_slot(a, moved_type(a, owner_vreg, owner->units), start, end) + 1;
     }
-    travel->slot = a->travels[owner_vreg].slot;
+    travel->slot = owners_travel->slot;
     SpillSlot *slot = &a->slots.items[travel->slot - 1];
     slot->end = max_u32(slot->end, a->values[vreg].end);
     return travel->slot - 1;
 }
 
-// The block before the outermost loop that is around `block`, but not around the value's definition.
-static BlockId hoisted_block(const Allocator *a, const Lifetime *value, BlockId block) {
-    const MachineBlock *blocks = a->mf->blocks.items;
+// The block before the outermost of a natural loop and those around it that is not around the value's definition;
+// or NO_BLOCK.
+static BlockId hoisted_block(const Allocator *a, const Lifetime *value, BlockId loop) {
     BlockId outermost = NO_BLOCK;
-    BlockId loop = blocks[block].loop;
     for (uint32_t level = 0; level < MAX_LOOPS_LEFT && loop != NO_BLOCK && loop > value->block; level++) {
         outermost = loop;
-        loop = blocks[loop].outer_loop;
+        loop = a->mf->blocks.items[loop].outer_loop;
     }
-    const BlockId preheader = outermost == NO_BLOCK ? NO_BLOCK : a->blocks[outermost].preheader;
-    return preheader == NO_BLOCK ? block : preheader;
+    return outermost == NO_BLOCK ? NO_BLOCK : a->blocks[outermost].loop->preheader;
 }
 
-void note_eviction(Allocator *a, Vreg vreg, PhysReg reg, BlockId block, uint32_t index) {
+static void add_site(Allocator *a, SpillSite site, float frequency) {
+    own_travel(a, site.vreg)->spill_cost += frequency;
+    ARRAY_PUSH(a->arena, a->sites, site);
+}
+
+static void add_site_at_exit(Allocator *a, Vreg vreg, BlockId block) {
+    Travel *travel = own_travel(a, vreg);
+    const BlockState *state = &a->blocks[block];
+    if (travel->hoisted_to == block + 1) return;
+    travel->hoisted_to = block + 1;
+    const PhysReg reg = register_in(a, state->on_exit, vreg);
+    if (reg == NO_REG || reg_set_has(&state->on_exit->saved, reg)) return;
+    const uint32_t index = first_branch(&a->mf->blocks.items[block].insts);
+    add_site(a, (SpillSite){NULL, vreg, block, index, reg, reg_set_has(&state->untouched, reg)},
+             block_frequency(a, block));
+}
+
+void note_eviction(Allocator *a, Vreg vreg, PhysReg reg) {
     const Lifetime *value = &a->values[vreg];
-    Travel *travel = &a->travels[vreg];
-    if (value->has_recipe) return;
-    const BlockId hoisted = hoisted_block(a, value, block);
-    if (hoisted != block || index == a->blocks[block].exit_index) {
-        if (travel->hoisted_to == hoisted + 1) return;
-        travel->hoisted_to = hoisted + 1;
+    if (value->has_recipe) {
+        if (!value->last_use) own_travel(a, vreg)->is_unread = true;
+        return;
     }
-    const BlockState *state = &a->blocks[hoisted];
-    if (hoisted != block) {
-        reg = register_in(a, state->on_exit, vreg);
-        if (reg == NO_REG || reg_set_has(&state->on_exit->saved, reg)) return;
-        index = state->exit_index;
+    if (!a->optimizes) return;
+    const MachineBlock *block = &a->mf->blocks.items[a->block];
+    const BlockId hoisted = hoisted_block(a, value, block->loop);
+    if (hoisted != NO_BLOCK)
+        add_site_at_exit(a, vreg, hoisted);
+    else
+        add_site(a, (SpillSite){NULL, vreg, a->block, a->out.count, reg, reg_set_has(&a->untouched, reg)},
+                 block->frequency);
+}
+
+void note_edge_eviction(Allocator *a, Vreg vreg, PhysReg reg, JoinEdge *edge) {
+    const BlockId hoisted = hoisted_block(a, &a->values[vreg], edge_loop(a, edge));
+    if (hoisted != NO_BLOCK || ends_in_plain_jump(a, edge->from)) {
+        add_site_at_exit(a, vreg, hoisted != NO_BLOCK ? hoisted : edge->from);
+        return;
     }
-    travel->spill_cost += state->frequency;
-    ARRAY_PUSH(a->arena, a->sites, (SpillSite){vreg, hoisted, index, reg, reg_set_has(&state->untouched, reg)});
+    const bool reads_entry_value = reg_set_has(&a->blocks[edge->from].untouched, reg);
+    add_site(a, (SpillSite){edge, vreg, edge->from, 0, reg, reads_entry_value},
+             edge_frequency(a, edge->from, edge->to));
 }
 
 bool is_spilled_at_def(const Allocator *a, const Lifetime *value) {
     if (value->has_recipe || value->def_reg == NO_REG || a->mf->fn->flags & FUNCTION_CALLS_RETURNS_TWICE) return true;
-    return travel_of(a, value)->spill_cost >= 0.9F * a->blocks[value->block].frequency;
+    return !a->optimizes || travel_of(a, value)->spill_cost >= 0.9F * block_frequency(a, value->block);
 }
 
 static int compare_keys(uint64_t left, uint64_t right) { return (left > right) - (left < right); }
@@ -101,14 +125,19 @@ static int compare_sites(const void *left_site, const void *right_site) {
 static void choose_sites(Allocator *a) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < a->sites.count; i++) {
-        const Lifetime *value = &a->values[a->sites.items[i].vreg];
-        if (value->is_reloaded && !is_spilled_at_def(a, value)) a->sites.items[kept++] = a->sites.items[i];
+        SpillSite site = a->sites.items[i];
+        const Lifetime *value = &a->values[site.vreg];
+        if (!value->is_reloaded || is_spilled_at_def(a, value)) continue;
+        if (site.fork_edge) site.block = edge_block(a, site.fork_edge);
+        a->sites.items[kept++] = site;
     }
     a->sites.count = kept;
-    for (Vreg vreg = 1; vreg < a->mf->vregs.count; vreg++) {
+    for (uint32_t i = 1; i < a->travels.count; i++) {
+        const Vreg vreg = a->travels.items[i].vreg;
         const Lifetime *value = &a->values[vreg];
         if (value->is_reloaded && value->def_reg != NO_REG && is_spilled_at_def(a, value))
-            ARRAY_PUSH(a->arena, a->sites, (SpillSite){vreg, value->block, value->def_index, value->def_reg, false});
+            ARRAY_PUSH(a->arena, a->sites,
+                       (SpillSite){NULL, vreg, value->block, value->def_index, value->def_reg, false});
     }
 }
 

@@ -5,12 +5,9 @@
 
 typedef struct {
     MachineInst *inst;
-    const MachineInst *block_end;
     Operand *defs, *uses, *end;
     RegSet early; // written before the uses are read
 } Step;
-
-static inline bool dies(const Allocator *a, const Lifetime *value) { return value->dies_at == a->point; }
 
 static inline uint64_t operand_span(const Allocator *a, const Operand *o) {
     return reg_span(o->reg, operand_class(a, o)->units);
@@ -59,7 +56,8 @@ void place_use_and_tie(Allocator *a, Step *step, Operand *use, PhysReg reg);
 // constraints.c
 PhysReg choose_run(const Allocator *a, const Step *step, const Operand *run, uint32_t count, uint64_t starts,
                    const Operand *def);
-void place_fixed_and_runs(Allocator *a, Step *step);
+void place_fixed(Allocator *a, Step *step);
+void place_runs(Allocator *a, Step *step);
 void place_join(Allocator *a, Step *step);
 
 // rewriting.c

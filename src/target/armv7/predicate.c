@@ -11,19 +11,33 @@ static bool can_predicate(const MachineInst *inst) {
     return !calls && !(row->flags & INST_WRITES_FLAGS) && row->latency < 10;
 }
 
-// Whether the block is short, and only entered by not taking the branch before it.
+// By block: whether a branch or a jump table leads to it.
+static const bool *find_targets(const MachineFunction *mf) {
+    bool *is_target = ARENA_ZEROED(mf->arena, bool, mf->blocks.count);
+    for (uint32_t rank = 0; rank < mf->layout.count; rank++) {
+        const InstArray *insts = &mf->blocks.items[mf->layout.items[rank]].insts;
+        for (uint32_t i = insts->count; i-- > 0 && insts->items[i].place.kind == PLACE_BLOCK;)
+            is_target[insts->items[i].place.id] = true;
+    }
+    for (const IndexArray *table = mf->jump_tables.items; table < mf->jump_tables.items + mf->jump_tables.count;
+         table++)
+        for (uint32_t i = 0; i < table->count; i++) is_target[table->items[i]] = true;
+    return is_target;
+}
+
 static bool is_candidate(const MachineBlock *block) {
-    if (block->predecessors.count != 1 || block->insts.count == 0 || block->insts.count > MOST_PREDICATED) return false;
+    if (block->insts.count == 0 || block->insts.count > MOST_PREDICATED) return false;
     for (uint32_t i = 0; i < block->insts.count; i++)
         if (!can_predicate(&block->insts.items[i])) return false;
     return true;
 }
 
 void armv7_predicate(MachineFunction *mf) {
+    const bool *is_target = find_targets(mf);
     for (uint32_t rank = 0; rank + 2 < mf->layout.count; rank++) {
         InstArray *before = &mf->blocks.items[mf->layout.items[rank]].insts;
         MachineBlock *skipped = &mf->blocks.items[mf->layout.items[rank + 1]];
-        if (before->count == 0) continue;
+        if (before->count == 0 || is_target[mf->layout.items[rank + 1]]) continue;
         const MachineInst branch = ARRAY_LAST(*before);
         if (branch.opcode != ARM_B || branch.condition == ARM_ALWAYS || branch.place.kind != PLACE_BLOCK) continue;
         if (branch.place.id != mf->layout.items[rank + 2] || !is_candidate(skipped)) continue;
