@@ -159,18 +159,24 @@ static void write_word(DataWriter *writer, uint64_t offset, uint32_t size, uint6
     for (uint32_t i = 0; i < size; i++, bits >>= 8) bytes[i ^ flip] = (uint8_t)bits;
 }
 
+// Out of line, so that each level of nested data takes little stack.
+__attribute__((noinline)) static void parse_leaf(DataWriter *writer, LlvmType type, uint64_t offset) {
+    Parser *p = writer->p;
+    uint64_t words[MAX_INTEGER_BITS / 64];
+    parser_blame_here(p);
+    if (!is_vector(type) && parse_literal(p, type, words) != LITERAL_ABSENT)
+        write_number(writer, offset, held_type(type), words);
+    else
+        write_value(writer, offset, parse_constant(p, type).ref);
+}
+
 static void parse_data(DataWriter *writer, LlvmType type, uint64_t offset) {
     Parser *p = writer->p;
     if (lex_take_word(&p->lex, WORD_zeroinitializer) || lex_take_word(&p->lex, WORD_undef) ||
         lex_take_word(&p->lex, WORD_poison))
         return;
     if (!is_composite(type)) {
-        uint64_t words[MAX_INTEGER_BITS / 64];
-        parser_blame_here(p);
-        if (!is_vector(type) && parse_literal(p, type, words) != LITERAL_ABSENT)
-            write_number(writer, offset, held_type(type), words);
-        else
-            write_value(writer, offset, parse_constant(p, type).ref);
+        parse_leaf(writer, type, offset);
         return;
     }
     const Span bytes = parse_byte_string(p, type);
