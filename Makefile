@@ -56,7 +56,8 @@ test-long: hunt hunt-llc test-thorough ## the next three, which take hours
 
 hunt: test-programs ## check COUNT generated programs from SEED on, and every operation, against the interpreter
 	$(HUNT) programs --seed $(SEED) --count $(COUNT)
-	for suite in $(FIXED_SUITES); do $(HUNT) $$suite --seed $(SEED) || exit; done
+	for suite in $(FIXED_SUITES); do for level in 2 0; do \
+	    $(HUNT) $$suite --seed $(SEED) --level $$level || exit; done; done
 
 hunt-llc: test-programs ## check llc's code for LLC_COUNT of those programs against the interpreter too
 	$(HUNT) programs --llc --seed $(SEED) --count $(LLC_COUNT)

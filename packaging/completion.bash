@@ -17,6 +17,7 @@ _riffle() {
     -*mattr=*) choices=$("$1" "${target[@]}" -mattr=help 2>/dev/null | sed 's/.*/+& -&/') ;;
     -*filetype=*) choices="asm obj null" ;;
     -*relocation-model=*) choices="pic static" ;;
+    -*print-after=*) choices="read promote simplify regroup legalize select improve allocate layout finish" ;;
     -*emit=*) choices="diagram c ir" ;;
     -*=*) choices= ;;
     -*)

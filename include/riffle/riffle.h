@@ -59,9 +59,15 @@ const riffle_diagnostic *riffle_last_error(const riffle_context *context);
 typedef void riffle_warning_handler(void *user, const riffle_diagnostic *warning);
 void riffle_on_warning(riffle_context *context, riffle_warning_handler *handler, void *user);
 
-/* Shows each function in riffle's own IR after each stage. The text is for people, and its form may change. */
+/* Shows each function after each pass, in riffle's own IR or as machine code. The text is for people, and its form may
+ * change. */
 typedef void riffle_stage_handler(void *user, const char *stage, const char *text);
 void riffle_on_stage(riffle_context *context, riffle_stage_handler *handler, void *user);
+
+/* Gives the time that a pass has just taken, on one function or on the whole module. The name is a constant string.
+ * While there is a handler for stages or for times, riffle compiles on the calling thread alone. */
+typedef void riffle_time_handler(void *user, const char *stage, double seconds);
+void riffle_on_time(riffle_context *context, riffle_time_handler *handler, void *user);
 
 /* ---- Settings ----
  * A module keeps the settings that its context had when it was made. NULL restores a string's default.
@@ -80,8 +86,13 @@ bool riffle_set_cpu(riffle_context *context, const char *cpu);
 /* Such as "+avx2,-fma". They are applied after a function's own "target-features". */
 bool riffle_set_features(riffle_context *context, const char *features);
 
-/* From 0 to 3; by default 2. */
+/* From 0, which compiles fastest, to 3; by default 2. */
 void riffle_set_optimization(riffle_context *context, unsigned level);
+
+/* How many threads compile a module's functions, the caller's included; by default 1. With 0, riffle takes as many of
+ * the machine's cores as the module is large enough for. The output, the warnings and the error are the same for any
+ * count. Handlers are called only on the caller's thread, and the others have ended when the call returns. */
+void riffle_set_threads(riffle_context *context, unsigned count);
 
 /* Whether code is position-independent; by default it is. */
 void riffle_set_pic(riffle_context *context, bool is_pic);

@@ -46,7 +46,7 @@ riffle_context *riffle_context_create(void) {
     context->errors.listener = context;
     context->scratch.errors = context->names.errors = context->linking.errors = &context->errors;
     shuffle_memory_init(&context->shuffles, &context->errors);
-    context->settings = (Settings){.optimization = DEFAULT_OPTIMIZATION, .is_pic = true};
+    context->settings = (Settings){.threads = 1, .optimization = DEFAULT_OPTIMIZATION, .is_pic = true};
     context->error = (riffle_diagnostic){.message = context->error_message, .source_line = ""};
     return context;
 }
@@ -82,8 +82,13 @@ void riffle_on_warning(riffle_context *context, riffle_warning_handler *handler,
 }
 
 void riffle_on_stage(riffle_context *context, riffle_stage_handler *handler, void *user) {
-    context->on_stage = handler;
-    context->stage_user = user;
+    context->observers.on_stage = handler;
+    context->observers.stage_user = user;
+}
+
+void riffle_on_time(riffle_context *context, riffle_time_handler *handler, void *user) {
+    context->observers.on_time = handler;
+    context->observers.time_user = user;
 }
 
 static bool set_string(riffle_context *context, Setting setting, const char *value) {
@@ -111,6 +116,7 @@ void riffle_set_optimization(riffle_context *context, unsigned level) {
     context->settings.optimization = (uint8_t)min_u32(level, HIGHEST_OPTIMIZATION);
 }
 
+void riffle_set_threads(riffle_context *context, unsigned count) { context->settings.threads = count; }
 void riffle_set_pic(riffle_context *context, bool is_pic) { context->settings.is_pic = is_pic; }
 void riffle_set_verify(riffle_context *context, bool verifies) { context->settings.verifies = verifies; }
 

@@ -15,6 +15,7 @@ typedef enum { SETTING_TRIPLE, SETTING_ARCH, SETTING_CPU, SETTING_FEATURES, SETT
 
 typedef struct {
     char *strings[SETTING_COUNT]; // null for the default
+    uint32_t threads;             // 0 for as many as suit the module and the machine
     uint8_t optimization;
     bool is_pic, verifies;
 } Settings;
@@ -24,6 +25,14 @@ typedef struct {
     riffle_unload_handler *on_unload;
     void *user;
 } Debugger;
+
+typedef struct {
+    riffle_stage_handler *on_stage;
+    riffle_time_handler *on_time;
+    void *stage_user, *time_user;
+} Observers;
+
+typedef struct Team Team; // team.h
 
 struct riffle_context {
     Errors errors;
@@ -40,9 +49,9 @@ struct riffle_context {
     char error_message[ERROR_MESSAGE_SIZE];
     char *error_line;
     riffle_warning_handler *on_warning;
-    riffle_stage_handler *on_stage;
+    Observers observers;
     riffle_resolver *resolve;
-    void *warning_user, *stage_user, *resolver_user;
+    void *warning_user, *resolver_user;
     Debugger debugger;
     bool writes_perf_map;
 };
@@ -54,6 +63,8 @@ struct riffle_module {
     Arena *scratch;                // the context's, or for a large module `own_scratch`
     Arena legal;                   // the function that is being compiled, once legalized
     Arena own_scratch, huge_pages; // the second is the parent of a large module's other arenas
+    Team *team;                    // and its memory: while several threads compile it, or after they have failed
+    Arena team_memory;
     Settings settings;
     Source source;
     TargetChoice choice;

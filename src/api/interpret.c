@@ -5,6 +5,17 @@
 
 enum { STACK_BYTES = 8 << 20, BUFFER_ALIGNMENT = 64, LARGEST_BUFFER = 1 << 28 };
 
+// A copy of the module's constructors and destructors, in the order that constructors run.
+static const Initializer *sorted_initializers(const Module *module, Arena *arena) {
+    const uint32_t count = module->initializers.count;
+    uint64_t *keys = ARENA_NEW(arena, uint64_t, count);
+    for (uint32_t i = 0; i < count; i++) keys[i] = (uint64_t)module->initializers.items[i].priority << 32 | i;
+    sort_keys(keys, count);
+    Initializer *sorted = ARENA_NEW(arena, Initializer, count);
+    for (uint32_t i = 0; i < count; i++) sorted[i] = module->initializers.items[(uint32_t)keys[i]];
+    return sorted;
+}
+
 static void call(Interpreter *in, SymbolId function, const Value *arguments) {
     if (interpreter_call(in, function, arguments, NULL)) return;
     fail(in->arena->errors, ERROR_INVALID, NO_POSITION, "the interpreter stopped at: %s", in->fault);

@@ -1,8 +1,7 @@
 // Lists the intrinsics of the reader's tables. Each form is compiled as a function of its own, which shows whether
 // the target has it natively.
 #include "api/floats.h"
-#include "api/pipeline.h"
-#include "machine/select.h"
+#include "api/passes.h"
 #include "reader/lower.h"
 
 #include <stdio.h>
@@ -13,7 +12,7 @@ typedef struct {
     Arena *arena; // for one form
     riffle_intrinsic_handler *handler;
     void *user;
-} Listing;
+} Catalogue;
 
 // A call of a form. Some forms need what their shape does not say, so a second try differs from the first.
 typedef struct {
@@ -43,13 +42,16 @@ static bool is_plumbing(const Function *fn, const Node *node) {
 
 static void measure(riffle_context *context, const Function *fn, const Target *target, Trial *trial) {
     riffle_intrinsic *intrinsic = &trial->result;
-    Function *legal = lower_function(context, fn, target, &context->scratch);
+    Arena legal_memory = {.errors = &context->errors, .parent = fn->arena};
+    const Workspace workspace = {
+        .module = fn->module, .shuffles = &context->shuffles, .scratch = &context->scratch, .legal = &legal_memory};
+    const MachineFunction *mf = select_only(&workspace, fn, target);
+    const Function *legal = mf->fn;
     uint32_t operations = 0;
     for (Ref ref = 1; ref < legal->nodes.count; ref++) {
         operations += !is_plumbing(legal, node_at(legal, ref));
         intrinsic->calls |= op_of(legal, ref) == OP_CALL;
     }
-    const MachineFunction *mf = select_function(legal, target, &context->scratch);
     for (BlockId id = 0; id < mf->blocks.count; id++) {
         const InstArray insts = mf->blocks.items[id].insts;
         for (uint32_t i = 0; i < insts.count; i++)
@@ -71,12 +73,12 @@ static LlvmType result_type(Lowering *l, const IntrinsicForm *form) {
     return literal_type(&l->types, &shape, l->scratch);
 }
 
-static void compile_form(const Listing *listing, Trial *trial) {
+static void compile_form(const Catalogue *catalogue, Trial *trial) {
     const IntrinsicForm *form = &trial->form;
     riffle_intrinsic *intrinsic = &trial->result;
-    riffle_context *context = listing->context;
+    riffle_context *context = catalogue->context;
     Lowering l;
-    lowering_init(&l, module_create(listing->arena, listing->target.layout), listing->target.arch->isa,
+    lowering_init(&l, module_create(catalogue->arena, catalogue->target.layout), catalogue->target.arch->isa,
                   &context->scratch);
     Argument arguments[MAX_INTRINSIC_OPERANDS] = {0};
     LlvmValue parameters[MAX_INTRINSIC_OPERANDS];
@@ -85,7 +87,7 @@ static void compile_form(const Listing *listing, Trial *trial) {
                                  .count = form->operand_count,
                                  .fixed_count = form->operand_count,
                                  .is_variadic = trial->is_second_try && !form->result_count};
-    Text type = {listing->arena, {0}};
+    Text type = {catalogue->arena, {0}};
     text_format(&type, "%s (", SPELL(&l, prototype.result.value.type));
     for (uint32_t i = 0; i < form->operand_count; i++) {
         arguments[i].value.type = form->operands[i].type;
@@ -102,14 +104,14 @@ static void compile_form(const Listing *listing, Trial *trial) {
     llvm_return(&l, llvm_intrinsic(&l, intrinsic->name + strlen("llvm."), &prototype, 0, &form));
     const Function *fn = llvm_finish_function(&l);
     trial->is_valid = true;
-    measure(context, fn, &listing->target, trial);
+    measure(context, fn, &catalogue->target, trial);
 }
 
-static bool try_compile_form(const Listing *listing, Trial *trial) {
-    if (API_FAILED(listing->context)) return false;
-    arena_reset(listing->arena);
-    arena_reset(&listing->context->scratch);
-    compile_form(listing, trial);
+static bool try_compile_form(const Catalogue *catalogue, Trial *trial) {
+    if (API_FAILED(catalogue->context)) return false;
+    arena_reset(catalogue->arena);
+    arena_reset(&catalogue->context->scratch);
+    compile_form(catalogue, trial);
     return true;
 }
 
@@ -134,8 +136,9 @@ static SampleTypes sample_types(const char *shape, char variable, TypeSet set) {
 }
 
 // Returns false if memory has run out.
-static bool list_forms(const Listing *listing, const IntrinsicFamily *family, const Intrinsic *row, const char *name) {
-    const Errors *errors = &listing->context->errors;
+static bool list_forms(const Catalogue *catalogue, const IntrinsicFamily *family, const Intrinsic *row,
+                       const char *name) {
+    const Errors *errors = &catalogue->context->errors;
     const SampleTypes ts = sample_types(row->shape, 'T', row->types),
                       us = sample_types(row->shape, 'U', row->other_types);
     for (uint32_t i = 0; i < ts.count * us.count; i++) {
@@ -143,33 +146,33 @@ static bool list_forms(const Listing *listing, const IntrinsicFamily *family, co
         if (strstr(row->shape, "Us") && is_vector(u) != is_vector(t)) continue;
         if (strstr(row->shape, "Us") && lane_count(u) != lane_count(t)) continue;
         Trial trial = {.form = {.family = family, .row = row}, .result.name = name};
-        intrinsic_instantiate(&trial.form, listing->target.layout.pointer, t, u);
-        bool compiles = try_compile_form(listing, &trial);
+        intrinsic_instantiate(&trial.form, catalogue->target.layout.pointer, t, u);
+        bool compiles = try_compile_form(catalogue, &trial);
         trial.is_second_try = !trial.is_valid && errors->kind == ERROR_INVALID;
-        if (trial.is_second_try) compiles = try_compile_form(listing, &trial);
+        if (trial.is_second_try) compiles = try_compile_form(catalogue, &trial);
         if (!compiles && errors->kind == ERROR_OUT_OF_MEMORY) return false;
         if (!compiles) trial.result.refusal = errors->message;
-        if (trial.is_valid || errors->kind != ERROR_INVALID) listing->handler(listing->user, &trial.result);
+        if (trial.is_valid || errors->kind != ERROR_INVALID) catalogue->handler(catalogue->user, &trial.result);
     }
     return true;
 }
 
-static bool try_choose_target(Listing *listing) {
-    if (API_FAILED(listing->context)) return false;
-    listing->target = context_target(listing->context);
+static bool try_choose_target(Catalogue *catalogue) {
+    if (API_FAILED(catalogue->context)) return false;
+    catalogue->target = context_target(catalogue->context);
     return true;
 }
 
 bool riffle_list_intrinsics(riffle_context *context, const char *filter, riffle_intrinsic_handler *handler,
                             void *user) {
-    Listing listing = {.context = context, .arena = &context->linking, .handler = handler, .user = user};
+    Catalogue catalogue = {.context = context, .arena = &context->linking, .handler = handler, .user = user};
     const fenv_t floats = use_default_floats();
-    bool succeeds = try_choose_target(&listing);
+    bool succeeds = try_choose_target(&catalogue);
     for (const IntrinsicFamily *const *family = intrinsic_families; succeeds && *family; family++) {
         for (const Intrinsic *row = (*family)->rows; succeeds && row < (*family)->rows + (*family)->count; row++) {
             char name[NAME_SIZE];
             (void)snprintf(name, sizeof name, "llvm.%s%s", (*family)->prefix, row->name);
-            if (!filter || strstr(name, filter)) succeeds = list_forms(&listing, *family, row, name);
+            if (!filter || strstr(name, filter)) succeeds = list_forms(&catalogue, *family, row, name);
         }
     }
     restore_floats(&floats);

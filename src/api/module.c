@@ -2,6 +2,7 @@
 #include "api/building.h"
 #include "api/floats.h"
 #include "api/pipeline.h"
+#include "api/team.h"
 #include "output/elf_file.h"
 
 #include <stdlib.h>
@@ -43,6 +44,7 @@ static void set_up_arenas(riffle_module *module, bool is_large) {
     module->huge_pages = (Arena){.errors = errors, .uses_huge_pages = true};
     module->arena = module->output = module->legal = module->own_scratch =
         (Arena){.errors = errors, .parent = is_large ? &module->huge_pages : NULL};
+    module->team_memory = (Arena){.errors = errors};
     module->scratch = is_large ? &module->own_scratch : &module->context->scratch;
 }
 
@@ -53,6 +55,7 @@ static void fill_module(riffle_module *module, GivenText given) {
         const char *string = context->settings.strings[i];
         if (string) module->settings.strings[i] = arena_copy(&module->arena, string, strlen(string));
     }
+    const double start = start_timing(&context->observers);
     keep_source(module, given);
     const Platform platform =
         settings_platform(context, &module->settings, read_triple(module->source, &module->arena));
@@ -60,6 +63,7 @@ static void fill_module(riffle_module *module, GivenText given) {
     module->ir = module_create(&module->arena, module->choice.target.layout);
     read_module(module->ir, platform.arch->isa, module->source, module->scratch);
     check_module_suits_system(module->ir, platform, &context->errors);
+    report_time(&context->observers, "read", start);
 }
 
 static bool try_fill_module(riffle_context *context, riffle_module *module, GivenText given) {
@@ -95,6 +99,7 @@ riffle_module *riffle_module_create(riffle_context *context) { return riffle_mod
 
 void riffle_module_free(riffle_module *module) {
     if (!module) return;
+    dismiss_team(module);
     if (module->building) arena_free(&module->building->scratch);
     arena_free(&module->arena);
     arena_free(&module->output);
@@ -125,7 +130,10 @@ static FileImage emit(riffle_module *module, riffle_format format) {
     Object *object = object_create(module->ir, &module->choice.target, &module->output);
     if (format == RIFFLE_OBJECT) {
         compile_module(module, &module->choice, object, NULL);
-        return write_elf(object, NULL);
+        const double start = start_timing(&context->observers);
+        const FileImage image = write_elf(object, NULL);
+        report_time(&context->observers, "write", start);
+        return image;
     }
     Assembly assembly = assembly_begin(object);
     compile_module(module, &module->choice, object, &assembly);

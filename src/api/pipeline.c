@@ -1,74 +1,58 @@
-// The order of the compiler's stages. Each function goes through all of them in one scratch arena, which the next
-// reuses.
+// Compiles a module's functions, one after another or side by side, and adds them to the output in their own order.
 #include "api/pipeline.h"
 
-#include "ir/cfg.h"
-#include "ir/print.h"
-#include "ir/verify.h"
-#include "legalize/legalize.h"
-#include "machine/passes.h"
-#include "machine/select.h"
-#include "simplify/simplify.h"
+#include "api/team.h"
 
-#include <stdlib.h>
-
-static void show_stage(const riffle_context *context, const char *stage, const Function *fn, Arena *scratch) {
-    if (!context->on_stage) return;
-    Text text = {scratch, {0}};
-    print_function(&text, fn);
-    context->on_stage(context->stage_user, stage, text.chars.items);
+// By definition. Functions that follow each other and ask for the same share one.
+static const Target *const *choose_targets(const Module *module, TargetChoice *choice, Arena *arena) {
+    const Target **targets = ARENA_NEW(arena, const Target *, module->definitions.count);
+    for (uint32_t i = 0; i < module->definitions.count; i++) {
+        const Target *target =
+            function_target(choice, symbol_at(module, module->definitions.items[i])->function, arena->errors);
+        const bool is_same = i && targets[i - 1]->features == target->features;
+        targets[i] = is_same ? targets[i - 1] : arena_copy(arena, target, sizeof *target);
+    }
+    return targets;
 }
 
-Function *lower_function(const riffle_context *context, const Function *fn, const Target *target, Arena *scratch) {
-    show_stage(context, "read", fn, scratch);
-
-    const Function *simple = simplify_function(fn, target, scratch);
-    show_stage(context, "simplify", simple, scratch);
-    if (target->checks_itself) verify_function(simple, NULL, scratch);
-
-    Function *legal = legalize_function(simple, target, scratch);
-    show_stage(context, "legalize", legal, scratch);
-    if (target->checks_itself) verify_legal_function(legal, scratch);
-    return legal;
+static void add_function(const CompiledFunction *compiled, Object *object, Assembly *assembly) {
+    const FunctionExtent extent = object_add_function(object, &compiled->code);
+    if (assembly) assembly_add_function(assembly, &compiled->code, &compiled->listing, extent);
 }
 
-static int compare_keys(const void *a, const void *b) {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
-const Initializer *sorted_initializers(const Module *module, Arena *arena) {
-    const uint32_t count = module->initializers.count;
-    uint64_t *keys = ARENA_NEW(arena, uint64_t, count);
-    for (uint32_t i = 0; i < count; i++) keys[i] = (uint64_t)module->initializers.items[i].priority << 32 | i;
-    qsort(keys, count, sizeof *keys, compare_keys);
-    Initializer *sorted = ARENA_NEW(arena, Initializer, count);
-    for (uint32_t i = 0; i < count; i++) sorted[i] = module->initializers.items[(uint32_t)keys[i]];
-    return sorted;
-}
-
-// The legal function is moved aside, so that the later stages can reuse the memory, and the cache, of the earlier.
-static Function *lower_and_set_aside(riffle_module *owner, const Function *fn, const Target *target) {
-    const Function *legal = lower_function(owner->context, fn, target, owner->scratch);
-    arena_reset(&owner->legal);
-    Function *copy = function_copy(legal, &owner->legal, legal->nodes.count / 16);
-    if (legal->cfg && legal->cfg != fn->cfg) copy->cfg = cfg_copy(legal->cfg, legal->blocks.count, &owner->legal);
-    arena_reset(owner->scratch);
-    return copy;
+static void compile_in_turn(riffle_module *owner, const Target *const *targets, Object *object, Assembly *assembly) {
+    riffle_context *context = owner->context;
+    const Module *module = owner->ir;
+    const Workspace workspace = {.observers = &context->observers,
+                                 .module = module_fork(module, object->arena),
+                                 .shuffles = &context->shuffles,
+                                 .scratch = owner->scratch,
+                                 .legal = &owner->legal,
+                                 .results = owner->scratch,
+                                 .lists = assembly};
+    for (uint32_t i = 0; i < module->definitions.count; i++) {
+        const CompiledFunction compiled =
+            compile_function(&workspace, symbol_at(module, module->definitions.items[i])->function, targets[i]);
+        const double start = start_timing(&context->observers);
+        add_function(&compiled, object, assembly);
+        report_time(&context->observers, "collect", start);
+    }
 }
 
 void compile_module(riffle_module *owner, TargetChoice *choice, Object *object, Assembly *assembly) {
-    const Module *module = object->module;
-    riffle_context *context = owner->context;
-    Arena *scratch = owner->scratch;
-    for (uint32_t i = 0; i < module->definitions.count; i++) {
-        const Function *fn = symbol_at(module, module->definitions.items[i])->function;
-        arena_reset(scratch);
-        const Target *target = function_target(choice, fn, &context->errors);
-        MachineFunction *mf = select_function(lower_and_set_aside(owner, fn, target), target, scratch);
-        machine_complete(mf);
-        const FunctionExtent extent = object_add_function(object, mf);
-        if (assembly) assembly_add_function(assembly, mf, extent);
+    dismiss_team(owner); // one that failed
+    const Target *const *targets = choose_targets(owner->ir, choice, object->arena);
+    const uint32_t threads = team_size(owner);
+    if (threads == 1) {
+        compile_in_turn(owner, targets, object, assembly);
+    } else {
+        run_team(owner, threads, targets, assembly);
+        for (uint32_t i = 0; i < owner->ir->definitions.count; i++)
+            add_function(team_result(owner, i), object, assembly);
+        dismiss_team(owner);
     }
+    const double start = start_timing(&owner->context->observers);
     object_add_data(object);
     if (assembly) assembly_finish(assembly);
+    report_time(&owner->context->observers, "data", start);
 }

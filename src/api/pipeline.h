@@ -7,11 +7,5 @@
 // Makes positions refer to the module's text. Fails if the module is not complete.
 void module_begin_compiling(riffle_module *module);
 
-// Simplifies and legalizes the function.
-Function *lower_function(const riffle_context *context, const Function *fn, const Target *target, Arena *scratch);
-
-// A copy of the module's constructors and destructors, in the order that constructors run.
-const Initializer *sorted_initializers(const Module *module, Arena *arena);
-
 // Compiles every function into the object, and into the assembly unless that is null; then adds the data.
 void compile_module(riffle_module *owner, TargetChoice *choice, Object *object, Assembly *assembly);

@@ -59,6 +59,12 @@ static void grow_slots(Interner *interner, Arena *arena) {
 }
 
 uint32_t intern(Interner *interner, Arena *arena, const void *bytes, size_t size) {
+    if (interner->is_borrowed) {
+        const uint32_t known = interner_find(interner, bytes, size);
+        if (known != NOT_INTERNED) return known;
+        interner->slots = arena_copy(arena, interner->slots, interner->slot_count * sizeof *interner->slots);
+        interner->is_borrowed = false;
+    }
     if (interner->entries.count >= interner->slot_count / 2) grow_slots(interner, arena);
     const uint32_t hash = hash_bytes(bytes, size);
     uint32_t *slot = find_slot(interner, bytes, size, hash);

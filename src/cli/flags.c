@@ -2,9 +2,11 @@
 #include "flags.h"
 
 #include "base/nearest.h"
+#include "observers.h"
 #include "report.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,7 +77,10 @@ static int separate_flags(int count, char **arguments, const Flag *own, CommonFl
         {"O", &common->optimization, NULL},
         {"verify", NULL, &common->verifies},
         {"verify-machineinstrs", NULL, &common->verifies},
-        {"print-after-all", NULL, &common->prints_stages},
+        {"threads", &common->threads, NULL},
+        {"print-after-all", NULL, &common->prints_passes},
+        {"print-after", &common->printed_pass, NULL},
+        {"time-passes", NULL, &common->times_passes},
         {"help", NULL, &common->wants_help},
         {"h", NULL, &common->wants_help},
         {"version", NULL, &common->wants_version},
@@ -108,9 +113,16 @@ int choose_value(const char *flag, const char *value, const char *const *choices
     return -1;
 }
 
-static void print_stage(void *user, const char *stage, const char *text) {
-    (void)user;
-    (void)fprintf(stderr, "; after %s\n%s\n", stage, text);
+// Without the flag, the library chooses.
+static bool apply_threads(riffle_context *context, const char *count) {
+    char *end = NULL;
+    const unsigned long number = count ? strtoul(count, &end, 10) : 0;
+    if (count && (!isdigit((unsigned char)*count) || *end || number > UINT_MAX)) {
+        report_error("-threads takes a number, or 0 for the machine's cores, not '%s'", count);
+        return false;
+    }
+    riffle_set_threads(context, (unsigned)number);
+    return true;
 }
 
 static bool apply_flags(riffle_context *context, const CommonFlags *common) {
@@ -121,7 +133,10 @@ static bool apply_flags(riffle_context *context, const CommonFlags *common) {
         riffle_set_optimization(context, (unsigned)level);
     }
     riffle_set_verify(context, common->verifies);
-    if (common->prints_stages) riffle_on_stage(context, print_stage, NULL);
+    if (common->prints_passes || common->printed_pass)
+        print_passes(context, common->prints_passes ? NULL : common->printed_pass);
+    if (common->times_passes) time_passes(context);
+    if (!apply_threads(context, common->threads)) return false;
     if (riffle_set_triple(context, common->triple) && riffle_set_arch(context, common->arch) &&
         riffle_set_cpu(context, common->cpu) && riffle_set_features(context, common->features))
         return true;

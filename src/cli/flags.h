@@ -14,9 +14,9 @@ enum { FEATURE_LIST_SIZE = 4096 };
 
 // What every command takes. Null strings were not given.
 typedef struct {
-    const char *triple, *arch, *cpu, *optimization;
+    const char *triple, *arch, *cpu, *optimization, *threads, *printed_pass;
     char features[FEATURE_LIST_SIZE]; // every -mattr, joined
-    bool verifies, prints_stages, wants_help, wants_version;
+    bool verifies, prints_passes, times_passes, wants_help, wants_version;
 } CommonFlags;
 
 // Reads the command's own flags and the common ones, and applies the latter to the context. Moves the other arguments

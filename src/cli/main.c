@@ -1,5 +1,6 @@
 // The riffle command: picks a subcommand by its name, and without one compiles as llc does.
 #include "commands.h"
+#include "observers.h"
 #include "report.h"
 
 #include <stdlib.h>
@@ -26,6 +27,7 @@ int main(int argc, char **argv) {
     if (!context) return report_error("out of memory");
     riffle_on_warning(context, report_warning, NULL);
     const int status = dispatch(context, argc - 1, argv + 1);
+    if (status == EXIT_SUCCESS) finish_observing();
     riffle_context_free(context);
     return finish_standard_output() ? status : EXIT_FAILURE;
 }

@@ -170,7 +170,6 @@ Ref build_library_call(Builder *b, const char *name, Type result, const Ref *arg
     const SignatureId signature =
         module_add_signature(module, &(Signature){params, &returned, count, result != TYPE_VOID, false});
     const SymbolId symbol = module_runtime_symbol(module, name);
-    symbol_at(module, symbol)->is_referenced = true;
     Ref value = NO_REF;
     build_call(b, build_symbol(b, symbol, 0), signature, arguments, 0, &value);
     return value;

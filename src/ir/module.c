@@ -7,7 +7,19 @@ Module *module_create(Arena *arena, DataLayout layout) {
     return module;
 }
 
+Module *module_fork(const Module *original, Arena *arena) {
+    Module *fork = arena_copy(arena, original, sizeof *original);
+    fork->arena = arena;
+    fork->inherited_symbols = fork->symbols.capacity = original->symbols.count;
+    fork->signatures.capacity = original->signatures.count;
+    fork->names = interner_borrow(&original->names);
+    fork->pool = interner_borrow(&original->pool);
+    return fork;
+}
+
 SymbolId module_symbol(Module *module, const char *name, size_t length) {
+    const SymbolId known = module->names.is_borrowed ? interner_find(&module->names, name, length) : NOT_INTERNED;
+    if (known != NOT_INTERNED) return known;
     // Reserved first, so that running out of memory cannot leave a name without its symbol.
     ARRAY_RESERVE(module->arena, module->symbols, 1U);
     const SymbolId id = intern(&module->names, module->arena, name, length);
@@ -23,7 +35,7 @@ SymbolId module_runtime_symbol(Module *module, const char *name) {
     SymbolId id = module_symbol(module, name, length);
     // With the zero byte in its key, a second symbol can have the same name.
     if (symbol_at(module, id)->linkage == LINKAGE_PRIVATE) id = module_symbol(module, name, length + 1);
-    symbol_at(module, id)->is_runtime = true;
+    if (id >= module->inherited_symbols) symbol_at(module, id)->is_runtime = true;
     return id;
 }
 

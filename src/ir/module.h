@@ -66,7 +66,7 @@ typedef struct Symbol {
     bool is_dso_local;
     bool is_constant;
     bool is_referenced;           // an undefined symbol that is not is left out of the output
-    bool is_runtime;              // module_runtime_symbol has given it out
+    bool is_runtime;              // a library call in the IR names it
     bool is_retained;             // it is in llvm.used, so the linker must keep it
     const char *section, *comdat; // or null
     uint32_t alignment;           // 0 for a function's default
@@ -93,13 +93,19 @@ struct Module {
     bool is_executable;      // it has a "PIE Level", so its thread-locals are in the main program
     Interner names;          // a name's number is its SymbolId
     ARRAY(Symbol) symbols;
-    IndexArray definitions; // the defined functions' symbols, in source order
+    uint32_t inherited_symbols; // in a fork: how many the original has
+    IndexArray definitions;     // the defined functions' symbols, in source order
     ARRAY(Signature) signatures;
     ARRAY(Initializer) initializers;
     Interner pool; // constants' words, shuffle masks, and the bytes of constants that code loads
 };
 
 Module *module_create(Arena *arena, DataLayout layout);
+
+// A module is frozen while it is compiled. Compiling needs more constants, signatures and runtime symbols, so each
+// thread, and the object, adds those to a fork of its own. A fork shares each table with the original until it first
+// adds to it, and must not change an entry that it inherits.
+Module *module_fork(const Module *original, Arena *arena);
 
 // Finds the symbol, or adds it as an undefined external function. Pointers to symbols go stale when one is added.
 SymbolId module_symbol(Module *module, const char *name, size_t length);

@@ -62,6 +62,17 @@ static inline void rewriter_define(Rewriter *r, Ref old, Ref value) {
     expected->items[value] += uses;
 }
 
+// For a translated branch. It becomes a jump if it can go only one way.
+static inline void rewriter_emit_branch(Rewriter *r, const Node *branch) {
+    const Node *condition = node_at(r->builder.fn, branch->args[0]);
+    if (condition->op != OP_CONST && condition->op != OP_UNDEF && branch->args[1] != branch->args[2]) {
+        builder_emit(&r->builder, branch);
+        return;
+    }
+    build_jump(&r->builder, branch->args[condition->op == OP_CONST && const_bits(condition) ? 1 : 2], NULL, 0);
+    r->has_changed_edges = true;
+}
+
 List rewriter_find_phis(Rewriter *r, BlockId block, uint32_t total);
 
 // The needed phis of the block that the old jump leads to. The list lasts until the next is asked for.

@@ -5,6 +5,7 @@
 #include "ir/print.h"
 #include "legalize/legalizer.h"
 #include "legalize/lookups.h"
+#include "simplify/division.h"
 #include "simplify/fold.h"
 
 #include <inttypes.h>
@@ -309,23 +310,37 @@ static inline bool has_new_operands(const Rewriter *r, const Node *old, const No
            (op_of(r->old, old->args[1]) != op_of(fn, node->args[1]));
 }
 
+// What cannot be skipped along with the simplifier. Without the second part, such a division would go lane by lane.
+static Ref simplify_essentials(Builder *b, const Node *node) {
+    if (has_undefined_operand(b->fn, node) && needs_defined_operands(node) && op_is_pure((Op)node->op))
+        return with_zeros_for_undefined(b, node);
+    const bool divides = node->op == OP_SDIV || node->op == OP_UDIV || node->op == OP_SREM || node->op == OP_UREM;
+    return divides && is_vector(node->type) && is_constant(b->fn, node->args[1]) ? divide_by_constant(b, node) : NO_REF;
+}
+
 static Ref legalize_old_node(Legalizer *l, Ref ref, const Node *node) {
     Rewriter *r = &l->rewriter;
     if (l->guard_slot != NO_REF) check_guard_before(l, ref);
-    const Ref shorter = is_vector(node->type) ? shorten_extensions(r, node_at(r->old, ref)) : NO_REF;
-    return shorter != NO_REF ? shorter : legalize_input(l, node);
+    Ref result = NO_REF;
+    if (!r->builder.target->optimization)
+        result = simplify_essentials(&r->builder, node);
+    else if (is_vector(node->type))
+        result = shorten_extensions(r, node_at(r->old, ref));
+    return result != NO_REF ? result : legalize_input(l, node);
 }
 
 static void legalize_block(Legalizer *l, BlockId id) {
     Rewriter *r = &l->rewriter;
     Builder *b = &r->builder;
     const Block block = r->old->blocks.items[id];
+    const bool is_raw = !b->target->optimization;
     Node node;
     for (Ref ref = block.first; ref < block.last; ref++) {
         const Node *old = node_at(r->old, ref);
         if (!rewriter_needs(r, ref) || old->op == OP_PHI || op_marks_lifetime((Op)old->op)) continue;
         rewriter_translate(r, old, &node);
-        const bool stays = is_basic(b, &node) && !(op_is_pure((Op)node.op) & has_new_operands(r, old, &node));
+        const bool stays =
+            is_basic(b, &node) && !(op_is_pure((Op)node.op) & (is_raw | has_new_operands(r, old, &node)));
         rewriter_define(r, ref, stays ? keep_basic(b, &node) : legalize_old_node(l, ref, &node));
     }
     const Node *end = node_at(r->old, block.last);
@@ -334,7 +349,9 @@ static void legalize_block(Legalizer *l, BlockId id) {
         return;
     }
     rewriter_translate(r, end, &node);
-    if (node.op == OP_RETURN)
+    if (node.op == OP_BRANCH)
+        rewriter_emit_branch(r, &node);
+    else if (node.op == OP_RETURN)
         legalize_old_node(l, block.last, &node);
     else
         builder_emit(b, &node);

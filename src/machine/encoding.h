@@ -51,8 +51,8 @@ typedef struct Printer {
     Text *text;
     // Writes the name of a symbol, constant, block or jump table, quoted if need be, without the place's offset.
     void (*label)(struct Printer *p, Place place);
-    const void *context;       // for `label`
-    uint32_t next_local_label; // for a target that needs labels of its own, unique in the file
+    void *context;             // for `label`
+    uint32_t next_local_label; // for a target that needs labels of its own, unique in the function
 } Printer;
 
 struct Encoding {
@@ -79,6 +79,9 @@ struct Encoding {
 
     // Writes whole lines, each opening with a tab, that GNU as turns into the same bytes.
     void (*print)(Printer *p, const MachineInst *inst);
+
+    // For people: the name of one of the target's own instructions, at any stage.
+    const char *(*mnemonic)(const MachineInst *inst);
 
     // Fills `size` bytes with instructions that do nothing.
     void (*pad)(const Target *target, uint8_t *bytes, uint32_t size);

@@ -1,7 +1,24 @@
-// Adds the prologue and epilogues to allocated code, through a target's hooks.
+// Decides whether a function has a frame pointer, and adds the prologue and epilogues to its allocated code, through a
+// target's hooks.
 #include "machine/frame.h"
 
+#include "legalize/abi.h"
 #include "machine/model.h"
+#include "machine/passes.h"
+
+void decide_frame_pointer(MachineFunction *mf) {
+    const Function *fn = mf->fn;
+    Frame *frame = &mf->frame;
+    const uint32_t stack_alignment = mf->target->arch->abi->stack_alignment;
+    frame->locals_alignment = stack_alignment;
+    for (uint32_t i = 0; i < frame->slots.count; i++) {
+        frame->locals_alignment = max_u32(frame->locals_alignment, frame->slots.items[i].alignment);
+    }
+    if (fn->flags & (FUNCTION_KEEPS_FRAME_POINTER | FUNCTION_HAS_DYNAMIC_STACK) ||
+        (fn->flags & FUNCTION_KEEPS_FRAME_POINTER_IF_CALLING && frame->has_calls) ||
+        frame->locals_alignment > stack_alignment)
+        frame->uses_frame_pointer = true;
+}
 
 uint64_t frame_saved_registers(const MachineFunction *mf, RegBank bank) {
     const MachineModel *model = mf->target->arch->model;

@@ -3,10 +3,7 @@
 
 #include "machine/machine.h"
 
-// Runs them all: the target's `before_allocation`, scheduling, register allocation, block layout,
-// frame layout and the target's `finish`.
-void machine_complete(MachineFunction *mf);
-
+void decide_frame_pointer(MachineFunction *mf);
 void allocate_registers(MachineFunction *mf);
 
 // The blocks after the first `selected_count` are those that the allocator has put on edges.

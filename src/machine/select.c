@@ -222,14 +222,15 @@ static MachineFunction *create_machine_function(const Function *fn, const Target
 static void move_nodes(Selector *s) {
     SelectorState *state = s->state;
     state->block_of = blocks_of_nodes(s->fn, &state->cfg, s->mf->arena);
+    if (!s->target->optimization) return;
     state->moved = ARENA_ZEROED(s->mf->arena, MovedNodes, s->fn->blocks.count);
     state->moved_before = ARENA_NEW(s->mf->arena, Ref, s->fn->nodes.count);
     hoist_invariants(s);
-    if (s->target->optimization) sink_to_users(s);
+    if (s->target->optimization >= 2) sink_to_users(s);
 }
 
 MachineFunction *select_function(Function *fn, const Target *target, Arena *arena) {
-    if (target->optimization && target->arch->model->splits_conditions) split_conditions(fn, arena);
+    if (target->optimization >= 2 && target->arch->model->splits_conditions) split_conditions(fn, arena);
     SelectorState state = {.cfg = cfg_analyze(fn, arena), .counted_nodes = fn->nodes.count};
     state.uses = count_uses(fn, &state.cfg, arena);
     state.registers = ARENA_ZEROED(arena, Vreg, fn->nodes.count);

@@ -87,7 +87,7 @@ static void find_hoisting_blocks(const Selector *s) {
 
 BlockId block_for_constants(const Selector *s, BlockId block) {
     const BlockId header = s->state->cfg.blocks[block].loop;
-    if (header == NO_BLOCK) return block;
+    if (header == NO_BLOCK || !s->state->loops) return block;
     const LoopSummary *loop = &s->state->loops[header];
     return loop->has_inner_loop || loop->before == NO_BLOCK ? block : loop->before;
 }

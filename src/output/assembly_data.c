@@ -43,9 +43,9 @@ static void print_address(Text *text, const Symbol *symbol, uint32_t size, int64
 
 void print_new_constants(Assembly *assembly) {
     const Object *object = assembly->object;
-    while (assembly->constants_printed < object->constants_in_order.count) {
-        const uint32_t number = object->constants_in_order.items[assembly->constants_printed++];
-        const Interned *constant = interned(&object->module->pool, number);
+    while (assembly->constants_printed < object->pooled.entries.count) {
+        const uint32_t number = assembly->constants_printed++;
+        const Interned *constant = interned(&object->pooled, number);
         switch_section(assembly, object->constants);
         print_alignment(&assembly->text, constant_alignment(constant->size));
         text_format(&assembly->text, ".LCPI%u:\n", number);

@@ -19,3 +19,8 @@ void switch_section(Assembly *assembly, SectionId id);
 
 // The pooled constants that the object has gained since the last call.
 void print_new_constants(Assembly *assembly);
+
+// The assembler misreads these in an operand, even between quotes. So operands use another name for such a symbol.
+static inline bool needs_stand_in(const Symbol *symbol) {
+    return symbol->name[0] == '%' || strpbrk(symbol->name, "\"\\;,@");
+}

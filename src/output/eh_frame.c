@@ -84,11 +84,11 @@ static void put_restored(const FrameWriter *w, uint32_t reg) {
     if (reg >= SHORT_OPERAND_LIMIT) put_unsigned(w, reg);
 }
 
-static void put_rule(const FrameWriter *w, const MachineInst *inst) {
-    switch (inst->opcode) {
-    case MI_CFI_DEFINE_FRAME: put_frame_address(w, inst->condition, inst->imm); break;
-    case MI_CFI_SAVED: put_saved(w, inst->condition, inst->imm); break;
-    case MI_CFI_RESTORED: put_restored(w, inst->condition); break;
+static void put_rule(const FrameWriter *w, const UnwindRule *rule) {
+    switch (rule->opcode) {
+    case MI_CFI_DEFINE_FRAME: put_frame_address(w, rule->dwarf_register, rule->distance); break;
+    case MI_CFI_SAVED: put_saved(w, rule->dwarf_register, rule->distance); break;
+    case MI_CFI_RESTORED: put_restored(w, rule->dwarf_register); break;
     case MI_CFI_REMEMBER: put_byte(w, DW_CFA_REMEMBER_STATE); break;
     default: put_byte(w, DW_CFA_RESTORE_STATE); break;
     }
@@ -119,7 +119,7 @@ static void put_common_entry(const FrameWriter *w) {
     end_entry(w, 0);
 }
 
-void add_frame_description(Object *object, FunctionExtent extent, const UnwindRule *rules, uint32_t count) {
+void add_frame_description(Object *object, const FunctionCode *code, Location code_start) {
     if (!object->unwind_table)
         object->unwind_table = object_section(object, ".eh_frame", NULL, SHT_PROGBITS, SHF_ALLOC);
     Section *section = section_at(object, object->unwind_table);
@@ -129,17 +129,18 @@ void add_frame_description(Object *object, FunctionExtent extent, const UnwindRu
 
     const uint32_t start = w.bytes->count;
     if (object->target->is_jit)
-        ARRAY_PUSH(object->arena, object->unwind_entries, (UnwindEntry){extent.start, {object->unwind_table, start}});
+        ARRAY_PUSH(object->arena, object->unwind_entries, (UnwindEntry){code_start, {object->unwind_table, start}});
     put_integer(&w, 0, 4);
     put_integer(&w, w.bytes->count, 4); // back to the common entry
     relocate_to_location(object, (Location){object->unwind_table, w.bytes->count},
-                         object->encoding->relative32_relocation, extent.start, 0);
+                         object->encoding->relative32_relocation, code_start, 0);
     put_integer(&w, 0, 4);
-    put_integer(&w, extent.size, 4);
+    put_integer(&w, code->size, 4);
     put_unsigned(&w, 0);
-    for (uint32_t i = 0, offset = 0; i < count; offset = rules[i++].offset) {
+    const UnwindRule *rules = code->unwind_rules.items;
+    for (uint32_t i = 0, offset = 0; i < code->unwind_rules.count; offset = rules[i++].offset) {
         put_advance(&w, rules[i].offset - offset);
-        put_rule(&w, rules[i].inst);
+        put_rule(&w, &rules[i]);
     }
     end_entry(&w, start);
 }

@@ -50,10 +50,11 @@ typedef struct {
     uint32_t count;
 } Opcodes;
 
-static Opcodes opcodes_of(const Object *object, const MachineFunction *mf) {
+static Opcodes opcodes_of(const FunctionCode *function) {
     Opcodes opcodes;
     memset(opcodes.bytes, OPCODE_FINISH, sizeof opcodes.bytes);
-    opcodes.count = object->encoding->unwind_opcodes(mf, opcodes.bytes + 2);
+    opcodes.count = function->unwind_opcodes.count;
+    memcpy(opcodes.bytes + 2, function->unwind_opcodes.items, opcodes.count);
     return opcodes;
 }
 
@@ -66,21 +67,21 @@ static Location add_long_format(Object *object, SectionId table, Opcodes opcodes
     return at;
 }
 
-void add_exception_index_entry(Object *object, const MachineFunction *mf, FunctionExtent extent) {
+void add_exception_index_entry(Object *object, const FunctionCode *function, Location start) {
     if (object->target->is_jit) {
         object->unwind_table = table_for(object, object->text);
-        const UnwindEntry entry = {extent.start, add_long_format(object, object->unwind_table, opcodes_of(object, mf))};
+        const UnwindEntry entry = {start, add_long_format(object, object->unwind_table, opcodes_of(function))};
         ARRAY_PUSH(object->arena, object->unwind_entries, entry);
         return;
     }
-    const SectionId code = extent.start.section, index = index_for(object, code);
+    const SectionId code = start.section, index = index_for(object, code);
     const Location entry = object_reserve(object, index, 8, 4), description = {index, entry.offset + 4};
-    relocate_to_location(object, entry, R_ARM_PREL31, extent.start, 0);
-    if (!needs_unwind_table(mf)) {
+    relocate_to_location(object, entry, R_ARM_PREL31, start, 0);
+    if (!function->can_unwind) {
         store_integer(bytes_at(object, description), CANNOT_UNWIND, 4, object->target->layout.big_endian);
         return;
     }
-    Opcodes opcodes = opcodes_of(object, mf);
+    Opcodes opcodes = opcodes_of(function);
     if (opcodes.count <= SHORT_FORMAT_OPCODES) {
         opcodes.bytes[1] = SHORT_FORMAT;
         store_words(object, description, opcodes.bytes + 1, 1);

@@ -8,9 +8,10 @@ enum {
     USUAL_BYTES_PER_NODE = 8, // of code, with some to spare
 };
 
-Object *object_create(Module *module, const Target *target, Arena *arena) {
+Object *object_create(const Module *module, const Target *target, Arena *arena) {
     Object *object = ARENA_NEW(arena, Object, 1);
-    *object = (Object){.module = module, .target = target, .encoding = target->arch->encoding, .arena = arena};
+    *object = (Object){
+        .module = module_fork(module, arena), .target = target, .encoding = target->arch->encoding, .arena = arena};
     object_new_section(object, "", NULL, SHT_NULL, 0);
     object->text = object_section(object, ".text", NULL, SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR);
     // Room that is never touched costs nothing, while growing would touch each page twice.
@@ -112,19 +113,16 @@ Definition *object_definition(Object *object, SymbolId symbol) {
 
 uint32_t constant_alignment(uint32_t size) { return min_u32(next_power_of_two(size), LARGEST_CONSTANT_ALIGNMENT); }
 
-Location object_constant(Object *object, uint32_t pool_number) {
-    while (object->constant_offsets.count <= pool_number) ARRAY_PUSH(object->arena, object->constant_offsets, 0);
-    uint32_t *offset = &object->constant_offsets.items[pool_number];
-    if (!*offset) {
+Location object_constant(Object *object, Span constant) {
+    const uint32_t number = intern(&object->pooled, object->arena, constant.chars, constant.length);
+    if (number == object->constant_offsets.count) {
         if (!object->constants) object->constants = object_section(object, ".rodata", NULL, SHT_PROGBITS, SHF_ALLOC);
-        const Interned *constant = interned(&object->module->pool, pool_number);
         const Location at =
-            object_reserve(object, object->constants, constant->size, constant_alignment(constant->size));
-        memcpy(bytes_at(object, at), constant->bytes, constant->size);
-        *offset = (uint32_t)at.offset + 1;
-        ARRAY_PUSH(object->arena, object->constants_in_order, pool_number);
+            object_reserve(object, object->constants, constant.length, constant_alignment(constant.length));
+        memcpy(bytes_at(object, at), constant.chars, constant.length);
+        ARRAY_PUSH(object->arena, object->constant_offsets, (uint32_t)at.offset);
     }
-    return (Location){object->constants, *offset - 1};
+    return (Location){object->constants, object->constant_offsets.items[number]};
 }
 
 void relocate_to_symbol(Object *object, Location at, uint32_t type, SymbolId symbol, int64_t addend) {

@@ -2,7 +2,7 @@
 // The ELF writer and the JIT both start from it.
 #pragma once
 
-#include "machine/encoding.h"
+#include "machine/code.h"
 
 #include <endian.h>
 
@@ -72,8 +72,8 @@ typedef struct {
     Interner retained_code;        // names of sections, once they are needed
     IndexArray variables;          // the defined ones, in the order of the text
     ARRAY(Definition) definitions; // by SymbolId; see object_definition
-    IndexArray constant_offsets;   // by pool number: its offset in `constants` plus one, or 0
-    IndexArray constants_in_order; // pool numbers
+    Interner pooled;               // the constants that code loads, in the order that they lie in `constants`
+    IndexArray constant_offsets;   // by their numbers there
     ARRAY(MappingSymbol) mapping_symbols;
     ARRAY(UnwindEntry) unwind_entries;       // only for the JIT, which makes its own index
     SectionId text, constants, unwind_table; // the last two once they are needed
@@ -82,14 +82,13 @@ typedef struct {
 // Where a function's code and jump tables have been put.
 typedef struct {
     Location start;
-    uint32_t size, alignment;
     SectionId jump_table_section;
 } FunctionExtent;
 
-Object *object_create(Module *module, const Target *target, Arena *arena);
+// The object's own `module` is a fork of this one.
+Object *object_create(const Module *module, const Target *target, Arena *arena);
 
-// Encodes a finished function, and sets INST_FAR where it is needed.
-FunctionExtent object_add_function(Object *object, MachineFunction *mf);
+FunctionExtent object_add_function(Object *object, const FunctionCode *code);
 
 // Once all functions are added: lays out the variables, aliases and constructors.
 void object_add_data(Object *object);
@@ -131,8 +130,8 @@ void copy_section(const Section *section, uint8_t *zeroed);
 // Pointers to definitions go stale when the module gains a symbol.
 Definition *object_definition(Object *object, SymbolId symbol);
 
-// Where the pool's entry lies in read-only data; the first call puts it there.
-Location object_constant(Object *object, uint32_t pool_number);
+// Where the bytes lie in read-only data; the first call puts them there.
+Location object_constant(Object *object, Span constant);
 uint32_t constant_alignment(uint32_t size);
 
 void relocate_to_symbol(Object *object, Location at, uint32_t type, SymbolId symbol, int64_t addend);

@@ -105,3 +105,10 @@ Ref fold_node(Builder *b, const Node *node) {
     if (result != NO_REF) return result;
     return op_is_shuffle(op) ? fold_shuffle(b, node) : fold(b, node);
 }
+
+Ref with_zeros_for_undefined(Builder *b, const Node *node) {
+    Node defined = *node;
+    for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++)
+        if (op_of(b->fn, node->args[i]) == OP_UNDEF) defined.args[i] = build_const(b, type_of(b->fn, node->args[i]), 0);
+    return b->transform(b, &defined);
+}

@@ -9,7 +9,6 @@
 #include "simplify/idioms.h"
 #include "simplify/loops.h"
 #include "simplify/shuffles.h"
-#include "simplify/slots.h"
 #include "simplify/strict.h"
 #include "simplify/sums.h"
 
@@ -21,23 +20,12 @@ typedef struct {
     uint32_t depth;    // of transforms within transforms
 } Simplifier;
 
-// An undefined value may differ at each reading, and an expansion or a repeated compare reads an operand twice.
-static __attribute__((cold)) Ref with_zeros_for_undefined(Builder *b, const Node *node) {
-    if (node->op == OP_FADD || node->op == OP_FMUL) return builder_emit(b, node); // these read each operand once
-    Node defined = *node;
-    for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++)
-        if (op_of(b->fn, node->args[i]) == OP_UNDEF) defined.args[i] = build_const(b, type_of(b->fn, node->args[i]), 0);
-    return b->transform(b, &defined);
-}
-
 static inline Ref simplify_pure_node(Builder *b, const Node *node) {
     const Op op = (Op)node->op;
     Ref result = fold_node(b, node);
     if (result != NO_REF) return result;
-    // A lane-wise operation has no plain numbers among its args.
-    if (op_is_lanewise(op) && (op_of(b->fn, node->args[0]) == OP_UNDEF || op_of(b->fn, node->args[1]) == OP_UNDEF ||
-                               op_of(b->fn, node->args[2]) == OP_UNDEF))
-        return with_zeros_for_undefined(b, node);
+    if (has_undefined_operand(b->fn, node))
+        return needs_defined_operands(node) ? with_zeros_for_undefined(b, node) : builder_emit(b, node);
     if (is_vector(node->type) || op == OP_EXTRACT) result = combine_shuffles(b, node);
     if (result == NO_REF) result = find_idiom(b, node);
     return result != NO_REF ? result : builder_emit(b, node);
@@ -74,14 +62,11 @@ static void rewrite_jump(Rewriter *r, const LoopPlan *loops, BlockId from, const
 static void rewrite_branch(Rewriter *r, const Node *branch) {
     Builder *b = &r->builder;
     const Node *condition = node_at(b->fn, branch->args[0]);
-    if (condition->op == OP_CONST || condition->op == OP_UNDEF || branch->args[1] == branch->args[2]) {
-        build_jump(b, branch->args[condition->op == OP_CONST && const_bits(condition) ? 1 : 2], NULL, 0);
-        r->has_changed_edges = true;
-    } else if (condition->op == OP_XOR && is_const_equal(b->fn, condition->args[1], 1)) {
+    if (condition->op == OP_XOR && is_const_equal(b->fn, condition->args[1], 1) && branch->args[1] != branch->args[2]) {
         const BranchHint opposite = branch->aux == BRANCH_LIKELY ? BRANCH_UNLIKELY : BRANCH_LIKELY;
         build_branch(b, condition->args[0], branch->args[2], branch->args[1], branch->aux ? opposite : BRANCH_UNKNOWN);
     } else {
-        builder_emit(b, branch);
+        rewriter_emit_branch(r, branch);
     }
 }
 
@@ -142,15 +127,18 @@ static Function *rewrite_function(const Function *fn, const Target *target, cons
     s.depth = 0;
     Rewriter *r = &s.rewriter;
     rewriter_init(r, fn, target, arena, simplify_built_node);
-    const LoopPlan loops = target->optimization ? plan_loops(r) : (LoopPlan){NULL, NULL};
+    const LoopPlan loops = target->optimization >= 2 ? plan_loops(r) : (LoopPlan){NULL, NULL};
     for (uint32_t rank = 0; rank < r->cfg.count; rank++) rewrite_block(r, &loops, is_sum, r->cfg.order[rank]);
     return rewriter_finish(r);
 }
 
+bool needs_simplifier(const Function *fn) { return is_strict(fn); }
+
 Function *simplify_function(const Function *fn, const Target *target, Arena *arena) {
-    Function *simple = rewrite_function(fn, target, NULL, arena);
-    const Function *promoted = promote_slots(simple, target, arena);
-    if (promoted) simple = rewrite_function(promoted, target, NULL, arena);
-    const bool *is_sum = find_sums(simple, target, arena);
-    return is_sum ? rewrite_function(simple, target, is_sum, arena) : simple;
+    return rewrite_function(fn, target, NULL, arena);
+}
+
+Function *regroup_sums(Function *fn, const Target *target, Arena *arena) {
+    const bool *is_sum = find_sums(fn, target, arena);
+    return is_sum ? rewrite_function(fn, target, is_sum, arena) : fn;
 }

@@ -22,8 +22,8 @@ from differential.shrink import shrink
 from support import BUILD, TARGETS, Argument, Target, scratch
 
 PROGRAMS_PER_BATCH = 1000
-# Each batch of programs takes the next of these. Levels above -O0 all give the same code.
-BATCH_FLAGS = ((), ("-relocation-model=static",), (), ("-O0",), ())
+# Each batch of programs takes the next of these.
+BATCH_FLAGS = ((), ("-relocation-model=static",), ("-O1",), ("-O0",), ("-O3",))
 LLC = ("llc-22", "-O1")
 FIXED_SUITES: dict[str, Callable[[int], list[Case]]] = {
     "operations": operations.all_cases, "idioms": idioms.all_cases, "intrinsics": intrinsics.all_cases,
@@ -41,6 +41,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--rounds", type=int, default=16, help="inputs for each case")
     parser.add_argument("--jobs", type=int, default=1, help="processes")
     parser.add_argument("--shrink", type=int, default=1, help="failing programs to shrink, for each batch and target")
+    parser.add_argument("--level", choices="0123", help="of optimization, in place of each batch's own")
     parser.add_argument("--llc", action="store_true", help="check llc's code instead, where it can compile the case")
     parser.add_argument("--keep", type=Path, default=BUILD / "failures", help="the folder for each failure's IR")
     return parser.parse_args()
@@ -65,7 +66,8 @@ def compiler_for(options: argparse.Namespace, share: range) -> tuple[Argument, .
     if options.llc:
         return LLC
     index = share.start // PROGRAMS_PER_BATCH if options.suite == "programs" else 0
-    return (*CHECKED_RIFFLE, *BATCH_FLAGS[index % len(BATCH_FLAGS)])
+    return (*CHECKED_RIFFLE, *BATCH_FLAGS[index % len(BATCH_FLAGS)],
+            *([f"-O{options.level}"] if options.level else []))
 
 
 def cases_of(options: argparse.Namespace, share: range) -> list[Case]:

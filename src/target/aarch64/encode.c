@@ -252,6 +252,8 @@ static uint32_t relocation_flags(uint32_t type) {
     return type == R_AARCH64_CALL26 || type == R_AARCH64_JUMP26 ? RELOCATION_CALL : 0;
 }
 
+static const char *mnemonic(const MachineInst *inst) { return aarch64_row(inst->opcode)->mnemonic; }
+
 const Encoding aarch64_encoding = {
     .elf_machine = EM_AARCH64,
     .pointer_relocation = R_AARCH64_ABS64,
@@ -267,6 +269,7 @@ const Encoding aarch64_encoding = {
               .data_alignment = -8},
     .encode = encode,
     .print = aarch64_print,
+    .mnemonic = mnemonic,
     .pad = pad,
     .patch = patch,
     .relocation_flags = relocation_flags,

@@ -166,6 +166,8 @@ static uint32_t elf_flags(const Target *target) {
     return EF_ARM_EABI_VER5 | EF_ARM_ABI_FLOAT_HARD;
 }
 
+static const char *mnemonic(const MachineInst *inst) { return armv7_row(inst->opcode)->mnemonic; }
+
 const Encoding armv7_encoding = {
     .elf_machine = EM_ARM,
     .elf_flags = elf_flags,
@@ -178,6 +180,7 @@ const Encoding armv7_encoding = {
     .comment = "@",
     .encode = encode,
     .print = armv7_print,
+    .mnemonic = mnemonic,
     .pad = pad,
     .patch = patch,
     .relocation_flags = relocation_flags,

@@ -190,6 +190,8 @@ static void print_function_start(Printer *p) {
     text_format(p->text, "\t.machine power%d\n", target_has(p->mf->target, POWER_9) ? 9 : 8);
 }
 
+static const char *mnemonic(const MachineInst *inst) { return power_instruction(inst->opcode)->mnemonic; }
+
 const Encoding power_encoding = {
     .elf_machine = EM_PPC64,
     .elf_flags = elf_flags,
@@ -203,6 +205,7 @@ const Encoding power_encoding = {
     .dwarf = {.code_alignment = 4, .return_address_register = 65, .stack_pointer_register = 1, .data_alignment = -8},
     .encode = encode,
     .print = power_print,
+    .mnemonic = mnemonic,
     .pad = pad,
     .patch = patch,
     .relocation_flags = relocation_flags,

@@ -116,9 +116,9 @@ static void print_branch(Printer *p, const MachineInst *inst) {
 }
 
 static void print_global_entry(Printer *p) {
-    const uint32_t entry = p->next_local_label++;
-    text_format(p->text, "\t.Lentry%u: addis 2, 12, .TOC.-.Lentry%u@ha\n", entry, entry);
-    text_format(p->text, "\taddi 2, 2, .TOC.-.Lentry%u@l\n\t.localentry ", entry);
+    const uint32_t id = p->mf->fn->symbol, entry = p->next_local_label++;
+    text_format(p->text, "\t.Lentry%u_%u: addis 2, 12, .TOC.-.Lentry%u_%u@ha\n", id, entry, id, entry);
+    text_format(p->text, "\taddi 2, 2, .TOC.-.Lentry%u_%u@l\n\t.localentry ", id, entry);
     p->label(p, (Place){.kind = PLACE_SYMBOL, .id = p->mf->fn->symbol});
     text_add(p->text, ", 8");
 }

@@ -274,6 +274,10 @@ static uint32_t relocation_flags(uint32_t type) {
     return type == R_X86_64_REX_GOTPCRELX ? RELOCATION_THROUGH_GOT : 0;
 }
 
+static const char *mnemonic(const MachineInst *inst) {
+    return inst->opcode < X86_OPCODE_END ? x86_mnemonic(inst->opcode, inst->type) : "pseudo";
+}
+
 const Encoding x86_encoding = {
     .elf_machine = EM_X86_64,
     .pointer_relocation = R_X86_64_64,
@@ -290,6 +294,7 @@ const Encoding x86_encoding = {
               .entry_frame_offset = 8},
     .encode = encode,
     .print = x86_print,
+    .mnemonic = mnemonic,
     .pad = pad,
     .patch = patch,
     .relocation_flags = relocation_flags,
