@@ -23,9 +23,9 @@ static FrameSlot *slot_of_key(const MachineFunction *mf, uint64_t key) {
 
 // Padding under the guard would hide a short overrun.
 static void close_gaps_under_guard(const MachineFunction *mf, const uint64_t *keys, uint32_t count) {
-    for (uint32_t i = count; i-- > 1 && keys[i - 1] >> KIND_SHIFT >= SLOT_SMALL_ARRAY;) {
-        FrameSlot *slot = slot_of_key(mf, keys[i - 1]);
-        slot->offset = (slot_of_key(mf, keys[i])->offset - slot->size) & ~(slot->alignment - 1);
+    for (uint32_t i = count; i > 1 && keys[i - 2] >> KIND_SHIFT >= SLOT_SMALL_ARRAY; i--) {
+        FrameSlot *slot = slot_of_key(mf, keys[i - 2]);
+        slot->offset = (slot_of_key(mf, keys[i - 1])->offset - slot->size) & ~(slot->alignment - 1);
     }
 }
 

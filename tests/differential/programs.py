@@ -37,8 +37,8 @@ class Generator(Control, Poison):
         simple = [self.operate] * 12 + [self.mix_lanes] * 2 + [self.chain_shuffles, self.promise]
         simple += [self.access_array, self.access_table, self.access_crowded, self.call, self.output]
         rare = (self.access_atomically, self.move_record, self.spoil_lanes, self.freeze, self.exceed_range)
-        nested = (self.branch, self.loop, self.counted_loop, self.lifetimes) * 2
-        nested += (self.tangle, self.walk, self.scope, self.perhaps)
+        nested = [self.branch, self.loop, self.counted_loop, self.lifetimes] * 2
+        nested += [self.tangle, self.walk, self.scope, self.perhaps]
         for _ in range(count):
             chance = self.rng.random()
             if depth < MAX_NESTING and chance < 0.09:
