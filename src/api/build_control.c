@@ -174,6 +174,30 @@ static bool returns_twice(const Function *fn, Ref callee) {
     return false;
 }
 
+static bool have_same_types(const Param *a, const Param *b, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        if (a[i].type != b[i].type) return false;
+    return true;
+}
+
+// A function that was read from text may have a convention, attributes and types that the API's types cannot express.
+static void call_as_defined(Lowering *l, Ref call) {
+    const Node *callee = node_at(l->b.fn, arg_of(l->b.fn, call, 0));
+    const Function *fn = callee->op == OP_SYMBOL ? symbol_at(l->module, callee->args[0])->function : NULL;
+    if (!fn || fn->signature == arg_of(l->b.fn, call, 2)) return;
+    Signature defined = *signature_at(l->module, fn->signature);
+    const Signature *built = signature_at(l->module, arg_of(l->b.fn, call, 2));
+    if (built->result_count != defined.result_count || built->param_count < defined.param_count ||
+        !have_same_types(built->results, defined.results, defined.result_count) ||
+        !have_same_types(built->params, defined.params, defined.param_count))
+        return;
+    Param *params = arena_copy(l->scratch, built->params, built->param_count * sizeof *params);
+    for (uint32_t i = 0; i < defined.param_count; i++) params[i] = defined.params[i];
+    defined.params = params;
+    defined.param_count = built->param_count;
+    l->b.fn->nodes.items[call].args[2] = llvm_intern_signature(l, &defined);
+}
+
 riffle_value riffle_build_call(riffle_module *module, riffle_type type, riffle_value callee,
                                const riffle_value *arguments, size_t count) {
     BEGIN_BUILDING(module, NULL)
@@ -189,7 +213,9 @@ riffle_value riffle_build_call(riffle_module *module, riffle_type type, riffle_v
     const LlvmValue address = operand(module, callee);
     const uint32_t aux = address.type == l->pointer && returns_twice(l->b.fn, address.ref) ? CALL_RETURNS_TWICE : 0;
     Ref call = NO_REF;
-    return value_handle(module, llvm_call(l, address, &prototype, aux, &call));
+    const LlvmValue result = llvm_call(l, address, &prototype, aux, &call);
+    call_as_defined(l, call);
+    return value_handle(module, result);
 }
 
 riffle_value riffle_build_intrinsic(riffle_module *module, const char *name, riffle_type result,

@@ -168,7 +168,7 @@ Ref build_library_call(Builder *b, const char *name, Type result, const Ref *arg
     for (uint32_t i = 0; i < count; i++) params[i] = library_param(type_of(b->fn, arguments[i]));
     const Param returned = library_param(result);
     const SignatureId signature =
-        module_add_signature(module, &(Signature){params, &returned, count, result != TYPE_VOID, false});
+        module_add_signature(module, &(Signature){params, &returned, count, result != TYPE_VOID, CONVENTION_C, false});
     const SymbolId symbol = module_runtime_symbol(module, name);
     Ref value = NO_REF;
     build_call(b, build_symbol(b, symbol, 0), signature, arguments, 0, &value);

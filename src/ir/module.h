@@ -22,6 +22,11 @@ typedef enum {
     PARAM_IN_ARRAY = 1 << 4, // a field of an argument whose type is an array
     PARAM_IN_STRUCT = 1 << 5,
     PARAM_VARIADIC = 1 << 6, // passed for a `...`
+    PARAM_IN_REGISTER = 1 << 7,
+    PARAM_IN_INTEGER_ARRAY = 1 << 8, // with PARAM_IN_ARRAY, if the array's own elements are integers
+    PARAM_HALF_LANES = 1 << 9,       // its i16 lanes stand for these
+    PARAM_BFLOAT_LANES = 1 << 10,
+    PARAM_COPIES_ARRAY = 1 << 11, // with PARAM_BY_VALUE
 } ParamFlag;
 
 // A scalar or vector that is passed or returned. An aggregate is passed as one Param for each field.
@@ -31,12 +36,17 @@ typedef struct {
     uint32_t field, fields; // its place among the fields of its aggregate; 0 of 1 outside one
     uint32_t size;          // with PARAM_BY_VALUE
     uint32_t alignment;     // of a by-value copy, or from `alignstack`; else 0
+    uint32_t offset;        // of a result in its aggregate's memory
 } Param;
+
+// A target treats those that it does not know as CONVENTION_C.
+typedef enum { CONVENTION_C, CONVENTION_FAST, CONVENTION_COLD, CONVENTION_TAIL, CONVENTION_SOFT_FLOAT } Convention;
 
 // For a call of a variadic function, `params` holds all that this call passes.
 typedef struct Signature {
     const Param *params, *results;
     uint32_t param_count, result_count;
+    Convention convention;
     bool is_variadic;
 } Signature;
 
@@ -64,6 +74,7 @@ typedef struct Symbol {
     TlsModel tls;
     bool is_defined;
     bool is_dso_local;
+    bool is_only_called_here; // a local function whose address is never taken
     bool is_constant;
     bool is_referenced;           // an undefined symbol that is not is left out of the output
     bool is_runtime;              // a library call in the IR names it

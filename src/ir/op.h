@@ -173,4 +173,5 @@ enum { PREFETCH_LOCALITY_MASK = 3, PREFETCH_FOR_WRITE = 4, PREFETCH_INSTRUCTIONS
 
 // The `aux` of call.
 enum { CALL_MAY_BE_TAIL = 1, CALL_RETURNS_TWICE = 2, CALL_MUST_BE_TAIL = 4 };
+enum { CALL_ENDS_FUNCTION = 1 << 10 }; // it is promised to be a jump, and all that follows is a return of its results
 enum { CALL_NEVER_RETURNS = 1 << 8, CALL_NEVER_UNWINDS = 1 << 9 }; // sure to be set only under a stack protector

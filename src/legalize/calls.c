@@ -1,56 +1,73 @@
 // Builds the IR that sends values to the places that the ABI gives them, and receives them from there.
 #include "legalize/legalizer.h"
+#include "legalize/passing.h"
 
 // Registers with the values that they carry.
 typedef struct {
     IndexArray values, registers;
 } InRegisters;
 
-static Extension extension_of(const Param *param) {
-    if (param->flags & PARAM_SIGN_EXTENDED) return EXTEND_SIGN;
-    return param->flags & PARAM_ZERO_EXTENDED ? EXTEND_ZERO : EXTEND_ANY;
-}
+// The stack arguments of a call: OP_INCOMING or OP_OUTGOING, and how far from there they start.
+typedef struct {
+    Op op;
+    int32_t offset;
+} Area;
 
-// The type that is taken apart: a narrow or odd integer, i1 included, travels promoted.
-static Type passed_type(const Builder *b, Type type) {
-    if (type == vector_type(integer_type(128), 1) && b->target->arch->abi->passes_wide_lane_as_vector)
-        return vector_type(TYPE_I64, 2);
-    return is_promoted(type) && !is_vector(type) ? promoted_type(type) : type;
-}
-
-static void to_memory_order(const Builder *b, uint32_t *parts, uint32_t count) {
-    for (uint32_t i = 0; b->target->layout.big_endian && i < count / 2; i++) {
-        const uint32_t part = parts[i];
-        parts[i] = parts[count - 1 - i];
-        parts[count - 1 - i] = part;
-    }
-}
+// What may be assumed of the memory for results, as a log2.
+enum { RESULT_ACCESS = 2 };
 
 static PlacedParts describe_parts(const Builder *b, const Param *params, uint32_t count) {
     ARRAY(AbiPart) parts = {0};
-    IndexArray types = {0};
     for (const Param *param = params; param < params + count; param++) {
-        types.count = 0;
-        append_part_types(b, passed_type(b, param->type), &types);
-        to_memory_order(b, types.items, types.count);
-        for (uint32_t i = 0; i < types.count; i++)
-            ARRAY_PUSH(b->fn->arena, parts, (AbiPart){param, types.items[i], i, types.count});
+        const Breakdown how = break_down(b->target, param);
+        for (uint32_t i = 0, total = how.pieces * how.parts; i < total; i++)
+            ARRAY_PUSH(b->fn->arena, parts, (AbiPart){param, how.part, i, total});
     }
     return (PlacedParts){.parts = parts.items, .part_count = parts.count};
 }
 
+// A copy of the array with one more item in front.
+static void *prepended(Arena *arena, const void *first, const void *items, uint32_t count, size_t item_bytes) {
+    char *all = memcpy(arena_allocate(arena, (count + (size_t)1) * item_bytes), first, item_bytes);
+    if (count) memcpy(all + item_bytes, items, count * item_bytes);
+    return all;
+}
+
 static CallLayout lay_out(const Builder *b, SignatureId id) {
+    const Abi *abi = b->target->arch->abi;
     const Signature *signature = signature_at(b->fn->module, id);
     CallLayout layout = {.target = b->target,
                          .fn = b->fn,
                          .signature = signature,
                          .arena = b->fn->arena,
-                         .params = describe_parts(b, signature->params, signature->param_count),
                          .results = describe_parts(b, signature->results, signature->result_count),
                          .count_register = NO_REG,
                          .struct_return_register = NO_REG};
-    b->target->arch->abi->place(&layout);
+    const Param *params = signature->params;
+    if (!abi->place_results(&layout)) {
+        const Param address = {.type = word_type(b), .flags = PARAM_STRUCT_RETURN, .fields = 1};
+        params = prepended(layout.arena, &address, params, signature->param_count, sizeof address);
+        layout.results = (PlacedParts){0};
+        layout.returns_in_memory = true;
+    }
+    layout.params = describe_parts(b, params, signature->param_count + layout.returns_in_memory);
+    abi->place_params(&layout);
+    // With any return address, the arguments take a multiple of the stack's alignment: so a jump can change their size.
+    if (signature->convention == CONVENTION_TAIL && abi->has_tail_convention)
+        layout.stack_bytes = layout.popped_bytes =
+            (uint32_t)align_up(layout.stack_bytes + abi->return_address_bytes, abi->stack_alignment) -
+            abi->return_address_bytes;
     return layout;
+}
+
+// For a function that other code may call or define.
+static void check_visible(const CallLayout *layout) {
+    const Signature *signature = layout->signature;
+    const Abi *abi = layout->target->arch->abi;
+    for (uint32_t i = 0; abi->check_param && i < signature->param_count; i++)
+        abi->check_param(layout, &signature->params[i]);
+    for (uint32_t i = 0; abi->check_param && i < signature->result_count; i++)
+        abi->check_param(layout, &signature->results[i]);
 }
 
 static CallLayout layout_of_call(Builder *b, SignatureId id) {
@@ -61,10 +78,11 @@ static CallLayout layout_of_call(Builder *b, SignatureId id) {
 }
 
 // Where an alloca may move the stack pointer, the outgoing area's address must be read in its turn.
-static Ref stack_address(Builder *b, Op area, int32_t offset) {
-    if (area == OP_OUTGOING && b->fn->flags & FUNCTION_HAS_DYNAMIC_STACK)
+static Ref stack_address(Builder *b, Area area, int32_t offset) {
+    offset += area.offset;
+    if (area.op == OP_OUTGOING && b->fn->flags & FUNCTION_HAS_DYNAMIC_STACK)
         return build_with_const(b, OP_ADD, build_node(b, OP_STACK_SAVE, 0, word_type(b), 0, 0, 0), (uint64_t)offset);
-    return build_node(b, area, 0, word_type(b), (uint32_t)offset, 0, 0);
+    return build_node(b, area.op, 0, word_type(b), (uint32_t)offset, 0, 0);
 }
 
 static uint32_t stack_access(const Builder *b, int32_t offset) {
@@ -83,9 +101,8 @@ static Ref as_vector_of(Builder *b, Type lane, Ref value) {
 static Ref piece_of_part(Builder *b, Ref part, const Param *param, const Placement *placement) {
     const Type from = type_of(b->fn, part), to = placement->type;
     if (type_bytes(from) == type_bytes(to)) return build_cast(b, OP_BITCAST, to, part);
-    if (is_vector(to)) return build_cast(b, OP_VIEW, to, as_vector_of(b, to, part));
     if (!is_vector(from) && type_bytes(from) < type_bytes(to)) {
-        const Op extension = extension_of(param) == EXTEND_SIGN ? OP_SEXT : OP_ZEXT;
+        const Op extension = param->flags & PARAM_SIGN_EXTENDED ? OP_SEXT : OP_ZEXT;
         return build_cast(b, OP_BITCAST, to,
                           build_cast(b, extension, as_integer(to), build_cast(b, OP_BITCAST, as_integer(from), part)));
     }
@@ -106,12 +123,14 @@ static Ref part_with_piece(Builder *b, Type type, Ref part, Ref piece, const Pla
                       build_cast(b, OP_VIEW, is_vector(type) ? type : vector_type(type, 1), whole));
 }
 
+// The last piece may be short, and then lies in the low bytes of its register.
+static Type type_in_memory(const Param *param, const Placement *placement) {
+    return integer_type(8 * min_u32(type_bytes(placement->type), param->size - placement->source_offset));
+}
+
 static Ref piece_of_memory(Builder *b, Ref address, const Param *param, const Placement *placement) {
-    const uint32_t wanted = type_bytes(placement->type), left = param->size - placement->source_offset;
-    if (left >= wanted) return build_load(b, placement->type, address, placement->source_offset, 0);
-    const Ref tail = build_cast(b, OP_ZEXT, placement->type,
-                                build_load(b, integer_type(left * 8), address, placement->source_offset, 0));
-    return build_with_const(b, OP_SHL, tail, (uint64_t)memory_offset(b, 0, left, wanted) * 8);
+    return build_cast(b, OP_ZEXT, placement->type,
+                      build_load(b, type_in_memory(param, placement), address, placement->source_offset, 0));
 }
 
 // Two floats that share a register. `lower` may be NO_REF.
@@ -142,25 +161,38 @@ static void add_to_register(Builder *b, InRegisters *out, Ref value, PhysReg reg
     ARRAY_PUSH(b->fn->arena, out->registers, reg);
 }
 
-// Stores what goes on the stack, and returns the rest.
-static InRegisters send(Builder *b, const PlacedParts *placed, const Ref *values, Op area) {
-    IndexArray parts = {0};
-    while (parts.count < placed->part_count) {
-        const AbiPart *first = &placed->parts[parts.count];
-        const Type type = passed_type(b, first->param->type);
-        const Ref value = *values++;
-        const bool is_extended = !is_vector(type) && type != first->param->type;
-        append_parts(b,
-                     is_extended ? extend_to(b, value, extension_of(first->param), type)
-                                 : build_cast(b, OP_BITCAST, type, value),
-                     &parts);
-        to_memory_order(b, parts.items + parts.count - first->count, first->count);
+// Values reach the x87's registers, and leave them, only through memory.
+static Ref x87_slot(Builder *b) { return temporary_slot(b, TEMPORARY_RESULTS, 8, 8); }
+
+static void push_on_x87(Builder *b, const PlacedParts *placed, const Ref *parts) {
+    for (uint32_t i = placed->placements.count; i--;) {
+        const Placement *placement = &placed->placements.items[i];
+        if (!placement->is_in_x87) continue;
+        build_store(b, parts[placement->part], x87_slot(b), 0, 3);
+        build_node(b, OP_X87_PUSH, type_bytes(placement->type), TYPE_VOID, x87_slot(b), 0, 0);
     }
+}
+
+static Ref pop_from_x87(Builder *b, Type type) {
+    build_node(b, OP_X87_POP, type_bytes(type), TYPE_VOID, x87_slot(b), 0, 0);
+    return build_load(b, type, x87_slot(b), 0, 3);
+}
+
+static const Ref *values_to_parts(Builder *b, const PlacedParts *placed, const Ref *values) {
+    Ref *parts = ARENA_NEW(b->fn->arena, Ref, placed->part_count);
+    for (uint32_t i = 0; i < placed->part_count; i += placed->parts[i].count)
+        value_to_parts(b, placed->parts[i].param, *values++, parts + i);
+    return parts;
+}
+
+// Stores what goes on the stack, and returns what goes in registers.
+static InRegisters send(Builder *b, const PlacedParts *placed, const Ref *parts, Area area) {
     InRegisters out = {0};
     for (uint32_t i = 0; i < placed->placements.count; i++) {
         const Placement *placement = &placed->placements.items[i];
         const Param *param = placed->parts[placement->part].param;
-        const Ref part = parts.items[placement->part];
+        const Ref part = parts[placement->part];
+        if (placement->is_in_x87) continue;
         if (placement->type == TYPE_VOID) {
             const Ref from = build_with_const(b, OP_ADD, part, placement->source_offset);
             copy_without_calling(b, stack_address(b, area, placement->stack_offset), from,
@@ -200,16 +232,18 @@ static void read_registers(Builder *b, const PlacedParts *placed, Ref call, Ref 
 // Returns the address of the whole copy, which is NO_REF before its first piece.
 static Ref receive_by_value(Builder *b, Ref copy, const Param *param, const Placement *placement, Ref piece) {
     const uint32_t alignment = b->target->arch->abi->stack_alignment;
+    const int32_t start = placement->stack_offset - (int32_t)placement->source_offset;
     if (copy == NO_REF)
-        copy = placement->has_no_home
-                   ? build_new_slot(b, (uint32_t)align_up(param->size, alignment), alignment)
-                   : stack_address(b, OP_INCOMING, placement->stack_offset - (int32_t)placement->source_offset);
-    if (piece != NO_REF) build_store(b, piece, copy, placement->source_offset, floor_log2(type_bytes(word_type(b))));
+        copy = placement->has_no_home ? build_new_slot(b, (uint32_t)align_up(param->size, alignment), alignment)
+                                      : stack_address(b, (Area){OP_INCOMING, 0}, start);
+    if (piece == NO_REF) return copy;
+    if (b->target->layout.big_endian) piece = build_cast(b, OP_TRUNC, type_in_memory(param, placement), piece);
+    build_store(b, piece, copy, placement->source_offset, stack_access(b, start | (int32_t)type_bytes(word_type(b))));
     return copy;
 }
 
 static void receive(Builder *b, const PlacedParts *placed, Ref call, Ref *values) {
-    const Op area = call != NO_REF ? OP_OUTGOING : OP_INCOMING;
+    const Area area = {OP_INCOMING, 0};
     Ref by_register[BANK_COUNT * BANK_SIZE] = {NO_REF};
     read_registers(b, placed, call, by_register);
     Ref *parts = ARENA_ZEROED(b->fn->arena, Ref, placed->part_count);
@@ -223,25 +257,24 @@ static void receive(Builder *b, const PlacedParts *placed, Ref call, Ref *values
             parts[placement->part] = receive_by_value(b, parts[placement->part], part->param, placement, piece);
             continue;
         }
+        if (placement->is_in_x87) piece = pop_from_x87(b, placement->type);
         if (piece == NO_REF)
             piece = build_load(b, placement->type, stack_address(b, area, placement->stack_offset), 0, access);
         if (type_of(b->fn, piece) != placement->type) piece = unpacked_float(b, piece, placement->is_upper_float);
         parts[placement->part] = part_with_piece(b, part->type, parts[placement->part], piece, placement);
     }
     for (uint32_t i = 0; i < placed->part_count; i += placed->parts[i].count) {
-        const Type type = placed->parts[i].param->type;
         // An empty by-value copy has no place, but still needs an address.
         if (parts[i] == NO_REF) parts[i] = stack_address(b, area, 0);
-        to_memory_order(b, parts + i, placed->parts[i].count);
-        const Ref *next = parts + i;
-        *values++ =
-            build_cast(b, is_vector(type) ? OP_BITCAST : OP_TRUNC, type, take_parts(b, passed_type(b, type), &next));
+        *values++ = parts_to_value(b, placed->parts[i].param, parts + i);
     }
 }
 
-static Ref emit_with_registers(Builder *b, Op op, uint32_t aux, Ref callee, const InRegisters *in) {
-    const ListId values = function_add_list(b->fn, in->values.items, in->values.count);
-    const ListId registers = function_add_list(b->fn, in->registers.items, in->registers.count);
+// `shift` is what the call or return adds to the stack pointer, beyond a plain one.
+static Ref emit_with_registers(Builder *b, Op op, uint32_t aux, Ref callee, InRegisters in, int32_t shift) {
+    if (shift) ARRAY_PUSH(b->fn->arena, in.registers, (uint32_t)shift);
+    const ListId values = function_add_list(b->fn, in.values.items, in.values.count);
+    const ListId registers = function_add_list(b->fn, in.registers.items, in.registers.count);
     return builder_emit(b, &(Node){(uint16_t)op, (uint16_t)aux, TYPE_VOID, {callee, values, registers}});
 }
 
@@ -272,45 +305,154 @@ static void align_frame_for(Builder *b, const PlacedParts *placed) {
     build_unary(b, OP_OPAQUE, temporary_slot(b, TEMPORARY_JUNK, 1, alignment));
 }
 
-// Results on the stack lie after the arguments, and a variadic callee knows only of the named ones.
-static void check_place_of_results(const Builder *b, const CallLayout *layout) {
-    const Signature *signature = layout->signature;
-    if (signature->is_variadic && signature->param_count &&
-        signature->params[signature->param_count - 1].flags & PARAM_VARIADIC && uses_stack(&layout->results))
-        function_fail(b->fn, ERROR_UNSUPPORTED, "a variadic call's result must fit in registers; use 'sret'");
+// Memory for a callee's results, as aligned as the stores of llc's code may assume.
+static Ref memory_for_results(Builder *b, const Signature *signature) {
+    const uint32_t stack_alignment = b->target->arch->abi->stack_alignment;
+    uint32_t size = 0, alignment = stack_alignment;
+    for (const Param *result = signature->results; result < signature->results + signature->result_count; result++) {
+        const uint32_t bytes = next_power_of_two(type_bytes(result->type));
+        size = max_u32(size, result->offset + bytes);
+        alignment = max_u32(alignment, min_u32(bytes, b->target->vector_bytes));
+    }
+    const Ref slot = temporary_slot(b, TEMPORARY_RESULTS, size + alignment - stack_alignment, stack_alignment);
+    if (alignment == stack_alignment) return slot;
+    return build_with_const(b, OP_AND, build_with_const(b, OP_ADD, slot, alignment - 1), 0 - (uint64_t)alignment);
 }
 
 void lower_entry(Legalizer *l) {
     Builder *b = &l->rewriter.builder;
     l->entry = lay_out(b, b->fn->signature);
-    l->parameters = ARENA_NEW(b->fn->arena, Ref, l->entry.signature->param_count);
-    receive(b, &l->entry.params, NO_REF, l->parameters);
-    if (l->entry.signature->is_variadic)
-        l->variadic_registers = b->target->arch->abi->save_variadic_registers(b, &l->entry);
+    const Signature *signature = l->entry.signature;
+    if (!symbol_at(b->fn->module, b->fn->symbol)->is_only_called_here) {
+        check_visible(&l->entry);
+        if (signature->convention == CONVENTION_COLD && b->target->arch->abi->has_cold_convention)
+            function_fail(
+                b->fn, ERROR_UNSUPPORTED,
+                "on this target, 'coldcc' is not supported on a function that is exported or whose address is taken");
+    }
+    Ref *all = ARENA_NEW(b->fn->arena, Ref, signature->param_count + 1);
+    receive(b, &l->entry.params, NO_REF, all);
+    l->parameters = all + l->entry.returns_in_memory;
+    l->result_address = l->entry.returns_in_memory ? all[0] : NO_REF;
+    for (uint32_t i = 0; i < signature->param_count; i++)
+        if (signature->params[i].flags & PARAM_STRUCT_RETURN) l->result_address = l->parameters[i];
+    if (signature->is_variadic) l->variadic_registers = b->target->arch->abi->save_variadic_registers(b, &l->entry);
+}
+
+// Where a call pushes it, the return address must lie just below the arguments, wherever those are to start.
+static Ref read_return_address(Builder *b, int32_t shift) {
+    const int32_t bytes = (int32_t)b->target->arch->abi->return_address_bytes;
+    if (!shift || !bytes) return NO_REF;
+    return build_load(b, word_type(b), stack_address(b, (Area){OP_INCOMING, 0}, -bytes), 0, stack_access(b, bytes));
+}
+
+static void write_return_address(Builder *b, Ref address, int32_t shift) {
+    const int32_t bytes = (int32_t)b->target->arch->abi->return_address_bytes;
+    if (address != NO_REF)
+        build_store(b, address, stack_address(b, (Area){OP_INCOMING, shift}, -bytes), 0, stack_access(b, bytes));
+}
+
+static InRegisters send_arguments(Builder *b, const CallLayout *layout, const Ref *arguments, Ref result_address,
+                                  Area area) {
+    if (layout->returns_in_memory)
+        arguments = prepended(b->fn->arena, &result_address, arguments, layout->signature->param_count, sizeof(Ref));
+    InRegisters in = send(b, &layout->params, values_to_parts(b, &layout->params, arguments), area);
+    if (layout->count_register != NO_REG)
+        add_to_register(b, &in, build_const(b, TYPE_I32, layout->registers_used[BANK_VECTOR]), layout->count_register,
+                        false);
+    return in;
+}
+
+// Whether the callee leaves its results as this function's own caller expects them.
+static bool serves_own_caller(const CallLayout *own, const CallLayout *callee) {
+    const uint32_t extensions = PARAM_SIGN_EXTENDED | PARAM_ZERO_EXTENDED, count = own->signature->result_count;
+    if (own->signature->convention != callee->signature->convention) return false;
+    if (!count) {
+        for (uint32_t i = 0; i < callee->results.placements.count; i++)
+            if (callee->results.placements.items[i].is_in_x87) return false;
+        return !callee->returns_in_memory;
+    }
+    if (callee->signature->result_count != count || own->signature->is_variadic != callee->signature->is_variadic)
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        const Param *wanted = &own->signature->results[i], *given = &callee->signature->results[i];
+        if (wanted->type != given->type || wanted->offset != given->offset ||
+            (wanted->flags ^ given->flags) & (wanted->flags & extensions ? UINT32_MAX : ~extensions))
+            return false;
+    }
+    return true;
+}
+
+static bool is_promised_jump(const Legalizer *l, const Node *call, const CallLayout *layout) {
+    if (!(call->aux & CALL_ENDS_FUNCTION) || !(call->aux & CALL_MAY_BE_TAIL) || !serves_own_caller(&l->entry, layout))
+        return false;
+    if (layout->signature->convention == CONVENTION_TAIL && layout->target->arch->abi->has_tail_convention) return true;
+    return call->aux & CALL_MUST_BE_TAIL &&
+           (!uses_stack(&layout->params) || layout->stack_bytes <= l->entry.stack_bytes);
+}
+
+// The arguments replace the function's own, which were all read on entry, but for those passed by value.
+static void lower_jump(Legalizer *l, const Node *call, const CallLayout *layout, Ref *results) {
+    Builder *b = &l->rewriter.builder;
+    const Signature *signature = layout->signature;
+    const int32_t shift = (int32_t)l->entry.popped_bytes - (int32_t)layout->popped_bytes;
+    Ref *arguments = arena_copy(b->fn->arena, node_list(b->fn, call).items, signature->param_count * sizeof(Ref));
+    for (uint32_t i = 0; i < signature->param_count; i++) {
+        const Param *param = &signature->params[i];
+        if (!(param->flags & PARAM_BY_VALUE) || !param->size) continue;
+        const Ref copy = build_new_slot(b, param->size, 1);
+        copy_without_calling(b, copy, arguments[i], param->size);
+        arguments[i] = copy;
+    }
+    const Ref return_address = read_return_address(b, shift);
+    const InRegisters in = send_arguments(b, layout, arguments, l->result_address, (Area){OP_INCOMING, shift});
+    write_return_address(b, return_address, shift);
+    emit_with_registers(b, OP_CALL, call->aux | CALL_MUST_BE_TAIL, call->args[0], in, shift);
+    for (uint32_t i = 0; i < signature->result_count; i++) results[i] = build_undef(b, signature->results[i].type);
+    l->has_jumped = true;
 }
 
 void lower_call(Builder *b, const Node *call, Ref *results) {
+    Legalizer *l = legalizer_of(b);
     const CallLayout layout = layout_of_call(b, call->args[2]);
-    check_place_of_results(b, &layout);
+    const Node *callee = node_at(b->fn, call->args[0]);
+    if (callee->op != OP_SYMBOL || !symbol_at(b->fn->module, callee->args[0])->is_only_called_here)
+        check_visible(&layout);
+    if (is_promised_jump(l, call, &layout)) {
+        lower_jump(l, call, &layout, results);
+        return;
+    }
+    const Signature signature = *layout.signature;
     align_frame_for(b, &layout.params);
-    InRegisters in = send(b, &layout.params, node_list(b->fn, call).items, OP_OUTGOING);
-    if (layout.count_register != NO_REG)
-        add_to_register(b, &in, build_const(b, TYPE_I32, layout.registers_used[BANK_VECTOR]), layout.count_register,
-                        false);
+    const Ref memory = layout.returns_in_memory ? memory_for_results(b, &signature) : NO_REF;
+    const InRegisters in = send_arguments(b, &layout, node_list(b->fn, call).items, memory, (Area){OP_OUTGOING, 0});
     b->fn->outgoing_bytes = max_u32(b->fn->outgoing_bytes, layout.stack_bytes);
     if (call->aux & CALL_RETURNS_TWICE) b->fn->flags |= FUNCTION_CALLS_RETURNS_TWICE;
-    const bool needs_frame =
-        uses_stack(&layout.params) || uses_stack(&layout.results) || call->aux & CALL_RETURNS_TWICE;
+    const bool needs_frame = uses_stack(&layout.params) || layout.returns_in_memory || layout.popped_bytes ||
+                             l->entry.popped_bytes || call->aux & CALL_RETURNS_TWICE;
     const uint32_t aux = needs_frame ? call->aux & ~(uint32_t)CALL_MAY_BE_TAIL : call->aux;
-    receive(b, &layout.results, emit_with_registers(b, OP_CALL, aux, call->args[0], &in), results);
+    receive(b, &layout.results, emit_with_registers(b, OP_CALL, aux, call->args[0], in, (int32_t)layout.popped_bytes),
+            results);
+    for (uint32_t i = 0; layout.returns_in_memory && i < signature.result_count; i++)
+        results[i] = build_load(b, signature.results[i].type, memory, signature.results[i].offset, RESULT_ACCESS);
 }
 
 void lower_return(Legalizer *l, List values) {
     Builder *b = &l->rewriter.builder;
-    const Signature *signature = l->entry.signature;
-    InRegisters in = send(b, &l->entry.results, values.items, OP_INCOMING);
-    for (uint32_t i = 0; l->entry.struct_return_register != NO_REG && i < signature->param_count; i++)
-        if (signature->params[i].flags & PARAM_STRUCT_RETURN)
-            add_to_register(b, &in, l->parameters[i], l->entry.struct_return_register, false);
-    emit_with_registers(b, OP_RETURN, 0, NO_REF, &in);
+    const CallLayout *layout = &l->entry;
+    if (l->has_jumped) {
+        l->has_jumped = false;
+        emit_with_registers(b, OP_RETURN, 0, NO_REF, (InRegisters){0}, 0);
+        return;
+    }
+    for (uint32_t i = 0; layout->returns_in_memory && i < values.count; i++)
+        build_store(b, values.items[i], l->result_address, layout->signature->results[i].offset, RESULT_ACCESS);
+    const Ref *parts = values_to_parts(b, &layout->results, values.items);
+    InRegisters in = send(b, &layout->results, parts, (Area){OP_INCOMING, 0});
+    push_on_x87(b, &layout->results, parts);
+    if (layout->struct_return_register != NO_REG)
+        add_to_register(b, &in, l->result_address, layout->struct_return_register, false);
+    const int32_t shift = (int32_t)layout->popped_bytes;
+    write_return_address(b, read_return_address(b, shift), shift);
+    emit_with_registers(b, OP_RETURN, 0, NO_REF, in, shift);
 }

@@ -24,6 +24,7 @@ typedef enum {
     TEMPORARY_JUNK, // whose contents never matter
     TEMPORARY_TABLE,
     TEMPORARY_VECTOR,
+    TEMPORARY_RESULTS, // of a call
     TEMPORARY_FIRST_COPY,
     TEMPORARY_COUNT = TEMPORARY_FIRST_COPY + MAX_VECTOR_COPIES
 } Temporary;
@@ -35,6 +36,8 @@ typedef struct {
     CallLayout entry;     // the function's own
     CallLayout calls[8];  // the latest, by their signature's number
     Ref *parameters;
+    Ref result_address;     // the `sret` parameter, written or hidden
+    bool has_jumped;        // by a promised tail call, so that the next return does nothing
     Ref variadic_registers; // what the ABI saved of them
     Ref guard_slot;         // the stack protector's
     BlockId guard_failure;

@@ -75,6 +75,7 @@ static void check_guard(Legalizer *l) {
 
 // Whether all that follows the old call is a return of its results.
 static bool is_in_tail_position(const Rewriter *r, Ref call) {
+    if (node_at(r->old, call)->aux & CALL_ENDS_FUNCTION) return true;
     Ref next = call + 1;
     while (!rewriter_needs(r, next) || op_of(r->old, next) == OP_RESULT || op_marks_lifetime(op_of(r->old, next)))
         next++;

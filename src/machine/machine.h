@@ -72,7 +72,7 @@ typedef enum {
     MI_ENTRY,     // first in the function: defines the parameters, in fixed registers
     MI_CALL,      // fixed defs, fixed uses, and last the callee's address unless the place is a symbol
     MI_RETURN,    // fixed uses
-    MI_TAIL_CALL, // as MI_CALL, after the epilogue
+    MI_TAIL_CALL, // as MI_CALL, after the epilogue; all three add `imm` to the stack pointer, for `tailcc`
     MI_JUMP,      // to the place's block; before allocation, its uses are the values of that block's parameters
     MI_SPILL,     // stores its use in the place's slot
     MI_RELOAD,    // loads its def from there
@@ -144,6 +144,7 @@ typedef struct {
     ARRAY(FrameSlot) slots; // the function's own, empty if no instruction refers to them; then spill slots
     uint32_t locals_bytes;  // a multiple of the stack's alignment
     uint32_t locals_alignment;
+    uint32_t argument_room; // below the incoming arguments, for those of a tail call that has more
     bool has_calls;
     bool uses_frame_pointer; // decided before allocation, which then leaves that register alone
     RegSet written;          // every register that the allocated code writes, apart from what calls destroy

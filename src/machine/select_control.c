@@ -68,6 +68,11 @@ static uint32_t fill_passed_registers(Selector *s, const Node *node, Operand *op
     return count;
 }
 
+static int32_t stack_shift(const Function *fn, const Node *node) {
+    const List registers = list_at(fn, node->args[2]);
+    return registers.count > node_list(fn, node).count ? (int32_t)registers.items[registers.count - 1] : 0;
+}
+
 static bool is_direct_callee(const Selector *s, const Node *callee) {
     if (callee->op != OP_SYMBOL || callee->args[1]) return false;
     const Symbol *symbol = symbol_at(s->fn->module, callee->args[0]);
@@ -77,7 +82,7 @@ static bool is_direct_callee(const Selector *s, const Node *callee) {
 static void select_call(Selector *s, Ref ref, SharedOpcode opcode) {
     const Node call = *node_at(s->fn, ref), callee = *node_at(s->fn, call.args[0]);
     if (opcode == MI_CALL && call.aux & CALL_MUST_BE_TAIL)
-        function_fail(s->fn, ERROR_UNSUPPORTED, "this target cannot make the 'musttail' call a jump");
+        function_fail(s->fn, ERROR_UNSUPPORTED, "this target cannot make the 'musttail' or 'tailcc' call a jump");
     IndexArray *pending = &s->state->pending_results;
     Operand *operands = ARENA_NEW(s->mf->arena, Operand, pending->count + node_list(s->fn, &call).count + 1);
     uint32_t count = 0;
@@ -96,6 +101,8 @@ static void select_call(Selector *s, Ref ref, SharedOpcode opcode) {
     const uint32_t flags = opcode == MI_CALL ? INST_CALLS | INST_WRITES_FLAGS : INST_BRANCHES;
     MachineInst *inst = append_with(s, opcode, flags | INST_READS_MEMORY | INST_HAS_EFFECT, operands, count);
     if (is_direct) inst->place = (Place){.kind = PLACE_SYMBOL, .id = callee.args[0]};
+    inst->imm = stack_shift(s->fn, &call);
+    if (inst->imm < 0) s->mf->frame.argument_room = max_u32(s->mf->frame.argument_room, (uint32_t)-inst->imm);
     s->mf->frame.has_calls |= opcode == MI_CALL;
     if (s->target->arch->model->constrain_call) s->target->arch->model->constrain_call(s, inst);
 }
@@ -125,7 +132,8 @@ static void select_return(Selector *s, Ref ref) {
     if (s->state->tail_call != NO_REF) return;
     const Node node = *node_at(s->fn, ref);
     Operand *operands = ARENA_NEW(s->mf->arena, Operand, node_list(s->fn, &node).count);
-    append_with(s, MI_RETURN, INST_BRANCHES | INST_HAS_EFFECT, operands, fill_passed_registers(s, &node, operands));
+    append_with(s, MI_RETURN, INST_BRANCHES | INST_HAS_EFFECT, operands, fill_passed_registers(s, &node, operands))
+        ->imm = stack_shift(s->fn, &node);
 }
 
 // A def tied to the use, so that nothing after it can tell where the value came from.

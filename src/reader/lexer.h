@@ -38,7 +38,7 @@ typedef enum {
     WORD_IS_VISIBILITY, // Visibility
     WORD_IS_TLS_MODEL,  // TlsModel
     WORD_IS_QUALIFIER,
-    WORD_IS_CONVENTION,         // one that is the platform's own
+    WORD_IS_CONVENTION,         // Convention
     WORD_IS_PARAM_ATTRIBUTE,    // ParamFlag
     WORD_IS_FUNCTION_ATTRIBUTE, // Trait
 } WordClass;

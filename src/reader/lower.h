@@ -30,7 +30,7 @@ typedef struct {
     uint32_t count;
     uint32_t fixed_count; // those before the `...`
     bool is_variadic;
-    bool is_soft_float; // it must then pass only integers, which travel as they always do
+    Convention convention;
 } Prototype;
 
 typedef struct LoweredBlock LoweredBlock;
@@ -49,6 +49,7 @@ typedef struct {
     ARRAY(PhiInput) phi_inputs;
     IndexArray placeholders;
     bool has_early_uses; // whether a placeholder may be an operand of anything but a phi
+    bool has_promised_jumps;
     uint64_t frame_bytes;
     bool has_jump_tables;
 } LoweringState;
@@ -207,6 +208,16 @@ LlvmValue llvm_call(Lowering *l, LlvmValue callee, const Prototype *prototype, u
 
 // The value has the type void if there is none.
 void llvm_return(Lowering *l, LlvmValue value);
+
+// tail_calls.c
+
+static inline bool llvm_promises_jump(const Signature *caller, const Signature *callee, uint32_t aux) {
+    return aux & CALL_MUST_BE_TAIL ||
+           (aux & CALL_MAY_BE_TAIL && caller->convention == CONVENTION_TAIL && callee->convention == CONVENTION_TAIL);
+}
+
+// Sets CALL_ENDS_FUNCTION on the calls that deserve it, and puts a return right after each.
+void mark_promised_jumps(Function *fn);
 
 // lower_va_arg.c
 

@@ -23,21 +23,6 @@ static void skip_arguments(Lexer *lex) {
     if (*lex->at == '(') lex_skip_group(lex);
 }
 
-bool parse_convention(Parser *p, bool only_declared) {
-    Lexer *lex = &p->lex;
-    if (!char_is(*lex->at, CHAR_STARTS_WORD) || lex_take_class(lex, WORD_IS_CONVENTION)) return false;
-    if (lex_take_word(lex, WORD_arm_aapcscc)) return true;
-    const char *start = lex->at, *end = lex->word_end;
-    const bool is_numbered = lex->word == WORD_cc || (!memcmp(start, "cc", 2) && is_digit(start[2]));
-    const bool is_named = !lex->word && end - start > 4 && (!memcmp(end - 2, "cc", 2) || !memcmp(end - 4, "_pcs", 4));
-    if (!is_numbered && !is_named) return false;
-    if (lex->word == WORD_cc) end = end_of_name(lex_skip_blanks(lex, end));
-    if (!only_declared)
-        lex_fail(lex, ERROR_UNSUPPORTED, "the calling convention '%.*s' is not supported", (int)(end - start), start);
-    lex_move_to(lex, end);
-    return false;
-}
-
 static void skip_refused_attribute(Lexer *lex, Word word, bool only_declared) {
     if (!only_declared) lex_refuse_word(lex, word);
     lex_skip_word(lex);

@@ -114,7 +114,7 @@ LlvmValue parse_call(Parser *p, Word word) {
     Lowering *l = &p->l;
     if (word != WORD_call) lex_expect_word(&p->lex, WORD_call);
     uint32_t flags = parse_promises(p);
-    Prototype prototype = {.is_soft_float = parse_convention(p, false)};
+    Prototype prototype = {.convention = parse_convention(p, false)};
     parse_param_attributes(p, &prototype.result.attributes, false);
     const LlvmType type = parse_type(p);
     const Position position = lex_position(&p->lex);
@@ -173,16 +173,24 @@ static const Param *merge_params(Parser *p, const Param *params, uint32_t count,
                                  uint32_t declared_count) {
     Param *merged = arena_copy(p->scratch, params, count * sizeof *params);
     for (uint32_t i = 0; i < min_u32(count, declared_count) && params[i].type == declared[i].type; i++) {
-        const uint32_t shape = PARAM_IN_ARRAY | PARAM_IN_STRUCT;
-        if (params[i].flags == (declared[i].flags & shape) && params[i].fields == declared[i].fields &&
-            !params[i].alignment)
-            merged[i] = declared[i];
+        const uint32_t added = declared[i].flags & ~params[i].flags;
+        merged[i].flags |= added & (PARAM_SIGN_EXTENDED | PARAM_ZERO_EXTENDED | PARAM_STRUCT_RETURN | PARAM_BY_VALUE |
+                                    PARAM_IN_REGISTER);
+        if (!(added & PARAM_BY_VALUE)) continue;
+        merged[i].flags |= added & PARAM_COPIES_ARRAY;
+        merged[i].size = declared[i].size;
+        if (!merged[i].alignment) merged[i].alignment = declared[i].alignment;
     }
     return merged;
 }
 
 void complete_calls(Parser *p) {
     const Module *module = p->l.module;
+    for (uint32_t i = 0; i < module->definitions.count; i++) {
+        Symbol *symbol = symbol_at(module, module->definitions.items[i]);
+        symbol->is_only_called_here =
+            symbol->linkage >= LINKAGE_INTERNAL && !global_at(p, module->definitions.items[i])->is_named_directly;
+    }
     for (uint32_t i = 0; i < p->direct_calls.count; i++) {
         const NodeLink *link = &p->direct_calls.items[i];
         Global *callee = global_at(p, link->subject);

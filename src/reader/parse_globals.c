@@ -193,7 +193,7 @@ void parse_function(Parser *p, bool is_definition) {
     skip_attachments(lex);
     parse_qualifiers(p, &qualifiers);
     const bool only_declared = !is_definition || qualifiers.linkage == WORD_available_externally;
-    FunctionHeader header = {.prototype.is_soft_float = parse_convention(p, only_declared)};
+    FunctionHeader header = {.prototype.convention = parse_convention(p, only_declared)};
     parse_param_attributes(p, &header.prototype.result.attributes, only_declared);
     header.prototype.result.value.type = parse_type(p);
     const Position position = lex_position(lex);

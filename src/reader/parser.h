@@ -218,9 +218,7 @@ void check_locals_are_defined(Parser *p);
 // Reads the number after `align`.
 uint32_t parse_alignment(Parser *p);
 
-// Each of these two fails on what riffle cannot honour, unless it is `only_declared`.
-// The first returns whether the convention is ARM's soft-float one.
-bool parse_convention(Parser *p, bool only_declared);
+// Fails on what riffle cannot honour, unless it is `only_declared`.
 void parse_param_attributes(Parser *p, ParamAttributes *attributes, bool only_declared);
 
 // `function` is NO_SYMBOL for those of anything else. Their groups are added to `calls_with_groups`, without a node.
@@ -229,6 +227,11 @@ void parse_attribute_group(Parser *p);
 
 // Applies attribute groups, once the whole text is read.
 void apply_attributes(Parser *p);
+
+// parse_conventions.c
+
+// Reads a calling convention, if one is next. Fails on one that riffle cannot honour, unless it is `only_declared`.
+Convention parse_convention(Parser *p, bool only_declared);
 
 // parse_metadata.c
 

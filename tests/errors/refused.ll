@@ -86,8 +86,8 @@ define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
 }
 
 define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
-  call arm_aapcscc void %p(float %x)
-;                       ^ 'arm_aapcscc' with floats or vectors is not supported
+  call tailcc void (...) %p(float %x)
+;                        ^ a variadic 'tailcc' function is not supported
   ret void
 }
 

@@ -14,75 +14,72 @@ enum {
     VA_BYTES = 32
 };
 
-typedef struct {
-    uint32_t used[BANK_COUNT];
-    uint32_t stack_bytes;
-} Cursor;
-
-static RegBank bank_of(Type type) { return is_vector(type) || is_float(type) ? BANK_VECTOR : BANK_INTEGER; }
-
-// How many parts from this one on go all in registers or all on the stack: an array's fields, or an i128's halves.
-static uint32_t group_size(const PlacedParts *parts, uint32_t first) {
-    const AbiPart *part = &parts->parts[first];
-    const Param *param = part->param;
-    if (param->flags & PARAM_IN_ARRAY && param->field == 0 && part->index == 0) {
-        uint32_t end = first + 1;
-        while (end < parts->part_count && (parts->parts[end].index || parts->parts[end].param->field) &&
-               parts->parts[end].type == part->type)
-            end++;
-        return end - first;
-    }
-    return param->type == integer_type(128) && part->index == 0 ? 2 : 1;
+static uint32_t take_stack(CallLayout *layout, uint32_t bytes, uint32_t alignment) {
+    const uint32_t start = (uint32_t)align_up(layout->stack_bytes, max_u32(alignment, 8));
+    layout->stack_bytes = (uint32_t)align_up(start + bytes, 8);
+    return start;
 }
 
-static void place_group(CallLayout *layout, PlacedParts *parts, Cursor *cursor, uint32_t first, uint32_t count) {
-    const Type type = parts->parts[first].type;
-    const Param *param = parts->parts[first].param;
-    const RegBank bank = bank_of(type);
-    const bool is_double_word = param->type == integer_type(128);
-    uint32_t *used = &cursor->used[bank];
-    if (is_double_word) *used += *used & 1;
+// An array whose fields are all of one type goes all in registers or all on the stack, unless it is held in i32s.
+static bool opens_block(const AbiPart *part) {
+    const Param *param = part->param;
+    if (!(param->flags & PARAM_IN_ARRAY) || param->field || part->index || part->type == TYPE_I32) return false;
+    for (uint32_t i = 1; i < param->fields; i++)
+        if (param[i].type != param->type || param[i].flags != param->flags) return false;
+    return true;
+}
+
+// On the stack, the parts are packed.
+static void place_together(CallLayout *layout, uint32_t first, uint32_t count, uint32_t alignment) {
+    PlacedParts *params = &layout->params;
+    Type type = params->parts[first].type;
+    const RegBank bank = bank_of_part(type);
+    uint32_t *used = &layout->registers_used[bank];
     if (*used + count <= ARGUMENT_REGISTERS) {
         for (uint32_t i = 0; i < count; i++)
-            place_in_register(layout, parts, first + i, type, (PhysReg)(bank * BANK_SIZE + (*used)++));
+            place_in_register(layout, params, first + i, type, (PhysReg)(bank * BANK_SIZE + (*used)++));
         return;
     }
     *used = ARGUMENT_REGISTERS;
-    const uint32_t stride = next_power_of_two(type_bytes(type));
-    const uint32_t alignment = is_double_word || stride > 8 || param->alignment > 8 ? 16 : 8;
-    const uint32_t start = (uint32_t)align_up(cursor->stack_bytes, alignment);
-    for (uint32_t i = 0; i < count; i++) place_on_stack(layout, parts, first + i, type, start + i * stride);
-    cursor->stack_bytes = (uint32_t)align_up(start + count * stride, 8);
+    if (type == TYPE_F32 && has_half_lanes(params->parts[first].param)) type = TYPE_I16;
+    const uint32_t start = take_stack(layout, count * type_bytes(type), alignment);
+    for (uint32_t i = 0; i < count; i++) place_on_stack(layout, params, first + i, type, start + i * type_bytes(type));
 }
 
-static void place_parts(CallLayout *layout, PlacedParts *parts, Cursor *cursor) {
-    for (uint32_t i = 0, count; i < parts->part_count; i += count) {
-        const Param *param = parts->parts[i].param;
+static void place_params(CallLayout *layout) {
+    PlacedParts *params = &layout->params;
+    uint32_t *integers = &layout->registers_used[BANK_INTEGER];
+    for (uint32_t i = 0, count; i < params->part_count; i += count) {
+        const AbiPart *part = &params->parts[i];
+        const Param *param = part->param;
         count = 1;
-        if (param->flags & PARAM_STRUCT_RETURN) {
-            place_in_register(layout, parts, i, TYPE_I64, RESULT_ADDRESS_REGISTER);
+        if (param->flags & PARAM_STRUCT_RETURN && !(param->flags & PARAM_IN_REGISTER)) {
+            place_in_register(layout, params, i, TYPE_I64, RESULT_ADDRESS_REGISTER);
         } else if (param->flags & PARAM_BY_VALUE) {
-            const uint32_t start = (uint32_t)align_up(cursor->stack_bytes, param->alignment > 8 ? 16 : 8);
-            place_on_stack(layout, parts, i, TYPE_VOID, start);
-            cursor->stack_bytes = (uint32_t)align_up(start + param->size, 8);
+            place_on_stack(layout, params, i, TYPE_VOID, take_stack(layout, max_u32(param->size, 8), param->alignment));
+        } else if (opens_block(part)) {
+            count = argument_part_count(params, i);
+            const uint32_t alignment = param->alignment ? param->alignment : type_bytes(param->type);
+            place_together(layout, i, count, alignment > 8 ? 16 : 8);
+        } else if (part->type == TYPE_I64 && part->count > 1 && part->index == 0) {
+            *integers += *integers & 1;
+            place_together(layout, i, 1, 16);
         } else {
-            count = group_size(parts, i);
-            place_group(layout, parts, cursor, i, count);
+            place_together(layout, i, 1, type_bytes(part->type));
         }
     }
+    layout->argument_bytes = layout->stack_bytes;
 }
 
-static void place(CallLayout *layout) {
-    Cursor cursor = {0};
-    place_parts(layout, &layout->params, &cursor);
-    layout->argument_bytes = cursor.stack_bytes;
-    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
-        layout->registers_used[bank] = cursor.used[bank];
-        cursor.used[bank] = 0;
+static bool place_results(CallLayout *layout) {
+    uint32_t used[BANK_COUNT] = {0};
+    for (uint32_t i = 0; i < layout->results.part_count; i++) {
+        const Type type = layout->results.parts[i].type;
+        const RegBank bank = bank_of_part(type);
+        if (used[bank] == ARGUMENT_REGISTERS) return false;
+        place_in_register(layout, &layout->results, i, type, (PhysReg)(bank * BANK_SIZE + used[bank]++));
     }
-    place_parts(layout, &layout->results, &cursor);
-    layout->stack_bytes = cursor.stack_bytes;
-    layout->count_register = layout->struct_return_register = NO_REG;
+    return true;
 }
 
 static Ref save_variadic_registers(Builder *b, const CallLayout *layout) {
@@ -109,7 +106,14 @@ const Abi aarch64_abi = {
     .stack_alignment = 16,
     .va_list_bytes = VA_BYTES,
     .realigns_stack = true,
-    .place = place,
+    .has_tail_convention = true,
+    .vectors = {.shortest_bytes = 8,
+                .one_lane = {VECTOR_TYPE(TYPE_I64, 1), VECTOR_TYPE(TYPE_F64, 1)},
+                .promotes_lanes = true,
+                .widens_one_lane = true,
+                .half_register = TYPE_F32},
+    .place_results = place_results,
+    .place_params = place_params,
     .save_variadic_registers = save_variadic_registers,
     .start_va_list = start_va_list,
 };

@@ -1,5 +1,5 @@
-// AArch64 frames. Downward from the caller's stack pointer lie the saved registers, with the frame record lowest,
-// then the locals, any dynamic allocations, and the outgoing arguments.
+// AArch64 frames. Downward from the caller's stack pointer lie any room for a tail call's arguments, the saved
+// registers, with the frame record lowest, then the locals, any dynamic allocations, and the outgoing arguments.
 #include "machine/frame.h"
 #include "target/aarch64/aarch64.h"
 #include "target/aarch64/expand.h"
@@ -54,8 +54,10 @@ static Layout lay_out(const MachineFunction *mf) {
     return layout;
 }
 
+// Here and below, depths and offsets count from under the room for arguments.
 static void put_rule(Assembler a, SharedOpcode rule, PhysReg reg, int64_t offset) {
     if (reg == NO_REG) return;
+    if (rule != MI_CFI_RESTORED) offset += (rule == MI_CFI_SAVED ? -1 : 1) * (int64_t)a.mf->frame.argument_room;
     frame_append_cfi(a.mf, a.out, rule, reg_number(reg) + (reg_bank(reg) == BANK_VECTOR ? DWARF_FIRST_VECTOR : 0),
                      offset);
 }
@@ -91,6 +93,7 @@ static void move_stack(Assembler a, int64_t from, int64_t to) {
 static void prologue(MachineFunction *mf, InstArray *out, void *context) {
     const Layout *layout = context;
     const Assembler a = {mf, out};
+    move_stack(a, -(int64_t)mf->frame.argument_room, 0);
     for (uint32_t i = 0; i < layout->save_count; i++) {
         put_save(a, layout, i, false);
         if (i == 0) put_rule(a, MI_CFI_DEFINE_FRAME, A64_SP, layout->save_bytes);
@@ -133,7 +136,7 @@ static void epilogue(MachineFunction *mf, InstArray *out, void *context) {
 }
 
 static FrameAddress locate(const MachineFunction *mf, const Layout *layout, Place place) {
-    const int64_t offset = frame_area_offset(mf, place);
+    const int64_t offset = frame_area_offset(mf, place) + (place.kind == PLACE_INCOMING ? mf->frame.argument_room : 0);
     if (place.kind == PLACE_OUTGOING) return (FrameAddress){A64_SP, offset};
     if (place.kind == PLACE_SLOT)
         return layout->is_dynamic ? (FrameAddress){A64_FRAME, offset - mf->frame.locals_bytes}
@@ -171,12 +174,26 @@ static void put_copy(Assembler a, const MachineInst *inst) {
         PUT(a, A64_VMOV, VECTOR_TYPE(TYPE_I8, 16), to, from);
 }
 
-static void put_call(Assembler a, const MachineInst *inst) {
+// After the epilogue, gives back the room for arguments and adds the instruction's own shift.
+static void pop_arguments(Assembler a, const MachineInst *inst) {
+    const int64_t bytes = inst->imm + a.mf->frame.argument_room;
+    if (!bytes) return;
+    aarch64_put_sum(a, A64_SP, A64_SP, bytes);
+    put_rule(a, MI_CFI_DEFINE_FRAME, A64_SP, -(int64_t)a.mf->frame.argument_room);
+}
+
+static void put_call(Assembler a, const Layout *layout, const MachineInst *inst) {
     const bool is_tail = inst->opcode == MI_TAIL_CALL;
+    if (is_tail) pop_arguments(a, inst);
     if (inst->place.kind == PLACE_SYMBOL)
         aarch64_put(a, is_tail ? A64_B : A64_BL, TYPE_VOID, NULL, 0)->place = inst->place;
     else
         PUT(a, is_tail ? A64_BR : A64_BLR, TYPE_I64, inst->operands[inst->operand_count - 1].reg);
+    if (is_tail || !inst->imm) return;
+    // Takes back what a `tailcc` callee has popped.
+    const int64_t depth = layout->save_bytes + layout->lower_bytes;
+    if (!a.mf->frame.uses_frame_pointer) put_rule(a, MI_CFI_DEFINE_FRAME, A64_SP, depth - inst->imm);
+    move_stack(a, depth - inst->imm, depth);
 }
 
 static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *context) {
@@ -184,8 +201,11 @@ static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *
     switch (inst->opcode) {
     case MI_COPY: put_copy(a, inst); return;
     case MI_CALL:
-    case MI_TAIL_CALL: put_call(a, inst); return;
-    case MI_RETURN: aarch64_put(a, A64_RET, TYPE_VOID, NULL, 0); return;
+    case MI_TAIL_CALL: put_call(a, context, inst); return;
+    case MI_RETURN:
+        pop_arguments(a, inst);
+        aarch64_put(a, A64_RET, TYPE_VOID, NULL, 0);
+        return;
     case MI_SPILL: inst->opcode = reg_bank(inst->operands[0].reg) == BANK_VECTOR ? A64_VSTR : A64_STR; break;
     case MI_RELOAD: inst->opcode = reg_bank(inst->operands[0].reg) == BANK_VECTOR ? A64_VLDR : A64_LDR; break;
     default: break;

@@ -1,10 +1,10 @@
 // The AAPCS with VFP registers: r0 to r3, then the stack, for integers; S, D and Q registers within D0 to D7,
-// filling any gaps, for floats and vectors. A variadic function takes and returns everything as integers.
+// filling any gaps, for floats and vectors. A variadic or `arm_aapcscc` function passes everything as integers.
 #include "legalize/abi.h"
 
 #include "target/armv7/armv7.h"
 
-enum { ARGUMENT_REGISTERS = 4, ALL_SINGLES = 0xFFFF, WORD = 4, LARGEST_AGGREGATE = 4 };
+enum { ARGUMENT_REGISTERS = 4, SINGLES = 16, ALL_SINGLES = 0xFFFF, WORD = 4, LARGEST_AGGREGATE = 4 };
 
 typedef struct {
     CallLayout *layout;
@@ -16,12 +16,16 @@ static void add_placement(Cursor *c, Placement placement) {
     ARRAY_PUSH(c->layout->arena, c->parts->placements, placement);
 }
 
-static uint32_t words_of(Type type) {
-    return is_vector(type) ? (armv7_is_quad(type) ? 4 : 2) : type == TYPE_F64 ? 2 : 1;
+static uint32_t words_of(Type type) { return type_bytes(type) / WORD; }
+
+static bool is_hard_float(const Cursor *c) {
+    return !c->layout->signature->is_variadic && c->layout->signature->convention != CONVENTION_SOFT_FLOAT;
 }
-static bool uses_vfp(const Cursor *c, Type type) {
-    return !c->layout->signature->is_variadic && (is_vector(type) || is_float(type));
-}
+
+static bool uses_vfp(const Cursor *c, Type type) { return is_hard_float(c) && bank_of_part(type) == BANK_VECTOR; }
+
+// A value's own alignment falls to its first part.
+static bool is_doubly_aligned(const AbiPart *part) { return part->index == 0 && type_bytes(part->param->type) > WORD; }
 
 static uint32_t take_stack(Cursor *c, uint32_t bytes, uint32_t alignment) {
     const uint32_t offset = (uint32_t)align_up(c->stack, alignment);
@@ -32,115 +36,156 @@ static uint32_t take_stack(Cursor *c, uint32_t bytes, uint32_t alignment) {
 // Where a core register's word lies once the callee has stored it, just below the arguments on the stack.
 static int32_t home_of(uint32_t core) { return ((int32_t)core - ARGUMENT_REGISTERS) * WORD; }
 
-// An argument may begin in registers and end on the stack, but only if nothing is there yet.
-static void begin_core_argument(Cursor *c, uint32_t words, bool is_doubly_aligned) {
-    if (is_doubly_aligned) c->next_core += c->next_core & 1;
+// An aggregate may begin in registers and end on the stack, but only if nothing is there yet.
+static void keep_whole_after_stack(Cursor *c, uint32_t words) {
     if (c->stack && c->next_core + words > ARGUMENT_REGISTERS) c->next_core = ARGUMENT_REGISTERS;
-    if (is_doubly_aligned && c->next_core == ARGUMENT_REGISTERS) take_stack(c, 0, 2 * WORD);
 }
 
 static void place_by_value(Cursor *c, uint32_t part) {
     const Param *param = c->parts->parts[part].param;
-    begin_core_argument(c, (param->size + WORD - 1) / WORD, param->alignment > WORD);
+    const uint32_t alignment = max_u32(param->alignment, WORD), size = max_u32(param->size, WORD);
+    c->next_core += (ARGUMENT_REGISTERS - c->next_core) % (alignment / WORD);
+    keep_whole_after_stack(c, (size + WORD - 1) / WORD);
     uint32_t offset = 0;
-    for (; offset < param->size && c->next_core < ARGUMENT_REGISTERS; offset += WORD, c->next_core++)
+    for (; offset < size && c->next_core < ARGUMENT_REGISTERS; offset += WORD, c->next_core++)
+        if (offset < param->size)
+            add_placement(c, (Placement){.part = part,
+                                         .type = TYPE_I32,
+                                         .source_offset = offset,
+                                         .reg = INTEGER_REG(c->next_core),
+                                         .stack_offset = home_of(c->next_core)});
+    const uint32_t start = take_stack(c, size - min_u32(offset, size), alignment);
+    if (offset < param->size)
         add_placement(c, (Placement){.part = part,
-                                     .type = TYPE_I32,
+                                     .type = TYPE_VOID,
                                      .source_offset = offset,
-                                     .reg = INTEGER_REG(c->next_core),
-                                     .stack_offset = home_of(c->next_core)});
-    if (offset >= param->size && offset) return;
+                                     .reg = NO_REG,
+                                     .stack_offset = (int32_t)start});
+}
+
+static void place_word(Cursor *c, uint32_t part, uint32_t offset, PhysReg reg) {
     add_placement(c, (Placement){.part = part,
-                                 .type = TYPE_VOID,
+                                 .type = TYPE_I32,
                                  .source_offset = offset,
-                                 .reg = NO_REG,
-                                 .stack_offset = (int32_t)take_stack(c, param->size - offset, WORD)});
+                                 .reg = reg,
+                                 .stack_offset = reg == NO_REG ? (int32_t)take_stack(c, WORD, WORD) : 0});
 }
 
 static void place_in_core(Cursor *c, uint32_t first, uint32_t count) {
-    const AbiPart *parts = c->parts->parts + first;
-    const uint32_t words = words_of(parts->type);
-    const bool is_wide = words > 1 || type_bits(parts->param->type) > 32 || parts->param->alignment > WORD;
-    begin_core_argument(c, words * count, is_wide);
-    for (uint32_t i = 0; i < count; i++) {
+    const Type type = c->parts->parts[first].type;
+    const bool is_aligned = words_of(type) > 1 || is_doubly_aligned(&c->parts->parts[first]);
+    if (is_aligned) c->next_core += c->next_core & 1;
+    if (count > 1) keep_whole_after_stack(c, count);
+    if (is_aligned && c->next_core == ARGUMENT_REGISTERS) take_stack(c, 0, 2 * WORD);
+    for (uint32_t part = first; part < first + count; part++) {
         if (c->next_core == ARGUMENT_REGISTERS) {
-            place_on_stack(c->layout, c->parts, first + i, parts[i].type,
-                           take_stack(c, words_of(parts[i].type) * WORD, WORD));
+            place_on_stack(c->layout, c->parts, part, type, take_stack(c, type_bytes(type), WORD));
             continue;
         }
-        for (uint32_t offset = 0; offset < words_of(parts[i].type) * WORD; offset += WORD) {
-            Placement piece = {.part = first + i, .type = TYPE_I32, .source_offset = offset, .reg = NO_REG};
-            if (c->next_core < ARGUMENT_REGISTERS)
-                piece.reg = INTEGER_REG(c->next_core++);
-            else
-                piece.stack_offset = (int32_t)take_stack(c, WORD, WORD);
-            if (offset < type_bytes(parts[i].type)) add_placement(c, piece);
-        }
+        for (uint32_t offset = 0; offset < type_bytes(type); offset += WORD)
+            place_word(c, part, offset, c->next_core < ARGUMENT_REGISTERS ? INTEGER_REG(c->next_core++) : NO_REG);
     }
 }
 
-// The parts take consecutive registers, or else the stack, after which no later argument takes a VFP register.
-static void place_in_vfp(Cursor *c, uint32_t first, uint32_t count) {
+// Gives the parts consecutive registers, if there are such.
+static bool place_in_vfp(Cursor *c, uint32_t first, uint32_t count) {
     const AbiPart *parts = c->parts->parts + first;
-    const uint32_t words = words_of(parts->type), needed = (uint32_t)low_mask((uint64_t)words * count);
+    const uint32_t words = words_of(parts->type);
+    if (words * count > SINGLES) return false;
+    const uint32_t needed = (uint32_t)low_mask((uint64_t)words * count);
     uint32_t single = 0;
-    while (single < 16 && (c->free_singles >> single & needed) != needed) single += words;
-    c->free_singles = single < 16 ? c->free_singles & ~(needed << single) : 0;
-    if (single >= 16 && parts->param->alignment > WORD) take_stack(c, 0, 2 * WORD);
-    for (uint32_t i = 0; i < count; i++, single += words) {
-        const Type type = parts[i].type;
-        if (single >= 16)
-            place_on_stack(c->layout, c->parts, first + i, type, take_stack(c, words * WORD, min_u32(words, 2) * WORD));
-        else
-            add_placement(
-                c, (Placement){
-                       .part = first + i, .type = type, .reg = VECTOR_REG(single / 2), .is_upper_float = single & 1});
-    }
+    while (single < SINGLES && (c->free_singles >> single & needed) != needed) single += words;
+    if (single >= SINGLES) return false;
+    c->free_singles &= ~(needed << single);
+    for (uint32_t i = 0; i < count; i++, single += words)
+        add_placement(c, (Placement){.part = first + i,
+                                     .type = parts[i].type,
+                                     .reg = VECTOR_REG(single / 2),
+                                     .is_upper_float = single & 1});
+    return true;
 }
 
-// Vectors of one size are alike, whatever their lanes.
-static bool are_alike(const AbiPart *a, const AbiPart *b) {
-    if (a->param->type == b->param->type) return true;
-    return is_vector(a->type) && is_vector(b->type) && a->count == 1 && b->count == 1 &&
-           type_bytes(a->type) == type_bytes(b->type);
+// Up to four floats of one type, or vectors of one size of 64 or 128 bits. It need not be an aggregate.
+static bool is_homogeneous(const Param *param) {
+    const uint32_t bits = type_bits(param->type);
+    if (param->fields > LARGEST_AGGREGATE ||
+        !(is_vector(param->type) ? bits == 64 || bits == 128 : is_float(param->type)))
+        return false;
+    for (uint32_t i = 1; i < param->fields; i++)
+        if (is_vector(param->type) ? !is_vector(param[i].type) || type_bits(param[i].type) != bits
+                                   : param[i].type != param->type)
+            return false;
+    return true;
 }
 
-// How many parts are placed as one: those of a wide integer, an array of integers, or a homogeneous aggregate.
-static uint32_t group_size(const Cursor *c, uint32_t first) {
+// How many parts from this one on are placed as a block, or 0.
+static uint32_t block_size(const Cursor *c, uint32_t first) {
     const AbiPart *parts = c->parts->parts + first;
     const Param *param = parts->param;
-    const bool in_vfp = uses_vfp(c, parts->type);
-    const uint32_t alone = in_vfp ? 1 : parts->count - parts->index;
-    if (param->field || parts->index) return alone;
-    if (in_vfp ? parts->count > 1 || param->fields > LARGEST_AGGREGATE : !(param->flags & PARAM_IN_ARRAY)) return alone;
-    const uint32_t count = max_u32(param->fields, 1) * parts->count;
-    if (first + count > c->parts->part_count) return alone;
+    if (!is_hard_float(c) || param->field || parts->index) return 0;
+    if (!(param->flags & PARAM_IN_INTEGER_ARRAY) && !is_homogeneous(param)) return 0;
+    const uint32_t count = argument_part_count(c->parts, first);
     for (uint32_t i = 1; i < count; i++)
-        if (!are_alike(parts, &parts[i])) return alone;
+        if (type_bytes(parts[i].type) != type_bytes(parts->type) ||
+            bank_of_part(parts[i].type) != bank_of_part(parts->type))
+            return 0;
     return count;
 }
 
-static Cursor place_all(CallLayout *layout, PlacedParts *parts, uint32_t stack) {
-    Cursor c = {layout, parts, 0, ALL_SINGLES, stack};
-    for (uint32_t first = 0, count; first < parts->part_count; first += count) {
-        count = group_size(&c, first);
-        if (parts->parts[first].param->flags & PARAM_BY_VALUE)
+static void place_params(CallLayout *layout) {
+    Cursor c = {layout, &layout->params, 0, ALL_SINGLES, 0};
+    for (uint32_t first = 0, count; first < c.parts->part_count; first += count) {
+        const AbiPart *parts = c.parts->parts + first;
+        const uint32_t block = block_size(&c, first);
+        count = max_u32(block, 1);
+        if (parts->param->flags & PARAM_BY_VALUE) {
             place_by_value(&c, first);
-        else if (uses_vfp(&c, parts->parts[first].type))
-            place_in_vfp(&c, first, count);
-        else
+        } else if (!uses_vfp(&c, parts->type)) {
             place_in_core(&c, first, count);
+        } else if (!place_in_vfp(&c, first, count)) {
+            c.free_singles = 0; // no later argument fills a gap
+            if (block ? is_doubly_aligned(parts) : words_of(parts->type) > 1) take_stack(&c, 0, 2 * WORD);
+            for (uint32_t i = 0; i < count; i++)
+                place_on_stack(layout, c.parts, first + i, parts[i].type,
+                               take_stack(&c, type_bytes(parts[i].type), WORD));
+        }
     }
-    return c;
+    layout->registers_used[BANK_INTEGER] = c.next_core;
+    layout->argument_bytes = c.stack;
+    layout->stack_bytes = (uint32_t)align_up(c.stack, ARM_STACK_ALIGNMENT);
 }
 
-static void place(CallLayout *layout) {
-    const Cursor params = place_all(layout, &layout->params, 0);
-    layout->registers_used[BANK_INTEGER] = params.next_core;
-    layout->argument_bytes = params.stack;
-    layout->stack_bytes =
-        (uint32_t)align_up(place_all(layout, &layout->results, params.stack).stack, ARM_STACK_ALIGNMENT);
-    layout->count_register = layout->struct_return_register = NO_REG;
+// Each part takes the first registers that are free. In core registers, a doubleword takes r0 and r1, or r2 and r3.
+static bool place_results(CallLayout *layout) {
+    Cursor c = {layout, &layout->results, 0, ALL_SINGLES, 0};
+    uint32_t taken = 0;
+    for (uint32_t i = 0; i < c.parts->part_count; i++) {
+        const Type type = c.parts->parts[i].type;
+        if (uses_vfp(&c, type)) {
+            if (!place_in_vfp(&c, i, 1)) return false;
+            continue;
+        }
+        const uint32_t step = min_u32(words_of(type), 2);
+        for (uint32_t word = 0; word < words_of(type); word += step) {
+            uint32_t core = 0;
+            while (taken >> core & 1) core += step;
+            if (core >= ARGUMENT_REGISTERS) return false;
+            for (uint32_t j = 0; j < step; j++) place_word(&c, i, (word + j) * WORD, INTEGER_REG(core + j));
+            taken |= (uint32_t)low_mask(step) << core;
+        }
+    }
+    return true;
+}
+
+static bool separates_halves(const Target *target, const Param *param) {
+    return !target_has(target, param->flags & PARAM_HALF_LANES ? ARM_FEATURE_FULL_FP16 : ARM_FEATURE_BF16);
+}
+
+// llc converts such a lane to `float`.
+static void refuse_lone_half(const CallLayout *layout, const Param *param) {
+    if (has_half_lanes(param) && lane_count(param->type) == 1 && separates_halves(layout->target, param))
+        function_fail(layout->fn, ERROR_UNSUPPORTED,
+                      "passing a vector of one 'half' or 'bfloat' is not supported on this CPU");
 }
 
 static Ref incoming(Builder *b, int32_t offset) {
@@ -165,7 +210,15 @@ const Abi armv7_abi = {
     .stack_alignment = ARM_STACK_ALIGNMENT,
     .va_list_bytes = WORD,
     .realigns_stack = true,
-    .place = place,
+    .has_tail_convention = true,
+    .vectors = {.shortest_bytes = 8,
+                .one_lane = {VECTOR_TYPE(TYPE_I64, 1)},
+                .promotes_lanes = true,
+                .half_register = TYPE_F32,
+                .separates_halves = separates_halves},
+    .place_results = place_results,
+    .place_params = place_params,
+    .check_param = refuse_lone_half,
     .save_variadic_registers = save_variadic_registers,
     .start_va_list = start_va_list,
 };

@@ -1,6 +1,6 @@
 // Lays out the frame, and adds the prologue and epilogues. From the top down:
-// room for r0 to r3 if they are to adjoin the stack arguments, saved core registers, saved D registers, locals,
-// outgoing arguments. The frame pointer, if any, points at its own saved value.
+// room for r0 to r3 if they are to adjoin the stack arguments, or for a tail call's arguments; saved core registers,
+// saved D registers, locals, outgoing arguments. The frame pointer, if any, points at its own saved value.
 #include "machine/frame.h"
 
 #include "target/armv7/expand.h"
@@ -30,7 +30,7 @@ static bool must_push(const MachineFunction *mf) {
 
 // `target_notes` is set if the code needs the link register as a scratch.
 Layout armv7_lay_out(const MachineFunction *mf) {
-    Layout l = {.room = needs_argument_room(mf->fn) ? ARGUMENT_ROOM : 0,
+    Layout l = {.room = max_u32(needs_argument_room(mf->fn) ? ARGUMENT_ROOM : 0, mf->frame.argument_room),
                 .core_registers = (uint32_t)frame_saved_registers(mf, BANK_INTEGER),
                 .outgoing = (uint32_t)align_up(mf->fn->outgoing_bytes,
                                                max_u32(mf->frame.locals_alignment, ARM_STACK_ALIGNMENT))};
@@ -126,11 +126,12 @@ static void epilogue(MachineFunction *mf, InstArray *out, void *layout) {
         armv7_add_offset(code, ARM_SP, ARM_SP, l->adjustment);
     if (l->double_count) armv7_append(code, ARM_VPOP, TYPE_VOID, l->first_double | l->double_count << 8, NULL, 0);
     if (l->core_registers) armv7_append(code, ARM_POP, TYPE_VOID, l->core_registers, NULL, 0);
-    armv7_add_offset(code, ARM_SP, ARM_SP, l->room);
 }
 
-static void lower_return(Code code, const Layout *l) {
-    if (!l->core_registers || l->room) {
+// The room is given back along with the instruction's own shift, since a tail call's arguments may lie in it.
+static void lower_return(Code code, const Layout *l, const MachineInst *inst) {
+    if (!l->core_registers || l->room || inst->imm) {
+        armv7_add_offset(code, ARM_SP, ARM_SP, l->room + inst->imm);
         ARM_APPEND(code, ARM_BX, TYPE_VOID, 0, ARM_LR);
         return;
     }
@@ -139,12 +140,14 @@ static void lower_return(Code code, const Layout *l) {
     pop->flags |= INST_BRANCHES;
 }
 
-static void lower_call(Code code, const MachineInst *inst) {
+static void lower_call(Code code, const Layout *l, const MachineInst *inst) {
     const bool returns = inst->opcode == MI_CALL;
+    if (!returns) armv7_add_offset(code, ARM_SP, ARM_SP, l->room + inst->imm);
     if (inst->place.kind == PLACE_SYMBOL)
         armv7_append(code, returns ? ARM_BL : ARM_B, TYPE_VOID, 0, NULL, 0)->place = inst->place;
     else
         ARM_APPEND(code, returns ? ARM_BLX : ARM_BX, TYPE_VOID, 0, inst->operands[inst->operand_count - 1].reg);
+    if (returns) armv7_add_offset(code, ARM_SP, ARM_SP, -inst->imm); // what a `tailcc` callee has popped
 }
 
 static void lower_copy(Code code, const MachineInst *inst) {
@@ -201,9 +204,9 @@ static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *
     else if (inst->opcode == MI_COPY)
         lower_copy(code, inst);
     else if (inst->opcode == MI_RETURN)
-        lower_return(code, layout);
+        lower_return(code, layout, inst);
     else if (inst->opcode == MI_CALL || inst->opcode == MI_TAIL_CALL)
-        lower_call(code, inst);
+        lower_call(code, layout, inst);
     else if (inst->opcode == MI_JUMP)
         ARRAY_PUSH(mf->arena, *out, *inst);
 }

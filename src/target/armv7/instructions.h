@@ -8,6 +8,9 @@ enum {
     ARM_FEATURE_NEON = 1 << 0,
     ARM_FEATURE_VFP4 = 1 << 1,   // fused multiply-add
     ARM_FEATURE_DIVIDE = 1 << 2, // sdiv and udiv in A32
+    // These two only change how vectors of `half` and `bfloat` are passed.
+    ARM_FEATURE_FULL_FP16 = 1 << 6,
+    ARM_FEATURE_BF16 = 1 << 7,
     // Where the thread pointer is. The first of these that is set wins, and with none it is in TPIDRURO.
     ARM_FEATURE_THREAD_IN_URW = 1 << 8,
     ARM_FEATURE_THREAD_IN_URO = 1 << 9,

@@ -5,88 +5,91 @@ enum { WORD = 8, INTEGER_ARGUMENTS = 6, VECTOR_ARGUMENTS = 8, VECTOR_SAVE_BYTES 
 
 static const PhysReg integer_arguments[INTEGER_ARGUMENTS] = {RDI, RSI, RDX, RCX, R8, R9};
 
-static RegBank bank_of(Type type) { return is_vector(type) || is_float(type) ? BANK_VECTOR : BANK_INTEGER; }
+// An i128 that is an argument by itself goes in two registers or in none.
+static bool is_inseparable(const Param *param) {
+    return param->type == integer_type(128) && !(param->flags & (PARAM_IN_ARRAY | PARAM_IN_STRUCT));
+}
 
-static uint32_t place_in_memory(CallLayout *layout, PlacedParts *parts, uint32_t index, uint32_t offset) {
-    const AbiPart *part = &parts->parts[index];
+static uint32_t place_in_memory(CallLayout *layout, uint32_t index, uint32_t offset) {
+    const AbiPart *part = &layout->params.parts[index];
     const Param *param = part->param;
-    Type type = part->type;
-    uint32_t bytes = next_power_of_two(type_bytes(type));
-    if (is_vector(type)) bytes = max_u32(bytes, 16);
-    uint32_t alignment = part->count == 2 && part->index == 0 ? max_u32(bytes, 16) : bytes;
-    if (param->flags & PARAM_BY_VALUE) {
-        type = TYPE_VOID;
-        bytes = param->size;
-        alignment = param->alignment;
-    }
-    offset = (uint32_t)align_up(offset, max_u32(alignment, WORD));
-    place_on_stack(layout, parts, index, type, offset);
+    const bool is_copy = param->flags & PARAM_BY_VALUE;
+    const uint32_t bytes = max_u32(is_copy ? param->size : type_bytes(part->type), WORD);
+    uint32_t alignment = is_copy ? max_u32(param->alignment, WORD) : bytes;
+    if (is_inseparable(param) && part->index == 0) alignment = 2 * WORD;
+    offset = (uint32_t)align_up(offset, alignment);
+    place_on_stack(layout, &layout->params, index, is_copy ? TYPE_VOID : part->type, offset);
     return offset + (uint32_t)align_up(bytes, WORD);
 }
 
-// The halves of an i128 go in registers only if both do. As in LLVM, a variadic function takes no 256-bit
-// vector in a register, not even a named one.
+// As in LLVM, a variadic function takes no 256-bit vector in a register, not even a named one.
 static bool fits_registers(const CallLayout *layout, const AbiPart *part, bool previous_is_in_memory) {
-    const RegBank bank = bank_of(part->type);
+    const RegBank bank = bank_of_part(part->type);
     const uint32_t used = layout->registers_used[bank];
     if (part->param->flags & PARAM_BY_VALUE) return false;
     if (bank == BANK_VECTOR)
         return used < VECTOR_ARGUMENTS && !(x86_is_wide(part->type) && layout->signature->is_variadic);
-    if (part->count != 2) return used < INTEGER_ARGUMENTS;
+    if (!is_inseparable(part->param)) return used < INTEGER_ARGUMENTS;
     return part->index == 0 ? used + 2 <= INTEGER_ARGUMENTS : !previous_is_in_memory;
 }
 
-static uint32_t place_params(CallLayout *layout) {
+static void place_params(CallLayout *layout) {
     PlacedParts *params = &layout->params;
     uint32_t offset = 0;
     bool is_in_memory = false;
     for (uint32_t i = 0; i < params->part_count; i++) {
         const AbiPart *part = &params->parts[i];
-        const RegBank bank = bank_of(part->type);
+        const RegBank bank = bank_of_part(part->type);
         uint32_t *used = &layout->registers_used[bank];
         if (part->param->flags & PARAM_STRUCT_RETURN) layout->struct_return_register = RAX;
         is_in_memory = !fits_registers(layout, part, is_in_memory);
         if (is_in_memory) {
-            offset = place_in_memory(layout, params, i, offset);
+            offset = place_in_memory(layout, i, offset);
             continue;
         }
         place_in_register(layout, params, i, part->type,
                           bank == BANK_VECTOR ? VECTOR_REG(*used) : integer_arguments[*used]);
         ++*used;
     }
-    return offset;
+    layout->stack_bytes = layout->argument_bytes = offset;
+    if (layout->signature->is_variadic) layout->count_register = RAX;
 }
 
-// C needs two registers of each bank; the others serve signatures that C cannot express.
-static uint32_t place_results(CallLayout *layout, uint32_t offset) {
+// C needs two registers of each bank. LLVM has a third for integers and two more for vectors. It has one more for
+// floats under `fastcc` and `tailcc`, and puts two further floats on the x87's stack.
+static bool place_results(CallLayout *layout) {
+    enum { X87_RESULTS = 2, VECTOR_RESULTS = 4 };
     static const PhysReg integer_results[] = {RAX, RDX, RCX};
+    const Convention convention = layout->signature->convention;
+    const uint32_t float_results = convention == CONVENTION_FAST || convention == CONVENTION_TAIL ? 3 : 2;
     PlacedParts *results = &layout->results;
-    uint32_t integers = 0, vectors = 0;
+    uint32_t integers = 0, vectors = 0, stacked = 0;
     for (uint32_t i = 0; i < results->part_count; i++) {
         const Type type = results->parts[i].type;
-        if (bank_of(type) == BANK_VECTOR && vectors < VECTOR_ARGUMENTS)
-            place_in_register(layout, results, i, type, VECTOR_REG(vectors++));
-        else if (bank_of(type) == BANK_INTEGER && integers < COUNT_OF(integer_results))
+        if (bank_of_part(type) == BANK_INTEGER) {
+            if (integers == COUNT_OF(integer_results)) return false;
             place_in_register(layout, results, i, type, integer_results[integers++]);
-        else
-            offset = place_in_memory(layout, results, i, offset);
+        } else if (vectors < (is_vector(type) ? VECTOR_RESULTS : float_results)) {
+            place_in_register(layout, results, i, type, VECTOR_REG(vectors++));
+        } else if (!is_vector(type) && is_float(results->parts[i].param->type) && stacked++ < X87_RESULTS) {
+            ARRAY_PUSH(layout->arena, results->placements,
+                       (Placement){.part = i, .type = type, .reg = NO_REG, .is_in_x87 = true});
+        } else {
+            return false;
+        }
     }
-    return offset;
+    return true;
 }
 
-static void refuse_zmm(const CallLayout *layout, const PlacedParts *parts) {
-    for (uint32_t i = 0; i < parts->part_count && target_has(layout->target, X86_HAS_AVX512); i++)
-        if (is_vector(parts->parts[i].param->type) && type_bits(parts->parts[i].param->type) >= 512)
-            function_fail(layout->fn, ERROR_UNSUPPORTED, "passing a vector in an AVX-512 register is not supported");
-}
-
-static void place(CallLayout *layout) {
-    refuse_zmm(layout, &layout->params);
-    refuse_zmm(layout, &layout->results);
-    layout->count_register = layout->signature->is_variadic ? RAX : NO_REG;
-    layout->struct_return_register = NO_REG;
-    layout->argument_bytes = place_params(layout);
-    layout->stack_bytes = place_results(layout, layout->argument_bytes);
+// With AVX-512, a vector that widening or promotion can bring to 512 bits travels in zmm registers.
+static void refuse_zmm(const CallLayout *layout, const Param *param) {
+    const Type type = param->type;
+    if (!target_has(layout->target, X86_HAS_AVX512) || !is_vector(type) || lane_bits(type) > 64) return;
+    const uint32_t lanes = next_power_of_two(lane_count(type));
+    const uint32_t bits = lanes * max_u32(8, next_power_of_two(lane_bits(type)));
+    if (bits == 512 ? has_plain_lanes(type) || lanes == lane_count(type)
+                    : bits > 512 && has_plain_lanes(type) && lanes == lane_count(type))
+        function_fail(layout->fn, ERROR_UNSUPPORTED, "passing a vector in an AVX-512 register is not supported");
 }
 
 static Ref save_variadic_registers(Builder *b, const CallLayout *layout) {
@@ -113,7 +116,13 @@ const Abi x86_abi = {
     .stack_alignment = 16,
     .va_list_bytes = 3 * WORD,
     .realigns_stack = true,
-    .place = place,
+    .return_address_bytes = WORD,
+    .has_tail_convention = true,
+    .has_cold_convention = true,
+    .vectors = {.shortest_bytes = 16, .widens_all_halves = true, .half_register = TYPE_F32},
+    .place_results = place_results,
+    .place_params = place_params,
+    .check_param = refuse_zmm,
     .save_variadic_registers = save_variadic_registers,
     .start_va_list = start_va_list,
 };

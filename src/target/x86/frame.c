@@ -1,5 +1,6 @@
 // Lays out the frame, and turns the shared opcodes and the pseudo-instructions into real ones.
-// From the top: the return address, rbp if it is the frame pointer, saved registers, locals, outgoing arguments.
+// From the top: the return address, any room for a tail call's arguments, rbp if it is the frame pointer,
+// saved registers, locals, outgoing arguments.
 #include "machine/frame.h"
 
 #include "target/x86/x86.h"
@@ -27,6 +28,9 @@ static MachineInst *append(MachineFunction *mf, InstArray *out, X86Opcode opcode
 }
 
 #define APPEND(NAME, ...) append(mf, out, X86_##NAME, (PhysReg[]){__VA_ARGS__}, sizeof((PhysReg[]){__VA_ARGS__}))
+
+// How far rbp, as the frame pointer, is below the frame address.
+static int32_t frame_pointer_depth(const MachineFunction *mf) { return 2 * WORD + (int32_t)mf->frame.argument_room; }
 
 static Place at_offset(int32_t offset) { return (Place){.kind = PLACE_REGISTER, .offset = offset}; }
 
@@ -76,7 +80,11 @@ static void reserve_and_realign(MachineFunction *mf, InstArray *out, const Layou
 
 static void prologue(MachineFunction *mf, InstArray *out, void *context) {
     const Layout *layout = context;
-    int32_t depth = WORD;
+    int32_t depth = WORD + (int32_t)mf->frame.argument_room;
+    if (mf->frame.argument_room) {
+        APPEND(SUB_IMM, RSP, RSP)->imm = mf->frame.argument_room;
+        frame_append_cfi(mf, out, MI_CFI_DEFINE_FRAME, dwarf_number(RSP), depth);
+    }
     if (mf->frame.uses_frame_pointer) {
         depth += WORD;
         APPEND(PUSH, RBP);
@@ -101,7 +109,7 @@ static void epilogue(MachineFunction *mf, InstArray *out, void *context) {
     if (layout->moves_stack_pointer && !layout->saved) {
         APPEND(MOV, RSP, RBP);
     } else if (layout->moves_stack_pointer) {
-        APPEND(LEA, RSP, RBP)->place = at_offset(2 * WORD - depth);
+        APPEND(LEA, RSP, RBP)->place = at_offset(frame_pointer_depth(mf) - depth);
     } else if (layout->reserved_bytes) {
         APPEND(ADD_IMM, RSP, RSP)->imm = layout->reserved_bytes;
         define_frame(mf, out, RSP, depth);
@@ -113,7 +121,7 @@ static void epilogue(MachineFunction *mf, InstArray *out, void *context) {
     }
     if (!mf->frame.uses_frame_pointer) return;
     APPEND(POP, RBP);
-    frame_append_cfi(mf, out, MI_CFI_DEFINE_FRAME, dwarf_number(RSP), WORD);
+    frame_append_cfi(mf, out, MI_CFI_DEFINE_FRAME, dwarf_number(RSP), frame_pointer_depth(mf) - WORD);
 }
 
 static void resolve_place(MachineFunction *mf, MachineInst *inst, const Layout *layout) {
@@ -127,7 +135,7 @@ static void resolve_place(MachineFunction *mf, MachineInst *inst, const Layout *
         offset += layout->locals_offset;
         uses_frame_pointer = mf->fn->flags & FUNCTION_HAS_DYNAMIC_STACK;
     }
-    if (uses_frame_pointer) offset += 2 * WORD - frame_address;
+    if (uses_frame_pointer) offset += frame_pointer_depth(mf) - frame_address;
     frame_rebase(mf, inst, uses_frame_pointer ? RBP : RSP, (int32_t)offset);
 }
 
@@ -171,7 +179,24 @@ static void call_for_thread_local(MachineFunction *mf, InstArray *out, Place var
         (Place){.kind = PLACE_SYMBOL, .id = module_runtime_symbol(mf->fn->module, name)};
 }
 
+// Takes back what a `tailcc` callee has popped.
+static void undo_pop(MachineFunction *mf, InstArray *out, const Layout *layout, int32_t bytes) {
+    const int32_t depth = layout->pushed_bytes + layout->reserved_bytes;
+    define_frame(mf, out, RSP, depth - bytes);
+    APPEND(SUB_IMM, RSP, RSP)->imm = bytes;
+    define_frame(mf, out, RSP, depth);
+}
+
+// After the epilogue, moves the stack pointer up to where the return address now is.
+static void pop_arguments(MachineFunction *mf, InstArray *out, int64_t shift) {
+    if (shift + mf->frame.argument_room == 0) return;
+    APPEND(ADD_IMM, RSP, RSP)->imm = shift + mf->frame.argument_room;
+    frame_append_cfi(mf, out, MI_CFI_DEFINE_FRAME, dwarf_number(RSP), WORD);
+}
+
 static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *context) {
+    const int32_t popped = inst->opcode == MI_CALL ? (int32_t)inst->imm : 0;
+    if (inst->opcode == MI_TAIL_CALL || inst->opcode == MI_RETURN) pop_arguments(mf, out, inst->imm);
     switch (inst->opcode) {
     case MI_COPY:
     case MI_SPILL:
@@ -184,13 +209,15 @@ static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *
     }
     if (place_is_in_frame(inst->place)) resolve_place(mf, inst, context);
     ARRAY_PUSH(mf->arena, *out, *inst);
+    if (popped) undo_pop(mf, out, context, popped);
 }
 
 static Layout lay_out(const MachineFunction *mf) {
     const Frame *frame = &mf->frame;
     const bool is_dynamic = mf->fn->flags & FUNCTION_HAS_DYNAMIC_STACK;
     Layout layout = {.saved = frame_saved_registers(mf, BANK_INTEGER)};
-    layout.pushed_bytes = WORD * (int32_t)(1 + frame->uses_frame_pointer + count_ones(layout.saved));
+    layout.pushed_bytes =
+        WORD * (int32_t)(1 + frame->uses_frame_pointer + count_ones(layout.saved)) + (int32_t)frame->argument_room;
     layout.realignment = frame->locals_alignment > STACK_ALIGNMENT && !is_dynamic ? frame->locals_alignment : 0;
     layout.moves_stack_pointer = is_dynamic || layout.realignment;
     const uint64_t outgoing = align_up(mf->fn->outgoing_bytes, max_u32(layout.realignment, STACK_ALIGNMENT));
