@@ -1,6 +1,7 @@
 // The list of passes, and the loop that runs, prints, checks and times them.
 #include "api/passes.h"
 
+#include "api/requested_diagnostics.h"
 #include "ir/print.h"
 #include "ir/verify.h"
 #include "legalize/legalize.h"
@@ -64,6 +65,7 @@ static void lay_out(Work *w) {
 static void finish(Work *w) { w->target->arch->model->finish(w->mf); }
 
 static void encode(Work *w) {
+    report_requested_diagnostics(w->mf);
     w->result.code = assemble_function(w->mf, w->workspace->results);
     if (w->workspace->lists) w->result.listing = list_function(w->mf, &w->result.code, w->workspace->results);
 }

@@ -12,6 +12,7 @@ typedef struct {
     bool big_endian;
     uint8_t largest_vector_alignment; // 0 if every vector is aligned to its size
     uint8_t wide_integer_alignment;   // of integers over 64 bits
+    bool packs_i64, packs_double;     // they are aligned to 4 bytes, as in a module for i386
 } DataLayout;
 
 typedef enum {
@@ -86,6 +87,11 @@ typedef struct Symbol {
     ARRAY(DataPiece) data; // by offset; what no piece covers is zero
     SymbolId aliasee;      // never another alias
     int64_t alias_offset;
+    bool has_type_hash, has_associate;
+    uint32_t type_hash[2];                 // stands before a function's code, where -fsanitize=function looks for it
+    SymbolId associate;                    // the linker keeps a variable just if it keeps this definition
+    uint32_t warned_frame_size;            // a frame this large gets a warning, unless it is 0
+    const char *call_error, *call_warning; // what a call of it reports, or null
 } Symbol;
 
 enum { DEFAULT_PRIORITY = 65535 }; // also the last
@@ -97,12 +103,18 @@ typedef struct {
     bool is_destructor;
 } Initializer;
 
+// Strings that an object carries for the linker and other tools.
+typedef enum { NOTE_LIBRARIES, NOTE_LINKER_OPTIONS, NOTE_COMMAND_LINE, NOTE_COUNT } LinkerNote;
+
 struct Module {
     Arena *arena;
     DataLayout layout;
-    const char *source_name; // from `source_filename`, or null
-    bool is_executable;      // it has a "PIE Level", so its thread-locals are in the main program
-    Interner names;          // a name's number is its SymbolId
+    const char *source_name;     // from `source_filename`, or null
+    bool is_executable;          // it has a "PIE Level", so its thread-locals are in the main program
+    bool probes_stack;           // in every function
+    bool has_forbidden_callees;  // some symbol has a `call_error` or a `call_warning`
+    ByteArray notes[NOTE_COUNT]; // each string ends with a zero byte
+    Interner names;              // a name's number is its SymbolId
     ARRAY(Symbol) symbols;
     uint32_t inherited_symbols; // in a fork: how many the original has
     IndexArray definitions;     // the defined functions' symbols, in source order

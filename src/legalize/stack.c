@@ -43,7 +43,12 @@ Ref temporary_slot(Builder *b, Temporary purpose, uint32_t size, uint32_t alignm
     return *address;
 }
 
-static Ref read_guard(Builder *b) { return build_node(b, OP_STACK_GUARD, 0, word_type(b), 0, 0, 0); }
+static Ref read_guard(Builder *b) {
+    const Type type = word_type(b);
+    if (!b->target->has_global_guard) return build_node(b, OP_STACK_GUARD, 0, type, 0, 0, 0);
+    const Ref guard = build_symbol(b, module_runtime_symbol(b->fn->module, "__stack_chk_guard"), 0);
+    return build_load(b, type, guard, 0, floor_log2(type_bytes(type)) | ACCESS_VOLATILE);
+}
 
 void prepare_stack(Legalizer *l) {
     Builder *b = &l->rewriter.builder;

@@ -54,6 +54,12 @@ static void print_body(Assembly *assembly, const Listing *listing) {
     text_append(&assembly->text, chars + printed, listing->tables - printed);
 }
 
+static void print_type_hash(Text *text, const Symbol *symbol, uint32_t alignment) {
+    const uint32_t zeros = type_hash_room(symbol, alignment) - (uint32_t)sizeof symbol->type_hash;
+    if (zeros) text_format(text, "\t.zero\t%u\n", zeros);
+    text_format(text, "\t.4byte\t%u, %u\n", symbol->type_hash[0], symbol->type_hash[1]);
+}
+
 void assembly_add_function(Assembly *assembly, const FunctionCode *code, const Listing *listing,
                            FunctionExtent extent) {
     const SymbolId id = code->symbol;
@@ -62,10 +68,11 @@ void assembly_add_function(Assembly *assembly, const FunctionCode *code, const L
     switch_section(assembly, extent.start.section);
     text_append(text, listing->text.chars.items, listing->body);
     print_alignment(text, code->alignment);
+    const Symbol *symbol = symbol_at(assembly->object->module, id);
+    if (symbol->has_type_hash) print_type_hash(text, symbol, code->alignment);
     print_function_label(assembly, id, extent.start.section);
     print_body(assembly, listing);
 
-    const Symbol *symbol = symbol_at(assembly->object->module, id);
     print_symbol_directive(text, ".size", symbol, ", .-");
     if (object_has_descriptors(assembly->object))
         text_format(text, ".Lcode%u", id);

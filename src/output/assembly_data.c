@@ -1,5 +1,6 @@
 // Writes data as assembly text: pooled constants, variables, aliases and constructors.
 #include "output/directives.h"
+#include "output/notes.h"
 
 #include <elf.h>
 
@@ -127,6 +128,15 @@ static void check_section_names(Object *object) {
         check_no_symbol_is_named(object, section_at(object, id)->name);
 }
 
+static void print_notes(Text *text, const Module *module) {
+    for (uint32_t note = 0; note < NOTE_COUNT; note++) {
+        if (!module->notes[note].count) continue;
+        const NoteSection section = note_section((LinkerNote)note);
+        text_format(text, "\n\t.section\t\"%s\",%s\n", section.name, section.spelling);
+        print_characters(text, module->notes[note].items, module->notes[note].count);
+    }
+}
+
 void assembly_finish(Assembly *assembly) {
     Object *object = assembly->object;
     const Module *module = object->module;
@@ -146,5 +156,6 @@ void assembly_finish(Assembly *assembly) {
         print_address(&assembly->text, symbol_at(module, initializer->function), object_pointer_bytes(object), 0,
                       false);
     }
+    print_notes(&assembly->text, module);
     text_add(&assembly->text, "\n\t.section\t.note.GNU-stack,\"\",%progbits\n");
 }

@@ -48,14 +48,25 @@ static Location add_descriptor(Object *object, Location code) {
     return at;
 }
 
+static void put_type_hash(Object *object, const Symbol *symbol, Location room, Location code) {
+    uint8_t *bytes = bytes_at(object, code) - sizeof symbol->type_hash;
+    for (size_t i = 0; i < COUNT_OF(symbol->type_hash); i++, bytes += sizeof(uint32_t))
+        store_integer(bytes, symbol->type_hash[i], sizeof(uint32_t), object->target->layout.big_endian);
+    if (object->encoding->code_mapping_symbol) object_add_mapping_symbol(object, "$d", room);
+}
+
 static FunctionExtent place_code(Object *object, const FunctionCode *code) {
     const Encoding *encoding = object->encoding;
-    const SectionId section = object_home_of(object, symbol_at(object->module, code->symbol));
+    const Symbol *symbol = symbol_at(object->module, code->symbol);
+    const SectionId section = object_home_of(object, symbol);
     const Location gap = {section, section_size(section_at(object, section))};
-    const Location start = object_reserve(object, section, code->size, code->alignment);
-    if (start.offset > gap.offset)
-        encoding->pad(object->target, bytes_at(object, gap), (uint32_t)(start.offset - gap.offset));
-    if (encoding->code_mapping_symbol && !gap.offset)
+    const uint32_t prefix_bytes = type_hash_room(symbol, code->alignment);
+    const Location room = object_reserve(object, section, (uint64_t)prefix_bytes + code->size, code->alignment);
+    const Location start = {section, room.offset + prefix_bytes};
+    if (room.offset > gap.offset)
+        encoding->pad(object->target, bytes_at(object, gap), (uint32_t)(room.offset - gap.offset));
+    if (prefix_bytes) put_type_hash(object, symbol, room, start);
+    if (encoding->code_mapping_symbol && (!gap.offset || prefix_bytes))
         object_add_mapping_symbol(object, encoding->code_mapping_symbol, start);
     memcpy(bytes_at(object, start), code->bytes, code->size);
     return (FunctionExtent){.start = start};

@@ -59,14 +59,24 @@ static void list_variables(Object *object) {
     for (uint32_t i = 0; i < keys.count; i++) ARRAY_PUSH(object->arena, object->variables, (SymbolId)keys.items[i]);
 }
 
+static void link_to_associate(Object *object, SymbolId id) {
+    const SymbolId associate = symbol_at(object->module, id)->associate;
+    const Definition *definition = object_definition(object, associate);
+    Section *section = section_at(object, object_definition(object, id)->location.section);
+    section->ordered_by = definition->location.section;
+    section->associate = associate;
+}
+
 void object_add_data(Object *object) {
     const Module *module = object->module;
     list_variables(object);
     for (uint32_t i = 0; i < object->variables.count; i++)
         if (!object_leaves_common(object, symbol_at(module, object->variables.items[i])))
             add_variable(object, object->variables.items[i]);
-    for (SymbolId id = 0; id < module->symbols.count; id++)
+    for (SymbolId id = 0; id < module->symbols.count; id++) {
         if (symbol_at(module, id)->kind == SYMBOL_ALIAS) add_alias(object, id);
+        if (symbol_at(module, id)->has_associate && !object->target->is_jit) link_to_associate(object, id);
+    }
     const uint32_t pointer_bytes = object_pointer_bytes(object);
     for (uint32_t i = 0; i < module->initializers.count; i++) {
         const Initializer *initializer = &module->initializers.items[i];

@@ -127,15 +127,19 @@ void switch_section(Assembly *assembly, SectionId id) {
     const Section *section = section_at(assembly->object, id);
     text_add(text, "\t.section\t");
     print_section_name(text, section->name);
-    text_format(text, ",\"a%s%s%s%s%s\",%%%s", section->flags & SHF_WRITE ? "w" : "",
+    text_format(text, ",\"a%s%s%s%s%s%s\",%%%s", section->flags & SHF_WRITE ? "w" : "",
                 section->flags & SHF_EXECINSTR ? "x" : "", section->flags & SHF_TLS ? "T" : "",
-                section->comdat ? "G" : "", section->flags & SHF_GNU_RETAIN ? "R" : "",
-                section_type_name(section->type));
+                section->flags & SHF_LINK_ORDER ? "o" : "", section->comdat ? "G" : "",
+                section->flags & SHF_GNU_RETAIN ? "R" : "", section_type_name(section->type));
+    if (section->flags & SHF_LINK_ORDER) {
+        text_add_char(text, ',');
+        print_symbol_name(text, symbol_at(assembly->object->module, section->associate));
+    }
     if (section->comdat) {
         text_add_char(text, ',');
         print_section_name(text, section->comdat);
         text_add(text, ",comdat");
     }
-    if (section->namesake || section->flags & SHF_GNU_RETAIN) text_format(text, ",unique,%u", id);
+    if (section->namesake || section->flags & (SHF_GNU_RETAIN | SHF_LINK_ORDER)) text_format(text, ",unique,%u", id);
     text_add_char(text, '\n');
 }

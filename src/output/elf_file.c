@@ -4,6 +4,7 @@
 #include "output/elf_file.h"
 
 #include "output/elf_symbols.h"
+#include "output/notes.h"
 
 #include <elf.h>
 
@@ -74,6 +75,7 @@ static void add_object_headers(ElfWriter *w, const uint64_t *addresses) {
                                    .flags = section->flags,
                                    .link = section->ordered_by ? section->ordered_by + shift : 0,
                                    .alignment = section->alignment,
+                                   .entry_size = section->flags & SHF_STRINGS ? 1 : 0,
                                    .address = addresses && section->flags & SHF_ALLOC ? addresses[id] : 0,
                                    .size = section_size(section)});
     }
@@ -154,6 +156,7 @@ static void put_file_header(ElfWriter *w, uint64_t headers_offset) {
     // GNU ld heeds SHF_GNU_RETAIN only in a file that says it is for GNU.
     for (uint32_t i = 1; i < w->headers.count; i++)
         if (w->headers.items[i].flags & SHF_GNU_RETAIN) w->file[EI_OSABI] = ELFOSABI_GNU;
+    if (w->object->target->elf_os_abi) w->file[EI_OSABI] = w->object->target->elf_os_abi;
     w->cursor = w->file + EI_NIDENT;
     put(w, ET_REL, 2);
     put(w, encoding->elf_machine, 2);
@@ -266,6 +269,13 @@ static void add_notes_for_linker(Object *object) {
         const uint32_t size = encoding->attributes.write(object->target, bytes);
         const SectionId section = object_section(object, encoding->attributes.name, NULL, encoding->attributes.type, 0);
         object_overlay(object, object_reserve_tail(object, section, size, 1), bytes, size);
+    }
+    for (uint32_t note = 0; note < NOTE_COUNT; note++) {
+        const ByteArray strings = object->module->notes[note];
+        if (!strings.count) continue;
+        const NoteSection kind = note_section((LinkerNote)note);
+        const SectionId section = object_new_section(object, kind.name, NULL, kind.type, kind.flags);
+        object_overlay(object, object_reserve_tail(object, section, strings.count, 1), strings.items, strings.count);
     }
     object_section(object, ".note.GNU-stack", NULL, SHT_PROGBITS, 0);
 }

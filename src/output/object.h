@@ -36,6 +36,7 @@ typedef struct {
     uint32_t flags;     // SHF_*
     uint32_t alignment;
     SectionId ordered_by;                       // with SHF_LINK_ORDER
+    SymbolId associate;                         // for a variable's own such section: what lies in `ordered_by`
     SectionId namesake;                         // an earlier section with this name and comdat, but other flags
     SectionId exception_index, exception_table; // of ARM's code, once they are needed
     ByteArray bytes;
@@ -89,6 +90,11 @@ typedef struct {
 Object *object_create(const Module *module, const Target *target, Arena *arena);
 
 FunctionExtent object_add_function(Object *object, const FunctionCode *code);
+
+// The room for a function's type hash, which ends it. It is as much as keeps the function aligned.
+static inline uint32_t type_hash_room(const Symbol *function, uint32_t alignment) {
+    return function->has_type_hash ? max_u32(alignment, sizeof function->type_hash) : 0;
+}
 
 // Once all functions are added: lays out the variables, aliases and constructors.
 void object_add_data(Object *object);

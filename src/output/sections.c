@@ -14,20 +14,20 @@ SectionId object_section_for(Object *object, const char *base, const Symbol *sym
     return object_section(object, symbol->comdat ? suffixed(object, base, symbol) : base, symbol->comdat, type, flags);
 }
 
-static bool is_retained(const Object *object, const Symbol *symbol) {
-    return symbol->is_retained && !object->target->is_jit;
+static bool has_own_section(const Object *object, const Symbol *symbol) {
+    return (symbol->is_retained || symbol->has_associate) && !object->target->is_jit;
 }
 
-// A retained symbol has a section to itself, so that it keeps nothing else from the linker's garbage collection.
-static SectionId retained_section(Object *object, const char *name, const Symbol *symbol, uint32_t type,
-                                  uint32_t flags) {
-    return object_new_section(object, name, symbol->comdat, type, flags | SHF_GNU_RETAIN);
+// For a symbol that the linker's garbage collection must treat apart from all others.
+static SectionId own_section(Object *object, const char *name, const Symbol *symbol, uint32_t type, uint32_t flags) {
+    flags |= (symbol->is_retained ? SHF_GNU_RETAIN : 0U) | (symbol->has_associate ? SHF_LINK_ORDER : 0U);
+    return object_new_section(object, name, symbol->comdat, type, flags);
 }
 
 static SectionId default_section(Object *object, const char *base, const Symbol *symbol, uint32_t type,
                                  uint32_t flags) {
-    if (is_retained(object, symbol))
-        return retained_section(object, suffixed(object, base, symbol), symbol, type, flags);
+    if (has_own_section(object, symbol))
+        return own_section(object, suffixed(object, base, symbol), symbol, type, flags);
     return object_section_for(object, base, symbol, type, flags);
 }
 
@@ -105,7 +105,7 @@ static SectionId named_section(Object *object, const Symbol *symbol, uint32_t fl
     if (object->target->is_jit) return object_section(object, symbol->section, NULL, special.type, flags);
     if (symbol->kind == SYMBOL_FUNCTION && object->encoding->unwind_opcodes)
         return undivided_code_section(object, symbol, special.type, all_flags);
-    if (is_retained(object, symbol)) return retained_section(object, symbol->section, symbol, special.type, all_flags);
+    if (has_own_section(object, symbol)) return own_section(object, symbol->section, symbol, special.type, all_flags);
     return object_section(object, symbol->section, symbol->comdat, special.type, all_flags);
 }
 

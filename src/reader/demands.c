@@ -1,107 +1,192 @@
-// The attributes, features and module flags that change what code means or how it is guarded, and that riffle cannot
-// honour. To drop them as it drops hints would give wrong code, or less protection than was asked for.
+// Honours or refuses what demands.def lists. To drop those as hints are dropped would give wrong code, or less
+// protection than was asked for.
 #include "reader/demands.h"
 
-#include "reader/parser.h"
+#include "base/word_list.h"
 
-static const struct {
-    char key[36];
-    char harmless[12]; // a value that asks for nothing, besides "false" and "0"
-} attributes[] = {
-    {"sign-return-address", "none"},
-    {"branch-target-enforcement", ""},
-    {"branch-protection-pauth-lr", ""},
-    {"guarded-control-stack", ""},
-    {"ptrauth-returns", ""},
-    {"ptrauth-calls", ""},
-    {"zero-call-used-regs", "skip"},
-    {"use-soft-float", ""},
-    {"split-stack", ""},
-    {"stackrealign", ""},
-    {"interrupt", ""},
-    {"no_caller_saved_registers", ""},
-    {"cmse_nonsecure_entry", ""},
-    {"aarch64_pstate_sm_compatible", ""},
-    {"aarch64_pstate_sm_body", ""},
-    {"patchable-function", ""},
-    {"patchable-function-entry", ""},
-    {"patchable-function-prefix", ""},
-    {"fentry-call", ""},
-    {"instrument-function-entry-inlined", ""},
-    {"instrument-function-exit-inlined", ""},
-    {"function-instrument", "xray-never"},
-    {"xray-instruction-threshold", ""},
+enum { PROBE_DISTANCE = 4096, LONGEST_NAME = 35 };
+
+typedef enum {
+    STRING_CPU,
+    STRING_FEATURES,
+    STRING_FRAME_POINTER,
+    STRING_PROTECTED_SIZE,
+    STRING_PROBES_STACK,
+    STRING_PROBE_SIZE,
+    STRING_FRAME_WARNING,
+    STRING_NO_JUMP_TABLES,
+    STRING_NO_TAIL_CALLS,
+    STRING_CALL_ERROR,
+    STRING_CALL_WARNING,
+    STRING_REFUSED, // on a definition
+    STRING_REFUSED_ANYWHERE
+} StringAttribute;
+
+typedef enum {
+    FLAG_HARMLESS,
+    FLAG_EXECUTABLE,
+    FLAG_CODE_MODEL,
+    FLAG_PROBES_STACK,
+    FLAG_PROBE_SIZE,
+    FLAG_REFUSED
+} ModuleFlag;
+
+typedef enum { TABLE_ATTRIBUTE, TABLE_ATTACHMENT, TABLE_NAMED_METADATA, TABLE_MODULE_FLAG } Table;
+
+typedef struct {
+    uint8_t table, length; // a Table, and the name's length
+    uint8_t treatment;     // of the table's own enum
+    char name[LONGEST_NAME + 1];
+    char idle_value[12];
+} Demand;
+
+static const Demand demands[] = {
+#define ATTRIBUTE(name, treatment, idle_value) {TABLE_ATTRIBUTE, sizeof name - 1, STRING_##treatment, name, idle_value},
+#define ATTACHMENT(name, treatment) {TABLE_ATTACHMENT, sizeof name - 1, ATTACHMENT_##treatment, name, ""},
+#define NAMED_METADATA(name, note) {TABLE_NAMED_METADATA, sizeof name - 1, note, name, ""},
+#define MODULE_FLAG(name, treatment) {TABLE_MODULE_FLAG, sizeof name - 1, FLAG_##treatment, name, ""},
+#define HARMLESS(table, names)
+#include "reader/demands.def"
 };
 
-// These change a call, or where a variable goes, so they matter outside definitions too.
-static const char attributes_of_anything[][32] = {"trap-func-name",
-                                                  "no_callee_saved_registers",
-                                                  "aarch64_pstate_sm_enabled",
-                                                  "bss-section",
-                                                  "data-section",
-                                                  "rodata-section",
-                                                  "relro-section",
-                                                  "implicit-section-name"};
-
-// Each stands for all that start with it.
-static const char features[][16] = {"reserve-",     "call-saved-", "harden-sls-",   "retpoline",
-                                    "lvi-",         "seses",       "rop-protect",   "execute-only",
-                                    "strict-align", "soft-float",  "tagged-globals"};
-
-static const char module_flags[][32] = {"cf-protection-branch",
-                                        "cf-protection-return",
-                                        "sign-return-address",
-                                        "branch-target-enforcement",
-                                        "guarded-control-stack",
-                                        "function_return_thunk_extern",
-                                        "kcfi",
-                                        "override-stack-alignment",
-                                        "stack-protector-guard",
-                                        "stack-protector-guard-reg",
-                                        "stack-protector-guard-symbol",
-                                        "stack-protector-guard-offset"};
-
-static bool is_entry(Span span, const char *entry, size_t room) {
-    return span.length < room && !entry[span.length] && span_is(span, entry);
+// Null if the name is harmless.
+static const Demand *find_demand(Table table, Span name) {
+    for (const Demand *demand = demands; demand != demands + COUNT_OF(demands); demand++)
+        if (demand->length == name.length && demand->table == table && !memcmp(demand->name, name.chars, name.length))
+            return demand;
+    return NULL;
 }
 
-bool attribute_is_refused(Span key, Span value) {
-    for (uint32_t i = 0; i < COUNT_OF(attributes); i++)
-        if (is_entry(key, attributes[i].key, sizeof attributes[i].key))
-            return !value.length ||
-                   !(span_is(value, "false") || span_is(value, "0") || span_is(value, attributes[i].harmless));
-    return false;
-}
-
-bool attribute_is_refused_anywhere(Span key) {
-    for (uint32_t i = 0; i < COUNT_OF(attributes_of_anything); i++)
-        if (is_entry(key, attributes_of_anything[i], sizeof attributes_of_anything[i])) return true;
-    return false;
+static _Noreturn void refuse(const char *what, Span name, Position position, Errors *errors) {
+    fail(errors, ERROR_UNSUPPORTED, position, "the %s '%.*s' is not supported", what, (int)name.length, name.chars);
 }
 
 bool feature_is_refused(Span name, bool is_on) {
+    // Each stands for all that start with it.
+    static const char starts[][16] = {"reserve-",     "call-saved-", "harden-sls-",   "retpoline",
+                                      "lvi-",         "seses",       "rop-protect",   "execute-only",
+                                      "strict-align", "soft-float",  "tagged-globals"};
     if (!is_on) return span_is(name, "hard-float");
-    for (uint32_t i = 0; i < COUNT_OF(features) && name.length > 2; i++)
-        if (!memcmp(name.chars, features[i], 3) && name.length >= strlen(features[i]) &&
-            !memcmp(name.chars, features[i], strlen(features[i])))
+    for (uint32_t i = 0; i < COUNT_OF(starts) && name.length > 2; i++)
+        if (!memcmp(name.chars, starts[i], 3) && name.length >= strlen(starts[i]) &&
+            !memcmp(name.chars, starts[i], strlen(starts[i])))
             return true;
     return false;
 }
 
-Span first_refused_feature(const char *list) {
-    for (; *list; list += *list == ',') {
-        const Span feature = {list, (uint32_t)strcspn(list, ",")};
-        if ((*list == '+' || *list == '-') && feature_is_refused((Span){list + 1, feature.length - 1}, *list == '+'))
-            return feature;
-        list += feature.length;
-    }
-    return (Span){NULL, 0};
+void note_refused_attribute(FunctionAttributes *attributes, Span name, Position position, Arena *arena) {
+    if (attributes->refused) return;
+    attributes->refused = arena_copy(arena, name.chars, name.length);
+    attributes->refused_position = position;
 }
 
-bool module_flag_is_refused(Span name, uint64_t value) {
+static void add_features(FunctionAttributes *attributes, Span value, Position position, Arena *arena) {
+    attributes->features = arena_copy(arena, value.chars, value.length);
+    for (const char *list = attributes->features; *list; list += *list == ',') {
+        const Span feature = {list, (uint32_t)strcspn(list, ",")};
+        if ((*list == '+' || *list == '-') && feature_is_refused((Span){list + 1, feature.length - 1}, *list == '+'))
+            note_refused_attribute(attributes, feature, position, arena);
+        list += feature.length;
+    }
+}
+
+// Any number past 1 GiB, the largest frame, gives some such number.
+static uint32_t byte_count(Span digits) {
+    enum { LARGE = 1 << 30 };
+    uint64_t number = 0;
+    for (uint32_t i = 0; i < digits.length && digits.chars[i] >= '0' && digits.chars[i] <= '9' && number <= LARGE; i++)
+        number = number * 10 + (uint64_t)(digits.chars[i] - '0');
+    return number <= LARGE ? (uint32_t)number : LARGE + 1;
+}
+
+static bool asks_for_nothing(const Demand *demand, Span value) {
+    return value.length && (span_is(value, "false") || span_is(value, "0") || span_is(value, demand->idle_value));
+}
+
+static uint32_t frame_pointer_flags(Span value) {
+    if (span_is(value, "all")) return FUNCTION_KEEPS_FRAME_POINTER;
+    return span_is(value, "non-leaf") || span_is(value, "non-leaf-no-reserve") ? FUNCTION_KEEPS_FRAME_POINTER_IF_CALLING
+                                                                               : 0;
+}
+
+void add_string_attribute(FunctionAttributes *attributes, Span name, Span value, Position position, Arena *arena) {
+    const Demand *demand = find_demand(TABLE_ATTRIBUTE, name);
+    if (!demand) return;
+    switch ((StringAttribute)demand->treatment) {
+    case STRING_CPU: attributes->cpu = arena_copy(arena, value.chars, value.length); break;
+    case STRING_FEATURES: add_features(attributes, value, position, arena); break;
+    case STRING_FRAME_POINTER: attributes->flags |= frame_pointer_flags(value); break;
+    case STRING_PROTECTED_SIZE: attributes->protected_size = max_u32(byte_count(value), 1); break;
+    case STRING_PROBES_STACK: attributes->flags |= FUNCTION_PROBES_STACK; break;
+    case STRING_FRAME_WARNING: attributes->warned_frame_size = byte_count(value) + 1; break;
+    case STRING_CALL_ERROR: attributes->call_error = arena_copy(arena, value.chars, value.length); break;
+    case STRING_CALL_WARNING: attributes->call_warning = arena_copy(arena, value.chars, value.length); break;
+    case STRING_NO_JUMP_TABLES:
+        if (!asks_for_nothing(demand, value)) attributes->jump_table_ban = demand->name;
+        break;
+    case STRING_NO_TAIL_CALLS:
+        if (span_is(value, "true")) attributes->traits |= TRAIT_NO_TAIL_CALLS;
+        break;
+    case STRING_PROBE_SIZE:
+        if (byte_count(value) < PROBE_DISTANCE) note_refused_attribute(attributes, name, position, arena);
+        break;
+    case STRING_REFUSED:
+        if (!asks_for_nothing(demand, value)) note_refused_attribute(attributes, name, position, arena);
+        break;
+    case STRING_REFUSED_ANYWHERE: refuse("attribute", name, position, arena->errors);
+    }
+}
+
+void merge_attributes(FunctionAttributes *into, const FunctionAttributes *from) {
+    into->traits |= from->traits;
+    into->flags |= from->flags;
+    into->alignment = max_u32(into->alignment, from->alignment);
+    if (from->protected_size) into->protected_size = from->protected_size;
+    if (from->warned_frame_size) into->warned_frame_size = from->warned_frame_size;
+    if (from->refused) {
+        into->refused = from->refused;
+        into->refused_position = from->refused_position;
+    }
+    if (from->jump_table_ban) into->jump_table_ban = from->jump_table_ban;
+    if (from->cpu) into->cpu = from->cpu;
+    if (from->features) into->features = from->features;
+    if (from->call_error) into->call_error = from->call_error;
+    if (from->call_warning) into->call_warning = from->call_warning;
+}
+
+Attachment accept_attachment(Span kind, bool is_on_definition, Position position, Errors *errors) {
+    const Demand *demand = find_demand(TABLE_ATTACHMENT, kind);
+    const Attachment attachment = demand ? (Attachment)demand->treatment : ATTACHMENT_HARMLESS;
+    if (attachment == ATTACHMENT_REFUSED || (attachment == ATTACHMENT_REFUSED_ON_DEFINITION && is_on_definition))
+        refuse("metadata", kind, position, errors);
+    return is_on_definition ? attachment : ATTACHMENT_HARMLESS;
+}
+
+LinkerNote note_of_named_metadata(Span name) {
+    const Demand *demand = find_demand(TABLE_NAMED_METADATA, name);
+    return demand ? (LinkerNote)demand->treatment : NOTE_COUNT;
+}
+
+void apply_module_flag(Module *module, Span name, uint64_t value, Position position) {
     enum { SMALL_CODE_MODEL = 1 };
-    if (span_is(name, "Code Model")) return value > SMALL_CODE_MODEL;
-    for (uint32_t i = 0; i < COUNT_OF(module_flags); i++)
-        if (is_entry(name, module_flags[i], sizeof module_flags[i])) return value != 0;
-    return false;
+    const Demand *demand = find_demand(TABLE_MODULE_FLAG, name);
+    const ModuleFlag flag = demand ? (ModuleFlag)demand->treatment : FLAG_HARMLESS;
+    if (flag == FLAG_EXECUTABLE) module->is_executable = value != 0;
+    if (flag == FLAG_PROBES_STACK) module->probes_stack = true;
+    if ((flag == FLAG_REFUSED && value) || (flag == FLAG_CODE_MODEL && value > SMALL_CODE_MODEL) ||
+        (flag == FLAG_PROBE_SIZE && value < PROBE_DISTANCE))
+        refuse("module flag", name, position, module->arena->errors);
+}
+
+void check_global_property(Span property, Span value, Position position, Errors *errors) {
+    if (!value.length || (span_is(property, "code_model") && word_list_has("tiny small", value.chars, value.length)))
+        return;
+    fail(errors, ERROR_UNSUPPORTED, position, "the %.*s '%.*s' is not supported", (int)property.length, property.chars,
+         (int)value.length, value.chars);
+}
+
+// Those of llvm.assume are promises. Any other changes how the call is made, or what must outlive it.
+void check_operand_bundles(const char *intrinsic, Position position, Errors *errors) {
+    if (!intrinsic || strcmp(intrinsic, "assume") != 0)
+        fail(errors, ERROR_UNSUPPORTED, position, "operand bundles are not supported");
 }

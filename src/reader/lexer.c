@@ -1,6 +1,7 @@
 // The lexer's tables, and its less frequent paths.
 #include "reader/lexer.h"
 
+#include "reader/demands.h"
 #include "reader/intrinsics.h"
 
 const WordInfo word_infos[WORD_COUNT] = {

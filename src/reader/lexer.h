@@ -6,20 +6,6 @@
 #include "reader/chars.h"
 #include "reader/reader.h"
 
-// Function attributes that matter, as the values of their words.
-typedef enum {
-    TRAIT_NO_UNWIND = 1 << 0,
-    TRAIT_UNWIND_TABLE = 1 << 1,
-    TRAIT_RETURNS_TWICE = 1 << 2,
-    TRAIT_NO_RED_ZONE = 1 << 3,
-    TRAIT_PROTECTS_BUFFERS = 1 << 4,
-    TRAIT_PROTECTS_OBJECTS = 1 << 5,
-    TRAIT_PROTECTS_ALWAYS = 1 << 6,
-    TRAIT_NO_JUMP_TABLES = 1 << 7,
-    TRAIT_NO_TAIL_CALLS = 1 << 8,
-    TRAIT_NO_RETURN = 1 << 9,
-} Trait;
-
 typedef enum {
     WORD_IS_OTHER,
     WORD_IS_ARITHMETIC, // Op

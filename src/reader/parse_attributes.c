@@ -56,42 +56,10 @@ void parse_param_attributes(Parser *p, ParamAttributes *attributes, bool only_de
     }
 }
 
-// A declaration may ask for anything, so the failure waits until a definition is known to have the attribute.
-static void note_refusal(Parser *p, FunctionAttributes *attributes, Span name, Position position) {
-    if (attributes->refused) return;
-    attributes->refused = arena_copy(p->arena, name.chars, name.length);
-    attributes->refused_position = position;
-}
-
-static uint32_t small_number(Span digits) {
-    uint32_t number = 0;
-    for (uint32_t i = 0; i < digits.length && is_digit(digits.chars[i]) && number <= MAX_FRAME_BYTES / 10; i++)
-        number = number * 10 + (uint32_t)(digits.chars[i] - '0');
-    return number;
-}
-
 static void parse_string_attribute(Parser *p, FunctionAttributes *attributes) {
-    enum { PROBE_DISTANCE = 4096 };
     const Position position = lex_position(&p->lex);
-    const Span key = lex_string(&p->lex), value = lex_take(&p->lex, '=') ? lex_string(&p->lex) : (Span){"", 0};
-    if (attribute_is_refused_anywhere(key))
-        fail(p->l.errors, ERROR_UNSUPPORTED, position, "the attribute '%.*s' is not supported", (int)key.length,
-             key.chars);
-    if (span_is(key, "target-cpu")) attributes->cpu = arena_copy(p->arena, value.chars, value.length);
-    if (span_is(key, "target-features")) {
-        attributes->features = arena_copy(p->arena, value.chars, value.length);
-        const Span refused = first_refused_feature(attributes->features);
-        if (refused.chars) note_refusal(p, attributes, refused, position);
-    }
-    if (attribute_is_refused(key, value) || (span_is(key, "stack-probe-size") && small_number(value) < PROBE_DISTANCE))
-        note_refusal(p, attributes, key, position);
-    if (span_is(key, "no-jump-tables") && span_is(value, "true")) attributes->traits |= TRAIT_NO_JUMP_TABLES;
-    if (span_is(key, "disable-tail-calls") && span_is(value, "true")) attributes->traits |= TRAIT_NO_TAIL_CALLS;
-    if (span_is(key, "stack-protector-buffer-size")) attributes->protected_size = max_u32(small_number(value), 1);
-    if (span_is(key, "probe-stack")) attributes->flags |= FUNCTION_PROBES_STACK;
-    if (span_is(key, "frame-pointer") && span_is(value, "all")) attributes->flags |= FUNCTION_KEEPS_FRAME_POINTER;
-    if (span_is(key, "frame-pointer") && (span_is(value, "non-leaf") || span_is(value, "non-leaf-no-reserve")))
-        attributes->flags |= FUNCTION_KEEPS_FRAME_POINTER_IF_CALLING;
+    const Span name = lex_string(&p->lex), value = lex_take(&p->lex, '=') ? lex_string(&p->lex) : (Span){"", 0};
+    add_string_attribute(attributes, name, value, position, p->arena);
 }
 
 static uint32_t parse_group_number(Parser *p) {
@@ -121,7 +89,8 @@ void parse_function_attributes(Parser *p, FunctionAttributes *attributes, Symbol
         } else if (lex_take_word(lex, WORD_align)) {
             attributes->alignment = parse_alignment_argument(p);
         } else if (lex_take_word(lex, WORD_alignstack) || lex_take_class(lex, WORD_IS_REFUSED_ATTRIBUTE)) {
-            note_refusal(p, attributes, (Span){word_infos[word].spelling, word_infos[word].length}, position);
+            note_refused_attribute(attributes, (Span){word_infos[word].spelling, word_infos[word].length}, position,
+                                   p->arena);
             if (word == WORD_alignstack) (void)parse_alignment_argument(p);
         } else if (lex_take_class(lex, WORD_IS_FUNCTION_ATTRIBUTE) || lex_take_class(lex, WORD_IS_PARAM_ATTRIBUTE)) {
             if (word == WORD_strictfp) attributes->flags |= FUNCTION_IS_STRICT;
@@ -139,27 +108,12 @@ void parse_attribute_group(Parser *p) {
     FunctionAttributes attributes = {0};
     lex_expect(lex, '=');
     lex_expect(lex, '{');
-    for (parse_function_attributes(p, &attributes, NO_SYMBOL); !lex_take(lex, '}');
-         parse_function_attributes(p, &attributes, NO_SYMBOL)) {
-        // Each release of LLVM adds hints for its optimizer.
-        if (!char_is(*lex->at, CHAR_STARTS_WORD)) lex_fail_expected(lex, "an attribute or '}'");
-        lex_skip_token(lex);
-        skip_arguments(lex);
-    }
+    parse_function_attributes(p, &attributes, NO_SYMBOL);
+    if (char_is(*lex->at, CHAR_STARTS_WORD))
+        lex_fail(lex, ERROR_UNSUPPORTED, "the attribute '%.*s' is not supported", (int)(end_of_name(lex->at) - lex->at),
+                 lex->at);
+    if (!lex_take(lex, '}')) lex_fail_expected(lex, "an attribute or '}'");
     p->groups.items[group] = attributes;
-}
-
-static void merge_attributes(FunctionAttributes *into, const FunctionAttributes *from) {
-    into->traits |= from->traits;
-    into->flags |= from->flags;
-    into->alignment = max_u32(into->alignment, from->alignment);
-    if (from->protected_size) into->protected_size = from->protected_size;
-    if (from->refused) {
-        into->refused = from->refused;
-        into->refused_position = from->refused_position;
-    }
-    if (from->cpu) into->cpu = from->cpu;
-    if (from->features) into->features = from->features;
 }
 
 static void forbid_tail_calls(Function *fn) {
@@ -174,9 +128,11 @@ static void apply_to_function(const Parser *p, Symbol *symbol, const Global *glo
     if (attributes->refused)
         fail(p->l.errors, ERROR_UNSUPPORTED, attributes->refused_position, "the %s '%s' of '@%s' is not supported",
              strchr("+-", attributes->refused[0]) ? "feature" : "attribute", attributes->refused, symbol->name);
-    if (traits & TRAIT_NO_JUMP_TABLES && global->has_jump_tables)
+    if (attributes->jump_table_ban && global->has_jump_tables)
         fail(p->l.errors, ERROR_UNSUPPORTED, fn->position,
-             "the attribute 'no-jump-tables' is not supported on a function with a dense 'switch'");
+             "the attribute '%s' is not supported on a function with a dense 'switch'", attributes->jump_table_ban);
+    symbol->warned_frame_size = attributes->warned_frame_size;
+    if (p->l.module->probes_stack) fn->flags |= FUNCTION_PROBES_STACK;
     symbol->alignment = max_u32(symbol->alignment, attributes->alignment);
     fn->flags |= attributes->flags;
     if (traits & TRAIT_UNWIND_TABLE || !(traits & TRAIT_NO_UNWIND)) fn->flags |= FUNCTION_NEEDS_UNWIND_TABLE;
@@ -200,6 +156,16 @@ static void apply_to_calls(const Parser *p) {
     }
 }
 
+static void note_forbidden_callees(const Parser *p) {
+    for (SymbolId id = 0; id < p->globals.count; id++) {
+        const FunctionAttributes *attributes = &global_at(p, id)->attributes;
+        if (!attributes->call_error && !attributes->call_warning) continue;
+        symbol_at(p->l.module, id)->call_error = attributes->call_error;
+        symbol_at(p->l.module, id)->call_warning = attributes->call_warning;
+        p->l.module->has_forbidden_callees = true;
+    }
+}
+
 void apply_attributes(Parser *p) {
     const Module *module = p->l.module;
     for (uint32_t i = 0; i < p->group_uses.count; i++) {
@@ -210,5 +176,6 @@ void apply_attributes(Parser *p) {
         apply_to_function(p, symbol_at(module, module->definitions.items[i]),
                           global_at(p, module->definitions.items[i]));
     apply_to_calls(p);
+    note_forbidden_callees(p);
     mark_protected_calls(p);
 }

@@ -102,7 +102,7 @@ static LlvmValue parse_thread_local_address(Parser *p) {
 static void parse_call_attributes(Parser *p, const Callee *callee, FunctionAttributes *attributes) {
     parse_function_attributes(p, attributes, NO_SYMBOL);
     if (*p->lex.at != '[') return;
-    if (!callee->intrinsic) lex_fail(&p->lex, ERROR_UNSUPPORTED, "operand bundles are not supported");
+    check_operand_bundles(callee->intrinsic, lex_position(&p->lex), p->l.errors);
     lex_skip_group(&p->lex);
 }
 

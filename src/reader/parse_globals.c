@@ -108,18 +108,12 @@ static bool parse_placement(Parser *p, SymbolId id) {
     } else if (lex_take_word(lex, WORD_align)) {
         symbol->alignment = parse_alignment(p);
     } else if (lex_take_word(lex, WORD_partition) || lex_take_word(lex, WORD_code_model)) {
-        (void)lex_string(lex);
+        const Span property = {word_infos[lex->word].spelling, word_infos[lex->word].length};
+        check_global_property(property, lex_string(lex), position, p->l.errors);
     } else {
         return false;
     }
     return true;
-}
-
-static void skip_attachments(Lexer *lex) {
-    while (*lex->at == '!') {
-        lex_skip_metadata(lex);
-        lex_skip_metadata(lex);
-    }
 }
 
 typedef struct {
@@ -190,7 +184,7 @@ void parse_function(Parser *p, bool is_definition) {
     Lexer *lex = &p->lex;
     Qualifiers qualifiers = {.linkage = WORD_external};
     p->locals = (Locals){0};
-    skip_attachments(lex);
+    while (*lex->at == '!') parse_global_attachment(p, NO_SYMBOL, false);
     parse_qualifiers(p, &qualifiers);
     const bool only_declared = !is_definition || qualifiers.linkage == WORD_available_externally;
     FunctionHeader header = {.prototype.convention = parse_convention(p, only_declared)};
@@ -202,7 +196,7 @@ void parse_function(Parser *p, bool is_definition) {
     parse_parameters(p, &header, only_declared);
     parse_function_clauses(p, symbol);
     remember_prototype(p, symbol, &header.prototype);
-    if (is_definition) skip_attachments(lex);
+    while (is_definition && *lex->at == '!') parse_global_attachment(p, symbol, !only_declared);
     if (!only_declared) {
         parse_definition(p, symbol, &header);
         return;
@@ -219,8 +213,9 @@ static void parse_variable_clauses(Parser *p, SymbolId symbol) {
     Lexer *lex = &p->lex;
     while (lex_take(lex, ',')) {
         if (*lex->at == '!') {
-            lex_skip_metadata(lex);
-            lex_skip_metadata(lex);
+            parse_global_attachment(p, symbol, symbol_at(p->l.module, symbol)->is_defined);
+        } else if (lex_peek_word(lex) == WORD_sanitize_memtag) {
+            lex_refuse_word(lex, WORD_sanitize_memtag);
         } else if (!parse_placement(p, symbol) && !lex_take_word(lex, WORD_no_sanitize_address) &&
                    !lex_take_word(lex, WORD_no_sanitize_hwaddress) &&
                    !lex_take_word(lex, WORD_sanitize_address_dyninit)) {
@@ -254,7 +249,8 @@ static void parse_value_of_variable(Parser *p, SymbolId id, LlvmType type, const
         parse_initializer_list(p, type, !is_constructors);
     } else if (!strcmp(name, "llvm.used") && *p->lex.at == '[') {
         parse_used_list(p);
-    } else if (is_llvm_name(name) || qualifiers->linkage == WORD_available_externally) {
+    } else if ((is_llvm_name(name) && qualifiers->linkage == WORD_appending) ||
+               qualifiers->linkage == WORD_available_externally) {
         skip_initializer(&p->lex);
     } else {
         const TypeLayout layout = type_layout(&p->l.types, type, p->l.position);

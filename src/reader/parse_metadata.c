@@ -1,4 +1,4 @@
-// Steps over metadata, keeping only branch weights and the flags of the module.
+// Steps over metadata, keeping branch weights, the flags of the module, and where to find the other nodes that matter.
 #include "reader/parser.h"
 
 // A branch counts as likely when its weight is this many times the other's.
@@ -29,17 +29,15 @@ static void peek_module_flag(Parser *p) {
     lex->at++;
     const Span name = lex_string(lex);
     if (!lex_take(lex, ',')) return;
-    const uint64_t value = lex_take_text(lex, "i32") && is_digit(*lex->at) ? lex_number(lex) : 1;
-    if (span_is(name, "PIE Level")) p->l.module->is_executable = value != 0;
-    if (module_flag_is_refused(name, value))
-        fail(p->l.errors, ERROR_UNSUPPORTED, position, "the module flag '%.*s' is not supported", (int)name.length,
-             name.chars);
+    const bool is_number = (lex_take_text(lex, "i32") || lex_take_text(lex, "i64")) && is_digit(*lex->at);
+    apply_module_flag(p->l.module, name, is_number ? lex_number(lex) : 1, position);
 }
 
 static void inspect_node(Parser *p, uint32_t number) {
     Lexer *lex = &p->lex;
     const char *start = lex->at;
     if (!lex_take_exactly(lex, "!{")) return;
+    ARRAY_PUSH(p->arena, p->node_places, (NodePlace){number, (Position)(start - lex->text)});
     if (lex_take_text(lex, "i32")) {
         peek_module_flag(p);
     } else {
@@ -51,16 +49,23 @@ static void inspect_node(Parser *p, uint32_t number) {
     lex->at = start;
 }
 
+static void parse_named_metadata(Parser *p) {
+    const LinkerNote note = note_of_named_metadata(parse_metadata_name(p));
+    lex_expect(&p->lex, '=');
+    if (note != NOTE_COUNT && !starts_with(p->lex.at, "!{}"))
+        ARRAY_PUSH(p->arena, p->metadata_uses, (MetadataUse){.position = lex_position(&p->lex), .note = note});
+    lex_skip_metadata(&p->lex);
+}
+
 void parse_metadata_definition(Parser *p) {
     Lexer *lex = &p->lex;
-    uint32_t number = UINT32_MAX;
     lex_skip_debug_nodes(lex);
-    if (is_digit(lex->at[1])) {
-        lex->at++;
-        number = (uint32_t)lex_number(lex);
-    } else {
-        lex_skip_metadata(lex);
+    if (!is_digit(lex->at[1])) {
+        parse_named_metadata(p);
+        return;
     }
+    lex->at++;
+    const uint32_t number = (uint32_t)lex_number(lex);
     lex_expect(lex, '=');
     (void)lex_take_text(lex, "distinct");
     inspect_node(p, number);
@@ -74,9 +79,10 @@ void skip_use_list_order(Parser *p) {
     lex_skip_group(lex);
 }
 
-// Steps over the likes of `, !tbaa !7`, and returns where they end.
+// Steps over the likes of `, !tbaa !7`, and returns where they end. It stops at the kinds that demands.def heeds on an
+// instruction.
 static inline const char *skip_plain_attachments(const char *at) {
-    while (starts_with(at, ", !") && !starts_with(at, ", !prof ")) {
+    while (starts_with(at, ", !") && !starts_with(at, ", !p")) {
         const char *kind = at + strlen(", !"), *space = kind + first_match(load_chunk(kind) < '-');
         if (!starts_with(space, " !")) break;
         const Chunk chars = load_chunk(space + 2);
@@ -91,10 +97,12 @@ void parse_attachments(Parser *p) {
     Lexer *lex = &p->lex;
     const Function *fn = p->l.b.fn;
     for (lex_move_to(lex, skip_plain_attachments(lex->at)); lex_take(lex, ',');) {
-        const bool is_weights = lex_take_text(lex, "!prof");
-        if (!is_weights) lex_skip_metadata(lex);
-        if (is_weights && *lex->at == '!' && is_digit(lex->at[1]) && ARRAY_LAST(fn->nodes).op == OP_BRANCH &&
-            fn->blocks.items[p->l.state.block].last == fn->nodes.count - 1) {
+        const Position position = lex_position(lex);
+        const Attachment kind = lex_take_text(lex, "!prof")
+                                    ? ATTACHMENT_WEIGHTS
+                                    : accept_attachment(parse_metadata_name(p), true, position, p->l.errors);
+        if (kind == ATTACHMENT_WEIGHTS && *lex->at == '!' && is_digit(lex->at[1]) &&
+            ARRAY_LAST(fn->nodes).op == OP_BRANCH && fn->blocks.items[p->l.state.block].last == fn->nodes.count - 1) {
             lex->at++;
             const NodeLink link = {fn->symbol, fn->nodes.count - 1, (uint32_t)lex_number(lex)};
             ARRAY_PUSH(p->arena, p->weighted_branches, link);

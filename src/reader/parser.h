@@ -1,6 +1,7 @@
 // What the files that parse LLVM's text share. They read syntax, and leave meaning and type checks to lower.h.
 #pragma once
 
+#include "reader/demands.h"
 #include "reader/lexer.h"
 #include "reader/lower.h"
 
@@ -25,16 +26,6 @@ typedef struct {
     uint32_t undefined_count;
     bool has_far_numbers;
 } Locals;
-
-typedef struct {
-    uint32_t traits; // Trait
-    uint32_t flags;  // FunctionFlag
-    uint32_t alignment;
-    uint32_t protected_size; // "stack-protector-buffer-size", or 0
-    const char *refused;     // an attribute or a feature that riffle cannot honour
-    Position refused_position;
-    const char *cpu, *features;
-} FunctionAttributes;
 
 // What is known of a symbol beyond what the module records.
 typedef struct {
@@ -62,6 +53,20 @@ typedef struct {
     uint32_t subject; // a call's callee or attribute group, or the metadata that weighs a branch
 } NodeLink;
 
+// Where the `!{` of a numbered node of metadata stands.
+typedef struct {
+    uint32_t number;
+    Position position;
+} NodePlace;
+
+// A reference to a node whose operands matter: the attachment of a symbol, or the list of a note.
+typedef struct {
+    Position position;
+    SymbolId symbol;
+    Attachment attachment;
+    LinkerNote note; // NOTE_COUNT for an attachment
+} MetadataUse;
+
 typedef struct {
     Lexer lex;
     Lowering l;
@@ -81,6 +86,10 @@ typedef struct {
     ARRAY(FunctionAttributes) groups;
     ARRAY(GroupUse) group_uses;
     ARRAY(NodeLink) direct_calls, calls_with_groups, weighted_branches;
+    ARRAY(NodePlace) node_places;
+    ARRAY(MetadataUse) metadata_uses;
+    const char *data_layout; // of the header, until the triple too is known
+    Position data_layout_position;
     Interner weight_numbers;
     ByteArray weight_hints; // by entry of `weight_numbers`: a BranchHint
 } Parser;
@@ -244,14 +253,16 @@ void skip_use_list_order(Parser *p);
 // Once the whole text is read.
 void apply_branch_weights(Parser *p);
 
-// demands.c
+// parse_metadata_uses.c
 
-bool attribute_is_refused(Span key, Span value);
-bool attribute_is_refused_anywhere(Span key);
-bool module_flag_is_refused(Span name, uint64_t value);
+// Reads the likes of `!tbaa`, and gives the name after the `!`.
+Span parse_metadata_name(Parser *p);
 
-// From a "target-features" list. Its `chars` is null if there is none.
-Span first_refused_feature(const char *list);
+// Reads a kind and its node. `symbol` matters only for a definition.
+void parse_global_attachment(Parser *p, SymbolId symbol, bool is_definition);
+
+// Once the whole text is read.
+void follow_metadata_uses(Parser *p);
 
 // parse_instructions.c
 

@@ -3,8 +3,6 @@
 
 #include "reader/parser.h"
 
-#include <stdlib.h>
-
 SourceTriple read_triple(Source source, Arena *arena) {
     // LLVM wants the triple before every definition, so only the header is searched.
     Lexer lex = {.text = source.text, .end = source.text + source.size, .scratch = arena};
@@ -48,25 +46,6 @@ static bool system_has_own_va_list(const Parser *p, Span triple) {
     return false;
 }
 
-static void check_data_layout(const Parser *p, Span text) {
-    const DataLayout *layout = &p->l.module->layout;
-    bool is_big_endian = false;
-    unsigned long pointer_bits = 64;
-    for (const char *item = arena_copy(p->scratch, text.chars, text.length); *item; item += *item == '-') {
-        if (*item == 'e' || *item == 'E') is_big_endian = *item == 'E';
-        if (!strncmp(item, "p:", 2) || !strncmp(item, "p0:", 3))
-            pointer_bits = strtoul(strchr(item, ':') + 1, NULL, 10);
-        item += strcspn(item, "-");
-    }
-    if (is_big_endian != layout->big_endian)
-        lowering_fail(&p->l, ERROR_INVALID, "the module's data layout is %s-endian, but the target is %s-endian",
-                      is_big_endian ? "big" : "little", is_big_endian ? "little" : "big");
-    if (pointer_bits != lane_bits(layout->pointer))
-        lowering_fail(&p->l, ERROR_INVALID,
-                      "the module's data layout has %lu-bit pointers, but the target's are %u-bit", pointer_bits,
-                      lane_bits(layout->pointer));
-}
-
 static void parse_target(Parser *p, bool is_in_header) {
     const bool is_triple = lex_take_word(&p->lex, WORD_triple);
     if (!is_triple && !lex_take_word(&p->lex, WORD_datalayout)) lex_fail_expected(&p->lex, "'triple' or 'datalayout'");
@@ -79,8 +58,15 @@ static void parse_target(Parser *p, bool is_in_header) {
         p->is_foreign = !triple_is_of(value, p->l.isa);
         p->has_foreign_va_list = p->is_foreign || system_has_own_va_list(p, value);
     } else if (value.length) {
-        check_data_layout(p, value);
+        p->data_layout = arena_copy(p->arena, value.chars, value.length);
+        p->data_layout_position = p->l.position;
     }
+}
+
+static void end_header(Parser *p) {
+    if (p->data_layout) apply_data_layout(p->l.module, p->data_layout, p->is_foreign, p->data_layout_position);
+    p->l.types.layout = p->l.module->layout;
+    p->data_layout = NULL;
 }
 
 static void parse_source_name(Parser *p) {
@@ -150,11 +136,14 @@ void read_module(Module *module, Isa isa, Source source, Arena *scratch) {
         } else if (lex_take_word(&p->lex, WORD_source_filename)) {
             parse_source_name(p);
         } else {
+            if (is_in_header) end_header(p);
             is_in_header = false;
             parse_entity(p);
         }
         if (scratch->chunks) arena_reset(scratch);
     }
+    end_header(p);
+    follow_metadata_uses(p);
     check_globals(p);
     apply_attributes(p);
     apply_branch_weights(p);

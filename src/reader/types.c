@@ -42,6 +42,8 @@ static TypeLayout simple_layout(const DataLayout *layout, LlvmType type) {
             alignment = min_u32(alignment, layout->largest_vector_alignment);
     } else if (bytes > 8 && type_tag(type) == TAG_PLAIN) {
         alignment = layout->wide_integer_alignment;
+    } else if (bytes == 8 && (is_float(type) ? layout->packs_double : layout->packs_i64)) {
+        alignment = 4;
     }
     return (TypeLayout){align_up(bytes, alignment), alignment};
 }

@@ -132,7 +132,7 @@ static Function *rewrite_function(const Function *fn, const Target *target, cons
     return rewriter_finish(r);
 }
 
-bool needs_simplifier(const Function *fn) { return is_strict(fn); }
+bool needs_simplifier(const Function *fn) { return is_strict(fn) || fn->module->has_forbidden_callees; }
 
 Function *simplify_function(const Function *fn, const Target *target, Arena *arena) {
     return rewrite_function(fn, target, NULL, arena);

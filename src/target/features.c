@@ -88,7 +88,8 @@ static const FeatureName *find_feature(const Arch *arch, const char *name, size_
 typedef struct {
     const Arch *arch;
     Features features;
-    Span unknown; // the first such feature that is turned on
+    Span unknown;    // the first such feature that is turned on
+    Span turned_off; // the latest that took a required feature with it
     Errors *errors;
     Position position;
 } FeatureList;
@@ -97,7 +98,9 @@ static void apply_feature(FeatureList *list, Span name, bool is_on) {
     const Arch *arch = list->arch;
     const FeatureName *feature = find_feature(arch, name.chars, name.length);
     if (feature && is_on) list->features |= feature->bit | feature->implies;
-    if (feature && !is_on) list->features &= ~with_dependents(arch, feature->bit | feature->needed_by);
+    const Features lost = feature && !is_on ? with_dependents(arch, feature->bit | feature->needed_by) : 0;
+    if (lost & list->features & arch->required_features) list->turned_off = name;
+    list->features &= ~lost;
     if (feature) return;
     if (feature_is_refused(name, is_on) ||
         word_list_has(is_on ? arch->refused_features : arch->essential_features, name.chars, name.length))
@@ -133,7 +136,7 @@ static Span first_feature_name(const Arch *arch, Features features) {
 
 static void require_features(const FeatureList *list, Platform platform, Features required) {
     if (!(required & ~list->features)) return;
-    const Span name = first_feature_name(list->arch, required & ~list->features);
+    const Span name = list->turned_off;
     fail(list->errors, ERROR_UNSUPPORTED, list->position,
          "the feature '%.*s' cannot be turned off: riffle requires it on %s", (int)name.length, name.chars,
          platform.name->name);

@@ -1,6 +1,8 @@
 """What clang's flags ask of the code generator is done or refused, and never dropped."""
 
+import re
 import unittest
+from itertools import product
 
 from support import RIFFLE, attempt, in_parallel, run
 
@@ -22,18 +24,26 @@ REFUSED = [
     ("x86_64", "-fpatchable-function-entry=2", "patchable-function-entry"),
     ("x86_64", "-pg", "instrument-function-entry-inlined"),
     ("x86_64", "-ftrap-function=stop", "trap-func-name"),
+    ("x86_64", "-mgeneral-regs-only", "'sse'"),
+    ("x86_64", "-fsanitize=kcfi", "kcfi"),
+    ("x86_64", "-fexperimental-sanitize-metadata=covered", "pcsections"),
+    ("aarch64", "-mgeneral-regs-only", "'fp-armv8'"),
     ("aarch64", "-mbranch-protection=bti", "branch-target-enforcement"),
     ("aarch64", "-mbranch-protection=pac-ret", "sign-return-address"),
     ("aarch64", "-ffixed-x18", "+reserve-x18"),
     ("aarch64", "-mstrict-align", "+strict-align"),
     ("powerpc64le", "-msoft-float", "-hard-float"),
+    ("powerpc64le", "-mno-isel", "'isel'"),
+    ("powerpc64le", "-mcpu=pwr7", "'pwr7'"),
+    ("powerpc64le", "-mlongcall", "+longcall"),
+    ("powerpc64", "-mabi=elfv2", "Fn32"),
     ("powerpc64le", "-mrop-protect", "+rop-protect"),
 ]
 
 
 def from_clang(arch: str, *flags: str, source: str = SOURCE) -> str:
-    return run("clang-22", f"--target={arch}-linux-gnu", "-O1", "-S", "-emit-llvm", *flags, "-xc", "-", "-o", "-",
-               stdin=source)
+    triple = f"{arch}-linux-gnueabihf" if arch.startswith("arm") else f"{arch}-linux-gnu"
+    return run("clang-22", f"--target={triple}", "-O1", "-S", "-emit-llvm", *flags, "-xc", "-", "-o", "-", stdin=source)
 
 
 class Demands(unittest.TestCase):
@@ -42,7 +52,7 @@ class Demands(unittest.TestCase):
         for (_, flag, name), result in zip(REFUSED, results):
             with self.subTest(flag):
                 self.assertEqual(result.returncode, 1)
-                self.assertRegex(result.stderr, r"^<stdin>:\d+:\d+: error: .* is not supported")
+                self.assertRegex(result.stderr, r"^<stdin>:\d+:\d+: error: .* (is not supported|cannot be turned off)")
                 self.assertIn(name, result.stderr.splitlines()[0])
 
     def test_values_that_ask_for_nothing(self) -> None:
@@ -78,6 +88,66 @@ class Demands(unittest.TestCase):
         for size, is_protected in ((6, True), (7, False)):
             text = from_clang("x86_64", "-fstack-protector", "--param", f"ssp-buffer-size={size}")
             self.assertEqual("__stack_chk_fail" in run(RIFFLE, stdin=text), is_protected)
+
+    def test_calls_that_must_not_survive(self) -> None:
+        def compiled(kind: str, condition: str, level: str) -> tuple[int, str]:
+            result = attempt(RIFFLE, level, stdin=f"""
+                define void @f(i1 %c) {{
+                    br i1 {condition}, label %call, label %end
+                call:
+                    tail call void @g()
+                    ret void
+                end:
+                    ret void
+                }}
+                declare void @g() #0
+                attributes #0 = {{ "dontcall-{kind}"="too big" }}""")
+            return result.returncode, result.stderr
+
+        for (kind, status, word), level in product((("error", 1, "error"), ("warn", 0, "warning")), ("-O0", "-O2")):
+            self.assertEqual(compiled(kind, "false", level), (0, ""))
+            returncode, message = compiled(kind, "%c", level)
+            self.assertEqual(returncode, status)
+            self.assertRegex(message, rf"""^<stdin>:2:\d+: {word}: '@f' calls '@g', .*"dontcall-{kind}": too big\n""")
+
+    def test_a_warning_of_a_large_frame(self) -> None:
+        source = "void g(char *); void f(void) { char buffer[4000]; g(buffer); }"
+        for limit, warns in ((3000, True), (5000, False)):
+            result = attempt(RIFFLE, stdin=from_clang("x86_64", f"-Wframe-larger-than={limit}", source=source))
+            self.assertEqual((result.returncode, "warning: the frame of '@f'" in result.stderr), (0, warns))
+
+    def test_probes_for_the_whole_module(self) -> None:
+        def function(attributes: str) -> str:
+            return (f"declare void @g(ptr) define void @f() {attributes} {{ %p = alloca [99999 x i8] "
+                    "call void @g(ptr %p) ret void }\n")
+
+        plain, by_attribute, by_flag = (run(RIFFLE, "-mtriple=aarch64-linux-gnu", stdin=text) for text in (
+            function(""), function('"probe-stack"="inline-asm"'),
+            function("") + '!llvm.module.flags = !{!0}\n!0 = !{i32 4, !"probe-stack", !"inline-asm"}'))
+        self.assertEqual(by_flag, by_attribute)
+        self.assertNotEqual(by_flag, plain)
+
+    def test_data_layouts(self) -> None:
+        for item in ("i64:32", "f64:32:64", "i16:32", "v128:64", "a:64", "A5", "p:64:128"):
+            result = attempt(RIFFLE, "-mtriple=x86_64-linux-gnu", stdin=f'target datalayout = "e-{item}-S128"')
+            self.assertIn(f"error: the '{item}' of the module's data layout is not supported", result.stderr)
+        # Another architecture's module keeps its own layout.
+        source = """typedef float V __attribute__((vector_size(16)));
+                    struct { int a; long long b; } x = {1, 2}; struct { int a; double b; } y = {1, 2};
+                    struct { int a; V b; } z = {1};"""
+        text = run(RIFFLE, "-mtriple=armv7-linux-gnueabihf", stdin=from_clang("i386", source=source))
+        self.assertEqual(re.findall(r"\.size\t[xyz], (\d+)", text), ["12", "12", "32"])
+
+    def test_ordinary_flags_compile_in_silence(self) -> None:
+        rows = [("x86_64", flags) for flags in ("-O0 -g", "-O3 -ffast-math -march=znver5", "-march=diamondrapids",
+                                                "-flto", "-flto=thin -fwhole-program-vtables", "-fno-plt -fPIC",
+                                                "-fdenormal-fp-math=preserve-sign", "-fsanitize=address")]
+        rows += [("aarch64", "-mcpu=apple-m4"), ("aarch64", "-march=armv9.4-a+sve2+memtag"), ("powerpc64", "-g"),
+                 ("powerpc64le", "-mcpu=pwr11"), ("armv8a", "-mthumb"), ("arm", "-mcpu=cortex-a9")]
+        for arch, flags in rows:
+            with self.subTest((arch, flags)):
+                result = attempt(RIFFLE, stdin=from_clang(arch, *flags.split()))
+                self.assertEqual((result.returncode, result.stderr), (0, ""))
 
 
 if __name__ == "__main__":

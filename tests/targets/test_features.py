@@ -102,7 +102,7 @@ class Attributes(unittest.TestCase):
         for triple, cpu, features, cause in [
                 (X86, "i686", "", "CPU 'i686'"), (X86, "x86-64", "-sse", "'sse' cannot"), (X86, "", "+x32", "+x32"),
                 (AARCH64, "generic", "-fp-armv8", "'fp-armv8' cannot"), (AARCH64, "", "+reserve-x18", "reserve-x18"),
-                (ARM, "cortex-m4", "", "CPU 'cortex-m4'"), (ARM, "generic", "-fpregs", "'fp64' cannot"),
+                (ARM, "cortex-m4", "", "CPU 'cortex-m4'"), (ARM, "generic", "-fpregs", "'fpregs' cannot"),
                 (ARM, "cortex-a9", "-neon", "'neon' cannot"), (ARM, "", "+long-calls", "+long-calls"),
                 (POWER, "pwr7", "", "CPU 'pwr7'"), (POWER, "pwr8", "-vsx", "'vsx' cannot"),
                 (POWER, "", "-altivec", "'altivec' cannot")]:
