@@ -85,13 +85,13 @@ def frame_bytes(text: str) -> int:
 
 class Slots(unittest.TestCase):
     def outputs(self, functions: list[tuple[str, str]]) -> Iterator[list[list[str]]]:
-        """For each platform, the words that each function prints."""
+        """For each platform, and once unoptimised, the words that each function prints."""
         text = DECLARATIONS + "".join(define(f"f{i}", *function) for i, function in enumerate(functions))
         listed = "".join(f"ptr @f{i}, " for i in range(len(functions)))
-        for target in PLATFORMS:
+        for target, level in [*((each, "-O2") for each in PLATFORMS), (PLATFORMS[0], "-O0")]:
             with scratch() as work:
                 (work / "in.ll").write_text(f"{text}@cases = constant [{len(functions) + 1} x ptr] [{listed}ptr null]")
-                code = riffle_object(target, work / "in.ll", work / "in.o")
+                code = riffle_object(target, work / "in.ll", work / "in.o", level)
                 lines = execute(target, link(target, [Path(__file__).with_name("slots.c"), code], work / "program"))
             self.assertEqual(len(lines.splitlines()), len(functions), target.name)
             yield [line.split() for line in lines.splitlines()]
