@@ -69,12 +69,10 @@ void note_array(HeldArrays *arrays, uint64_t size, bool is_of_bytes) {
     if (is_of_bytes) arrays->largest_of_bytes = max_u32(arrays->largest_of_bytes, bytes);
 }
 
-static TypeLayout layout_at_depth(const TypeTable *table, LlvmType type, Position position, uint32_t depth);
-
 // Adds what `repeats` members of this type contribute to their aggregate, but for its size.
-static TypeLayout add_member(const TypeTable *table, Composite *sum, LlvmType type, uint64_t repeats, Position position,
-                             uint32_t depth) {
-    const TypeLayout layout = layout_at_depth(table, type, position, depth + 1);
+static TypeLayout add_member(const TypeTable *table, Composite *sum, LlvmType type, uint64_t repeats,
+                             Position position) {
+    const TypeLayout layout = type_layout(table, type, position);
     uint64_t parts = repeats > MAX_AGGREGATE_PARTS ? MAX_AGGREGATE_PARTS + 1 : repeats;
     if (is_composite(type)) {
         const Composite *member = composite_of(table, type);
@@ -89,7 +87,9 @@ static TypeLayout add_member(const TypeTable *table, Composite *sum, LlvmType ty
     return layout;
 }
 
-static void lay_out(const TypeTable *table, LlvmType type, Position position, uint32_t depth) {
+// Its members are laid out already, unless it lies too deep.
+__attribute__((noinline)) static void lay_out(const TypeTable *table, LlvmType type, Position position,
+                                              uint32_t depth) {
     Errors *errors = table->arena->errors;
     Composite sum = *composite_of(table, type);
     if (sum.kind > COMPOSITE_ARRAY) fail_unsized(table, type, position);
@@ -97,13 +97,13 @@ static void lay_out(const TypeTable *table, LlvmType type, Position position, ui
     if (depth > MAX_NESTING) {
         sum.height = depth;
     } else if (sum.kind == COMPOSITE_ARRAY) {
-        const uint64_t stride = add_member(table, &sum, sum.element, sum.count, position, depth).size;
+        const uint64_t stride = add_member(table, &sum, sum.element, sum.count, position).size;
         sum.size = stride && sum.count > MAX_OBJECT_BYTES / stride ? UINT64_MAX : stride * sum.count;
         note_array(&sum.arrays, sum.size, sum.element == TYPE_I8);
     } else {
         uint64_t *offsets = ARENA_NEW(table->arena, uint64_t, sum.count);
         for (uint32_t i = 0; i < sum.count && sum.size <= MAX_OBJECT_BYTES; i++) {
-            const TypeLayout field = add_member(table, &sum, sum.fields[i], 1, position, depth);
+            const TypeLayout field = add_member(table, &sum, sum.fields[i], 1, position);
             offsets[i] = sum.is_packed ? sum.size : align_up(sum.size, field.alignment);
             sum.size = offsets[i] + field.size;
         }
@@ -118,16 +118,23 @@ static void lay_out(const TypeTable *table, LlvmType type, Position position, ui
     *composite_of(table, type) = sum;
 }
 
-static TypeLayout layout_at_depth(const TypeTable *table, LlvmType type, Position position, uint32_t depth) {
-    if (type == TYPE_VOID) fail_unsized(table, type, position);
-    if (!is_composite(type)) return simple_layout(&table->layout, type);
+// Only this recurses, since its frame is small.
+static void lay_out_from_within(const TypeTable *table, LlvmType type, Position position, uint32_t depth) {
+    if (!is_composite(type) || composite_of(table, type)->alignment) return;
     const Composite *composite = composite_of(table, type);
-    if (!composite->alignment) lay_out(table, type, position, depth);
-    return (TypeLayout){composite->size, composite->alignment};
+    if (composite->kind == COMPOSITE_ARRAY && depth <= MAX_NESTING)
+        lay_out_from_within(table, composite->element, position, depth + 1);
+    for (uint32_t i = 0; composite->kind == COMPOSITE_STRUCT && depth <= MAX_NESTING && i < composite->count; i++)
+        lay_out_from_within(table, composite->fields[i], position, depth + 1);
+    lay_out(table, type, position, depth);
 }
 
 TypeLayout type_layout(const TypeTable *table, LlvmType type, Position position) {
-    return layout_at_depth(table, type, position, 0);
+    if (type == TYPE_VOID) fail_unsized(table, type, position);
+    if (!is_composite(type)) return simple_layout(&table->layout, type);
+    const Composite *composite = composite_of(table, type);
+    if (!composite->alignment) lay_out_from_within(table, type, position, 0);
+    return (TypeLayout){composite->size, composite->alignment};
 }
 
 static TypePart *list_parts(const TypeTable *table, LlvmType type, uint32_t offset, TypePart *next) {
