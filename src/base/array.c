@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { FIRST_CAPACITY = 8 };
+enum { FIRST_CAPACITY = 8, MOST_INSERTED = 64 };
 
 void *array_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capacity, size_t extra, size_t item_size) {
     uint64_t wanted = (uint64_t)*capacity * 2;
@@ -23,5 +23,14 @@ static int compare_keys(const void *left, const void *right) {
 }
 
 void sort_keys(uint64_t *keys, uint32_t count) {
-    if (count > 1) qsort(keys, count, sizeof *keys, compare_keys);
+    if (count > MOST_INSERTED) {
+        qsort(keys, count, sizeof *keys, compare_keys);
+        return;
+    }
+    for (uint32_t i = 1; i < count; i++) {
+        const uint64_t key = keys[i];
+        uint32_t place = i;
+        for (; place && keys[place - 1] > key; place--) keys[place] = keys[place - 1];
+        keys[place] = key;
+    }
 }

@@ -234,15 +234,17 @@ static inline void append_allocated(Allocator *a, const MachineInst *inst) {
     a->out.items[a->out.count++] = copy;
 }
 
-// Passes a use, in the order that the operands have. Returns whether the value dies there.
-static inline bool note_use(Allocator *a, Lifetime *value) {
-    const uint32_t next = *--a->ahead;
-    const Point point = a->point;
+// Passes a use, in the order that the operands have, given its entry in `ahead`. Returns whether the value dies there.
+static inline bool note_use_at(Lifetime *value, Point point, Point ahead, Point loop_start) {
     assert(value->start < point && point <= value->end);
-    value->first_loop_use = choose_u32(value->last_use < a->loop->start, point, value->first_loop_use);
+    value->first_loop_use = value->last_use < loop_start ? point : value->first_loop_use;
     value->last_use = point;
-    value->next_use = next & ~LAST_USE_BIT;
-    return value->is_finished = next & LAST_USE_BIT;
+    value->next_use = ahead & ~LAST_USE_BIT;
+    return value->is_finished = ahead & LAST_USE_BIT;
+}
+
+static inline void note_use(Allocator *a, Lifetime *value) {
+    note_use_at(value, a->point, *--a->ahead, a->loop->start);
 }
 
 // Whether the current instruction is the last to use the value.
@@ -272,6 +274,8 @@ bool meets_call(const Allocator *a, const Lifetime *value);
 uint64_t cheap_registers(const Allocator *a, uint32_t bank);
 PhysReg partners_register(const Allocator *a, const Lifetime *value);
 uint64_t eviction_gain(const Allocator *a, const Lifetime *value);
+// For a value of one unit that has no hints and meets no call. There must be a candidate.
+PhysReg choose_unhinted(Allocator *a, const Lifetime *value, uint64_t candidates);
 // These two give one of `candidates`, or NO_REG if there are none. `vreg` may be NO_VREG.
 PhysReg choose_register(Allocator *a, Vreg vreg, uint32_t bank, uint64_t candidates);
 PhysReg choose_victim(const Allocator *a, uint32_t bank, uint32_t units, uint64_t candidates, uint64_t *gain);

@@ -3,6 +3,11 @@
 
 #include "machine/allocator/allocator.h"
 
+// Whether its operands have a choice of registers, and take one each.
+static inline bool is_plain_class(const RegClass *reg_class) {
+    return reg_class->units == 1 && !is_power_of_two(reg_class->members);
+}
+
 // scan.c
 void scan_function(Allocator *a);
 
@@ -35,8 +40,3 @@ void hint_ties(Allocator *a, const MachineInst *inst, uint32_t defs, Point point
 void hint_neighbours(Allocator *a, const MachineInst *inst, uint32_t defs, Point point);
 void hint_jump(Allocator *a, const MachineInst *jump, BlockId from);
 void settle_lent_slots(Allocator *a);
-
-static inline void narrow_preference(Lifetime *value, uint64_t members) {
-    const uint64_t narrower = value->prefers & members;
-    value->prefers = narrower ? narrower : value->prefers;
-}

@@ -39,7 +39,7 @@ PhysReg partners_register(const Allocator *a, const Lifetime *value) {
 }
 
 static bool is_among(PhysReg reg, uint32_t bank, uint64_t candidates) {
-    return reg / BANK_SIZE == bank && candidates >> reg_number(reg) & 1;
+    return (reg / BANK_SIZE == bank) & candidates >> reg_number(reg);
 }
 
 static uint64_t narrow(uint64_t candidates, uint64_t better) {
@@ -60,7 +60,7 @@ void find_tiers(Allocator *a) {
     }
 }
 
-static Point next_claim(Allocator *a, PhysReg reg) {
+static inline Point next_claim(Allocator *a, PhysReg reg) {
     uint32_t *first = &a->first_claim[reg];
     while (a->claims.items[*first].point <= a->point) *first = a->claims.items[*first].next;
     const Point point = a->claims.items[*first].point;
@@ -68,7 +68,7 @@ static Point next_claim(Allocator *a, PhysReg reg) {
 }
 
 // The best candidate that nothing claims before `end`, or else the one that is claimed last.
-static PhysReg least_claimed(Allocator *a, uint32_t bank, uint32_t units, uint64_t candidates, Point end) {
+static inline PhysReg least_claimed(Allocator *a, uint32_t bank, uint32_t units, uint64_t candidates, Point end) {
     PhysReg best = reg_in_bank(bank, trailing_zeros(candidates));
     Point latest = 0;
     for (const uint64_t *tier = a->tiers[bank]; *tier; tier++) {
@@ -107,6 +107,11 @@ bool meets_call(const Allocator *a, const Lifetime *value) {
     return (a->next_call < value->end) | (a->loop->has_calls & (value->block < a->loop->first));
 }
 
+PhysReg choose_unhinted(Allocator *a, const Lifetime *value, uint64_t candidates) {
+    candidates = narrow(narrow(candidates, cheap_registers(a, value->bank)), value->prefers);
+    return least_claimed(a, value->bank, 1, candidates, value->chain_end);
+}
+
 PhysReg choose_register(Allocator *a, Vreg vreg, uint32_t bank, uint64_t candidates) {
     if (!candidates) return NO_REG;
     if (!vreg) return least_claimed(a, bank, 1, narrow(candidates, cheap_registers(a, bank)), a->point);
@@ -123,7 +128,7 @@ PhysReg choose_register(Allocator *a, Vreg vreg, uint32_t bank, uint64_t candida
         if (reg != NO_REG) return reg;
     }
     candidates = narrow(narrow(candidates, cheap_registers(a, bank)), value->prefers);
-    return least_claimed(a, bank, value->units, candidates, a->optimizes ? value->chain_end : 0);
+    return least_claimed(a, bank, value->units, candidates, value->chain_end);
 }
 
 // How far off the next use is. One after the loop is farther than any in it, also in its next round.

@@ -1,15 +1,20 @@
 // Tells each value, during the backward walk, which registers would save a copy further on.
 #include "machine/allocator/analysis.h"
 
-static void claim(Allocator *a, PhysReg reg, uint32_t units, Point point) {
+static inline void claim(Allocator *a, PhysReg reg, uint32_t units, Point point) {
     for (uint32_t unit = reg; unit < reg + units; unit++) {
         ARRAY_PUSH(a->arena, a->claims, (Claim){point, a->first_claim[unit]});
         a->first_claim[unit] = a->claims.count - 1;
     }
 }
 
+static void narrow_preference(Lifetime *value, uint64_t members) {
+    const uint64_t narrower = value->prefers & members;
+    value->prefers = narrower ? narrower : value->prefers;
+}
+
 // The heir is to take over the register of a value that dies, `unit` registers past its own first.
-static void bequeath(Lifetime *value, const Lifetime *heir, uint32_t unit) {
+static inline void bequeath(Lifetime *value, const Lifetime *heir, uint32_t unit) {
     if (value->units > heir->units || value->bank != heir->bank) return;
     value->chain_end = max_u32(heir->chain_end, heir->end);
     value->heir_crosses_call = heir->crosses_call || heir->heir_crosses_call;
@@ -21,13 +26,14 @@ static void bequeath(Lifetime *value, const Lifetime *heir, uint32_t unit) {
     value->partner_unit = (uint8_t)(heir->partner_unit + unit);
 }
 
-static Lifetime *dying_value(const Allocator *a, const Operand *use, Point point) {
+// Of two uses in one instruction, the walk has only the first in mind.
+static inline Lifetime *dying_value(const Allocator *a, const Operand *use, Point point) {
     Lifetime *value = &a->values[use->vreg];
-    return use->vreg && value->dies_at == point ? value : NULL;
+    return (value->after_next & LAST_USE_BIT) | (value->end == point) ? value : NULL;
 }
 
 void hint_def(Allocator *a, const Lifetime *value) {
-    if (value->wish != NO_REG && !value->crosses_call && !value->flows_back && a->optimizes)
+    if (value->wish != NO_REG && !value->crosses_call && !value->flows_back)
         claim(a, value->wish, value->units, value->start);
     const Lifetime *partner = &a->values[value->partner];
     if (partner->is_parameter && value->start > partner->start)
@@ -88,6 +94,7 @@ static void hint_runs(Allocator *a, const MachineInst *inst, uint32_t defs) {
 void hint_neighbours(Allocator *a, const MachineInst *inst, uint32_t defs, Point point) {
     hint_runs(a, inst, defs);
     if (inst->opcode == MI_JOIN) hint_join(a, inst, point);
+    if (inst->opcode == MI_COPY) hint_ties(a, inst, defs, point);
 }
 
 void hint_ties(Allocator *a, const MachineInst *inst, uint32_t defs, Point point) {

@@ -264,8 +264,11 @@ static void emit(Allocator *a, const Step *step) {
         a->untouched.banks[bank] &= ~a->overwritten.banks[bank];
         if (!is_entry) a->mf->frame.written.banks[bank] |= a->overwritten.banks[bank];
     }
-    for (const Operand *def = step->defs; def < step->uses; def++)
-        if (def->vreg) define_value(a, def);
+    for (const Operand *def = step->defs; def < step->uses; def++) {
+        if (!def->vreg) continue;
+        note_def(a, &a->values[def->vreg], def->reg);
+        if (a->values[def->vreg].next_use != NEVER) hold(a, def->vreg, def->reg);
+    }
 }
 
 void allocate_instruction(Allocator *a, MachineInst *inst) {

@@ -15,6 +15,8 @@ enum {
     LIVE_BITS = 64,
 };
 
+enum { NO_CLASS = 0xFF };
+
 // What the walks need to know about one virtual register. It fills one cache line.
 typedef struct {
     uint64_t prefers;         // the registers that suit all its uses
@@ -22,7 +24,7 @@ typedef struct {
     Point chain_end;          // the end of the last value to inherit its register
     Point next_use, last_use; // in block order, around the current point
     union {
-        Point dies_at;        // in the backward walk: the latest-seen use that no other follows
+        Point after_next;     // in the backward walk: what Allocator.ahead has for `next_use`
         Point first_loop_use; // in the forward walk: its first use in the loop that used it last
     };
     BlockId block;
@@ -37,10 +39,10 @@ typedef struct {
     uint8_t bank, units, partner_unit;
     uint8_t run_units; // of the consecutive registers that it leads
     uint8_t live_bit;
-    bool is_unusual;   // it takes two units, or is undefined, or is no value at all
-    bool is_saved;     // it has left a register on every path here, so that it can be reloaded
-    bool is_finished;  // no path from `last_use` reads it again
-    bool crosses_call; // outside cold code
+    RegClassId usual_class; // that of its def, or NO_CLASS if no operand that names it is plain
+    bool is_saved;          // it has left a register on every path here, so that it can be reloaded
+    bool is_finished;       // no path from `last_use` reads it again
+    bool crosses_call;      // outside cold code
     bool has_recipe : 1, is_parameter : 1, is_undefined : 1;
     bool heir_crosses_call : 1, flows_back : 1;
     bool is_touched : 1, is_displaced : 1;

@@ -20,7 +20,6 @@ enum { FIRST_INVARIANT_BIT = 20 };
 typedef struct {
     Allocator *a;
     Scheduler *scheduler;
-    uint64_t unusual_classes;   // by RegClassId: those with one member, or of two units
     Point next_call;            // outside cold code
     LiveSet taken;              // the bits of the values that have been met, but not yet their definitions
     LiveSet crossing;           // those of them that are live at a call
@@ -36,6 +35,7 @@ typedef struct {
     Loop *loop;
     Point point, start, exit, loop_start;
     LiveSet live_out, used, defined;
+    uint32_t hint_mask; // all ones, or 0 if no hints are wanted
     bool defines_call_crosser;
 } Cursor;
 
@@ -62,17 +62,18 @@ static void take_bit(Walk *w, Loop *loop, Lifetime *value) {
 
 static inline void pass_use(Walk *w, Cursor *c, Lifetime *value) {
     const Point next = value->next_use;
-    const bool is_last = next == NEVER;
-    const uint32_t dies_here =
-        (uint32_t)(~c->live_out >> value->live_bit) & (next > c->exit) & (value->start >= c->loop_start);
+    const uint32_t is_last = next == NEVER;
+    uint32_t dies_here = is_last;
     assert(value->start && value->start < c->point);
-    *c->ahead++ = next | dies_here * LAST_USE_BIT;
     value->next_use = c->point;
-    value->dies_at = choose_u32(dies_here, c->point, value->dies_at);
     value->end = max_u32(value->end, c->point);
-    w->units[value->bank] += value->units * (uint32_t)is_last;
-    if (is_last & (value->start < c->start)) take_bit(w, c->loop, value);
-    c->used |= BIT(value->live_bit);
+    w->units[value->bank] += value->units * is_last;
+    if (value->start < c->start) {
+        dies_here = (uint32_t)(~c->live_out >> value->live_bit) & (next > c->exit) & (value->start >= c->loop_start);
+        if (is_last) take_bit(w, c->loop, value);
+        c->used |= BIT(value->live_bit);
+    }
+    *c->ahead++ = value->after_next = next | dies_here * LAST_USE_BIT;
 }
 
 static inline void pass_def(Walk *w, Cursor *c, Lifetime *value) {
@@ -86,20 +87,25 @@ static inline void pass_def(Walk *w, Cursor *c, Lifetime *value) {
     value->chain_end = max_u32(value->chain_end, value->end);
     value->crosses_call = (w->crossing >> bit & 1) & (w->next_call < value->end);
     c->defines_call_crosser |= value->crosses_call;
-    if ((value->wish != NO_REG) | (value->partner != NO_VREG)) hint_def(w->a, value);
+    if (((value->wish ^ NO_REG) | value->partner) & c->hint_mask) hint_def(w->a, value);
 }
 
-static inline bool is_unusual(const Walk *w, const Operand *operand, const Lifetime *value) {
-    return (operand->flags & ~(uint32_t)(OPERAND_DEF | OPERAND_TIED)) | value->is_unusual |
-           (w->unusual_classes >> operand->reg_class & 1);
+static inline bool is_usual(const Operand *operand, const Lifetime *value) {
+    return !((operand->flags & ~(uint32_t)(OPERAND_DEF | OPERAND_TIED)) | (operand->reg_class ^ value->usual_class));
 }
 
-// Gives the operand the register that it must have, if there is only one.
-static void constrain(const Allocator *a, Operand *operand) {
+// Gives the operand the register that it must have, if there is only one. Returns whether it is plain after all.
+static bool pass_unusual(Allocator *a, const MachineInst *inst, Operand *operand, Point point) {
     const RegClass *reg_class = operand_class(a, operand);
-    if (operand->flags & OPERAND_FIXED) return;
-    operand->reg =
-        is_power_of_two(reg_class->members) ? reg_in_bank(reg_class->bank, trailing_zeros(reg_class->members)) : NO_REG;
+    const Lifetime *value = &a->values[operand->vreg];
+    if (value->is_undefined && !(operand->flags & OPERAND_DEF)) operand->vreg = NO_VREG;
+    if (!(operand->flags & OPERAND_FIXED)) {
+        const bool has_choice = !is_power_of_two(reg_class->members);
+        operand->reg = has_choice ? NO_REG : reg_in_bank(reg_class->bank, trailing_zeros(reg_class->members));
+    }
+    hint_constraint(a, inst, operand, point);
+    return !(operand->flags & ~(uint32_t)(OPERAND_DEF | OPERAND_TIED)) && operand->vreg && value->units == 1 &&
+           is_plain_class(reg_class);
 }
 
 // An instruction that only makes an undefined value, or a constant that the jump after it will make, is dropped.
@@ -111,52 +117,47 @@ static bool is_needless(Allocator *a, const Cursor *c, const MachineInst *inst) 
     return value->is_deferred;
 }
 
+static inline void pass_call(Walk *w, Cursor *c) {
+    *c->ahead++ = w->next_call;
+    if (w->a->mf->blocks.items[w->a->block].is_cold) return;
+    w->next_call = c->point;
+    w->crossing |= c->live_out | c->used;
+}
+
 static inline void pass_instruction(Walk *w, Cursor *c, MachineInst *inst) {
     Allocator *a = w->a;
     Operand *uses = inst->operands, *const end = uses + inst->operand_count;
-    bool is_plain = inst->opcode >= MI_FIRST_TARGET_OPCODE;
+    bool is_plain = true;
     uint32_t flags = 0;
     for (; uses < end && uses->flags & OPERAND_DEF; uses++) {
         Lifetime *value = &c->values[uses->vreg];
-        if (!is_unusual(w, uses, value)) {
+        if (is_usual(uses, value)) {
             uses->reg = NO_REG;
         } else {
-            is_plain = false;
-            constrain(a, uses);
-            hint_constraint(a, inst, uses, c->point);
+            is_plain &= pass_unusual(a, inst, uses, c->point);
             if (!uses->vreg) continue;
         }
         pass_def(w, c, value);
     }
     const uint32_t defs = (uint32_t)(uses - inst->operands);
-    if (inst->flags & INST_CALLS) {
-        is_plain = false;
-        *c->ahead++ = w->next_call;
-        if (!a->mf->blocks.items[a->block].is_cold) {
-            w->next_call = c->point;
-            w->crossing |= c->live_out | c->used;
-        }
-    }
+    if (inst->flags & INST_CALLS) pass_call(w, c);
     for (Operand *use = end; use > uses;) {
         Lifetime *value = &c->values[(--use)->vreg];
         assert(!(use->flags & OPERAND_DEF));
         flags |= use->flags;
-        if (!is_unusual(w, use, value)) {
-            assert(operand_class(a, use)->bank == value->bank);
+        if (is_usual(use, value)) {
             use->reg = NO_REG;
-            narrow_preference(value, operand_class(a, use)->members);
         } else {
-            is_plain = false;
-            if (value->is_undefined) use->vreg = NO_VREG;
-            constrain(a, use);
-            hint_constraint(a, inst, use, c->point);
+            is_plain &= pass_unusual(a, inst, use, c->point);
             if (!use->vreg) continue;
         }
         pass_use(w, c, value);
     }
-    inst->flags |= (uint16_t)((is_plain & (defs <= 1)) * INST_PLAIN);
-    if ((flags & OPERAND_TIED || inst->opcode == MI_COPY) && a->optimizes) hint_ties(a, inst, defs, c->point);
-    if (flags & OPERAND_FOLLOWS || inst->opcode == MI_JOIN) hint_neighbours(a, inst, defs, c->point);
+    if (flags & OPERAND_TIED & c->hint_mask) hint_ties(a, inst, defs, c->point);
+    if (is_plain && defs <= 1 && inst->opcode >= MI_FIRST_TARGET_OPCODE && !(inst->flags & INST_CALLS))
+        inst->flags |= INST_PLAIN;
+    else if (flags & OPERAND_FOLLOWS || inst->opcode == MI_JOIN || inst->opcode == MI_COPY)
+        hint_neighbours(a, inst, defs, c->point);
     if ((inst->flags & INST_REPEATABLE || inst->opcode == MI_UNDEF) && is_needless(a, c, inst))
         *inst = (MachineInst){.opcode = MI_NOTHING};
 }
@@ -212,6 +213,7 @@ static void pass_block(Walk *w, BlockId id) {
                 .start = state->start,
                 .exit = state->exit,
                 .loop_start = loop->start,
+                .hint_mask = a->optimizes ? UINT32_MAX : 0,
                 .live_out = find_live_out(w, id)};
     memcpy(w->peak, w->units, sizeof w->peak);
     MachineInst *const first = block->insts.items;
@@ -236,9 +238,6 @@ static void pass_block(Walk *w, BlockId id) {
 
 void find_lifetimes(Allocator *a) {
     Walk w = {.a = a, .next_call = NEVER, .crossing = ~OWN_BITS};
-    assert(a->model->class_count <= 64);
-    for (uint32_t i = 0; i < a->model->class_count; i++)
-        w.unusual_classes |= (uint64_t)(is_power_of_two(a->classes[i].members) || a->classes[i].units > 1) << i;
     ARRAY_RESERVE(a->arena, a->claims, a->mf->vregs.count);
     ARRAY_PUSH(a->arena, a->claims, (Claim){NEVER, 0});
     for (BlockId id = a->block_count; id-- > 0;) pass_block(&w, id);

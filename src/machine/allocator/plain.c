@@ -5,18 +5,24 @@
 // Gives each use the register that its value is in, and frees those of the values that die. Gives the uses' flags, with
 // OPERAND_FIXED if a value will have to move.
 static inline uint32_t read_in_place(Allocator *a, Operand *use, const Operand *end) {
+    Lifetime *const values = a->values;
+    const RegClass *const classes = a->classes;
+    const Point point = a->point, loop_start = a->loop->start;
+    Point *ahead = a->ahead;
     uint32_t flags = 0;
     for (; use < end; use++) {
-        Lifetime *value = &a->values[use->vreg];
+        Lifetime *value = &values[use->vreg];
         const uint32_t bank = value->bank, reg = value->reg;
-        const uint64_t freeing = 0 - (uint64_t)note_use(a, value);
+        const uint64_t freeing = 0 - (uint64_t)note_use_at(value, point, *--ahead, loop_start);
         const uint64_t bit = (uint64_t)(reg != NO_REG) << reg_number((PhysReg)reg);
-        flags |= use->flags | (uint32_t)!(bit & operand_class(a, use)->members) * OPERAND_FIXED;
+        flags |= use->flags;
+        if (!(bit & classes[use->reg_class].members)) flags |= OPERAND_FIXED;
         a->needed.banks[bank] |= bit & a->untouched.banks[bank];
         a->occupied.banks[bank] &= ~(bit & freeing);
         use->reg = (PhysReg)reg;
         value->reg = (PhysReg)(reg | freeing);
     }
+    a->ahead = ahead;
     return flags;
 }
 
@@ -53,6 +59,11 @@ static bool may_displace(const Allocator *a, const Lifetime *value) {
     return reg < REG_COUNT && reg_set_has(&a->occupied, reg) && a->values[a->owner[reg]].wish != NO_REG;
 }
 
+static bool is_unhinted(const Lifetime *value) {
+    return !(value->partner | (uint32_t)((value->wish & value->home) ^ NO_REG) | value->crosses_call |
+             value->heir_crosses_call);
+}
+
 // Notes the uses. Returns false, having placed no operand, if a value has to move.
 static inline bool allocate_in_place(Allocator *a, MachineInst *inst) {
     Operand *const def = inst->operands, *const end = def + inst->operand_count;
@@ -67,17 +78,29 @@ static inline bool allocate_in_place(Allocator *a, MachineInst *inst) {
     const RegClass *reg_class = operand_class(a, def);
     const uint32_t bank = reg_class->bank;
     const uint64_t candidates = reg_class->members & a->allocatable.banks[bank] & ~a->occupied.banks[bank];
+    const Vreg vreg = def->vreg;
+    Lifetime *value = &a->values[vreg];
     PhysReg reg = NO_REG;
     if (flags & OPERAND_TIED)
         reg = inherited_register(a, &(Step){inst, def, uses, end, {{0}}}, candidates);
-    else if (!may_displace(a, &a->values[def->vreg]))
-        reg = choose_register(a, def->vreg, bank, candidates);
+    else if (is_unhinted(value))
+        reg = candidates ? choose_unhinted(a, value, candidates) : NO_REG;
+    else if (!may_displace(a, value))
+        reg = choose_register(a, vreg, bank, candidates);
     if (reg == NO_REG) return give_up(a, uses, end);
-    def->reg = reg;
-    a->untouched.banks[bank] &= ~reg_span(reg, 1);
-    a->mf->frame.written.banks[bank] |= reg_span(reg, 1);
+    const uint64_t bit = reg_span(reg, 1);
+    a->untouched.banks[bank] &= ~bit;
+    a->mf->frame.written.banks[bank] |= bit;
     append_allocated(a, inst);
-    define_value(a, def);
+    def->reg = reg;
+    note_def(a, value, reg);
+    if (value->next_use == NEVER) return true;
+    // As `hold`, for a new value of one unit.
+    a->occupied.banks[bank] |= bit;
+    a->saved.banks[bank] &= ~bit;
+    a->recorded_owners[bank] = NULL;
+    a->owner[reg] = vreg;
+    value->reg = reg;
     return true;
 }
 

@@ -9,17 +9,22 @@ static Lifetime *new_lifetimes(const Allocator *a) {
     const MachineFunction *mf = a->mf;
     char *memory = arena_allocate(a->arena, mf->vregs.count * sizeof(Lifetime) + CACHE_LINE_BYTES);
     Lifetime *values = (Lifetime *)(memory + -(uintptr_t)memory % CACHE_LINE_BYTES);
-    static const Lifetime unused = {
-        .prefers = UINT64_MAX, .next_use = NEVER, .reg = NO_REG, .def_reg = NO_REG, .home = NO_REG, .wish = NO_REG};
-    const VregInfo *infos = mf->vregs.items;
-    const RegClass *classes = a->classes;
-    for (Vreg vreg = 1, count = mf->vregs.count; vreg < count; vreg++) {
-        const RegClass reg_class = classes[infos[vreg].reg_class];
-        values[vreg] = unused;
-        values[vreg].bank = (uint8_t)reg_class.bank;
-        values[vreg].units = reg_class.units;
-        values[vreg].is_unusual = reg_class.units > 1;
+    Lifetime *unused = ARENA_NEW(a->arena, Lifetime, a->model->class_count); // by class
+    assert(a->model->class_count < NO_CLASS);
+    for (uint32_t id = 0; id < a->model->class_count; id++) {
+        const RegClass *reg_class = &a->classes[id];
+        unused[id] = (Lifetime){.prefers = reg_class->members,
+                                .next_use = NEVER,
+                                .reg = NO_REG,
+                                .def_reg = NO_REG,
+                                .home = NO_REG,
+                                .wish = NO_REG,
+                                .bank = (uint8_t)reg_class->bank,
+                                .units = reg_class->units,
+                                .usual_class = is_plain_class(reg_class) ? (RegClassId)id : NO_CLASS};
     }
+    const VregInfo *infos = mf->vregs.items;
+    for (Vreg vreg = 1, count = mf->vregs.count; vreg < count; vreg++) values[vreg] = unused[infos[vreg].reg_class];
     return values;
 }
 
@@ -49,7 +54,7 @@ static void scan_ways_in(Allocator *a, BlockId id) {
     const IndexArray predecessors = block->predecessors;
     if (predecessors.count == 1) {
         state->likeliest = predecessors.items[0];
-        block->frequency = edge_frequency(a, state->likeliest, id);
+        if (a->optimizes) block->frequency = edge_frequency(a, state->likeliest, id);
         return;
     }
     float sum = 0, most = 0;
@@ -59,7 +64,8 @@ static void scan_ways_in(Allocator *a, BlockId id) {
         const BlockId from = predecessors.items[i];
         is_header |= from >= id;
         if (from >= id) continue;
-        const float frequency = edge_frequency(a, from, id), cost = frequency * cost_of_moves(a, from);
+        const float frequency = a->optimizes ? edge_frequency(a, from, id) : 1,
+                    cost = frequency * cost_of_moves(a, from);
         sum += frequency;
         likeliest = choose_u32(cost < most, likeliest, from);
         most = cost < most ? most : cost;
@@ -69,27 +75,25 @@ static void scan_ways_in(Allocator *a, BlockId id) {
     if (is_header) note_loop(a, id);
 }
 
-// A block without successors has a weight that is never used.
-static float total_weight(const MachineBlock *blocks, BlockId id) {
+static float find_edge_unit(const MachineBlock *blocks, BlockId id) {
     const IndexArray successors = blocks[id].successors;
-    if (!successors.count) return 1;
-    float total = edge_weight(blocks, id, successors.items[0]);
-    for (uint32_t i = 1; i < successors.count; i++) total += edge_weight(blocks, id, successors.items[i]);
-    return total;
+    if (!successors.count) return 0;
+    const float first = edge_weight(blocks, id, successors.items[0]);
+    float total = first + (float)(successors.count > 1) * edge_weight(blocks, id, ARRAY_LAST(successors));
+    for (uint32_t i = 1; i + 1 < successors.count; i++) total += edge_weight(blocks, id, successors.items[i]);
+    return blocks[id].frequency / total;
 }
 
-static void note_unusual_defs(Allocator *a, const MachineInst *inst) {
-    const Vreg vreg = inst->operands->vreg;
-    Lifetime *value = &a->values[vreg];
-    for (uint32_t i = 1; i < inst->operand_count && inst->operands[i].flags & OPERAND_DEF; i++) {
-        a->values[inst->operands[i].vreg].start = value->start;
-        a->values[inst->operands[i].vreg].block = value->block;
+static void note_constant(Allocator *a, const MachineInst *inst) {
+    Lifetime *value = &a->values[inst->operands->vreg];
+    if (inst->opcode == MI_UNDEF) {
+        value->is_undefined = true;
+        value->usual_class = NO_CLASS;
+        return;
     }
-    if (inst->opcode == MI_UNDEF) value->is_undefined = value->is_unusual = true;
-    if (!(inst->flags & INST_REPEATABLE)) return;
     MachineInst *recipe = ARENA_NEW(a->arena, MachineInst, 1);
     *recipe = *inst;
-    own_travel(a, vreg)->recipe = recipe;
+    own_travel(a, inst->operands->vreg)->recipe = recipe;
     value->has_recipe = true;
 }
 
@@ -100,29 +104,26 @@ static uint32_t count_body(const InstArray *insts) {
     return count - 1 - ((count > 1) & (before->operand_count == 0) & ((before->flags & INST_BRANCHES) != 0));
 }
 
-// Gives the number of its operands. Whether an instruction has a result is too erratic to branch on, so one that has
-// none is taken to define NO_VREG.
+// Gives the number of its operands.
 static size_t scan_instructions(Allocator *a, BlockId id) {
-    static const Operand none;
     const MachineBlock *block = &a->mf->blocks.items[id];
     BlockState *state = &a->blocks[id];
     Lifetime *values = a->values;
     Point point = state->start;
     size_t operands = 0;
     uint32_t flags = 0;
-    for (const MachineInst *inst = block->insts.items, *end = inst + block->insts.count; inst < end; inst++) {
-        const uint32_t count = inst->operand_count;
-        const Operand *const sources[] = {&none, inst->operands}, *first = sources[count > 0];
-        Lifetime *value = &values[first->vreg * (first->flags & OPERAND_DEF)];
-        value->start = ++point;
-        value->block = id;
-        operands += count;
+    for (const MachineInst *inst = block->insts.items, *end = inst + state->body_count; inst < end; inst++) {
+        point++;
+        operands += inst->operand_count;
         flags |= inst->flags;
-        const uint32_t has_second = count > 1;
-        if ((first[has_second].flags & has_second * OPERAND_DEF) | (inst->flags & INST_REPEATABLE) |
-            (inst->opcode == MI_UNDEF))
-            note_unusual_defs(a, inst);
+        const Operand *def = inst->operands, *const last = def + inst->operand_count;
+        for (; def < last && def->flags & OPERAND_DEF; def++) {
+            values[def->vreg].start = point;
+            values[def->vreg].block = id;
+        }
+        if (inst->flags & INST_REPEATABLE || inst->opcode == MI_UNDEF) note_constant(a, inst);
     }
+    if (state->body_count < block->insts.count) operands += ARRAY_LAST(block->insts).operand_count;
     state->has_call = ((flags & INST_CALLS) != 0) & !block->is_cold;
     return operands;
 }
@@ -145,7 +146,7 @@ void scan_function(Allocator *a) {
         state->exit = point += block->insts.count + 1;
         state->body_count = count_body(&block->insts);
         if (id) scan_ways_in(a, id);
-        state->edge_unit = block->frequency / total_weight(blocks, id);
+        state->edge_unit = a->optimizes ? find_edge_unit(blocks, id) : 0;
         for (uint32_t i = 0; i < block->parameters.count; i++) {
             Lifetime *value = &a->values[block->parameters.items[i]];
             value->start = state->start;
@@ -154,6 +155,6 @@ void scan_function(Allocator *a) {
         }
         operands += scan_instructions(a, id);
     }
-    a->values[NO_VREG] = (Lifetime){.is_unusual = true};
+    a->values[NO_VREG] = (Lifetime){.usual_class = NO_CLASS};
     a->ahead = ARENA_NEW(a->arena, Point, operands + (a->mf->frame.has_calls ? point : 0));
 }

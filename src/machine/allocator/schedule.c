@@ -7,7 +7,7 @@
 enum { WAITING_DISTANCE = 24, SPARE_REGISTERS = 2 };
 
 // The backward walk has met all the uses in later blocks.
-static void survey_value(const Scheduler *s, Vreg vreg, BlockId id) {
+static inline void survey_value(const Scheduler *s, Vreg vreg, BlockId id) {
     const Lifetime *value = &s->values[vreg];
     const bool is_local = (value->block == id) & (value->next_use == NEVER);
     s->usage[vreg] = (Usage){.def = value->start,
@@ -60,8 +60,8 @@ static void mark_overwritten(const Scheduler *s, const MachineInst *inst) {
     }
 }
 
-// Returns whether the block reads a value of its own after overwriting it, or may be short of registers.
-static bool survey_block(const Scheduler *s, BlockId id, Point point) {
+// Returns whether the block may be short of registers.
+static bool survey_block(Scheduler *s, BlockId id, Point point) {
     const MachineBlock *block = &s->mf->blocks.items[id];
     Pressure defined = {{0}};
     bool reads_overwritten = false;
@@ -88,7 +88,8 @@ static bool survey_block(const Scheduler *s, BlockId id, Point point) {
         }
         if (flags & OPERAND_TIED) mark_overwritten(s, inst);
     }
-    return reads_overwritten || defined.banks[BANK_INTEGER] > s->limit.banks[BANK_INTEGER] ||
+    s->may_cost_copy = reads_overwritten;
+    return defined.banks[BANK_INTEGER] > s->limit.banks[BANK_INTEGER] ||
            defined.banks[BANK_VECTOR] > s->limit.banks[BANK_VECTOR];
 }
 
@@ -124,7 +125,7 @@ static bool would_cost_copy(const Scheduler *s, uint32_t index) {
     return false;
 }
 
-static void run(Scheduler *s, const MachineInst *inst, Pressure *live, Pressure *peak) {
+static inline void run(Scheduler *s, const MachineInst *inst, Pressure *live, Pressure *peak) {
     for (uint32_t i = inst->operand_count; i-- > 0;) {
         const Operand *o = &inst->operands[i];
         Usage *usage = &s->usage[o->vreg];
@@ -246,7 +247,7 @@ static void schedule_region(Scheduler *s, Pressure *live) {
     Pressure peak = before;
     bool costs_copy = false;
     for (uint32_t i = 0; i < s->count; i++) {
-        costs_copy = costs_copy || would_cost_copy(s, i);
+        if (s->may_cost_copy && !costs_copy) costs_copy = would_cost_copy(s, i);
         run(s, &s->insts[i], live, &peak);
     }
     const uint32_t over = excess(s, peak);
@@ -321,8 +322,8 @@ static Scheduler *new_scheduler(const Allocator *a) {
 void schedule_block(Allocator *a, Scheduler **scheduler, BlockId id) {
     Scheduler *s = *scheduler = *scheduler ? *scheduler : new_scheduler(a);
     const Point first = a->blocks[id].start + 1;
-    const bool may_gain = survey_block(s, id, first);
-    if (survey_replacements(s, id) || may_gain || a->block_count == 1 ||
-        a->mf->blocks.items[id].insts.count >= LONG_REGION)
+    const bool may_be_short = survey_block(s, id, first);
+    s->may_cost_copy |= survey_replacements(s, id) | (a->block_count == 1);
+    if (may_be_short || s->may_cost_copy || a->mf->blocks.items[id].insts.count >= LONG_REGION)
         schedule_regions(s, id, first);
 }

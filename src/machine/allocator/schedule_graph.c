@@ -1,8 +1,6 @@
 // Finds the dependences in a region, and the order in which the scheduler would like its instructions.
 #include "machine/allocator/schedule_graph.h"
 
-#include <stdlib.h>
-
 static void form_units(Scheduler *s) {
     s->units.count = 0;
     uint32_t flags_writer = 0;
@@ -95,11 +93,6 @@ static void rank_units(Scheduler *s, bool is_depth_first) {
     }
 }
 
-static int compare_keys(const void *left, const void *right) {
-    const uint64_t first = *(const uint64_t *)left, second = *(const uint64_t *)right;
-    return (first > second) - (first < second);
-}
-
 static void rank_by_chain_length(Scheduler *s) {
     // A key is the cycles before the end, negated, and then the unit.
     uint64_t *keys = ARENA_NEW(s->mf->arena, uint64_t, s->units.count);
@@ -110,7 +103,7 @@ static void rank_by_chain_length(Scheduler *s) {
             start = min_u32(start, (uint32_t)(keys[s->edges.items[edge - 1].to] >> 32));
         keys[id] = (uint64_t)(start - max_u32(s->insts[unit->first].latency, 1)) << 32 | id;
     }
-    qsort(keys, s->units.count, sizeof *keys, compare_keys);
+    sort_keys(keys, s->units.count);
     for (uint32_t rank = 0; rank < s->units.count; rank++) {
         s->by_rank[rank] = (uint16_t)keys[rank];
         s->units.items[s->by_rank[rank]].rank = (uint16_t)rank;

@@ -38,6 +38,7 @@ struct Scheduler {
     Usage *usage; // by Vreg, for those that the block names
     Pressure limit;
     bool is_in_loop;
+    bool may_cost_copy;      // in this block
     uint32_t next_flag_user; // no instruction between the region and this one reads or sets the flags
 
     // The region: a run of instructions with no call or branch.

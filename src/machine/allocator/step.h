@@ -37,14 +37,12 @@ static inline uint32_t run_length(const Operand *first, const Operand *end) {
 }
 
 // The instruction has just been appended.
-static inline void define_value(Allocator *a, const Operand *def) {
-    Lifetime *value = &a->values[def->vreg];
-    value->home = value->def_reg = def->reg;
+static inline void note_def(Allocator *a, Lifetime *value, PhysReg reg) {
+    value->home = value->def_reg = reg;
     value->def_index = a->out.count;
-    if (value->next_use != NEVER) hold(a, def->vreg, def->reg);
     if (!value->partner || value->partner_unit) return;
     Lifetime *partner = &a->values[value->partner];
-    if (partner->home == NO_REG && !partner->run_units && wanted_register(a, value) == NO_REG) partner->home = def->reg;
+    if (partner->home == NO_REG && !partner->run_units && wanted_register(a, value) == NO_REG) partner->home = reg;
 }
 
 // instruction.c
