@@ -4,6 +4,7 @@
 #include "legalize/abi.h"
 #include "machine/encoding.h"
 #include "machine/model.h"
+#include "machine/peephole.h"
 #include "target/aarch64/instructions.h"
 
 extern const Arch aarch64_arch;
@@ -32,10 +33,13 @@ void aarch64_share_flags(InstArray *insts);
 void aarch64_pair_accesses(MachineFunction *mf, InstArray *insts);
 
 // Folds the stepping of a base register into an access through it, after allocation.
-void aarch64_fold_steps(InstArray *insts);
+void aarch64_fold_steps(MachineFunction *mf);
 
 // Joins the accesses to the stack that have come to be next to each other, once it is laid out.
-void aarch64_pair_spills(MachineFunction *mf, InstArray *insts);
+void aarch64_pair_spills(MachineFunction *mf);
+
+// For the check of those two.
+void aarch64_replay(Replay *replay, const MachineInst *inst);
 
 // Runs last of all, with the feature fix-cortex-a53-835769.
 void aarch64_avoid_erratum(MachineFunction *mf);

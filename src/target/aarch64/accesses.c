@@ -159,7 +159,9 @@ static bool ends_update(const InstArray *insts, const MachineInst *access, PhysR
     return false;
 }
 
-void aarch64_fold_steps(InstArray *insts) {
+static void fold_steps(MachineFunction *mf, MachineBlock *block) {
+    (void)mf;
+    const InstArray *insts = &block->insts;
     for (uint32_t i = 1; i < insts->count; i++) {
         MachineInst *sum = &insts->items[i];
         if ((sum->opcode != A64_ADD_IMM && sum->opcode != A64_SUB_IMM) || sum->type != TYPE_I64) continue;
@@ -175,11 +177,14 @@ void aarch64_fold_steps(InstArray *insts) {
     }
 }
 
+void aarch64_fold_steps(MachineFunction *mf) { run_peephole(mf, &(const Peephole){fold_steps, aarch64_replay}); }
+
 static bool is_stack_access(const MachineInst *inst) {
     return paired_opcode(inst->opcode) && has_plain_offset(inst) && base_of(inst)->reg == A64_SP && bytes_of(inst) >= 4;
 }
 
-void aarch64_pair_spills(MachineFunction *mf, InstArray *insts) {
+static void pair_spills(MachineFunction *mf, MachineBlock *block) {
+    InstArray *insts = &block->insts;
     bool has_paired = false;
     for (uint32_t i = 1; i < insts->count; i++) {
         MachineInst *first = &insts->items[i - 1], *second = first + 1;
@@ -193,3 +198,5 @@ void aarch64_pair_spills(MachineFunction *mf, InstArray *insts) {
     }
     if (has_paired) drop_nothings(insts);
 }
+
+void aarch64_pair_spills(MachineFunction *mf) { run_peephole(mf, &(const Peephole){pair_spills, aarch64_replay}); }

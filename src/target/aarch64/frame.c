@@ -227,10 +227,8 @@ static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *
 void aarch64_finish(MachineFunction *mf) {
     static const FrameHooks hooks = {.prologue = prologue, .epilogue = epilogue, .lower = lower};
     Layout layout = lay_out(mf);
-    for (uint32_t i = 0; i < mf->layout.count && mf->target->optimization; i++)
-        aarch64_fold_steps(&mf->blocks.items[mf->layout.items[i]].insts);
+    if (mf->target->optimization) aarch64_fold_steps(mf);
     frame_finish(mf, &hooks, &layout);
-    for (uint32_t i = 0; i < mf->layout.count && mf->target->optimization && layout.lower_bytes; i++)
-        aarch64_pair_spills(mf, &mf->blocks.items[mf->layout.items[i]].insts);
+    if (mf->target->optimization && layout.lower_bytes) aarch64_pair_spills(mf);
     if (target_has(mf->target, A64_FIX_835769)) aarch64_avoid_erratum(mf);
 }

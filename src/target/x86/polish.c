@@ -143,9 +143,8 @@ static uint32_t polish_block(MachineFunction *mf, InstArray *insts) {
     return traits;
 }
 
-void x86_polish(MachineFunction *mf) {
-    for (uint32_t rank = 0; rank < mf->layout.count; rank++) {
-        MachineBlock *block = &mf->blocks.items[mf->layout.items[rank]];
-        if (block->insts.count && polish_block(mf, &block->insts) & MERGES) x86_break_false_dependences(mf, block);
-    }
+static void improve_block(MachineFunction *mf, MachineBlock *block) {
+    if (block->insts.count && polish_block(mf, &block->insts) & MERGES) x86_break_false_dependences(mf, block);
 }
+
+void x86_polish(MachineFunction *mf) { run_peephole(mf, &(const Peephole){improve_block, x86_replay}); }

@@ -4,6 +4,7 @@
 #include "legalize/abi.h"
 #include "machine/encoding.h"
 #include "machine/model.h"
+#include "machine/peephole.h"
 #include "target/x86/instructions.h"
 
 extern const Abi x86_abi;
@@ -25,6 +26,7 @@ void x86_clear_upper_halves(MachineFunction *mf);
 void x86_share_results(MachineFunction *mf);
 void x86_finish(MachineFunction *mf);
 void x86_polish(MachineFunction *mf);
+void x86_replay(Replay *replay, const MachineInst *inst);
 void x86_break_false_dependences(MachineFunction *mf, MachineBlock *block);
 
 void x86_print(Printer *p, const MachineInst *inst);
