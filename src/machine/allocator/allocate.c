@@ -39,7 +39,7 @@ static void shelter_before_branching(Allocator *a, uint32_t instructions_left) {
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
         const uint64_t surviving = a->model->callee_saved.banks[bank], occupied = a->occupied.banks[bank];
         if (!(surviving & a->allocatable.banks[bank] & ~occupied)) continue;
-        for (uint64_t rest = occupied & ~a->untouched.banks[bank] & ~surviving; rest; rest &= rest - 1) {
+        for (uint64_t rest = occupied & ~a->state->untouched.banks[bank] & ~surviving; rest; rest &= rest - 1) {
             const PhysReg from = reg_in_bank(bank, trailing_zeros(rest));
             const Vreg vreg = a->owner[from];
             Lifetime *value = &a->values[vreg];
@@ -86,7 +86,7 @@ static void pass_arguments(Allocator *a, const MachineInst *jump, const Holdings
         note_use(a, value);
         use->reg = held ? register_in(a, held, use->vreg) : value->reg;
         const uint64_t span = use->reg == NO_REG ? 0 : reg_span(use->reg, value->units);
-        a->needed.banks[value->bank] |= span & a->untouched.banks[value->bank];
+        a->state->needed.banks[value->bank] |= span & a->state->untouched.banks[value->bank];
     }
 }
 
@@ -104,12 +104,13 @@ static void allocate_block(Allocator *a, BlockId id) {
     const Loop *loop = state->loop, *around = loop->first == id && id ? loop->outer : loop;
     if (around->first) state->live_in |= a->blocks[around->first].live_in;
     a->block = id;
+    a->state = state;
     a->loop = loop;
     a->point = state->start;
     a->next_call = state->first_call;
     a->out = (InstArray){block->insts.items, 0, block->insts.count};
-    a->needed = (RegSet){{0}};
-    a->untouched = (RegSet){{UINT64_MAX, UINT64_MAX}};
+    state->needed = (RegSet){{0}};
+    state->untouched = (RegSet){{UINT64_MAX, UINT64_MAX}};
     const Holdings *unchanged = NULL;
     if (id && only_jumps(block, state)) {
         state->on_exit = unchanged = a->blocks[state->likeliest].on_exit;
@@ -121,16 +122,13 @@ static void allocate_block(Allocator *a, BlockId id) {
         state->on_exit = on_exit;
     }
     if (state->body_count < block->insts.count) {
-        const MachineInst jump = ARRAY_LAST(block->insts);
+        const MachineInst *jump = &ARRAY_LAST(block->insts);
         a->point = state->exit - 1;
-        pass_arguments(a, &jump, unchanged);
-        append_allocated(a, &block->insts.items[state->body_count]);
-        a->out.count -= state->body_count + 1 == block->insts.count; // that was the jump
-        append_allocated(a, &jump);
+        pass_arguments(a, jump, unchanged);
+        if (state->body_count + 1 < block->insts.count) append_allocated(a, jump - 1);
+        append_allocated(a, jump);
     }
-    block->insts = a->out;
-    state->needed = a->needed;
-    state->untouched = a->untouched;
+    take_allocated(a, &block->insts);
 }
 
 void allocate_registers(MachineFunction *mf) {

@@ -133,11 +133,11 @@ typedef struct {
     } reserved[REG_COUNT]; // claims that are learnt on the way
 
     BlockId block;
+    BlockState *state; // the block's
     const Loop *loop;
     Point point, next_call;
     InstArray out; // overwrites the block's own array until a move needs more room
     RegSet occupied, saved;
-    RegSet needed, untouched;                // as in BlockState, so far
     Vreg owner[REG_COUNT];                   // of the occupied registers
     const Vreg *recorded_owners[BANK_COUNT]; // a copy of `owner` that still holds, or null
     bool has_evicted;
@@ -230,8 +230,15 @@ static inline void release(Allocator *a, Lifetime *value) {
 // `out` always has room for the rest of the block. `inst` may lie in it, though not before its end.
 static inline void append_allocated(Allocator *a, const MachineInst *inst) {
     assert(a->out.count < a->out.capacity);
-    const MachineInst copy = *inst;
-    a->out.items[a->out.count++] = copy;
+    MachineInst *to = &a->out.items[a->out.count++];
+    if (to != inst) *to = *inst;
+}
+
+// Field by field, since loading the whole just after a part has been stored would stall the processor.
+static inline void take_allocated(const Allocator *a, InstArray *insts) {
+    insts->items = a->out.items;
+    insts->count = a->out.count;
+    insts->capacity = a->out.capacity;
 }
 
 // Passes a use, in the order that the operands have, given its entry in `ahead`. Returns whether the value dies there.
@@ -311,10 +318,12 @@ bool can_repeat(const Allocator *a, const Lifetime *value, uint64_t registers);
 void add_move(Allocator *a, Storage to, Vreg vreg, PhysReg from, uint32_t units, bool upper, bool keeps_flags);
 // Appends the parallel move to `out`, sparing the `busy` registers.
 void emit_moves(Allocator *a, const RegSet *busy);
-// The same, before the instruction at the current point.
+// Puts `out` in a new array.
+void move_out(Allocator *a, uint32_t capacity);
+// As emit_moves, before the instruction at the current point.
 void emit_moves_in_block(Allocator *a, const RegSet *busy, uint32_t instructions_left);
 Type moved_type(const Allocator *a, Vreg vreg, uint32_t units);
-MachineInst slot_access(Allocator *a, SharedOpcode opcode, PhysReg reg, uint32_t slot, Type type);
+void make_slot_access(Allocator *a, MachineInst *inst, SharedOpcode opcode, PhysReg reg, uint32_t slot, Type type);
 
 // spills.c
 void align_wide_spills(Allocator *a);

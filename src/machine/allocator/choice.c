@@ -6,9 +6,11 @@ enum { MAX_PARTNER_STEPS = 3, MAX_LOOPS_WEIGHED = 4, LOOP_EXIT_DISTANCE = 1 << 2
 uint64_t possible_registers(const Allocator *a, Vreg vreg) {
     const VregInfo *info = &a->mf->vregs.items[vreg];
     const RegClass *own = &a->model->classes[info->reg_class];
+    const uint64_t usable = run_starts(a->allocatable.banks[own->bank], own->units);
+    if (!(usable & ~own->members)) return usable;
     const RegClass *widest = &a->model->classes[a->model->class_of(info->type)];
     const uint64_t members = widest->bank == own->bank && widest->units == own->units ? widest->members : 0;
-    return (members | own->members) & run_starts(a->allocatable.banks[own->bank], own->units);
+    return (members | own->members) & usable;
 }
 
 uint64_t registers_surviving_calls(const Allocator *a, Vreg vreg) {
@@ -134,7 +136,7 @@ PhysReg choose_register(Allocator *a, Vreg vreg, uint32_t bank, uint64_t candida
 // How far off the next use is. One after the loop is farther than any in it, also in its next round.
 static uint64_t use_distance(const Allocator *a, const Lifetime *value) {
     uint64_t distance = 0;
-    const Loop *loop = a->loop;
+    const Loop *loop = a->optimizes ? a->loop : &a->whole_function;
     for (uint32_t level = 0; loop->first && level < MAX_LOOPS_WEIGHED; level++, loop = loop->outer) {
         const Point start = loop->start, exit = loop->exit;
         if (value->next_use <= exit) break;

@@ -53,12 +53,12 @@ static JoinEdge *survey_joins(Allocator *a) {
     return edges;
 }
 
-static inline void need_on_exit(Needs *n, BlockId id, RegSet registers) {
+static inline void need_on_exit(Needs *n, BlockId id, const RegSet *registers) {
     BlockState *state = &n->a->blocks[id];
     uint64_t added = 0;
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
-        const uint64_t passing = registers.banks[bank] & state->untouched.banks[bank];
-        n->on_exit[id].banks[bank] |= registers.banks[bank];
+        const uint64_t passing = registers->banks[bank] & state->untouched.banks[bank];
+        n->on_exit[id].banks[bank] |= registers->banks[bank];
         added |= passing & ~state->needed.banks[bank];
         state->needed.banks[bank] |= passing;
     }
@@ -77,13 +77,13 @@ static void pass_needs_over_edge(Needs *n, const JoinEdge *edge, const BlockStat
             needs.banks[bank] |=
                 span_in(n->a, n->a->blocks[edge->from].on_exit, entry->owners[bank][trailing_zeros(rest)]);
     }
-    need_on_exit(n, edge->from, needs);
+    need_on_exit(n, edge->from, &needs);
 }
 
 static inline void pass_needs_back(Needs *n, BlockId id) {
     const BlockState *state = &n->a->blocks[id];
     if (!state->join) {
-        if (id) need_on_exit(n, state->likeliest, state->needed);
+        if (id) need_on_exit(n, state->likeliest, &state->needed);
         return;
     }
     for (uint32_t i = 0; i < n->a->mf->blocks.items[id].predecessors.count; i++)
@@ -150,12 +150,11 @@ static void emit_edge_moves(Allocator *a, JoinEdge *edge, const RegSet *busy) {
     InstArray *insts = &a->mf->blocks.items[id].insts;
     const MachineInst jump = ARRAY_LAST(*insts);
     a->point = a->blocks[edge->from].exit - 1;
-    a->out = *insts;
-    ARRAY_RESERVE(a->arena, a->out, a->transfers.count);
-    a->out.count--;
+    a->out = (InstArray){insts->items, insts->count - 1, insts->capacity};
+    if (insts->capacity - insts->count < a->transfers.count) move_out(a, insts->count + a->transfers.count);
     emit_moves(a, busy);
     ARRAY_PUSH(a->arena, a->out, jump);
-    *insts = a->out;
+    take_allocated(a, insts);
 }
 
 static void connect_edge(Allocator *a, JoinEdge *edge, bool knows_needs) {

@@ -133,7 +133,7 @@ static void evict_distant_invariants(Allocator *a, uint32_t bank) {
     for (uint64_t rest = a->occupied.banks[bank]; rest; rest &= rest - 1) {
         const PhysReg reg = reg_in_bank(bank, trailing_zeros(rest));
         const Lifetime *value = &a->values[a->owner[reg]];
-        if (value->reg != reg || value->block == a->block || value->next_use <= a->blocks[a->block].exit) continue;
+        if (value->reg != reg || value->block == a->block || value->next_use <= a->state->exit) continue;
         if (is_crowded ? value->has_recipe || value->is_saved
                        : calls_often(a) && !(registers_surviving_calls(a, a->owner[reg]) >> reg_number(reg) & 1))
             evict(a, bank, reg_span(reg, 1));
@@ -184,7 +184,7 @@ static void enter_loop(Allocator *a, BlockId predecessor) {
 // Lets go of the values that the block does not use, if they would have to be loaded on most ways into it.
 static void evict_minority_values(Allocator *a, uint32_t bank, const Holdings *chosen) {
     const IndexArray *predecessors = &a->mf->blocks.items[a->block].predecessors;
-    const BlockState *state = &a->blocks[a->block];
+    const BlockState *state = a->state;
     float absences[BANK_SIZE];
     uint64_t sometimes_absent = 0;
     for (uint32_t i = 0; i < predecessors->count; i++) {
@@ -236,7 +236,7 @@ static void enter_join(Allocator *a, BlockId predecessor) {
             if (a->occupied.banks[bank]) evict_minority_values(a, bank, a->blocks[predecessor].on_exit);
         place_parameters(a, predecessor);
     }
-    Join *join = a->blocks[a->block].join = ARENA_NEW(a->arena, Join, 1);
+    Join *join = a->state->join = ARENA_NEW(a->arena, Join, 1);
     join->parameters = define_parameters(a);
     const bool sets_homes = (is_header || !a->loop->first) && a->optimizes;
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
@@ -255,7 +255,7 @@ static void enter_join(Allocator *a, BlockId predecessor) {
 }
 
 void enter_block(Allocator *a) {
-    const BlockId predecessor = a->blocks[a->block].likeliest;
+    const BlockId predecessor = a->state->likeliest;
     assert(predecessor < a->block);
     restore_holdings(a, a->blocks[predecessor].on_exit);
     if (is_join(&a->mf->blocks.items[a->block])) enter_join(a, predecessor);

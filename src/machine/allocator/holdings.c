@@ -60,7 +60,7 @@ static inline void restore_bank(Allocator *a, const Holdings *holdings, uint32_t
          rest &= rest - 1)
         values[present[trailing_zeros(rest)]].reg = NO_REG;
     copy_owners(present, owners, held);
-    const LiveSet live_in = a->blocks[a->block].live_in;
+    const LiveSet live_in = a->state->live_in;
     const Point start = a->point;
     uint64_t occupied = 0;
     for (uint64_t rest = held; rest; rest &= rest - 1) {

@@ -60,7 +60,7 @@ static PhysReg take_register(Allocator *a, const Step *step, Vreg vreg, const Re
 }
 
 // With the current one.
-static uint32_t instructions_left(const Allocator *a) { return a->blocks[a->block].exit - a->point; }
+static uint32_t instructions_left(const Allocator *a) { return a->state->exit - a->point; }
 
 static bool flags_are_live(const Allocator *a, const Step *step) {
     for (const MachineInst *inst = step->inst, *end = inst + instructions_left(a); inst < end; inst++) {
@@ -260,8 +260,8 @@ static void emit(Allocator *a, const Step *step) {
     }
     if (!leaves_no_code(inst) || a->mf->target->checks_itself) append_allocated(a, inst);
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
-        a->needed.banks[bank] |= a->locked.banks[bank] & a->untouched.banks[bank];
-        a->untouched.banks[bank] &= ~a->overwritten.banks[bank];
+        a->state->needed.banks[bank] |= a->locked.banks[bank] & a->state->untouched.banks[bank];
+        a->state->untouched.banks[bank] &= ~a->overwritten.banks[bank];
         if (!is_entry) a->mf->frame.written.banks[bank] |= a->overwritten.banks[bank];
     }
     for (const Operand *def = step->defs; def < step->uses; def++) {

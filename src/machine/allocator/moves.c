@@ -30,43 +30,47 @@ bool can_repeat(const Allocator *a, const Lifetime *value, uint64_t registers) {
 void add_move(Allocator *a, Storage to, Vreg vreg, PhysReg from, uint32_t units, bool upper, bool keeps_flags) {
     Lifetime *value = &a->values[vreg];
     const Type type = moved_type(a, vreg, units);
-    Transfer move = {to, FROM_RECIPE, vreg, type, type, (uint8_t)units, false, false};
-    if (from != NO_REG) {
-        move.from = (Storage)from + upper;
-    } else if (!can_repeat(a, value, is_register(to) ? reg_span((PhysReg)to, 1) : possible_registers(a, vreg)) ||
-               units != value->units || (keeps_flags && travel_of(a, value)->recipe->flags & INST_WRITES_FLAGS)) {
-        const uint32_t slot = spill_slot_of(a, vreg);
-        move.from = REG_COUNT + slot;
-        move.from_upper = upper;
-        value->is_reloaded = a->slots.items[slot].is_used = true;
+    Storage source = (Storage)from + upper;
+    if (from == NO_REG) {
+        value->is_saved = true;
+        source = FROM_RECIPE;
+        if (!value->has_recipe || units != value->units ||
+            !can_repeat(a, value, is_register(to) ? reg_span((PhysReg)to, 1) : possible_registers(a, vreg)) ||
+            (keeps_flags && travel_of(a, value)->recipe->flags & INST_WRITES_FLAGS)) {
+            source = REG_COUNT + spill_slot_of(a, vreg);
+            value->is_reloaded = a->slots.items[source - REG_COUNT].is_used = true;
+        }
     }
-    if (from == NO_REG) value->is_saved = true;
-    if (move.from != to) ARRAY_PUSH(a->arena, a->transfers, move);
+    if (source != to)
+        ARRAY_PUSH(a->arena, a->transfers,
+                   (Transfer){to, source, vreg, type, type, (uint8_t)units, upper && from == NO_REG, false});
 }
 
-MachineInst slot_access(Allocator *a, SharedOpcode opcode, PhysReg reg, uint32_t slot, Type type) {
+void make_slot_access(Allocator *a, MachineInst *inst, SharedOpcode opcode, PhysReg reg, uint32_t slot, Type type) {
     Operand *operand = ARENA_NEW(a->arena, Operand, 1);
     *operand = flagged_operand(register_operand(reg), opcode == MI_RELOAD ? OPERAND_DEF : 0);
     a->slots.items[slot].is_used = true;
-    return (MachineInst){.operands = operand,
-                         .place = {.kind = PLACE_SLOT, .id = a->first_spill_slot + slot},
-                         .type = type,
-                         .opcode = (uint16_t)opcode,
-                         .flags = opcode == MI_RELOAD ? INST_READS_MEMORY : INST_HAS_EFFECT,
-                         .operand_count = 1};
+    *inst = (MachineInst){.operands = operand,
+                          .place = {.kind = PLACE_SLOT, .id = a->first_spill_slot + slot},
+                          .type = type,
+                          .opcode = (uint16_t)opcode,
+                          .flags = opcode == MI_RELOAD ? INST_READS_MEMORY : INST_HAS_EFFECT,
+                          .operand_count = 1};
 }
 
 static void append_access(Allocator *a, SharedOpcode opcode, PhysReg reg, Storage slot, Type type) {
-    const MachineInst inst = slot_access(a, opcode, reg, slot - REG_COUNT, type);
-    ARRAY_PUSH(a->arena, a->out, inst);
+    ARRAY_RESERVE(a->arena, a->out, 1U);
+    make_slot_access(a, &a->out.items[a->out.count++], opcode, reg, slot - REG_COUNT, type);
 }
 
 static void append_recipe(Allocator *a, const MachineInst *recipe, PhysReg reg) {
-    MachineInst inst = *recipe;
-    inst.operands = arena_copy(a->arena, recipe->operands, recipe->operand_count * sizeof *inst.operands);
-    for (uint32_t i = 0; i < inst.operand_count; i++)
-        if (!(inst.operands[i].flags & OPERAND_FIXED)) inst.operands[i].reg = reg;
-    ARRAY_PUSH(a->arena, a->out, inst);
+    Operand *operands = ARENA_NEW(a->arena, Operand, recipe->operand_count);
+    for (uint32_t i = 0; i < recipe->operand_count; i++) {
+        operands[i] = recipe->operands[i];
+        if (!(operands[i].flags & OPERAND_FIXED)) operands[i].reg = reg;
+    }
+    ARRAY_PUSH(a->arena, a->out, *recipe);
+    ARRAY_LAST(a->out).operands = operands;
 }
 
 static void load_register(Allocator *a, PhysReg reg, const Transfer *move) {
@@ -217,32 +221,44 @@ static void resolve(Allocator *a, const RegSet *busy) {
 }
 
 // Most parallel moves only fill registers, and can be done in the order that they were asked for.
+static bool is_in_order(const Allocator *a) {
+    uint64_t written[BANK_COUNT] = {0}, clashes = 0;
+    for (const Transfer *move = a->transfers.items; move < a->transfers.items + a->transfers.count; move++) {
+        if (!is_register(move->to)) return false;
+        uint64_t *bank = &written[reg_bank((PhysReg)move->to)];
+        clashes |= is_register(move->from) * reg_span((PhysReg)move->from, move->units) & *bank;
+        *bank |= reg_span((PhysReg)move->to, move->units);
+    }
+    return !clashes;
+}
+
 void emit_moves(Allocator *a, const RegSet *busy) {
     const Transfer *const first = a->transfers.items, *const end = first + a->transfers.count;
-    RegSet written = {{0}};
-    bool is_in_order = true;
-    for (const Transfer *move = first; move < end; move++) {
-        const uint32_t bank = a->values[move->vreg].bank;
-        const uint64_t read = is_register(move->from) * reg_span((PhysReg)move->from, move->units);
-        is_in_order &= is_register(move->to) & !(read & written.banks[bank]);
-        written.banks[bank] |= is_register(move->to) * reg_span((PhysReg)move->to, move->units);
-        a->needed.banks[bank] |= read & a->untouched.banks[bank];
-    }
-    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) a->untouched.banks[bank] &= ~written.banks[bank];
-    if (is_in_order)
+    if (is_in_order(a))
         for (const Transfer *move = first; move < end; move++) load_register(a, (PhysReg)move->to, move);
     else
         resolve(a, busy);
     a->transfers.count = 0;
 }
 
+void move_out(Allocator *a, uint32_t capacity) {
+    MachineInst *items = ARENA_NEW(a->arena, MachineInst, capacity);
+    a->out.items = a->out.count ? memcpy(items, a->out.items, a->out.count * sizeof *items) : items;
+    a->out.capacity = capacity;
+}
+
 // Moves must not overwrite the instructions that are still to be allocated.
 void emit_moves_in_block(Allocator *a, const RegSet *busy, uint32_t instructions_left) {
     const InstArray *own = &a->mf->blocks.items[a->block].insts;
-    if (a->out.items == own->items) {
-        a->out.capacity = own->count + own->count / 4 + a->transfers.count + SPARE_INSTRUCTIONS;
-        a->out.items =
-            memcpy(ARENA_NEW(a->arena, MachineInst, a->out.capacity), own->items, a->out.count * sizeof *own->items);
+    if (a->out.items == own->items) move_out(a, own->count + own->count / 4 + a->transfers.count + SPARE_INSTRUCTIONS);
+    BlockState *state = a->state;
+    const uint64_t untouched[BANK_COUNT] = {state->untouched.banks[BANK_INTEGER], state->untouched.banks[BANK_VECTOR]};
+    for (const Transfer *move = a->transfers.items; move < a->transfers.items + a->transfers.count; move++) {
+        const uint32_t bank = reg_bank((PhysReg)move->to);
+        assert(is_register(move->to));
+        state->needed.banks[bank] |=
+            is_register(move->from) * reg_span((PhysReg)move->from, move->units) & untouched[bank];
+        state->untouched.banks[bank] &= ~reg_span((PhysReg)move->to, move->units);
     }
     emit_moves(a, busy);
     ARRAY_RESERVE(a->arena, a->out, instructions_left);

@@ -17,7 +17,7 @@ static inline uint32_t read_in_place(Allocator *a, Operand *use, const Operand *
         const uint64_t bit = (uint64_t)(reg != NO_REG) << reg_number((PhysReg)reg);
         flags |= use->flags;
         if (!(bit & classes[use->reg_class].members)) flags |= OPERAND_FIXED;
-        a->needed.banks[bank] |= bit & a->untouched.banks[bank];
+        a->state->needed.banks[bank] |= bit & a->state->untouched.banks[bank];
         a->occupied.banks[bank] &= ~(bit & freeing);
         use->reg = (PhysReg)reg;
         value->reg = (PhysReg)(reg | freeing);
@@ -89,7 +89,7 @@ static inline bool allocate_in_place(Allocator *a, MachineInst *inst) {
         reg = choose_register(a, vreg, bank, candidates);
     if (reg == NO_REG) return give_up(a, uses, end);
     const uint64_t bit = reg_span(reg, 1);
-    a->untouched.banks[bank] &= ~bit;
+    a->state->untouched.banks[bank] &= ~bit;
     a->mf->frame.written.banks[bank] |= bit;
     append_allocated(a, inst);
     def->reg = reg;

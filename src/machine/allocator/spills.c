@@ -93,7 +93,7 @@ void note_eviction(Allocator *a, Vreg vreg, PhysReg reg) {
     if (hoisted != NO_BLOCK)
         add_site_at_exit(a, vreg, hoisted);
     else
-        add_site(a, (SpillSite){NULL, vreg, a->block, a->out.count, reg, reg_set_has(&a->untouched, reg)},
+        add_site(a, (SpillSite){NULL, vreg, a->block, a->out.count, reg, reg_set_has(&a->state->untouched, reg)},
                  block->frequency);
 }
 
@@ -155,8 +155,8 @@ void insert_spills(Allocator *a) {
             const SpillSite *site = &sites[i];
             MachineInst *gap = &insts->items[site->index + (i - first)];
             memmove(gap + 1, &insts->items[site->index], (unmoved - site->index) * sizeof *gap);
-            *gap = slot_access(a, MI_SPILL, site->reg, spill_slot_of(a, site->vreg),
-                               moved_type(a, site->vreg, a->values[site->vreg].units));
+            make_slot_access(a, gap, MI_SPILL, site->reg, spill_slot_of(a, site->vreg),
+                             moved_type(a, site->vreg, a->values[site->vreg].units));
             unmoved = site->index;
         }
         insts->count += end - first;
