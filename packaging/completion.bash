@@ -18,6 +18,8 @@ _riffle() {
     -*filetype=*) choices="asm obj null" ;;
     -*relocation-model=*) choices="pic static" ;;
     -*print-after=*) choices="read promote simplify regroup legalize select improve allocate layout finish" ;;
+    -*foreign-integers=*) choices="unknown signed unsigned" ;;
+    -*foreign-signatures=*) choices="checked as-written" ;;
     -*emit=*) choices="diagram c ir" ;;
     -*=*) choices= ;;
     -*)

@@ -97,6 +97,16 @@ void riffle_set_threads(riffle_context *context, unsigned count);
 /* Whether code is position-independent; by default it is. */
 void riffle_set_pic(riffle_context *context, bool is_pic);
 
+/* These two are for IR whose own triple is of another architecture. A call across such a module's edge is refused
+ * unless the IR shows how to make it right; they state what it does not show. */
+
+/* What an integer without `signext` or `zeroext` is, where the target needs one of them. By default it is unknown. */
+typedef enum { RIFFLE_FOREIGN_UNKNOWN, RIFFLE_FOREIGN_SIGNED, RIFFLE_FOREIGN_UNSIGNED } riffle_foreign_integers;
+void riffle_set_foreign_integers(riffle_context *context, riffle_foreign_integers integers);
+
+/* Whether the signatures are to be taken as if they had been written for the target; by default they are not. */
+void riffle_set_foreign_as_written(riffle_context *context, bool is_as_written);
+
 /* Makes riffle check its own work after each stage, which is slower. Input is always checked. */
 void riffle_set_verify(riffle_context *context, bool verifies);
 

@@ -118,6 +118,15 @@ void riffle_set_optimization(riffle_context *context, unsigned level) {
 
 void riffle_set_threads(riffle_context *context, unsigned count) { context->settings.threads = count; }
 void riffle_set_pic(riffle_context *context, bool is_pic) { context->settings.is_pic = is_pic; }
+
+void riffle_set_foreign_integers(riffle_context *context, riffle_foreign_integers integers) {
+    const uint32_t unless_signed = integers == RIFFLE_FOREIGN_UNSIGNED ? PARAM_ZERO_EXTENDED : 0;
+    context->settings.foreign.extension = integers == RIFFLE_FOREIGN_SIGNED ? PARAM_SIGN_EXTENDED : unless_signed;
+}
+
+void riffle_set_foreign_as_written(riffle_context *context, bool is_as_written) {
+    context->settings.foreign.is_as_written = is_as_written;
+}
 void riffle_set_verify(riffle_context *context, bool verifies) { context->settings.verifies = verifies; }
 
 Platform settings_platform(riffle_context *context, const Settings *settings, SourceTriple written) {

@@ -18,6 +18,7 @@ typedef struct {
     uint32_t threads;             // 0 for as many as suit the module and the machine
     uint8_t optimization;
     bool is_pic, verifies;
+    ForeignAbi foreign;
 } Settings;
 
 typedef struct {

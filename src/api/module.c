@@ -3,6 +3,7 @@
 #include "api/floats.h"
 #include "api/pipeline.h"
 #include "api/team.h"
+#include "legalize/legalize.h"
 #include "output/elf_file.h"
 
 #include <stdlib.h>
@@ -61,7 +62,7 @@ static void fill_module(riffle_module *module, GivenText given) {
         settings_platform(context, &module->settings, read_triple(module->source, &module->arena));
     module->choice = settings_target(context, &module->settings, platform, module->settings.strings[SETTING_CPU]);
     module->ir = module_create(&module->arena, module->choice.target.layout);
-    read_module(module->ir, platform.arch->isa, module->source, module->scratch);
+    read_module(module->ir, platform.arch->isa, module->source, module->settings.foreign, module->scratch);
     check_module_suits_system(module->ir, platform, &context->errors);
     report_time(&context->observers, "read", start);
 }
@@ -127,6 +128,7 @@ static FileImage emit(riffle_module *module, riffle_format format) {
         fail(&context->errors, ERROR_INVALID, NO_POSITION, "%d is not a riffle_format", (int)format);
     module_begin_compiling(module);
     arena_reset(&module->output);
+    prepare_control_registers(module->ir, &module->choice.target);
     Object *object = object_create(module->ir, &module->choice.target, &module->output);
     if (format == RIFFLE_OBJECT) {
         compile_module(module, &module->choice, object, NULL);

@@ -33,6 +33,8 @@ static const char help[] =
     "  -print-after-all              print each function after each pass, on standard error\n"
     "  -print-after=PASS             only after that one, such as legalize, select or allocate\n"
     "  -time-passes                  print the time that each pass takes\n"
+    "  -foreign-integers=KIND        in IR for another architecture, unmarked integers are signed, or unsigned\n"
+    "  -foreign-signatures=HOW       those of such IR are checked (the default), or taken as-written\n"
     "  -verify                       check riffle's own work after each stage\n"
     "  -help, -version\n"
     "\n"

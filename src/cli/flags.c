@@ -75,6 +75,8 @@ static int separate_flags(int count, char **arguments, const Flag *own, CommonFl
         {"mcpu", &common->cpu, NULL},
         {"mattr", &features, NULL},
         {"O", &common->optimization, NULL},
+        {"foreign-integers", &common->foreign_integers, NULL},
+        {"foreign-signatures", &common->foreign_signatures, NULL},
         {"verify", NULL, &common->verifies},
         {"verify-machineinstrs", NULL, &common->verifies},
         {"threads", &common->threads, NULL},
@@ -125,6 +127,21 @@ static bool apply_threads(riffle_context *context, const char *count) {
     return true;
 }
 
+static bool apply_foreign_flags(riffle_context *context, const CommonFlags *common) {
+    static const char *const kinds[] = {[RIFFLE_FOREIGN_UNKNOWN] = "unknown",
+                                        [RIFFLE_FOREIGN_SIGNED] = "signed",
+                                        [RIFFLE_FOREIGN_UNSIGNED] = "unsigned",
+                                        NULL};
+    static const char *const readings[] = {"checked", "as-written", NULL};
+    const int kind = common->foreign_integers ? choose_value("-foreign-integers", common->foreign_integers, kinds) : 0;
+    const int reading =
+        common->foreign_signatures ? choose_value("-foreign-signatures", common->foreign_signatures, readings) : 0;
+    if (kind < 0 || reading < 0) return false;
+    riffle_set_foreign_integers(context, (riffle_foreign_integers)kind);
+    riffle_set_foreign_as_written(context, reading != 0);
+    return true;
+}
+
 static bool apply_flags(riffle_context *context, const CommonFlags *common) {
     static const char *const levels[] = {"0", "1", "2", "3", NULL};
     if (common->optimization) {
@@ -132,6 +149,7 @@ static bool apply_flags(riffle_context *context, const CommonFlags *common) {
         if (level < 0) return false;
         riffle_set_optimization(context, (unsigned)level);
     }
+    if (!apply_foreign_flags(context, common)) return false;
     riffle_set_verify(context, common->verifies);
     if (common->prints_passes || common->printed_pass)
         print_passes(context, common->prints_passes ? NULL : common->printed_pass);

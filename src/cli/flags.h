@@ -15,6 +15,7 @@ enum { FEATURE_LIST_SIZE = 4096 };
 // What every command takes. Null strings were not given.
 typedef struct {
     const char *triple, *arch, *cpu, *optimization, *threads, *printed_pass;
+    const char *foreign_integers, *foreign_signatures;
     char features[FEATURE_LIST_SIZE]; // every -mattr, joined
     bool verifies, prints_passes, times_passes, wants_help, wants_version;
 } CommonFlags;

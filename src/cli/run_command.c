@@ -26,6 +26,8 @@ static const char help[] =
     "  -mcpu=CPU                     by default native\n"
     "  -mattr=+FEATURE,-FEATURE      turn features on and off\n"
     "  -O0, -O1, -O2, -O3            how hard to optimize; by default -O2\n"
+    "  -foreign-integers=KIND        in IR for another architecture, unmarked integers are signed, or unsigned\n"
+    "  -foreign-signatures=HOW       those of such IR are checked (the default), or taken as-written\n"
     "\n"
     "Examples:\n"
     "  riffle run program.ll -- --flag-for-the-program\n"

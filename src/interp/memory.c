@@ -2,6 +2,7 @@
 #include "interp/memory.h"
 
 #include "interp/lanes.h"
+#include "ir/control_registers.h"
 
 // A function's address is its SymbolId plus one, below the memory.
 static uint64_t first_address(const Interpreter *in) { return align_up(in->module->symbols.count + 1, 4096); }
@@ -145,6 +146,14 @@ static bool fill_or_copy(Interpreter *in, Op op, const Value *operands) {
     return true;
 }
 
+// The interpreter always rounds to nearest, and keeps no flags.
+static bool access_control(Interpreter *in, const Node *node, const Value *operands, uint64_t *result) {
+    if (node->aux != CONTROL_ROUNDING) return interpreter_fail(in, "a control register, which it does not have");
+    if (node->op == OP_READ_CONTROL) *result = TO_NEAREST;
+    return node->op == OP_READ_CONTROL || operands[0].words[0] == TO_NEAREST ||
+           interpreter_fail(in, "a rounding mode other than to nearest");
+}
+
 bool execute_memory_operation(Interpreter *in, const Node *node, const Value *operands, uint64_t *result) {
     const uint64_t address = op_operand_count((Op)node->op) ? operands[0].words[0] : 0;
     switch (node->op) {
@@ -167,6 +176,8 @@ bool execute_memory_operation(Interpreter *in, const Node *node, const Value *op
     case OP_ALLOCA: return (*result = interpreter_allocate(in, address, node->args[1])) != 0;
     case OP_STACK_SAVE: *result = in->stack_top; return true;
     case OP_STACK_RESTORE: in->stack_top = address; return true;
+    case OP_READ_CONTROL:
+    case OP_WRITE_CONTROL: return access_control(in, node, operands, result);
     case OP_LIFETIME_START:
     case OP_LIFETIME_END:
     case OP_PREFETCH:
@@ -174,6 +185,8 @@ bool execute_memory_operation(Interpreter *in, const Node *node, const Value *op
     case OP_LFENCE:
     case OP_SFENCE:
     case OP_PAUSE:
+    case OP_VZEROUPPER:
+    case OP_VZEROALL:
     case OP_CLFLUSH:
     case OP_BARRIER: return true;
     default: return interpreter_fail(in, op_name((Op)node->op));

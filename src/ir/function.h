@@ -55,8 +55,9 @@ typedef enum {
     FUNCTION_HAS_DYNAMIC_STACK = 1 << 6,   // set by the legalizer
     FUNCTION_CALLS_RETURNS_TWICE = 1 << 7, // set by the legalizer
     FUNCTION_MARKS_LIFETIMES = 1 << 16,
-    FUNCTION_IS_STRICT = 1 << 17,       // it may read or change the floating-point environment
-    FUNCTION_KEEPS_DENORMALS = 1 << 18, // all its float operations are as if they had FOLLOWS_IEEE
+    FUNCTION_IS_STRICT = 1 << 17,              // it may read or change the floating-point environment
+    FUNCTION_KEEPS_DENORMALS = 1 << 18,        // all its float operations are as if they had FOLLOWS_IEEE
+    FUNCTION_RESERVES_FRAME_POINTER = 1 << 24, // the register holds nothing else, even where there is no frame
 } FunctionFlag;
 
 typedef struct Function {

@@ -28,6 +28,10 @@ typedef enum {
     PARAM_HALF_LANES = 1 << 9,       // its i16 lanes stand for these
     PARAM_BFLOAT_LANES = 1 << 10,
     PARAM_COPIES_ARRAY = 1 << 11, // with PARAM_BY_VALUE
+    // Only in a module for another architecture.
+    PARAM_IS_WHOLE = 1 << 16,         // it is `noundef`, which a piece of a struct never is
+    PARAM_POINTS_TO_COPY = 1 << 17,   // it may be how its architecture passes a large struct or vector
+    PARAM_ALWAYS_IN_MEMORY = 1 << 18, // of a struct that no ABI would put in float or result registers
 } ParamFlag;
 
 // A scalar or vector that is passed or returned. An aggregate is passed as one Param for each field.
@@ -116,8 +120,10 @@ struct Module {
     ByteArray notes[NOTE_COUNT]; // each string ends with a zero byte
     Interner names;              // a name's number is its SymbolId
     ARRAY(Symbol) symbols;
-    uint32_t inherited_symbols; // in a fork: how many the original has
-    IndexArray definitions;     // the defined functions' symbols, in source order
+    uint32_t inherited_symbols;    // in a fork: how many the original has
+    IndexArray definitions;        // the defined functions' symbols, in source order
+    uint32_t control_registers;    // a bit for each ControlRegister that the module uses
+    uint32_t saturation_registers; // the same for those with a saturation flag that it reads
     ARRAY(Signature) signatures;
     ARRAY(Initializer) initializers;
     Interner pool; // constants' words, shuffle masks, and the bytes of constants that code loads

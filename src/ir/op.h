@@ -154,7 +154,7 @@ enum {
     ACCESS_ORDER_SHIFT = 6,
     ACCESS_UPDATE_SHIFT = 9,
     ACCESS_SIZE_SHIFT = 13,
-    ACCESS_STREAMING = 1 << 15, // a store that may pass the cache by, and other stores
+    ACCESS_STREAMING = 1 << 15, // it may pass the cache by, and a store may pass other stores
 };
 
 static inline uint32_t access_alignment(uint32_t aux) { return UINT32_C(1) << (aux & ACCESS_ALIGNMENT_MASK); }

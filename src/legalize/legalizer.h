@@ -111,6 +111,7 @@ Ref expand_compare(Builder *b, const Node *node);     // expand_compare.c
 Ref expand_neon(Builder *b, const Node *node);
 Ref expand_x86(Builder *b, const Node *node);
 Ref expand_power(Builder *b, const Node *node);
+Ref expand_control_access(Builder *b, const Node *node); // control_registers.c
 
 Ref divide_wide_integers(Builder *b, const Node *node); // wide_division.c
 Ref convert_wide_integer(Builder *b, const Node *node); // wide_conversions.c

@@ -105,8 +105,9 @@ static bool asks_for_nothing(const Demand *demand, Span value) {
 
 static uint32_t frame_pointer_flags(Span value) {
     if (span_is(value, "all")) return FUNCTION_KEEPS_FRAME_POINTER;
-    return span_is(value, "non-leaf") || span_is(value, "non-leaf-no-reserve") ? FUNCTION_KEEPS_FRAME_POINTER_IF_CALLING
-                                                                               : 0;
+    if (span_is(value, "non-leaf")) return FUNCTION_KEEPS_FRAME_POINTER_IF_CALLING | FUNCTION_RESERVES_FRAME_POINTER;
+    if (span_is(value, "non-leaf-no-reserve")) return FUNCTION_KEEPS_FRAME_POINTER_IF_CALLING;
+    return span_is(value, "reserved") ? FUNCTION_RESERVES_FRAME_POINTER : 0;
 }
 
 void add_string_attribute(FunctionAttributes *attributes, Span name, Span value, Position position, Arena *arena) {

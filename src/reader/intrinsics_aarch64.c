@@ -1,4 +1,5 @@
 // AArch64's intrinsics.
+#include "reader/intrinsics_control.h"
 #include "reader/intrinsics_neon.h"
 
 #define VECTORS NEON(OF_INTS)
@@ -230,6 +231,11 @@ static const Intrinsic rows[] = {
     STRUCTURES(2, "T,T"),
     STRUCTURES(3, "T,T,T"),
     STRUCTURES(4, "T,T,T,T"),
+
+    CONTROL("get.fpcr", "i64()", control_access, READ, FPCR),
+    CONTROL("set.fpcr", "void(i64)", control_access, WRITE, FPCR),
+    CONTROL("get.fpsr", "i64()", control_access, READ, FPSR),
+    CONTROL("set.fpsr", "void(i64)", control_access, WRITE, FPSR),
 };
 
 const IntrinsicFamily aarch64_intrinsics = {"aarch64.", rows, COUNT_OF(rows), true};

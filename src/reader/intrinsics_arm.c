@@ -1,4 +1,5 @@
 // ARMv7's intrinsics.
+#include "reader/intrinsics_control.h"
 #include "reader/intrinsics_neon.h"
 
 #define VECTORS NEON(OF_INTS)
@@ -170,6 +171,9 @@ static const Intrinsic rows[] = {
     STRUCTURES(2, "T,T"),
     STRUCTURES(3, "T,T,T"),
     STRUCTURES(4, "T,T,T,T"),
+
+    CONTROL("get.fpscr", "i32()", control_access, READ, ARM_FPSCR),
+    CONTROL("set.fpscr", "void(i32)", control_access, WRITE, ARM_FPSCR),
 };
 
 const IntrinsicFamily arm_intrinsics = {"arm.", rows, COUNT_OF(rows), true};

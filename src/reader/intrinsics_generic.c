@@ -1,5 +1,6 @@
 // The intrinsics that belong to no architecture.
 #include "reader/intrinsics_generic.h"
+#include "reader/intrinsics_control.h"
 
 #define INTS ANY_SHAPE(OF_ANY_INTS)
 #define FLOATS ANY_SHAPE(OF_FLOATS)
@@ -172,15 +173,40 @@ static Ref build_clear_cache(Builder *b, const IntrinsicCall *call) {
     return build_library_call(b, "__clear_cache", TYPE_VOID, call->operands, 2);
 }
 
+static Ref build_sanitizer_trap(Builder *b, const IntrinsicCall *call) {
+    build_node(b, call->op, 0, TYPE_VOID, (uint8_t)intrinsic_constant(b, call, 0), 0, 0);
+    return NO_REF;
+}
+
 static Ref build_zero(Builder *b, const IntrinsicCall *call) { return build_const(b, call->type, 0); }
 
 static Ref build_constant_test(Builder *b, const IntrinsicCall *call) {
     return build_const(b, TYPE_I1, is_constant(b->fn, call->operands[0]));
 }
 
-// Says that the size is unknown, which is always allowed.
+// The size of the stack slot or variable that starts at this address, or UINT64_MAX.
+static uint64_t size_of_object(const Function *fn, const Node *start) {
+    if (start->op == OP_SLOT) return fn->slots.items[start->args[0]].size;
+    const Symbol *symbol = start->op == OP_SYMBOL ? symbol_at(fn->module, start->args[0]) : NULL;
+    const bool is_final = symbol && symbol->kind == SYMBOL_VARIABLE && symbol->is_defined &&
+                          symbol->linkage != LINKAGE_WEAK && symbol->linkage != LINKAGE_COMMON;
+    return is_final ? symbol->size : UINT64_MAX;
+}
+
+// Knows the addresses at a constant distance from a slot or a variable. Of any other the size is unknown.
 static Ref build_object_size(Builder *b, const IntrinsicCall *call) {
-    return build_const(b, call->type, intrinsic_constant(b, call, 1) ? 0 : UINT64_MAX);
+    enum { MOST_STEPS = 16 };
+    const Node *address = node_at(b->fn, call->operands[0]);
+    uint64_t offset = 0;
+    for (uint32_t i = 0; i < MOST_STEPS && address->op == OP_ADD && op_of(b->fn, address->args[1]) == OP_CONST; i++) {
+        offset += (uint64_t)const_signed(node_at(b->fn, address->args[1]));
+        address = node_at(b->fn, address->args[0]);
+    }
+    if (address->op == OP_SYMBOL) offset += (uint64_t)sign_extend(address->args[1], 32);
+    const uint64_t size = size_of_object(b->fn, address);
+    if (size >= low_mask(lane_bits(call->type)))
+        return build_const(b, call->type, intrinsic_constant(b, call, 1) ? 0 : UINT64_MAX);
+    return build_const(b, call->type, offset < size ? size - offset : 0);
 }
 
 static Ref build_pointer_mask(Builder *b, const IntrinsicCall *call) {
@@ -240,8 +266,8 @@ static const Intrinsic rows[] = {
     BUILT("va_start", "void(p)", 0, build_va_start, NONE, 0),
     AS_OP("va_copy", "void(p,p)", 0, VA_COPY),
     AS_OP("trap", "void()", 0, TRAP),
-    AS_OP("debugtrap", "void()", 0, TRAP),
-    AS_OP("ubsantrap", "void(i8=)", 0, TRAP),
+    AS_OP("debugtrap", "void()", 0, DEBUG_TRAP),
+    BUILT("ubsantrap", "void(i8=)", 0, build_sanitizer_trap, SANITIZER_TRAP, 0),
 
     AS_OP("smin", "T(T,T)", INTS, SMIN),
     AS_OP("smax", "T(T,T)", INTS, SMAX),
@@ -359,6 +385,10 @@ static const Intrinsic rows[] = {
                  build_active_lane_mask, NONE, 0),
     BUILT_WITH_U("experimental.cttz.elts", "U(T,i1=)", INT_VECTORS, SIZES, build_first_set_lane, NONE, 0),
     BUILT("experimental.vector.extract.last.active", "Te(T,Tb,Te)", VECTORS, build_last_active_lane, NONE, 0),
+
+    CONTROL("get.rounding", "i32()", control_access, READ, ROUNDING),
+    CONTROL("flt.rounds", "i32()", control_access, READ, ROUNDING),
+    CONTROL("set.rounding", "void(i32)", control_access, WRITE, ROUNDING),
 };
 
 const IntrinsicFamily generic_intrinsics = {"", rows, COUNT_OF(rows), false};

@@ -1,5 +1,6 @@
 // The table of POWER's intrinsics: AltiVec and VSX up to POWER9.
 #include "reader/intrinsics_power.h"
+#include "reader/intrinsics_control.h"
 
 // clang-format off
 // A row for each lane size, whose letter goes between the two parts of the name. T is the vector of such lanes.
@@ -168,6 +169,18 @@ static const Intrinsic rows[] = {
     HINT("dss", "void(i32=0..3)"), HINT("dssall", "void()"),
     HINT("dst", "void(p,i32,i32=0..3)"), HINT("dstt", "void(p,i32,i32=0..3)"),
     HINT("dstst", "void(p,i32,i32=0..3)"), HINT("dststt", "void(p,i32,i32=0..3)"),
+
+    // Control registers.
+    CONTROL("altivec.mfvscr", "v8i16()", vector_control_access, READ, VSCR),
+    CONTROL("altivec.mtvscr", "void(v4i32)", vector_control_access, WRITE, VSCR),
+    CONTROL("readflm", "f64()", control_access, READ, POWER_FPSCR),
+    CONTROL("mffsl", "f64()", fpscr_modes, READ, POWER_FPSCR),
+    CONTROL("setflm", "f64(f64)", fpscr_exchange, WRITE, POWER_FPSCR),
+    CONTROL("setrnd", "f64(i32)", fpscr_rounding, WRITE, POWER_FPSCR),
+    CONTROL("mtfsf", "void(i32=0..255,f64)", fpscr_fields, WRITE, POWER_FPSCR),
+    CONTROL("mtfsfi", "void(i32=0..7,i32=0..15)", fpscr_field, WRITE, POWER_FPSCR),
+    BUILT("mtfsb0", "void(i32=0..31)", 0, build_fpscr_bit, WRITE_CONTROL, false),
+    BUILT("mtfsb1", "void(i32=0..31)", 0, build_fpscr_bit, WRITE_CONTROL, true),
 };
 // clang-format on
 

@@ -1,5 +1,6 @@
 // x86's intrinsics.
 #include "reader/intrinsics_x86.h"
+#include "reader/intrinsics_control.h"
 
 // clang-format off
 // An instruction under its 128-bit name and its 256-bit one.
@@ -149,9 +150,11 @@ static const Intrinsic rows[] = {
     AS_OP_WITH("sse2.mfence", "void()", 0, FENCE, ORDER_SEQUENTIAL << ACCESS_ORDER_SHIFT),
     AS_OP("sse2.pause",   "void()",  0, PAUSE),
     AS_OP("sse2.clflush", "void(p)", 0, CLFLUSH),
-    // The back end clears the upper halves wherever that is due.
-    BUILT("avx.vzeroupper", "void()", 0, build_first_operand, NONE, 0),
-    BUILT("avx.vzeroall",   "void()", 0, build_first_operand, NONE, 0),
+    AS_OP("avx.vzeroupper", "void()", 0, VZEROUPPER),
+    AS_OP("avx.vzeroall",   "void()", 0, VZEROALL),
+
+    CONTROL("sse.stmxcsr", "void(p)", control_through_memory, READ, MXCSR),
+    CONTROL("sse.ldmxcsr", "void(p)", control_through_memory, WRITE, MXCSR),
 };
 // clang-format on
 

@@ -32,7 +32,10 @@ static void skip_refused_attribute(Lexer *lex, Word word, bool only_declared) {
 void parse_param_attributes(Parser *p, ParamAttributes *attributes, bool only_declared) {
     Lexer *lex = &p->lex;
     for (;;) {
-        (void)lex_take_exactly(lex, "noundef ");
+        if (p->is_foreign)
+            peek_foreign_attribute(p, attributes);
+        else
+            (void)lex_take_exactly(lex, "noundef ");
         if (*lex->at == '%' || (is_digit(lex->at[1]) && *lex->at != '"')) return;
         const Word word = lex_peek_word(lex);
         if (word_class(word) == WORD_IS_REFUSED) {

@@ -120,6 +120,11 @@ LlvmValue parse_call(Parser *p, Word word) {
     const Position position = lex_position(&p->lex);
     const Callee callee = parse_callee(p);
     FunctionAttributes attributes = {0};
+    if (callee.intrinsic && is_register_intrinsic(callee.intrinsic)) {
+        const LlvmValue value = parse_register_access(p, callee.intrinsic, type);
+        parse_call_attributes(p, &callee, &attributes);
+        return value;
+    }
     if (callee.intrinsic && !strncmp(callee.intrinsic, "threadlocal.address", strlen("threadlocal.address"))) {
         const LlvmValue address = parse_thread_local_address(p);
         llvm_expect_type(l, address.type, type);

@@ -41,6 +41,7 @@ static void inspect_node(Parser *p, uint32_t number) {
     if (lex_take_text(lex, "i32")) {
         peek_module_flag(p);
     } else {
+        peek_register_name(p, number);
         const BranchHint hint = peek_branch_weights(lex);
         if (hint != BRANCH_UNKNOWN &&
             intern(&p->weight_numbers, p->arena, &number, sizeof number) == p->weight_hints.count)
@@ -82,7 +83,7 @@ void skip_use_list_order(Parser *p) {
 // Steps over the likes of `, !tbaa !7`, and returns where they end. It stops at the kinds that demands.def heeds on an
 // instruction.
 static inline const char *skip_plain_attachments(const char *at) {
-    while (starts_with(at, ", !") && !starts_with(at, ", !p")) {
+    while (starts_with(at, ", !") && !starts_with(at, ", !p") && !starts_with(at, ", !nont")) {
         const char *kind = at + strlen(", !"), *space = kind + first_match(load_chunk(kind) < '-');
         if (!starts_with(space, " !")) break;
         const Chunk chars = load_chunk(space + 2);
@@ -93,6 +94,15 @@ static inline const char *skip_plain_attachments(const char *at) {
     return at;
 }
 
+// The load or store that was just read is one node for each of its parts.
+static void mark_as_streaming(const Lowering *l) {
+    const IndexArray *positions = &l->state.positions;
+    for (Ref ref = positions->count - 1; ref != NO_REF && positions->items[ref] == l->position; ref--) {
+        Node *node = &l->b.fn->nodes.items[ref];
+        if (node->op == OP_LOAD || node->op == OP_STORE) node->aux |= ACCESS_STREAMING;
+    }
+}
+
 void parse_attachments(Parser *p) {
     Lexer *lex = &p->lex;
     const Function *fn = p->l.b.fn;
@@ -101,6 +111,7 @@ void parse_attachments(Parser *p) {
         const Attachment kind = lex_take_text(lex, "!prof")
                                     ? ATTACHMENT_WEIGHTS
                                     : accept_attachment(parse_metadata_name(p), true, position, p->l.errors);
+        if (kind == ATTACHMENT_NONTEMPORAL) mark_as_streaming(&p->l);
         if (kind == ATTACHMENT_WEIGHTS && *lex->at == '!' && is_digit(lex->at[1]) &&
             ARRAY_LAST(fn->nodes).op == OP_BRANCH && fn->blocks.items[p->l.state.block].last == fn->nodes.count - 1) {
             lex->at++;

@@ -4,6 +4,7 @@
 #include "reader/demands.h"
 #include "reader/lexer.h"
 #include "reader/lower.h"
+#include "reader/reader.h"
 
 // An awaited local has been used, but not yet defined.
 typedef enum { LOCAL_UNSEEN, LOCAL_AWAITED, LOCAL_DEFINED } LocalState;
@@ -32,7 +33,6 @@ typedef struct {
     bool is_named, is_declared;
     bool is_named_directly; // by code or data, as a plain address
     bool must_be_thread_local;
-    bool has_been_warned_of;
     bool has_jump_tables;
     const Prototype *prototype; // of a function, if it has attributes that change how it is called
     bool has_signature;         // that of the prototype, once a call has needed it
@@ -45,6 +45,14 @@ typedef struct {
     SymbolId function;
     uint32_t group;
 } GroupUse;
+
+// A read_control or write_control whose register is named by a node of metadata.
+typedef struct {
+    SymbolId function;
+    Ref node;
+    uint64_t metadata;
+    Position position;
+} RegisterUse;
 
 // A node that depends on text further on.
 typedef struct {
@@ -76,6 +84,11 @@ typedef struct {
     LlvmType pointee;         // of the typed pointer that was read last
     bool is_foreign;          // the text's triple names another architecture
     bool has_foreign_va_list; // it names that, or a system with another `va_list`
+    bool knows_home;          // that architecture is `home`, one of riffle's own
+    bool has_front_end;       // a compiler wrote the foreign text
+    bool marks_whole_values;  // and it writes `noundef`
+    Isa home;
+    ForeignAbi stated;
     Locals locals;
     uint32_t spare_numbers; // how many more numbered locals may get room, so that large numbers cost no memory
     LlvmType result_type;   // of the function being read
@@ -92,6 +105,9 @@ typedef struct {
     Position data_layout_position;
     Interner weight_numbers;
     ByteArray weight_hints; // by entry of `weight_numbers`: a BranchHint
+    ARRAY(RegisterUse) register_uses;
+    Interner register_numbers;
+    ByteArray named_registers; // by entry of `register_numbers`: a ControlRegister
 } Parser;
 
 // Brackets any recursion that the text controls.
@@ -304,8 +320,24 @@ void mark_protected_calls(const Parser *p);
 
 // foreign_abi.c
 
+// Notes what the attribute at the cursor tells of how the front end lowered a parameter.
+void peek_foreign_attribute(Parser *p, ParamAttributes *attributes);
+
+// Once the whole text is read.
 void refuse_va_lists(const Parser *p);
-void check_foreign_abi(Parser *p);
+void adapt_foreign_calls(Parser *p);
+
+// parse_registers.c
+
+// `intrinsic` follows "llvm.". The second reads a call's arguments.
+bool is_register_intrinsic(const char *intrinsic);
+LlvmValue parse_register_access(Parser *p, const char *intrinsic, LlvmType result);
+
+// Reads ahead in a numbered node of metadata, from after its `!{`.
+void peek_register_name(Parser *p, uint64_t number);
+
+// Once the whole text is read.
+void apply_register_names(Parser *p);
 
 // parse_globals.c
 

@@ -19,7 +19,8 @@ SourceTriple read_triple(Source source, Arena *arena) {
     return found;
 }
 
-static bool triple_is_of(Span triple, Isa isa) {
+// Returns false for an architecture that riffle does not know.
+static bool find_isa(Span triple, Isa *isa) {
     static const struct {
         const char *prefix;
         Isa isa;
@@ -27,9 +28,11 @@ static bool triple_is_of(Span triple, Isa isa) {
                     {"arm", ISA_ARMV7},     {"thumb", ISA_ARMV7},  {"powerpc64", ISA_POWER}, {"ppc64", ISA_POWER}};
     for (uint32_t i = 0; i < COUNT_OF(prefixes); i++) {
         const size_t length = strlen(prefixes[i].prefix);
-        if (triple.length >= length && !memcmp(triple.chars, prefixes[i].prefix, length)) return prefixes[i].isa == isa;
+        if (triple.length < length || memcmp(triple.chars, prefixes[i].prefix, length) != 0) continue;
+        *isa = prefixes[i].isa;
+        return true;
     }
-    return !triple.length;
+    return false;
 }
 
 // On these a `va_list` is a plain pointer, where Linux has a struct.
@@ -55,7 +58,8 @@ static void parse_target(Parser *p, bool is_in_header) {
     parser_blame_here(p);
     const Span value = lex_string(&p->lex);
     if (is_triple) {
-        p->is_foreign = !triple_is_of(value, p->l.isa);
+        p->knows_home = find_isa(value, &p->home);
+        p->is_foreign = p->knows_home ? p->home != p->l.isa : value.length != 0;
         p->has_foreign_va_list = p->is_foreign || system_has_own_va_list(p, value);
     } else if (value.length) {
         p->data_layout = arena_copy(p->arena, value.chars, value.length);
@@ -125,8 +129,9 @@ static void parse_entity(Parser *p) {
         lex_fail_expected(lex, "a definition or a declaration");
 }
 
-void read_module(Module *module, Isa isa, Source source, Arena *scratch) {
+void read_module(Module *module, Isa isa, Source source, ForeignAbi stated, Arena *scratch) {
     Parser parser = {.arena = module->arena, .scratch = scratch, .spare_numbers = source.size / 8}, *p = &parser;
+    p->stated = stated;
     lexer_init(&p->lex, source, scratch);
     lowering_init(&p->l, module, isa, scratch);
     for (bool is_in_header = true; p->lex.at < p->lex.end;) {
@@ -147,9 +152,10 @@ void read_module(Module *module, Isa isa, Source source, Arena *scratch) {
     check_globals(p);
     apply_attributes(p);
     apply_branch_weights(p);
+    apply_register_names(p);
     check_data_size(p);
     complete_calls(p);
     if (p->has_foreign_va_list) refuse_va_lists(p);
-    if (p->is_foreign) check_foreign_abi(p);
+    if (p->is_foreign) adapt_foreign_calls(p);
     arena_reset(scratch);
 }

@@ -8,6 +8,7 @@
 #include "simplify/fold.h"
 #include "simplify/idioms.h"
 #include "simplify/loops.h"
+#include "simplify/saturation.h"
 #include "simplify/shuffles.h"
 #include "simplify/strict.h"
 #include "simplify/sums.h"
@@ -72,6 +73,8 @@ static void rewrite_branch(Rewriter *r, const Node *branch) {
 
 static inline Ref rewrite_pure_node(Rewriter *r, Ref old, const Node *node) {
     if (is_strict(r->old) && uses_float_environment(r->builder.fn, node)) return pin_float_operation(r, old, *node);
+    if (r->old->module->saturation_registers && sets_saturation_flag(r->old->module, node))
+        return pin_saturating_operation(&r->builder, *node);
     const Ref tested = node->op == OP_ICMP ? test_remainder(r, node_at(r->old, old)) : NO_REF;
     return tested != NO_REF ? tested : simplify_pure_node(&r->builder, node);
 }
@@ -132,7 +135,9 @@ static Function *rewrite_function(const Function *fn, const Target *target, cons
     return rewriter_finish(r);
 }
 
-bool needs_simplifier(const Function *fn) { return is_strict(fn) || fn->module->has_forbidden_callees; }
+bool needs_simplifier(const Function *fn) {
+    return is_strict(fn) || fn->module->has_forbidden_callees || fn->module->saturation_registers;
+}
 
 Function *simplify_function(const Function *fn, const Target *target, Arena *arena) {
     return rewrite_function(fn, target, NULL, arena);

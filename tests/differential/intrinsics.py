@@ -20,6 +20,9 @@ HOMES = {"x86": ("avx2", "+pclmul,+crc32"), "aarch64": ("aarch64", "+aes,+crc,+d
 # Their manuals only bound their error.
 ESTIMATES = r"x86\..*\.(rcp|rsqrt)\.|ppc.*\.(v(re|rsqrte|expte|loge)fp|xvr(sqrt)?e[sd]p|fr(sqrt)?es?)$"
 
+# These ask about the machine, or change its modes.
+MACHINE_STATE = r"xgetbv|mxcsr|[gs]et\.fp|m[ft]vscr|ppc\.(readflm|setflm|setrnd|mffsl|mtfs)"
+
 MEMORY = Type(8, 160)
 
 
@@ -65,7 +68,7 @@ def forms(estimates: bool = False) -> list[Form]:
         parameters: list[Parameter] = []
         for text in texts:
             parameters.append(_parameter(name, text, parameters))
-        if bool(re.search(ESTIMATES, name)) == estimates and name != "llvm.x86.xgetbv":  # which asks about the machine
+        if bool(re.search(ESTIMATES, name)) == estimates and not re.search(MACHINE_STATE, name):
             result.append(Form(name, tuple(map(parse_type, results)), tuple(parameters)))
     return result
 

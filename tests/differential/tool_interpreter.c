@@ -18,7 +18,7 @@ static Module *read_file(const char *triple, const char *path, Arena *arena, Are
     memset(text + size, 0, SOURCE_PADDING);
     const Platform platform = find_platform(triple, NULL, arena->errors, NO_POSITION);
     Module *module = module_create(arena, platform.name->layout);
-    read_module(module, platform.arch->isa, (Source){text, (uint32_t)size}, scratch);
+    read_module(module, platform.arch->isa, (Source){text, (uint32_t)size}, (ForeignAbi){0}, scratch);
     return module;
 }
 

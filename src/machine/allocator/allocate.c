@@ -150,7 +150,8 @@ void allocate_registers(MachineFunction *mf) {
     if (a.loops.count) nest_loops(&a);
     find_lifetimes(&a);
     align_wide_spills(&a);
-    if (mf->frame.uses_frame_pointer) a.allocatable.banks[BANK_INTEGER] &= ~reg_span(model->frame_pointer, 1);
+    if (mf->frame.uses_frame_pointer || mf->fn->flags & FUNCTION_RESERVES_FRAME_POINTER)
+        a.allocatable.banks[BANK_INTEGER] &= ~reg_span(model->frame_pointer, 1);
     find_tiers(&a);
     for (BlockId id = 0; id < a.block_count; id++) allocate_block(&a, id);
     if (a.block_count > 1) connect_blocks(&a);

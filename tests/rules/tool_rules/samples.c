@@ -7,7 +7,7 @@ enum { MAX_SAMPLE_NODES = 256, MAX_LIST = 64 };
 
 void read_samples(Samples *samples, const Target *target, const char *text, Arena *arena, Arena *scratch) {
     Module *module = samples->module = module_create(arena, target->layout);
-    read_module(module, target->arch->isa, (Source){text, (uint32_t)strlen(text)}, scratch);
+    read_module(module, target->arch->isa, (Source){text, (uint32_t)strlen(text)}, (ForeignAbi){0}, scratch);
     for (SymbolId id = 0; id < module->symbols.count; id++) {
         const Function *fn = symbol_at(module, id)->function;
         for (Ref ref = 1; fn && ref < min_u32(fn->nodes.count, MAX_SAMPLE_NODES); ref++)
