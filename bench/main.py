@@ -3,17 +3,20 @@
 import argparse
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 from typing import NamedTuple
 
 import chart
 import growth
-from measure import (COMPILERS, HERE, HOST, MODELLED, WORK, compare_compiles, compile_command, compile_cost,
-                     instruction_count, loop_cycles, program_ir, run_time_ratios, shared_library, timer)
-from support import ALL_TARGETS, BUILD, ROOT, clang_ir, run
+from inputs import HERE, LIBRARIES, PROGRAMS, WORK, program_ir
+from measure import (HOST, LLC, LLC_O0, MODELLED, OURS, OURS_O0, OURS_ON_TWO_THREADS, Effort, baseline,
+                     compare_compiles, compile_command, instruction_count, loop_cycles, machine_instructions,
+                     process_cost, run_time_ratios, shared_library, timer)
+from support import ALL_TARGETS, BUILD, ROOT, TARGETS, clang_ir, in_parallel, run
 
-PROGRAMS = ["xxh3", "jpeg_decode", "jpeg_encode", "resize", "loops", "chacha", "transpose", "scanner"]
+LAST_RELEASE = "cf315d3"
 HOT_FUNCTIONS = {
     "xxh3": ["XXH3_hashLong_64b_default"],
     "loops": ["to_grey", "blend", "clamp", "divide", "scale", "distance", "dot"],
@@ -23,10 +26,18 @@ HOT_FUNCTIONS = {
 }
 NEON_KERNELS = ["grey", "saturating_shifts", "fixed_point", "look_up", "bit_counts", "interleave"]
 AARCH64 = ALL_TARGETS["aarch64"]
-GROWTH_SIZE = 3000
+TIMED = [HOST, AARCH64]
+TIMED_GROWTH_SIZE, COUNTED_GROWTH_SIZE = 3000, 1000
+BESIDE_LLC, BESIDE_ITSELF = Effort(seconds=4, rounds=3), Effort(seconds=3, rounds=9)
 
 SPEED_UP = "compile speed over llc -O2, {}"
 RUN_TIME = "run time over llc -O2's"
+
+
+class Options(argparse.Namespace):
+    programs: list[str]
+    shapes: list[str]
+    baseline: str
 
 
 class Sample(NamedTuple):
@@ -35,72 +46,123 @@ class Sample(NamedTuple):
     value: float
 
 
-def compile_time(programs: list[str]) -> Iterator[Sample]:
-    for target in (HOST, AARCH64):
+def runnable(options: Options) -> list[str]:
+    return [name for name in options.programs if name in PROGRAMS]
+
+
+def compile_time(options: Options) -> Iterator[Sample]:
+    for target in TIMED:
         times = []
-        for name in programs:
+        largest = max(options.programs, key=lambda name: program_ir(name, target).stat().st_size)
+        for name in options.programs:
             source = program_ir(name, target)
-            costs = compare_compiles(target, *((compiler, source) for compiler in COMPILERS))
-            ours, optimizing, quick = (cost.seconds for cost in costs)
-            yield Sample(SPEED_UP.format(target.name), name, optimizing)
-            yield Sample(f"compile speed over llc -O0, {target.name}", name, quick)
+            ours, optimizing, quick = compare_compiles(target, BESIDE_LLC, (OURS, source), (LLC, source),
+                                                       (LLC_O0, source))
+            yield Sample(SPEED_UP.format(target.name), name, optimizing.seconds)
+            yield Sample(f"compile speed over llc -O0, {target.name}", name, quick.seconds)
             yield Sample(f"microseconds per IR instruction, {target.name}", name,
-                         ours * 1e6 / instruction_count(source))
-            times.append((ours, optimizing * ours, quick * ours))
-        ours, optimizing, quick = map(sum, zip(*times))
-        yield Sample(f"total compile speed over llc -O2, {target.name}", "all", optimizing / ours)
-        yield Sample(f"total compile speed over llc -O0, {target.name}", "all", quick / ours)
+                         ours.seconds * 1e6 / instruction_count(source))
+            if (target, name) == (HOST, largest):
+                yield Sample("peak memory over llc -O2's", name, 1 / optimizing.memory)
+            times.append((ours.seconds, optimizing.seconds * ours.seconds, quick.seconds * ours.seconds))
+        total, optimizing_total, quick_total = map(sum, zip(*times))
+        yield Sample(f"total compile speed over llc -O2, {target.name}", "all", optimizing_total / total)
+        yield Sample(f"total compile speed over llc -O0, {target.name}", "all", quick_total / total)
 
 
-def run_time(programs: list[str]) -> Iterator[Sample]:
-    for name in programs:
-        ours, optimized, quick = (shared_library(compiler, program_ir(name, HOST)) for compiler in COMPILERS)
-        yield Sample(RUN_TIME, name, run_time_ratios(optimized, ours)[0])
-        yield Sample("run time over llc -O0's", name, run_time_ratios(quick, ours)[0])
+def instructions(options: Options) -> Iterator[Sample]:
+    for target in TIMED:
+        sources = [program_ir(name, target) for name in options.programs]
+        counts = in_parallel(partial(machine_instructions, target), sources)
+        for name, source, count in zip(options.programs, sources, counts):
+            yield Sample(f"machine instructions per IR instruction, {target.name}", name,
+                         count / instruction_count(source))
 
 
-def cycles(programs: list[str]) -> Iterator[Sample]:
+def own_time(options: Options) -> Iterator[Sample]:
+    earlier = baseline(options.baseline)
+    for target in TIMED:
+        for name in options.programs:
+            source = program_ir(name, target)
+            _, before, quick = compare_compiles(target, BESIDE_ITSELF, (OURS, source), (earlier, source),
+                                                (OURS_O0, source))
+            measure = f"compile time over {options.baseline}'s, {target.name}"
+            yield Sample(measure, name, 1 / before.seconds)
+            if name == "sqlite":
+                yield Sample(f"{measure}, SQLite", name, 1 / before.seconds)
+            yield Sample(f"compile time at -O0 over -O2, {target.name}", name, quick.seconds)
+
+
+def threads(_: Options) -> Iterator[Sample]:
+    for target in TIMED:
+        source = program_ir("sqlite", target)
+        ratio = compare_compiles(target, BESIDE_ITSELF, (OURS, source), (OURS_ON_TWO_THREADS, source))[1]
+        yield Sample("wall time on two threads over one, SQLite", target.name, ratio.wall_seconds)
+
+
+def run_time(options: Options) -> Iterator[Sample]:
+    others = {RUN_TIME: LLC, "run time over llc -O0's": LLC_O0,
+              f"run time over {options.baseline}'s": baseline(options.baseline)}
+    for name in runnable(options):
+        source = program_ir(name, HOST)
+        ours = shared_library(OURS, source)
+        for measure, compiler in others.items():
+            yield Sample(measure, name, run_time_ratios(shared_library(compiler, source), ours)[0])
+
+
+def cycles(options: Options) -> Iterator[Sample]:
     for target in MODELLED:
-        for name in filter(HOT_FUNCTIONS.__contains__, programs):
+        for name in filter(HOT_FUNCTIONS.__contains__, options.programs):
             ours, theirs = (loop_cycles(target, run(*compile_command(compiler, target, program_ir(name, target), "-",
-                                                                     "asm"))) for compiler in ("riffle", "llc -O2"))
+                                                                     "asm"))) for compiler in (OURS, LLC))
             for function in HOT_FUNCTIONS[name]:
                 yield Sample(f"loop cycles over llc -O2's, {target.name}", f"{name}.{function}",
                              ours[function] / theirs[function])
 
 
-def memory(programs: list[str]) -> Iterator[Sample]:
-    largest = max(programs, key=lambda name: program_ir(name, HOST).stat().st_size)
-    ours, theirs = (compile_cost(compiler, HOST, program_ir(largest, HOST)) for compiler in ("riffle", "llc -O2"))
-    yield Sample("peak memory over llc -O2's", largest, ours.memory / theirs.memory)
+def grown_modules(shape: str, size: int) -> list[Path]:
+    paths = [WORK / f"{shape.replace(' ', '_')}.{units}.ll" for units in (size, 10 * size)]
+    for path, units in zip(paths, (size, 10 * size)):
+        path.write_text(growth.SHAPES[shape](units))
+    return paths
 
 
-def scaling(_: list[str]) -> Iterator[Sample]:
-    small, large = WORK / "small.ll", WORK / "large.ll"
-    for shape, write in growth.SHAPES.items():
-        small.write_text(write(GROWTH_SIZE))
-        large.write_text(write(10 * GROWTH_SIZE))
-        ratio = compare_compiles(HOST, ("riffle", small), ("riffle", large))[1]
-        yield Sample("time for ten times the input", shape, ratio.seconds)
-        yield Sample("memory for ten times the input", shape, ratio.memory)
+def scaling(_: Options) -> Iterator[Sample]:
+    cases = [*((shape, HOST, "") for shape in growth.COMMON_SHAPES), ("a state machine", HOST, ", gotos"),
+             ("many globals", ALL_TARGETS["armv7"], ", ARMv7 globals")]
+    for shape, target, row in cases:
+        small, large = grown_modules(shape, TIMED_GROWTH_SIZE)
+        ratio = compare_compiles(target, BESIDE_ITSELF, (OURS, small), (OURS, large))[1]
+        yield Sample(f"time for ten times the input{row}", shape, ratio.seconds)
+        yield Sample(f"memory for ten times the input{row}", shape, ratio.memory)
 
 
-def foreign(_: list[str]) -> Iterator[Sample]:
+def all_scaling(options: Options) -> Iterator[Sample]:
+    for shape in options.shapes:
+        sources = grown_modules(shape, COUNTED_GROWTH_SIZE)
+        for target in {target.arch: target for target in TARGETS}.values():
+            small, large = in_parallel(partial(machine_instructions, target), sources)
+            yield Sample(f"machine instructions for ten times the input, {target.name}", shape, large / small)
+            less, more = (process_cost(OURS, target, source).memory for source in sources)
+            yield Sample(f"memory for ten times the input, {target.name}", shape, more / less)
+
+
+def foreign(_: Options) -> Iterator[Sample]:
     neon, sse = HERE / "foreign" / "neon.c", HERE / "foreign" / "sse.c"
     for kernel in NEON_KERNELS:
         flags = ["-fPIC", f"-DKERNEL={kernel}"]
-        ours = shared_library("riffle", clang_ir(AARCH64, neon, WORK / "neon.ll", *flags))
+        ours = shared_library(OURS, clang_ir(AARCH64, neon, WORK / "neon.ll", *flags))
         run("clang-22", *HOST.clang_flags, "-O2", *flags, "-shared", neon, "-o", WORK / "simde.so")
         yield Sample("NEON on avx2: run time over SIMDe's", kernel, run_time_ratios(WORK / "simde.so", ours)[0])
     target = MODELLED[0]
     source = clang_ir(ALL_TARGETS["sse4"], sse, WORK / "sse.ll")
-    translated = loop_cycles(target, run(*compile_command("riffle", target, source, "-", "asm")))
+    translated = loop_cycles(target, run(*compile_command(OURS, target, source, "-", "asm")))
     by_simde = loop_cycles(target, run("clang-22", *target.clang_flags, "-O2", "-S", sse, "-o", "-"))
     for kernel, count in translated.items():
         yield Sample(f"SSE on {target.name}: loop cycles over SIMDe's", kernel, count / by_simde[kernel])
 
 
-def jit(_: list[str]) -> Iterator[Sample]:
+def jit(_: Options) -> Iterator[Sample]:
     llvm = run("llvm-config-22", "--cflags", "--ldflags", "--libs").split()
     program = timer("time_jit", f"-I{ROOT / 'include'}", str(BUILD / "libriffle.a"), *llvm)
     ours, theirs = map(float, run(program, stdin=(HERE / "kernel.ll").read_text()).split())
@@ -108,16 +170,22 @@ def jit(_: list[str]) -> Iterator[Sample]:
     yield Sample("JIT microseconds", "kernel.ll", ours * 1e6)
 
 
-SECTIONS: dict[str, Callable[[list[str]], Iterator[Sample]]] = {
-    section.__name__: section for section in (compile_time, run_time, cycles, memory, scaling, foreign, jit)}
+SECTIONS: dict[str, Callable[[Options], Iterator[Sample]]] = {
+    section.__name__: section
+    for section in (compile_time, instructions, own_time, threads, run_time, cycles, scaling, foreign, jit,
+                    all_scaling)}
+
+
+def figure(value: float) -> str:
+    return f"{value:.{3 if value < 2 else 2 if value < 1000 else 0}f}"
 
 
 def print_table(results: dict[str, dict[str, float]]) -> None:
     rows = [["measure", "geometric mean", "lowest", "highest"]]
     for measure, values in results.items():
-        ranked = [f"{value:.2f} {case}" for case, value in sorted(values.items(), key=lambda item: item[1])]
+        ranked = [f"{figure(value)} {case}" for case, value in sorted(values.items(), key=lambda item: item[1])]
         extremes = [ranked[0], ranked[-1]] if len(ranked) > 1 else ["", ""]
-        rows.append([measure, f"{geometric_mean(values.values()):.2f}", *extremes])
+        rows.append([measure, figure(geometric_mean(values.values())), *extremes])
     widths = [max(map(len, column)) for column in zip(*rows)]
     rows.insert(1, ["-" * width for width in widths])
     for row in rows:
@@ -126,21 +194,25 @@ def print_table(results: dict[str, dict[str, float]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
-    parser.add_argument("--programs", nargs="+", choices=PROGRAMS, default=PROGRAMS)
+    parser.add_argument("--only", nargs="+", choices=SECTIONS,
+                        default=[name for name in SECTIONS if name != "all_scaling"])
+    parser.add_argument("--programs", nargs="+", choices=[*PROGRAMS, *LIBRARIES], default=[*PROGRAMS, *LIBRARIES])
+    parser.add_argument("--shapes", nargs="+", choices=growth.SHAPES, default=list(growth.SHAPES),
+                        help="for all_scaling, which runs only if --only names it")
+    parser.add_argument("--baseline", metavar="COMMIT", default=LAST_RELEASE, help="the riffle to compare with")
     parser.add_argument("--chart", type=Path, default=WORK / "speed.svg")
-    options = parser.parse_args()
+    options = parser.parse_args(namespace=Options())
     WORK.mkdir(exist_ok=True)
 
     results: dict[str, dict[str, float]] = {}
     for section in options.only:
-        for sample in SECTIONS[section](options.programs):
-            print(f"{sample.measure:48} {sample.case:40} {sample.value:7.2f}", file=sys.stderr, flush=True)
+        for sample in SECTIONS[section](options):
+            print(f"{sample.measure:56} {sample.case:32} {sample.value:8.3f}", file=sys.stderr, flush=True)
             results.setdefault(sample.measure, {})[sample.case] = sample.value
     print_table(results)
-    if {"compile_time", "run_time"} <= set(options.only):
+    if {"compile_time", "run_time"} <= set(options.only) and (names := runnable(options)):
         speed_ups, run_times = results[SPEED_UP.format(HOST.name)], results[RUN_TIME]
-        options.chart.write_text(chart.draw(options.programs, list(speed_ups.values()), list(run_times.values())))
+        options.chart.write_text(chart.draw(names, [speed_ups[name] for name in names], list(run_times.values())))
         print(f"\nThe chart is in {options.chart}")
 
 
