@@ -44,6 +44,7 @@ static _Noreturn void refuse(const Crossing *c, const char *what, const char *re
 // Whether every ABI returns it in memory: it is too large for two registers, and not all of one float or vector type.
 static bool is_always_in_memory(const Lowering *l, LlvmType type) {
     enum { LARGEST_HOMOGENEOUS = 128 };
+    if (is_composite_kind(&l->types, type, COMPOSITE_UNDEFINED)) return false;
     const uint64_t size = type_layout(&l->types, type, l->position).size;
     if (size <= 16 || !is_composite(type)) return false;
     if (size > LARGEST_HOMOGENEOUS) return true;
@@ -55,7 +56,7 @@ static bool is_always_in_memory(const Lowering *l, LlvmType type) {
     return false;
 }
 
-void peek_foreign_attribute(Parser *p, ParamAttributes *attributes) {
+void peek_foreign_attribute(Parser *p, ParamAttributes *attributes, bool only_declared) {
     Lexer *lex = &p->lex;
     const char *start = lex->at;
     const Word word = lex_peek_word(lex);
@@ -64,7 +65,8 @@ void peek_foreign_attribute(Parser *p, ParamAttributes *attributes) {
         p->marks_whole_values = true;
     }
     if (word == WORD_dead_on_return && !is_from(p, ISA_X86_64)) attributes->flags |= PARAM_POINTS_TO_COPY;
-    if (word != WORD_sret && word != WORD_byval) return;
+    // A declaration's types need no size, and each call repeats these two.
+    if (only_declared || (word != WORD_sret && word != WORD_byval)) return;
     lex_skip_word(lex);
     if (lex_take(lex, '(') && is_always_in_memory(&p->l, parse_type(p))) attributes->flags |= PARAM_ALWAYS_IN_MEMORY;
     lex_move_to(lex, start);

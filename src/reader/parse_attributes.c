@@ -33,7 +33,7 @@ void parse_param_attributes(Parser *p, ParamAttributes *attributes, bool only_de
     Lexer *lex = &p->lex;
     for (;;) {
         if (p->is_foreign)
-            peek_foreign_attribute(p, attributes);
+            peek_foreign_attribute(p, attributes, only_declared);
         else
             (void)lex_take_exactly(lex, "noundef ");
         if (*lex->at == '%' || (is_digit(lex->at[1]) && *lex->at != '"')) return;

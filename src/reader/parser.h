@@ -321,7 +321,7 @@ void mark_protected_calls(const Parser *p);
 // foreign_abi.c
 
 // Notes what the attribute at the cursor tells of how the front end lowered a parameter.
-void peek_foreign_attribute(Parser *p, ParamAttributes *attributes);
+void peek_foreign_attribute(Parser *p, ParamAttributes *attributes, bool only_declared);
 
 // Once the whole text is read.
 void refuse_va_lists(const Parser *p);

@@ -106,6 +106,7 @@ class Foreign(unittest.TestCase):
 
     def test_the_ir_may_tell_enough(self) -> None:
         for text in (calling("g", "i32 %small"), calling("putchar", "i32 %x"), calling("none", "i32 %x", "internal"),
+                     "%hidden = type opaque\ndeclare void @unused(ptr sret(%hidden), i32)",
                      "define i32 @main(i32 %x) {\nret i32 %x\n}", "define internal i32 @f(i32 %x) {\nret i32 %x\n}"):
             self.assertEqual(message(text, "avx2", "pwr8"), "", text)
 

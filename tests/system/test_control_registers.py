@@ -67,6 +67,13 @@ class ControlRegisters(unittest.TestCase):
         self.assertRegex(error("call i64 @llvm.read_register.i64(metadata !0)", "aarch64"), ":2:43: error: only the")
         self.assertIn("of 64 bits", error('call i32 @llvm.read_register.i32(metadata !{!"fpcr"})', "aarch64"))
 
+    def test_the_interpreter_only_rounds_to_nearest(self) -> None:
+        text = ("define i32 @f(i32 %mode) {\ncall void @llvm.set.rounding(i32 %mode)\n"
+                "%r = call i32 @llvm.get.rounding()\nret i32 %r\n}\n")
+        nearest, up = (attempt(RIFFLE, "run", "-interpret", "-", "--call", "f", mode, stdin=text) for mode in "12")
+        self.assertEqual(nearest.stdout, "1\n")
+        self.assertIn("a rounding mode other than to nearest", up.stderr)
+
     def test_the_saturation_flag_is_refused_abroad(self) -> None:
         body = ("%s = call <4 x i32> @llvm.aarch64.neon.sqadd.v4i32(<4 x i32> %v, <4 x i32> %v)\n"
                 "store <4 x i32> %s, ptr %p\ncall i64 @llvm.aarch64.get.fpsr()")
