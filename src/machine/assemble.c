@@ -1,182 +1,202 @@
-// Turns a finished function into bytes. Every instruction is encoded once, into a draft, and a branch once more if it
-// turns out to be far. When all branches reach, the draft is copied into place, with padding before aligned blocks.
+// Turns a finished function into bytes.
+//
+// One walk encodes every instruction into a draft, with each branch in its short form and no padding. Only those two
+// things can still change size, so they are listed as gaps, and all later work is on that list: it says how far each
+// point of the draft has moved. Branches that do not reach are encoded again in their far form, which may push others
+// out of reach, until none grows. Then the draft is copied into place around the gaps.
 #include "machine/code.h"
 #include "machine/frame.h"
+
+#include <assert.h>
 
 // After this many rounds every branch is made far, so that a chain of growing branches cannot take quadratic time.
 enum { MAX_ROUNDS = 16, PATCHED_BYTES = 8, USUAL_INSTRUCTION_BYTES = 6 };
 
-// A point in the draft whose final offset matters: the start of a block, a branch, or an unwinding rule.
+// Bytes are copied so many at a time, and so both the draft and the code have that many to spare.
+enum { COPIED_BYTES = 32 };
+
+// A branch to a block, or the padding before an aligned block.
 typedef struct {
-    MachineInst *inst; // null for a block
-    BlockId block;
-    uint32_t draft_offset, draft_size;
-    uint32_t offset, size;             // in the code; a block's size is that of the padding before it
-    uint32_t encoded_at;               // a branch's bytes in the draft, where a far form follows the whole function
-    uint32_t first_fixup, fixup_count; // a branch's own
-} Mark;
+    MachineInst *branch; // null for padding
+    uint32_t draft_offset;
+    uint32_t shift;      // how far what follows it has moved from its place in the draft
+    uint32_t encoded_at; // its bytes in the draft, where a far form follows the whole function
+    uint32_t fixup_type;
+    int32_t addend;
+    uint8_t fixup_offset; // within the branch
+    uint8_t draft_size, size;
+    uint8_t alignment; // log2
+} Gap;
+
+typedef struct {
+    uint32_t offset;
+    uint32_t gap; // the last before it
+} DraftPoint;
+
+typedef struct {
+    const MachineInst *inst;
+    DraftPoint at;
+} DraftRule;
 
 typedef struct {
     const Encoding *encoding;
     Arena *arena; // for the result
     MachineFunction *mf;
     ByteArray bytes;
-    uint32_t size; // of the function, without the far forms that follow it
+    const uint8_t *limit; // the last place at which an instruction may begin
+    uint32_t size;        // of the function, without the far forms that follow it
     Encoder encoder;
-    ARRAY(Fixup) branch_fixups; // with offsets within their branch
-    ARRAY(Mark) marks;
-    uint32_t *block_offsets;
+    ARRAY(Gap) gaps; // the first is an empty one at the start
+    ARRAY(DraftRule) unwind_rules;
+    DraftPoint *block_starts;
     FunctionCode code;
 } Draft;
 
 static uint32_t drafted_bytes(const Draft *d) { return (uint32_t)(d->encoder.cursor - d->encoder.start); }
+static DraftPoint draft_end(const Draft *d) { return (DraftPoint){drafted_bytes(d), d->gaps.count - 1}; }
+static uint32_t code_offset(const Draft *d, DraftPoint point) { return point.offset + d->gaps.items[point.gap].shift; }
+static uint32_t gap_offset(const Gap *gap) { return gap->draft_offset + gap[-1].shift; }
 
-static inline void add_mark(Draft *d, MachineInst *inst, BlockId block, uint32_t offset) {
-    const Mark mark = {.inst = inst, .block = block, .draft_offset = offset, .draft_size = drafted_bytes(d) - offset};
-    ARRAY_PUSH(d->mf->arena, d->marks, mark);
-}
-
-// Makes room for an instruction, and returns the last place at which one may begin.
-static inline const uint8_t *make_room(Draft *d) {
+static void make_room(Draft *d, size_t bytes) {
+    enum { SPARE_BYTES = MAX_ENCODED_BYTES + COPIED_BYTES };
     d->bytes.count = drafted_bytes(d);
-    ARRAY_RESERVE(d->mf->arena, d->bytes, MAX_ENCODED_BYTES + PATCHED_BYTES);
+    ARRAY_RESERVE(d->mf->arena, d->bytes, bytes + SPARE_BYTES);
     d->encoder.start = d->bytes.items;
     d->encoder.cursor = d->bytes.items + d->bytes.count;
-    return d->bytes.items + (d->bytes.capacity - MAX_ENCODED_BYTES - PATCHED_BYTES);
+    d->limit = d->bytes.items + (d->bytes.capacity - SPARE_BYTES);
 }
 
-// Gives the mark the bytes from `start` on, and the fixups from `first_fixup` on.
-static void keep_branch(Draft *d, Mark *mark, uint32_t start, uint32_t first_fixup) {
-    mark->encoded_at = start;
-    mark->size = drafted_bytes(d) - start;
-    mark->first_fixup = d->branch_fixups.count;
-    mark->fixup_count = d->encoder.fixups.count - first_fixup;
-    for (uint32_t i = first_fixup; i < d->encoder.fixups.count; i++) {
-        ARRAY_PUSH(d->mf->arena, d->branch_fixups, d->encoder.fixups.items[i]);
-        ARRAY_LAST(d->branch_fixups).offset -= start;
-    }
-    d->encoder.fixups.count = first_fixup;
-}
-
-// Makes a mark of the instruction just encoded, if it refers to a block.
-static void note_fixups(Draft *d, MachineInst *inst, uint32_t start, uint32_t first_fixup) {
-    for (uint32_t i = first_fixup; i < d->encoder.fixups.count; i++) {
-        if (d->encoder.fixups.items[i].to.kind != PLACE_BLOCK) continue;
-        add_mark(d, inst, NO_BLOCK, start);
-        keep_branch(d, &ARRAY_LAST(d->marks), start, first_fixup);
-    }
-}
-
-static void draft_block(Draft *d, InstArray insts) {
+// Encodes the gap's branch at the end of the draft, and takes its fixup.
+static inline void encode_branch(Draft *d, Gap *gap) {
     Encoder *e = &d->encoder;
+    gap->encoded_at = drafted_bytes(d);
+    d->encoding->encode(e, gap->branch);
+    const Fixup *fixup = &e->fixups.items[--e->fixups.count];
+    assert(fixup->to.kind == PLACE_BLOCK && fixup->to.id == gap->branch->place.id);
+    gap->fixup_type = fixup->type;
+    gap->addend = fixup->to.offset;
+    gap->fixup_offset = (uint8_t)(fixup->offset - gap->encoded_at);
+    gap->size = (uint8_t)(drafted_bytes(d) - gap->encoded_at);
+}
+
+static inline void draft_branch(Draft *d, MachineInst *inst) {
+    ARRAY_RESERVE(d->mf->arena, d->gaps, 1U);
+    Gap *gap = &d->gaps.items[d->gaps.count++];
+    gap->branch = inst;
+    encode_branch(d, gap);
+    gap->draft_offset = gap->encoded_at;
+    gap->draft_size = gap->size;
+}
+
+static void draft_block(Draft *d, BlockId id) {
+    const MachineBlock *block = &d->mf->blocks.items[id];
+    if (block->alignment) {
+        assert(block->alignment <= 8); // so that its padding fits Gap.size
+        ARRAY_PUSH(d->mf->arena, d->gaps, (Gap){.draft_offset = drafted_bytes(d), .alignment = block->alignment});
+        d->code.alignment = max_u32(d->code.alignment, UINT32_C(1) << block->alignment);
+    }
+    d->block_starts[id] = draft_end(d);
     void (*const encode)(Encoder *, const MachineInst *) = d->encoding->encode;
-    const uint8_t *limit = make_room(d);
-    for (MachineInst *inst = insts.items; inst != insts.items + insts.count; inst++) {
-        if (inst->opcode < MI_FIRST_TARGET_OPCODE && inst->opcode != MI_JUMP) {
-            if (is_unwind_rule(inst)) add_mark(d, inst, NO_BLOCK, drafted_bytes(d));
-            continue;
-        }
-        if (e->cursor > limit) limit = make_room(d);
-        const uint8_t *start = e->cursor;
-        const uint32_t first_fixup = e->fixups.count;
-        encode(e, inst);
-        if (e->fixups.count != first_fixup) note_fixups(d, inst, (uint32_t)(start - e->start), first_fixup);
+    for (MachineInst *inst = block->insts.items, *end = inst + block->insts.count; inst != end; inst++) {
+        if (d->encoder.cursor > d->limit) make_room(d, 0);
+        if (inst->place.kind == PLACE_BLOCK)
+            draft_branch(d, inst);
+        else if (inst->opcode >= MI_FIRST_TARGET_OPCODE)
+            encode(&d->encoder, inst);
+        else if (is_unwind_rule(inst))
+            ARRAY_PUSH(d->mf->arena, d->unwind_rules, (DraftRule){inst, draft_end(d)});
+        else
+            assert(inst->opcode == MI_NOTHING);
     }
 }
 
 static void draft_function(Draft *d) {
-    MachineFunction *mf = d->mf;
-    size_t inst_count = 0;
-    for (uint32_t i = 0; i < mf->layout.count; i++) inst_count += mf->blocks.items[mf->layout.items[i]].insts.count;
-    ARRAY_RESERVE(mf->arena, d->bytes, inst_count * USUAL_INSTRUCTION_BYTES + MAX_ENCODED_BYTES);
-    d->encoder.start = d->encoder.cursor = d->bytes.items;
-    ARRAY_RESERVE(mf->arena, d->marks, (size_t)mf->layout.count * 3);
-    ARRAY_RESERVE(mf->arena, d->branch_fixups, (size_t)mf->layout.count * 2);
-    for (uint32_t i = 0; i < mf->layout.count; i++) {
-        add_mark(d, NULL, mf->layout.items[i], drafted_bytes(d));
-        draft_block(d, mf->blocks.items[mf->layout.items[i]].insts);
-    }
+    const MachineFunction *mf = d->mf;
+    make_room(d, (size_t)mf->vregs.count * USUAL_INSTRUCTION_BYTES);
+    ARRAY_RESERVE(mf->arena, d->gaps, mf->layout.count + 1);
+    ARRAY_PUSH(mf->arena, d->gaps, (Gap){.branch = NULL});
+    for (uint32_t i = 0; i < mf->layout.count; i++) draft_block(d, mf->layout.items[i]);
     d->size = drafted_bytes(d);
 }
 
-static void place_marks(Draft *d) {
+static void place_gaps(Draft *d) {
     uint32_t shift = 0;
-    for (uint32_t i = 0; i < d->marks.count; i++) {
-        Mark *mark = &d->marks.items[i];
-        mark->offset = mark->draft_offset + shift;
-        if (!mark->inst) {
-            const uint32_t alignment = UINT32_C(1) << d->mf->blocks.items[mark->block].alignment;
-            d->code.alignment = max_u32(d->code.alignment, alignment);
-            d->block_offsets[mark->block] = (uint32_t)align_up(mark->offset, alignment);
-            mark->size = d->block_offsets[mark->block] - mark->offset;
-        }
-        shift += mark->size - mark->draft_size;
+    for (Gap *gap = d->gaps.items + 1, *end = d->gaps.items + d->gaps.count; gap != end; gap++) {
+        if (!gap->branch) gap->size = (uint8_t)((0 - gap->draft_offset - shift) & low_mask(gap->alignment));
+        shift += (uint32_t)(gap->size - gap->draft_size);
+        gap->shift = shift;
     }
     d->code.size = d->size + shift;
 }
 
-static bool patch_branch(const Draft *d, const Mark *mark, const Fixup *fixup, uint8_t *bytes) {
-    const int64_t value = (int64_t)d->block_offsets[fixup->to.id] + fixup->to.offset;
-    return d->encoding->patch(d->mf->target, fixup->type, bytes, mark->offset + fixup->offset, (uint64_t)value);
+static inline int64_t branch_value(const Draft *d, const Gap *gap) {
+    return (int64_t)code_offset(d, d->block_starts[gap->branch->place.id]) + gap->addend;
 }
 
-static bool reaches(const Draft *d, const Mark *mark) {
-    for (uint32_t i = 0; i < mark->fixup_count; i++) {
-        const Fixup *fixup = &d->branch_fixups.items[mark->first_fixup + i];
-        uint8_t trial[PATCHED_BYTES];
-        memcpy(trial, d->bytes.items + mark->encoded_at + fixup->offset, sizeof trial);
-        if (fixup->to.kind == PLACE_BLOCK && !patch_branch(d, mark, fixup, trial)) return false;
-    }
-    return true;
+// `bytes` are those of the branch.
+static inline bool patch_branch(const Draft *d, const Gap *gap, uint8_t *bytes) {
+    return d->encoding->patch(d->mf->target, gap->fixup_type, bytes + gap->fixup_offset,
+                              gap_offset(gap) + gap->fixup_offset, (uint64_t)branch_value(d, gap));
+}
+
+static inline bool reaches(const Draft *d, const Gap *gap) {
+    const int64_t distance = branch_value(d, gap) - (gap_offset(gap) + gap->fixup_offset);
+    const uint64_t reach = d->encoding->short_reach;
+    if ((uint64_t)distance + reach < 2 * reach) return true;
+    uint8_t trial[COPIED_BYTES];
+    assert(gap->fixup_offset <= sizeof trial - PATCHED_BYTES);
+    memcpy(trial, d->bytes.items + gap->encoded_at, sizeof trial);
+    return patch_branch(d, gap, trial);
 }
 
 static void relax_branches(Draft *d) {
-    bool has_grown = true;
-    for (uint32_t round = 1; has_grown; round++) {
-        place_marks(d);
-        has_grown = false;
-        for (Mark *mark = d->marks.items; mark != d->marks.items + d->marks.count; mark++) {
-            if (!mark->fixup_count || mark->inst->flags & INST_FAR || (round < MAX_ROUNDS && reaches(d, mark)))
-                continue;
-            const uint32_t start = drafted_bytes(d), first_fixup = d->encoder.fixups.count;
-            mark->inst->flags |= INST_FAR;
-            make_room(d);
-            d->encoding->encode(&d->encoder, mark->inst);
-            keep_branch(d, mark, start, first_fixup);
+    for (uint32_t round = 1;; round++) {
+        place_gaps(d);
+        if (d->code.size < d->encoding->short_reach) return;
+        bool has_grown = false;
+        for (Gap *gap = d->gaps.items + 1, *end = d->gaps.items + d->gaps.count; gap != end; gap++) {
+            if (!gap->branch || gap->branch->flags & INST_FAR || (round < MAX_ROUNDS && reaches(d, gap))) continue;
+            gap->branch->flags |= INST_FAR;
+            if (d->encoder.cursor > d->limit) make_room(d, 0);
+            encode_branch(d, gap);
             has_grown = true;
         }
+        if (!has_grown) return;
     }
 }
 
-static void copy_branch(const Draft *d, const Mark *mark, uint8_t *bytes) {
-    memcpy(bytes, d->bytes.items + mark->encoded_at, mark->size);
-    for (uint32_t i = 0; i < mark->fixup_count; i++) {
-        const Fixup *fixup = &d->branch_fixups.items[mark->first_fixup + i];
-        if (fixup->to.kind == PLACE_BLOCK && !patch_branch(d, mark, fixup, bytes + fixup->offset))
-            function_fail(d->mf->fn, ERROR_LIMIT, "it is too long for a branch to cross");
-    }
+// What is copied past the end is overwritten by the next run, or is spare.
+static inline uint8_t *copy_run(uint8_t *to, const uint8_t *from, uint32_t size) {
+    memcpy(to, from, COPIED_BYTES);
+    if (size > COPIED_BYTES) memcpy(to, from, size);
+    return to + size;
 }
 
 static void copy_into_place(Draft *d) {
-    uint8_t *bytes = ARENA_NEW(d->arena, uint8_t, d->code.size);
-    d->code.bytes = bytes;
-    for (uint32_t i = 0; i < d->marks.count; i++) {
-        const Mark *mark = &d->marks.items[i];
-        const uint32_t from = mark->draft_offset + mark->draft_size;
-        const uint32_t to = i + 1 < d->marks.count ? mark[1].draft_offset : d->size;
-        if (to > from) memcpy(bytes + mark->offset + mark->size, d->bytes.items + from, to - from);
-        if (mark->fixup_count)
-            copy_branch(d, mark, bytes + mark->offset);
-        else if (mark->size)
-            d->encoding->pad(d->mf->target, bytes + mark->offset, mark->size);
+    uint8_t *at = ARENA_NEW(d->arena, uint8_t, (size_t)d->code.size + COPIED_BYTES);
+    const uint8_t *draft = d->bytes.items;
+    d->code.bytes = at;
+    uint32_t copied = 0;
+    for (const Gap *gap = d->gaps.items + 1, *end = d->gaps.items + d->gaps.count; gap != end; gap++) {
+        at = copy_run(at, draft + copied, gap->draft_offset - copied);
+        copied = gap->draft_offset + gap->draft_size;
+        if (gap->branch) {
+            copy_run(at, draft + gap->encoded_at, gap->size);
+            if (!patch_branch(d, gap, at))
+                function_fail(d->mf->fn, ERROR_LIMIT, "it is too long for a branch to cross");
+        } else {
+            d->encoding->pad(d->mf->target, at, gap->size);
+        }
+        at += gap->size;
     }
+    copy_run(at, draft + copied, d->size - copied);
 }
 
 static void add_jump_tables(Draft *d) {
     for (uint32_t t = 0; t < d->mf->jump_tables.count; t++) {
         const IndexArray blocks = d->mf->jump_tables.items[t];
         uint32_t *offsets = ARENA_NEW(d->arena, uint32_t, blocks.count);
-        for (uint32_t i = 0; i < blocks.count; i++) offsets[i] = d->block_offsets[blocks.items[i]];
+        for (uint32_t i = 0; i < blocks.count; i++) offsets[i] = code_offset(d, d->block_starts[blocks.items[i]]);
         ARRAY_PUSH(d->arena, d->code.jump_tables, (IndexArray){offsets, blocks.count, blocks.count});
     }
 }
@@ -206,19 +226,13 @@ static void add_reference(Draft *d, const Fixup *fixup, uint32_t offset) {
 
 static void add_references(Draft *d) {
     ARRAY_RESERVE(d->arena, d->code.references, d->encoder.fixups.count);
-    const Mark *mark = d->marks.items, *last = &ARRAY_LAST(d->marks);
+    const Gap *gap = d->gaps.items, *last = &ARRAY_LAST(d->gaps);
     for (uint32_t i = 0; i < d->encoder.fixups.count; i++) {
         const Fixup *fixup = &d->encoder.fixups.items[i];
         // Code resumes at the end of its instruction, before any padding that follows.
         const uint32_t within = fixup->offset - (fixup->type == FIXUP_CODE_RESUMES);
-        while (mark != last && mark[1].draft_offset <= within) mark++;
-        add_reference(d, fixup, fixup->offset - mark->draft_offset - mark->draft_size + mark->offset + mark->size);
-    }
-    for (mark = d->marks.items; mark <= last; mark++) {
-        for (uint32_t i = 0; i < mark->fixup_count; i++) {
-            const Fixup *fixup = &d->branch_fixups.items[mark->first_fixup + i];
-            if (fixup->to.kind != PLACE_BLOCK) add_reference(d, fixup, mark->offset + fixup->offset);
-        }
+        while (gap != last && gap[1].draft_offset <= within) gap++;
+        add_reference(d, fixup, fixup->offset + gap->shift);
     }
 }
 
@@ -229,11 +243,12 @@ static void describe_frame(Draft *d) {
         code->unwind_opcodes.count = d->encoding->unwind_opcodes(d->mf, code->unwind_opcodes.items);
         return;
     }
-    for (const Mark *mark = d->marks.items; mark != d->marks.items + d->marks.count; mark++) {
-        const MachineInst *inst = mark->inst;
-        if (inst && is_unwind_rule(inst))
-            ARRAY_PUSH(d->arena, code->unwind_rules,
-                       (UnwindRule){mark->offset, (uint8_t)inst->opcode, inst->condition, inst->imm});
+    ARRAY_RESERVE(d->arena, code->unwind_rules, d->unwind_rules.count);
+    for (uint32_t i = 0; i < d->unwind_rules.count; i++) {
+        const MachineInst *inst = d->unwind_rules.items[i].inst;
+        const uint32_t offset = code_offset(d, d->unwind_rules.items[i].at);
+        ARRAY_PUSH(d->arena, code->unwind_rules,
+                   (UnwindRule){offset, (uint8_t)inst->opcode, inst->condition, inst->imm});
     }
 }
 
@@ -244,7 +259,7 @@ FunctionCode assemble_function(MachineFunction *mf, Arena *arena) {
                .arena = arena,
                .mf = mf,
                .encoder.mf = mf,
-               .block_offsets = ARENA_ZEROED(mf->arena, uint32_t, mf->blocks.count),
+               .block_starts = ARENA_NEW(mf->arena, DraftPoint, mf->blocks.count),
                .code = {.symbol = symbol, .can_unwind = needs_unwind_table(mf)}};
     d.code.alignment = max_u32(symbol_at(mf->fn->module, symbol)->alignment, encoding->function_alignment);
     draft_function(&d);

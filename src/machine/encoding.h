@@ -27,8 +27,8 @@ static inline void encode_word(Encoder *e, uint32_t word) {
     e->cursor += sizeof word;
 }
 
-// Asks for a relocation `ahead` bytes past the cursor. One to a block is resolved at once, by `patch`; if that
-// reports it out of reach, the instruction is marked INST_FAR and encoded again.
+// Asks for a relocation `ahead` bytes past the cursor. An instruction whose place is a block asks for just one,
+// which `patch` resolves; if that reports it out of reach, the instruction is marked INST_FAR and encoded again.
 static inline void encode_fixup(Encoder *e, uint32_t ahead, uint32_t type, Place to) {
     ARRAY_PUSH(e->mf->arena, e->fixups, (Fixup){(uint32_t)(e->cursor - e->start) + ahead, type, to});
 }
@@ -66,7 +66,8 @@ struct Encoding {
     // A jump table is in read-only data: for each entry 32 bits, the block's address minus the table's.
     uint32_t jump_table_relocation;
     uint32_t function_alignment;
-    const char *comment; // what opens one in assembly
+    uint32_t short_reach; // in bytes: every branch goes at least so far back, and one less forward, without INST_FAR
+    const char *comment;  // what opens one in assembly
 
     // For .eh_frame: the state on entry to a function. A `code_alignment` of 0 means that the target has none.
     struct {

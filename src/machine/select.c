@@ -1,17 +1,26 @@
-// The selection driver: walks the blocks and their nodes backward, then puts the instructions in order.
+// The selection driver. It walks the blocks and their nodes backward, so that it meets each node after all its users,
+// and knows whether any of them wants its register.
+//
+// A user is thus selected before the register that it reads exists, and names the node instead. All operands lie in a
+// few long runs, so that one sweep at the end puts the registers in. Instructions are stored from the top of an array
+// downward, one root's at a time, which leaves them in order. Only constants are slipped in afterwards.
 #include "ir/print.h"
 #include "machine/select_shuffle.h"
 #include "machine/select_state.h"
 
-Vreg select_register(Selector *s, Arg arg) {
-    if (arg.kind == ARG_REG) return (Vreg)arg.value;
-    if (arg.kind != ARG_VALUE)
-        function_fail(s->fn, ERROR_INTERNAL, "a rule for %s lacks a register", op_name(op_of(s->fn, s->root)));
-    const Ref ref = (Ref)arg.value;
-    if (op_has(op_of(s->fn, ref), FLOATS_FREE)) return select_free_value(s, ref, true);
-    Vreg *known = &s->state->registers[ref];
-    *known |= *known == NO_VREG ? DEMANDED : 0;
-    return STAND_IN | ref;
+Vreg select_register(Selector *s, Arg arg) { return select_register_inline(s, arg); }
+
+void select_add_operand_run(Selector *s, uint32_t count) {
+    if (s->state->operand_runs.count) ARRAY_LAST(s->state->operand_runs).end = s->next_operand;
+    const size_t size = (size_t)count + s->fn->nodes.count;
+    s->next_operand = ARENA_NEW(s->mf->arena, Operand, size);
+    s->operands_end = s->next_operand + size;
+    ARRAY_PUSH(s->mf->arena, s->state->operand_runs, (OperandRun){s->next_operand, NULL});
+}
+
+static inline void give_register(Selector *s, Ref ref, Vreg vreg) {
+    s->registers[ref] = vreg;
+    if (vreg & STAND_IN) ARRAY_PUSH(s->mf->arena, s->state->aliases, ref);
 }
 
 void select_define_result(Selector *s, Ref node, uint32_t index, Vreg vreg) {
@@ -19,115 +28,151 @@ void select_define_result(Selector *s, Ref node, uint32_t index, Vreg vreg) {
     for (uint32_t i = pending->count; i--;) {
         const Ref result = pending->items[i];
         if (arg_of(s->fn, result, 0) != node || arg_of(s->fn, result, 1) != index) continue;
-        s->state->registers[result] = vreg;
+        give_register(s, result, vreg);
         pending->items[i] = pending->items[--pending->count];
     }
 }
 
+static __attribute__((noinline)) Arg select_without_rule(Selector *s, Ref ref) {
+    const Op op = op_of(s->fn, ref);
+    if (op == OP_SHUFFLE || op == OP_CONCAT || op == OP_SLICE || op == OP_SPLAT_LANE) return select_shuffle(s, ref);
+    function_fail(s->fn, ERROR_INTERNAL, "no rule selects %s of type %s", op_name(op),
+                  type_name(type_of(s->fn, ref)).chars);
+}
+
 Arg select_by_rules(Selector *s, Ref ref) {
-    const Node node = *node_at(s->fn, ref);
     const Arg result = s->target->arch->model->select(s, ref);
-    if (result.kind != ARG_NONE) return result;
-    if (node.op == OP_SHUFFLE || node.op == OP_CONCAT || node.op == OP_SLICE || node.op == OP_SPLAT_LANE)
-        return select_shuffle(s, ref);
-    function_fail(s->fn, ERROR_INTERNAL, "no rule selects %s of type %s", op_name((Op)node.op),
-                  type_name(node.type).chars);
+    return result.kind != ARG_NONE ? result : select_without_rule(s, ref);
 }
 
-static inline void begin_group(Selector *s) { ARRAY_PUSH(s->mf->arena, s->state->groups, (Group){s->insts.count, 0}); }
-
-// Other loads may pass each other, but volatile ones must not.
-static void keep_reads_in_order(const Selector *s) {
-    for (uint32_t i = ARRAY_LAST(s->state->groups).start; i < s->insts.count; i++)
-        if (s->insts.items[i].flags & INST_READS_MEMORY) s->insts.items[i].flags |= INST_HAS_EFFECT;
-}
-
-static void select_node(Selector *s, Ref ref) {
+// Moves the block's instructions to a new array, with room for `count` more and for many later blocks.
+static __attribute__((noinline)) void move_code(Selector *s, size_t count) {
     SelectorState *state = s->state;
-    s->root = ref;
-    const bool has_effect = state->last_effect == ref;
-    if (has_effect) {
-        const Ref first = s->fn->blocks.items[state->block].first;
-        for (state->last_effect = ref - 1; state->last_effect >= first; state->last_effect--)
-            if (node_has_effect(node_at(s->fn, state->last_effect))) break;
-    }
-    begin_group(s);
-    Arg result = select_control(s, ref);
-    if (result.kind == ARG_NONE && is_vector(type_of(s->fn, ref))) result = select_shuffle_chain(s, ref);
-    if (result.kind == ARG_NONE) result = select_by_rules(s, ref);
-    if (has_effect && op_has(op_of(s->fn, ref), READS)) keep_reads_in_order(s);
-    if (result.kind != ARG_DONE && state->registers[ref] == DEMANDED)
-        state->registers[ref] = select_register(s, result);
+    const size_t placed = state->code ? (size_t)(state->code_end - state->code) : 0;
+    const size_t size = 2 * (placed + count) + state->counted_nodes / 4 * 3;
+    state->code_limit = ARENA_NEW(s->mf->arena, MachineInst, size);
+    state->code_end = state->code_limit + size;
+    if (placed) memcpy(state->code_end - placed, state->code, placed * sizeof *state->code);
+    state->code = state->code_end - placed;
 }
 
-static inline MachineInst *append_all(MachineInst *to, const MachineInst *first, const MachineInst *end) {
-    while (first < end) *to++ = *first++;
+static inline void make_room(Selector *s, size_t count) {
+    if (count * sizeof(MachineInst) > (size_t)((char *)s->state->code - (char *)s->state->code_limit))
+        move_code(s, count);
+}
+
+// Copies instructions to their final place, and tells the frame of calls and of the slots that need space.
+static inline MachineInst *place_all(const Selector *s, MachineInst *to, const InstArray *insts) {
+    for (const MachineInst *inst = insts->items, *end = inst + insts->count; inst != end; inst++) {
+        *to++ = *inst;
+        s->state->seen_flags |= inst->flags;
+        if (inst->place.kind != PLACE_SLOT) continue;
+        const StackSlot *slot = &s->fn->slots.items[inst->place.id];
+        s->mf->frame.slots.items[inst->place.id] = (FrameSlot){slot->size, slot->alignment, 0};
+    }
     return to;
 }
 
-// `first_constant` is the first Materialized that was made for this block.
-static void put_in_order(Selector *s, InstArray *insts, uint32_t first_constant) {
+// Puts the root's instructions before those that the block has so far.
+static inline void finish_root(Selector *s) {
     SelectorState *state = s->state;
-    Materialized *constants = state->materialized.items;
-    uint32_t total = s->insts.count;
-    state->groups.items[0].constants = state->hoisted_into[state->block];
-    for (uint32_t link = state->groups.items[0].constants; link; link = constants[link - 1].next)
-        total += constants[link - 1].insts.count;
-    for (uint32_t i = state->materialized.count; i-- > first_constant;) {
-        if (constants[i].block != state->block) continue;
-        Group *group = &state->groups.items[constants[i].group];
-        constants[i].next = group->constants;
-        group->constants = i + 1;
-        total += constants[i].insts.count;
-    }
-    MachineInst *next = ARENA_NEW(s->mf->arena, MachineInst, total);
-    *insts = (InstArray){next, total, total};
-    const MachineInst *selected = s->insts.items;
-    uint32_t end = s->insts.count;
-    for (const Group *group = state->groups.items + state->groups.count; group > state->groups.items;) {
-        for (uint32_t link = (--group)->constants; link; link = constants[link - 1].next) {
-            const InstArray *made = &constants[link - 1].insts;
-            next = append_all(next, made->items, made->items + made->count);
-        }
-        next = append_all(next, selected + group->start, selected + end);
-        end = group->start;
-    }
+    make_room(s, s->insts.count);
+    state->code -= s->insts.count;
+    place_all(s, state->code, &s->insts);
+    state->root_starts[state->root_count + 1] = state->root_starts[state->root_count] + s->insts.count;
+    state->root_count++;
+    s->insts.count = 0;
 }
 
-static inline void select_moved(Selector *s, Ref last) {
+// Other loads may pass each other, but volatile ones must not.
+static void keep_reads_in_order(const Selector *s) {
+    for (uint32_t i = 0; i < s->insts.count; i++)
+        if (s->insts.items[i].flags & INST_READS_MEMORY) s->insts.items[i].flags |= INST_HAS_EFFECT;
+}
+
+static inline __attribute__((always_inline)) void select_node(Selector *s, Ref ref, bool has_effect) {
+    const Node *node = node_at(s->fn, ref);
+    const Op op = (Op)node->op;
+    s->root = ref;
+    Arg result = arg_none();
+    if (is_control(op))
+        result = select_control(s, ref);
+    else if (is_vector(node->type) && s->target->optimization)
+        result = select_shuffle_chain(s, ref);
+    if (result.kind == ARG_NONE) result = select_by_rules(s, ref);
+    if (op_has(op, READS) & has_effect) keep_reads_in_order(s);
+    if (result.kind != ARG_DONE && s->registers[ref] == DEMANDED)
+        give_register(s, ref, result.kind == ARG_REG ? (Vreg)result.value : select_register(s, result));
+    finish_root(s);
+}
+
+// Slips in the constants that were made for the block, each before the earliest root that needs it, and those that
+// were hoisted into it before its end. Its own are among the Materialized from `first` on.
+static __attribute__((noinline)) void place_constants(Selector *s, uint32_t first) {
+    SelectorState *state = s->state;
+    const Materialized *made = state->materialized.items;
+    uint64_t *order = ARENA_NEW(s->mf->arena, uint64_t, state->materialized.count - first);
+    uint32_t count = 0;
+    size_t total = 0;
+    for (uint32_t i = first; i < state->materialized.count; i++) {
+        if (made[i].block != state->block) continue;
+        order[count++] = (uint64_t)~made[i].root << 32 | i;
+        total += made[i].insts.count;
+    }
+    if (count > 1) sort_keys(order, count);
+    const uint32_t hoisted = state->hoisted_into[state->block];
+    for (uint32_t link = hoisted; link; link = made[link - 1].next) total += made[link - 1].insts.count;
+    make_room(s, total);
+    const MachineInst *from = state->code;
+    MachineInst *to = state->code -= total;
+    for (uint32_t i = 0; i < count; i++) {
+        const Materialized *constant = &made[(uint32_t)order[i]];
+        for (const MachineInst *user = state->code_end - state->root_starts[constant->root + 1]; from != user;)
+            *to++ = *from++;
+        to = place_all(s, to, &constant->insts);
+    }
+    if (!hoisted) return;
+    while (from != state->code_end - state->root_starts[1]) *to++ = *from++;
+    for (uint32_t link = hoisted; link; link = made[link - 1].next) to = place_all(s, to, &made[link - 1].insts);
+}
+
+static __attribute__((noinline)) void select_moved(Selector *s, Ref last) {
     for (Ref ref = last; ref != NO_REF; ref = s->state->moved_before[ref])
-        if (s->state->registers[ref] == DEMANDED) select_node(s, ref);
+        if (s->registers[ref] == DEMANDED) select_node(s, ref, false);
 }
 
-static void select_block(Selector *s, BlockId id) {
+static void select_body(Selector *s, BlockId id, Block block) {
     SelectorState *state = s->state;
-    MachineBlock *machine_block = &s->mf->blocks.items[machine_block_of(s, id)];
+    for (Ref ref = block.last - 1; ref >= block.first; ref--) {
+        const bool has_effect = node_has_effect(node_at(s->fn, ref));
+        if (!((s->registers[ref] == DEMANDED) | has_effect)) continue;
+        if (state->moved && state->block_of[ref] != id) continue;
+        state->effect_free_from = min_u32(state->effect_free_from, ref);
+        select_node(s, ref, has_effect);
+    }
+}
+
+static void select_block(Selector *s, MachineBlock *machine_block, BlockId id) {
+    SelectorState *state = s->state;
     const Block block = s->fn->blocks.items[id];
     const uint32_t first_constant = state->materialized.count;
     state->block = id;
-    state->hoisting_block = machine_block->is_cold ? id : block_for_constants(s, id);
-    state->last_effect = block.last;
-    state->groups.count = 0;
-    s->insts.count = 0;
-    select_node(s, block.last);
-    if (state->moved) select_moved(s, state->moved[id].last_hoisted);
-    for (Ref ref = block.last - 1; ref >= block.first; ref--) {
-        const Node *node = node_at(s->fn, ref);
-        if (state->registers[ref] != DEMANDED && ref != state->last_effect) continue;
-        if (node->op == OP_PARAM || (state->block_of && state->block_of[ref] != id)) continue;
-        if (node->op == OP_RESULT) {
-            ARRAY_PUSH(s->mf->arena, state->pending_results, ref);
-            (void)select_register(s, arg_value(node->args[0]));
-        } else {
-            select_node(s, ref);
-        }
-    }
-    if (state->moved) select_moved(s, state->moved[id].last_sunk);
+    state->hoisting_block = state->loops && !machine_block->is_cold ? block_for_constants(s, id) : id;
+    state->effect_free_from = s->root = block.last;
+    state->root_count = 0;
+    state->code_end = state->code;
+    select_block_end(s, block.last);
+    finish_root(s);
+    if (state->moved && state->moved[id].last_hoisted) select_moved(s, state->moved[id].last_hoisted);
+    select_body(s, id, block);
+    if (state->moved && state->moved[id].last_sunk) select_moved(s, state->moved[id].last_sunk);
     if (id == 0) {
-        begin_group(s);
         select_entry(s);
+        finish_root(s);
     }
-    put_in_order(s, &machine_block->insts, first_constant);
+    if ((state->materialized.count - first_constant) | state->hoisted_into[id]) place_constants(s, first_constant);
+    const uint32_t count = (uint32_t)(state->code_end - state->code);
+    machine_block->insts = (InstArray){state->code, count, count};
 }
 
 // A loop is left in the end, however unlikely that is in each round.
@@ -147,64 +192,48 @@ static bool is_cold(const Selector *s, BlockId id) {
            (dominator->unlikely_successor == block->rank && block->predecessors.count == 1);
 }
 
-static IndexArray room_for(const MachineFunction *mf, uint32_t count) {
-    return (IndexArray){ARENA_NEW(mf->arena, uint32_t, count), 0, count};
-}
-
 static void add_machine_block(Selector *s, BlockId id) {
     MachineFunction *mf = s->mf;
-    const CfgBlock *shape = &s->state->cfg.blocks[id];
+    const CfgBlock *shapes = s->state->cfg.blocks, *shape = &shapes[id];
     MachineBlock *block = &mf->blocks.items[shape->rank];
     block->loop = machine_block_of(s, shape->loop);
     block->outer_loop = machine_block_of(s, shape->outer_loop);
     block->loop_depth = shape->loop_depth;
     block->is_cold = is_cold(s, id);
     block->unlikely_successor = unlikely_successor(s, id);
-    block->predecessors = room_for(mf, shape->predecessors.count);
-    for (uint32_t i = 0; i < shape->predecessors.count; i++) {
-        const BlockId from = machine_block_of(s, shape->predecessors.items[i]);
-        ARRAY_PUSH(mf->arena, block->predecessors, from);
-        ARRAY_PUSH(mf->arena, mf->blocks.items[from].successors, shape->rank);
+    const List entries = shape->predecessors;
+    BlockId *predecessors = ARENA_NEW(mf->arena, BlockId, entries.count);
+    block->predecessors = (IndexArray){predecessors, entries.count, entries.count};
+    for (uint32_t i = 0; i < entries.count; i++) {
+        predecessors[i] = shapes[entries.items[i]].rank;
+        IndexArray *successors = &mf->blocks.items[predecessors[i]].successors;
+        ARRAY_PUSH(mf->arena, *successors, shape->rank);
     }
-    const Block nodes = s->fn->blocks.items[id];
-    for (Ref ref = nodes.first; op_of(s->fn, ref) == OP_PHI; ref++) {
+    for (Ref ref = s->fn->blocks.items[id].first; op_of(s->fn, ref) == OP_PHI; ref++) {
         if (!s->state->uses[ref]) continue;
         const Type type = type_of(s->fn, ref);
-        s->state->registers[ref] = machine_new_vreg(mf, select_class(s, type), type);
-        ARRAY_PUSH(mf->arena, block->parameters, s->state->registers[ref]);
+        s->registers[ref] = machine_new_vreg(mf, select_class(s, type), type);
+        ARRAY_PUSH(mf->arena, block->parameters, s->registers[ref]);
     }
 }
 
-// A value's stand-in can only name an earlier node, so one pass upward settles them all.
-static void resolve_aliases(const Selector *s) {
-    Vreg *registers = s->state->registers;
-    for (Ref ref = 1; ref < s->state->counted_nodes; ref++)
-        if (registers[ref] > DEMANDED) registers[ref] = registers[registers[ref] & ~STAND_IN];
-}
-
-// Replaces the stand-ins, and tells the frame of calls and of the slots that need space.
-static void complete_instruction(const Selector *s, const MachineInst *inst) {
-    const Vreg *registers = s->state->registers;
-    for (Operand *operand = inst->operands, *end = operand + inst->operand_count; operand < end; operand++) {
-        const Ref ref = choose_u32(operand->vreg & STAND_IN, operand->vreg & ~STAND_IN, NO_REF);
-        operand->vreg = choose_u32(operand->vreg & STAND_IN, registers[ref], operand->vreg);
-        if (operand->vreg & STAND_IN)
-            function_fail(s->fn, ERROR_INTERNAL, "%s was given no register", op_name(op_of(s->fn, ref)));
+// The node that an alias names was selected after it, so going back over them settles chains too.
+static void replace_stand_ins(const Selector *s) {
+    Vreg *registers = s->registers, all = 0;
+    for (uint32_t i = s->state->aliases.count; i--;) {
+        Vreg *alias = &registers[s->state->aliases.items[i]];
+        *alias = registers[*alias & ~STAND_IN];
     }
-    Frame *frame = &s->mf->frame;
-    frame->has_calls |= (inst->flags & INST_CALLS) != 0;
-    if (inst->place.kind != PLACE_SLOT) return;
-    const StackSlot slot = s->fn->slots.items[inst->place.id];
-    frame->slots.items[inst->place.id] = (FrameSlot){slot.size, slot.alignment, 0};
-}
-
-static void complete_function(const Selector *s) {
-    MachineFunction *mf = s->mf;
-    resolve_aliases(s);
-    for (uint32_t i = 0; i < s->fn->slots.count; i++) ARRAY_PUSH(mf->arena, mf->frame.slots, (FrameSlot){0, 1, 0});
-    for (const MachineBlock *block = mf->blocks.items; block < mf->blocks.items + mf->blocks.count; block++)
-        for (const MachineInst *inst = block->insts.items, *end = inst + block->insts.count; inst < end; inst++)
-            complete_instruction(s, inst);
+    ARRAY_LAST(s->state->operand_runs).end = s->next_operand;
+    for (uint32_t i = 0; i < s->state->operand_runs.count; i++) {
+        const OperandRun run = s->state->operand_runs.items[i];
+        for (Operand *operand = run.first; operand != run.end; operand++) {
+            const uint32_t stands_in = 0 - (operand->vreg >> 31); // as a mask; NO_REF's register is NO_VREG
+            operand->vreg = (operand->vreg & ~stands_in) | registers[(operand->vreg ^ STAND_IN) & stands_in];
+            all |= operand->vreg;
+        }
+    }
+    if (all & STAND_IN) function_fail(s->fn, ERROR_INTERNAL, "a value was given no register");
 }
 
 static MachineFunction *create_machine_function(const Function *fn, const Target *target, Arena *arena,
@@ -214,6 +243,10 @@ static MachineFunction *create_machine_function(const Function *fn, const Target
     mf->blocks.count = blocks;
     mf->blocks.capacity = blocks + blocks / 4; // the allocator adds some
     mf->blocks.items = memset(ARENA_NEW(arena, MachineBlock, mf->blocks.capacity), 0, blocks * sizeof(MachineBlock));
+    BlockId *successors = ARENA_NEW(arena, BlockId, 2 * (size_t)blocks); // only a jump table has more
+    for (uint32_t i = 0; i < blocks; i++)
+        mf->blocks.items[i].successors = (IndexArray){&successors[(size_t)2 * i], 0, 2};
+    for (uint32_t i = 0; i < fn->slots.count; i++) ARRAY_PUSH(arena, mf->frame.slots, (FrameSlot){0, 1, 0});
     ARRAY_RESERVE(arena, mf->vregs, fn->nodes.count);
     ARRAY_PUSH(arena, mf->vregs, (VregInfo){TYPE_VOID, 0});
     return mf;
@@ -233,20 +266,26 @@ MachineFunction *select_function(Function *fn, const Target *target, Arena *aren
     if (target->optimization >= 2 && target->arch->model->splits_conditions) split_conditions(fn, arena);
     SelectorState state = {.cfg = cfg_analyze(fn, arena), .counted_nodes = fn->nodes.count};
     state.uses = count_uses(fn, &state.cfg, arena);
-    state.registers = ARENA_ZEROED(arena, Vreg, fn->nodes.count);
+    state.root_starts = ARENA_NEW(arena, uint32_t, fn->nodes.count + 2);
+    state.root_starts[0] = 0;
     state.hoisted_into = ARENA_ZEROED(arena, uint32_t, fn->blocks.count);
 
     Builder constants;
     builder_init(&constants, fn, true);
     constants.target = target;
-    Selector s = {fn,  target, create_machine_function(fn, target, arena, state.cfg.count), &constants, NO_REF,
-                  {0}, &state};
-    for (uint32_t rank = 0; rank < state.cfg.count; rank++)
-        s.mf->blocks.items[rank].successors = room_for(s.mf, block_successors(fn, state.cfg.order[rank]).count);
+    Selector s = {.fn = fn,
+                  .target = target,
+                  .mf = create_machine_function(fn, target, arena, state.cfg.count),
+                  .constants = &constants,
+                  .registers = ARENA_ZEROED(arena, Vreg, fn->nodes.count),
+                  .state = &state};
     for (uint32_t rank = 0; rank < state.cfg.count; rank++) add_machine_block(&s, state.cfg.order[rank]);
-    ARRAY_RESERVE(arena, s.insts, 1U);
     if (state.cfg.count > 1) move_nodes(&s);
-    for (uint32_t rank = state.cfg.count; rank--;) select_block(&s, state.cfg.order[rank]);
-    complete_function(&s);
+    ARRAY_RESERVE(arena, s.insts, 1U);
+    select_add_operand_run(&s, 0);
+    move_code(&s, 1);
+    for (uint32_t rank = state.cfg.count; rank--;) select_block(&s, &s.mf->blocks.items[rank], state.cfg.order[rank]);
+    replace_stand_ins(&s);
+    s.mf->frame.has_calls |= (state.seen_flags & INST_CALLS) != 0;
     return s.mf;
 }

@@ -8,6 +8,8 @@
 #include "ir/cfg.h"
 #include "machine/machine.h"
 
+#include <assert.h>
+
 typedef enum {
     ARG_NONE,
     ARG_VALUE, // a node, which the instruction may fold, or take in a register
@@ -36,15 +38,40 @@ typedef struct Selector {
     MachineFunction *mf;
     Builder *constants; // for making further constants, which may then be used as any value is
     Ref root;           // the node being selected
-    InstArray insts;    // append to this, in program order
+    InstArray insts;    // the root's: append to this, in program order
+    // The rest is the driver's own.
+    Vreg *registers; // by Ref: NO_VREG, DEMANDED, or once selected its register or another's stand-in
+    Operand *next_operand, *operands_end;
     SelectorState *state;
 } Selector;
 
 MachineFunction *select_function(Function *fn, const Target *target, Arena *arena);
 
+// Until the whole function is selected, an operand may name a value instead of a register.
+#define STAND_IN (UINT32_C(1) << 31)
+#define DEMANDED STAND_IN
+
+// The register of a free-floating value. It is hoisted out of loops only if `may_hoist`.
+Vreg select_free_value(Selector *s, Ref ref, bool may_hoist);
+
+// The stand-in of a value that lies in a block.
+static inline Vreg select_demand(const Selector *s, Ref ref) {
+    s->registers[ref] |= (Vreg)(s->registers[ref] == NO_VREG) * DEMANDED;
+    return STAND_IN | ref;
+}
+
 // The register of an ARG_VALUE or ARG_REG. That of a value is a stand-in, good only for putting in an Operand.
-// A free-floating value is computed before its first use in the block, or before the loop around it.
+// A free-floating value is computed before its first use in the block, or before the loop around it, and never in
+// `insts`.
 Vreg select_register(Selector *s, Arg arg);
+
+// The same, for the loops that fill most operands.
+static inline Vreg select_register_inline(Selector *s, Arg arg) {
+    assert(arg.kind == ARG_VALUE || arg.kind == ARG_REG);
+    if (arg.kind == ARG_REG) return (Vreg)arg.value;
+    const Ref ref = (Ref)arg.value;
+    return op_has(op_of(s->fn, ref), FLOATS_FREE) ? select_free_value(s, ref, true) : select_demand(s, ref);
+}
 
 // Gives an OP_RESULT its register. The rule for a node with several results calls it for each.
 void select_define_result(Selector *s, Ref node, uint32_t index, Vreg vreg);
@@ -79,6 +106,22 @@ Place select_place(const Selector *s, Ref ref);
 // A constant in memory, in the target's byte order, padded to `bytes` by repeating it.
 Place select_pooled_constant(Selector *s, Ref constant, uint32_t bytes);
 
+void select_add_operand_run(Selector *s, uint32_t count);
+
+// Room for operands, all of which must be filled in. Only these may hold stand-ins.
+static inline Operand *select_new_operands(Selector *s, uint32_t count) {
+    if (count > (size_t)(s->operands_end - s->next_operand)) select_add_operand_run(s, count);
+    s->next_operand += count;
+    return s->next_operand - count;
+}
+
+// Appends an instruction whose operands are still to be filled in. The pointer lasts until the next is appended.
 static inline MachineInst *select_append(Selector *s, uint32_t opcode, Type type, uint32_t operand_count) {
-    return machine_append(s->mf, &s->insts, opcode, type, operand_count);
+    ARRAY_RESERVE(s->mf->arena, s->insts, 1U);
+    MachineInst *inst = &s->insts.items[s->insts.count++];
+    *inst = (MachineInst){.operands = select_new_operands(s, operand_count),
+                          .type = type,
+                          .opcode = (uint16_t)opcode,
+                          .operand_count = (uint16_t)operand_count};
+    return inst;
 }

@@ -30,8 +30,9 @@ static Vreg materialize(Selector *s, Ref ref, InstArray *insts) {
 // Vectors of all zeros, or all ones, need only one register whatever their lanes.
 static Ref shared_spelling(const Selector *s, Ref ref) {
     const Type type = type_of(s->fn, ref);
+    if (!is_vector(type) || type_bytes(type) % 4) return ref;
     const bool is_zero = is_const_equal(s->fn, ref, 0);
-    if (!is_vector(type) || type_bytes(type) % 4 || !(is_zero || is_const_equal(s->fn, ref, UINT64_MAX))) return ref;
+    if (!is_zero && !is_const_equal(s->fn, ref, UINT64_MAX)) return ref;
     return build_const(s->constants, vector_of_bytes(TYPE_I32, type_bytes(type)), is_zero ? 0 : UINT64_MAX);
 }
 
@@ -58,7 +59,7 @@ Vreg select_free_value(Selector *s, Ref ref, bool may_hoist) {
         if (hoists) state->hoisted_into[block] = state->materialized.count;
     }
     Materialized *made = &state->materialized.items[latest->items[ref] - 1];
-    made->group = state->groups.count - 1;
+    made->root = state->root_count;
     return made->vreg;
 }
 

@@ -2,53 +2,58 @@
 #include "machine/select_state.h"
 
 // A constant that goes straight into another register gains nothing from being hoisted.
-static Operand passed_operand(Selector *s, Ref ref) {
-    const bool is_made_here = op_has(op_of(s->fn, ref), FLOATS_FREE) && !is_vector(type_of(s->fn, ref));
-    const Vreg vreg = is_made_here ? select_free_value(s, ref, false) : select_register(s, arg_value(ref));
-    return use_operand(vreg, select_class(s, type_of(s->fn, ref)));
+static inline Operand passed_operand(Selector *s, Ref ref) {
+    const Node *node = node_at(s->fn, ref);
+    const Type type = node->type;
+    const Vreg vreg =
+        op_has((Op)node->op, FLOATS_FREE) ? select_free_value(s, ref, is_vector(type)) : select_demand(s, ref);
+    return use_operand(vreg, select_class(s, type));
 }
 
 static Operand define_in(Selector *s, Ref ref, PhysReg reg) {
     const Type type = type_of(s->fn, ref);
     const RegClassId reg_class = select_class(s, type);
-    s->state->registers[ref] = machine_new_vreg(s->mf, reg_class, type);
-    return fixed_operand(def_operand(s->state->registers[ref], reg_class), reg);
+    s->registers[ref] = machine_new_vreg(s->mf, reg_class, type);
+    return fixed_operand(def_operand(s->registers[ref], reg_class), reg);
 }
 
-static inline MachineInst *append_with(Selector *s, SharedOpcode opcode, uint32_t flags, Operand *operands,
-                                       uint32_t count) {
-    if (count > UINT16_MAX) function_fail(s->fn, ERROR_LIMIT, "more than %u values pass along one edge", UINT16_MAX);
-    MachineInst *inst = select_append(s, opcode, TYPE_VOID, 0);
-    if (count) inst->operands = operands;
-    inst->operand_count = (uint16_t)count;
+static inline MachineInst *append_shared(Selector *s, SharedOpcode opcode, uint32_t flags, uint32_t operand_count) {
+    if (operand_count > UINT16_MAX)
+        function_fail(s->fn, ERROR_LIMIT, "more than %u values pass along one edge", UINT16_MAX);
+    MachineInst *inst = select_append(s, opcode, TYPE_VOID, operand_count);
     inst->flags = (uint16_t)flags;
     return inst;
 }
 
 void select_entry(Selector *s) {
-    ARRAY(Operand) operands = {0};
-    const Block entry = s->fn->blocks.items[0];
-    for (Ref ref = entry.first; ref <= entry.last; ref++)
-        if (op_of(s->fn, ref) == OP_PARAM && s->state->registers[ref] == DEMANDED)
-            ARRAY_PUSH(s->mf->arena, operands, define_in(s, ref, (PhysReg)arg_of(s->fn, ref, 0)));
-    append_with(s, MI_ENTRY, INST_HAS_EFFECT, operands.items, operands.count);
+    const IndexArray parameters = s->state->parameters;
+    Operand *operand = append_shared(s, MI_ENTRY, INST_HAS_EFFECT, parameters.count)->operands;
+    for (uint32_t i = parameters.count; i--;)
+        *operand++ = define_in(s, parameters.items[i], (PhysReg)arg_of(s->fn, parameters.items[i], 0));
 }
 
-static void append_jump(Selector *s, BlockId destination, Operand *arguments, uint32_t count) {
-    append_with(s, MI_JUMP, INST_BRANCHES, arguments, count)->place = (Place){.kind = PLACE_BLOCK, .id = destination};
+static inline Operand *append_jump(Selector *s, BlockId destination, uint32_t operand_count) {
+    MachineInst *jump = append_shared(s, MI_JUMP, INST_BRANCHES, operand_count);
+    jump->place = (Place){.kind = PLACE_BLOCK, .id = destination};
+    return jump->operands;
 }
 
-static void select_jump(Selector *s, BlockId to, List arguments) {
-    const BlockId destination = machine_block_of(s, to);
+static void select_jump(Selector *s, BlockId to, ListId argument_list) {
+    const BlockId destination = s->state->cfg.blocks[to].rank;
     const uint32_t count = s->mf->blocks.items[destination].parameters.count;
-    Operand *operands = ARENA_NEW(s->mf->arena, Operand, count);
-    for (Ref ref = s->fn->blocks.items[to].first, filled = 0; filled < count; ref++)
+    Operand *operand = append_jump(s, destination, count), *end = operand + count;
+    for (Ref ref = s->fn->blocks.items[to].first; operand != end; ref++)
         if (op_of(s->fn, ref) == OP_PHI && s->state->uses[ref])
-            operands[filled++] = passed_operand(s, arguments.items[arg_of(s->fn, ref, 0)]);
-    append_jump(s, destination, operands, count);
+            *operand++ = passed_operand(s, list_at(s->fn, argument_list).items[arg_of(s->fn, ref, 0)]);
 }
 
-static void select_jump_table(Selector *s, const Node *node) {
+static void select_branch(Selector *s, Ref condition, BlockId taken, BlockId other) {
+    const CfgBlock *blocks = s->state->cfg.blocks;
+    s->target->arch->model->branch(s, condition, blocks[taken].rank);
+    append_jump(s, blocks[other].rank, 0);
+}
+
+static __attribute__((noinline)) void select_jump_table(Selector *s, const Node *node) {
     const List blocks = list_at(s->fn, node->args[2]);
     IndexArray table = {0};
     ARRAY_RESERVE(s->mf->arena, table, blocks.count);
@@ -56,6 +61,21 @@ static void select_jump_table(Selector *s, const Node *node) {
     ARRAY_PUSH(s->mf->arena, s->mf->jump_tables, table);
     s->mf->blocks.items[machine_block_of(s, s->state->block)].jump_table = s->mf->jump_tables.count;
     s->target->arch->model->jump_through_table(s, node->args[0], s->mf->jump_tables.count - 1);
+}
+
+// Operands for an instruction whose count is known only once they are filled in.
+static Operand *blank_operands(Selector *s, uint32_t most) {
+    Operand *operands = select_new_operands(s, most);
+    for (uint32_t i = 0; i < most; i++) operands[i].vreg = NO_VREG;
+    return operands;
+}
+
+static MachineInst *append_with(Selector *s, SharedOpcode opcode, uint32_t flags, Operand *operands, uint32_t count) {
+    assert(count <= UINT16_MAX); // each has a register of its own
+    MachineInst *inst = append_shared(s, opcode, flags, 0);
+    inst->operands = operands;
+    inst->operand_count = (uint16_t)count;
+    return inst;
 }
 
 // The values of a call or return, each in its register. Returns how many there are.
@@ -84,7 +104,7 @@ static void select_call(Selector *s, Ref ref, SharedOpcode opcode) {
     if (opcode == MI_CALL && call.aux & CALL_MUST_BE_TAIL)
         function_fail(s->fn, ERROR_UNSUPPORTED, "this target cannot make the 'musttail' or 'tailcc' call a jump");
     IndexArray *pending = &s->state->pending_results;
-    Operand *operands = ARENA_NEW(s->mf->arena, Operand, pending->count + node_list(s->fn, &call).count + 1);
+    Operand *operands = blank_operands(s, pending->count + node_list(s->fn, &call).count + 1);
     uint32_t count = 0;
     for (uint32_t i = pending->count; i--;) {
         const Ref result = pending->items[i];
@@ -110,8 +130,8 @@ static void select_call(Selector *s, Ref ref, SharedOpcode opcode) {
 // The call that this return only passes the results of, if the target can jump to it instead; else NO_REF.
 static Ref tail_call_before(const Selector *s, Ref end) {
     const MachineModel *model = s->target->arch->model;
-    const Ref call = s->state->last_effect;
-    if (call < s->fn->blocks.items[s->state->block].first) return NO_REF;
+    const Ref first = s->fn->blocks.items[s->state->block].first, call = start_of_effect_free_run(s, first) - 1;
+    if (call < first) return NO_REF;
     const Node *node = node_at(s->fn, call), *leave = node_at(s->fn, end);
     if (node->op != OP_CALL || !(node->aux & CALL_MAY_BE_TAIL)) return NO_REF;
     // The callee may longjmp back into this frame.
@@ -127,11 +147,11 @@ static Ref tail_call_before(const Selector *s, Ref end) {
     return !model->can_tail_call || model->can_tail_call(s, symbol) ? call : NO_REF;
 }
 
-static void select_return(Selector *s, Ref ref) {
+static __attribute__((noinline)) void select_return(Selector *s, Ref ref) {
     s->state->tail_call = tail_call_before(s, ref);
     if (s->state->tail_call != NO_REF) return;
     const Node node = *node_at(s->fn, ref);
-    Operand *operands = ARENA_NEW(s->mf->arena, Operand, node_list(s->fn, &node).count);
+    Operand *operands = blank_operands(s, node_list(s->fn, &node).count);
     append_with(s, MI_RETURN, INST_BRANCHES | INST_HAS_EFFECT, operands, fill_passed_registers(s, &node, operands))
         ->imm = stack_shift(s->fn, &node);
 }
@@ -139,7 +159,7 @@ static void select_return(Selector *s, Ref ref) {
 // A def tied to the use, so that nothing after it can tell where the value came from.
 static Arg select_opaque(Selector *s, Ref value, uint32_t flags) {
     const Type type = type_of(s->fn, value);
-    Operand *operands = ARENA_NEW(s->mf->arena, Operand, 2);
+    Operand *operands = select_new_operands(s, 2);
     operands[1] = flagged_operand(passed_operand(s, value), OPERAND_TIED);
     operands[0] = def_operand(machine_new_vreg(s->mf, operands[1].reg_class, type), operands[1].reg_class);
     append_with(s, MI_KEEP, flags, operands, 2)->type = type;
@@ -159,17 +179,27 @@ Arg select_control(Selector *s, Ref ref) {
     switch (node->op) {
     case OP_FREEZE: return select_freeze(s, node->args[0]);
     case OP_OPAQUE: return select_opaque(s, node->args[0], INST_HAS_EFFECT);
-    case OP_BARRIER: append_with(s, MI_KEEP, INST_READS_MEMORY | INST_HAS_EFFECT, NULL, 0); break;
+    case OP_BARRIER: append_shared(s, MI_KEEP, INST_READS_MEMORY | INST_HAS_EFFECT, 0); break;
     case OP_CALL: select_call(s, ref, ref == s->state->tail_call ? MI_TAIL_CALL : MI_CALL); break;
-    case OP_RETURN: select_return(s, ref); break;
-    case OP_JUMP: select_jump(s, node->args[2], node_list(s->fn, node)); break;
-    case OP_JUMP_TABLE: select_jump_table(s, node); break;
-    case OP_BRANCH:
-        s->target->arch->model->branch(s, node->args[0], machine_block_of(s, node->args[1]));
-        append_jump(s, machine_block_of(s, node->args[2]), NULL, 0);
-        break;
-    case OP_UNREACHABLE: break;
-    default: return arg_none();
+    case OP_PARAM: ARRAY_PUSH(s->mf->arena, s->state->parameters, ref); break;
+    default:
+        assert(node->op == OP_RESULT);
+        ARRAY_PUSH(s->mf->arena, s->state->pending_results, ref);
+        (void)select_demand(s, node->args[0]);
     }
     return arg_done();
+}
+
+void select_block_end(Selector *s, Ref ref) {
+    const Node *node = node_at(s->fn, ref);
+    if (node->op == OP_BRANCH)
+        select_branch(s, node->args[0], node->args[1], node->args[2]);
+    else if (node->op == OP_JUMP)
+        select_jump(s, node->args[2], node->args[1]);
+    else if (node->op == OP_RETURN)
+        select_return(s, ref);
+    else if (node->op == OP_JUMP_TABLE)
+        select_jump_table(s, node);
+    else
+        assert(node->op == OP_UNREACHABLE);
 }

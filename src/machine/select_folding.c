@@ -16,7 +16,7 @@ bool select_is_in_block(const Selector *s, Ref ref) {
 uint32_t select_loop_depth(const Selector *s) { return s->state->cfg.blocks[s->state->block].loop_depth; }
 
 bool select_is_demanded(const Selector *s, Ref ref) {
-    return ref < s->state->counted_nodes && s->state->registers[ref] == DEMANDED;
+    return ref < s->state->counted_nodes && s->registers[ref] == DEMANDED;
 }
 
 bool select_is_loop_invariant(const Selector *s, Ref ref) {
@@ -26,31 +26,37 @@ bool select_is_loop_invariant(const Selector *s, Ref ref) {
     return op_has(op_of(s->fn, ref), FLOATS_FREE) || cfg->blocks[s->state->block_of[ref]].rank < cfg->blocks[loop].rank;
 }
 
+Ref start_of_effect_free_run(const Selector *s, Ref limit) {
+    Ref first = s->state->effect_free_from;
+    while (first > limit && !node_has_effect(node_at(s->fn, first - 1))) first--;
+    return s->state->effect_free_from = first;
+}
+
 bool select_can_fold(const Selector *s, Ref ref) {
     if (select_use_count(s, ref) != 1) return false;
     const Node *node = node_at(s->fn, ref);
     if (op_is_pure((Op)node->op)) return !select_is_loop_invariant(s, ref);
     return op_has((Op)node->op, READS) && !node_has_effect(node) && select_is_in_block(s, ref) &&
-           s->state->last_effect < ref;
+           start_of_effect_free_run(s, ref) <= ref;
 }
 
 static bool is_sum(const Node *node) { return node->op == OP_ADD || (node->op == OP_OR && node->aux & IS_DISJOINT); }
 
-// Whether the value is a loop phi plus a constant, which the loop's last jump passes back to that phi.
-static bool is_step_of_phi(const Selector *s, Ref ref) {
-    const Ref phi = arg_of(s->fn, ref, 0);
-    if (op_of(s->fn, phi) != OP_PHI || !s->state->block_of || select_use_count(s, ref) < 2) return false;
+// Whether the loop's last jump passes the value back to the phi.
+static __attribute__((noinline)) bool is_step_of_phi(const Selector *s, Ref ref, Ref phi) {
+    if (!s->state->block_of || select_use_count(s, ref) < 2) return false;
     const List entries = s->state->cfg.blocks[s->state->block_of[phi]].predecessors;
     return node_list(s->fn, block_end(s->fn, entries.items[entries.count - 1])).items[arg_of(s->fn, phi, 0)] == ref;
 }
 
 // Takes added constants off a value that counts `1 << scale` times, for as long as the offset stays small.
-static Ref peel_offset(const Selector *s, Ref ref, uint32_t scale, int32_t *offset) {
+static inline __attribute__((always_inline)) Ref peel_offset(const Selector *s, Ref ref, uint32_t scale,
+                                                             int32_t *offset) {
     for (uint32_t i = 0; i < MAX_PEELED_OFFSETS; i++) {
         const Node *node = node_at(s->fn, ref);
         if (!is_sum(node) || op_of(s->fn, node->args[1]) != OP_CONST) break;
         // The step of an induction variable is computed anyway, and reading the old value after it would cost a copy.
-        if (is_step_of_phi(s, ref)) break;
+        if (op_of(s->fn, node->args[0]) == OP_PHI && is_step_of_phi(s, ref, node->args[0])) break;
         const int64_t added = const_signed(node_at(s->fn, node->args[1]));
         if (!fits_signed(added, 31) || !fits_signed(*offset + added * (INT64_C(1) << scale), 31)) break;
         *offset += (int32_t)(added * (INT64_C(1) << scale));
@@ -69,12 +75,10 @@ static uint32_t usable_scale(const Selector *s, Ref ref, uint32_t scales) {
     return count < 32 && scales >> count & 1 ? (uint32_t)count : 0;
 }
 
-AddressParts select_address(const Selector *s, Ref address, uint32_t scales) {
-    AddressParts parts = {.offset = 0};
-    parts.base = peel_offset(s, address, 0, &parts.offset);
+// Takes the sum that is the base apart, if its index has one of the scales.
+static __attribute__((noinline)) AddressParts with_index(const Selector *s, AddressParts parts, uint32_t scales) {
     const Node *sum = node_at(s->fn, parts.base);
-    if (!scales || !is_sum(sum) || op_of(s->fn, sum->args[1]) == OP_CONST || !is_near(s, parts.base)) return parts;
-
+    if (op_of(s->fn, sum->args[1]) == OP_CONST || !is_near(s, parts.base)) return parts;
     Ref base = sum->args[0], index = sum->args[1];
     if (op_has(op_of(s->fn, index), FLOATS_FREE) ||
         (usable_scale(s, base, scales) && !usable_scale(s, index, scales))) {
@@ -86,6 +90,13 @@ AddressParts select_address(const Selector *s, Ref address, uint32_t scales) {
     parts.base = peel_offset(s, base, 0, &parts.offset);
     parts.index = peel_offset(s, parts.scale ? arg_of(s->fn, index, 0) : index, parts.scale, &parts.offset);
     return parts;
+}
+
+AddressParts select_address(const Selector *s, Ref address, uint32_t scales) {
+    int32_t offset = 0;
+    const Ref base = peel_offset(s, address, 0, &offset);
+    const AddressParts parts = {.base = base, .offset = offset};
+    return scales && is_sum(node_at(s->fn, base)) ? with_index(s, parts, scales) : parts;
 }
 
 Place select_place(const Selector *s, Ref ref) {

@@ -3,24 +3,18 @@
 
 #include "machine/model.h"
 
-// Until the whole function is selected, an operand may name a value instead of a register.
-#define STAND_IN (UINT32_C(1) << 31)
-#define DEMANDED STAND_IN
-
 // The instructions that compute a free-floating value for one block, or for one loop nest.
 typedef struct {
     InstArray insts;
     Vreg vreg;
-    BlockId block;  // where they go
-    uint32_t group; // the earliest that needs them
-    uint32_t next;  // in a chain of those with one place, plus one
+    BlockId block; // where they go
+    uint32_t root; // the earliest that needs them, as an index into `root_starts`
+    uint32_t next; // in the chain of those hoisted into one block, plus one
 } Materialized;
 
-// The instructions for one node. A block's groups are made last first.
 typedef struct {
-    uint32_t start;     // in Selector.insts
-    uint32_t constants; // the chain of Materialized to put before it
-} Group;
+    Operand *first, *end;
+} OperandRun;
 
 typedef struct {
     BlockId before; // where constants go once they leave this loop; NO_BLOCK if they should stay
@@ -39,17 +33,24 @@ struct SelectorState {
     Cfg cfg;
     const uint32_t *uses;
     uint32_t counted_nodes; // how many `uses` covers
-    Vreg *registers;        // by Ref: NO_VREG, DEMANDED, or once selected its register or another's stand-in
     BlockId *block_of;      // by Ref; null if there is only one block
     MovedNodes *moved;      // by BlockId
     Ref *moved_before;      // by Ref: the one before it in its chain
     LoopSummary *loops;     // by header
     BlockId block;
     BlockId hoisting_block; // where this block's constants go
-    Ref last_effect;        // the nearest before the root, or something before the block
+    Ref effect_free_from;   // no effect lies from here up to the root; it is lowered only when something asks
     Ref tail_call;          // the call that takes the place of its block's return
     IndexArray pending_results;
-    ARRAY(Group) groups;
+    IndexArray parameters; // those that are demanded, last first
+    IndexArray aliases;    // the nodes whose register is another's stand-in
+    ARRAY(OperandRun) operand_runs;
+
+    // The block's instructions so far lie from `code` to `code_end`, and there is room down to `code_limit`.
+    MachineInst *code_limit, *code, *code_end;
+    uint32_t *root_starts; // for each of its roots so far: how many instructions before the end its own begin
+    uint32_t root_count;
+    uint32_t seen_flags; // InstFlag, of the whole function
 
     ARRAY(Materialized) materialized;
     IndexArray latest_local, latest_hoisted; // by Ref: an index into `materialized`, plus one
@@ -57,12 +58,19 @@ struct SelectorState {
     InstArray *enclosing_constant;           // while one free-floating value is computed from another
 };
 
-// The register of a free-floating value. It is hoisted out of loops only if `may_hoist`.
-Vreg select_free_value(Selector *s, Ref ref, bool may_hoist);
+// Whether the driver selects the node itself, as it does those that end blocks.
+static inline bool is_control(Op op) {
+    static const bool ops[OP_COUNT] = {[OP_PARAM] = true,  [OP_RESULT] = true, [OP_CALL] = true,
+                                       [OP_FREEZE] = true, [OP_OPAQUE] = true, [OP_BARRIER] = true};
+    return ops[op];
+}
 
-// Selects a node that the driver handles itself; gives ARG_NONE for any other.
 Arg select_control(Selector *s, Ref ref);
+void select_block_end(Selector *s, Ref ref);
 void select_entry(Selector *s);
+
+// The first node of the run before the root that has no effect. The search stops at `limit`.
+Ref start_of_effect_free_run(const Selector *s, Ref limit);
 
 // Changes the function, and so comes before any analysis.
 void split_conditions(Function *fn, Arena *arena);

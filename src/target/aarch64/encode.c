@@ -262,6 +262,7 @@ const Encoding aarch64_encoding = {
     .relative64_relocation = R_AARCH64_PREL64,
     .jump_table_relocation = R_AARCH64_PREL32,
     .function_alignment = 16,
+    .short_reach = 1 << 15,
     .comment = "//",
     .dwarf = {.code_alignment = 4,
               .return_address_register = A64_LINK,

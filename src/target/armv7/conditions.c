@@ -11,7 +11,7 @@ static void set_condition(MachineInst *inst, ArmCondition condition) {
 // Makes the last instruction conditional: if it is skipped, its result is `otherwise`.
 static void make_conditional(Selector *s, ArmCondition condition, Arg otherwise) {
     MachineInst *inst = armv7_last(s);
-    Operand *operands = ARENA_NEW(s->mf->arena, Operand, inst->operand_count + 1);
+    Operand *operands = select_new_operands(s, inst->operand_count + 1U);
     memcpy(operands, inst->operands, inst->operand_count * sizeof *operands);
     operands[inst->operand_count++] = flagged_operand(armv7_use(s, otherwise, operands[0].reg_class), OPERAND_TIED);
     inst->operands = operands;

@@ -177,6 +177,7 @@ const Encoding armv7_encoding = {
     .relative32_relocation = R_ARM_REL32,
     .jump_table_relocation = R_ARM_REL32,
     .function_alignment = 4,
+    .short_reach = 1 << 24,
     .comment = "@",
     .encode = encode,
     .print = armv7_print,

@@ -201,6 +201,7 @@ const Encoding power_encoding = {
     .relative64_relocation = R_PPC64_REL64,
     .jump_table_relocation = R_PPC64_REL32,
     .function_alignment = 16,
+    .short_reach = 1 << 15,
     .comment = "#",
     .dwarf = {.code_alignment = 4, .return_address_register = 65, .stack_pointer_register = 1, .data_alignment = -8},
     .encode = encode,

@@ -40,7 +40,8 @@ X86Address x86_address(Selector *s, Ref address, int32_t offset) {
     AddressParts parts = select_address(s, address, 0xF);
     if (!fits_signed((int64_t)parts.offset + offset, 32)) parts = (AddressParts){.base = address};
     parts.offset += offset;
-    return x86_address_of_parts(s, parts);
+    if (parts.index != NO_REF || op_has(op_of(s->fn, parts.base), FLOATS_FREE)) return x86_address_of_parts(s, parts);
+    return (X86Address){{.kind = PLACE_REGISTER, .offset = parts.offset}, select_demand(s, parts.base), NO_VREG};
 }
 
 Ref x86_foldable_load(const Selector *s, Ref value, uint32_t bytes) {

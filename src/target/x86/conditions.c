@@ -74,7 +74,10 @@ static X86Condition test_integers(Selector *s, uint32_t predicate, Ref x, Ref y)
     const Type type = type_of(fn, x);
     if (icmp_is_equality(predicate) && is_const_equal(fn, y, 0) && folds(s, x, OP_AND))
         return negated_if(test_bits(s, type, arg_of(fn, x, 0), arg_of(fn, x, 1)), predicate == ICMP_EQ);
-    for (uint32_t kind = 0; kind < 4 && op_of(fn, x) != OP_CONST; kind++) {
+    const Op op = op_of(fn, x);
+    const bool may_be_extended =
+        (op == OP_LOAD8) | (op == OP_LOAD16) | (op == OP_SEXT8) | (op == OP_SEXT16) | (op == OP_AND);
+    for (uint32_t kind = 0; kind < 4 && may_be_extended; kind++) {
         const uint32_t bits = kind & 2 ? 16 : 8;
         const bool is_signed = kind & 1;
         const Ref narrow_x = unextended(s, x, bits, is_signed);

@@ -17,7 +17,8 @@ static bool folds_as_constant(const Selector *s, Ref value) {
            select_loop_depth(s) == 0 && select_use_count(s, value) <= 1;
 }
 
-static bool fold_value(Selector *s, uint32_t opcode, Type type, const X86Slot *slot, Ref value, X86Address *address) {
+static __attribute__((noinline)) bool fold_value(Selector *s, uint32_t opcode, Type type, const X86Slot *slot,
+                                                 Ref value, X86Address *address) {
     const uint32_t bytes = x86_memory_bytes(opcode, type, (X86Size)slot->size);
     if (!x86_size_is_general(slot->size) && folds_as_constant(s, value)) {
         const uint32_t own = next_power_of_two(type_bytes(type_of(s->fn, value)));
@@ -31,41 +32,43 @@ static bool fold_value(Selector *s, uint32_t opcode, Type type, const X86Slot *s
     return true;
 }
 
+static inline bool may_be_memory(const Selector *s, Arg arg) {
+    return arg.kind == ARG_VALUE && x86_may_be_memory(op_of(s->fn, (Ref)arg.value));
+}
+
 static inline bool try_fold(Selector *s, uint32_t opcode, Type type, const X86Slot *slot, Arg arg,
                             X86Address *address) {
-    static const bool may_be_memory[OP_COUNT] = {
-        [OP_CONST] = true, [OP_CONST_DATA] = true, [OP_LOAD] = true,   [OP_LOAD8] = true,   [OP_LOAD16] = true,
-        [OP_TRUNC] = true, [OP_SLICE] = true,      [OP_INSERT] = true, [OP_BITCAST] = true, [OP_VIEW] = true};
-    return arg.kind == ARG_VALUE && may_be_memory[op_of(s->fn, (Ref)arg.value)] &&
-           fold_value(s, opcode, type, slot, (Ref)arg.value, address);
+    return may_be_memory(s, arg) && fold_value(s, opcode, type, slot, (Ref)arg.value, address);
 }
 
 // Insertps reads memory as a single lane, whichever its immediate names.
 static bool memory_form_differs(uint32_t opcode, int64_t immediate) { return opcode == X86_INSERTPS && immediate >> 6; }
 
 static inline Type result_type(Type type, const X86Slot *slot) {
-    if (x86_size_is_general(slot->size)) return x86_register_bytes(type, slot->size) == 8 ? TYPE_I64 : TYPE_I32;
+    if (x86_size_is_general(slot->size))
+        return (slot->size <= SIZE_R_LANE ? lane_bits(type) == 64 : slot->size == SIZE_R64) ? TYPE_I64 : TYPE_I32;
     if (!is_vector(type)) return slot->size == SIZE_HALF ? TYPE_F32 : type;
     return vector_type(type, (slot->size == SIZE_V && x86_is_wide(type) ? 256U : 128U) >> floor_log2(lane_bits(type)));
 }
 
-static Vreg register_of(Selector *s, const X86Slot *slot, Type type, Arg arg) {
-    if (arg.kind == ARG_IMM) {
-        const Type constant_type = x86_size_is_general(slot->size) ? result_type(type, slot) : as_integer(type);
-        arg = arg_value(build_const(s->constants, constant_type, (uint64_t)arg.value));
-    }
-    return select_register(s, arg);
+static __attribute__((noinline)) Vreg register_of_number(Selector *s, const X86Slot *slot, Type type, int64_t number) {
+    const Type constant_type = x86_size_is_general(slot->size) ? result_type(type, slot) : as_integer(type);
+    return select_register(s, arg_value(build_const(s->constants, constant_type, (uint64_t)number)));
+}
+
+static inline Operand operand_in(const X86Slot *slot, Vreg vreg) {
+    return (Operand){vreg, slot->reg, slot->reg_class, slot->flags};
 }
 
 // Without VEX, the result overwrites the first source, and a blend's mask is in xmm0.
-static void constrain_for_sse(const X86Row *row, Operand *operands, bool has_memory) {
+static __attribute__((noinline)) void constrain_for_sse(const X86Row *row, Operand *operands, bool has_memory) {
     if (x86_has_field(row, FIELD_VVVV)) operands[1].flags |= OPERAND_TIED;
     if (!x86_has_field(row, FIELD_SELECTOR)) return;
     Operand *mask = &operands[x86_operand_of_slot(row, row->operand_slots - 1U, has_memory)];
     *mask = fixed_operand(*mask, VECTOR_REG(0));
 }
 
-static void set_place(MachineInst *inst, const X86Row *row, Place place) {
+static inline void set_place(MachineInst *inst, const X86Row *row, Place place) {
     enum { LOAD_LATENCY = 4 };
     inst->place = place;
     inst->flags &= (uint16_t)~INST_COMMUTES;
@@ -84,39 +87,51 @@ static inline int64_t number_of(const Selector *s, Arg arg) {
 }
 
 // `address` may be null. `args` has no entry for a source that it stands for.
-static Arg append_row(Selector *s, uint32_t opcode, Type type, const Arg *args, const X86Address *address) {
+static inline __attribute__((always_inline)) Arg append_row(Selector *s, uint32_t opcode, Type type, const Arg *args,
+                                                            const X86Address *address) {
     const X86Row *row = x86_row(opcode);
     const uint32_t registers = row->operand_slots - (address ? row->memory_slots : 0U);
-    Operand operands[X86_MAX_SLOTS + 2];
-    const uint32_t first_moved = address ? row->rm_slot : X86_NO_SLOT;
-    const uint32_t defs = first_moved < row->def_slots ? 0 : row->def_slots;
-    for (uint32_t i = 0; i < defs; i++) {
-        const X86Slot *slot = &row->slots[i];
-        operands[i] = (Operand){machine_new_vreg(s->mf, slot->reg_class, result_type(type, slot)), slot->reg,
-                                slot->reg_class, slot->flags};
-    }
-    for (uint32_t i = defs; i < registers; i++) {
-        const X86Slot *slot = &row->slots[i < first_moved ? i : i + row->memory_slots];
-        operands[i] = (Operand){register_of(s, slot, type, *args++), slot->reg, slot->reg_class, slot->flags};
-    }
-    if (x86_is_vector_opcode(opcode) && !target_has(s->target, X86_HAS_AVX)) constrain_for_sse(row, operands, address);
-    uint32_t count = registers;
-    if (address && address->base != NO_VREG) operands[count++] = use_operand(address->base, X86_CLASS_GPR);
-    if (address && address->index != NO_VREG) operands[count++] = use_operand(address->index, X86_CLASS_GPR);
-
-    // Only now, since asking for a constant's register may emit instructions.
+    const uint32_t count =
+        registers + (address ? (uint32_t)(address->base != NO_VREG) + (address->index != NO_VREG) : 0);
     MachineInst *inst = select_append(s, opcode, type, count);
-    for (uint32_t i = 0; i < count; i++) inst->operands[i] = operands[i];
     inst->flags = row->flags;
     inst->latency = row->latency;
     s->mf->target_notes |= row->traits & SHARES;
-    if (address) set_place(inst, row, address->place);
+    Operand *operand = inst->operands, *const end = operand + registers;
+    if (address) {
+        set_place(inst, row, address->place);
+        if (address->base != NO_VREG) *end = use_operand(address->base, X86_CLASS_GPR);
+        if (address->index != NO_VREG) operand[count - 1] = use_operand(address->index, X86_CLASS_GPR);
+    }
+    const X86Slot *slot = row->slots;
+    Arg result = arg_done();
+    if (row->def_slots && !(address && row->rm_slot < row->def_slots)) {
+        result = arg_reg(s->mf->vregs.count);
+        do *operand++ = operand_in(slot, machine_new_vreg(s->mf, slot->reg_class, result_type(type, slot)));
+        while ((++slot)->is_def);
+    }
+    for (; operand != end; operand++, slot++, args++) {
+        if (address && slot == &row->slots[row->rm_slot]) slot += row->memory_slots;
+        *operand = operand_in(slot, args->kind == ARG_IMM ? register_of_number(s, slot, type, args->value)
+                                                          : select_register_inline(s, *args));
+    }
+    if (x86_is_vector_opcode(opcode) && !target_has(s->target, X86_HAS_AVX))
+        constrain_for_sse(row, inst->operands, address);
     if (row->immediate) {
         const int64_t value = number_of(s, *args++);
         inst->imm = row->immediate == FIELD_IMM8 ? value & 0xFF : sign_extend((uint64_t)value, lane_bits(type));
     }
     if (x86_has_field(row, FIELD_CONDITION)) inst->condition = (uint8_t)args->value;
-    return defs ? arg_reg(operands[0].vreg) : arg_done();
+    return result;
+}
+
+static __attribute__((noinline)) Arg append_on_registers(Selector *s, uint32_t opcode, Type type, const Arg *args) {
+    return append_row(s, opcode, type, args, NULL);
+}
+
+static __attribute__((noinline, nonnull(5))) Arg append_on_memory(Selector *s, uint32_t opcode, Type type,
+                                                                  const Arg *args, const X86Address *address) {
+    return append_row(s, opcode, type, args, address);
 }
 
 static inline bool is_immediate(const Selector *s, Arg arg, Type type) {
@@ -124,16 +139,22 @@ static inline bool is_immediate(const Selector *s, Arg arg, Type type) {
     return type != TYPE_I64 || fits_signed(number_of(s, arg), 32);
 }
 
-static inline Type checked_type(const Selector *s, uint32_t opcode, Type type) {
-    const Type chosen = x86_instruction_type(s->target, opcode, type);
+static __attribute__((noinline)) Type vector_variant_type(const Selector *s, uint32_t opcode, Type type) {
+    const Type chosen = x86_vector_instruction_type(s->target, opcode, type);
     if (chosen == TYPE_VOID) function_fail(s->fn, ERROR_INTERNAL, "x86 instruction %u lacks a variant", opcode);
     return chosen;
 }
 
+static inline Type variant_type(const Selector *s, uint32_t opcode, Type type) {
+    if (x86_is_vector_opcode(opcode)) return vector_variant_type(s, opcode, type);
+    assert(x86_has_instruction(s->target, opcode, type));
+    return x86_general_type(type);
+}
+
 Arg x86_emit_at(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count, X86Address address) {
-    type = checked_type(s, opcode, type);
+    type = variant_type(s, opcode, type);
     if (x86_row(opcode)->traits & TAKES_IMMEDIATE && count && is_immediate(s, args[count - 1], type)) opcode++;
-    return append_row(s, opcode, type, args, &address);
+    return append_on_memory(s, opcode, type, args, &address);
 }
 
 // Finds the address that is to fill the row's memory slot. Returns the arg that it stands for, or `count` for none.
@@ -141,7 +162,6 @@ static uint32_t choose_memory_source(Selector *s, uint32_t opcode, Type type, co
                                      X86Address *address) {
     const X86Row *row = x86_row(opcode);
     const uint32_t source = (uint32_t)row->rm_slot - row->def_slots;
-    if (!row->memory_slots || source >= count || memory_form_differs(opcode, args[count - 1].value)) return count;
     const X86Slot *slot = &row->slots[row->rm_slot];
     if (slot->field == FIELD_MEMORY) {
         const Arg at = args[source];
@@ -149,21 +169,42 @@ static uint32_t choose_memory_source(Selector *s, uint32_t opcode, Type type, co
                                         : (X86Address){{.kind = PLACE_REGISTER}, select_register(s, at), NO_VREG};
         return source;
     }
+    if (memory_form_differs(opcode, args[count - 1].value)) return count;
     if (try_fold(s, opcode, type, slot, args[source], address)) return source;
     const bool may_swap = row->traits & SYMMETRIC && source < 2;
     return may_swap && try_fold(s, opcode, type, slot, args[1 - source], address) ? 1 - source : count;
 }
 
-Arg x86_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count) {
-    type = checked_type(s, opcode, type);
-    if (x86_row(opcode)->traits & TAKES_IMMEDIATE && is_immediate(s, args[count - 1], type)) opcode++;
+static __attribute__((noinline)) Arg append_folding(Selector *s, uint32_t opcode, Type type, const Arg *args,
+                                                    uint32_t count) {
     X86Address address;
     const uint32_t folded = choose_memory_source(s, opcode, type, args, count, &address);
-    if (folded == count) return append_row(s, opcode, type, args, NULL);
-    if (folded == 0 || folded == count - 1) return append_row(s, opcode, type, args + (folded == 0), &address);
+    if (folded == count) return append_on_registers(s, opcode, type, args);
+    if (folded == 0 || folded == count - 1) return append_on_memory(s, opcode, type, args + (folded == 0), &address);
     Arg others[X86_MAX_SLOTS];
     for (uint32_t i = 0; i + 1 < count; i++) others[i] = args[i + (i >= folded)];
-    return append_row(s, opcode, type, others, &address);
+    return append_on_memory(s, opcode, type, others, &address);
+}
+
+static inline Arg emit_variant(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count) {
+    if (x86_row(opcode)->traits & TAKES_IMMEDIATE && is_immediate(s, args[count - 1], type)) opcode++;
+    const X86Row *row = x86_row(opcode);
+    const uint32_t source = (uint32_t)row->rm_slot - row->def_slots;
+    const bool may_fold = row->memory_slots && source < count &&
+                          (x86_has_field(row, FIELD_MEMORY) || may_be_memory(s, args[source]) ||
+                           (row->traits & SYMMETRIC && source < 2 && may_be_memory(s, args[1 - source])));
+    return may_fold ? append_folding(s, opcode, type, args, count) : append_on_registers(s, opcode, type, args);
+}
+
+static __attribute__((noinline)) Arg emit_vector(Selector *s, uint32_t opcode, Type type, const Arg *args,
+                                                 uint32_t count) {
+    return emit_variant(s, opcode, vector_variant_type(s, opcode, type), args, count);
+}
+
+// Each way ends in a jump, so that the commonest saves no registers here.
+Arg x86_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count) {
+    if (x86_is_vector_opcode(opcode)) return emit_vector(s, opcode, type, args, count);
+    return emit_variant(s, opcode, variant_type(s, opcode, type), args, count);
 }
 
 bool x86_fold_reload(MachineFunction *mf, MachineInst *inst, uint32_t operand, uint32_t slot) {

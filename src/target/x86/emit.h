@@ -11,6 +11,14 @@ typedef struct {
 X86Address x86_address(Selector *s, Ref address, int32_t offset);
 X86Address x86_address_of_parts(Selector *s, AddressParts parts);
 
+// Whether a value of this operation can ever be had from a memory operand.
+static inline bool x86_may_be_memory(Op op) {
+    static const bool ops[OP_COUNT] = {
+        [OP_CONST] = true, [OP_CONST_DATA] = true, [OP_LOAD] = true,   [OP_LOAD8] = true,   [OP_LOAD16] = true,
+        [OP_TRUNC] = true, [OP_SLICE] = true,      [OP_INSERT] = true, [OP_BITCAST] = true, [OP_VIEW] = true};
+    return ops[op];
+}
+
 // A load that an instruction may read `bytes` from in place of the value's register, or NO_REF.
 Ref x86_foldable_load(const Selector *s, Ref value, uint32_t bytes);
 

@@ -1,4 +1,7 @@
 // Turns instructions into bytes, choosing among equal encodings as GNU as does.
+//
+// The steps are written once, and inlined into four encoders: with or without VEX, and with or without memory. Each
+// then keeps its Fields in registers, and tests only for what it can meet.
 #include <elf.h>
 #include <endian.h>
 
@@ -6,6 +9,9 @@
 #include "target/x86/x86.h"
 
 enum { NO_FIELD = 0x10, MODRM_REGISTERS = 0xC0, MODRM_SIB = 4, MODRM_RIP = 5, REX = 0x40 };
+
+#define STEP static inline __attribute__((always_inline))
+#define OUT_OF_LINE static __attribute__((noinline))
 
 // An instruction's fields, with registers as numbers.
 typedef struct {
@@ -40,12 +46,12 @@ static inline uint8_t *put_number(uint8_t *at, int64_t value, uint32_t bytes) {
     return at + bytes;
 }
 
-static uint8_t *put_fixup(Encoder *e, uint8_t *at, uint32_t type, Place to, uint32_t bytes) {
+STEP uint8_t *put_fixup(Encoder *e, uint8_t *at, uint32_t type, Place to, uint32_t bytes) {
     encode_fixup(e, (uint32_t)(at - e->cursor), type, to);
     return put_number(at, 0, bytes);
 }
 
-static void encode_branch(Encoder *e, const MachineInst *inst) {
+OUT_OF_LINE void encode_branch(Encoder *e, const MachineInst *inst) {
     const bool is_short = inst->place.kind == PLACE_BLOCK && !(inst->flags & INST_FAR);
     uint8_t *at = e->cursor;
     if (inst->opcode == X86_JCC)
@@ -67,31 +73,34 @@ static uint32_t relocation_of(X86AddressMode mode) {
     }
 }
 
-static uint8_t *put_address(Encoder *e, uint8_t *at, const Fields *f, const Place *place) {
-    const uint32_t reg = (f->reg & 7) << 3;
-    const bool has_base = f->rm != NO_FIELD, has_index = f->index != NO_FIELD;
-    if (place->kind != PLACE_REGISTER && !has_base) {
-        Place to = *place;
-        to.offset -= (int32_t)(4 + f->immediate_bytes);
-        return put_fixup(e, put_byte(at, reg | MODRM_RIP), relocation_of((X86AddressMode)to.mode), to, 4);
-    }
-    const uint32_t base = has_base ? f->rm & 7 : RBP;
-    uint32_t bytes = 4;
-    if (has_base && place->kind == PLACE_REGISTER && fits_signed(place->offset, 8))
-        bytes = place->offset || base == RBP;
-    const uint32_t mod = !has_base ? 0 : bytes == 4 ? 0x80 : bytes << 6;
-    if (has_index || !has_base || base == RSP) {
-        at = put_byte(at, mod | reg | MODRM_SIB);
-        at = put_byte(at, (has_index ? (uint32_t)place->scale << 6 | (f->index & 7) << 3 : RSP << 3) | base);
-    } else {
-        at = put_byte(at, mod | reg | base);
-    }
-    if (place->kind != PLACE_REGISTER) return put_fixup(e, at, R_X86_64_TPOFF32, *place, 4);
-    return put_number(at, place->offset, bytes);
+// The displacement of a place that is not just registers and an offset.
+OUT_OF_LINE uint8_t *put_symbolic(Encoder *e, uint8_t *at, Place to, bool has_base, uint32_t immediate_bytes) {
+    if (has_base) return put_fixup(e, at, R_X86_64_TPOFF32, to, 4);
+    to.offset -= (int32_t)(4 + immediate_bytes);
+    return put_fixup(e, at, relocation_of((X86AddressMode)to.mode), to, 4);
 }
 
-static void fill_immediate(Fields *f, const MachineInst *inst, X86Field field) {
-    const uint32_t bytes = lane_bytes(inst->type);
+STEP uint8_t *put_address(Encoder *e, uint8_t *at, const Fields *f, const Place *place) {
+    const uint32_t reg = (f->reg & 7) << 3;
+    const bool has_base = f->rm != NO_FIELD, has_index = f->index != NO_FIELD;
+    const bool is_symbolic = place->kind != PLACE_REGISTER;
+    if (is_symbolic && !has_base)
+        return put_symbolic(e, put_byte(at, reg | MODRM_RIP), *place, false, f->immediate_bytes);
+    uint32_t base = RBP, mod = 0, bytes = 4;
+    if (has_base) {
+        base = f->rm & 7;
+        const bool is_long = is_symbolic | !fits_signed(place->offset, 8);
+        mod = (uint32_t)(is_long | (place->offset != 0) | (base == RBP)) + is_long;
+        bytes = mod * mod; // 0, 1 or 4
+    }
+    const bool has_sib = has_index | !has_base | (base == RSP);
+    at = put_byte(at, mod << 6 | reg | (has_sib ? MODRM_SIB : base));
+    at = put_byte_if(at, has_sib, choose_u32(has_index, (uint32_t)place->scale << 3 | (f->index & 7), RSP) << 3 | base);
+    return is_symbolic ? put_symbolic(e, at, *place, true, 0) : put_number(at, place->offset, bytes);
+}
+
+STEP void fill_immediate(Fields *f, const MachineInst *inst, X86Field field) {
+    const uint32_t bytes = lane_bits(inst->type) / 8;
     f->immediate_bytes = 1;
     if (field == FIELD_IMM_SHORT && bytes > 1 && fits_signed(inst->imm, 8))
         f->code |= 2;
@@ -99,69 +108,63 @@ static void fill_immediate(Fields *f, const MachineInst *inst, X86Field field) {
         f->immediate_bytes = field == FIELD_IMM_FULL ? bytes : min_u32(bytes, 4);
 }
 
-static inline uint32_t number_in_slot(const MachineInst *inst, const X86Row *row, uint32_t slot, bool has_memory) {
+STEP uint32_t number_in_slot(const MachineInst *inst, const X86Row *row, uint32_t slot, bool has_memory) {
     return reg_number(inst->operands[x86_operand_of_slot(row, slot, has_memory)].reg);
 }
 
-static Fields fields_of(const MachineInst *inst, const X86Row *row) {
+STEP Fields fields_of(const MachineInst *inst, const X86Row *row, bool has_memory) {
     Fields f = {.code = row->codes[x86_variant_kind(inst->type)],
                 .rm = NO_FIELD,
                 .index = NO_FIELD,
                 .immediate = inst->imm,
-                .has_memory = inst->place.kind != PLACE_NONE,
+                .has_memory = has_memory,
                 .has_modrm = true};
-    f.reg = row->reg_slot != X86_NO_SLOT ? number_in_slot(inst, row, row->reg_slot, f.has_memory)
+    f.reg = row->reg_slot != X86_NO_SLOT ? number_in_slot(inst, row, row->reg_slot, has_memory)
                                          : f.code >> CODE_EXTENSION_SHIFT & 7;
-    if (f.has_memory) {
+    if (has_memory) {
         uint32_t end = inst->operand_count;
         if (inst->place.has_index) f.index = reg_number(inst->operands[--end].reg);
         if (end + row->memory_slots > row->operand_slots) f.rm = reg_number(inst->operands[end - 1].reg);
+        if (inst->opcode == X86_MOVD && f.code & CODE_W) f.code = x86_code(X86_MOVQ, TYPE_I64); // shorter
     } else if (row->rm_slot != X86_NO_SLOT) {
         f.rm = number_in_slot(inst, row, row->rm_slot, false);
     } else {
         f.has_modrm = row->traits & FIXED_MODRM;
     }
     if (row->immediate) fill_immediate(&f, inst, (X86Field)row->immediate);
-    if (x86_has_field(row, FIELD_CONDITION)) f.code += inst->condition;
-    if (x86_has_field(row, FIELD_OPCODE)) {
-        f.code += f.rm & 7;
-        f.has_modrm = false;
-    }
-    if (inst->opcode == X86_MOVD && f.code & CODE_W && f.has_memory) f.code = x86_code(X86_MOVQ, TYPE_I64); // shorter
     return f;
 }
 
-static void swap_direction(Fields *f, uint32_t opcode) {
+STEP void swap_direction(Fields *f, uint32_t opcode) {
     const uint32_t reg = f->reg;
     f->reg = f->rm;
     f->rm = reg;
     set_opcode(f, opcode);
 }
 
-static void choose_scalar_form(Fields *f, const MachineInst *inst) {
+STEP void choose_scalar_form(Fields *f, const MachineInst *inst, const X86Row *row) {
     const uint32_t opcode = f->code % (1U << CODE_PREFIX_SHIFT); // with its map
-    if (!f->has_memory && (opcode == 0x8B || (opcode & ~0x38U) == 3)) {
-        swap_direction(f, opcode ^ 2);
+    if (!row->immediate) {
+        if (!f->has_memory && (opcode == 0x8B) | ((opcode & ~0x38U) == 3)) swap_direction(f, opcode ^ 2);
     } else if (opcode == 0xC1 && f->immediate == 1) {
         set_opcode(f, 0xD1);
         f->immediate_bytes = 0;
-    } else if (f->rm == RAX && !f->has_memory && (opcode == 0x81 || inst->opcode == X86_TEST_IMM)) {
+    } else if (!f->has_memory && (opcode == 0x81) | (inst->opcode == X86_TEST_IMM) && f->rm == RAX) {
         set_opcode(f, opcode == 0x81 ? f->reg * 8 + 5 : 0xA9);
         f->has_modrm = false;
     }
-    f->code &= inst->type == TYPE_I8 ? ~1U : ~0U;
-    f->code |= inst->type == TYPE_I64 ? CODE_W : 0U;
 }
 
 // A move from a high register fits the two-byte VEX prefix if it is written as a store.
-static void choose_vex_form(Fields *f, const MachineInst *inst, const X86Row *row) {
+STEP void choose_vex_form(Fields *f, const MachineInst *inst, const X86Row *row) {
     if (row->vvvv_slot != X86_NO_SLOT) f->vvvv = number_in_slot(inst, row, row->vvvv_slot, f->has_memory);
-    if (!f->has_memory && f->rm & ~f->reg & 8) {
-        if (inst->opcode == X86_MOVA || inst->opcode == X86_MOVS)
-            swap_direction(f, opcode_of(f) == 0x6F ? 0x7F : opcode_of(f) + 1);
+    const bool is_move = (inst->opcode == X86_MOVA) | (inst->opcode == X86_MOVS) | (inst->opcode == X86_MOVQ);
+    if (!f->has_memory && is_move && f->rm & ~f->reg & 8) {
         if (inst->opcode == X86_MOVQ) {
             f->code = PREFIX_66 << CODE_PREFIX_SHIFT | MAP_0F << CODE_MAP_SHIFT;
             swap_direction(f, 0xD6);
+        } else {
+            swap_direction(f, opcode_of(f) == 0x6F ? 0x7F : opcode_of(f) + 1);
         }
     }
     const PhysReg merged = x86_merged_register(inst);
@@ -177,7 +180,7 @@ static void choose_vex_form(Fields *f, const MachineInst *inst, const X86Row *ro
 // REX's R, X and B: the fourth bit of each register number.
 static inline uint32_t high_bits(const Fields *f) { return (f->reg & 8) >> 1 | (f->index & 8) >> 2 | (f->rm & 8) >> 3; }
 
-static uint8_t *put_vex(uint8_t *at, const Fields *f, bool is_wide) {
+STEP uint8_t *put_vex(uint8_t *at, const Fields *f, bool is_wide) {
     const uint32_t high = high_bits(f), last = (~f->vvvv & 15) << 3 | (uint32_t)is_wide << 2 | prefix_of(f);
     if (map_of(f) == MAP_0F && !(f->code & CODE_W) && !(high & 3))
         return put_byte(put_byte(at, 0xC5), (~high & 4) << 5 | last);
@@ -191,46 +194,100 @@ static bool is_new_byte_register(const X86Row *row, uint32_t slot, Type type, ui
     return row->slots[slot].size == SIZE_R8 || (row->slots[slot].size == SIZE_R && type == TYPE_I8);
 }
 
-static uint8_t *put_legacy_prefixes(uint8_t *at, const MachineInst *inst, const X86Row *row, const Fields *f) {
+OUT_OF_LINE uint8_t *put_prefixes(uint8_t *at, const MachineInst *inst, uint32_t prefix) {
     static const uint8_t prefixes[] = {[PREFIX_66] = 0x66, [PREFIX_F3] = 0xF3, [PREFIX_F2] = 0xF2};
-    if (inst->place.mode != ADDRESS_PLAIN || inst->type == TYPE_I16 || prefix_of(f)) {
-        at = put_byte_if(at, inst->place.mode == ADDRESS_THREAD, 0x64);
-        at = put_byte_if(at, inst->place.mode == ADDRESS_SHORT, 0x67);
-        at = put_byte_if(at, inst->type == TYPE_I16 && !(row->traits & NO_SIZE), 0x66);
-        at = put_byte_if(at, inst->place.mode == ADDRESS_LOCKED, 0xF0);
-        at = put_byte_if(at, prefix_of(f), prefixes[prefix_of(f)]);
+    at = put_byte_if(at, inst->place.mode == ADDRESS_THREAD, 0x64);
+    at = put_byte_if(at, inst->place.mode == ADDRESS_SHORT, 0x67);
+    at = put_byte_if(at, inst->type == TYPE_I16 && !(x86_row(inst->opcode)->traits & NO_SIZE), 0x66);
+    at = put_byte_if(at, inst->place.mode == ADDRESS_LOCKED, 0xF0);
+    return put_byte_if(at, prefix, prefixes[prefix]);
+}
+
+// All that follows the prefixes and the map.
+STEP void put_rest(Encoder *e, uint8_t *at, const MachineInst *inst, const Fields *f) {
+    at = put_byte(at, f->code);
+    if (f->has_memory)
+        at = put_address(e, at, f, &inst->place);
+    else
+        at = put_byte_if(at, f->has_modrm, MODRM_REGISTERS | (f->reg & 7) << 3 | (f->rm & 7));
+    e->cursor = put_number(at, f->immediate, f->immediate_bytes);
+}
+
+STEP void encode_legacy(Encoder *e, const MachineInst *inst, const X86Row *row, bool has_memory) {
+    const Type type = inst->type;
+    Fields f = fields_of(inst, row, has_memory);
+    if (row->fields & (1 << FIELD_CONDITION | 1 << FIELD_OPCODE)) {
+        f.has_modrm &= !x86_has_field(row, FIELD_OPCODE);
+        f.code += x86_has_field(row, FIELD_OPCODE) ? f.rm & 7 : inst->condition;
     }
-    uint32_t rex = (f->code & CODE_W ? 8U : 0) | high_bits(f);
-    if ((inst->type == TYPE_I8 || row->sizes & 1 << SIZE_R8) &&
-        (is_new_byte_register(row, row->reg_slot, inst->type, f->reg) ||
-         (!f->has_memory && is_new_byte_register(row, row->rm_slot, inst->type, f->rm))))
+    if (!x86_is_vector_opcode(inst->opcode) && !(row->traits & NO_SIZE)) {
+        choose_scalar_form(&f, inst, row);
+        f.code = (f.code & (type == TYPE_I8 ? ~1U : ~0U)) | (type == TYPE_I64 ? CODE_W : 0U);
+    } else if (inst->opcode == X86_PREFIX_BYTE) {
+        e->cursor = put_number(e->cursor, inst->imm, 1);
+        return;
+    }
+    uint32_t rex = (f.code & CODE_W ? 8U : 0) | high_bits(&f);
+    if ((type == TYPE_I8 || row->sizes & 1 << SIZE_R8) &&
+        (is_new_byte_register(row, row->reg_slot, type, f.reg) ||
+         (!has_memory && is_new_byte_register(row, row->rm_slot, type, f.rm))))
         rex |= REX;
+    uint8_t *at = e->cursor;
+    if ((has_memory && inst->place.mode != ADDRESS_PLAIN) || type == TYPE_I16 || prefix_of(&f))
+        at = put_prefixes(at, inst, prefix_of(&f));
     at = put_byte_if(at, rex, REX | rex);
-    if (map_of(f) == MAP_NONE) return at;
-    return put_byte_if(put_byte(at, 0x0F), map_of(f) >= MAP_0F38, map_of(f) == MAP_0F38 ? 0x38 : 0x3A);
+    if (map_of(&f) != MAP_NONE)
+        at = put_byte_if(put_byte(at, 0x0F), map_of(&f) >= MAP_0F38, map_of(&f) == MAP_0F38 ? 0x38 : 0x3A);
+    put_rest(e, at, inst, &f);
+}
+
+STEP void encode_vex(Encoder *e, const MachineInst *inst, const X86Row *row, bool has_memory) {
+    Fields f = fields_of(inst, row, has_memory);
+    f.code |= inst->type == TYPE_I64 && !x86_is_vector_opcode(inst->opcode) ? CODE_W : 0U;
+    choose_vex_form(&f, inst, row);
+    put_rest(e, put_vex(e->cursor, &f, x86_is_wide(inst->type)), inst, &f);
+}
+
+OUT_OF_LINE void encode_legacy_on_registers(Encoder *e, const MachineInst *inst, const X86Row *row) {
+    encode_legacy(e, inst, row, false);
+}
+
+OUT_OF_LINE void encode_legacy_on_memory(Encoder *e, const MachineInst *inst, const X86Row *row) {
+    encode_legacy(e, inst, row, true);
+}
+
+OUT_OF_LINE void encode_vex_on_registers(Encoder *e, const MachineInst *inst, const X86Row *row) {
+    encode_vex(e, inst, row, false);
+}
+
+OUT_OF_LINE void encode_vex_on_memory(Encoder *e, const MachineInst *inst, const X86Row *row) {
+    encode_vex(e, inst, row, true);
+}
+
+// The commonest instruction of all.
+static void encode_copy(Encoder *e, const MachineInst *inst) {
+    const Fields f = {.reg = inst->operands[1].reg, .rm = inst->operands[0].reg};
+    const uint32_t rex = (inst->type == TYPE_I64 ? 8U : 0) | high_bits(&f);
+    uint8_t *at = put_byte(put_byte_if(e->cursor, rex, REX | rex), 0x89);
+    e->cursor = put_byte(at, MODRM_REGISTERS | (f.reg & 7) << 3 | (f.rm & 7));
 }
 
 static void encode(Encoder *e, const MachineInst *inst) {
-    if (inst->opcode == MI_JUMP || x86_row(inst->opcode)->immediate == FIELD_LABEL) {
+    const uint32_t opcode = inst->opcode;
+    if (inst->place.kind == PLACE_NONE) {
+        if (opcode == X86_MOV)
+            encode_copy(e, inst);
+        else if (x86_uses_vex(e->mf->target, opcode))
+            encode_vex_on_registers(e, inst, x86_row(opcode));
+        else
+            encode_legacy_on_registers(e, inst, x86_row(opcode));
+    } else if (inst->place.kind == PLACE_BLOCK || x86_row(opcode)->immediate == FIELD_LABEL) {
         encode_branch(e, inst);
-        return;
-    }
-    const X86Row *row = x86_row(inst->opcode);
-    Fields f = fields_of(inst, row);
-    uint8_t *at = e->cursor;
-    if (!x86_is_vector_opcode(inst->opcode) && !(row->traits & NO_SIZE)) choose_scalar_form(&f, inst);
-    if (x86_uses_vex(e->mf->target, inst->opcode)) {
-        choose_vex_form(&f, inst, row);
-        at = put_vex(at, &f, x86_is_wide(inst->type));
+    } else if (x86_uses_vex(e->mf->target, opcode)) {
+        encode_vex_on_memory(e, inst, x86_row(opcode));
     } else {
-        at = put_legacy_prefixes(at, inst, row, &f);
+        encode_legacy_on_memory(e, inst, x86_row(opcode));
     }
-    at = put_byte_if(at, inst->opcode != X86_PREFIX_BYTE, f.code);
-    if (f.has_memory)
-        at = put_address(e, at, &f, &inst->place);
-    else
-        at = put_byte_if(at, f.has_modrm, MODRM_REGISTERS | (f.reg & 7) << 3 | (f.rm & 7));
-    e->cursor = put_number(at, f.immediate, f.immediate_bytes);
 }
 
 static void pad(const Target *target, uint8_t *bytes, uint32_t size) {
@@ -286,6 +343,7 @@ const Encoding x86_encoding = {
     .relative64_relocation = R_X86_64_PC64,
     .jump_table_relocation = R_X86_64_PC32,
     .function_alignment = 16,
+    .short_reach = 128,
     .comment = "#",
     .dwarf = {.code_alignment = 1,
               .return_address_register = 16,

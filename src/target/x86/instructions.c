@@ -84,11 +84,8 @@ Type x86_vector_instruction_type(const Target *target, uint32_t opcode, Type typ
     return other != TYPE_VOID && has_vector_variant(target, opcode, other) ? other : TYPE_VOID;
 }
 
-bool x86_has_instruction(const Target *target, uint32_t opcode, Type type) {
-    return x86_instruction_type(target, opcode, type) != TYPE_VOID;
-}
-
 uint32_t x86_memory_bytes(uint32_t opcode, Type type, X86Size size) {
+    if (size == SIZE_R) return lane_bytes(type);
     uint32_t whole = x86_is_wide(type) ? 32 : 16;
     if (!is_vector(type) && !(x86_row(opcode)->traits & BITWISE)) whole = type_bytes(type);
     switch (size) {
@@ -100,7 +97,6 @@ uint32_t x86_memory_bytes(uint32_t opcode, Type type, X86Size size) {
     case SIZE_LANES16:
     case SIZE_LANES32: return whole / lane_bytes(type) << (size - SIZE_LANES8);
     case SIZE_LANE:
-    case SIZE_R:
     case SIZE_R_LANE: return lane_bytes(type);
     default: return UINT32_C(1) << (size - SIZE_R8);
     }

@@ -186,8 +186,11 @@ static inline bool x86_is_wide(Type type) { return type_bits(type) > 128; }
 static inline bool x86_has_field(const X86Row *row, X86Field field) { return row->fields >> field & 1; }
 
 static inline X86VariantKind x86_variant_kind(Type type) {
-    const uint32_t kind = max_u32(lane_kind(type), LANE_I8) - LANE_I8;
-    return (X86VariantKind)(is_float(type) && !is_vector(type) ? kind + 2 : kind);
+    // By LaneKind: for scalars, and then for vectors.
+    static const uint8_t kinds[] = {VARIANT_B,  VARIANT_B,  VARIANT_B,  VARIANT_W, VARIANT_D, VARIANT_Q,
+                                    VARIANT_SS, VARIANT_SD, VARIANT_B,  VARIANT_B, VARIANT_B, VARIANT_W,
+                                    VARIANT_D,  VARIANT_Q,  VARIANT_PS, VARIANT_PD};
+    return (X86VariantKind)kinds[type % COUNT_OF(kinds)];
 }
 
 static inline uint32_t x86_code(uint32_t opcode, Type type) { return x86_row(opcode)->codes[x86_variant_kind(type)]; }
@@ -198,16 +201,21 @@ static inline bool x86_uses_vex(const Target *target, uint32_t opcode) {
 
 Type x86_vector_instruction_type(const Target *target, uint32_t opcode, Type type);
 
+// An i1 is worked on as 32 bits, and so is the nothing that a store gives.
+static inline Type x86_general_type(Type type) { return lane_kind(type) < LANE_I8 ? TYPE_I32 : type; }
+
 // The type whose variant does the instruction's work for `type` on this target, or TYPE_VOID if there is none.
 static inline Type x86_instruction_type(const Target *target, uint32_t opcode, Type type) {
     if (x86_is_vector_opcode(opcode)) return x86_vector_instruction_type(target, opcode, type);
     if (is_vector(type) || is_float(type)) return TYPE_VOID;
-    if (type == TYPE_I1 || type == TYPE_VOID) type = TYPE_I32;
+    type = x86_general_type(type);
     const uint32_t needed = x86_code(opcode, type) >> CODE_NEEDS_SHIFT;
     return needed && target_has(target, needed) ? type : TYPE_VOID;
 }
 
-bool x86_has_instruction(const Target *target, uint32_t opcode, Type type);
+static inline bool x86_has_instruction(const Target *target, uint32_t opcode, Type type) {
+    return x86_instruction_type(target, opcode, type) != TYPE_VOID;
+}
 
 // Whether a load is for movntdqa, and so cannot be an operand of another instruction.
 static inline bool x86_is_streaming_load(const Target *target, const Node *load) {

@@ -89,7 +89,7 @@ static bool share_with_neighbour(InstArray *insts, uint32_t index) {
 }
 
 void x86_share_results(MachineFunction *mf) {
-    if (!(mf->target_notes & SHARES)) return;
+    if (!(mf->target_notes & SHARES) || !mf->target->optimization) return;
     for (uint32_t block = 0; block < mf->blocks.count; block++) {
         InstArray *insts = &mf->blocks.items[block].insts;
         bool has_merged = false;
