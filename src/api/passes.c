@@ -24,11 +24,7 @@ typedef struct {
     CompiledFunction result;
 } Work;
 
-static void promote(Work *w) {
-    Function *promoted = promote_slots(w->fn, w->target, w->workspace->scratch);
-    if (promoted) w->fn = promoted;
-}
-
+static void promote(Work *w) { w->fn = promote_slots(w->fn, w->target, w->workspace->scratch); }
 static void simplify(Work *w) { w->fn = simplify_function(w->fn, w->target, w->workspace->scratch); }
 static void regroup(Work *w) { w->fn = regroup_sums(w->fn, w->target, w->workspace->scratch); }
 

@@ -1,7 +1,7 @@
 // Appends nodes, sharing equal ones, and the shorthands for common kinds.
 #include "ir/builder.h"
 
-enum { FIRST_SET_CAPACITY = 128, LANES_ON_STACK = 64, MAX_LIBRARY_ARGUMENTS = 8 };
+enum { FIRST_SET_CAPACITY = 64, LANES_ON_STACK = 64, MAX_LIBRARY_ARGUMENTS = 8 };
 
 void builder_init(Builder *b, Function *fn, bool shares_nodes) {
     *b = (Builder){.fn = fn,
@@ -12,54 +12,71 @@ void builder_init(Builder *b, Function *fn, bool shares_nodes) {
                    .floating_nodes.first = NO_REF + 1};
 }
 
-static inline uint32_t hash_node(const Node *node) {
-    const uint32_t kind = node->op + node->type * 8 + node->args[2] * UINT32_C(0x9E3779B1);
-    const uint64_t sum = (node->args[0] + ((uint64_t)kind << 32)) * UINT64_C(0x9E3779B97F4A7C15) +
-                         node->args[1] * UINT64_C(0xD6E8FEB86659FD93);
-    return (uint32_t)(sum >> 32 ^ sum >> 51);
+static inline uint32_t first_slot(const NodeSet *set, const Node *node) {
+    return (node->args[0] * UINT32_C(0x9E3779B1) + node->args[1] * UINT32_C(0x85EBCA77) +
+            node->args[2] * UINT32_C(0xC2B2AE3D) + (node->op + node->type * 8) * UINT32_C(0x27D4EB2F)) >>
+           set->shift;
 }
 
-// The slot that holds an equal node, or the free one where it belongs.
-static inline Ref *find_slot(const NodeSet *set, const Function *fn, const Node *node) {
-    for (uint32_t index = hash_node(node);; index++) {
-        Ref *slot = &set->slots[index & (set->capacity - 1)];
-        if (*slot < set->first || !memcmp(node_at(fn, *slot), node, sizeof *node)) return slot;
-    }
-}
-
-static __attribute__((noinline)) void grow_set(NodeSet *set, const Function *fn) {
+static void resize_set(NodeSet *set, const Function *fn, uint32_t capacity) {
     const NodeSet old = *set;
-    set->capacity = max_u32(old.capacity * 4, FIRST_SET_CAPACITY);
-    set->room = (set->capacity - old.capacity) / SET_SLOTS_PER_NODE;
-    set->slots = ARENA_ZEROED(fn->arena, Ref, set->capacity);
+    set->capacity = capacity;
+    set->shift = 32 - floor_log2(capacity);
+    set->room = (capacity - old.capacity) / SET_SLOTS_PER_NODE;
+    set->slots = ARENA_ZEROED(fn->arena, Ref, capacity);
     for (uint32_t i = 0; i < old.capacity; i++) {
         if (old.slots[i] < set->first) continue;
-        uint32_t index = hash_node(node_at(fn, old.slots[i]));
-        while (set->slots[index & (set->capacity - 1)]) index++;
-        set->slots[index & (set->capacity - 1)] = old.slots[i];
+        uint32_t index = first_slot(set, node_at(fn, old.slots[i]));
+        while (set->slots[index]) index = (index + 1) & (capacity - 1);
+        set->slots[index] = old.slots[i];
     }
+}
+
+void builder_expect(Builder *b, uint32_t nodes, uint32_t floating_nodes) {
+    enum { USUAL_LONGEST_BLOCK = 128 };
+    const uint32_t in_block = min_u32(nodes, USUAL_LONGEST_BLOCK);
+    resize_set(&b->block_nodes, b->fn, next_power_of_two(max_u32(in_block * SET_SLOTS_PER_NODE, FIRST_SET_CAPACITY)));
+    resize_set(&b->floating_nodes, b->fn,
+               next_power_of_two(max_u32(floating_nodes * SET_SLOTS_PER_NODE, FIRST_SET_CAPACITY)));
 }
 
 // Makes room in the set, unless that is null, and for a node.
-static __attribute__((noinline, cold)) Ref emit_with_more_room(Builder *b, const Node *node, NodeSet *set) {
-    if (set && !set->room) grow_set(set, b->fn);
+static __attribute__((noinline, cold)) Ref emit_with_more_room(Builder *b, NodeSet *set, const Node *node) {
+    if (set && !set->room) resize_set(set, b->fn, max_u32(set->capacity * 4, FIRST_SET_CAPACITY));
     ARRAY_RESERVE(b->fn->arena, b->fn->nodes, 1U);
     return builder_emit(b, node);
 }
 
+static inline Ref add_to_set(Function *fn, NodeSet *set, uint32_t index, const Node *node) {
+    const Ref ref = fn->nodes.count++;
+    fn->nodes.items[ref] = *node;
+    set->room--;
+    return set->slots[index] = ref;
+}
+
+static __attribute__((noinline)) Ref share_in_taken_slot(Function *fn, NodeSet *set, uint32_t index, const Node *node) {
+    for (; set->slots[index] >= set->first; index = (index + 1) & (set->capacity - 1))
+        if (!memcmp(node_at(fn, set->slots[index]), node, sizeof *node)) return set->slots[index];
+    return add_to_set(fn, set, index, node);
+}
+
+Ref builder_share(Builder *b, NodeSet *set, const Node *node) {
+    assert(b->shares_nodes && op_is_pure((Op)node->op) && !op_has((Op)node->op, HAS_LIST));
+    Function *fn = b->fn;
+    if (!set->room || fn->nodes.count == fn->nodes.capacity) return emit_with_more_room(b, set, node);
+    const uint32_t index = first_slot(set, node);
+    return set->slots[index] < set->first ? add_to_set(fn, set, index, node)
+                                          : share_in_taken_slot(fn, set, index, node);
+}
+
 Ref builder_emit(Builder *b, const Node *node) {
+    const Op op = (Op)node->op;
+    if (!op_has(op, READS | EFFECT | PINNED | HAS_LIST) && b->shares_nodes)
+        return builder_share(b, op_has(op, FLOATS_FREE) ? &b->floating_nodes : &b->block_nodes, node);
     Function *fn = b->fn;
     const Ref ref = fn->nodes.count;
-    const Op op = (Op)node->op;
-    if (ref == fn->nodes.capacity) return emit_with_more_room(b, node, NULL);
-    if (!op_has(op, READS | EFFECT | PINNED | HAS_LIST) && b->shares_nodes) {
-        NodeSet *set = op_has(op, FLOATS_FREE) ? &b->floating_nodes : &b->block_nodes;
-        if (!set->room) return emit_with_more_room(b, node, set);
-        Ref *slot = find_slot(set, fn, node);
-        if (*slot >= set->first) return *slot;
-        *slot = ref;
-        set->room--;
-    } else if (op_has(op, ENDS_BLOCK)) {
+    if (ref == fn->nodes.capacity) return emit_with_more_room(b, NULL, node);
+    if (op_has(op, ENDS_BLOCK)) {
         fn->blocks.items[b->block].last = ref;
         b->block = NO_BLOCK;
         b->block_nodes.first = UINT32_MAX;

@@ -17,10 +17,11 @@ typedef Ref Transform(Builder *b, const Node *candidate);
 typedef struct {
     Ref *slots;
     uint32_t capacity, room;
+    uint32_t shift; // that leaves of a hash as many bits as the capacity needs
     Ref first;
 } NodeSet;
 
-enum { SET_SLOTS_PER_NODE = 4 };
+enum { SET_SLOTS_PER_NODE = 4, RECENT_CONSTANT_BITS = 6 };
 
 struct Builder {
     Function *fn;
@@ -29,11 +30,15 @@ struct Builder {
     BlockId block;        // the open block, or NO_BLOCK once it has ended
     bool shares_nodes;    // whether an equal pure node of this block, or an equal free-floating one, is reused
     NodeSet block_nodes, floating_nodes;
-    uint32_t last_rule;       // the line of the rewrite rule that last gave a result
-    IndexArray expected_uses; // by Ref: what the pass knows of how often a value will be used
+    Ref recent_constants[1 << RECENT_CONSTANT_BITS]; // by hash; these are reused even without `shares_nodes`
+    uint32_t last_rule;                              // the line of the rewrite rule that last gave a result
+    IndexArray expected_uses;                        // by Ref: what the pass knows of how often a value will be used
 };
 
 void builder_init(Builder *b, Function *fn, bool shares_nodes);
+
+// Spares an empty builder from growing its sets step by step.
+void builder_expect(Builder *b, uint32_t nodes, uint32_t floating_nodes);
 
 static inline void builder_begin_block(Builder *b, BlockId block) {
     assert(b->fn->blocks.items[block].first == NO_REF);
@@ -45,7 +50,10 @@ static inline void builder_begin_block(Builder *b, BlockId block) {
 // Adds the node as it is. One that ends its block closes the block.
 Ref builder_emit(Builder *b, const Node *node);
 
-// The same, but faster, for a node that is never shared and does not end its block.
+// The same, but faster, for a pure node without a list, in a builder that shares nodes.
+Ref builder_share(Builder *b, NodeSet *set, const Node *node);
+
+// The same for a node that is never shared and does not end its block.
 static inline Ref builder_append(Builder *b, const Node *node) {
     assert(!op_is_pure((Op)node->op) && !op_has((Op)node->op, ENDS_BLOCK));
     Function *fn = b->fn;
@@ -76,6 +84,14 @@ static inline Ref build_cast(Builder *b, Op op, Type type, Ref x) {
 }
 
 static inline Ref build_undef(Builder *b, Type type) { return build_node(b, OP_UNDEF, 0, type, 0, 0, 0); }
+
+// `bits` in every lane, which must be wide enough for them and at most 64 bits.
+static inline Ref build_const_bits(Builder *b, Type type, uint64_t bits) {
+    Ref *recent = &b->recent_constants[((uint32_t)bits + type) * UINT32_C(0x9E3779B1) >> (32 - RECENT_CONSTANT_BITS)];
+    const Node *known = node_at(b->fn, *recent);
+    if (known->type == type && const_bits(known) == bits) return *recent;
+    return *recent = builder_emit(b, &(Node){OP_CONST, 0, type, {(uint32_t)bits, (uint32_t)(bits >> 32)}});
+}
 
 // `value` in every lane: cut to narrower lanes, sign-extended to wider ones. Floats take their bits.
 Ref build_const(Builder *b, Type type, uint64_t value);

@@ -11,63 +11,79 @@ typedef struct {
     Cfg cfg;
     BlockId *stack; // room for every block
     Visit *visits;
+    List *successors; // by block, once it is visited
 } Analysis;
 
 static void assign_ranks(Cfg *cfg) {
     for (uint32_t rank = 0; rank < cfg->count; rank++) cfg->blocks[cfg->order[rank]].rank = rank;
 }
 
+// A block that the walk is in.
+typedef struct {
+    const BlockId *successors;
+    uint32_t remaining;
+    uint32_t swaps; // 1 to walk two successors in the other order
+    BlockId block;
+} Step;
+
 // Of a branch's two targets the later in the source is walked first, so that the order stays close to the source's.
-static BlockId successor_to_walk(const Function *fn, List successors, uint32_t remaining) {
-    const BlockId *next = successors.items;
-    const bool swaps = successors.count == 2 && fn->blocks.items[next[0]].first > fn->blocks.items[next[1]].first;
-    return next[swaps ? 1 - remaining : remaining];
+static inline Step enter(const Analysis *a, BlockId block) {
+    const List next = a->successors[block] = block_successors(a->fn, block);
+    const Block *blocks = a->fn->blocks.items;
+    return (Step){next.items, next.count, next.count == 2 && blocks[next.items[0]].first > blocks[next.items[1]].first,
+                  block};
 }
 
-static void find_reverse_postorder(Analysis *a) {
-    const uint32_t total = a->fn->blocks.count;
-    uint32_t *walked = ARENA_ZEROED(a->arena, uint32_t, total);
-    BlockId *next = a->cfg.order + total;
+// Leaves in each block's `predecessors` only the number of edges into it. Returns the number of all.
+static uint32_t find_reverse_postorder(Analysis *a) {
+    CfgBlock *blocks = a->cfg.blocks;
+    BlockId *const end = a->cfg.order + a->fn->blocks.count, *next = end;
+    Step *const bottom = ARENA_NEW(a->arena, Step, a->fn->blocks.count), *top = bottom;
     Visit *visit = a->visits;
-    uint32_t depth = 0;
+    uint32_t edges = 0;
     *visit++ = (Visit){0, 0};
-    a->stack[depth++] = 0;
-    a->cfg.blocks[0].rank = 0;
-    while (depth) {
-        const BlockId block = a->stack[depth - 1];
-        const List successors = block_successors(a->fn, block);
-        if (walked[block] == successors.count) {
-            *--next = block;
-            a->cfg.count++;
-            depth--;
+    for (Step step = enter(a, 0);;) {
+        if (!step.remaining) {
+            *--next = step.block;
+            if (top == bottom) break;
+            step = *--top;
             continue;
         }
-        const BlockId successor = successor_to_walk(a->fn, successors, successors.count - ++walked[block]);
-        if (a->cfg.blocks[successor].rank != NO_BLOCK) continue;
-        a->cfg.blocks[successor].rank = 0;
-        *visit++ = (Visit){successor, block};
-        a->stack[depth++] = successor;
+        const BlockId successor = step.successors[--step.remaining ^ step.swaps];
+        edges++;
+        if (blocks[successor].predecessors.count++) continue;
+        *visit++ = (Visit){successor, step.block};
+        *top++ = step;
+        step = enter(a, successor);
     }
     a->cfg.order = next;
-    assign_ranks(&a->cfg);
+    a->cfg.count = (uint32_t)(end - next);
+    return edges;
 }
 
-static void find_predecessors(Analysis *a) {
-    uint32_t *start = ARENA_ZEROED(a->arena, uint32_t, a->fn->blocks.count + 1);
-    for (uint32_t rank = 0; rank < a->cfg.count; rank++) {
-        const List successors = block_successors(a->fn, a->cfg.order[rank]);
-        for (uint32_t i = 0; i < successors.count; i++) start[successors.items[i] + 1]++;
+static void find_predecessors(Analysis *a, uint32_t edge_count) {
+    CfgBlock *blocks = a->cfg.blocks;
+    BlockId *edges = ARENA_NEW(a->arena, BlockId, edge_count);
+    a->cfg.edges = edges;
+    a->cfg.edge_count = edge_count;
+    for (uint32_t rank = 0, start = 0; rank < a->cfg.count; rank++) {
+        CfgBlock *block = &blocks[a->cfg.order[rank]];
+        const uint32_t room = block->predecessors.count;
+        block->rank = rank;
+        block->predecessors = (List){edges + start, 0};
+        start += room;
     }
-    for (BlockId block = 0; block < a->fn->blocks.count; block++) start[block + 1] += start[block];
-    BlockId *edges = ARENA_NEW(a->arena, BlockId, start[a->fn->blocks.count]);
     for (uint32_t rank = 0; rank < a->cfg.count; rank++) {
         const BlockId block = a->cfg.order[rank];
-        const List successors = block_successors(a->fn, block);
+        const List successors = a->successors[block];
         for (uint32_t i = 0; i < successors.count; i++) {
-            List *predecessors = &a->cfg.blocks[successors.items[i]].predecessors;
-            BlockId *own = edges + start[successors.items[i]];
-            predecessors->items = own;
-            if (!predecessors->count || own[predecessors->count - 1] != block) own[predecessors->count++] = block;
+            List *predecessors = &blocks[successors.items[i]].predecessors;
+            BlockId *next = edges + (predecessors->items - edges) + predecessors->count;
+            // Only a jump table is likely to name a block twice, and then the test is easy to predict.
+            const bool may_repeat = (successors.count > 2) | ((i == 1) & (successors.items[0] == successors.items[i]));
+            if (may_repeat && predecessors->count && next[-1] == block) continue;
+            *next = block;
+            predecessors->count++;
         }
     }
 }
@@ -201,11 +217,11 @@ static void group_loops(Analysis *a) {
 const Cfg *cfg_copy(const Cfg *cfg, uint32_t block_count, Arena *arena) {
     Cfg *copy = ARENA_NEW(arena, Cfg, 1);
     *copy = (Cfg){arena_copy(arena, cfg->blocks, block_count * sizeof *cfg->blocks),
-                  arena_copy(arena, cfg->order, cfg->count * sizeof *cfg->order), cfg->count};
-    for (CfgBlock *block = copy->blocks; block < copy->blocks + block_count; block++) {
-        BlockId *predecessors = ARENA_NEW(arena, BlockId, block->predecessors.count);
-        for (uint32_t i = 0; i < block->predecessors.count; i++) predecessors[i] = block->predecessors.items[i];
-        block->predecessors.items = predecessors;
+                  arena_copy(arena, cfg->order, cfg->count * sizeof *cfg->order), cfg->count, cfg->edge_count, NULL};
+    copy->edges = arena_copy(arena, cfg->edges, cfg->edge_count * sizeof *cfg->edges);
+    for (uint32_t rank = 1; rank < cfg->count; rank++) {
+        List *predecessors = &copy->blocks[cfg->order[rank]].predecessors;
+        predecessors->items = copy->edges + (predecessors->items - cfg->edges);
     }
     return copy;
 }
@@ -214,19 +230,19 @@ Cfg cfg_analyze(const Function *fn, Arena *arena) {
     if (fn->cfg) return *fn->cfg;
     if (fn->blocks.count == 1) {
         static const CfgBlock only = {.dominator = NO_BLOCK, .tree_end = 1, .loop = NO_BLOCK, .outer_loop = NO_BLOCK};
-        return (Cfg){arena_copy(arena, &only, sizeof only), ARENA_ZEROED(arena, BlockId, 1), 1};
+        return (Cfg){arena_copy(arena, &only, sizeof only), ARENA_ZEROED(arena, BlockId, 1), 1, 0, NULL};
     }
     const uint32_t total = fn->blocks.count;
     Analysis a = {fn,
                   arena,
-                  {ARENA_NEW(arena, CfgBlock, total), ARENA_NEW(arena, BlockId, total), 0},
+                  {ARENA_NEW(arena, CfgBlock, total), ARENA_NEW(arena, BlockId, total), 0, 0, NULL},
                   ARENA_NEW(arena, BlockId, total),
-                  ARENA_NEW(arena, Visit, total)};
+                  ARENA_NEW(arena, Visit, total),
+                  ARENA_NEW(arena, List, total)};
     for (BlockId block = 0; block < total; block++)
         a.cfg.blocks[block] =
             (CfgBlock){.rank = NO_BLOCK, .dominator = NO_BLOCK, .loop = NO_BLOCK, .outer_loop = NO_BLOCK};
-    find_reverse_postorder(&a);
-    find_predecessors(&a);
+    find_predecessors(&a, find_reverse_postorder(&a));
     IndexArray headers = {0}; // of loops, natural or not
     ARRAY_RESERVE(arena, headers, 1U);
     for (uint32_t rank = 1; rank < a.cfg.count; rank++)
@@ -236,11 +252,15 @@ Cfg cfg_analyze(const Function *fn, Arena *arena) {
     return a.cfg;
 }
 
+// Each block's first node is marked, and the mark is carried forward: a loop for each block would be mispredicted.
 BlockId *blocks_of_nodes(const Function *fn, const Cfg *cfg, Arena *arena) {
     BlockId *blocks = ARENA_ZEROED(arena, BlockId, fn->nodes.count);
-    for (uint32_t rank = 1; rank < cfg->count; rank++) {
-        const Block block = fn->blocks.items[cfg->order[rank]];
-        for (Ref ref = block.first; ref <= block.last; ref++) blocks[ref] = cfg->order[rank];
+    for (BlockId id = 0; id < fn->blocks.count; id++)
+        blocks[fn->blocks.items[id].first] = (cfg->blocks[id].rank == NO_BLOCK ? 0 : id) + 1;
+    blocks[NO_REF] = 1;
+    for (uint32_t ref = 0, count = fn->nodes.count, mark = 0; ref < count; ref++) {
+        mark = blocks[ref] ? blocks[ref] : mark;
+        blocks[ref] = mark - 1;
     }
     return blocks;
 }

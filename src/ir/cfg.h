@@ -17,6 +17,8 @@ typedef struct Cfg {
     CfgBlock *blocks; // by BlockId
     BlockId *order;   // the reachable blocks: each after its dominator, each natural loop's together, header first
     uint32_t count;
+    uint32_t edge_count;
+    const BlockId *edges; // where the lists of predecessors lie
 } Cfg;
 
 // Gives the function's own `cfg` if it has one.
@@ -30,9 +32,9 @@ static inline bool cfg_dominates(const Cfg *cfg, BlockId above, BlockId below) {
     return cfg->blocks[above].tree_first <= place && place < cfg->blocks[above].tree_end;
 }
 
-// By Ref: the block that holds it; 0 for a node of an unreachable block.
+// By Ref: the block that holds it; 0 for a node of an unreachable block. It means nothing for one that floats free.
 BlockId *blocks_of_nodes(const Function *fn, const Cfg *cfg, Arena *arena);
 
 // By Ref: how many operands of needed nodes name it. A node is needed if it has an effect or a needed user;
 // a jump's argument counts only if its phi is needed.
-uint32_t *count_uses(const Function *fn, const Cfg *cfg, Arena *arena);
+const uint32_t *count_uses(const Function *fn, const Cfg *cfg, Arena *arena);

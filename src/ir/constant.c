@@ -46,7 +46,7 @@ static Ref build_from_buffer(Builder *b, Type type, uint64_t *words) {
         words[i] &= top_mask;
         is_splat &= words[i] == words[0];
     }
-    if (is_splat) return build_node(b, OP_CONST, 0, type, (uint32_t)words[0], (uint32_t)(words[0] >> 32), 0);
+    if (is_splat) return build_const_bits(b, type, words[0]);
     Module *module = b->fn->module;
     return build_node(b, OP_CONST_DATA, 0, type, intern(&module->pool, module->arena, words, count * sizeof *words), 0,
                       0);
@@ -66,16 +66,17 @@ Ref build_const_bytes(Builder *b, Type type, const uint8_t *bytes) {
     return build_from_buffer(b, type, words);
 }
 
-Ref build_const(Builder *b, Type type, uint64_t value) {
-    if (lane_bits(type) <= 64) {
-        value &= low_mask(lane_bits(type));
-        return build_node(b, OP_CONST, 0, type, (uint32_t)value, (uint32_t)(value >> 32), 0);
-    }
+static __attribute__((noinline)) Ref build_wide_const(Builder *b, Type type, uint64_t value) {
     uint64_t on_stack[WORDS_ON_STACK];
     uint64_t *words = word_buffer(b, type, on_stack);
     for (uint32_t i = 0; i < type_words(type); i++)
         words[i] = i % lane_words(type) ? (uint64_t)((int64_t)value >> 63) : value;
     return build_from_buffer(b, type, words);
+}
+
+Ref build_const(Builder *b, Type type, uint64_t value) {
+    if (lane_bits(type) > 64) return build_wide_const(b, type, value);
+    return build_const_bits(b, type, value & low_mask(lane_bits(type)));
 }
 
 Ref build_const_bit_range(Builder *b, Type type, uint32_t from, uint32_t to) {

@@ -20,6 +20,7 @@ Function *function_create(Module *module, Arena *arena, SymbolId symbol, Signatu
 Function *function_copy(const Function *fn, Arena *arena, uint32_t spare_nodes) {
     Function *copy = arena_copy(arena, fn, sizeof *fn);
     copy->arena = arena;
+    copy->uses = NULL;
     COPY_ARRAY(arena, copy->nodes, spare_nodes);
     COPY_ARRAY(arena, copy->blocks, 0);
     COPY_ARRAY(arena, copy->lists, 0);

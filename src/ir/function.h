@@ -1,5 +1,5 @@
-// A function: SSA nodes in one array, and blocks that are runs of it. Nodes never change once built;
-// a pass reads one function and builds the next.
+// A function: SSA nodes in one array, and blocks that are runs of it. A pass reads one function and builds the next.
+// Nodes are changed in place only to complete or redirect what has just been built.
 #pragma once
 
 #include "base/array.h"
@@ -70,6 +70,8 @@ typedef struct Function {
     const char *cpu, *features; // "target-cpu" and "target-features", or null
     uint32_t outgoing_bytes;    // once legalized: the stack that its calls need for arguments
     const struct Cfg *cfg;      // null, unless an analysis of its control flow still holds
+    const uint32_t *uses;       // null, unless count_uses has given these and they still hold
+    bool has_early_uses;        // an operand may lie after its user; never once a pass has rebuilt it
     ARRAY(Node) nodes;
     ARRAY(Block) blocks;
     IndexArray lists; // each list is its length, then its items
@@ -111,8 +113,7 @@ typedef struct {
 } Operands;
 
 static inline Operands node_operands(const Node *node) {
-    static const uint32_t kept[4][4] = {{0}, {~0U}, {~0U, ~0U}, {~0U, ~0U, ~0U}};
-    const uint32_t *masks = kept[op_operand_count((Op)node->op)];
+    const uint32_t *masks = op_infos[node->op].operand_masks;
     return (Operands){{node->args[0] & masks[0], node->args[1] & masks[1], node->args[2] & masks[2]}};
 }
 
@@ -140,5 +141,6 @@ static inline List block_successors(const Function *fn, BlockId block) {
 
 // Whether the node must stay although nothing uses it.
 static inline bool node_has_effect(const Node *node) {
-    return op_has((Op)node->op, node->aux & ACCESS_VOLATILE ? EFFECT | READS : EFFECT);
+    _Static_assert((int)ACCESS_VOLATILE == (int)READS, "a volatile read is an effect");
+    return op_has((Op)node->op, EFFECT | (node->aux & ACCESS_VOLATILE));
 }

@@ -1,8 +1,11 @@
 // The operation table.
 #include "ir/op.h"
 
+#define MASK(condition) ((condition) ? UINT32_MAX : 0)
+
 const OpInfo op_infos[OP_COUNT] = {
-#define OP(NAME, name, operands, typing, flags) {operands, TYPING_##typing, flags},
+#define OP(NAME, name, operands, typing, flags)                                                                        \
+    {{MASK((operands) > 0), MASK((operands) > 1), MASK((operands) > 2)}, operands, TYPING_##typing, flags},
 #include "ir/ops/all.def"
 #undef OP
 };

@@ -37,9 +37,10 @@ typedef enum {
 } Op;
 
 typedef struct {
-    uint8_t operand_count; // how many leading args are values
-    uint8_t typing;        // Typing
-    uint16_t flags;        // OpFlag
+    uint32_t operand_masks[3]; // all ones for each arg that is a value
+    uint8_t operand_count;     // how many leading args are values
+    uint8_t typing;            // Typing
+    uint16_t flags;            // OpFlag
 } OpInfo;
 
 extern const OpInfo op_infos[OP_COUNT];

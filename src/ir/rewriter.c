@@ -3,6 +3,21 @@
 
 enum { SPARE_NODES = 32 };
 
+// They go first, so that no walk over the new blocks meets them, and no operand is ever without its value.
+static void translate_floating_nodes(Rewriter *r) {
+    const Function *old = r->old;
+    Ref *floating = r->builder.expected_uses.items; // borrowed, and left zero again
+    uint32_t count = 0;
+    for (Ref ref = 1; ref < old->nodes.count; ref++) {
+        floating[count] = ref;
+        count += op_has(op_of(old, ref), FLOATS_FREE) & (r->uses[ref] != 0);
+    }
+    builder_expect(&r->builder, old->nodes.count, count);
+    for (uint32_t i = 0; i < count; i++)
+        r->values[floating[i]] = builder_share(&r->builder, &r->builder.floating_nodes, node_at(old, floating[i]));
+    memset(floating, 0, (count + 1) * sizeof *floating);
+}
+
 void rewriter_init(Rewriter *r, const Function *old, const Target *target, Arena *arena, Transform *transform) {
     Function *fn = function_create(old->module, arena, old->symbol, old->signature);
     fn->position = old->position;
@@ -12,9 +27,8 @@ void rewriter_init(Rewriter *r, const Function *old, const Target *target, Arena
     fn->outgoing_bytes = old->outgoing_bytes;
     ARRAY_RESERVE(arena, fn->nodes, (size_t)old->nodes.count + old->nodes.count / 4 + SPARE_NODES);
     ARRAY_RESERVE(arena, fn->lists, (size_t)old->lists.count + old->lists.count / 4 + SPARE_NODES);
-    ARRAY_RESERVE(arena, fn->blocks, old->blocks.count);
-    for (; fn->blocks.count < old->blocks.count; fn->blocks.count++)
-        fn->blocks.items[fn->blocks.count] = (Block){NO_REF, NO_REF};
+    fn->blocks.items = ARENA_ZEROED(arena, Block, old->blocks.count);
+    fn->blocks.count = fn->blocks.capacity = old->blocks.count;
     ARRAY_RESERVE(arena, fn->slots, old->slots.count);
     for (uint32_t i = 0; i < old->slots.count; i++) ARRAY_PUSH(arena, fn->slots, old->slots.items[i]);
 
@@ -28,6 +42,7 @@ void rewriter_init(Rewriter *r, const Function *old, const Target *target, Arena
     r->cfg = cfg_analyze(old, arena);
     r->uses = count_uses(old, &r->cfg, arena);
     r->values = ARENA_ZEROED(arena, Ref, old->nodes.count);
+    translate_floating_nodes(r);
 }
 
 static bool has_same_successors(const Function *old, const Function *fn, BlockId block) {
@@ -54,19 +69,19 @@ Function *rewriter_finish(const Rewriter *r) {
     return fn;
 }
 
-static ListId copy_list(const Rewriter *r, ListId old) {
-    const List list = list_at(r->old, old);
-    return function_add_list(r->builder.fn, list.items, list.count);
-}
-
 void rewriter_translate_lists(Rewriter *r, Node *node) {
+    Function *fn = r->builder.fn;
+    const List old = list_at(r->old, node->args[node->op == OP_JUMP_TABLE ? 2 : 1]);
     if (node->op == OP_JUMP_TABLE) {
-        node->args[2] = copy_list(r, node->args[2]);
+        node->args[2] = function_add_list(fn, old.items, old.count);
         return;
     }
-    node->args[1] = copy_list(r, node->args[1]);
-    uint32_t *list = &r->builder.fn->lists.items[node->args[1]];
-    for (uint32_t i = 1; i <= list[0]; i++) list[i] = rewriter_value(r, list[i]);
+    if (!old.count) return;
+    ARRAY_RESERVE(fn->arena, fn->lists, (size_t)old.count + 1);
+    uint32_t *list = fn->lists.items + (node->args[1] = fn->lists.count);
+    fn->lists.count += old.count + 1;
+    list[0] = old.count;
+    for (uint32_t i = 0; i < old.count; i++) list[i + 1] = rewriter_value(r, old.items[i]);
 }
 
 void rewriter_expect_more(Rewriter *r, Ref value) {

@@ -22,12 +22,19 @@ Function *rewriter_finish(const Rewriter *r);
 
 static inline bool rewriter_needs(const Rewriter *r, Ref old) {
     const Node *node = node_at(r->old, old);
-    return r->uses[old] ? !op_has((Op)node->op, FLOATS_FREE) : node_has_effect(node);
+    const bool has_effect = node_has_effect(node), floats = op_has((Op)node->op, FLOATS_FREE);
+    return ((r->uses[old] != 0) | has_effect) & !floats;
 }
 
-// The new value for an old one that has been rewritten, or that floats free.
-static inline Ref rewriter_value(Rewriter *r, Ref old) {
-    if (r->values[old] == NO_REF) r->values[old] = builder_emit(&r->builder, node_at(r->old, old));
+// The same for a node of a block's body: its phis are rewritten apart.
+static inline bool rewriter_needs_in_body(const Rewriter *r, Ref old) {
+    const bool is_phi = op_of(r->old, old) == OP_PHI;
+    return rewriter_needs(r, old) & !is_phi;
+}
+
+// The new value for a needed old one that has been rewritten, or that floats free.
+static inline Ref rewriter_value(const Rewriter *r, Ref old) {
+    assert(r->values[old] != NO_REF);
     return r->values[old];
 }
 
@@ -36,17 +43,14 @@ void rewriter_translate_lists(Rewriter *r, Node *node);
 // The node with new values for its operands, and its lists copied. Not for a jump.
 static inline void rewriter_translate(Rewriter *r, const Node *old, Node *node) {
     const Operands operands = node_operands(old);
-    node->op = old->op;
-    node->aux = old->aux;
-    node->type = old->type;
-#pragma GCC unroll 3
-    for (uint32_t i = 0; i < 3; i++) {
-        const Ref ref = operands.refs[i];
-        Ref value = r->values[ref];
-        if ((value == NO_REF) & (ref != NO_REF)) value = rewriter_value(r, ref);
-        node->args[i] = old->args[i] - ref + value;
-    }
-    if (op_has((Op)old->op, HAS_LIST) || old->op == OP_JUMP_TABLE) rewriter_translate_lists(r, node);
+    const Ref *values = r->values;
+    *node = (Node){old->op,
+                   old->aux,
+                   old->type,
+                   {old->args[0] - operands.refs[0] + values[operands.refs[0]],
+                    old->args[1] - operands.refs[1] + values[operands.refs[1]],
+                    old->args[2] - operands.refs[2] + values[operands.refs[2]]}};
+    if (op_has((Op)node->op, HAS_LIST) || node->op == OP_JUMP_TABLE) rewriter_translate_lists(r, node);
 }
 
 void rewriter_expect_more(Rewriter *r, Ref value);

@@ -34,21 +34,20 @@ static __attribute__((noinline)) void use_any_operands(Counter *c, const Node *n
     }
     for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++) add_use(c, node->args[i], swept);
     const List list = node_list(c->fn, node);
-    for (uint32_t i = 0; node->op != OP_JUMP && i < list.count; i++) add_use(c, list.items[i], swept);
+    for (uint32_t i = 0; i < list.count; i++) add_use(c, list.items[i], swept);
 }
 
 static void sweep(Counter *c) {
-    const Node *nodes = c->fn->nodes.items;
-    uint32_t *uses = c->uses;
-    for (Ref ref = c->fn->nodes.count - 1; ref != NO_REF; ref--) {
-        const Node *node = &nodes[ref];
-        if (uses[ref] + node_has_effect(node) == 0) continue;
-        const Operands operands = node_operands(node);
-        const Ref latest = max_u32(operands.refs[0], max_u32(operands.refs[1], operands.refs[2]));
-        if ((node->op == OP_PHI) | (op_has((Op)node->op, HAS_LIST) & (node->op != OP_JUMP)) | (latest > ref)) {
-            use_any_operands(c, node, ref);
+    const Node *node = c->fn->nodes.items + c->fn->nodes.count;
+    uint32_t *const uses = c->uses;
+    const bool has_early_uses = c->fn->has_early_uses;
+    for (uint32_t *count = uses + c->fn->nodes.count; --count != uses;) {
+        if (*count + node_has_effect(--node) == 0) continue;
+        if (op_has((Op)node->op, HAS_LIST | PINNED) || has_early_uses) {
+            if (node->op != OP_JUMP) use_any_operands(c, node, (Ref)(count - uses));
             continue;
         }
+        const Operands operands = node_operands(node);
         uses[operands.refs[0]]++;
         uses[operands.refs[1]]++;
         uses[operands.refs[2]]++;
@@ -65,7 +64,8 @@ static void set_unreachable_effects(const Counter *c, uint32_t count) {
     }
 }
 
-uint32_t *count_uses(const Function *fn, const Cfg *cfg, Arena *arena) {
+const uint32_t *count_uses(const Function *fn, const Cfg *cfg, Arena *arena) {
+    if (fn->uses) return fn->uses;
     Counter c = {fn, cfg, ARENA_ZEROED(arena, uint32_t, fn->nodes.count), {0}, arena};
     set_unreachable_effects(&c, UINT32_MAX);
     sweep(&c);

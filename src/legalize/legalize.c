@@ -304,11 +304,12 @@ static Ref legalize_input(Legalizer *l, const Node *node) {
     return no_value(b);
 }
 
-// Whether the node may fold now although it did not before, because the legalizer has replaced an operand.
-static inline bool has_new_operands(const Rewriter *r, const Node *old, const Node *node) {
-    const Function *fn = r->builder.fn;
-    return (op_of(r->old, old->args[0]) != op_of(fn, node->args[0])) |
-           (op_of(r->old, old->args[1]) != op_of(fn, node->args[1]));
+// Whether a basic node may fold now although it did not before, because the legalizer has replaced an operand.
+static inline bool may_fold_anew(const Rewriter *r, const Node *old, const Node *node) {
+    const Node *before = r->old->nodes.items, *after = r->builder.fn->nodes.items;
+    const bool is_pure = op_is_pure((Op)node->op), is_unfolded = !r->builder.target->optimization;
+    return is_pure & (is_unfolded | (before[old->args[0]].op != after[node->args[0]].op) |
+                      (before[old->args[1]].op != after[node->args[1]].op));
 }
 
 // What cannot be skipped along with the simplifier. Without the second part, such a division would go lane by lane.
@@ -334,14 +335,12 @@ static void legalize_block(Legalizer *l, BlockId id) {
     Rewriter *r = &l->rewriter;
     Builder *b = &r->builder;
     const Block block = r->old->blocks.items[id];
-    const bool is_raw = !b->target->optimization;
     Node node;
     for (Ref ref = block.first; ref < block.last; ref++) {
         const Node *old = node_at(r->old, ref);
-        if (!rewriter_needs(r, ref) || old->op == OP_PHI || op_marks_lifetime((Op)old->op)) continue;
+        if (!rewriter_needs_in_body(r, ref) || op_marks_lifetime((Op)old->op)) continue;
         rewriter_translate(r, old, &node);
-        const bool stays =
-            is_basic(b, &node) && !(op_is_pure((Op)node.op) & (is_raw | has_new_operands(r, old, &node)));
+        const bool stays = is_basic(b, &node) && !may_fold_anew(r, old, &node);
         rewriter_define(r, ref, stays ? keep_basic(b, &node) : legalize_old_node(l, ref, &node));
     }
     const Node *end = node_at(r->old, block.last);

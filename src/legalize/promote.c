@@ -6,6 +6,7 @@
 static Ref extend_in_place(Builder *b, Ref x, Extension extension, uint32_t bits) {
     const Type type = type_of(b->fn, x);
     if (extension == EXTEND_ANY) return x;
+    if (extension == EXTEND_ZERO && op_of(b->fn, x) == (bits == 16 ? OP_LOAD16 : OP_LOAD8) && bits >= 8) return x;
     if (extension == EXTEND_ZERO) return build_binary(b, OP_AND, x, build_const_bit_range(b, type, 0, bits));
     if (type == TYPE_I32 && (bits == 8 || bits == 16)) return build_unary(b, bits == 8 ? OP_SEXT8 : OP_SEXT16, x);
     return build_with_const(b, OP_ASHR, build_with_const(b, OP_SHL, x, lane_bits(type) - bits), lane_bits(type) - bits);
@@ -15,6 +16,9 @@ Ref extend_to(Builder *b, Ref value, Extension extension, Type type) {
     const Node node = *node_at(b->fn, value);
     const Op widening = extension == EXTEND_SIGN ? OP_SEXT : OP_ZEXT;
     if (node.op == OP_UNDEF && extension == EXTEND_ANY) return build_undef(b, with_lane(node.type, type));
+    if (node.op == OP_CONST && lane_bits(type) <= 64)
+        return build_const(b, with_lane(node.type, type),
+                           extension == EXTEND_SIGN ? (uint64_t)const_signed(&node) : const_bits(&node));
     if (!is_promoted(node.type) || is_constant(b->fn, value) || node.op == OP_UNDEF)
         return build_resize(b, widening, type, value);
     if (node.type == TYPE_I1) {

@@ -106,6 +106,14 @@ static void note_marker(Sharing *s, const Node *marker, uint32_t rank, bool may_
     if (is_start && may_repeat) s->lives[address->args[0]].starts_late = false;
 }
 
+static inline bool may_name_slot(const Function *fn, const Node *node) {
+    const Operands operands = node_operands(node);
+    const Node *nodes = fn->nodes.items;
+    const bool has_list = op_has((Op)node->op, HAS_LIST);
+    return (nodes[operands.refs[0]].op == OP_SLOT) | (nodes[operands.refs[1]].op == OP_SLOT) |
+           (nodes[operands.refs[2]].op == OP_SLOT) | has_list | (node->op == OP_LIFETIME_START);
+}
+
 // Returns false if the function calls setjmp, whose second return follows no edge.
 static bool find_events(Sharing *s, const Rewriter *r) {
     const int32_t *ways_back = count_ways_back(s);
@@ -114,7 +122,7 @@ static bool find_events(Sharing *s, const Rewriter *r) {
         s->first_event[rank] = s->events.count;
         for (Ref ref = block.first; ref <= block.last; ref++) {
             const Node *node = node_at(s->fn, ref);
-            if (!rewriter_needs(r, ref)) continue;
+            if (!may_name_slot(s->fn, node) || !rewriter_needs(r, ref)) continue;
             if (node->op == OP_CALL && node->aux & CALL_RETURNS_TWICE) return false;
             if (op_marks_lifetime((Op)node->op)) {
                 note_marker(s, node, rank, ways_back[rank] != 0);
@@ -132,7 +140,6 @@ static bool find_events(Sharing *s, const Rewriter *r) {
 // Keeps apart every slot that the pending addresses may point into. Returns false if that may be any.
 static bool trace_unclear_starts(Sharing *s) {
     if (!s->pending.count) return true;
-    const BlockId *block_of = blocks_of_nodes(s->fn, s->cfg, s->arena);
     bool *is_seen = ARENA_ZEROED(s->arena, bool, s->fn->nodes.count);
     while (s->pending.count) {
         const Ref ref = s->pending.items[--s->pending.count];
@@ -142,7 +149,7 @@ static bool trace_unclear_starts(Sharing *s) {
         if (node->op == OP_SLOT) {
             s->lives[node->args[0]].stays_apart = true;
         } else if (node->op == OP_PHI) {
-            const List entries = s->cfg->blocks[block_of[ref]].predecessors;
+            const List entries = s->cfg->blocks[phi_block(node)].predecessors;
             for (uint32_t i = 0; i < entries.count; i++)
                 ARRAY_PUSH(s->arena, s->pending,
                            node_list(s->fn, block_end(s->fn, entries.items[i])).items[node->args[0]]);

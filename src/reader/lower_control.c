@@ -343,6 +343,7 @@ Function *llvm_finish_function(Lowering *l) {
     for (BlockId block = 1; block < l->state.blocks.count; block++)
         if (l->state.blocks.items[block].phi_count) join_edges_to_phis(l, block);
     remove_placeholders(l);
+    l->b.fn->has_early_uses = l->state.has_early_uses;
     if (l->state.has_promised_jumps) mark_promised_jumps(l->b.fn);
     if (l->b.fn->blocks.count > 1) { // done now, one analysis serves the verifier and most functions' every pass
         const Cfg cfg = cfg_analyze(l->b.fn, l->scratch);

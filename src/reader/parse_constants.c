@@ -206,7 +206,7 @@ __attribute__((noinline)) static LlvmValue parse_any_constant(Parser *p, LlvmTyp
 LlvmValue parse_constant(Parser *p, LlvmType type) {
     uint64_t bits = 0;
     if (!take_small_integer(&p->lex, type, &bits)) return parse_any_constant(p, type);
-    return (LlvmValue){type, llvm_emit(&p->l, OP_CONST, 0, type, (uint32_t)bits, (uint32_t)(bits >> 32), 0)};
+    return (LlvmValue){type, build_const_bits(&p->l.b, type, bits)};
 }
 
 LlvmValue parse_typed_constant(Parser *p) { return parse_constant(p, parse_type(p)); }

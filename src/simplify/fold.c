@@ -94,15 +94,17 @@ static Ref put_constant_second(Builder *b, const Node *node) {
     return build_node(b, (Op)node->op, aux, node->type, node->args[1], node->args[0], node->args[2]);
 }
 
+static __attribute__((noinline)) Ref fold_with_known_operand(Builder *b, const Node *node) {
+    Ref result = fold_constants(b, node);
+    if (result == NO_REF) result = put_constant_second(b, node);
+    if (result != NO_REF) return result;
+    return op_is_shuffle((Op)node->op) ? fold_shuffle(b, node) : fold(b, node);
+}
+
 Ref fold_node(Builder *b, const Node *node) {
     const Op op = (Op)node->op;
     if (!op_is_pure(op)) return NO_REF;
-    Ref result = NO_REF;
-    if (op_has(op, HAS_LIST) || is_known(b->fn, node->args[0])) {
-        result = fold_constants(b, node);
-        if (result == NO_REF) result = put_constant_second(b, node);
-    }
-    if (result != NO_REF) return result;
+    if (op_has(op, HAS_LIST) || is_known(b->fn, node->args[0])) return fold_with_known_operand(b, node);
     return op_is_shuffle(op) ? fold_shuffle(b, node) : fold(b, node);
 }
 

@@ -97,7 +97,7 @@ static void rewrite_block(Rewriter *r, const LoopPlan *loops, const bool *is_sum
     }
     const Block block = r->old->blocks.items[id];
     for (Ref ref = block.first; ref < block.last; ref++) {
-        if (!rewriter_needs(r, ref) || op_of(r->old, ref) == OP_PHI) continue;
+        if (!rewriter_needs_in_body(r, ref)) continue;
         if (loops->replacements && loops->replacements[ref]) {
             rewriter_define(r, ref, build_replacement(r, loops, id, ref));
             continue;

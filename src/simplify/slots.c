@@ -42,6 +42,19 @@ static inline void note_use(const Function *fn, Variable *variables, const Node 
     variable->stays_in_memory |= !is_access || type_bits(type) != type_bits(variable->type);
 }
 
+// A quick way to see that every slot escapes, as in optimized code: each has more uses than accesses and markers.
+static bool do_all_slots_escape(const Function *fn, Arena *arena) {
+    static const bool accesses[OP_COUNT] = {
+        [OP_LOAD] = true, [OP_STORE] = true, [OP_LIFETIME_START] = true, [OP_LIFETIME_END] = true};
+    const Ref entry_end = fn->blocks.items[0].last;
+    uint32_t *counts = ARENA_ZEROED(arena, uint32_t, entry_end + 1), escaping = 0;
+    for (const Node *node = fn->nodes.items, *end = node + fn->nodes.count; node < end; node++)
+        counts[min_u32(node->args[0], entry_end)] += accesses[node->op];
+    for (Ref ref = 1; ref < entry_end; ref++)
+        escaping += op_of(fn, ref) == OP_SLOT && (!fn->uses[ref] || fn->uses[ref] > counts[ref]);
+    return escaping == fn->slots.count;
+}
+
 // Returns whether any slot can be promoted.
 static bool find_variables(const Function *fn, Variable *variables) {
     for (const Node *node = fn->nodes.items; node < fn->nodes.items + fn->nodes.count; node++) {
@@ -200,9 +213,13 @@ static void rewrite_block(Promotion *p, BlockId id) {
     if (block_end(r->old, id)->op != OP_JUMP) pass_values_from_fork(p, id);
 }
 
-Function *promote_slots(const Function *fn, const Target *target, Arena *arena) {
+Function *promote_slots(Function *fn, const Target *target, Arena *arena) {
+    if (!fn->slots.count) return fn;
+    const Cfg flow = cfg_analyze(fn, arena);
+    fn->uses = count_uses(fn, &flow, arena);
+    if (do_all_slots_escape(fn, arena)) return fn;
     Promotion p = {.variables = ARENA_ZEROED(arena, Variable, fn->slots.count)};
-    if (!fn->slots.count || !find_variables(fn, p.variables)) return NULL;
+    if (!find_variables(fn, p.variables)) return fn;
     rewriter_init(&p.rewriter, fn, target, arena, builder_emit);
     p.phi_slots = ARENA_ZEROED(arena, IndexArray, fn->blocks.count);
     p.edge_blocks = ARENA_ZEROED(arena, BlockId, fn->blocks.count);

@@ -3,5 +3,5 @@
 
 #include "ir/target.h"
 
-// Gives null if there is no such slot.
-Function *promote_slots(const Function *fn, const Target *target, Arena *arena);
+// Gives `fn` if there is no such slot, and may leave its uses counted.
+Function *promote_slots(Function *fn, const Target *target, Arena *arena);

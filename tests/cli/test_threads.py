@@ -47,6 +47,18 @@ class Threads(unittest.TestCase):
                 self.assertGreaterEqual(len(forward), len(CASES))
                 self.assertEqual(forward, backward)
 
+    def test_warnings_and_the_first_error_come_in_the_order_of_the_text(self):
+        def caller(name, callee, size):
+            return padding(name, size).replace("  ret", f"  call void @{callee}()\n  ret")
+        text = ("".join(caller(f"warned{i}", "risky", 1 + 100 * i) for i in range(4)) + caller("first", "banned", 1) +
+                caller("late", "risky", 2000) + caller("second", "banned", 3000) +
+                'declare void @risky() "dontcall-warn"\ndeclare void @banned() "dontcall-error"\n')
+        for count in (1, 2, 7):
+            result = attempt(RIFFLE, f"-threads={count}", stdin=text)
+            self.assertEqual(result.returncode, 1)
+            self.assertEqual(re.findall(r"(warning|error): '@(\w+)' calls", result.stderr),
+                             [*(("warning", f"warned{i}") for i in range(4)), ("error", "first")])
+
     def test_a_count_that_is_no_number_is_refused(self):
         for count in ("", "two", "-1", "3x", "99999999999"):
             result = attempt(RIFFLE, f"-threads={count}", stdin=padding("f", 1))
