@@ -90,19 +90,12 @@ static void pass_arguments(Allocator *a, const MachineInst *jump, const Holdings
     }
 }
 
-// Whether the block changes no register, like one that only passes values to the phis beyond a branch.
-static bool only_jumps(const MachineBlock *block, const BlockState *state) {
-    if ((state->body_count + 1 != block->insts.count) | is_join(block)) return false;
-    uint32_t index = 0;
-    while (block->insts.items[index].opcode == MI_NOTHING) index++;
-    return index == state->body_count;
-}
-
 static void allocate_block(Allocator *a, BlockId id) {
     MachineBlock *block = &a->mf->blocks.items[id];
     BlockState *state = &a->blocks[id];
-    const Loop *loop = state->loop, *around = loop->first == id && id ? loop->outer : loop;
-    if (around->first) state->live_in |= a->blocks[around->first].live_in;
+    Loop *loop = state->loop;
+    if (loop->first == id && id) loop->live |= loop->outer->live;
+    state->live_in |= loop->live;
     a->block = id;
     a->state = state;
     a->loop = loop;
@@ -112,7 +105,7 @@ static void allocate_block(Allocator *a, BlockId id) {
     state->needed = (RegSet){{0}};
     state->untouched = (RegSet){{UINT64_MAX, UINT64_MAX}};
     const Holdings *unchanged = NULL;
-    if (id && only_jumps(block, state)) {
+    if (state->only_jumps) {
         state->on_exit = unchanged = a->blocks[state->likeliest].on_exit;
     } else {
         if (id) enter_block(a);

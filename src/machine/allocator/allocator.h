@@ -22,7 +22,7 @@ typedef struct {
 typedef struct Loop {
     struct Loop *outer;
     struct Loop *far_outer; // a short cut, by which any loop around it is found in logarithmic time
-    LiveSet live;
+    LiveSet live;           // all through it; the forward walk adds what is live in the loops around it
     BlockId first, last;
     BlockId preheader; // the only way into it from outside, or NO_BLOCK
     Point start, exit;
@@ -48,9 +48,10 @@ typedef struct {
 } Join;
 
 typedef struct {
-    Loop *loop;              // the innermost
-    Join *join;              // or null
-    const Holdings *on_exit; // only if it has successors; may include dead values
+    Loop *loop;               // the innermost
+    Join *join;               // or null
+    const Holdings *on_exit;  // only if it has successors; may include dead values
+    const Operand *arguments; // those of its jump, or null
     LiveSet live_in;
     RegSet needed;    // registers whose values on entry are read
     RegSet untouched; // registers that it has not written
@@ -61,6 +62,8 @@ typedef struct {
     float edge_unit;     // how often an edge of weight 1 leaves it
     bool has_call;       // outside cold code
     bool defines_call_crosser;
+    bool is_join;
+    bool only_jumps; // it changes no register, like one that only passes values to the phis beyond a branch
 } BlockState;
 
 // An instruction or hinted value is going to want a register.
@@ -196,10 +199,6 @@ static inline uint32_t first_branch(const InstArray *insts) {
     uint32_t index = insts->count;
     while (index && insts->items[index - 1].flags & INST_BRANCHES) index--;
     return index;
-}
-
-static inline bool is_join(const MachineBlock *block) {
-    return block->predecessors.count > 1 || block->parameters.count;
 }
 
 // Whether code at the block's end would run on only the one edge out of it.

@@ -26,11 +26,12 @@ void schedule_block(Allocator *a, Scheduler **scheduler, BlockId id);
 
 enum { SHORTEST_SCHEDULED_BLOCK = 4, LONG_REGION = 48 };
 
-// Saving a copy outside the innermost loops is not worth the time, unless the block is all there is.
+// Saving a copy is worth the time only in an innermost loop without calls, or if the block is all there is.
 static inline bool is_worth_scheduling(const Allocator *a, BlockId id) {
     const Loop *loop = a->blocks[id].loop;
-    const bool is_hot = (a->block_count == 1) | ((loop->first != 0) & !loop->has_inner_loop);
-    return a->mf->blocks.items[id].insts.count >= (is_hot ? SHORTEST_SCHEDULED_BLOCK : LONG_REGION);
+    const uint32_t count = a->mf->blocks.items[id].insts.count;
+    const bool is_hot = a->block_count == 1 || (loop->first && !loop->has_inner_loop && !loop->has_calls);
+    return count >= (is_hot ? SHORTEST_SCHEDULED_BLOCK : LONG_REGION);
 }
 
 // hints.c. Each is called once the walk has passed the operands that it is about.

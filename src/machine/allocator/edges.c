@@ -33,7 +33,8 @@ static void survey_edge(Allocator *a, JoinEdge *edge, const Join *join) {
     const Holdings *held = a->blocks[edge->from].on_exit;
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
         const uint64_t wanted = join->on_entry.occupied.banks[bank], occupied = held->occupied.banks[bank];
-        const uint64_t agreeing = wanted & occupied ? agreeing_registers(held, &join->on_entry, bank) : 0;
+        if (!(wanted | occupied)) continue;
+        const uint64_t agreeing = agreeing_registers(held, &join->on_entry, bank);
         edge->differing.banks[bank] = wanted & ~agreeing & ~join->parameters.banks[bank];
         if (a->has_evicted && a->optimizes)
             note_evictions(a, edge, bank, occupied & ~held->saved.banks[bank] & ~agreeing);
@@ -62,7 +63,7 @@ static inline void need_on_exit(Needs *n, BlockId id, const RegSet *registers) {
         added |= passing & ~state->needed.banks[bank];
         state->needed.banks[bank] |= passing;
     }
-    if ((added != 0) & (id >= n->swept)) ARRAY_PUSH(n->a->arena, n->pending, id);
+    if (id >= n->swept && added) ARRAY_PUSH(n->a->arena, n->pending, id);
 }
 
 // The jumps have seen to their arguments.
@@ -175,7 +176,7 @@ static void connect_edge(Allocator *a, JoinEdge *edge, bool knows_needs) {
     }
     const IndexArray *parameters = &a->mf->blocks.items[edge->to].parameters;
     for (uint32_t i = 0; i < parameters->count; i++) {
-        const Operand argument = ARRAY_LAST(a->mf->blocks.items[edge->from].insts).operands[i];
+        const Operand argument = a->blocks[edge->from].arguments[i];
         if (argument.vreg) pass_argument(a, held, argument, parameters->items[i], &busy);
     }
     if (a->transfers.count) emit_edge_moves(a, edge, &busy);
@@ -185,6 +186,9 @@ void connect_blocks(Allocator *a) {
     JoinEdge *edges = survey_joins(a);
     const RegSet *needed_on_exit = a->has_evicted && a->optimizes ? find_needed_registers(a) : NULL;
     for (uint32_t i = 0; needed_on_exit && i < a->joins.count; i++) demote_parameters(a, a->joins.items[i]);
-    for (uint32_t i = 0; i < a->join_edge_count; i++) connect_edge(a, &edges[i], needed_on_exit);
+    for (JoinEdge *edge = edges; edge < edges + a->join_edge_count; edge++)
+        if (edge->differing.banks[BANK_INTEGER] || edge->differing.banks[BANK_VECTOR] ||
+            a->blocks[edge->from].arguments)
+            connect_edge(a, edge, needed_on_exit);
     if (needed_on_exit) strike_unread_constants(a, needed_on_exit);
 }

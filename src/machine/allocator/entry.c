@@ -96,7 +96,7 @@ static void place_parameters(Allocator *a, BlockId predecessor) {
     const IndexArray *parameters = &a->mf->blocks.items[a->block].parameters;
     if (!parameters->count) return;
     const bool is_loop = a->loop->first == a->block;
-    const Operand *arguments = ARRAY_LAST(a->mf->blocks.items[predecessor].insts).operands;
+    const Operand *arguments = a->blocks[predecessor].arguments;
     for (uint32_t i = 0; i < parameters->count; i++) {
         const Vreg vreg = parameters->items[i];
         const Lifetime *value = &a->values[vreg];
@@ -258,5 +258,5 @@ void enter_block(Allocator *a) {
     const BlockId predecessor = a->state->likeliest;
     assert(predecessor < a->block);
     restore_holdings(a, a->blocks[predecessor].on_exit);
-    if (is_join(&a->mf->blocks.items[a->block])) enter_join(a, predecessor);
+    if (a->state->is_join) enter_join(a, predecessor);
 }

@@ -36,6 +36,7 @@ typedef struct {
     Point point, start, exit, loop_start;
     LiveSet live_out, used, defined;
     uint32_t hint_mask; // all ones, or 0 if no hints are wanted
+    uint32_t dropped;   // instructions
     bool defines_call_crosser;
 } Cursor;
 
@@ -158,8 +159,10 @@ static inline void pass_instruction(Walk *w, Cursor *c, MachineInst *inst) {
         inst->flags |= INST_PLAIN;
     else if (flags & OPERAND_FOLLOWS || inst->opcode == MI_JOIN || inst->opcode == MI_COPY)
         hint_neighbours(a, inst, defs, c->point);
-    if ((inst->flags & INST_REPEATABLE || inst->opcode == MI_UNDEF) && is_needless(a, c, inst))
+    if ((inst->flags & INST_REPEATABLE || inst->opcode == MI_UNDEF) && is_needless(a, c, inst)) {
         *inst = (MachineInst){.opcode = MI_NOTHING};
+        c->dropped++;
+    }
 }
 
 static inline void pass_jump(Walk *w, Cursor *c, MachineInst *jump) {
@@ -188,7 +191,7 @@ static LiveSet find_live_out(const Walk *w, BlockId id) {
 // Until now `own_pressure` has counted the values that are live as the loop starts, too.
 static void finish_loop(Walk *w, Loop *loop) {
     Allocator *a = w->a;
-    a->blocks[loop->first].live_in = loop->live &= (w->taken & OWN_BITS) | BIT(SHARED_BIT);
+    loop->live &= (w->taken & OWN_BITS) | BIT(SHARED_BIT);
     loop->outer->live |= loop->live;
     if (loop->has_calls) w->crossing |= loop->live;
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
@@ -217,8 +220,7 @@ static void pass_block(Walk *w, BlockId id) {
                 .live_out = find_live_out(w, id)};
     memcpy(w->peak, w->units, sizeof w->peak);
     MachineInst *const first = block->insts.items;
-    if (state->body_count < block->insts.count && ARRAY_LAST(block->insts).operand_count)
-        pass_jump(w, &c, &ARRAY_LAST(block->insts));
+    if (state->arguments) pass_jump(w, &c, &ARRAY_LAST(block->insts));
     c.point = c.start + state->body_count;
     for (MachineInst *inst = first + state->body_count; inst > first; c.point--) pass_instruction(w, &c, --inst);
     for (uint32_t i = 0; i < block->parameters.count; i++) pass_def(w, &c, &c.values[block->parameters.items[i]]);
@@ -229,6 +231,7 @@ static void pass_block(Walk *w, BlockId id) {
     w->crossing &= ~freed;
     state->live_in = (c.live_out | c.used) & ~freed & ~BIT(LOCAL_BIT);
     state->first_call = w->next_call;
+    state->only_jumps = (c.dropped + 1 == block->insts.count) & (c.dropped == state->body_count) & !state->is_join;
     state->defines_call_crosser = c.defines_call_crosser;
     loop->live |= state->live_in;
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++)
@@ -242,5 +245,6 @@ void find_lifetimes(Allocator *a) {
     ARRAY_PUSH(a->arena, a->claims, (Claim){NEVER, 0});
     for (BlockId id = a->block_count; id-- > 0;) pass_block(&w, id);
     assert(!(w.taken & OWN_BITS) && !w.units[BANK_INTEGER] && !w.units[BANK_VECTOR]);
+    a->whole_function.live = 0;
     if (a->loops.count) settle_lent_slots(a);
 }

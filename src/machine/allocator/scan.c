@@ -123,7 +123,9 @@ static size_t scan_instructions(Allocator *a, BlockId id) {
         }
         if (inst->flags & INST_REPEATABLE || inst->opcode == MI_UNDEF) note_constant(a, inst);
     }
-    if (state->body_count < block->insts.count) operands += ARRAY_LAST(block->insts).operand_count;
+    const MachineInst *jump = state->body_count < block->insts.count ? &ARRAY_LAST(block->insts) : NULL;
+    state->arguments = jump && jump->operand_count ? jump->operands : NULL;
+    if (jump) operands += jump->operand_count;
     state->has_call = ((flags & INST_CALLS) != 0) & !block->is_cold;
     return operands;
 }
@@ -142,6 +144,7 @@ void scan_function(Allocator *a) {
         BlockState *state = &a->blocks[id];
         state->loop = &a->whole_function;
         state->join = NULL;
+        state->is_join = ((block->predecessors.count >> 1) | block->parameters.count) != 0;
         state->start = ++point;
         state->exit = point += block->insts.count + 1;
         state->body_count = count_body(&block->insts);
