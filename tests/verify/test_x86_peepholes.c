@@ -23,9 +23,10 @@ static void polish(Bench *bench) {
 
 static void the_real_ones_pass(void **state) {
     (void)state;
-    for (uint8_t condition = CC_E; condition <= CC_L; condition += CC_L - CC_E) {
+    static const uint8_t conditions[] = {CC_E, CC_L}; // the test goes, or the copy does
+    for (uint32_t i = 0; i < COUNT_OF(conditions); i++) {
         Bench bench;
-        build(&bench, condition);
+        build(&bench, conditions[i]);
         expect(&bench, polish, NULL);
     }
 }

@@ -4,7 +4,8 @@
 
 #include "machine/allocator/allocator.h"
 
-enum { LOOP_ROUNDS = 8, COLD_RARITY = 64 };
+#define LOOP_ROUNDS 8.0F
+#define COLD_RARITY 64.0F
 
 static inline bool is_cold_edge(const MachineBlock *blocks, BlockId from, BlockId to) {
     return (blocks[to].is_cold & !blocks[from].is_cold) | (blocks[from].unlikely_successor == to);

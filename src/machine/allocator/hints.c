@@ -29,7 +29,7 @@ static inline void bequeath(Lifetime *value, const Lifetime *heir, uint32_t unit
 // Of two uses in one instruction, the walk has only the first in mind.
 static inline Lifetime *dying_value(const Allocator *a, const Operand *use, Point point) {
     Lifetime *value = &a->values[use->vreg];
-    return (value->after_next & LAST_USE_BIT) | (value->end == point) ? value : NULL;
+    return value->after_next & LAST_USE_BIT || value->end == point ? value : NULL;
 }
 
 void hint_def(Allocator *a, const Lifetime *value) {

@@ -16,8 +16,8 @@ static const bool *find_targets(const MachineFunction *mf) {
     bool *is_target = ARENA_ZEROED(mf->arena, bool, mf->blocks.count);
     for (uint32_t rank = 0; rank < mf->layout.count; rank++) {
         const InstArray *insts = &mf->blocks.items[mf->layout.items[rank]].insts;
-        for (uint32_t i = insts->count; i-- > 0 && insts->items[i].place.kind == PLACE_BLOCK;)
-            is_target[insts->items[i].place.id] = true;
+        for (uint32_t i = insts->count; i && insts->items[i - 1].place.kind == PLACE_BLOCK; i--)
+            is_target[insts->items[i - 1].place.id] = true;
     }
     for (const IndexArray *table = mf->jump_tables.items; table < mf->jump_tables.items + mf->jump_tables.count;
          table++)
