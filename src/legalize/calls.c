@@ -387,8 +387,7 @@ static bool is_promised_jump(const Legalizer *l, const Node *call, const CallLay
     if (!(call->aux & CALL_ENDS_FUNCTION) || !(call->aux & CALL_MAY_BE_TAIL) || !serves_own_caller(&l->entry, layout))
         return false;
     if (layout->signature->convention == CONVENTION_TAIL && layout->target->arch->abi->has_tail_convention) return true;
-    return call->aux & CALL_MUST_BE_TAIL &&
-           (!uses_stack(&layout->params) || layout->stack_bytes <= l->entry.stack_bytes);
+    return call->aux & CALL_MUST_BE_TAIL && layout->stack_bytes <= l->entry.stack_bytes;
 }
 
 // The arguments replace the function's own, which were all read on entry, but for those passed by value.
@@ -428,8 +427,10 @@ void lower_call(Builder *b, const Node *call, Ref *results) {
     const InRegisters in = send_arguments(b, &layout, node_list(b->fn, call).items, memory, (Area){OP_OUTGOING, 0});
     b->fn->outgoing_bytes = max_u32(b->fn->outgoing_bytes, layout.stack_bytes);
     if (call->aux & CALL_RETURNS_TWICE) b->fn->flags |= FUNCTION_CALLS_RETURNS_TWICE;
-    const bool needs_frame = uses_stack(&layout.params) || layout.returns_in_memory || layout.popped_bytes ||
-                             l->entry.popped_bytes || call->aux & CALL_RETURNS_TWICE;
+    // Even with no argument there, a callee may count on more stack than this function was given.
+    const bool needs_frame = uses_stack(&layout.params) || layout.stack_bytes > l->entry.stack_bytes ||
+                             layout.returns_in_memory || layout.popped_bytes || l->entry.popped_bytes ||
+                             call->aux & CALL_RETURNS_TWICE;
     const uint32_t aux = needs_frame ? call->aux & ~(uint32_t)CALL_MAY_BE_TAIL : call->aux;
     receive(b, &layout.results, emit_with_registers(b, OP_CALL, aux, call->args[0], in, (int32_t)layout.popped_bytes),
             results);

@@ -6,6 +6,17 @@ enum { FEW_PARAMS = 16 };
 
 typedef ARRAY(Param) ParamArray;
 
+// The walk ends at the first empty member, so it is as short as the type has few fields.
+static bool is_irregular(const TypeTable *types, LlvmType type) {
+    if (!is_composite(type)) return has_pointer_lanes(type) && is_vector(type);
+    const Composite *aggregate = composite_of(types, type);
+    if (!aggregate->part_count) return true;
+    if (aggregate->kind == COMPOSITE_ARRAY) return is_irregular(types, aggregate->element);
+    for (uint32_t i = 0; i < aggregate->count; i++)
+        if (is_irregular(types, aggregate->fields[i])) return true;
+    return false;
+}
+
 static uint32_t aggregate_flags(const Composite *aggregate) {
     if (aggregate->kind != COMPOSITE_ARRAY) return PARAM_IN_STRUCT;
     const bool of_integers = has_integer_lanes(aggregate->element) && !is_vector(aggregate->element);
@@ -20,6 +31,7 @@ static uint64_t add_params(Lowering *l, ParamArray *params, const Argument *argu
                    .fields = llvm_part_count(l, type),
                    .alignment = attributes->stack_alignment};
     if (is_composite(type)) param.flags |= aggregate_flags(composite_of(&l->types, type));
+    if (!is_result && param.fields <= FEW_PARAMS && is_irregular(&l->types, type)) param.flags |= PARAM_IS_IRREGULAR;
     if (param.flags & (PARAM_BY_VALUE | PARAM_STRUCT_RETURN)) llvm_expect_type(l, l->pointer, type);
     if (param.flags & PARAM_BY_VALUE) {
         const TypeLayout layout = type_layout(&l->types, attributes->pointee, l->position);

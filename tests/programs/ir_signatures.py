@@ -123,6 +123,8 @@ class Generator:
         if self.random.random() > (0.25 if depth < 2 else 0):
             return self.random.choice(pool)
         count = self.random.choice([1, 2, 2, 3, 4, 5] if depth == 0 else [1, 2])
+        if self.random.random() < 0.1:
+            return Aggregate((self.random.choice(pool),) * count + (Aggregate((), False),), False)
         if self.random.random() < 0.6:
             return Aggregate((self.type(pool, depth + 1),) * count, self.random.random() < 0.7)
         return Aggregate(tuple(self.type(pool, depth + 1) for _ in range(count)), False)

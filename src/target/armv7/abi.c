@@ -108,7 +108,7 @@ static bool place_in_vfp(Cursor *c, uint32_t first, uint32_t count) {
 // Up to four floats of one type, or vectors of one size of 64 or 128 bits. It need not be an aggregate.
 static bool is_homogeneous(const Param *param) {
     const uint32_t bits = type_bits(param->type);
-    if (param->fields > LARGEST_AGGREGATE ||
+    if (param->fields > LARGEST_AGGREGATE || param->flags & PARAM_IS_IRREGULAR ||
         !(is_vector(param->type) ? bits == 64 || bits == 128 : is_float(param->type)))
         return false;
     for (uint32_t i = 1; i < param->fields; i++)

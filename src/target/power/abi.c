@@ -107,6 +107,7 @@ static void place_vector(Arguments *a, uint32_t index, const AbiPart *part) {
 
 static void place_by_value(Arguments *a, uint32_t index, const Param *param) {
     const uint32_t padding = padding_before(a, param->size), first = a->layout->params.placements.count;
+    a->needs_save_area |= a->is_big_endian;
     align_to(a, param->flags & PARAM_COPIES_ARRAY ? 8 : max_u32(param->alignment, 8));
     for (uint32_t done = 0; done < param->size; done += 8) {
         const PhysReg reg = take_register(a, a->offset + done);
@@ -127,7 +128,7 @@ static void place_params(CallLayout *layout) {
                    .linkage_bytes = power_linkage_bytes(layout->target),
                    .is_big_endian = layout->target->layout.big_endian,
                    .is_fast = signature->convention == CONVENTION_FAST && !signature->is_variadic};
-    a.needs_save_area = a.is_big_endian || signature->is_variadic;
+    a.needs_save_area = (a.is_big_endian && !a.is_fast) || signature->is_variadic;
     for (uint32_t i = 0; i < layout->params.part_count; i++) {
         const AbiPart *part = &layout->params.parts[i];
         if (part->param->flags & PARAM_BY_VALUE)

@@ -96,7 +96,8 @@ static void before_allocation(MachineFunction *mf) {
 // A callee that may have another TOC has to come back, for r2 to be restored. One that takes arguments in memory,
 // or may be given some, needs a save area that this function's caller need not have made.
 static bool can_tail_call(const Selector *s, const Symbol *callee) {
-    return callee && power_shares_toc(callee) && (s->target->layout.big_endian || s->fn->outgoing_bytes <= 32);
+    (void)s;
+    return callee && power_shares_toc(callee);
 }
 
 static bool invert_branch(MachineInst *branch) {
