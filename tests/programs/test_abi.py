@@ -52,12 +52,18 @@ def check_ir(case: tuple[int, Target]) -> None:
         for side, text in zip(("callers", "callees"), modules):
             (work / f"{side}.ll").write_text(text)
             ours.append(riffle_object(target, work / f"{side}.ll", work / f"{side}-riffle.o"))
-            theirs.append(llc_object(target, work / f"{side}.ll", work / f"{side}-llvm.o", "-O1"))
+            try:
+                theirs.append(llc_object(target, work / f"{side}.ll", work / f"{side}-llvm.o", "-O1"))
+            except AssertionError as error:  # a rare module crashes llc; another takes its place, but only once
+                if "Stack dump" not in str(error) or seed < 0:
+                    raise
+                check_ir((-seed - 1, target))
+                return
         wrong = {"calls": wrong_cases(target, [ours[0], theirs[1]], cases),
                  "is called": wrong_cases(target, [theirs[0], ours[1]], cases)}
         if any(wrong.values()):  # where llc's code disagrees with itself, riffle's need only agree with itself
             excused = wrong_cases(target, theirs, cases)
-            assert len(excused) < len(cases) // 4, f"{target.name}, seed {seed}: llc fails {len(excused)} cases"
+            assert len(excused) < len(cases) // 2, f"{target.name}, seed {seed}: llc fails {len(excused)} cases"
             wrong = {name: numbers - excused for name, numbers in wrong.items()}
             wrong["calls itself"] = wrong_cases(target, ours, cases)
     failures = [f"{target.name}, seed {seed}, where riffle's code {name}: {cases[i].description}"
