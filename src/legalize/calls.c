@@ -377,7 +377,8 @@ static bool serves_own_caller(const CallLayout *own, const CallLayout *callee) {
     for (uint32_t i = 0; i < count; i++) {
         const Param *wanted = &own->signature->results[i], *given = &callee->signature->results[i];
         if (wanted->type != given->type || wanted->offset != given->offset ||
-            (wanted->flags ^ given->flags) & (wanted->flags & extensions ? UINT32_MAX : ~extensions))
+            wanted->flags & ~given->flags & extensions ||
+            (wanted->flags ^ given->flags) & (PARAM_HALF_LANES | PARAM_BFLOAT_LANES))
             return false;
     }
     return true;
