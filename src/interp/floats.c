@@ -140,6 +140,7 @@ bool evaluate_float_lane(const Evaluation *e, uint32_t lane) {
     case OP_FLESSER: set_lane(e, lane, a < b ? a_bits : b_bits); return true;
     case OP_FGREATER: set_lane(e, lane, a > b ? a_bits : b_bits); return true;
     case OP_FCMP:
+    case OP_FCMPS:
     case OP_FCMP_MASK: set_lane(e, lane, e->node->aux & outcome(a, b) ? UINT64_MAX : 0); return true;
     case OP_FPTOSI:
     case OP_FPTOSI_SAT: convert_to_integer(e, lane, a, true); return true;

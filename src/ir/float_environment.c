@@ -29,6 +29,8 @@ bool may_flush(const Function *fn, const Node *node) {
     case OP_FMA:
     case OP_FMINIMUM:
     case OP_FMAXIMUM:
+    case OP_SITOFP:
+    case OP_UITOFP:
     case OP_FMULADD: return !(node->aux & FOLLOWS_IEEE);
     case OP_FDIV: return is_constant(fn, node->args[1]); // which may become a product
     case OP_PAIRWISE:
@@ -36,9 +38,7 @@ bool may_flush(const Function *fn, const Node *node) {
     case OP_FLESSER:
     case OP_FGREATER:
     case OP_FCMP:
-    case OP_FCMP_MASK:
-    case OP_SITOFP:
-    case OP_UITOFP:
+    case OP_FCMP_MASK: return !is_strict(fn); // a compare's aux has no room for FOLLOWS_IEEE
     case OP_FRECPE:
     case OP_FRSQRTE:
     case OP_VRECPS:
@@ -68,6 +68,17 @@ Ref build_quiet_fcmp(Builder *b, FloatPredicate predicate, Ref x, Ref y) {
     const Ref left = build_select(b, are_ordered, x, zero), right = build_select(b, are_ordered, y, zero);
     const Ref holds = build_fcmp(b, predicate, left, right);
     return predicate & FCMP_OEQ ? build_binary(b, OP_AND, holds, are_ordered) : holds;
+}
+
+Ref build_signalling_fcmp(Builder *b, FloatPredicate predicate, Ref x, Ref y) {
+    return build_node(b, OP_FCMPS, predicate, with_lane(type_of(b->fn, x), TYPE_I1), x, y, 0);
+}
+
+// A float with all bits set is a NaN, whose conversion raises invalid. That of zero raises nothing.
+void build_invalid_if(Builder *b, Ref condition) {
+    if (is_vector(type_of(b->fn, condition))) condition = build_node(b, OP_REDUCE, OP_OR, TYPE_I1, condition, 0, 0);
+    const Ref number = build_cast(b, OP_BITCAST, TYPE_F32, build_cast(b, OP_SEXT, TYPE_I32, condition));
+    build_pinned(b, build_cast(b, OP_FPTOSI, TYPE_I32, number));
 }
 
 FloatPredicate cmpp_predicate(uint32_t immediate) {

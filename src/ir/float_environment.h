@@ -18,6 +18,11 @@ Ref build_pinned(Builder *b, Ref value);
 // A compare that raises invalid only for a signalling NaN. One of vectors is otherwise free to raise it for any.
 Ref build_quiet_fcmp(Builder *b, FloatPredicate predicate, Ref x, Ref y);
 
+Ref build_signalling_fcmp(Builder *b, FloatPredicate predicate, Ref x, Ref y);
+
+// Raises invalid if the i1, or any lane of the mask, is set.
+void build_invalid_if(Builder *b, Ref condition);
+
 // Of the immediate of cmpp and cmps.
 FloatPredicate cmpp_predicate(uint32_t immediate);
 bool cmpp_is_quiet(uint32_t immediate);

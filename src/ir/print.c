@@ -63,7 +63,7 @@ static void print_aux(Text *text, const Node *node) {
     const Op op = (Op)node->op;
     if ((op == OP_ICMP || op == OP_ICMP_MASK) && node->aux < COUNT_OF(integer))
         text_format(text, ".%s", integer[node->aux]);
-    else if ((op == OP_FCMP || op == OP_FCMP_MASK) && node->aux <= FCMP_TRUE)
+    else if ((op == OP_FCMP || op == OP_FCMPS || op == OP_FCMP_MASK) && node->aux <= FCMP_TRUE)
         text_format(text, ".%s", fcmp_name(node->aux));
     else if ((op == OP_REDUCE || op == OP_PAIRWISE) && node->aux < OP_COUNT)
         text_format(text, ".%s", op_name((Op)node->aux));

@@ -75,6 +75,11 @@ static Ref expand_float_compare(Builder *b, FloatPredicate predicate, Ref x, Ref
     const Type type = type_of(b->fn, x);
     const Ref result = either_way_round(b, OP_FCMP_MASK, predicate, x, y);
     if (result != NO_REF || !has_native(b, OP_FCMP_MASK, FCMP_OEQ, as_integer(type), type)) return result;
+    // These two raise nothing for a quiet NaN.
+    if (predicate == FCMP_ONE && has_native(b, OP_FCMP_MASK, FCMP_ORD, as_integer(type), type)) {
+        const Ref differ = compare(b, OP_FCMP_MASK, FCMP_UNE, x, y);
+        return build_binary(b, OP_AND, differ, compare(b, OP_FCMP_MASK, FCMP_ORD, x, y));
+    }
     if (predicate & FCMP_UNO) return negated(b, compare(b, OP_FCMP_MASK, fcmp_negated(predicate), x, y));
     if (predicate == FCMP_ORD && x == y) return compare(b, OP_FCMP_MASK, FCMP_OEQ, x, x);
     if (!(predicate & FCMP_OLT) || predicate == FCMP_OLT) return NO_REF;

@@ -113,6 +113,7 @@ Ref round_in_fixed_direction(Builder *b, Op op, Ref x) {
 }
 
 // Adding a float too large to have a fraction rounds to a whole number. Where x is that large itself, zero is added.
+// The pins keep the sum from being folded, or sunk past a change of mode.
 Ref round_in_current_mode(Builder *b, Ref x) {
     const Type type = type_of(b->fn, x);
     if (!type_is_legal(b->target, type)) return NO_REF;
@@ -122,7 +123,7 @@ Ref round_in_current_mode(Builder *b, Ref x) {
     const Ref large =
         build_with_const(b, OP_AND, has_fraction_bits(b, magnitude), float_to_bits(type, first_without_fraction(type)));
     const Ref added = from_register(b, type, build_binary(b, OP_OR, large, sign));
-    const Ref sum = build_node(b, OP_FADD, FOLLOWS_IEEE, type, x, added, 0);
+    const Ref sum = build_pinned(b, build_node(b, OP_FADD, FOLLOWS_IEEE, type, x, added, 0));
     const Ref whole = bits_in_register(b, build_node(b, OP_FSUB, FOLLOWS_IEEE, type, sum, added, 0));
     return from_register(b, type, build_binary(b, OP_OR, magnitude_of(b, whole), sign));
 }

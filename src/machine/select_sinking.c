@@ -61,7 +61,7 @@ static void sink_from_block(const Sinker *k, BlockId id) {
         const Node *node = &nodes[ref];
         const uint32_t first_place = ~users[ref].inverted_first;
         if ((first_place == UINT32_MAX) & !node_has_effect(node)) continue;
-        const bool is_movable = !op_has((Op)node->op, READS | EFFECT | PINNED | FLOATS_FREE);
+        const bool is_movable = !op_has((Op)node->op, READS | EFFECT | PINNED | FLOATS_FREE | READS_MODE);
         if ((first_place > own_place) & is_movable && block_of[ref] == id && !may_fold_load(s, node)) {
             const BlockId to = choose_block(k, id, users[ref]);
             if (to != id) sink(s, ref, to);

@@ -2,6 +2,8 @@
 #include "reader/intrinsics_control.h"
 #include "reader/intrinsics_neon.h"
 
+#include "ir/float_environment.h"
+
 #define VECTORS NEON(OF_INTS)
 #define NARROW_INTS NEON(OF_NARROW_INTS)
 #define FLOATS NEON(OF_F32)
@@ -57,7 +59,7 @@ static Ref build_flushing_compare(Builder *b, const IntrinsicCall *call) {
     for (uint32_t i = 0; i < 2; i++)
         magnitudes[i] = build_unary(b, OP_FLUSH, build_unary(b, OP_FABS, call->operands[i]));
     return build_cast(b, OP_SEXT, call->type,
-                      build_fcmp(b, (FloatPredicate)call->argument, magnitudes[0], magnitudes[1]));
+                      build_signalling_fcmp(b, (FloatPredicate)call->argument, magnitudes[0], magnitudes[1]));
 }
 
 // The integer stays in a float's register.

@@ -11,14 +11,6 @@
 
 enum { REGISTER_BYTES = 16 };
 
-// A lane with all bits set is a NaN, whose conversion raises invalid. That of zero raises nothing.
-static void raise_invalid_if(Builder *b, Ref condition) {
-    const Type words = with_lane(type_of(b->fn, condition), TYPE_I32);
-    Ref mask = build_cast(b, OP_SEXT, words, condition);
-    if (is_vector(words)) mask = build_node(b, OP_REDUCE, OP_OR, TYPE_I32, mask, 0, 0);
-    build_pinned(b, build_cast(b, OP_FPTOSI, TYPE_I32, build_cast(b, OP_BITCAST, TYPE_F32, mask)));
-}
-
 static Ref build_arithmetic(Builder *b, const IntrinsicCall *call) {
     return build_node(b, call->op, FOLLOWS_IEEE, call->type, call->operands[0], call->operands[1], call->operands[2]);
 }
@@ -38,10 +30,8 @@ static Ref build_extreme(Builder *b, const IntrinsicCall *call) {
 static Ref build_compare(Builder *b, const IntrinsicCall *call) {
     const FloatPredicate predicate = (FloatPredicate)(call->flags >> CALL_PREDICATE_SHIFT & FCMP_TRUE);
     const Ref x = call->operands[0], y = call->operands[1];
-    if (is_vector(call->type) && lane_kind(type_of(b->fn, x)) == LANE_F32) b->fn->flags |= FUNCTION_KEEPS_DENORMALS;
     if (call->flags & IGNORES_EXCEPTIONS) return build_fcmp(b, predicate, x, y);
-    if (call->argument) raise_invalid_if(b, build_quiet_fcmp(b, FCMP_UNO, x, y));
-    return build_quiet_fcmp(b, predicate, x, y);
+    return call->argument ? build_signalling_fcmp(b, predicate, x, y) : build_quiet_fcmp(b, predicate, x, y);
 }
 
 // Where no instruction converts to an integer this wide, nothing else would find that the number is out of range.
@@ -52,7 +42,7 @@ static void check_wide_range(Builder *b, const IntrinsicCall *call, bool is_sign
     const double limit = ldexp(1, (int)bits - is_signed);
     const Ref is_low =
         build_fcmp(b, is_signed ? FCMP_OLT : FCMP_OLE, x, build_const_float(b, TYPE_F64, is_signed ? -limit : -1));
-    raise_invalid_if(b,
+    build_invalid_if(b,
                      build_binary(b, OP_OR, is_low, build_fcmp(b, FCMP_UGE, x, build_const_float(b, TYPE_F64, limit))));
 }
 
@@ -62,8 +52,7 @@ static Ref build_conversion(Builder *b, const IntrinsicCall *call) {
         (call->op == OP_FPTRUNC && lane_bits(call->type) >= lane_bits(from)))
         intrinsic_fail(b, call, ERROR_INVALID, "cannot convert between these types");
     if (is_integer(call->type)) check_wide_range(b, call, call->op == OP_FPTOSI);
-    if (is_vector(call->type) && is_float(call->type)) b->fn->flags |= FUNCTION_KEEPS_DENORMALS;
-    return build_cast(b, call->op, call->type, call->operands[0]);
+    return build_node(b, call->op, FOLLOWS_IEEE, call->type, call->operands[0], 0, 0);
 }
 
 static Ref build_rounded(Builder *b, const IntrinsicCall *call) {

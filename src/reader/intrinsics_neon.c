@@ -1,5 +1,6 @@
 // Says the intrinsics that both ARMs have in the IR's own operations.
 #include "reader/intrinsics_neon.h"
+#include "ir/float_environment.h"
 #include "ir/lookup.h"
 
 #include <math.h>
@@ -42,7 +43,7 @@ Ref build_float_distance(Builder *b, const IntrinsicCall *call) {
 
 Ref build_magnitude_compare(Builder *b, const IntrinsicCall *call) {
     const Ref x = build_unary(b, OP_FABS, call->operands[0]), y = build_unary(b, OP_FABS, call->operands[1]);
-    return build_cast(b, OP_SEXT, call->type, build_fcmp(b, (FloatPredicate)call->argument, x, y));
+    return build_cast(b, OP_SEXT, call->type, build_signalling_fcmp(b, (FloatPredicate)call->argument, x, y));
 }
 
 static Ref scaled(Builder *b, Ref x, int64_t exponent) {

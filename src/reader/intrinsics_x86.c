@@ -28,8 +28,8 @@
     BUILT(set_ss name "ss", shape, V128(OF_F32), x86_build_##build, op, argument), \
     BUILT(set_sd name "sd", shape, V128(OF_F64), x86_build_##build, op, argument)
 #define COMI(name, predicate) \
-    LOWEST("sse.", "sse2.", "comi" name ".", "i32(T,T)", compare_to_int, NONE, predicate), \
-    LOWEST("sse.", "sse2.", "ucomi" name ".", "i32(T,T)", compare_to_int, NONE, predicate)
+    LOWEST("sse.", "sse2.", "comi" name ".", "i32(T,T)", compare_to_int, FCMPS, predicate), \
+    LOWEST("sse.", "sse2.", "ucomi" name ".", "i32(T,T)", compare_to_int, FCMP, predicate)
 #define TO_INTEGER(set, name, lanes, op) \
     BUILT(set name "2si", "i32(T)", V128(lanes), x86_build_from_lowest, op, 0), \
     BUILT(set name "2si64", "i64(T)", V128(lanes), x86_build_from_lowest, op, 0)

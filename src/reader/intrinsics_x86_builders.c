@@ -71,7 +71,7 @@ Ref x86_build_round(Builder *b, const IntrinsicCall *call) {
 
 Ref x86_build_compare_to_int(Builder *b, const IntrinsicCall *call) {
     const Ref x = build_extract(b, call->operands[0], 0), y = build_extract(b, call->operands[1], 0);
-    return build_cast(b, OP_ZEXT, TYPE_I32, build_fcmp(b, (FloatPredicate)call->argument, x, y));
+    return build_cast(b, OP_ZEXT, TYPE_I32, build_node(b, call->op, call->argument, TYPE_I1, x, y, 0));
 }
 
 Ref x86_build_shift(Builder *b, const IntrinsicCall *call) {

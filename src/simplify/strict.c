@@ -39,6 +39,10 @@ Ref pin_float_operation(Rewriter *r, Ref old, Node node) {
         if (needs_pin)
             node.args[i] = i && node.args[i] == unpinned.args[0] ? node.args[0] : build_pinned(b, node.args[i]);
     }
+    if (node.op == OP_FCMPS) {
+        build_invalid_if(b, build_quiet_fcmp(b, FCMP_UNO, node.args[0], node.args[1]));
+        node.op = OP_FCMP;
+    }
     const Ref result = builder_emit(b, &node);
     return leaves_pinned(r, old) ? result : build_pinned(b, result);
 }

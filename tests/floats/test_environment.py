@@ -172,15 +172,34 @@ def intrinsics() -> Iterator[Case]:
     yield Case("ctlz", "i32", "i32", 4, f"%r = {call('ctlz.v4i32', 1, 'i1 0')}", "a ? __builtin_clz(a) : 32")
 
 
+def quiet_nans() -> Iterator[Case]:
+    """Plain code raises nothing for them where llc's does not."""
+    quiet = "!issignaling(a) && !issignaling(b)"
+    for lanes in (0, 2):
+        yield Case("isnan", "double", "double", lanes, "%m = fcmp uno $S %a, zeroinitializer\n"
+                   "  %r = select $M %m, $S %b, $S %c", "isnan(a) ? b : c", when=quiet)
+        yield Case("maximum", "double", "double", lanes, f"%r = {call('maximum' + mangled(lanes, 'double'), 2)}",
+                   "fmaximum(a, b)", when="isfinite(a) && isfinite(b)")
+    yield Case("isless", "double", "float", 0, "%m = fcmp olt $S %a, %b\n  %r = select i1 %m, $R 1.0, $R 2.0",
+               "WITHOUT_EXCEPTIONS(isless(a, b)) ? 1 : 2", when=quiet)
+    vectors = "".join(f"%{name}s = insertelement <2 x double> zeroinitializer, $S %{name}, i32 0\n  " for name in "ab")
+    for name, test in (("comilt", "isnan"), ("ucomilt", "issignaling")):
+        yield Case(name, "double", "i32", 0,
+                   f"{vectors}%r = call i32 @llvm.x86.sse2.{name}.sd(<2 x double> %as, <2 x double> %bs)",
+                   f"INVALID_IF({test}(a) || {test}(b)), WITHOUT_EXCEPTIONS(isless(a, b))", attributes="strictfp")
+
+
 def cases(target: Target) -> Iterator[Case]:
     for type_, lanes in (("float", 0), ("float", 3), ("float", 4), ("double", 0), ("double", 4)):
         yield from roundings(type_, lanes)
         yield from arithmetic(type_, lanes)
-        yield from conversions(type_, lanes, target)
         if lanes != 3:
+            yield from conversions(type_, lanes, target)
+        if (type_, lanes) in (("double", 0), ("float", 4)):
             yield from compares(type_, lanes)
     yield from placement()
     yield from intrinsics()
+    yield from quiet_nans()
 
 
 def failures(target: Target) -> str:

@@ -115,7 +115,7 @@ PowerMask power_lane_mask(Selector *s, Ref mask) {
     const uint32_t ordered = compare.is_inverted ? fcmp_negated(node.aux) : node.aux;
     if (ordered == FCMP_FALSE) return (PowerMask){power_constant(s, POWER_BYTES, 0), compare.is_inverted};
     const Arg x = arg_value(node.args[0]), y = arg_value(node.args[1]);
-    const Arg greater = POWER_EMIT(s, ordered == FCMP_ORD ? PPC_XVCMPGE : PPC_XVCMPGT, type, x, y);
+    const Arg greater = POWER_EMIT(s, PPC_XVCMPGT, type, x, y);
     const Arg less = POWER_EMIT(s, PPC_XVCMPGT, type, y, x);
     return (PowerMask){POWER_EMIT(s, compare.is_inverted ? PPC_XXLNOR : PPC_XXLOR, type, greater, less), false};
 }

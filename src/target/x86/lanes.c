@@ -1,6 +1,8 @@
 // Selects instructions that move scalars into and out of vectors, and that choose between vectors.
 #include "target/x86/lanes.h"
 
+#include "ir/float_environment.h"
+
 #include "target/x86/emit.h"
 
 enum {
@@ -199,7 +201,9 @@ Arg x86_compare_floats(Selector *s, Ref x, Ref y, uint32_t predicate) {
 // All ones or zero, over at least the bytes of `type`.
 static Arg mask_of(Selector *s, Type type, Ref condition) {
     const Node test = *node_at(s->fn, condition);
-    if (test.op == OP_FCMP && select_can_fold(s, condition) && x86_compares_floats(s->target, test.aux)) {
+    // Cmpss may raise invalid for a quiet NaN. llc too lets it, but only to choose among floats of the compared type.
+    if (test.op == OP_FCMP && select_can_fold(s, condition) && x86_compares_floats(s->target, test.aux) &&
+        (type_of(s->fn, test.args[0]) == type || cmpp_is_quiet(float_comparisons[test.aux]))) {
         const Type compared = type_of(s->fn, test.args[0]);
         return broadcast(s, vector_of_bytes(compared, type_bytes(type)),
                          x86_compare_floats(s, test.args[0], test.args[1], test.aux));
