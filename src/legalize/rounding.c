@@ -4,6 +4,7 @@
 // whole part, and become 0 or 1 by a compare. What float arithmetic there is, is exact and never sees a NaN.
 #include "legalize/rounding.h"
 
+#include "ir/control_registers.h"
 #include "ir/float_environment.h"
 #include "legalize/expansion.h"
 
@@ -126,4 +127,19 @@ Ref round_in_current_mode(Builder *b, Ref x) {
     const Ref sum = build_pinned(b, build_node(b, OP_FADD, FOLLOWS_IEEE, type, x, added, 0));
     const Ref whole = bits_in_register(b, build_node(b, OP_FSUB, FOLLOWS_IEEE, type, sum, added, 0));
     return from_register(b, type, build_binary(b, OP_OR, magnitude_of(b, whole), sign));
+}
+
+Ref round_by_reading_mode(Builder *b, Ref x) {
+    static const Op ops[DIRECTION_COUNT] = {
+        [TOWARD_ZERO] = OP_FTRUNC, [TO_NEAREST] = OP_ROUND_EVEN, [UPWARD] = OP_CEIL, [DOWNWARD] = OP_FLOOR};
+    const Type words = relaned(type_of(b->fn, x), 32);
+    const Ref modes =
+        build_cast(b, OP_SPLAT, words, build_node(b, OP_READ_CONTROL, CONTROL_ROUNDING, TYPE_I32, 0, 0, 0));
+    Ref result = build_unary(b, ops[0], x);
+    for (uint32_t direction = 1; direction < DIRECTION_COUNT; direction++) {
+        const Ref is_set = build_node(b, OP_ICMP_MASK, ICMP_EQ, words, modes, build_const(b, words, direction), 0);
+        const Ref mask = build_cast(b, OP_BITCAST, as_integer(type_of(b->fn, x)), is_set);
+        result = build_ternary(b, OP_BLEND, mask, build_unary(b, ops[direction], x), result);
+    }
+    return result;
 }
