@@ -132,14 +132,13 @@ Ref round_in_current_mode(Builder *b, Ref x) {
 Ref round_by_reading_mode(Builder *b, Ref x) {
     static const Op ops[DIRECTION_COUNT] = {
         [TOWARD_ZERO] = OP_FTRUNC, [TO_NEAREST] = OP_ROUND_EVEN, [UPWARD] = OP_CEIL, [DOWNWARD] = OP_FLOOR};
-    const Type words = relaned(type_of(b->fn, x), 32);
+    const Type words = as_integer(type_of(b->fn, x));
     const Ref modes =
         build_cast(b, OP_SPLAT, words, build_node(b, OP_READ_CONTROL, CONTROL_ROUNDING, TYPE_I32, 0, 0, 0));
     Ref result = build_unary(b, ops[0], x);
     for (uint32_t direction = 1; direction < DIRECTION_COUNT; direction++) {
         const Ref is_set = build_node(b, OP_ICMP_MASK, ICMP_EQ, words, modes, build_const(b, words, direction), 0);
-        const Ref mask = build_cast(b, OP_BITCAST, as_integer(type_of(b->fn, x)), is_set);
-        result = build_ternary(b, OP_BLEND, mask, build_unary(b, ops[direction], x), result);
+        result = build_ternary(b, OP_BLEND, is_set, build_unary(b, ops[direction], x), result);
     }
     return result;
 }

@@ -7,5 +7,6 @@
 Ref round_in_fixed_direction(Builder *b, Op op, Ref x);
 Ref round_in_current_mode(Builder *b, Ref x);
 
-// The same without raising inexact, for a vector: it rounds in every direction, and chooses by the control register.
+// The same without raising inexact, for a vector of float: it rounds in every direction, and chooses by the control
+// register.
 Ref round_by_reading_mode(Builder *b, Ref x);

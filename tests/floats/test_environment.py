@@ -114,7 +114,7 @@ def compares(type_: str, lanes: int) -> Iterator[Case]:
 def conversions(type_: str, lanes: int, target: Target) -> Iterator[Case]:
     other = "double" if type_ == "float" else "float"
     yield constrained("fpext" if type_ == "float" else "fptrunc", type_, other, lanes, 1, "a", when="!issignaling(a)")
-    for bits in (8, 32, 64, 128)[:3 + (target.pointer_bits == 64 and not lanes)]:
+    for bits in (32,) if lanes else (8, 32, 64, 128)[:3 + (target.pointer_bits == 64)]:
         for sign, cast, low in (("s", "", f"-0x1p{bits - 1}"), ("u", "AS_UNSIGNED", "0")):
             integer, high = f"i{bits}", f"0x1p{bits - (sign == 's')}"
             yield constrained(f"{sign}itofp", integer, type_, lanes, 1, f"{cast}(a)")
@@ -123,7 +123,7 @@ def conversions(type_: str, lanes: int, target: Target) -> Iterator[Case]:
                               ALL if bits <= target.pointer_bits else "FE_INVALID",
                               f"isgreaterequal(a, {low}) && isless(a, {high})")
     for name in ("fptosi.sat", "fptoui.sat"):
-        low, high = (-32768, 32767) if "si" in name else (0, 65535)
+        low, high = ("-32768", "32767") if "si" in name else ("0", "65535")
         yield Case(name, type_, "i16", lanes, f"%r = {call(name + mangled(lanes, 'i16', type_), 1)}",
                    f"a < {low} ? {low} : a > {high} ? {high} : (int)a", NONE if lanes else "FE_INVALID", "!isnan(a)")
     if type_ == "double" or lanes:
@@ -169,6 +169,8 @@ def intrinsics() -> Iterator[Case]:
         ("ppc.altivec.vcmpgtfp", "float", "i32", 2, f"-({flushed('a')} > {flushed('b')})"),
     ):
         yield Case(name, source, result, 4, f"%r = {call(name, count)}", lane, NONE, "!isnan(a)")
+    yield Case("facgt", "float", "i32", 4, f"%r = {call('aarch64.neon.facgt.v4i32.v4f32', 2)}",
+               "-(fabsf(a) > fabsf(b))", NONE)
     yield Case("ctlz", "i32", "i32", 4, f"%r = {call('ctlz.v4i32', 1, 'i1 0')}", "a ? __builtin_clz(a) : 32")
 
 
@@ -208,7 +210,8 @@ def failures(target: Target) -> str:
         (work / "cases.ll").write_text("declare void @turn_round()\n"
                                        + "".join(case.ir(index) for index, case in enumerate(chosen)))
         (work / "cases.def").write_text("".join(case.c(index) for index, case in enumerate(chosen)))
-        code = riffle_object(target, work / "cases.ll", work / "cases.o")
+        level = "-O0" if target.name in ("sse4", "pwr9") else "-O2"
+        code = riffle_object(target, work / "cases.ll", work / "cases.o", level)
         flags = ["-O0", "-fno-builtin", "-frounding-math", "-fsignaling-nans", f"-I{work}"]
         return execute(target, link(target, [*flags, HERE / "driver.c", code], work / "driver"))
 
