@@ -28,10 +28,11 @@ uint64_t frame_saved_registers(const MachineFunction *mf, RegBank bank) {
 }
 
 void frame_rebase(MachineFunction *mf, MachineInst *inst, PhysReg base, int32_t offset) {
-    const uint32_t count = inst->operand_count, position = count - inst->place.has_index;
+    const uint32_t count = inst->operand_count;
     Operand *operands = ARENA_NEW(mf->arena, Operand, count + 1);
-    for (uint32_t i = 0; i < count; i++) operands[i + (i >= position)] = inst->operands[i];
-    operands[position] = register_operand(base);
+    for (uint32_t i = 0; i < count; i++) operands[i] = inst->operands[i];
+    if (inst->place.has_index) operands[count] = operands[count - 1];
+    operands[count - inst->place.has_index] = register_operand(base);
     inst->operands = operands;
     inst->operand_count++;
     inst->place.kind = PLACE_REGISTER;
@@ -63,9 +64,8 @@ static void leave_function(MachineFunction *mf, InstArray *out, MachineInst *ins
     out->items[start] = remember;
 }
 
-static bool needs_lowering(const MachineInst *inst, const FrameHooks *hooks) {
-    if (inst->opcode < MI_FIRST_TARGET_OPCODE && inst->opcode != MI_JUMP) return true;
-    return hooks->lowers_everything || inst->flags & INST_EXPANDS || place_is_in_frame(inst->place);
+static bool goes_to_hook(const MachineInst *inst, const FrameHooks *hooks) {
+    return hooks->lowers_everything || needs_lowering(inst);
 }
 
 // Replaces the instructions from `first` on.
@@ -83,14 +83,15 @@ void frame_finish(MachineFunction *mf, const FrameHooks *hooks, void *layout) {
     InstArray out = {0};
     for (uint32_t rank = 0; rank < mf->layout.count; rank++) {
         InstArray *insts = &mf->blocks.items[mf->layout.items[rank]].insts;
+        if (hooks->lower_in_place && !hooks->lower_in_place(mf, *insts, layout) && rank) continue;
         uint32_t first = 0;
-        while (rank && first < insts->count && !needs_lowering(&insts->items[first], hooks)) first++;
+        while (rank && first < insts->count && !goes_to_hook(&insts->items[first], hooks)) first++;
         if (rank && first == insts->count) continue;
         out.count = 0;
         ARRAY_RESERVE(mf->arena, out, insts->count - first + 2);
         if (rank == 0) hooks->prologue(mf, &out, layout);
         for (MachineInst *inst = insts->items + first; inst < insts->items + insts->count; inst++) {
-            if (!needs_lowering(inst, hooks))
+            if (!goes_to_hook(inst, hooks))
                 ARRAY_PUSH(mf->arena, out, *inst);
             else if (inst->opcode == MI_RETURN || inst->opcode == MI_TAIL_CALL)
                 leave_function(mf, &out, inst, hooks, layout, rank + 1 < mf->layout.count);

@@ -12,6 +12,9 @@ typedef struct {
     // Turns a copy, spill, reload, call, return, tail call or instruction with a place in the frame into code
     // for the encoder. It may change `inst`.
     void (*lower)(MachineFunction *mf, InstArray *out, MachineInst *inst, void *layout);
+    // May be null. Sees each block first, and lowers what takes one instruction where it stands, which spares most
+    // blocks from being rebuilt. Returns whether any other shared opcode than MI_JUMP is left, or anything for `lower`.
+    bool (*lower_in_place)(MachineFunction *mf, InstArray insts, void *layout);
     bool lowers_everything; // `lower` is to see every other instruction too
 } FrameHooks;
 
@@ -23,6 +26,13 @@ void frame_finish(MachineFunction *mf, const FrameHooks *hooks, void *layout);
 uint64_t frame_saved_registers(const MachineFunction *mf, RegBank bank);
 
 static inline bool place_is_in_frame(Place place) { return place.kind >= PLACE_SLOT && place.kind <= PLACE_OUTGOING; }
+
+// Whether the encoder cannot take the instruction as it is. One branch on this is mispredicted less than one on each
+// part.
+static inline bool needs_lowering(const MachineInst *inst) {
+    const uint32_t is_shared = (inst->opcode < MI_FIRST_TARGET_OPCODE) & (inst->opcode != MI_JUMP);
+    return is_shared | (inst->flags & INST_EXPANDS) | place_is_in_frame(inst->place);
+}
 
 // How far a place in the frame is from the start of its area: the locals, or the incoming or outgoing arguments.
 static inline int64_t frame_area_offset(const MachineFunction *mf, Place place) {

@@ -2,6 +2,7 @@
 // the allocator gives each a real one.
 #pragma once
 
+#include "base/inlining.h"
 #include "ir/target.h"
 
 typedef uint32_t Vreg; // 0 is none

@@ -33,20 +33,15 @@ void select_define_result(Selector *s, Ref node, uint32_t index, Vreg vreg) {
     }
 }
 
-static __attribute__((noinline)) Arg select_without_rule(Selector *s, Ref ref) {
+Arg select_without_rule(Selector *s, Ref ref) {
     const Op op = op_of(s->fn, ref);
     if (op == OP_SHUFFLE || op == OP_CONCAT || op == OP_SLICE || op == OP_SPLAT_LANE) return select_shuffle(s, ref);
     function_fail(s->fn, ERROR_INTERNAL, "no rule selects %s of type %s", op_name(op),
                   type_name(type_of(s->fn, ref)).chars);
 }
 
-Arg select_by_rules(Selector *s, Ref ref) {
-    const Arg result = s->target->arch->model->select(s, ref);
-    return result.kind != ARG_NONE ? result : select_without_rule(s, ref);
-}
-
 // Moves the block's instructions to a new array, with room for `count` more and for many later blocks.
-static __attribute__((noinline)) void move_code(Selector *s, size_t count) {
+static NEVER_INLINE void move_code(Selector *s, size_t count) {
     SelectorState *state = s->state;
     const size_t placed = state->code ? (size_t)(state->code_end - state->code) : 0;
     const size_t size = 2 * (placed + count) + state->counted_nodes / 4 * 3;
@@ -61,11 +56,11 @@ static inline void make_room(Selector *s, size_t count) {
         move_code(s, count);
 }
 
-// Copies instructions to their final place, and tells the frame of calls and of the slots that need space.
+// Copies instructions to their final place, and tells the frame of the slots that need space.
 static inline MachineInst *place_all(const Selector *s, MachineInst *to, const InstArray *insts) {
     for (const MachineInst *inst = insts->items, *end = inst + insts->count; inst != end; inst++) {
         *to++ = *inst;
-        s->state->seen_flags |= inst->flags;
+        assert(s->mf->frame.has_calls || !(inst->flags & INST_CALLS));
         if (inst->place.kind != PLACE_SLOT) continue;
         const StackSlot *slot = &s->fn->slots.items[inst->place.id];
         s->mf->frame.slots.items[inst->place.id] = (FrameSlot){slot->size, slot->alignment, 0};
@@ -74,14 +69,14 @@ static inline MachineInst *place_all(const Selector *s, MachineInst *to, const I
 }
 
 // Puts the root's instructions before those that the block has so far.
-static inline void finish_root(Selector *s) {
+static ALWAYS_INLINE void finish_root(Selector *s) {
     SelectorState *state = s->state;
-    make_room(s, s->insts.count);
-    state->code -= s->insts.count;
-    place_all(s, state->code, &s->insts);
-    state->root_starts[state->root_count + 1] = state->root_starts[state->root_count] + s->insts.count;
-    state->root_count++;
+    const InstArray insts = s->insts;
     s->insts.count = 0;
+    uint32_t *start = &state->root_starts[state->root_count++];
+    start[1] = start[0] + insts.count;
+    make_room(s, insts.count);
+    place_all(s, state->code -= insts.count, &insts);
 }
 
 // Other loads may pass each other, but volatile ones must not.
@@ -90,9 +85,10 @@ static void keep_reads_in_order(const Selector *s) {
         if (s->insts.items[i].flags & INST_READS_MEMORY) s->insts.items[i].flags |= INST_HAS_EFFECT;
 }
 
-static inline __attribute__((always_inline)) void select_node(Selector *s, Ref ref, bool has_effect) {
+static ALWAYS_INLINE void select_node(Selector *s, Ref ref, bool has_effect) {
     const Node *node = node_at(s->fn, ref);
     const Op op = (Op)node->op;
+    const bool is_ordered_read = op_has(op, READS) & has_effect;
     s->root = ref;
     Arg result = arg_none();
     if (is_control(op))
@@ -100,7 +96,7 @@ static inline __attribute__((always_inline)) void select_node(Selector *s, Ref r
     else if (is_vector(node->type) && s->target->optimization)
         result = select_shuffle_chain(s, ref);
     if (result.kind == ARG_NONE) result = select_by_rules(s, ref);
-    if (op_has(op, READS) & has_effect) keep_reads_in_order(s);
+    if (is_ordered_read) keep_reads_in_order(s);
     if (result.kind != ARG_DONE && s->registers[ref] == DEMANDED)
         give_register(s, ref, result.kind == ARG_REG ? (Vreg)result.value : select_register(s, result));
     finish_root(s);
@@ -108,7 +104,7 @@ static inline __attribute__((always_inline)) void select_node(Selector *s, Ref r
 
 // Slips in the constants that were made for the block, each before the earliest root that needs it, and those that
 // were hoisted into it before its end. Its own are among the Materialized from `first` on.
-static __attribute__((noinline)) void place_constants(Selector *s, uint32_t first) {
+static NEVER_INLINE void place_constants(Selector *s, uint32_t first) {
     SelectorState *state = s->state;
     const Materialized *made = state->materialized.items;
     uint64_t *order = ARENA_NEW(s->mf->arena, uint64_t, state->materialized.count - first);
@@ -136,7 +132,7 @@ static __attribute__((noinline)) void place_constants(Selector *s, uint32_t firs
     for (uint32_t link = hoisted; link; link = made[link - 1].next) to = place_all(s, to, &made[link - 1].insts);
 }
 
-static __attribute__((noinline)) void select_moved(Selector *s, Ref last) {
+static NEVER_INLINE void select_moved(Selector *s, Ref last) {
     for (Ref ref = last; ref != NO_REF; ref = s->state->moved_before[ref])
         if (s->registers[ref] == DEMANDED) select_node(s, ref, false);
 }
@@ -179,7 +175,7 @@ static void select_block(Selector *s, MachineBlock *machine_block, BlockId id) {
 static BlockId unlikely_successor(const Selector *s, BlockId id) {
     const CfgBlock *blocks = s->state->cfg.blocks;
     const Node *fork = block_end(s->fn, id);
-    if ((fork->op != OP_BRANCH) | (fork->aux == BRANCH_UNKNOWN)) return 0;
+    if (fork->aux == BRANCH_UNKNOWN || fork->op != OP_BRANCH) return 0;
     const CfgBlock *unlikely = &blocks[fork->args[fork->aux == BRANCH_LIKELY ? 2 : 1]];
     return unlikely->loop_depth < blocks[id].loop_depth || fork->args[1] == fork->args[2] ? 0 : unlikely->rank;
 }
@@ -264,7 +260,8 @@ static void move_nodes(Selector *s) {
 
 MachineFunction *select_function(Function *fn, const Target *target, Arena *arena) {
     if (target->optimization >= 2 && target->arch->model->splits_conditions) split_conditions(fn, arena);
-    SelectorState state = {.cfg = cfg_analyze(fn, arena), .counted_nodes = fn->nodes.count};
+    SelectorState state = {
+        .model = target->arch->model, .cfg = cfg_analyze(fn, arena), .counted_nodes = fn->nodes.count};
     state.uses = count_uses(fn, &state.cfg, arena);
     state.root_starts = ARENA_NEW(arena, uint32_t, fn->nodes.count + 2);
     state.root_starts[0] = 0;
@@ -286,6 +283,5 @@ MachineFunction *select_function(Function *fn, const Target *target, Arena *aren
     move_code(&s, 1);
     for (uint32_t rank = state.cfg.count; rank--;) select_block(&s, &s.mf->blocks.items[rank], state.cfg.order[rank]);
     replace_stand_ins(&s);
-    s.mf->frame.has_calls |= (state.seen_flags & INST_CALLS) != 0;
     return s.mf;
 }

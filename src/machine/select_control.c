@@ -49,18 +49,18 @@ static void select_jump(Selector *s, BlockId to, ListId argument_list) {
 
 static void select_branch(Selector *s, Ref condition, BlockId taken, BlockId other) {
     const CfgBlock *blocks = s->state->cfg.blocks;
-    s->target->arch->model->branch(s, condition, blocks[taken].rank);
+    s->state->model->branch(s, condition, blocks[taken].rank);
     append_jump(s, blocks[other].rank, 0);
 }
 
-static __attribute__((noinline)) void select_jump_table(Selector *s, const Node *node) {
+static NEVER_INLINE void select_jump_table(Selector *s, const Node *node) {
     const List blocks = list_at(s->fn, node->args[2]);
     IndexArray table = {0};
     ARRAY_RESERVE(s->mf->arena, table, blocks.count);
     for (uint32_t i = 0; i < blocks.count; i++) ARRAY_PUSH(s->mf->arena, table, machine_block_of(s, blocks.items[i]));
     ARRAY_PUSH(s->mf->arena, s->mf->jump_tables, table);
     s->mf->blocks.items[machine_block_of(s, s->state->block)].jump_table = s->mf->jump_tables.count;
-    s->target->arch->model->jump_through_table(s, node->args[0], s->mf->jump_tables.count - 1);
+    s->state->model->jump_through_table(s, node->args[0], s->mf->jump_tables.count - 1);
 }
 
 // Operands for an instruction whose count is known only once they are filled in.
@@ -116,7 +116,7 @@ static void select_call(Selector *s, Ref ref, SharedOpcode opcode) {
     const bool is_direct = is_direct_callee(s, &callee);
     if (!is_direct) {
         const Operand address = passed_operand(s, call.args[0]);
-        operands[count++] = opcode == MI_CALL ? address : fixed_operand(address, s->target->arch->model->tail_callee);
+        operands[count++] = opcode == MI_CALL ? address : fixed_operand(address, s->state->model->tail_callee);
     }
     const uint32_t flags = opcode == MI_CALL ? INST_CALLS | INST_WRITES_FLAGS : INST_BRANCHES;
     MachineInst *inst = append_with(s, opcode, flags | INST_READS_MEMORY | INST_HAS_EFFECT, operands, count);
@@ -124,12 +124,12 @@ static void select_call(Selector *s, Ref ref, SharedOpcode opcode) {
     inst->imm = stack_shift(s->fn, &call);
     if (inst->imm < 0) s->mf->frame.argument_room = max_u32(s->mf->frame.argument_room, (uint32_t)-inst->imm);
     s->mf->frame.has_calls |= opcode == MI_CALL;
-    if (s->target->arch->model->constrain_call) s->target->arch->model->constrain_call(s, inst);
+    if (s->state->model->constrain_call) s->state->model->constrain_call(s, inst);
 }
 
 // The call that this return only passes the results of, if the target can jump to it instead; else NO_REF.
 static Ref tail_call_before(const Selector *s, Ref end) {
-    const MachineModel *model = s->target->arch->model;
+    const MachineModel *model = s->state->model;
     const Ref first = s->fn->blocks.items[s->state->block].first, call = start_of_effect_free_run(s, first) - 1;
     if (call < first) return NO_REF;
     const Node *node = node_at(s->fn, call), *leave = node_at(s->fn, end);
@@ -147,7 +147,7 @@ static Ref tail_call_before(const Selector *s, Ref end) {
     return !model->can_tail_call || model->can_tail_call(s, symbol) ? call : NO_REF;
 }
 
-static __attribute__((noinline)) void select_return(Selector *s, Ref ref) {
+static NEVER_INLINE void select_return(Selector *s, Ref ref) {
     s->state->tail_call = tail_call_before(s, ref);
     if (s->state->tail_call != NO_REF) return;
     const Node node = *node_at(s->fn, ref);

@@ -43,15 +43,14 @@ bool select_can_fold(const Selector *s, Ref ref) {
 static bool is_sum(const Node *node) { return node->op == OP_ADD || (node->op == OP_OR && node->aux & IS_DISJOINT); }
 
 // Whether the loop's last jump passes the value back to the phi.
-static __attribute__((noinline)) bool is_step_of_phi(const Selector *s, Ref ref, Ref phi) {
+static NEVER_INLINE bool is_step_of_phi(const Selector *s, Ref ref, Ref phi) {
     if (!s->state->block_of || select_use_count(s, ref) < 2) return false;
     const List entries = s->state->cfg.blocks[s->state->block_of[phi]].predecessors;
     return node_list(s->fn, block_end(s->fn, entries.items[entries.count - 1])).items[arg_of(s->fn, phi, 0)] == ref;
 }
 
 // Takes added constants off a value that counts `1 << scale` times, for as long as the offset stays small.
-static inline __attribute__((always_inline)) Ref peel_offset(const Selector *s, Ref ref, uint32_t scale,
-                                                             int32_t *offset) {
+static ALWAYS_INLINE Ref peel_offset(const Selector *s, Ref ref, uint32_t scale, int32_t *offset) {
     for (uint32_t i = 0; i < MAX_PEELED_OFFSETS; i++) {
         const Node *node = node_at(s->fn, ref);
         if (!is_sum(node) || op_of(s->fn, node->args[1]) != OP_CONST) break;
@@ -76,7 +75,7 @@ static uint32_t usable_scale(const Selector *s, Ref ref, uint32_t scales) {
 }
 
 // Takes the sum that is the base apart, if its index has one of the scales.
-static __attribute__((noinline)) AddressParts with_index(const Selector *s, AddressParts parts, uint32_t scales) {
+static NEVER_INLINE AddressParts with_index(const Selector *s, AddressParts parts, uint32_t scales) {
     const Node *sum = node_at(s->fn, parts.base);
     if (op_of(s->fn, sum->args[1]) == OP_CONST || !is_near(s, parts.base)) return parts;
     Ref base = sum->args[0], index = sum->args[1];

@@ -30,6 +30,7 @@ typedef struct {
 } MovedNodes;
 
 struct SelectorState {
+    const MachineModel *model;
     Cfg cfg;
     const uint32_t *uses;
     uint32_t counted_nodes; // how many `uses` covers
@@ -50,7 +51,6 @@ struct SelectorState {
     MachineInst *code_limit, *code, *code_end;
     uint32_t *root_starts; // for each of its roots so far: how many instructions before the end its own begin
     uint32_t root_count;
-    uint32_t seen_flags; // InstFlag, of the whole function
 
     ARRAY(Materialized) materialized;
     IndexArray latest_local, latest_hoisted; // by Ref: an index into `materialized`, plus one
@@ -83,10 +83,15 @@ void sink_to_users(Selector *s);
 // Where the constants that a block uses are best computed: in it, or before the loops around it.
 BlockId block_for_constants(const Selector *s, BlockId block);
 
-// Fails if no rule applies.
-Arg select_by_rules(Selector *s, Ref ref);
+// Hands a shuffle to the planner, and fails on anything else.
+Arg select_without_rule(Selector *s, Ref ref);
 
-static inline RegClassId select_class(const Selector *s, Type type) { return s->target->arch->model->class_of(type); }
+static inline Arg select_by_rules(Selector *s, Ref ref) {
+    const Arg result = s->state->model->select(s, ref);
+    return result.kind != ARG_NONE ? result : select_without_rule(s, ref);
+}
+
+static inline RegClassId select_class(const Selector *s, Type type) { return s->state->model->class_of(type); }
 
 // Machine blocks are numbered in order.
 static inline BlockId machine_block_of(const Selector *s, BlockId block) {

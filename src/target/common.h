@@ -8,8 +8,14 @@
 
 // Declares the functions that `select NAME TARGET PREFIX` gives in a rules file.
 #define SELECTION_RULES(TARGET, NAME)                                                                                  \
+    extern const uint16_t TARGET##_##NAME##_types[OP_COUNT];                                                           \
     Arg TARGET##_select_##NAME(Selector *s, Ref ref);                                                                  \
     bool TARGET##_selects_##NAME(const Target *target, const Function *fn, const Node *node)
+
+// Whether a set has a rule for the node's operation and type, given its `TARGET_NAME_types`.
+static inline bool has_rule_for(const uint16_t *types, const Node *node) {
+    return types[node->op] & type_class(node->type);
+}
 
 // Where a place in the frame lies.
 typedef struct {

@@ -171,7 +171,8 @@ static void check_row(Harness *h, uint32_t opcode, Type type) {
         s.inst.operands = s.operands;
         for (const Field *field = form->fields; field->kind != FIELD_END; field++) {
             if (field->kind < FIELD_ADDRESS)
-                add_registers(&s, *field, field == form->fields && has_tied_result(opcode) ? 2 : 1);
+                add_registers(&s, *field,
+                              field == form->fields && has_tied_result(aarch64_form(opcode), opcode) ? 2 : 1);
             else if (field->kind <= FIELD_BASE)
                 choose_address(&s, field->kind);
             choose_number(&s, *field);

@@ -26,17 +26,17 @@ static const uint8_t register_sets[][X86_MAX_SLOTS] = {
     {0, 1, 2, 3}, {6, 7, 5, 1}, {9, 3, 15, 8}, {2, 12, 4, 13}, {1, 3, 11, 2}};
 
 static bool has_field(const X86Row *row, X86Field field) {
-    for (const X86Slot *slot = row->slots; slot->field != FIELD_NONE; slot++)
+    for (const X86Slot *slot = row->form.slots; slot->field != FIELD_NONE; slot++)
         if (slot->field == field) return true;
     return false;
 }
 
 static PhysReg register_for(const X86Row *row, uint32_t index, const uint8_t *numbers, bool uses_vex) {
-    const X86Slot *slot = &row->slots[index];
+    const X86Slot *slot = &row->form.slots[index];
     if (slot->reg != NO_REG) return slot->reg;
     if (slot->field == FIELD_SELECTOR && !uses_vex) return VECTOR_REG(0);
-    const bool is_tied =
-        slot->field == FIELD_TIED || (!uses_vex && (slot->field == FIELD_VVVV || row->slots[0].field == FIELD_VVVV));
+    const bool is_tied = slot->field == FIELD_TIED ||
+                         (!uses_vex && (slot->field == FIELD_VVVV || row->form.slots[0].field == FIELD_VVVV));
     const uint32_t number = numbers[is_tied ? 0 : index % 4];
     return x86_size_is_general(slot->size) ? INTEGER_REG(number) : VECTOR_REG(number);
 }
@@ -56,8 +56,9 @@ static void check(Harness *h, const Target *target, uint32_t opcode, Type type, 
         .operands = operands, .opcode = (uint16_t)opcode, .type = type, .imm = immediate_for(row, type, turn)};
     inst.condition = (uint8_t)((opcode + turn * 7) % 16);
     const uint8_t *numbers = register_sets[turn % COUNT_OF(register_sets)];
-    for (uint32_t i = 0; row->slots[i].field != FIELD_NONE; i++)
-        if (!x86_slot_is_number(&row->slots[i]) && !(address && x86_slot_is_memory(row, &row->slots[i])))
+    for (uint32_t i = 0; row->form.slots[i].field != FIELD_NONE; i++)
+        if (!x86_slot_is_number(&row->form.slots[i]) &&
+            !(address && x86_slot_is_memory(&row->form, &row->form.slots[i])))
             operands[inst.operand_count++] =
                 register_operand(register_for(row, i, numbers, x86_uses_vex(target, opcode)));
     if (address) {

@@ -45,12 +45,13 @@ static bool applies(const Flavour *flavour, const Rule *rule, Op op) {
     return rule->pattern->op == op && (!flavour->only_tests || is_sure(rule));
 }
 
-// Long functions are kept out of line, or each call of the set would save the registers that any of them needs.
+// Long functions, and all that emit, are kept out of line, or each call of the set would save the registers that any of
+// them needs.
 static const char *attributes_for(const RuleSet *set, const Flavour *flavour, Op op) {
     enum { MOST_INLINE_RULES = 2 };
     uint32_t count = 0;
     for (uint32_t i = 0; i < set->rules.count; i++) count += applies(flavour, &set->rules.items[i], op);
-    return count > MOST_INLINE_RULES && !flavour->only_tests ? "__attribute__((noinline))" : "";
+    return (flavour == &SELECT || count > MOST_INLINE_RULES) && !flavour->only_tests ? "__attribute__((noinline))" : "";
 }
 
 // Returns the type_class() bits of the nodes that its rules may match; 0 if the set has no rule for the operation.
@@ -96,13 +97,16 @@ static void write_set(Text *out, const RuleFile *file, const RuleSet *set, const
             text_format(&cases, "case OP_%s: return %s%s_rules_for_%s(%s);\n", upper_case(out->arena, op_name((Op)op)),
                         flavour->name_prefix, set->name, op_name((Op)op), flavour->arguments);
     }
-    text_format(out,
-                "%s(%s) { %s (void)fn, (void)target;\n"
-                "static const uint16_t types[OP_COUNT] = {%s};\n"
-                "if (!(types[n->op] & type_class(n->type))) return %s;\n"
-                "switch (n->op) {\n%sdefault: return %s; } }\n",
-                head, flavour->parameters, flavour->locals, table.chars.items, flavour->no_match, cases.chars.items,
-                flavour->no_match);
+    const char *filter = "";
+    if (flavour == &SELECT) // its callers, which choose among sets, look at the table themselves
+        text_format(out, "const uint16_t %s_%s_types[OP_COUNT] = {%s};\n", set->target, set->name, table.chars.items);
+    else
+        filter = format(out->arena,
+                        "static const uint16_t types[OP_COUNT] = {%s};\n"
+                        "if (!(types[n->op] & type_class(n->type))) return %s;\n",
+                        table.chars.items, flavour->no_match);
+    text_format(out, "%s(%s) { %s (void)fn, (void)target;\n%sswitch (n->op) {\n%sdefault: return %s; } }\n", head,
+                flavour->parameters, flavour->locals, filter, cases.chars.items, flavour->no_match);
 }
 
 static void generate(Text *out, RuleFile *file) {

@@ -27,10 +27,10 @@ enum { NOTE_HAS_BIT_SELECT = 1 };
 // Makes each bit select overwrite an operand that dies there, before allocation.
 void aarch64_choose_bit_selects(MachineFunction *mf);
 
-// These two also come before allocation. The first leaves an MI_NOTHING for each compare that it saves, and
-// the second, which joins neighbouring loads and stores into pairs, drops those.
-void aarch64_share_flags(InstArray *insts);
-void aarch64_pair_accesses(MachineFunction *mf, InstArray *insts);
+// These two also come before allocation. The first saves compares, and the second joins neighbouring loads and stores
+// into pairs. Each returns whether it has left an MI_NOTHING.
+bool aarch64_share_flags(InstArray *insts);
+bool aarch64_pair_accesses(MachineFunction *mf, InstArray *insts);
 
 // Folds the stepping of a base register into an access through it, after allocation.
 void aarch64_fold_steps(MachineFunction *mf);

@@ -60,20 +60,29 @@ static MachineInst pair_of(MachineFunction *mf, const MachineInst *low, const Ma
     return pair;
 }
 
+// A quick test without branches, which nearly all instructions that form no pair fail.
+static inline bool may_pair(const MachineInst *first, const MachineInst *second, uint32_t most_bytes) {
+    const uint32_t distance = (uint32_t)second->place.offset - (uint32_t)first->place.offset;
+    return (uint32_t)(second->opcode == first->opcode) + (distance != 0) + (distance + most_bytes <= 2 * most_bytes) ==
+           3;
+}
+
 // A pair of loads takes the place of the first, and a pair of stores that of the second.
-static void find_partner(MachineFunction *mf, MachineInst *first, const MachineInst *end) {
+static bool find_partner(MachineFunction *mf, MachineInst *first, const MachineInst *end) {
     const bool stores = first->flags & INST_HAS_EFFECT;
+    const uint32_t bytes = bytes_of(first);
     for (MachineInst *second = first + 1; second < end; second++) {
-        const bool is_alike = second->opcode == first->opcode && share_base(first, second);
+        const bool is_alike = may_pair(first, second, bytes) && share_base(first, second);
         if (is_alike && (form_pair(first, second) || form_pair(second, first))) {
             for (const MachineInst *between = first + 1; between < second; between++)
-                if (!passes(stores ? first : second, between)) return;
+                if (!passes(stores ? first : second, between)) return false;
             const MachineInst pair = form_pair(first, second) ? pair_of(mf, first, second) : pair_of(mf, second, first);
             *first = *second = (MachineInst){.opcode = MI_NOTHING};
             *(stores ? second : first) = pair;
-            return;
+            return true;
         }
     }
+    return false;
 }
 
 static bool moves_one_lane(uint32_t opcode) {
@@ -103,7 +112,7 @@ static void join_fields(MachineFunction *mf, MachineInst *const *fields, uint32_
 }
 
 // Looks for accesses to the same lane of other registers, at the addresses that follow.
-static void find_fields(MachineFunction *mf, MachineInst *first, const MachineInst *end) {
+static bool find_fields(MachineFunction *mf, MachineInst *first, const MachineInst *end) {
     MachineInst *fields[4] = {first};
     uint32_t count = 1;
     for (MachineInst *next = first + 1; next < end && count < COUNT_OF(fields); next++) {
@@ -114,19 +123,21 @@ static void find_fields(MachineFunction *mf, MachineInst *first, const MachineIn
             fields[count++] = next;
     }
     if (count > 1) join_fields(mf, fields, count);
+    return count > 1;
 }
 
-void aarch64_pair_accesses(MachineFunction *mf, InstArray *insts) {
-    for (uint32_t i = 0; i < insts->count; i++) {
+bool aarch64_pair_accesses(MachineFunction *mf, InstArray *insts) {
+    bool has_paired = false;
+    for (uint32_t i = 0; i + 1 < insts->count; i++) {
         MachineInst *inst = &insts->items[i];
-        if (inst->place.kind == PLACE_NONE) continue;
+        if (!(inst->flags & (INST_READS_MEMORY | INST_HAS_EFFECT))) continue;
         const MachineInst *end = insts->items + min_u32(i + WINDOW, insts->count);
         if (paired_opcode(inst->opcode) && has_plain_offset(inst) && bytes_of(inst) >= 4)
-            find_partner(mf, inst, end);
+            has_paired |= find_partner(mf, inst, end);
         else if (moves_one_lane(inst->opcode) && has_plain_offset(inst))
-            find_fields(mf, inst, end);
+            has_paired |= find_fields(mf, inst, end);
     }
-    drop_nothings(insts);
+    return has_paired;
 }
 
 static uint32_t mentions(const MachineInst *inst, PhysReg reg) {
@@ -188,7 +199,7 @@ static void pair_spills(MachineFunction *mf, MachineBlock *block) {
     bool has_paired = false;
     for (uint32_t i = 1; i < insts->count; i++) {
         MachineInst *first = &insts->items[i - 1], *second = first + 1;
-        if (first->opcode != second->opcode || !is_stack_access(first) || !is_stack_access(second) ||
+        if (!may_pair(first, second, 16) || !is_stack_access(first) || !is_stack_access(second) ||
             first->operands[0].reg == second->operands[0].reg ||
             !(form_pair(first, second) || form_pair(second, first)))
             continue;

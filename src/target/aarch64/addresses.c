@@ -2,7 +2,7 @@
 #include "target/aarch64/emit.h"
 
 static Address in_register(Selector *s, Arg base, int32_t offset) {
-    return (Address){{.kind = PLACE_REGISTER, .offset = offset}, select_register(s, base), NO_VREG};
+    return (Address){{.kind = PLACE_REGISTER, .offset = offset}, select_register_inline(s, base), NO_VREG};
 }
 
 static Address indexed_address(Selector *s, AddressParts parts) {
@@ -54,7 +54,8 @@ Address aarch64_address(Selector *s, Arg address, uint32_t opcode, Type type) {
                    : indexed_address(s, parts);
     if (parts.index) parts = select_address(s, (Ref)address.value, 0);
     if (!parts.base) return in_register(s, address, 0);
-    Place place = select_place(s, parts.base);
+    Place place =
+        op_has(op_of(s->fn, parts.base), FLOATS_FREE) ? select_place(s, parts.base) : (Place){.kind = PLACE_NONE};
     if (place.kind != PLACE_NONE && fits_signed((int64_t)place.offset + parts.offset, 31)) {
         place.offset += parts.offset;
         if (place.kind != PLACE_SYMBOL) return (Address){place, NO_VREG, NO_VREG};

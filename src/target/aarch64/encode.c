@@ -1,5 +1,7 @@
 // Encodes AArch64 instructions: a row's bits, the bits that the type decides, and then each field of its form.
+// That is written once and compiled for each form, which leaves a few shifts of each copy.
 #include "target/aarch64/aarch64.h"
+#include "target/aarch64/forms.h"
 #include "target/aarch64/immediates.h"
 #include "target/neon/immediates.h"
 
@@ -10,7 +12,7 @@ static const uint32_t SCALAR_FORM = 0x50000000;
 
 static uint32_t bit_if(bool condition, uint32_t position) { return (uint32_t)condition << position; }
 
-static uint32_t size_bits(const MachineInst *inst, uint32_t sizing) {
+static ALWAYS_INLINE uint32_t size_bits(const MachineInst *inst, uint32_t sizing) {
     if (sizing <= SIZE_SF) return bit_if(sizing && lane_bits(inst->type) == 64, 31);
     const uint32_t size = floor_log2(lane_bytes(inst->type));
     uint32_t word = 0;
@@ -123,7 +125,7 @@ static uint32_t lane_number_bits(const MachineInst *inst, Field field) {
     }
 }
 
-static uint32_t field_bits(Encoder *e, const MachineInst *inst, Field field) {
+static ALWAYS_INLINE uint32_t field_bits(Encoder *e, const MachineInst *inst, Field field) {
     const uint32_t imm = (uint32_t)inst->imm, condition = inst->condition;
     switch ((FieldKind)field.kind) {
     case FIELD_LANE:
@@ -173,21 +175,28 @@ static void store_word(uint8_t *bytes, uint32_t word) {
     memcpy(bytes, &word, sizeof word);
 }
 
+static ALWAYS_INLINE uint32_t form_bits(Encoder *e, const MachineInst *inst, const Form *form) {
+    uint32_t word = size_bits(inst, form->sizing);
+#pragma GCC unroll 4
+    for (uint32_t n = 0; n < MAX_FIELDS; n++) {
+        const Field field = form->fields[n];
+        if (field.kind != FIELD_END && field.kind <= FIELD_BASE)
+            word |= (field_register(inst, form, n) & 31U) << field.position;
+        if (field.kind >= FIELD_LANE) word |= field_bits(e, inst, field);
+    }
+    return word;
+}
+
 static void encode_row(Encoder *e, const MachineInst *inst) {
     const Instruction *row = aarch64_row(inst->opcode);
-    const Form *form = &aarch64_forms[row->form];
     uint32_t word = row->bits;
     if (row->scalars && is_scalar_form(inst)) word = row->scalar_bits ? row->scalar_bits : word | SCALAR_FORM;
-    word |= size_bits(inst, form->sizing);
-    const Field *field = form->fields;
-    if (form->results <= TWO_RESULTS) { // up to the first that holds more than a register, each field has one operand
-        for (const Operand *operand = inst->operands; field->kind && field->kind < FIELD_LIST; field++)
-            word |= (operand++->reg & 31U) << field->position;
-    }
-    for (; field->kind != FIELD_END; field++) {
-        if (field->kind <= FIELD_BASE)
-            word |= (field_register(inst, (uint32_t)(field - form->fields)) & 31U) << field->position;
-        if (field->kind >= FIELD_LANE) word |= field_bits(e, inst, *field);
+    switch (row->form) {
+#define FORM(NAME, ...)                                                                                                \
+    case FORM_##NAME: word |= form_bits(e, inst, &form_##NAME); break;
+#include "target/aarch64/forms.def"
+#undef FORM
+    default: break;
     }
     if (inst->opcode == A64_BLR && inst->place.mode == MODE_TLS_DESCRIPTOR)
         encode_fixup(e, 0, R_AARCH64_TLSDESC_CALL, inst->place);
@@ -196,10 +205,12 @@ static void encode_row(Encoder *e, const MachineInst *inst) {
 }
 
 // A conditional branch that is too far skips over a plain one.
-__attribute__((noinline)) static void encode_jump(Encoder *e, const MachineInst *inst) {
-    MachineInst skip = *inst;
-    skip.place = (Place){.offset = 8};
-    if (aarch64_invert_branch(&skip)) encode_row(e, &skip);
+static NEVER_INLINE void encode_jump(Encoder *e, const MachineInst *inst) {
+    if (inst->opcode != MI_JUMP) {
+        MachineInst skip = *inst;
+        skip.place = (Place){.offset = 8};
+        if (aarch64_invert_branch(&skip)) encode_row(e, &skip);
+    }
     encode_row(e, &(MachineInst){.opcode = A64_B, .place = inst->place});
 }
 

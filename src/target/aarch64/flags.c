@@ -28,7 +28,8 @@ static bool is_covered(const MachineInst *test, MachineInst *earlier, bool may_s
     return true;
 }
 
-void aarch64_share_flags(InstArray *insts) {
+bool aarch64_share_flags(InstArray *insts) {
+    bool has_dropped = false;
     for (uint32_t i = 1; i < insts->count; i++) {
         MachineInst *test = &insts->items[i];
         if (!is_test(test->opcode)) continue;
@@ -37,10 +38,12 @@ void aarch64_share_flags(InstArray *insts) {
             MachineInst *earlier = test - back;
             if (is_covered(test, earlier, !are_read)) {
                 *test = (MachineInst){.opcode = MI_NOTHING};
+                has_dropped = true;
                 break;
             }
             if (earlier->flags & INST_WRITES_FLAGS) break;
             are_read |= (earlier->flags & INST_READS_FLAGS) != 0;
         }
     }
+    return has_dropped;
 }

@@ -166,12 +166,23 @@ static void put_frame_access(Assembler a, const Layout *layout, MachineInst *ins
     ARRAY_PUSH(a.mf->arena, *a.out, *inst);
 }
 
-static void put_copy(Assembler a, const MachineInst *inst) {
-    const PhysReg to = inst->operands[0].reg, from = inst->operands[1].reg;
-    if (reg_bank(to) == BANK_INTEGER)
-        PUT(a, A64_MOV, TYPE_I64, to, from);
-    else
-        PUT(a, A64_VMOV, VECTOR_TYPE(TYPE_I8, 16), to, from);
+// Turns the instruction into another with the same operands.
+static void become(MachineInst *inst, uint32_t opcode, Type type) {
+    inst->opcode = (uint16_t)opcode;
+    inst->type = type;
+    inst->flags = aarch64_row(opcode)->flags;
+}
+
+static void become_branch(MachineInst *call) {
+    const bool is_tail = call->opcode == MI_TAIL_CALL;
+    if (call->place.kind == PLACE_SYMBOL) {
+        become(call, is_tail ? A64_B : A64_BL, TYPE_VOID);
+        call->operand_count = 0;
+    } else {
+        become(call, is_tail ? A64_BR : A64_BLR, TYPE_I64);
+        call->operands += call->operand_count - 1;
+        call->operand_count = 1;
+    }
 }
 
 // After the epilogue, gives back the room for arguments and adds the instruction's own shift.
@@ -182,13 +193,11 @@ static void pop_arguments(Assembler a, const MachineInst *inst) {
     put_rule(a, MI_CFI_DEFINE_FRAME, A64_SP, -(int64_t)a.mf->frame.argument_room);
 }
 
-static void put_call(Assembler a, const Layout *layout, const MachineInst *inst) {
+static void put_call(Assembler a, const Layout *layout, MachineInst *inst) {
     const bool is_tail = inst->opcode == MI_TAIL_CALL;
     if (is_tail) pop_arguments(a, inst);
-    if (inst->place.kind == PLACE_SYMBOL)
-        aarch64_put(a, is_tail ? A64_B : A64_BL, TYPE_VOID, NULL, 0)->place = inst->place;
-    else
-        PUT(a, is_tail ? A64_BR : A64_BLR, TYPE_I64, inst->operands[inst->operand_count - 1].reg);
+    become_branch(inst);
+    ARRAY_PUSH(a.mf->arena, *a.out, *inst);
     if (is_tail || !inst->imm) return;
     // Takes back what a `tailcc` callee has popped.
     const int64_t depth = layout->save_bytes + layout->lower_bytes;
@@ -196,18 +205,60 @@ static void put_call(Assembler a, const Layout *layout, const MachineInst *inst)
     move_stack(a, depth - inst->imm, depth);
 }
 
+// Returns false if the place is out of one instruction's reach.
+static bool reach_frame_in_place(MachineFunction *mf, MachineInst *inst, const Layout *layout) {
+    const FrameAddress at = locate(mf, layout, inst->place);
+    const bool is_sum = inst->opcode == A64_ADDRESS;
+    if (is_sum ? at.offset < 0 || at.offset >= ADDEND_LIMIT : inst->flags & INST_EXPANDS || !reaches(inst, at.offset))
+        return false;
+    frame_rebase(mf, inst, at.base, (int32_t)at.offset);
+    if (!is_sum) return true;
+    become(inst, A64_ADD_IMM, TYPE_I64);
+    inst->imm = at.offset;
+    inst->place = (Place){.kind = PLACE_NONE};
+    return true;
+}
+
+// Returns false if the instruction needs `lower`.
+static inline bool lower_one_in_place(MachineFunction *mf, MachineInst *inst, const Layout *layout) {
+    switch (inst->opcode) {
+    case MI_COPY:
+        if (reg_bank(inst->operands[0].reg) == BANK_INTEGER)
+            become(inst, A64_MOV, TYPE_I64);
+        else
+            become(inst, A64_VMOV, VECTOR_TYPE(TYPE_I8, 16));
+        return true;
+    case MI_CALL:
+        if (inst->imm) return false;
+        become_branch(inst);
+        return true;
+    case A64_CONSTANT:
+        if ((uint64_t)inst->imm > UINT16_MAX) return false;
+        become(inst, A64_MOVZ, TYPE_I32);
+        return true;
+    case MI_SPILL: inst->opcode = reg_bank(inst->operands[0].reg) == BANK_VECTOR ? A64_VSTR : A64_STR; break;
+    case MI_RELOAD: inst->opcode = reg_bank(inst->operands[0].reg) == BANK_VECTOR ? A64_VLDR : A64_LDR; break;
+    default: break;
+    }
+    return place_is_in_frame(inst->place) && reach_frame_in_place(mf, inst, layout);
+}
+
+static bool lower_in_place(MachineFunction *mf, InstArray insts, void *context) {
+    bool is_any_left = false;
+    for (MachineInst *inst = insts.items, *end = inst + insts.count; inst != end; inst++)
+        if (needs_lowering(inst)) is_any_left |= !lower_one_in_place(mf, inst, context);
+    return is_any_left;
+}
+
 static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *context) {
     const Assembler a = {mf, out};
     switch (inst->opcode) {
-    case MI_COPY: put_copy(a, inst); return;
     case MI_CALL:
     case MI_TAIL_CALL: put_call(a, context, inst); return;
     case MI_RETURN:
         pop_arguments(a, inst);
         aarch64_put(a, A64_RET, TYPE_VOID, NULL, 0);
         return;
-    case MI_SPILL: inst->opcode = reg_bank(inst->operands[0].reg) == BANK_VECTOR ? A64_VSTR : A64_STR; break;
-    case MI_RELOAD: inst->opcode = reg_bank(inst->operands[0].reg) == BANK_VECTOR ? A64_VLDR : A64_LDR; break;
     default: break;
     }
     if (aarch64_row(inst->opcode)->registers && inst->place.offset && inst->place.mode == MODE_PLAIN) {
@@ -225,7 +276,8 @@ static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *
 }
 
 void aarch64_finish(MachineFunction *mf) {
-    static const FrameHooks hooks = {.prologue = prologue, .epilogue = epilogue, .lower = lower};
+    static const FrameHooks hooks = {
+        .prologue = prologue, .epilogue = epilogue, .lower = lower, .lower_in_place = lower_in_place};
     Layout layout = lay_out(mf);
     if (mf->target->optimization) aarch64_fold_steps(mf);
     frame_finish(mf, &hooks, &layout);

@@ -1,5 +1,5 @@
 // The AArch64 instruction table, and how an instruction's operands fill its form.
-#include "target/aarch64/instructions.h"
+#include "target/aarch64/forms.h"
 
 enum { B = 1, H = 2, S = 4, D = 8, SD = S | D, BHSD = B | H | S | D };
 
@@ -40,8 +40,6 @@ const Instruction aarch64_instructions[A64_OPCODE_END] = {
 };
 
 const Form aarch64_forms[FORM_COUNT] = {
-#define F(KIND, position) {FIELD_##KIND, position, LANES_SAME}
-#define L(KIND, position, LANES) {FIELD_##KIND, position, LANES_##LANES}
 #define FORM(NAME, results, sizing, ...) {results, sizing, {__VA_ARGS__}},
 #include "target/aarch64/forms.def"
 #undef FORM

@@ -220,9 +220,9 @@ static inline bool is_full_width(const MachineInst *inst) {
     return type_bits(inst->type) > 64 || lane_bits(inst->type) == 64;
 }
 
-static inline bool has_tied_result(uint32_t opcode) {
-    const uint32_t results = aarch64_form(opcode)->results;
-    return results == TIED_RESULT || (results == HALF_RESULT && opcode & A64_UPPER);
+// `form` is that of the opcode, here and below. It is passed so that a caller which knows it can have the rest folded.
+static ALWAYS_INLINE bool has_tied_result(const Form *form, uint32_t opcode) {
+    return form->results == TIED_RESULT || (form->results == HALF_RESULT && opcode & A64_UPPER);
 }
 
 static inline uint32_t access_bytes(uint32_t opcode, Type type) {
@@ -244,11 +244,10 @@ static inline bool is_pair_offset(int64_t offset, uint32_t bytes) {
 
 static inline uint32_t register_bits(Type type) { return lane_bits(type) == 64 ? 64 : 32; }
 
-// The kind of a form's last field.
+// The kind of the field in which a form has its address, if it has one: the last of two or three.
 static inline uint32_t address_kind(uint32_t opcode) {
-    const Field *field = aarch64_form(opcode)->fields;
-    while (field[1].kind != FIELD_END) field++;
-    return field->kind;
+    const Field *fields = aarch64_form(opcode)->fields;
+    return fields[2].kind != FIELD_END ? fields[2].kind : fields[1].kind;
 }
 
 // What a post-indexed list access adds to its base.
@@ -257,7 +256,7 @@ uint32_t list_bytes(const MachineInst *inst);
 // Negates a conditional branch.
 bool aarch64_invert_branch(MachineInst *branch);
 
-static inline uint32_t field_register_count(uint32_t opcode, uint32_t kind) {
+static ALWAYS_INLINE uint32_t field_register_count(uint32_t opcode, uint32_t kind) {
     return kind == FIELD_LIST || kind == FIELD_TABLE || kind == FIELD_LANE_LIST ? aarch64_row(opcode)->registers : 1;
 }
 
@@ -265,13 +264,13 @@ uint32_t field_lane_bits(const MachineInst *inst, Field field);
 
 // The register that the form's nth field names: the first of a list, or an address's base. An index is the last
 // operand.
-static inline PhysReg field_register(const MachineInst *inst, uint32_t n) {
-    const Form *form = aarch64_form(inst->opcode);
+static ALWAYS_INLINE PhysReg field_register(const MachineInst *inst, const Form *form, uint32_t n) {
     if (form->fields[n].kind >= FIELD_ADDRESS)
         return inst->operands[inst->operand_count - 1 - inst->place.has_index].reg;
     if (form->results == LAST_RESULT) return inst->operands[1 - n].reg;
     uint32_t operand =
-        n && has_tied_result(inst->opcode) ? field_register_count(inst->opcode, form->fields[0].kind) : 0;
+        n && has_tied_result(form, inst->opcode) ? field_register_count(inst->opcode, form->fields[0].kind) : 0;
+#pragma GCC unroll 3
     for (uint32_t i = 0; i < n; i++) operand += field_register_count(inst->opcode, form->fields[i].kind);
     return inst->operands[operand].reg;
 }

@@ -22,8 +22,10 @@ static void before_allocation(MachineFunction *mf) {
     if (!mf->target->optimization) return;
     aarch64_choose_bit_selects(mf);
     for (uint32_t i = 0; i < mf->blocks.count; i++) {
-        aarch64_share_flags(&mf->blocks.items[i].insts);
-        aarch64_pair_accesses(mf, &mf->blocks.items[i].insts);
+        InstArray *insts = &mf->blocks.items[i].insts;
+        if (insts->count < 2) continue;
+        const bool has_shared = aarch64_share_flags(insts);
+        if (aarch64_pair_accesses(mf, insts) || has_shared) drop_nothings(insts);
     }
 }
 

@@ -222,9 +222,10 @@ static void print_row(Printer *p, const MachineInst *inst) {
         text_add(p->text, separator);
         separator = ", ";
         if (fields[i].kind < FIELD_ADDRESS)
-            print_register_field(p->text, inst, fields[i], field_register(inst, i));
+            print_register_field(p->text, inst, fields[i], field_register(inst, aarch64_form(inst->opcode), i));
         else if (fields[i].kind <= FIELD_BASE)
-            print_address(p, inst->place, field_register(inst, i), inst->operands[inst->operand_count - 1].reg);
+            print_address(p, inst->place, field_register(inst, aarch64_form(inst->opcode), i),
+                          inst->operands[inst->operand_count - 1].reg);
         else
             print_other_field(p, inst, fields[i]);
     }

@@ -103,6 +103,7 @@ Arg armv7_thread_local(Selector *s) {
     call->place = (Place){.kind = PLACE_SYMBOL, .id = callee};
     call->flags = INST_CALLS | INST_HAS_EFFECT | INST_WRITES_FLAGS;
     s->mf->frame.has_calls = true;
+    s->mf->frame.has_calls = true;
     return arg_reg(operands[0].vreg);
 }
 

@@ -47,6 +47,7 @@ static Arg thread_local_address(Selector *s, SymbolId id) {
         inst->operands[0] = fixed_operand(inst->operands[0], INTEGER_REG(3));
         inst->flags = INST_CALLS | INST_WRITES_FLAGS | INST_HAS_EFFECT;
         s->mf->frame.has_calls = true;
+        s->mf->frame.has_calls = true;
     }
     inst->place = place;
     return arg_reg(inst->operands[0].vreg);

@@ -25,7 +25,7 @@ void x86_break_false_dependences(MachineFunction *mf, MachineBlock *block) {
     uint32_t copied = 0, written = is_tiny ? 0 : UINT32_MAX;
     for (uint32_t i = 0; i < block->insts.count; i++) {
         MachineInst *inst = &block->insts.items[i];
-        if (inst->opcode < MI_FIRST_TARGET_OPCODE || !x86_row(inst->opcode)->def_slots) continue;
+        if (inst->opcode < MI_FIRST_TARGET_OPCODE || !x86_row(inst->opcode)->form.def_slots) continue;
         const PhysReg reg = inst->operand_count ? inst->operands[0].reg : NO_REG;
         if (reg == NO_REG || reg_bank(reg) != BANK_VECTOR) continue;
         if (has_false_dependence(mf, inst)) {

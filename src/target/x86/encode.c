@@ -1,17 +1,15 @@
 // Turns instructions into bytes, choosing among equal encodings as GNU as does.
 //
-// The steps are written once, and inlined into four encoders: with or without VEX, and with or without memory. Each
-// then keeps its Fields in registers, and tests only for what it can meet.
+// The steps are written once, and inlined into an encoder for each common form, in which most of their tests fold away.
+// That takes the instructions with no prefix but REX or VEX. The encoder for any form takes the rest.
 #include <elf.h>
 #include <endian.h>
 
+#include "target/x86/forms.h"
 #include "target/x86/operands.h"
 #include "target/x86/x86.h"
 
 enum { NO_FIELD = 0x10, MODRM_REGISTERS = 0xC0, MODRM_SIB = 4, MODRM_RIP = 5, REX = 0x40 };
-
-#define STEP static inline __attribute__((always_inline))
-#define OUT_OF_LINE static __attribute__((noinline))
 
 // An instruction's fields, with registers as numbers.
 typedef struct {
@@ -46,12 +44,12 @@ static inline uint8_t *put_number(uint8_t *at, int64_t value, uint32_t bytes) {
     return at + bytes;
 }
 
-STEP uint8_t *put_fixup(Encoder *e, uint8_t *at, uint32_t type, Place to, uint32_t bytes) {
+static ALWAYS_INLINE uint8_t *put_fixup(Encoder *e, uint8_t *at, uint32_t type, Place to, uint32_t bytes) {
     encode_fixup(e, (uint32_t)(at - e->cursor), type, to);
     return put_number(at, 0, bytes);
 }
 
-OUT_OF_LINE void encode_branch(Encoder *e, const MachineInst *inst) {
+static NEVER_INLINE void encode_branch(Encoder *e, const MachineInst *inst) {
     const bool is_short = inst->place.kind == PLACE_BLOCK && !(inst->flags & INST_FAR);
     uint8_t *at = e->cursor;
     if (inst->opcode == X86_JCC)
@@ -74,13 +72,13 @@ static uint32_t relocation_of(X86AddressMode mode) {
 }
 
 // The displacement of a place that is not just registers and an offset.
-OUT_OF_LINE uint8_t *put_symbolic(Encoder *e, uint8_t *at, Place to, bool has_base, uint32_t immediate_bytes) {
+static NEVER_INLINE uint8_t *put_symbolic(Encoder *e, uint8_t *at, Place to, bool has_base, uint32_t immediate_bytes) {
     if (has_base) return put_fixup(e, at, R_X86_64_TPOFF32, to, 4);
     to.offset -= (int32_t)(4 + immediate_bytes);
     return put_fixup(e, at, relocation_of((X86AddressMode)to.mode), to, 4);
 }
 
-STEP uint8_t *put_address(Encoder *e, uint8_t *at, const Fields *f, const Place *place) {
+static ALWAYS_INLINE uint8_t *put_address(Encoder *e, uint8_t *at, const Fields *f, const Place *place) {
     const uint32_t reg = (f->reg & 7) << 3;
     const bool has_base = f->rm != NO_FIELD, has_index = f->index != NO_FIELD;
     const bool is_symbolic = place->kind != PLACE_REGISTER;
@@ -99,7 +97,7 @@ STEP uint8_t *put_address(Encoder *e, uint8_t *at, const Fields *f, const Place 
     return is_symbolic ? put_symbolic(e, at, *place, true, 0) : put_number(at, place->offset, bytes);
 }
 
-STEP void fill_immediate(Fields *f, const MachineInst *inst, X86Field field) {
+static ALWAYS_INLINE void fill_immediate(Fields *f, const MachineInst *inst, X86Field field) {
     const uint32_t bytes = lane_bits(inst->type) / 8;
     f->immediate_bytes = 1;
     if (field == FIELD_IMM_SHORT && bytes > 1 && fits_signed(inst->imm, 8))
@@ -108,43 +106,46 @@ STEP void fill_immediate(Fields *f, const MachineInst *inst, X86Field field) {
         f->immediate_bytes = field == FIELD_IMM_FULL ? bytes : min_u32(bytes, 4);
 }
 
-STEP uint32_t number_in_slot(const MachineInst *inst, const X86Row *row, uint32_t slot, bool has_memory) {
-    return reg_number(inst->operands[x86_operand_of_slot(row, slot, has_memory)].reg);
+static ALWAYS_INLINE uint32_t number_in_slot(const MachineInst *inst, const X86Form *form, uint32_t slot,
+                                             bool has_memory) {
+    return reg_number(inst->operands[x86_operand_of_slot(form, slot, has_memory)].reg);
 }
 
-STEP Fields fields_of(const MachineInst *inst, const X86Row *row, bool has_memory) {
+static ALWAYS_INLINE Fields fields_of(const MachineInst *inst, const X86Row *row, const X86Form *form,
+                                      bool has_memory) {
     Fields f = {.code = row->codes[x86_variant_kind(inst->type)],
                 .rm = NO_FIELD,
                 .index = NO_FIELD,
                 .immediate = inst->imm,
                 .has_memory = has_memory,
                 .has_modrm = true};
-    f.reg = row->reg_slot != X86_NO_SLOT ? number_in_slot(inst, row, row->reg_slot, has_memory)
-                                         : f.code >> CODE_EXTENSION_SHIFT & 7;
+    f.reg = form->reg_slot != X86_NO_SLOT ? number_in_slot(inst, form, form->reg_slot, has_memory)
+                                          : f.code >> CODE_EXTENSION_SHIFT & 7;
     if (has_memory) {
         uint32_t end = inst->operand_count;
         if (inst->place.has_index) f.index = reg_number(inst->operands[--end].reg);
-        if (end + row->memory_slots > row->operand_slots) f.rm = reg_number(inst->operands[end - 1].reg);
-        if (inst->opcode == X86_MOVD && f.code & CODE_W) f.code = x86_code(X86_MOVQ, TYPE_I64); // shorter
-    } else if (row->rm_slot != X86_NO_SLOT) {
-        f.rm = number_in_slot(inst, row, row->rm_slot, false);
+        if (end + form->memory_slots > form->operand_slots) f.rm = reg_number(inst->operands[end - 1].reg);
+        if (form->sizes & 1 << SIZE_R_LANE && inst->opcode == X86_MOVD && f.code & CODE_W)
+            f.code = x86_code(X86_MOVQ, TYPE_I64); // shorter
+    } else if (form->rm_slot != X86_NO_SLOT) {
+        f.rm = number_in_slot(inst, form, form->rm_slot, false);
     } else {
         f.has_modrm = row->traits & FIXED_MODRM;
     }
-    if (row->immediate) fill_immediate(&f, inst, (X86Field)row->immediate);
+    if (form->immediate) fill_immediate(&f, inst, (X86Field)form->immediate);
     return f;
 }
 
-STEP void swap_direction(Fields *f, uint32_t opcode) {
+static ALWAYS_INLINE void swap_direction(Fields *f, uint32_t opcode) {
     const uint32_t reg = f->reg;
     f->reg = f->rm;
     f->rm = reg;
     set_opcode(f, opcode);
 }
 
-STEP void choose_scalar_form(Fields *f, const MachineInst *inst, const X86Row *row) {
+static ALWAYS_INLINE void choose_scalar_form(Fields *f, const MachineInst *inst, const X86Form *form) {
     const uint32_t opcode = f->code % (1U << CODE_PREFIX_SHIFT); // with its map
-    if (!row->immediate) {
+    if (!form->immediate) {
         if (!f->has_memory && (opcode == 0x8B) | ((opcode & ~0x38U) == 3)) swap_direction(f, opcode ^ 2);
     } else if (opcode == 0xC1 && f->immediate == 1) {
         set_opcode(f, 0xD1);
@@ -156,8 +157,8 @@ STEP void choose_scalar_form(Fields *f, const MachineInst *inst, const X86Row *r
 }
 
 // A move from a high register fits the two-byte VEX prefix if it is written as a store.
-STEP void choose_vex_form(Fields *f, const MachineInst *inst, const X86Row *row) {
-    if (row->vvvv_slot != X86_NO_SLOT) f->vvvv = number_in_slot(inst, row, row->vvvv_slot, f->has_memory);
+static ALWAYS_INLINE void choose_vex_form(Fields *f, const MachineInst *inst, const X86Form *form) {
+    if (form->vvvv_slot != X86_NO_SLOT) f->vvvv = number_in_slot(inst, form, form->vvvv_slot, f->has_memory);
     const bool is_move = (inst->opcode == X86_MOVA) | (inst->opcode == X86_MOVS) | (inst->opcode == X86_MOVQ);
     if (!f->has_memory && is_move && f->rm & ~f->reg & 8) {
         if (inst->opcode == X86_MOVQ) {
@@ -169,10 +170,10 @@ STEP void choose_vex_form(Fields *f, const MachineInst *inst, const X86Row *row)
     }
     const PhysReg merged = x86_merged_register(inst);
     if (merged != NO_REG) f->vvvv = reg_number(merged);
-    if (x86_has_field(row, FIELD_SELECTOR)) {
+    if (x86_has_field(form, FIELD_SELECTOR)) {
         f->code |= MAP_0F3A << CODE_MAP_SHIFT;
         set_opcode(f, opcode_of(f) == 0x10 ? 0x4C : opcode_of(f) + 0x36);
-        f->immediate = number_in_slot(inst, row, row->operand_slots - 1U, f->has_memory) << 4;
+        f->immediate = number_in_slot(inst, form, form->operand_slots - 1U, f->has_memory) << 4;
         f->immediate_bytes = 1;
     }
 }
@@ -180,7 +181,7 @@ STEP void choose_vex_form(Fields *f, const MachineInst *inst, const X86Row *row)
 // REX's R, X and B: the fourth bit of each register number.
 static inline uint32_t high_bits(const Fields *f) { return (f->reg & 8) >> 1 | (f->index & 8) >> 2 | (f->rm & 8) >> 3; }
 
-STEP uint8_t *put_vex(uint8_t *at, const Fields *f, bool is_wide) {
+static ALWAYS_INLINE uint8_t *put_vex(uint8_t *at, const Fields *f, bool is_wide) {
     const uint32_t high = high_bits(f), last = (~f->vvvv & 15) << 3 | (uint32_t)is_wide << 2 | prefix_of(f);
     if (map_of(f) == MAP_0F && !(f->code & CODE_W) && !(high & 3))
         return put_byte(put_byte(at, 0xC5), (~high & 4) << 5 | last);
@@ -189,12 +190,12 @@ STEP uint8_t *put_vex(uint8_t *at, const Fields *f, bool is_wide) {
 }
 
 // Without REX, these numbers name ah to bh.
-static bool is_new_byte_register(const X86Row *row, uint32_t slot, Type type, uint32_t number) {
+static ALWAYS_INLINE bool is_new_byte_register(const X86Form *form, uint32_t slot, Type type, uint32_t number) {
     if (slot == X86_NO_SLOT || number < RSP) return false;
-    return row->slots[slot].size == SIZE_R8 || (row->slots[slot].size == SIZE_R && type == TYPE_I8);
+    return form->slots[slot].size == SIZE_R8 || (form->slots[slot].size == SIZE_R && type == TYPE_I8);
 }
 
-OUT_OF_LINE uint8_t *put_prefixes(uint8_t *at, const MachineInst *inst, uint32_t prefix) {
+static NEVER_INLINE uint8_t *put_prefixes(uint8_t *at, const MachineInst *inst, uint32_t prefix) {
     static const uint8_t prefixes[] = {[PREFIX_66] = 0x66, [PREFIX_F3] = 0xF3, [PREFIX_F2] = 0xF2};
     at = put_byte_if(at, inst->place.mode == ADDRESS_THREAD, 0x64);
     at = put_byte_if(at, inst->place.mode == ADDRESS_SHORT, 0x67);
@@ -204,7 +205,7 @@ OUT_OF_LINE uint8_t *put_prefixes(uint8_t *at, const MachineInst *inst, uint32_t
 }
 
 // All that follows the prefixes and the map.
-STEP void put_rest(Encoder *e, uint8_t *at, const MachineInst *inst, const Fields *f) {
+static ALWAYS_INLINE void put_rest(Encoder *e, uint8_t *at, const MachineInst *inst, const Fields *f) {
     at = put_byte(at, f->code);
     if (f->has_memory)
         at = put_address(e, at, f, &inst->place);
@@ -213,27 +214,30 @@ STEP void put_rest(Encoder *e, uint8_t *at, const MachineInst *inst, const Field
     e->cursor = put_number(at, f->immediate, f->immediate_bytes);
 }
 
-STEP void encode_legacy(Encoder *e, const MachineInst *inst, const X86Row *row, bool has_memory) {
+// An instruction `is_plain` if it works on 32 or 64 bits of general registers, and has no prefix but REX.
+static ALWAYS_INLINE void encode_legacy(Encoder *e, const MachineInst *inst, const X86Row *row, const X86Form *form,
+                                        bool has_memory, bool is_plain) {
     const Type type = inst->type;
-    Fields f = fields_of(inst, row, has_memory);
-    if (row->fields & (1 << FIELD_CONDITION | 1 << FIELD_OPCODE)) {
-        f.has_modrm &= !x86_has_field(row, FIELD_OPCODE);
-        f.code += x86_has_field(row, FIELD_OPCODE) ? f.rm & 7 : inst->condition;
+    const bool is_byte = !is_plain && type == TYPE_I8;
+    Fields f = fields_of(inst, row, form, has_memory);
+    if (form->fields & (1 << FIELD_CONDITION | 1 << FIELD_OPCODE)) {
+        f.has_modrm &= !x86_has_field(form, FIELD_OPCODE);
+        f.code += x86_has_field(form, FIELD_OPCODE) ? f.rm & 7 : inst->condition;
     }
-    if (!x86_is_vector_opcode(inst->opcode) && !(row->traits & NO_SIZE)) {
-        choose_scalar_form(&f, inst, row);
-        f.code = (f.code & (type == TYPE_I8 ? ~1U : ~0U)) | (type == TYPE_I64 ? CODE_W : 0U);
-    } else if (inst->opcode == X86_PREFIX_BYTE) {
+    if ((is_plain || !x86_is_vector_opcode(inst->opcode)) && !(row->traits & NO_SIZE)) {
+        choose_scalar_form(&f, inst, form);
+        f.code = (f.code & (is_byte ? ~1U : ~0U)) | (type == TYPE_I64 ? CODE_W : 0U);
+    } else if (!is_plain && inst->opcode == X86_PREFIX_BYTE) {
         e->cursor = put_number(e->cursor, inst->imm, 1);
         return;
     }
     uint32_t rex = (f.code & CODE_W ? 8U : 0) | high_bits(&f);
-    if ((type == TYPE_I8 || row->sizes & 1 << SIZE_R8) &&
-        (is_new_byte_register(row, row->reg_slot, type, f.reg) ||
-         (!has_memory && is_new_byte_register(row, row->rm_slot, type, f.rm))))
+    if ((is_byte || form->sizes & 1 << SIZE_R8) &&
+        (is_new_byte_register(form, form->reg_slot, type, f.reg) ||
+         (!has_memory && is_new_byte_register(form, form->rm_slot, type, f.rm))))
         rex |= REX;
     uint8_t *at = e->cursor;
-    if ((has_memory && inst->place.mode != ADDRESS_PLAIN) || type == TYPE_I16 || prefix_of(&f))
+    if (!is_plain && (inst->place.mode != ADDRESS_PLAIN || type == TYPE_I16 || prefix_of(&f)))
         at = put_prefixes(at, inst, prefix_of(&f));
     at = put_byte_if(at, rex, REX | rex);
     if (map_of(&f) != MAP_NONE)
@@ -241,53 +245,63 @@ STEP void encode_legacy(Encoder *e, const MachineInst *inst, const X86Row *row, 
     put_rest(e, at, inst, &f);
 }
 
-STEP void encode_vex(Encoder *e, const MachineInst *inst, const X86Row *row, bool has_memory) {
-    Fields f = fields_of(inst, row, has_memory);
+static ALWAYS_INLINE void encode_vex(Encoder *e, const MachineInst *inst, const X86Row *row, const X86Form *form,
+                                     bool has_memory) {
+    Fields f = fields_of(inst, row, form, has_memory);
     f.code |= inst->type == TYPE_I64 && !x86_is_vector_opcode(inst->opcode) ? CODE_W : 0U;
-    choose_vex_form(&f, inst, row);
+    choose_vex_form(&f, inst, form);
     put_rest(e, put_vex(e->cursor, &f, x86_is_wide(inst->type)), inst, &f);
 }
 
-OUT_OF_LINE void encode_legacy_on_registers(Encoder *e, const MachineInst *inst, const X86Row *row) {
-    encode_legacy(e, inst, row, false);
+static NEVER_INLINE void encode_any(Encoder *e, const MachineInst *inst, const X86Row *row) {
+    const bool has_memory = inst->place.kind != PLACE_NONE;
+    if (row->form.immediate == FIELD_LABEL)
+        encode_branch(e, inst);
+    else if (x86_uses_vex(e->mf->target, inst->opcode))
+        encode_vex(e, inst, row, &row->form, has_memory);
+    else
+        encode_legacy(e, inst, row, &row->form, has_memory, false);
 }
 
-OUT_OF_LINE void encode_legacy_on_memory(Encoder *e, const MachineInst *inst, const X86Row *row) {
-    encode_legacy(e, inst, row, true);
+static ALWAYS_INLINE void encode_common(Encoder *e, const MachineInst *inst, const X86Row *row, const X86Form *form) {
+    const bool has_memory = x86_has_field(form, FIELD_MEMORY) || (form->memory_slots && inst->place.kind != PLACE_NONE);
+    assert(has_memory == (inst->place.kind != PLACE_NONE) &&
+           is_vector_form(form) == x86_is_vector_opcode(inst->opcode));
+    if (is_vector_form(form)) {
+        if (!target_has(e->mf->target, X86_HAS_AVX))
+            encode_any(e, inst, row);
+        else if (has_memory)
+            encode_vex(e, inst, row, form, true);
+        else
+            encode_vex(e, inst, row, form, false);
+        return;
+    }
+    assert(!(row->traits & VEX_ONLY));
+    if (lane_kind(inst->type) < LANE_I32 || (has_memory && inst->place.mode != ADDRESS_PLAIN) ||
+        row->codes[x86_variant_kind(inst->type)] >> CODE_PREFIX_SHIFT & 3)
+        encode_any(e, inst, row);
+    else if (has_memory)
+        encode_legacy(e, inst, row, form, true, true);
+    else
+        encode_legacy(e, inst, row, form, false, true);
 }
 
-OUT_OF_LINE void encode_vex_on_registers(Encoder *e, const MachineInst *inst, const X86Row *row) {
-    encode_vex(e, inst, row, false);
-}
+#define DEFINE_ENCODER(unused, NAME, ...)                                                                              \
+    static void encode_form_##NAME(Encoder *e, const MachineInst *inst, const X86Row *row) {                           \
+        static const X86Form form = X86_FORM(__VA_ARGS__);                                                             \
+        encode_common(e, inst, row, &form);                                                                            \
+    }
+#define NAME_ENCODER(unused, NAME, ...) encode_form_##NAME,
 
-OUT_OF_LINE void encode_vex_on_memory(Encoder *e, const MachineInst *inst, const X86Row *row) {
-    encode_vex(e, inst, row, true);
-}
-
-// The commonest instruction of all.
-static void encode_copy(Encoder *e, const MachineInst *inst) {
-    const Fields f = {.reg = inst->operands[1].reg, .rm = inst->operands[0].reg};
-    const uint32_t rex = (inst->type == TYPE_I64 ? 8U : 0) | high_bits(&f);
-    uint8_t *at = put_byte(put_byte_if(e->cursor, rex, REX | rex), 0x89);
-    e->cursor = put_byte(at, MODRM_REGISTERS | (f.reg & 7) << 3 | (f.rm & 7));
-}
+X86_COMMON_FORMS(DEFINE_ENCODER, 0)
 
 static void encode(Encoder *e, const MachineInst *inst) {
-    const uint32_t opcode = inst->opcode;
-    if (inst->place.kind == PLACE_NONE) {
-        if (opcode == X86_MOV)
-            encode_copy(e, inst);
-        else if (x86_uses_vex(e->mf->target, opcode))
-            encode_vex_on_registers(e, inst, x86_row(opcode));
-        else
-            encode_legacy_on_registers(e, inst, x86_row(opcode));
-    } else if (inst->place.kind == PLACE_BLOCK || x86_row(opcode)->immediate == FIELD_LABEL) {
+    static void (*const encoders[X86_FORM_COUNT])(Encoder *, const MachineInst *,
+                                                  const X86Row *) = {encode_any, X86_COMMON_FORMS(NAME_ENCODER, 0)};
+    if (inst->place.kind == PLACE_BLOCK)
         encode_branch(e, inst);
-    } else if (x86_uses_vex(e->mf->target, opcode)) {
-        encode_vex_on_memory(e, inst, x86_row(opcode));
-    } else {
-        encode_legacy_on_memory(e, inst, x86_row(opcode));
-    }
+    else
+        encoders[x86_row(inst->opcode)->common_form](e, inst, x86_row(inst->opcode));
 }
 
 static void pad(const Target *target, uint8_t *bytes, uint32_t size) {

@@ -144,11 +144,11 @@ static void lower_move(MachineInst *inst) {
                                           {X86_MOVA, X86_MOVS_STORE, X86_MOVS_LOAD},
                                           {X86_MOVA, X86_MOVU_STORE, X86_MOVU}};
     const uint32_t direction = inst->opcode == MI_COPY ? 0 : inst->opcode == MI_SPILL ? 1 : 2;
-    const uint32_t bytes = next_power_of_two(type_bytes(inst->type));
     if (reg_bank(inst->operands[0].reg) == BANK_INTEGER) {
         inst->opcode = opcodes[0][direction];
         inst->type = TYPE_I64;
     } else {
+        const uint32_t bytes = next_power_of_two(type_bytes(inst->type));
         inst->opcode = opcodes[bytes <= 8 ? 1 : 2][direction];
         inst->type = bytes <= 8 ? float_type(max_u32(bytes, 4) * 8) : vector_of_bytes(TYPE_F32, bytes);
     }
@@ -194,20 +194,36 @@ static void pop_arguments(MachineFunction *mf, InstArray *out, int64_t shift) {
     frame_append_cfi(mf, out, MI_CFI_DEFINE_FRAME, dwarf_number(RSP), WORD);
 }
 
-static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *context) {
-    const int32_t popped = inst->opcode == MI_CALL ? (int32_t)inst->imm : 0;
-    if (inst->opcode == MI_TAIL_CALL || inst->opcode == MI_RETURN) pop_arguments(mf, out, inst->imm);
-    switch (inst->opcode) {
-    case MI_COPY:
-    case MI_SPILL:
-    case MI_RELOAD: lower_move(inst); break;
-    case MI_CALL:
-    case MI_TAIL_CALL: lower_call(inst); break;
-    case MI_RETURN: *inst = (MachineInst){.opcode = X86_RET, .type = TYPE_I64, .flags = inst->flags}; break;
-    case X86_TLS_CALL: call_for_thread_local(mf, out, inst->place); return;
-    default: break;
+static bool lower_in_place(MachineFunction *mf, InstArray insts, void *context) {
+    bool is_any_left = false;
+    for (MachineInst *inst = insts.items, *end = inst + insts.count; inst != end; inst++) {
+        const uint32_t opcode = inst->opcode;
+        if ((opcode < MI_FIRST_TARGET_OPCODE) & (opcode != MI_JUMP)) {
+            if (opcode == MI_COPY || opcode == MI_SPILL || opcode == MI_RELOAD)
+                lower_move(inst);
+            else if (opcode == MI_CALL && !inst->imm)
+                lower_call(inst);
+            else
+                is_any_left = true;
+        }
+        is_any_left |= opcode == X86_TLS_CALL;
+        if (place_is_in_frame(inst->place)) resolve_place(mf, inst, context);
     }
-    if (place_is_in_frame(inst->place)) resolve_place(mf, inst, context);
+    return is_any_left;
+}
+
+static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *context) {
+    if (inst->opcode == X86_TLS_CALL) {
+        call_for_thread_local(mf, out, inst->place);
+        return;
+    }
+    assert(inst->opcode == MI_CALL || inst->opcode == MI_TAIL_CALL || inst->opcode == MI_RETURN);
+    const int32_t popped = inst->opcode == MI_CALL ? (int32_t)inst->imm : 0;
+    if (inst->opcode != MI_CALL) pop_arguments(mf, out, inst->imm);
+    if (inst->opcode == MI_RETURN)
+        *inst = (MachineInst){.opcode = X86_RET, .type = TYPE_I64, .flags = inst->flags};
+    else
+        lower_call(inst);
     ARRAY_PUSH(mf->arena, *out, *inst);
     if (popped) undo_pop(mf, out, context, popped);
 }
@@ -234,9 +250,10 @@ static Layout lay_out(const MachineFunction *mf) {
 }
 
 void x86_finish(MachineFunction *mf) {
-    static const FrameHooks hooks = {.prologue = prologue, .epilogue = epilogue, .lower = lower};
+    static const FrameHooks hooks = {
+        .prologue = prologue, .epilogue = epilogue, .lower = lower, .lower_in_place = lower_in_place};
     Layout layout = lay_out(mf);
     if (target_has(mf->target, X86_HAS_AVX)) x86_clear_upper_halves(mf);
     frame_finish(mf, &hooks, &layout);
-    x86_polish(mf);
+    if (mf->target->optimization) x86_polish(mf);
 }

@@ -1,51 +1,46 @@
 // Expands the instruction table, and answers which of its variants a CPU has.
-#include "target/x86/instructions.h"
-
-#include "target/x86/vocabulary.def"
+//
+// x86 has thousands of encodings but few ideas, so the table is factored three ways:
+// - A row is one operation, such as PADD. Rules name rows, and a MachineInst's opcode is a row.
+// - Its variants are its opcodes and mnemonics by kind of lane, each with the features that it needs. The instruction's
+//   type picks one. SSE or VEX, and 128 or 256 bits, follow from the target and the type, and need no entry.
+// - Its form lists its operands as slots, each of which says where in the bytes the operand goes and how large it is.
+//   A slot in ModRM.rm may be a register or memory, so folding a load or a reload needs no second row.
+//
+// Emitting, encoding and printing all read the same slots, and so cannot disagree about an operand. What they ask of
+// them most, such as which slot is in ModRM.reg, is worked out by the C compiler, in forms.h: the table is constant,
+// and costs nothing at the start. For the common forms they go further, and have a copy of their code in which the
+// form is a constant; each row is told here which copy is its own.
+#include "target/x86/forms.h"
 
 // clang-format off
-#define FIELD_OF(slot) ((slot) & 0xFF)
-#define SIZE_OF(slot)  ((slot) >> 8 & 15)
-#define IS_DEF(slot)   ((slot) >> 12 & 1)
-
-#define FIELD_BIT(slot)  (1 << FIELD_OF(slot))
-#define SIZE_BIT(slot)   (1 << SIZE_OF(slot))
-#define IS_IN(slot, set) ((set) >> FIELD_OF(slot) & 1)
-#define IS_REG(slot)     IS_IN(slot, 1 << FIELD_REG | 1 << FIELD_SELF)
-#define IS_VVVV(slot)    IS_IN(slot, 1 << FIELD_VVVV | 1 << FIELD_SELF)
-#define IS_MEMORY(slot)  IS_IN(slot, 1 << FIELD_RM | 1 << FIELD_MEMORY | 1 << FIELD_INDICES)
-#define IS_RM(slot)      (IS_MEMORY(slot) | IS_IN(slot, 1 << FIELD_RM_REG | 1 << FIELD_SELF | 1 << FIELD_OPCODE))
-#define IS_OPERAND(slot) IS_IN(slot, (1 << FIELD_IMM8) - (1 << FIELD_REG))
-#define IMMEDIATE(slot)  (FIELD_OF(slot) * IS_IN(slot, ~((1 << FIELD_IMM8) - 1) & ~(1 << FIELD_CONDITION)))
-
-#define SUM(of, a, b, c, d, e, f)   (of(a) + of(b) + of(c) + of(d) + of(e) + of(f))
-#define UNION(of, a, b, c, d, e, f) (of(a) | of(b) | of(c) | of(d) | of(e) | of(f))
-#define FIND(is, a, b, c, d, e, f)  ((is(a) + 2 * is(b) + 3 * is(c) + 4 * is(d) + 5 * is(e) + 6 * is(f) - 1) & X86_NO_SLOT)
-
-#define UNPACKED(slot) {FIELD_OF(slot), SIZE_OF(slot), IS_DEF(slot), (slot) >> 16, \
-    SIZE_OF(slot) >= SIZE_R ? X86_CLASS_GPR : X86_CLASS_XMM, \
-    IS_DEF(slot) * OPERAND_DEF | IS_IN(slot, 1 << FIELD_TIED) * OPERAND_TIED | \
-    IS_IN(slot, 1 << FIELD_FIXED | 1 << FIELD_CL) * OPERAND_FIXED}
-
-#define FROM_SLOTS(a, b, c, d, e, f, ...) \
-    .fields = UNION(FIELD_BIT, a, b, c, d, e, f),      .sizes = UNION(SIZE_BIT, a, b, c, d, e, f), \
-    .reg_slot = FIND(IS_REG, a, b, c, d, e, f),        .rm_slot = FIND(IS_RM, a, b, c, d, e, f), \
-    .vvvv_slot = FIND(IS_VVVV, a, b, c, d, e, f),      .def_slots = SUM(IS_DEF, a, b, c, d, e, f), \
-    .operand_slots = SUM(IS_OPERAND, a, b, c, d, e, f), .immediate = SUM(IMMEDIATE, a, b, c, d, e, f), \
-    .memory_slots = SUM(IS_MEMORY, a, b, c, d, e, f) + (IS_MEMORY(a) & IS_IN(b, 1 << FIELD_TIED)), \
-    .slots = {UNPACKED(a), UNPACKED(b), UNPACKED(c), UNPACKED(d), UNPACKED(e), UNPACKED(f)}
+// A form of up to three slots as one number, for comparing.
+#define SLOT_KEY(slot)           (FIELD_OF(slot) | ((slot) >> 8 & 31) << 5)
+#define KEY_OF(a, b, c, d, ...)  (SLOT_KEY(a) | SLOT_KEY(b) << 10 | SLOT_KEY(c) << 20 | ((d) != 0) << 30)
+#define FORM_KEY(...)            KEY_OF(__VA_ARGS__, 0, 0, 0, 0)
 
 #define FLAG_IF(set, trait, flag) ((set) & (trait) ? (flag) : 0)
 #define FROM_TRAITS(set, a, b, c, ...) .traits = (set), .flags = \
     FLAG_IF(set, SETS_FLAGS, INST_WRITES_FLAGS) | FLAG_IF(set, USES_FLAGS, INST_READS_FLAGS) | \
     FLAG_IF(set, ORDERED, INST_HAS_EFFECT) | IS_IN(a, 1 << FIELD_SELF) * INST_REPEATABLE | \
     FLAG_IF(set, SYMMETRIC, INST_COMMUTES) * !IS_IN(c, 1 << FIELD_FIXED)
-// clang-format on
+
+enum {
+#define COMMON_KEY(unused, NAME, ...) KEY_OF_FORM_##NAME = FORM_KEY(__VA_ARGS__),
+    X86_COMMON_FORMS(COMMON_KEY, 0)
+#define ROW(NAME, slots, ...) KEY_OF_ROW_##NAME = FORM_KEY(slots),
+#include "target/x86/instructions.def"
+#undef ROW
+};
+
+#define IF_SAME_FORM(key, NAME, ...) (key) == KEY_OF_FORM_##NAME ? X86_FORM_##NAME :
 
 const X86Row x86_rows[] = {
 #define VARIANT(KIND, mnemonic, code) [VARIANT_##KIND] = ((code) | NEEDS(SSE2))
-#define ROW(NAME, form, set, cycles, ...)                                                                              \
-    {{__VA_ARGS__}, FROM_TRAITS(set, form, 0, 0, 0), .latency = (cycles), FROM_SLOTS(form, 0, 0, 0, 0, 0, 0)},
+#define ROW(NAME, slots, set, cycles, ...) \
+    {{__VA_ARGS__}, FROM_TRAITS(set, slots, 0, 0, 0), .latency = (cycles), .form = X86_FORM(slots), \
+     .common_form = X86_COMMON_FORMS(IF_SAME_FORM, KEY_OF_ROW_##NAME) X86_FORM_OTHER},
+// clang-format on
 #include "target/x86/instructions.def"
 #undef ROW
 #undef VARIANT

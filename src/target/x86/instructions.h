@@ -160,21 +160,45 @@ typedef enum {
 
 enum { X86_MAX_SLOTS = 6, X86_NO_SLOT = 7 };
 
+// The operands of a row. All but `slots` follows from them.
 typedef struct {
-    uint32_t codes[VARIANT_COUNT];
-    uint32_t traits; // X86Trait
-    uint8_t latency;
-
-    // These follow from the traits and the slots.
-    uint8_t flags;                        // InstFlag, when it has no place
-    uint16_t sizes;                       // a bit for each X86Size
     uint32_t fields;                      // a bit for each X86Field
+    uint16_t sizes;                       // a bit for each X86Size
     uint8_t reg_slot, rm_slot, vvvv_slot; // or X86_NO_SLOT; `rm_slot` is also that of memory or FIELD_OPCODE
     uint8_t def_slots, operand_slots;     // how many are results, and how many are not numbers
     uint8_t memory_slots;                 // how many, from `rm_slot` on, an address stands for
     uint8_t immediate;                    // the X86Field that holds `imm`
+    X86Slot slots[X86_MAX_SLOTS + 1];     // results, then sources, then numbers, then FIELD_NONE
+} X86Form;
 
-    X86Slot slots[X86_MAX_SLOTS + 1]; // results, then sources, then numbers, then FIELD_NONE
+// The forms that emit.c and encode.c compile a copy of their code for: a name, and the slots in vocabulary.def's words.
+// Each has at most three slots, and none in a fixed register. `x` is passed along.
+// clang-format off
+#define X86_COMMON_FORMS(FORM, x) \
+    FORM(x, LOAD, G_ADDRESS)               FORM(x, STORE, G_STORE)                FORM(x, STORE_NUMBER, G_STORE_IMM) \
+    FORM(x, UNARY, G_UNARY)                FORM(x, BINARY, G_BINARY)              FORM(x, WITH_NUMBER, G_UPDATE_IMM) \
+    FORM(x, COMPARE, G_COMPARE)            FORM(x, COMPARE_NUMBER, G_COMPARE_IMM) FORM(x, TEST, G_TEST) \
+    FORM(x, FROM_BYTE, G_EXTEND(R8))       FORM(x, FROM_DWORD, G_EXTEND(R32))     FORM(x, SHIFT, G_SHIFT_IMM) \
+    FORM(x, CONSTANT, G_CONSTANT)          FORM(x, PUSH, G_PUSH)                  FORM(x, POP, G_POP) \
+    FORM(x, VECTOR_LOAD, LOAD(V))          FORM(x, VECTOR_STORE, STORE(V))        FORM(x, VECTOR_SHIFT, SHIFT_IMM) \
+    FORM(x, VECTOR_UNARY, UNARY)           FORM(x, VECTOR_BINARY, BINARY)         FORM(x, VECTOR_PICK, UNARY_IMM)
+// clang-format on
+
+typedef enum {
+    X86_FORM_OTHER,
+#define FORM(unused, NAME, ...) X86_FORM_##NAME,
+    X86_COMMON_FORMS(FORM, 0)
+#undef FORM
+        X86_FORM_COUNT
+} X86CommonForm;
+
+typedef struct {
+    uint32_t codes[VARIANT_COUNT];
+    uint32_t traits; // X86Trait
+    uint8_t latency;
+    uint8_t flags;       // InstFlag, when it has no place
+    uint8_t common_form; // X86CommonForm
+    X86Form form;
 } X86Row;
 
 extern const X86Row x86_rows[];
@@ -183,7 +207,7 @@ static inline const X86Row *x86_row(uint32_t opcode) { return &x86_rows[opcode -
 static inline bool x86_is_vector_opcode(uint32_t opcode) { return opcode >= X86_MOVA && opcode < X86_OPCODE_END; }
 static inline bool x86_is_wide(Type type) { return type_bits(type) > 128; }
 
-static inline bool x86_has_field(const X86Row *row, X86Field field) { return row->fields >> field & 1; }
+static inline bool x86_has_field(const X86Form *form, X86Field field) { return form->fields >> field & 1; }
 
 static inline X86VariantKind x86_variant_kind(Type type) {
     // By LaneKind: for scalars, and then for vectors.
@@ -229,5 +253,10 @@ const char *x86_mnemonic(uint32_t opcode, Type type);
 // How many bytes the slot reads or writes if it is memory.
 uint32_t x86_memory_bytes(uint32_t opcode, Type type, X86Size size);
 
+typedef Arg X86Emitter(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count);
+extern X86Emitter *const x86_emitters[X86_FORM_COUNT];
+
 // Takes one argument for each source of the row. Loads and constants are folded where the row allows.
-Arg x86_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count);
+static inline Arg x86_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count) {
+    return x86_emitters[x86_row(opcode)->common_form](s, opcode, type, args, count);
+}

@@ -2,10 +2,16 @@
 #include "target/x86/emit.h"
 #include "target/x86/x86.h"
 
-static Arg select_node(Selector *s, Ref ref) {
+static NEVER_INLINE Arg select_in_turn(Selector *s, Ref ref) {
     Arg result = x86_select_vector(s, ref);
     if (result.kind == ARG_NONE) result = x86_select_scalar(s, ref);
     return result.kind == ARG_NONE ? x86_select_system(s, ref) : result;
+}
+
+static Arg select_node(Selector *s, Ref ref) {
+    const Node *node = node_at(s->fn, ref);
+    const bool is_scalar = !has_rule_for(x86_vector_types, node) && !has_rule_for(x86_system_types, node);
+    return is_scalar ? x86_select_scalar(s, ref) : select_in_turn(s, ref);
 }
 
 static RegClassId class_of(Type type) { return is_vector(type) || is_float(type) ? X86_CLASS_XMM : X86_CLASS_GPR; }

@@ -13,24 +13,24 @@ static inline bool x86_slot_is_number(const X86Slot *slot) { return slot->field 
 static inline bool x86_size_is_general(uint32_t size) { return size >= SIZE_R; }
 
 // Whether the slot has no operand once the instruction addresses memory.
-static inline bool x86_slot_is_memory(const X86Row *row, const X86Slot *slot) {
-    if (slot->field == FIELD_TIED) return row->slots[0].field == FIELD_RM;
+static inline bool x86_slot_is_memory(const X86Form *form, const X86Slot *slot) {
+    if (slot->field == FIELD_TIED) return form->slots[0].field == FIELD_RM;
     return slot->field == FIELD_RM || slot->field == FIELD_MEMORY || slot->field == FIELD_INDICES;
 }
 
 // Which operand fills a slot that is neither memory nor a number.
-static inline uint32_t x86_operand_of_slot(const X86Row *row, uint32_t slot, bool has_memory) {
-    return has_memory && slot > row->rm_slot ? slot - row->memory_slots : slot;
+static inline uint32_t x86_operand_of_slot(const X86Form *form, uint32_t slot, bool has_memory) {
+    return has_memory && slot > form->rm_slot ? slot - form->memory_slots : slot;
 }
 
 static inline X86Operands x86_operands(const MachineInst *inst) {
-    const X86Row *row = x86_row(inst->opcode);
+    const X86Form *form = &x86_row(inst->opcode)->form;
     X86Operands operands = {.base = NO_REG, .index = NO_REG};
-    operands.has_memory = inst->place.kind != PLACE_NONE && row->slots[0].field != FIELD_LABEL;
+    operands.has_memory = inst->place.kind != PLACE_NONE && form->slots[0].field != FIELD_LABEL;
     uint32_t next = 0;
-    for (uint32_t i = 0; row->slots[i].field != FIELD_NONE; i++) {
-        const X86Slot *slot = &row->slots[i];
-        const bool is_absent = x86_slot_is_number(slot) || (operands.has_memory && x86_slot_is_memory(row, slot));
+    for (uint32_t i = 0; form->slots[i].field != FIELD_NONE; i++) {
+        const X86Slot *slot = &form->slots[i];
+        const bool is_absent = x86_slot_is_number(slot) || (operands.has_memory && x86_slot_is_memory(form, slot));
         operands.regs[i] = is_absent ? NO_REG : inst->operands[next++].reg;
     }
     if (!operands.has_memory) return operands;

@@ -58,7 +58,7 @@ static bool is_same_compare(const MachineInst *a, const MachineInst *b) {
 
 static bool writes_operand_of(const MachineInst *inst, const MachineInst *reader) {
     if (!is_target_inst(inst)) return false;
-    for (uint32_t def = 0; def < inst->operand_count && x86_row(inst->opcode)->slots[def].is_def; def++)
+    for (uint32_t def = 0; def < inst->operand_count && x86_row(inst->opcode)->form.slots[def].is_def; def++)
         for (uint32_t use = 0; use < reader->operand_count; use++)
             if (inst->operands[def].reg == reader->operands[use].reg) return true;
     return false;
@@ -68,7 +68,7 @@ static bool writes_operand_of(const MachineInst *inst, const MachineInst *reader
 static bool is_needless_compare(const MachineInst *insts, uint32_t index, uint32_t conditions) {
     enum { REACH = 8, ZERO_AND_SIGN = 1 << CC_E | 1 << CC_NE | 1 << CC_S | 1 << CC_NS };
     const MachineInst *compare = &insts[index];
-    if (x86_row(compare->opcode)->slots[0].is_def || !is_on_registers(compare)) return false;
+    if (x86_row(compare->opcode)->form.slots[0].is_def || !is_on_registers(compare)) return false;
     for (uint32_t distance = 1; distance <= min_u32(index, REACH); distance++) {
         const MachineInst *earlier = compare - distance;
         if (traits_of(earlier) & SETS_FLAGS)
@@ -105,46 +105,53 @@ static bool is_needless_clearing(const MachineInst *previous, const MachineInst 
     if (!is_on_registers(move) || x86_is_wide(move->type)) return false;
     const PhysReg reg = move->operands[0].reg;
     return move->operands[1].reg == reg && x86_is_vector_opcode(previous->opcode) && !x86_is_wide(previous->type) &&
-           x86_row(previous->opcode)->slots[0].is_def && previous->operands[0].reg == reg;
+           x86_row(previous->opcode)->form.slots[0].is_def && previous->operands[0].reg == reg;
 }
 
-// Walks backward, moving what it keeps to the end of the array. Returns the traits that its instructions have.
-static uint32_t polish_block(MachineFunction *mf, InstArray *insts) {
+static void drop(MachineInst *inst) { *inst = (MachineInst){.opcode = MI_NOTHING}; }
+
+// The opcodes that improve_instruction knows.
+static const bool may_improve[X86_OPCODE_END] = {[X86_MOVA] = true,    [X86_MOVZXB] = true, [X86_ZERO] = true,
+                                                 [X86_MOV_IMM] = true, [X86_ADD] = true,    [X86_ADD_IMM] = true,
+                                                 [X86_SHL_IMM] = true};
+
+static inline void improve_instruction(MachineFunction *mf, MachineInst *insts, uint32_t index, bool are_flags_free) {
+    MachineInst *inst = &insts[index];
+    switch (inst->opcode) {
+    case X86_MOVA:
+        if (index && is_needless_clearing(inst - 1, inst)) drop(inst);
+        break;
+    case X86_MOVZXB: clear_before_set(mf, insts, index); break;
+    case X86_ZERO: inst->type = vector_of_bytes(inst->type, 16); break; // which clears the rest too
+    case X86_MOV_IMM:
+        if (are_flags_free && inst->imm == 0) clear_with_xor(mf, inst);
+        break;
+    default:
+        if (are_flags_free && index && merge_into_lea(mf, inst - 1, inst)) drop(inst - 1);
+    }
+}
+
+// Walks backward, so as to know what is wanted of the flags.
+static void improve_block(MachineFunction *mf, MachineBlock *block) {
+    MachineInst *const insts = block->insts.items;
     uint32_t traits = 0;
-    MachineInst *kept = insts->items + insts->count;
     uint32_t conditions = 0; // those that later instructions read from the flags as they are here
-    for (uint32_t i = insts->count; i-- > 0;) {
-        MachineInst *inst = &insts->items[i];
-        switch (inst->opcode) {
-        case X86_MOVA:
-            if (i > 0 && is_needless_clearing(inst - 1, inst)) continue;
-            break;
-        case X86_MOVZXB: clear_before_set(mf, insts->items, i); break;
-        case X86_ZERO: inst->type = vector_of_bytes(inst->type, 16); break; // which clears the rest too
-        case X86_MOV_IMM:
-            if (!conditions && inst->imm == 0) clear_with_xor(mf, inst);
-            break;
-        case X86_ADD:
-        case X86_ADD_IMM:
-        case X86_SHL_IMM: i -= !conditions && i > 0 && merge_into_lea(mf, inst - 1, inst); break;
-        default: break;
-        }
+    for (uint32_t i = block->insts.count; i-- > 0;) {
+        MachineInst *inst = &insts[i];
+        if (may_improve[inst->opcode]) improve_instruction(mf, insts, i, !conditions);
         const uint32_t own = traits_of(inst);
+        traits |= own;
+        if (!(own & (SETS_FLAGS | USES_FLAGS))) continue;
         if (conditions && own & SETS_FLAGS) {
-            if (is_needless_compare(insts->items, i, conditions)) continue;
+            if (is_needless_compare(insts, i, conditions)) {
+                drop(inst);
+                continue;
+            }
             conditions = 0;
         }
         if (own & USES_FLAGS) conditions |= UINT32_C(1) << (own & SETS_FLAGS ? CC_B : inst->condition);
-        traits |= own;
-        if (--kept != inst) *kept = *inst;
     }
-    const uint32_t dropped = (uint32_t)(kept - insts->items);
-    *insts = (InstArray){kept, insts->count - dropped, insts->capacity - dropped};
-    return traits;
-}
-
-static void improve_block(MachineFunction *mf, MachineBlock *block) {
-    if (block->insts.count && polish_block(mf, &block->insts) & MERGES) x86_break_false_dependences(mf, block);
+    if (traits & MERGES) x86_break_false_dependences(mf, block);
 }
 
 void x86_polish(MachineFunction *mf) { run_peephole(mf, &(const Peephole){improve_block, x86_replay}); }

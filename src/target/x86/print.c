@@ -62,7 +62,7 @@ static void print_mnemonic(Text *text, const MachineInst *inst, const X86Operand
     text_add(text, inst->place.mode == ADDRESS_LOCKED ? "\tlock " : "\t");
     if (uses_vex && is_vector_row) text_add_char(text, 'v');
     text_add(text, x86_mnemonic(inst->opcode, inst->type));
-    for (const X86Slot *slot = row->slots; slot->field != FIELD_NONE; slot++)
+    for (const X86Slot *slot = row->form.slots; slot->field != FIELD_NONE; slot++)
         if (slot->field == FIELD_CONDITION) text_add(text, conditions[inst->condition]);
     if (!is_vector_row && !(row->traits & (NO_SUFFIX | NO_SIZE)))
         text_add_char(text, "bwlq"[floor_log2(lane_bytes(inst->type))]);
@@ -83,7 +83,7 @@ static void print_label(Printer *p, const MachineInst *inst) {
 
 static void print_slot(Printer *p, const MachineInst *inst, const X86Operands *operands, uint32_t index) {
     const X86Row *row = x86_row(inst->opcode);
-    const X86Slot *slot = &row->slots[index];
+    const X86Slot *slot = &row->form.slots[index];
     if (row->traits & INDIRECT) text_add_char(p->text, '*');
     if (slot->field == FIELD_LABEL)
         print_label(p, inst);
@@ -100,13 +100,13 @@ static void print_slot(Printer *p, const MachineInst *inst, const X86Operands *o
 // Lists the slots that assembly names, in Intel's order, and returns their number.
 static uint32_t written_slots(const X86Row *row, bool uses_vex, uint32_t *order) {
     uint32_t count = 0;
-    for (uint32_t i = 0; row->slots[i].field != FIELD_NONE; i++) {
-        if (is_written(&row->slots[i], uses_vex)) order[count++] = i;
-        if (row->slots[i].field == FIELD_SELF) {
+    for (uint32_t i = 0; row->form.slots[i].field != FIELD_NONE; i++) {
+        if (is_written(&row->form.slots[i], uses_vex)) order[count++] = i;
+        if (row->form.slots[i].field == FIELD_SELF) {
             order[count++] = i;
             if (uses_vex) order[count++] = i;
         }
-        if (row->slots[i].field == FIELD_INDICES) { // a gather's mask comes after its memory
+        if (row->form.slots[i].field == FIELD_INDICES) { // a gather's mask comes after its memory
             order[2] = order[1];
             order[1] = i;
         }

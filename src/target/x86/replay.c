@@ -69,7 +69,7 @@ void x86_replay(Replay *replay, const MachineInst *inst) {
     const X86Row *row = x86_row(inst->opcode);
     const bool has_place = inst->place.kind != PLACE_NONE;
     const uint32_t def_count =
-        has_place && row->rm_slot < row->def_slots ? 0 : min_u32(row->def_slots, inst->operand_count);
+        has_place && row->form.rm_slot < row->form.def_slots ? 0 : min_u32(row->form.def_slots, inst->operand_count);
     MachineInst seen = *inst;
     if (row->traits & MERGES) seen.condition = 0; // it names a register whose lanes nothing wants
     if (inst->opcode == X86_CALL || inst->opcode == X86_CALL_TO) seen.flags |= INST_CALLS;

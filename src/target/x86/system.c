@@ -110,6 +110,7 @@ static Arg thread_local_address(Selector *s, SymbolId id) {
     call->place.mode = ADDRESS_TLS_INDEX;
     call->flags = INST_EXPANDS | INST_CALLS | INST_WRITES_FLAGS | INST_HAS_EFFECT;
     s->mf->frame.has_calls = true;
+    s->mf->frame.has_calls = true;
     return arg_reg(result);
 }
 

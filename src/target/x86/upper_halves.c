@@ -89,7 +89,7 @@ static bool has_wide_value(const MachineFunction *mf) {
 }
 
 void x86_clear_upper_halves(MachineFunction *mf) {
-    if (!has_wide_value(mf)) return;
+    if (!mf->frame.written.banks[BANK_VECTOR] || !has_wide_value(mf)) return;
     const bool takes_ymm = has_ymm_parameter(mf->fn);
     // A caller that passes or receives a ymm register clears the upper halves itself.
     const bool caller_clears = takes_ymm || has_ymm_result(mf->fn);
