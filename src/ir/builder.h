@@ -31,7 +31,7 @@ struct Builder {
     bool shares_nodes;    // whether an equal pure node of this block, or an equal free-floating one, is reused
     NodeSet block_nodes, floating_nodes;
     Ref recent_constants[1 << RECENT_CONSTANT_BITS]; // by hash; these are reused even without `shares_nodes`
-    uint32_t last_rule;                              // the line of the rewrite rule that last gave a result
+    uint32_t last_rule;                              // the number of the rewrite rule that last gave a result
     IndexArray expected_uses;                        // by Ref: what the pass knows of how often a value will be used
 };
 

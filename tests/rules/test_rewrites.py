@@ -4,8 +4,8 @@ RIFFLE_THOROUGH=1 tries far harder to reach each rule, and goes through every va
 """
 
 import os
+import re
 import unittest
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,8 +17,24 @@ from support import ROOT, attempt, in_parallel, scratch, tool
 
 THOROUGH = bool(os.environ.get("RIFFLE_THOROUGH"))
 EFFORT = ["300000", "exhaustive"] if THOROUGH else ["10000"]
-AGREES, UNREACHED = "agrees", "not reached"
-INCOMPARABLE = "has nothing to compare"  # it makes calls, branches or accesses, or its result is undefined or inexact
+AGREES, UNREACHED, INCOMPARABLE = "agrees", "not reached", "has nothing to compare"
+REPORT = re.compile(rf"^(.+:\d+): ({AGREES}|{UNREACHED}|{INCOMPARABLE}): (.+)\n", re.MULTILINE)
+
+# Every rule must be reached, and all but these must be compared. Each is how the text of one rule begins.
+EXCEPTIONS = [
+    # All of the original is undefined, so any result is right.
+    "(trunc (undef))", "(splat (undef))", "(freeze (undef))", "(extract (undef) _)",
+    "(extract v #k) if {uk >= lane_count", "(insert v _ #k) if {uk >= lanes}",
+    # Estimates have no exact value. Tests that run them check their bounds.
+    "(rsqrt x)", "(vexptefp x)", "(vlogefp x)",
+    # Fences and hints change neither a value nor memory.
+    "(lfence)", "(sfence)", "(clflush)", "(pause)", "(vzeroupper)", "(vzeroall)",
+    # Its mask has the type of a float, which the interpreter refuses.
+    "(flush x) => (bitcast",
+    # The checker has no control registers.
+    "(read_control.{CONTROL_MXCSR})", "(read_control.{CONTROL_X87})",
+    "(write_control.{CONTROL_MXCSR} x)", "(write_control.{CONTROL_X87} x)",
+]
 
 
 def shapes(type_: Type) -> Iterator[Case]:
@@ -68,18 +84,21 @@ class Rewrites(unittest.TestCase):
         with scratch() as folder:
             (folder / "samples.ll").write_text(sample_text())
             results = in_parallel(lambda path: check(path, folder / "samples.ll"), files)
-        lines = []
         for path, (status, output) in zip(files, results):
-            lines += output.replace(f"{ROOT}/", "").splitlines()
-            with self.subTest(path.name):
-                faults = [line for line in output.splitlines() if not line.endswith((AGREES, UNREACHED, INCOMPARABLE))]
-                self.assertEqual(status, 0, "\n".join(faults))
-        if THOROUGH:
-            print(*dict.fromkeys(line for line in lines if line.endswith((UNREACHED, INCOMPARABLE))), sep="\n")
-        counts = Counter(line.rpartition(": ")[2] for line in lines)
-        print(f"{counts[AGREES]} rules agree, {counts[INCOMPARABLE]} have nothing to compare, "
-              f"{counts[UNREACHED]} were not reached")
-        self.assertGreater(counts[AGREES], 0.85 * len(lines))
+            self.assertEqual(status, 0, f"{path}\n{REPORT.sub('', output)}")
+            self.assertRegex(output, REPORT)
+        rules = [report for _, output in results for report in REPORT.findall(output)]
+        unexplained = [(place, verdict, text) for place, verdict, text in rules if verdict != AGREES]
+        print(f"{len(rules) - len(unexplained)} of {len(rules)} rules agree")
+        faults = []
+        for beginning in EXCEPTIONS:
+            meant = [rule for rule in unexplained if rule[1] == INCOMPARABLE and rule[2].startswith(beginning)]
+            if meant:
+                unexplained.remove(meant[0])
+            else:
+                faults.append(f"no rule needs this exception: {beginning}")
+        faults += map(": ".join, unexplained)
+        self.assertFalse(bool(faults), "\n".join(["", *faults]))
 
 
 if __name__ == "__main__":

@@ -76,8 +76,9 @@ static Term *parse_term(Cursor *c) {
     return term;
 }
 
-static Rule parse_rule(Cursor c) {
-    Rule rule = {.line = c.line, .pattern = parse_term(&c)};
+static Rule parse_rule(Cursor c, uint32_t choice) {
+    Rule rule = {.line = c.line, .choice = choice, .text = c.at};
+    rule.pattern = parse_term(&c);
     if (!rule.pattern->op) fail(c.arena->errors, ERROR_INVALID, c.line, "unknown operation '%s'", rule.pattern->text);
     skip_spaces(&c);
     if (take(&c, "if ")) {
@@ -128,7 +129,7 @@ static void parse_statement(RuleFile *file, Cursor c) {
     if (!file->sets.count) expected(&c, "'rewrite' or 'select'");
     RuleSet *set = &ARRAY_LAST(file->sets);
     for (uint32_t index = 0, choices = 1; index < choices; index++)
-        ARRAY_PUSH(c.arena, set->rules, parse_rule((Cursor){c.arena, choose(c, index, &choices), c.line}));
+        ARRAY_PUSH(c.arena, set->rules, parse_rule((Cursor){c.arena, choose(c, index, &choices), c.line}, index));
 }
 
 static void cut_comment(char *line) {

@@ -161,7 +161,7 @@ void write_result(Text *out, const char *path, const RuleSet *set, const Rule *r
     const char *result = write_term(&w, rule->result);
     if (is_helper(rule->result))
         text_format(out, set->target ? "if (%s.kind == ARG_NONE) break; " : "if (%s == NO_REF) break; ", result);
-    if (!set->target) text_format(out, "b->last_rule = %u; ", rule->line);
+    if (!set->target) text_format(out, "b->last_rule = %u; ", rule_number(rule));
     // In a file name of its own, so that gcov counts how often the rule was applied rather than tried.
     text_format(out, "\n#line %u \"%s.applied\"\nreturn %s; ", rule->line, path, result);
 }

@@ -24,7 +24,8 @@ typedef struct Term {
 } Term;
 
 typedef struct {
-    uint32_t line;
+    uint32_t line, choice; // which of its line's rules, where brackets make several
+    const char *text;      // with that choice made
     Term *pattern, *result;
     const char *guard; // or null
 } Rule;
@@ -70,6 +71,9 @@ const char *fixed_aux(Arena *arena, const Term *term);
 
 // C text without its braces.
 const char *c_expression(Arena *arena, const char *text);
+
+// What a rewrite leaves in its builder's `last_rule`.
+static inline uint32_t rule_number(const Rule *rule) { return rule->line << 8 | rule->choice; }
 
 static inline bool is_instruction(const Term *term) { return term->kind == TERM_NODE && term->text[0] < 'a'; }
 static inline bool is_helper(const Term *term) { return term->kind == TERM_NODE && !term->op && !is_instruction(term); }

@@ -32,7 +32,8 @@ enum { ANY_LANES = -1 };
 
 // Builds a node that may match the pattern, on OP_PARAMs. Gives NO_REF if the types that it drew do not fit.
 // Unless `byte` is ANY_LANES it favours lanes of 8 bits, and that is its first constant of 8 bits.
-Ref build_instance(Builder *b, Random *random, const Term *pattern, int32_t byte);
+// With `holds_parts`, an operand too long for a register is made of its halves, as the legalizer holds it.
+Ref build_instance(Builder *b, Random *random, const Term *pattern, int32_t byte, bool holds_parts);
 
 typedef struct {
     const Function *fn;
@@ -53,6 +54,8 @@ Ref build_sample(Builder *b, Random *random, const Samples *samples, Op op);
 // How many of the function's parameters have lanes of 8 bits.
 uint32_t count_byte_parameters(const Function *fn);
 
-// Whether the two values agree wherever the first is defined. Adds how many inputs could be compared to `compared`.
+// Whether the two nodes agree wherever the first is defined. Adds how many inputs could be compared to `compared`.
 // The first `exhausted` parameters with lanes of 8 bits, at most two, take every combination of values.
-bool values_agree(const Function *fn, Random *random, Ref before, Ref after, uint32_t exhausted, uint32_t *compared);
+// `flags` are EvaluateFlags.
+bool values_agree(const Function *fn, Random *random, Ref before, Ref after, uint32_t flags, uint32_t exhausted,
+                  uint32_t *compared);

@@ -16,6 +16,7 @@ typedef struct {
     uint32_t name_count, shuffle_count;
     uint64_t last_constant;
     int32_t byte; // the next constant of 8 bits, or ANY_LANES
+    bool holds_parts;
 } Instance;
 
 static bool one_in(Instance *in, uint32_t chances) { return random_below(in->random, chances) == 0; }
@@ -50,6 +51,8 @@ static Ref any_constant(Instance *in, Type type) {
                                 in->last_constant + 1, in->last_constant - 1, lane_bits(type) - in->last_constant};
     in->last_constant =
         one_in(in, 3) ? related[random_below(in->random, COUNT_OF(related))] : edge_value(in->random, type);
+    if (is_integer(type) && one_in(in, 16))
+        in->last_constant = (uint64_t)random_below(in->random, 1 << 14) << 3; // an offset
     if (in->byte != ANY_LANES && lane_bits(type) == 8) {
         in->last_constant = (uint64_t)in->byte;
         in->byte = ANY_LANES;
@@ -59,17 +62,40 @@ static Ref any_constant(Instance *in, Type type) {
 
 static Ref mixed_constant(Instance *in, Type type) {
     uint64_t *words = ARENA_NEW(in->b->fn->arena, uint64_t, type_words(type));
-    const uint32_t style = random_below(in->random, 3);
+    const uint32_t style = random_below(in->random, 4);
     for (uint32_t i = 0; i < type_words(type); i++) {
         const uint64_t count = random_below(in->random, lane_bits(type));
-        words[i] = style == 0 ? edge_value(in->random, type) : style == 1 ? count : 0 - count;
+        words[i] = style == 0 ? edge_value(in->random, type) : style == 1 ? count : style == 2 ? i : 0 - count;
     }
     return build_const_words(in->b, type, words);
+}
+
+static Ref any_pair(Instance *in, Type type) {
+    const Type half = integer_type(lane_bits(type) / 2);
+    const Ref low = new_parameter(in->b, half);
+    return build_node(in->b, OP_PAIR, 0, type, low, new_parameter(in->b, half), 0);
+}
+
+// Two registers that extend the halves of one.
+static Ref extended_halves(Instance *in, Type type) {
+    Builder *b = in->b;
+    const uint32_t lanes = lane_count(type) / 2;
+    const Op op = one_in(in, 2) ? OP_ZEXT : OP_SEXT;
+    const Ref source = new_parameter(b, narrowed(type));
+    Ref halves[2];
+    for (uint32_t i = 0; i < 2; i++)
+        halves[i] = build_cast(b, op, vector_type(type, lanes), build_slice(b, source, i * lanes, lanes));
+    return build_concat(b, halves[0], halves[1]);
 }
 
 // Often something of which guards can know a little.
 static Ref any_value(Instance *in, Type type) {
     Builder *b = in->b;
+    if (in->holds_parts && type == integer_type(2 * lane_bits(b->target->layout.pointer))) return any_pair(in, type);
+    if (in->holds_parts && is_vector(type) && is_integer(type) && lane_kind(type) >= LANE_I16 &&
+        type_bytes(type) == 2 * b->target->vector_bytes && one_in(in, 4))
+        return extended_halves(in, type);
+    if (is_float(type) && one_in(in, 8)) return build_unary(b, OP_FLUSH, new_parameter(b, type));
     const Type narrow = with_lane(type, one_in(in, 2) ? in->palette[0] : narrowed(type));
     if (one_in(in, 8) && !is_vector(type))
         return build_extract(b, new_parameter(b, vector_type(type, 2)), random_below(in->random, 2));
@@ -207,6 +233,57 @@ static uint32_t alternate_mask(Instance *in, const Term *term, const Node *node)
     return intern(&module->pool, module->arena, mask, lanes * sizeof *mask);
 }
 
+static bool is_store(Op op) { return op == OP_STORE || op == OP_ATOMIC_STORE || op == OP_STORE8 || op == OP_STORE16; }
+
+static uint32_t any_access(Instance *in) {
+    const uint32_t kinds[] = {0, ACCESS_VOLATILE, ACCESS_STREAMING};
+    const uint32_t kind = kinds[random_below(in->random, COUNT_OF(kinds))];
+    return kind | random_below(in->random, 6);
+}
+
+// One base plus scaled indices of 32 bits, in two halves.
+static Ref indexed_addresses(Instance *in, uint32_t lanes) {
+    Builder *b = in->b;
+    const Type pointer = b->target->layout.pointer, half = vector_type(pointer, lanes / 2);
+    const Ref base = build_cast(b, OP_SPLAT, half, new_parameter(b, pointer));
+    const uint32_t scale = random_below(in->random, 4);
+    Ref halves[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        const Ref indices = build_cast(b, OP_SEXT, half, new_parameter(b, with_lane(half, TYPE_I32)));
+        halves[i] = build_binary(b, OP_ADD, base, scale ? build_with_const(b, OP_SHL, indices, scale) : indices);
+    }
+    return build_concat(b, halves[0], halves[1]);
+}
+
+static Ref build_gather(Instance *in, Type type) {
+    if (lane_count(type) < 2 || lane_bits(type) > 64) return NO_REF;
+    const Ref addresses = indexed_addresses(in, lane_count(type));
+    const Ref mask = new_parameter(in->b, with_lane(type, TYPE_I1));
+    const Ref others = one_in(in, 2) ? build_const(in->b, type, 0) : new_parameter(in->b, type);
+    return build_node(in->b, OP_GATHER, 0, type, addresses, mask, others);
+}
+
+// The type is that of what it loads or stores.
+static Ref build_effect(Instance *in, const Term *term, Type type) {
+    enum { MAX_NAMED_AUX = 16 };
+    static const Term anything = {.kind = TERM_NAME, .text = "_"};
+    const Op op = term->op;
+    if ((op >= OP_LOAD8 && op <= OP_STORE16) || op == OP_READ_CONTROL || op == OP_WRITE_CONTROL) type = TYPE_I32;
+    if (lane_bits(type) < 8 || !is_power_of_two(lane_bits(type))) return NO_REF;
+    if (op == OP_GATHER) return build_gather(in, type);
+    const bool gives_value =
+        op_has(op, READS) || op == OP_ATOMIC_LOAD || op == OP_ATOMIC_SWAP_IF || op == OP_READ_CONTROL;
+    const uint32_t aux = term->aux ? random_below(in->random, MAX_NAMED_AUX) : any_access(in);
+    Node node = {(uint16_t)op, (uint16_t)aux, gives_value ? type : TYPE_VOID, {0}};
+    for (uint32_t i = 0; i < op_operand_count(op); i++) {
+        const bool is_address = i == 0 && op != OP_WRITE_CONTROL;
+        node.args[i] = build_term(in, i < term->count ? term->args[i] : &anything,
+                                  is_address ? in->b->target->layout.pointer : type);
+        if (node.args[i] == NO_REF) return NO_REF;
+    }
+    return builder_emit(in->b, &node);
+}
+
 static Ref build_operation(Instance *in, const Term *term, Type type) {
     static const Term anything = {.kind = TERM_NAME, .text = "_"};
     if (term->op == OP_CONST) return any_constant(in, type);
@@ -215,6 +292,7 @@ static Ref build_operation(Instance *in, const Term *term, Type type) {
     if (term->op == OP_UNDEF) return build_undef(in->b, type);
     if (term->op == OP_CONST_DATA) return mixed_constant(in, type);
     if (lane_count(type) > MAX_SHUFFLE_LANES) return NO_REF;
+    if (!op_is_pure(term->op)) return build_effect(in, term, type);
     Node node = {(uint16_t)term->op, (uint16_t)pick_aux(in, term), type, {0}};
     Type first = first_operand_type(in, term, type);
     for (uint32_t i = 0; i < op_operand_count(term->op); i++) {
@@ -262,8 +340,13 @@ static Ref build_term(Instance *in, const Term *term, Type type) {
     return *value;
 }
 
-Ref build_instance(Builder *b, Random *random, const Term *pattern, int32_t byte) {
-    Instance in = {.b = b, .random = random, .palette = {byte == ANY_LANES ? any_lane(random) : TYPE_I8}, .byte = byte};
+Ref build_instance(Builder *b, Random *random, const Term *pattern, int32_t byte, bool holds_parts) {
+    const Term *typed = is_store(pattern->op) && pattern->count > 1 ? pattern->args[1] : pattern;
+    Instance in = {.b = b,
+                   .random = random,
+                   .palette = {byte == ANY_LANES ? any_lane(random) : TYPE_I8},
+                   .byte = byte,
+                   .holds_parts = holds_parts};
     in.palette[1] = one_in(&in, 2) ? widened(in.palette[0]) : any_lane(random);
     for (uint32_t i = 0; i < MAX_TRIES; i++) {
         Type type = op_typing(pattern->op) == TYPING_COMPARE || one_in(&in, 16) ? TYPE_I1 : likely_lane(&in);
@@ -272,7 +355,7 @@ Ref build_instance(Builder *b, Random *random, const Term *pattern, int32_t byte
         if (op_typing(pattern->op) == TYPING_COMPARE) type = with_lane(type, TYPE_I1);
         if (pattern->op >= OP_MASK_ANY && pattern->op <= OP_SIGN_BITS)
             type = pattern->op == OP_SIGN_BITS ? TYPE_I32 : TYPE_I1;
-        if (allows(&in, pattern, type)) return build_term(&in, pattern, type);
+        if (allows(&in, typed, type)) return build_term(&in, pattern, type);
     }
     return NO_REF;
 }

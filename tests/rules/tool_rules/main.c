@@ -1,7 +1,8 @@
 // tool_rules FILE SAMPLES ATTEMPTS [exhaustive]: checks the rewrite rules of a file against the interpreter.
-// SAMPLES is LLVM IR. Prints a line for each rule, and for one that is wrong the nodes that show it.
+// SAMPLES is LLVM IR. Prints each rule's place, verdict and text, and for one that is wrong the nodes that show it.
 #include "checker.h"
 
+#include "interp/evaluate.h"
 #include "ir/print.h"
 #include "ir/verify.h"
 #include "legalize/legalizer.h"
@@ -12,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { PERSISTENCE = 50 }; // how many times ATTEMPTS a rule gets before it counts as out of reach
 enum { ENOUGH_INSTANCES = 12, ENOUGH_PAIRS = 2, MAX_TARGETS = 16, MAX_FILE_BYTES = 1 << 23 };
 
 typedef struct {
@@ -91,7 +93,8 @@ static void verify_instance(const Function *fn, Arena *arena) {
     builder_begin_block(&b, function_add_block(copy));
     for (Ref ref = 1; ref < fn->nodes.count; ref++) {
         Node node = *node_at(fn, ref);
-        if (node.op == OP_PARAM) node = (Node){.op = OP_UNDEF, .type = node.type};
+        if (node.op == OP_PARAM || op_has((Op)node.op, LOWERED))
+            node = (Node){.op = node.type == TYPE_VOID ? OP_BARRIER : OP_UNDEF, .type = node.type};
         if (is_widened_lane(&node)) node.type = lane_type(type_of(fn, node.args[0]));
         builder_emit(&b, &node);
     }
@@ -108,15 +111,9 @@ static void show(const Checker *c, const Rule *rule, Builder *b, Ref before, Ref
 
 // The operations of one intrinsic family take only that family's types, so their instances come from the samples.
 static bool is_in_shared_vocabulary(const Term *term) {
-    bool is_shared = term->op <= OP_SPLAT_LANE;
+    bool is_shared = term->op <= OP_SPLAT_LANE || !op_is_pure(term->op);
     for (uint32_t i = 0; i < term->count; i++) is_shared &= is_in_shared_vocabulary(term->args[i]);
     return is_shared;
-}
-
-static bool is_pure(const Term *term) {
-    bool result = !term->op || op_is_pure(term->op) || op_has(term->op, FLOATS_FREE);
-    for (uint32_t i = 0; i < term->count; i++) result &= is_pure(term->args[i]);
-    return result;
 }
 
 // Some rules are reached only when earlier ones, which want an operand to themselves, cannot have it.
@@ -138,7 +135,7 @@ static Outcome try_instance(Checker *c, const RuleSet *set, const Rule *rule, in
     b->target = target;
     builder_begin_block(b, function_add_block(fn));
     const Ref before = is_sample ? build_sample(b, &c->random, &c->samples, rule->pattern->op)
-                                 : build_instance(b, &c->random, rule->pattern, byte);
+                                 : build_instance(b, &c->random, rule->pattern, byte, rules == target->arch->split);
     if (!rules || before == NO_REF || before != fn->nodes.count - 1 || op_of(fn, before) != rule->pattern->op)
         return MISSED;
     const Node node = *node_at(fn, before);
@@ -153,11 +150,12 @@ static Outcome try_instance(Checker *c, const RuleSet *set, const Rule *rule, in
     if (rules != fold_node && fold_node(b, &node) != NO_REF) return MISSED;
     b->last_rule = 0;
     const Ref after = rules(b, &node);
-    if (after == NO_REF || b->last_rule != rule->line) return MISSED;
-    if (fn->blocks.count > 1) return INCOMPARABLE;
+    if (after == NO_REF || b->last_rule != rule_number(rule)) return MISSED;
     c->exhausted_pairs += exhausted == 2;
     uint32_t compared = 0;
-    if (values_agree(fn, &c->random, before, after, exhausted, &compared)) return compared ? AGREED : INCOMPARABLE;
+    const uint32_t flags = strstr(c->path, "src/target/armv7/") ? EVALUATE_FLUSHES_DENORMALS : 0;
+    if (values_agree(fn, &c->random, before, after, flags, exhausted, &compared))
+        return compared ? AGREED : INCOMPARABLE;
     show(c, rule, b, before, after);
     return DISAGREED;
 }
@@ -181,12 +179,16 @@ static Outcome attempt_until(Checker *c, const RuleSet *set, const Rule *rule, i
     return best;
 }
 
+// A rule's instances follow from its text, so they do not change when other rules come and go.
 static Outcome check_rule(Checker *c, const RuleSet *set, const Rule *rule) {
-    if (!is_pure(rule->pattern)) return INCOMPARABLE;
+    c->random.state = 0;
+    for (const char *letter = rule->text; *letter; letter++)
+        c->random.state = next_random(&c->random) + (uint8_t)*letter;
     c->takes_any_scalar = false;
     Outcome outcome = attempt_until(c, set, rule, ANY_LANES, c->attempts, ENOUGH_INSTANCES);
     c->takes_any_scalar = outcome == MISSED && entry_point(c, set, c->targets) == expand_by_rules;
     if (c->takes_any_scalar) outcome = attempt_until(c, set, rule, ANY_LANES, c->attempts, ENOUGH_INSTANCES);
+    if (outcome == MISSED) outcome = attempt_until(c, set, rule, ANY_LANES, PERSISTENCE * c->attempts, 1);
     c->exhausted_pairs = 0;
     for (int32_t byte = 0; c->exhaustive && outcome == AGREED && byte <= UINT8_MAX; byte++)
         if (attempt_until(c, set, rule, byte, c->attempts / 1024, 1) == DISAGREED) return DISAGREED;
@@ -212,7 +214,7 @@ static bool check_file(Checker *c, const char *samples) {
     for (const RuleSet *set = file.sets.items; set < file.sets.items + file.sets.count; set++) {
         for (const Rule *rule = set->rules.items; !set->target && rule < set->rules.items + set->rules.count; rule++) {
             const Outcome outcome = check_rule(c, set, rule);
-            printf("%s:%u: %s\n", c->path, rule->line, verdicts[outcome]);
+            printf("%s:%u: %s: %s\n", c->path, rule->line, verdicts[outcome], rule->text);
             all_agree &= outcome != DISAGREED;
         }
     }

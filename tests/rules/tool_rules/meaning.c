@@ -1,11 +1,12 @@
-// Evaluates a one-block function on made-up parameters.
+// Evaluates a node, and then what a rule put in its place, on made-up parameters.
 #include "checker.h"
 
-#include "interp/evaluate.h"
+#include "effects.h"
+#include "ir/float_environment.h"
 
 #include <math.h>
 
-enum { ROUNDS = 48 };
+enum { ROUNDS = 48, MAX_STEPS = 1 << 16 };
 
 static uint64_t float_bits(Type type, double value) {
     const float narrow = (float)value;
@@ -28,6 +29,8 @@ static double float_value(Type type, uint64_t bits) {
 uint64_t edge_value(Random *random, Type type) {
     static const double reals[] = {0.0,     -0.0,   0.5,    -0.5,     1.5,       -2.5, 0x1.fffffep-2, 0x1p23, 0x1p31,
                                    -0x1p31, 0x1p52, 0x1p63, INFINITY, -INFINITY, NAN};
+    if (is_float(type) && random_below(random, 16) == 0) // a denormal
+        return float_bits(type, ldexp((int16_t)next_random(random), lane_bits(type) == 32 ? -145 : -1060));
     if (is_float(type)) {
         const double scaled = ldexp((int32_t)next_random(random), (int)random_below(random, 70) - 40);
         return float_bits(type, random_below(random, 2) ? reals[random_below(random, COUNT_OF(reals))] : scaled);
@@ -54,6 +57,7 @@ typedef struct {
     uint64_t **words;   // by Ref
     uint64_t undefined; // what every word of an undef holds
     uint32_t flags;     // EvaluateFlag
+    Memory *memory;
 } Values;
 
 // Whether LLVM, or the operation's row, leaves the result open for these operands.
@@ -115,7 +119,11 @@ static uint64_t widened_sum(Value vector, bool is_signed) {
 static bool compute(const Values *values, Ref ref) {
     const Function *fn = values->fn;
     Node node = *node_at(fn, ref);
-    if (node.op == OP_PARAM) return true;
+    if (node.op == OP_PARAM || node.op == OP_PHI) return true;
+    if (node.op == OP_SLOT) {
+        *values->words[ref] = slot_address(node.args[0]);
+        return true;
+    }
     if (node.op == OP_UNDEF) {
         for (uint32_t i = 0; i < type_words(node.type); i++)
             values->words[ref][i] = values->undefined & low_mask(lane_bits(node.type) - i % lane_words(node.type) * 64);
@@ -137,14 +145,22 @@ static bool compute(const Values *values, Ref ref) {
         const Ref operand = i < count ? node.args[i] : list.items[i - count];
         operands[i] = (Value){type_of(fn, operand), values->words[operand]};
     }
-    // Only lowering makes these three, so the interpreter does not know them.
+    if (!op_is_pure((Op)node.op)) return perform(values->memory, fn, &node, operands, values->words[ref]);
+    // Only lowering makes these four, so the interpreter does not know them.
+    if (node.op == OP_PAIR) {
+        const uint32_t half = lane_bits(operands[0].type);
+        values->words[ref][0] = *operands[0].words;
+        values->words[ref][half / 64] = (half < 64 ? *operands[0].words : 0) | *operands[1].words << half % 64;
+        return half <= 64;
+    }
     if (node.op == OP_SADD_ACROSS || node.op == OP_UADD_ACROSS) {
         *values->words[ref] = widened_sum(operands[0], node.op == OP_SADD_ACROSS);
         return true;
     }
     if (node.op == OP_ACROSS) node.op = OP_REDUCE;
     if (node.op == OP_EXTRACT || node.op == OP_REDUCE) node.type = lane_type(operands[0].type);
-    return op_is_pure((Op)node.op) && evaluate(fn->module, &node, operands, values->flags, values->words[ref]);
+    const uint32_t ignored = may_flush(fn, &node) ? 0 : EVALUATE_FLUSHES_DENORMALS;
+    return evaluate(fn->module, &node, operands, values->flags & ~ignored, values->words[ref]);
 }
 
 static bool is_byte_parameter(const Function *fn, Ref ref) {
@@ -180,9 +196,40 @@ static void fill_parameters(const Values *values, Random *random, uint32_t combi
 }
 
 static bool compute_original(const Values *values, Ref before) {
+    values->memory->count = 0;
     for (Ref ref = 1; ref <= before; ref++)
         if (is_open(values, node_at(values->fn, ref)) || !compute(values, ref)) return false;
     return true;
+}
+
+// Gives the first node of the block that it goes to.
+static Ref follow(const Values *values, const Node *end) {
+    const Function *fn = values->fn;
+    if (end->op == OP_BRANCH) return fn->blocks.items[end->args[*values->words[end->args[0]] ? 1 : 2]].first;
+    const List arguments = node_list(fn, end);
+    uint64_t **copies = ARENA_NEW(fn->arena, uint64_t *, arguments.count);
+    for (uint32_t i = 0; i < arguments.count; i++)
+        copies[i] = arena_copy(fn->arena, values->words[arguments.items[i]],
+                               type_words(type_of(fn, arguments.items[i])) * sizeof **copies);
+    for (Ref ref = 1; ref < fn->nodes.count; ref++)
+        if (op_of(fn, ref) == OP_PHI && arg_of(fn, ref, 1) == end->args[2])
+            memcpy(values->words[ref], copies[arg_of(fn, ref, 0)], type_words(type_of(fn, ref)) * sizeof **copies);
+    return fn->blocks.items[end->args[2]].first;
+}
+
+// Gives the node that it could not compute, or NO_REF.
+static Ref compute_replacement(const Values *values, Ref first) {
+    const Function *fn = values->fn;
+    values->memory->count = 0;
+    for (Ref ref = first; ref < fn->nodes.count; ref++)
+        if (op_has(op_of(fn, ref), FLOATS_FREE) && !compute(values, ref)) return ref;
+    for (Ref ref = first, steps = 0; ref < fn->nodes.count; steps++) {
+        const Op op = op_of(fn, ref);
+        const bool goes_elsewhere = op == OP_JUMP || op == OP_BRANCH;
+        if (steps == MAX_STEPS || (!goes_elsewhere && !op_has(op, FLOATS_FREE) && !compute(values, ref))) return ref;
+        ref = goes_elsewhere ? follow(values, node_at(fn, ref)) : ref + 1;
+    }
+    return NO_REF;
 }
 
 static bool are_equal(Type type, uint64_t x, uint64_t y) {
@@ -209,8 +256,14 @@ static Comparison compare_round(Values *values, Ref before, Ref after, uint64_t 
     if (has_undefs) memcpy(other, values->words[before], type_words(type) * sizeof *other);
     values->undefined = 0;
     if (!compute_original(values, before)) return NOT_COMPARED;
-    for (Ref ref = before + 1; ref < fn->nodes.count; ref++)
-        if (!compute(values, ref)) return divides(op_of(fn, ref)) ? UNEQUAL : NOT_COMPARED;
+    Memory memory;
+    memory.seed = values->memory->seed;
+    Values replaced = *values;
+    replaced.memory = &memory;
+    const Ref stuck = compute_replacement(&replaced, before + 1);
+    if (stuck != NO_REF) return divides(op_of(fn, stuck)) ? UNEQUAL : NOT_COMPARED;
+    if (!memories_agree(values->memory, &memory)) return UNEQUAL;
+    if (type == TYPE_VOID) return EQUAL;
     Comparison result = NOT_COMPARED;
     for (uint32_t i = 0; i < type_words(type); i++) {
         if (has_undefs && other[i] != values->words[before][i]) continue;
@@ -220,15 +273,21 @@ static Comparison compare_round(Values *values, Ref before, Ref after, uint64_t 
     return result;
 }
 
-bool values_agree(const Function *fn, Random *random, Ref before, Ref after, uint32_t exhausted, uint32_t *compared) {
+bool values_agree(const Function *fn, Random *random, Ref before, Ref after, uint32_t flags, uint32_t exhausted,
+                  uint32_t *compared) {
+    Memory memory;
     Values values = {.fn = fn,
                      .words = ARENA_NEW(fn->arena, uint64_t *, fn->nodes.count),
-                     .flags = contains(fn, before, OP_FMA) ? EVALUATE_FUSES : 0};
+                     .flags = flags | (contains(fn, before, OP_FMA) ? EVALUATE_FUSES : 0),
+                     .memory = &memory};
     for (Ref ref = 0; ref < fn->nodes.count; ref++)
-        values.words[ref] = ARENA_ZEROED(fn->arena, uint64_t, type_words(type_of(fn, ref)));
-    if (type_of(fn, before) != type_of(fn, after) && !is_widened_lane(node_at(fn, before))) return false;
+        values.words[ref] = ARENA_ZEROED(fn->arena, uint64_t, type_words(type_of(fn, ref)) + 1);
+    if (type_of(fn, before) != type_of(fn, after) && type_of(fn, before) != TYPE_VOID &&
+        !is_widened_lane(node_at(fn, before)))
+        return false;
     uint64_t *other = ARENA_NEW(fn->arena, uint64_t, type_words(type_of(fn, before)));
     for (uint32_t round = 0; round < (exhausted ? 1U << 8 * exhausted : ROUNDS); round++) {
+        memory.seed = next_random(random);
         fill_parameters(&values, random, round, exhausted);
         const Comparison comparison = compare_round(&values, before, after, other);
         if (comparison == UNEQUAL) return false;
