@@ -125,6 +125,12 @@ def many_shuffles(size: int) -> str:
         f"store volatile <8 x i16> %y{i}, ptr %p\n")))
 
 
+def lane_moves(size: int) -> str:
+    return function(each(size, lambda i: f"%x{i} = extractelement {VECTOR} %v{i}, i32 {(i + 1) % 4}\n%v{i + 1} = "
+                                         f"insertelement {VECTOR} %v{i}, i32 %x{i}, i32 {i % 2}\n") +
+                    f"ret {VECTOR} %v{size}\n")
+
+
 def many_arguments(size: int) -> str:
     return ("declare void @h(...)\n" +
             procedure(f"call void (...) @h({', '.join(f'i32 {i}' for i in range(size))})\n"))
@@ -223,6 +229,7 @@ SHAPES: Shapes = COMMON_SHAPES | {
     "fields": many_fields,
     "constants": many_constants,
     "shuffles": many_shuffles,
+    "a chain of lane moves": lane_moves,
     "arguments": many_arguments,
     "slots with lifetimes": slots_with_lifetimes,
     "variables in slots": variables_in_slots,

@@ -266,6 +266,8 @@ static Ref extract_from_shuffle(Builder *b, const Node *node) {
     if (!op_is_shuffle(op_of(fn, node->args[0])) || !is_constant_lane(fn, node->args[1], node->args[0])) return NO_REF;
     const LaneSource lane = {node->args[0], (int32_t)const_bits(node_at(fn, node->args[1]))};
     const LaneSource source = trace_lane(b, lane, TRACE_ALL, MAX_TRACE_STEPS);
+    // The steps ran out. An extract from here would be traced in its turn, and so on up the whole chain.
+    if (op_is_shuffle(op_of(fn, source.vector))) return NO_REF;
     if (source.vector) return build_extract(b, source.vector, (uint32_t)source.lane);
     return source.lane == MASK_ZERO ? build_const(b, node->type, 0) : build_undef(b, node->type);
 }
