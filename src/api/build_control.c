@@ -1,45 +1,50 @@
 // The builder's symbols, functions, blocks, phis, branches and calls.
 #include "api/building.h"
 
-static SymbolId named_symbol(riffle_module *module, const char *name) {
-    if (!name || !name[0]) misuse(module, "a name is empty");
-    if (strncmp(name, "llvm.", strlen("llvm.")) == 0) misuse(module, "'%s' is the name of an intrinsic", name);
-    const SymbolId count = module->ir->symbols.count, id = module_symbol(module->ir, name, strlen(name));
-    if (id == count) symbol_at(module->ir, id)->position = NO_POSITION;
-    return id;
+static SymbolId find_symbol(riffle_module *module, const char *name) {
+    return llvm_implicit_symbol(module->lowering, (Span){name, checked_count(module, name, strlen(name), INT32_MAX)});
 }
 
-static SymbolId new_definition(riffle_module *module, const char *name, SymbolKind kind) {
+static SymbolId named_symbol(riffle_module *module, const char *name) {
+    if (!name || !name[0]) misuse(module, "a name is empty");
+    if (is_llvm_name(name)) misuse(module, "'%s' is the name of an intrinsic", name);
+    return find_symbol(module, name);
+}
+
+// If the module's text has declared the symbol, it stays as visible as that says.
+static SymbolId declare(riffle_module *module, const char *name, SymbolKind kind, bool is_constant) {
     const SymbolId id = named_symbol(module, name);
-    Symbol *symbol = symbol_at(module->ir, id);
-    if (symbol->is_defined || id == module->building->function) misuse(module, "redefinition of '@%s'", name);
-    if (symbol->tls) misuse(module, "'@%s' is declared thread-local", name);
-    symbol->kind = kind;
-    symbol->linkage = LINKAGE_EXTERNAL;
+    const Symbol *symbol = symbol_at(module->ir, id);
+    const Declaration declaration = {.kind = kind,
+                                     .linkage = LINKAGE_EXTERNAL,
+                                     .visibility = symbol->visibility,
+                                     .is_dso_local = symbol->is_dso_local,
+                                     .is_constant = is_constant,
+                                     .may_follow_declaration = true};
+    llvm_declare(module->lowering, id, &declaration);
     return id;
 }
 
 bool riffle_define_variable(riffle_module *module, const char *name, const void *bytes, size_t size, uint32_t alignment,
                             bool is_constant) {
     BEGIN_BUILDING(module, false)
-    in_module(module);
-    Symbol *symbol = symbol_at(module->ir, new_definition(module, name, SYMBOL_VARIABLE));
-    symbol->size = checked_count(module, name, size, MAX_FRAME_BYTES);
-    symbol->alignment = max_u32(checked_alignment(module, alignment), 1);
-    symbol->is_constant = is_constant;
-    symbol->is_defined = true;
-    if (bytes && size)
-        ARRAY_PUSH(&module->arena, symbol->data,
-                   (DataPiece){.size = (uint32_t)size, .bytes = arena_copy(&module->arena, bytes, size)});
+    Lowering *l = in_module(module);
+    const SymbolId id = declare(module, name, SYMBOL_VARIABLE, is_constant);
+    const uint32_t count = checked_count(module, name, size, MAX_FRAME_BYTES);
+    const Composite shape = {.kind = COMPOSITE_ARRAY, .count = count, .element = TYPE_I8};
+    const LlvmType type = literal_type(&l->types, &shape, l->scratch);
+    llvm_set_alignment(l, id, max_u32(checked_alignment(module, alignment), 1));
+    DataWriter writer = llvm_begin_data(l, id, type);
+    if (bytes) llvm_write_bytes(&writer, 0, (Span){bytes, count});
+    llvm_end_data(&writer);
+    llvm_place_variable(l, id, type);
     return true;
 }
 
 riffle_value riffle_build_symbol(riffle_module *module, const char *name) {
     BEGIN_BUILDING(module, NULL)
     Lowering *l = in_block(module);
-    const SymbolId symbol = named_symbol(module, name);
-    symbol_at(module->ir, symbol)->is_referenced = true;
-    return value_handle(module, llvm_symbol_address(l, symbol));
+    return value_handle(module, llvm_symbol_address(l, named_symbol(module, name)));
 }
 
 static riffle_block block_handle(riffle_module *module, BlockId id) {
@@ -62,10 +67,10 @@ riffle_block riffle_begin_function(riffle_module *module, const char *name, riff
     arena_reset(l->scratch);
     Argument *arguments = NULL;
     const Prototype prototype = prototype_of(module, type, &arguments, riffle_type_member_count(type));
-    building->function = new_definition(module, name, SYMBOL_FUNCTION);
+    building->function = declare(module, name, SYMBOL_FUNCTION, false);
     building->function_type = type;
-    building->parameters = ARENA_NEW(l->scratch, LlvmValue, prototype.count);
-    llvm_begin_function(l, building->function, &prototype, building->parameters);
+    llvm_describe_function(l, building->function, &prototype, &(Attributes){.own.flags = FUNCTION_PROBES_STACK});
+    building->parameters = llvm_begin_definition(l, building->function, &prototype);
     return block_handle(module, l->state.block);
 }
 
@@ -75,7 +80,7 @@ bool riffle_end_function(riffle_module *module) {
     if (l->b.block != NO_BLOCK) misuse(module, "the last block must end with a jump, a return or the like");
     for (BlockId id = 0; id < l->b.fn->blocks.count; id++)
         if (l->b.fn->blocks.items[id].last == NO_REF) misuse(module, "a block was made but never begun");
-    llvm_finish_function(l)->flags |= FUNCTION_NEEDS_UNWIND_TABLE | FUNCTION_PROBES_STACK;
+    llvm_end_definition(l);
     module->building->function = NO_SYMBOL;
     return true;
 }
@@ -166,36 +171,11 @@ bool riffle_build_unreachable(riffle_module *module) {
 }
 
 // The builder has no attributes, so it knows these by name, as C compilers do.
-static bool returns_twice(const Function *fn, Ref callee) {
+static bool returns_twice(const char *name) {
     static const char names[][12] = {"setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "vfork", "getcontext"};
-    if (op_of(fn, callee) != OP_SYMBOL) return false;
     for (uint32_t i = 0; i < COUNT_OF(names); i++)
-        if (strcmp(symbol_at(fn->module, arg_of(fn, callee, 0))->name, names[i]) == 0) return true;
+        if (strcmp(name, names[i]) == 0) return true;
     return false;
-}
-
-static bool have_same_types(const Param *a, const Param *b, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++)
-        if (a[i].type != b[i].type) return false;
-    return true;
-}
-
-// A function that was read from text may have a convention, attributes and types that the API's types cannot express.
-static void call_as_defined(Lowering *l, Ref call) {
-    const Node *callee = node_at(l->b.fn, arg_of(l->b.fn, call, 0));
-    const Function *fn = callee->op == OP_SYMBOL ? symbol_at(l->module, callee->args[0])->function : NULL;
-    if (!fn || fn->signature == arg_of(l->b.fn, call, 2)) return;
-    Signature defined = *signature_at(l->module, fn->signature);
-    const Signature *built = signature_at(l->module, arg_of(l->b.fn, call, 2));
-    if (built->result_count != defined.result_count || built->param_count < defined.param_count ||
-        !have_same_types(built->results, defined.results, defined.result_count) ||
-        !have_same_types(built->params, defined.params, defined.param_count))
-        return;
-    Param *params = arena_copy(l->scratch, built->params, built->param_count * sizeof *params);
-    for (uint32_t i = 0; i < defined.param_count; i++) params[i] = defined.params[i];
-    defined.params = params;
-    defined.param_count = built->param_count;
-    l->b.fn->nodes.items[call].args[2] = llvm_intern_signature(l, &defined);
 }
 
 riffle_value riffle_build_call(riffle_module *module, riffle_type type, riffle_value callee,
@@ -203,35 +183,28 @@ riffle_value riffle_build_call(riffle_module *module, riffle_type type, riffle_v
     BEGIN_BUILDING(module, NULL)
     Lowering *l = in_block(module);
     Argument *list = NULL;
-    const Prototype prototype =
+    Prototype prototype =
         prototype_of(module, type, &list, checked_count(module, (const void *)arguments, count, MAX_BUILT_OPERANDS));
-    for (uint32_t i = 0; i < prototype.count; i++) {
-        const LlvmValue value = operand(module, arguments[i]);
-        if (i < prototype.fixed_count) llvm_expect_type(l, list[i].value.type, value.type);
-        list[i].value = value;
+    for (uint32_t i = 0; i < prototype.count; i++) list[i].value = operand(module, arguments[i]);
+    llvm_apply_function_type(l, &prototype, type->type);
+    Attributes attributes = {0};
+    CallSite site = {operand(module, callee), NO_SYMBOL, TAIL_NEVER, &attributes, .follows_definition = true};
+    if (site.callee.type == l->pointer && op_of(l->b.fn, site.callee.ref) == OP_SYMBOL) {
+        site.symbol = arg_of(l->b.fn, site.callee.ref, 0);
+        if (returns_twice(symbol_at(module->ir, site.symbol)->name)) attributes.own.traits = TRAIT_RETURNS_TWICE;
     }
-    const LlvmValue address = operand(module, callee);
-    const uint32_t aux = address.type == l->pointer && returns_twice(l->b.fn, address.ref) ? CALL_RETURNS_TWICE : 0;
-    Ref call = NO_REF;
-    const LlvmValue result = llvm_call(l, address, &prototype, aux, &call);
-    call_as_defined(l, call);
-    return value_handle(module, result);
+    return value_handle(module, llvm_call_function(l, &site, &prototype));
 }
 
 riffle_value riffle_build_intrinsic(riffle_module *module, const char *name, riffle_type result,
                                     const riffle_value *arguments, size_t count) {
     BEGIN_BUILDING(module, NULL)
     Lowering *l = in_block(module);
-    Building *building = module->building;
-    if (!name || strncmp(name, "llvm.", strlen("llvm.")) != 0)
-        misuse(module, "an intrinsic's name starts with 'llvm.'");
+    if (!name || !is_llvm_name(name)) misuse(module, "an intrinsic's name starts with 'llvm.'");
     Prototype prototype = {.result.value.type = any_type(module, result)};
     prototype.count = prototype.fixed_count = checked_count(module, (const void *)arguments, count, MAX_BUILT_OPERANDS);
     Argument *list = ARENA_ZEROED(l->scratch, Argument, count);
     for (size_t i = 0; i < count; i++) list[i].value = operand(module, arguments[i]);
     prototype.arguments = list;
-    const uint32_t index = intern(&building->intrinsic_names, &module->arena, name, strlen(name));
-    if (index == building->intrinsics.count) ARRAY_PUSH(&module->arena, building->intrinsics, NULL);
-    return value_handle(module,
-                        llvm_intrinsic(l, name + strlen("llvm."), &prototype, 0, &building->intrinsics.items[index]));
+    return value_handle(module, llvm_call_intrinsic(l, find_symbol(module, name), &prototype, 0));
 }

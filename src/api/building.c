@@ -24,14 +24,21 @@ void check_building_is_complete(const riffle_module *module) {
         misuse(module, "the function '@%s' has not been ended", symbol_at(module->ir, building->function)->name);
 }
 
+void finish_building(riffle_module *module) {
+    check_building_is_complete(module);
+    if (module->building->has_additions) llvm_finish_module(module->lowering);
+    module->building->has_additions = false;
+}
+
 Lowering *in_module(riffle_module *module) {
     if (!module->building) {
         Building *building = module->building = ARENA_ZEROED(&module->arena, Building, 1);
         building->scratch.errors = &module->context->errors;
         building->function = NO_SYMBOL;
-        lowering_init(&building->lowering, module->ir, module->choice.platform.arch->isa, &building->scratch);
+        module->lowering->scratch = &building->scratch;
     }
-    return &module->building->lowering;
+    module->building->has_additions = true;
+    return module->lowering;
 }
 
 Lowering *in_function(riffle_module *module) {
@@ -55,7 +62,7 @@ LlvmType any_type(const riffle_module *module, riffle_type type) {
 LlvmType value_type(const riffle_module *module, riffle_type type) {
     const LlvmType checked = any_type(module, type);
     if (type->kind == RIFFLE_TYPE_VOID || type->kind == RIFFLE_TYPE_FUNCTION)
-        misuse(module, "no value has the type '%s'", SPELL(&module->building->lowering, checked));
+        misuse(module, "no value has the type '%s'", SPELL(module->lowering, checked));
     return checked;
 }
 
@@ -99,9 +106,7 @@ Prototype prototype_of(riffle_module *module, riffle_type type, Argument **argum
     const Lowering *l = in_module(module);
     const LlvmType checked = any_type(module, type);
     if (type->kind != RIFFLE_TYPE_FUNCTION) misuse(module, "'%s' is not a function type", SPELL(l, checked));
-    if (count < type->member_count || (count > type->member_count && !type->is_variadic))
-        misuse(module, "the function type has %u parameters, but the call passes %u", type->member_count, count);
-    *arguments = ARENA_ZEROED(l->scratch, Argument, count);
+    *arguments = ARENA_ZEROED(l->scratch, Argument, max_u32(count, type->member_count));
     for (uint32_t i = 0; i < type->member_count; i++) (*arguments)[i] = argument_of(type->members[i]);
     return (Prototype){.result = argument_of(type->members[type->member_count]),
                        .arguments = *arguments,

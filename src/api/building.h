@@ -1,9 +1,9 @@
-// What the files of the builder API share. They check handles, and leave the meaning of each instruction,
-// and its type checks, to the lowering that the reader also uses.
+// What the files of the builder API share. They check handles, and leave all meaning and type checks to the lowering,
+// which they take over from the module's text.
 #pragma once
 
 #include "api/context.h"
-#include "reader/lower.h"
+#include "reader/lower_module.h"
 
 struct riffle_type_handle {
     const riffle_module *module;
@@ -29,15 +29,13 @@ struct riffle_block_handle {
 };
 
 typedef struct Building {
-    Lowering lowering;
     Arena scratch; // for the open function
     Interner type_keys;
     ARRAY(riffle_type) types; // by key
-    Interner intrinsic_names;
-    ARRAY(const IntrinsicForm *) intrinsics; // by name: the form last used
-    SymbolId function;                       // the open one, or NO_SYMBOL
+    SymbolId function;        // the open one, or NO_SYMBOL
     riffle_type function_type;
     LlvmValue *parameters;
+    bool has_additions;   // since the module was last finished
     ErrorKind fault_kind; // of the misuse that broke the module
     char fault[ERROR_MESSAGE_SIZE];
 } Building;
@@ -52,6 +50,9 @@ typedef struct Building {
 
 void break_module(riffle_module *module, const char *call);
 void check_building_is_complete(const riffle_module *module);
+
+// Readies what has been built for compiling.
+void finish_building(riffle_module *module);
 
 // These fail unless there is an open function, or an open block.
 Lowering *in_module(riffle_module *module);

@@ -70,6 +70,7 @@ struct riffle_module {
     Source source;
     TargetChoice choice;
     Module *ir;
+    struct Lowering *lowering;
     struct Building *building; // once the builder has been used
     bool is_broken;            // by a misuse of the builder
 };

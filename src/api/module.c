@@ -62,7 +62,8 @@ static void fill_module(riffle_module *module, GivenText given) {
         settings_platform(context, &module->settings, read_triple(module->source, &module->arena));
     module->choice = settings_target(context, &module->settings, platform, module->settings.strings[SETTING_CPU]);
     module->ir = module_create(&module->arena, module->choice.target.layout);
-    read_module(module->ir, platform.arch->isa, module->source, module->settings.foreign, module->scratch);
+    module->lowering =
+        read_module(module->ir, platform.arch->isa, module->source, module->settings.foreign, module->scratch);
     check_module_suits_system(module->ir, platform, &context->errors);
     report_time(&context->observers, "read", start);
 }
@@ -111,7 +112,7 @@ void riffle_module_free(riffle_module *module) {
 
 void module_begin_compiling(riffle_module *module) {
     module->context->source = module->source;
-    if (module->building || module->is_broken) check_building_is_complete(module);
+    if (module->building || module->is_broken) finish_building(module);
 }
 
 const Function *defined_function(const riffle_module *module, const char *name) {

@@ -5,7 +5,7 @@
 #include "base/span.h"
 #include "ir/module.h"
 
-// Function attributes that matter, as the values of their words.
+// The attributes of functions and calls that have no value, and matter.
 typedef enum {
     TRAIT_NO_UNWIND = 1 << 0,
     TRAIT_UNWIND_TABLE = 1 << 1,
@@ -16,6 +16,7 @@ typedef enum {
     TRAIT_PROTECTS_ALWAYS = 1 << 6,
     TRAIT_NO_TAIL_CALLS = 1 << 7,
     TRAIT_NO_RETURN = 1 << 8,
+    TRAIT_STRICT_FLOATS = 1 << 9,
 } Trait;
 
 typedef struct {

@@ -1,8 +1,7 @@
 // The lexer's tables, and its less frequent paths.
 #include "reader/lexer.h"
 
-#include "reader/demands.h"
-#include "reader/intrinsics.h"
+#include "reader/lower_module.h"
 
 const WordInfo word_infos[WORD_COUNT] = {
     {"", 0, WORD_IS_OTHER, 0},

@@ -20,7 +20,7 @@ typedef enum {
     WORD_IS_ORDER,             // MemoryOrder
     WORD_IS_UPDATE,            // AtomicUpdate
     WORD_IS_TYPE,
-    WORD_IS_LINKAGE,    // Linkage
+    WORD_IS_LINKAGE,    // that of a Declaration
     WORD_IS_VISIBILITY, // Visibility
     WORD_IS_TLS_MODEL,  // TlsModel
     WORD_IS_QUALIFIER,

@@ -54,18 +54,24 @@ typedef struct {
     bool has_jump_tables;
 } LoweringState;
 
-typedef struct {
+typedef struct ModuleState ModuleState;
+
+typedef struct Lowering {
     Builder b;
     Module *module;
     Arena *scratch;
     Errors *errors;
     Position position;
+    Position reached;   // how much input has been read, with which limits grow; NO_POSITION if it has no size
+    uint64_t expansion; // the nodes of earlier functions, and all that llvm_count_expansion was given
     Isa isa;
+    bool is_foreign; // the module was made for another architecture
     LlvmType pointer, label;
     TypeTable types;
     Interner signature_keys;
     IndexArray signatures; // by key
     LoweringState state;
+    ModuleState *whole;
 } Lowering;
 
 #define lowering_fail(l, kind, ...) fail((l)->errors, kind, (l)->position, __VA_ARGS__)
@@ -78,9 +84,21 @@ static inline Ref llvm_emit(Lowering *l, Op op, uint32_t aux, Type type, uint32_
     return fn->nodes.count - 1;
 }
 
-// lower_control.c
+// Large aggregates and vectors can make much out of little input. Real programs have a node for some 30 characters.
+static inline void llvm_check_expansion(const Lowering *l, uint32_t open_nodes) {
+    enum { SPARE_NODES = 1 << 17 };
+    if (l->expansion + open_nodes > (uint64_t)l->reached + SPARE_NODES)
+        lowering_fail(l, ERROR_LIMIT, "the text expands past the limit of %d values, plus one for each of its bytes",
+                      SPARE_NODES);
+}
 
-void lowering_init(Lowering *l, Module *module, Isa isa, Arena *scratch);
+// Counts memory that is about to be spent on something other than nodes.
+static inline void llvm_count_expansion(Lowering *l, uint32_t values) {
+    l->expansion += values;
+    llvm_check_expansion(l, 0);
+}
+
+// lower_control.c
 
 // Starts the function in the scratch arena with its entry block open, and fills in a value for each parameter.
 void llvm_begin_function(Lowering *l, SymbolId symbol, const Prototype *prototype, LlvmValue *parameters);
@@ -139,6 +157,13 @@ static inline TypePart llvm_part_type(const Lowering *l, LlvmType type, uint32_t
 
 static inline Ref llvm_part(const Lowering *l, LlvmValue value, uint32_t index) {
     return is_composite(value.type) ? l->state.parts.items[value.ref + index] : value.ref;
+}
+
+// What a value counts as when its parts are about to be listed, or its lanes may be. Eight lanes cost about a node.
+static inline uint32_t llvm_expansion_of(const Lowering *l, LlvmType type) {
+    enum { FREE_LANES = 64 };
+    if (is_composite(type)) return llvm_part_count(l, type);
+    return lane_count(held_type(type)) > FREE_LANES ? lane_count(held_type(type)) / 8 : 0;
 }
 
 // A value whose parts the caller then sets.

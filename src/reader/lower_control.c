@@ -39,17 +39,6 @@ struct PhiInput {
 // A placeholder is an OP_INCOMING, which input has no other use for. Its a is the value, once that is known.
 #define OP_PLACEHOLDER OP_INCOMING
 
-void lowering_init(Lowering *l, Module *module, Isa isa, Arena *scratch) {
-    *l = (Lowering){.module = module,
-                    .scratch = scratch,
-                    .errors = module->arena->errors,
-                    .position = NO_POSITION,
-                    .isa = isa,
-                    .pointer = tagged_type(TAG_POINTER, module->layout.pointer),
-                    .types = {.arena = module->arena, .layout = module->layout}};
-    l->label = named_type(&l->types, COMPOSITE_SYNTAX, "label", strlen("label"));
-}
-
 BlockId llvm_new_block(Lowering *l) {
     const BlockId block = function_add_block(l->b.fn);
     while (l->state.blocks.count <= block) ARRAY_PUSH(l->scratch, l->state.blocks, (LoweredBlock){0});

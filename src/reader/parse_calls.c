@@ -7,10 +7,7 @@ typedef ARRAY(Argument) ArgumentArray;
 static uint32_t parse_metadata_operand(Parser *p) {
     if (*p->lex.at == '!' && p->lex.at[1] == '"') {
         p->lex.at++;
-        const Span text = lex_string(&p->lex);
-        for (uint32_t predicate = FCMP_OEQ; predicate < FCMP_TRUE; predicate++)
-            if (span_is(text, fcmp_name(predicate))) return predicate << CALL_PREDICATE_SHIFT;
-        return span_is(text, "fpexcept.ignore") ? IGNORES_EXCEPTIONS : 0;
+        return llvm_flags_of_metadata_operand(lex_string(&p->lex));
     }
     if (*p->lex.at == '!')
         lex_skip_metadata(&p->lex);
@@ -36,18 +33,6 @@ static void parse_arguments(Parser *p, ArgumentArray *arguments, uint32_t *flags
         ARRAY_PUSH(p->scratch, *arguments, argument);
     } while (lex_take(&p->lex, ','));
     lex_expect(&p->lex, ')');
-}
-
-static void apply_function_type(const Parser *p, Prototype *prototype, const Composite *function) {
-    const Lowering *l = &p->l;
-    if (prototype->count < function->count || (prototype->count > function->count && !function->is_variadic))
-        lowering_fail(l, ERROR_INVALID, "the function type has %u parameters, but the call passes %u",
-                      (uint32_t)function->count, prototype->count);
-    for (uint32_t i = 0; i < function->count; i++)
-        llvm_expect_type(l, function->fields[i], prototype->arguments[i].value.type);
-    prototype->result.value.type = function->element;
-    prototype->fixed_count = (uint32_t)function->count;
-    prototype->is_variadic = function->is_variadic;
 }
 
 typedef struct {
@@ -95,19 +80,14 @@ static LlvmValue parse_thread_local_address(Parser *p) {
     if (*lex->at != '@') lex_fail_expected(lex, "a thread-local variable");
     const SymbolId symbol = parse_symbol(p);
     lex_expect(lex, ')');
-    global_at(p, symbol)->must_be_thread_local = true;
-    return llvm_thread_local_address(&p->l, symbol);
+    return llvm_take_thread_local_address(&p->l, symbol);
 }
 
-static void parse_call_attributes(Parser *p, const Callee *callee, FunctionAttributes *attributes) {
-    parse_function_attributes(p, attributes, NO_SYMBOL);
+static void parse_call_attributes(Parser *p, const Callee *callee, Attributes *attributes) {
+    parse_function_attributes(p, attributes);
     if (*p->lex.at != '[') return;
     check_operand_bundles(callee->intrinsic, lex_position(&p->lex), p->l.errors);
     lex_skip_group(&p->lex);
-}
-
-static bool is_constrained_compare(const char *intrinsic) {
-    return !strncmp(intrinsic, "experimental.constrained.fcmp", strlen("experimental.constrained.fcmp"));
 }
 
 LlvmValue parse_call(Parser *p, Word word) {
@@ -119,8 +99,9 @@ LlvmValue parse_call(Parser *p, Word word) {
     const LlvmType type = parse_type(p);
     const Position position = lex_position(&p->lex);
     const Callee callee = parse_callee(p);
-    FunctionAttributes attributes = {0};
-    if (callee.intrinsic && is_register_intrinsic(callee.intrinsic)) {
+    AttributeSet few_sets[2];
+    Attributes attributes = {.sets = {few_sets, 0, COUNT_OF(few_sets)}};
+    if (callee.intrinsic && llvm_register_access_of(callee.intrinsic)) {
         const LlvmValue value = parse_register_access(p, callee.intrinsic, type);
         parse_call_attributes(p, &callee, &attributes);
         return value;
@@ -135,87 +116,18 @@ LlvmValue parse_call(Parser *p, Word word) {
     Argument few[8];
     ArgumentArray arguments = {few, 0, COUNT_OF(few)};
     parse_arguments(p, &arguments, &flags);
-    const uint32_t first_group = p->calls_with_groups.count;
     parse_call_attributes(p, &callee, &attributes);
     prototype.result.value.type = type;
     prototype.arguments = arguments.items;
     prototype.count = prototype.fixed_count = arguments.count;
     l->position = position;
-    if (is_composite_kind(&l->types, type, COMPOSITE_FUNCTION))
-        apply_function_type(p, &prototype, composite_of(&l->types, type));
+    if (is_composite_kind(&l->types, type, COMPOSITE_FUNCTION)) llvm_apply_function_type(l, &prototype, type);
     if (callee.assembly.code) return llvm_inline_assembly(l, &callee.assembly, &prototype);
     if (callee.intrinsic) {
-        if (is_constrained_compare(callee.intrinsic) && !(flags >> CALL_PREDICATE_SHIFT))
-            lowering_fail(l, ERROR_INVALID, "'llvm.%s' needs a predicate, such as metadata !\"olt\"", callee.intrinsic);
-        p->calls_with_groups.count = first_group;
-        const IntrinsicForm *form = global_at(p, callee.symbol)->intrinsic;
-        const LlvmValue result = llvm_intrinsic(l, callee.intrinsic, &prototype, flags, &form);
-        global_at(p, callee.symbol)->intrinsic = form;
+        const LlvmValue result = llvm_call_intrinsic(l, callee.symbol, &prototype, flags);
         count_value(p, result.type);
         return result;
     }
-
-    uint32_t aux = attributes.traits & TRAIT_RETURNS_TWICE ? CALL_RETURNS_TWICE : 0;
-    aux |= ways_out_of_call(attributes.traits);
-    if (word == WORD_tail) aux |= CALL_MAY_BE_TAIL;
-    if (word == WORD_musttail) aux |= CALL_MAY_BE_TAIL | CALL_MUST_BE_TAIL;
-    NodeLink link = {.function = l->b.fn->symbol, .subject = callee.symbol};
-    const LlvmValue result = llvm_call(l, callee.value, &prototype, aux, &link.node);
-    if (callee.symbol != NO_SYMBOL) ARRAY_PUSH(p->arena, p->direct_calls, link);
-    for (uint32_t i = first_group; i < p->calls_with_groups.count; i++) {
-        link.subject = p->calls_with_groups.items[i].subject;
-        p->calls_with_groups.items[i] = link;
-    }
-    return result;
-}
-
-void count_parameters(Parser *p, const Prototype *prototype) {
-    for (uint32_t i = 0; i < prototype->count; i++) count_value(p, prototype->arguments[i].value.type);
-}
-
-// Gives `params` the attributes that `declared` has for the same types.
-static const Param *merge_params(Parser *p, const Param *params, uint32_t count, const Param *declared,
-                                 uint32_t declared_count) {
-    Param *merged = arena_copy(p->scratch, params, count * sizeof *params);
-    for (uint32_t i = 0; i < min_u32(count, declared_count) && params[i].type == declared[i].type; i++) {
-        const uint32_t added = declared[i].flags & ~params[i].flags;
-        merged[i].flags |= added & (PARAM_SIGN_EXTENDED | PARAM_ZERO_EXTENDED | PARAM_STRUCT_RETURN | PARAM_BY_VALUE |
-                                    PARAM_IN_REGISTER);
-        if (!(added & PARAM_BY_VALUE)) continue;
-        merged[i].flags |= added & PARAM_COPIES_ARRAY;
-        merged[i].size = declared[i].size;
-        if (!merged[i].alignment) merged[i].alignment = declared[i].alignment;
-    }
-    return merged;
-}
-
-void complete_calls(Parser *p) {
-    const Module *module = p->l.module;
-    for (uint32_t i = 0; i < module->definitions.count; i++) {
-        Symbol *symbol = symbol_at(module, module->definitions.items[i]);
-        symbol->is_only_called_here =
-            symbol->linkage >= LINKAGE_INTERNAL && !global_at(p, module->definitions.items[i])->is_named_directly;
-    }
-    for (uint32_t i = 0; i < p->direct_calls.count; i++) {
-        const NodeLink *link = &p->direct_calls.items[i];
-        Global *callee = global_at(p, link->subject);
-        Node *call = &symbol_at(module, link->function)->function->nodes.items[link->node];
-        if (callee->attributes.traits & TRAIT_RETURNS_TWICE) call->aux |= CALL_RETURNS_TWICE;
-        if (!callee->prototype) continue;
-        p->l.position = symbol_at(module, link->subject)->position;
-        if (!callee->has_signature) {
-            count_parameters(p, callee->prototype);
-            callee->signature = llvm_signature(&p->l, callee->prototype);
-        }
-        callee->has_signature = true;
-        if (callee->signature == call->args[2]) continue;
-        Signature signature = *signature_at(module, call->args[2]);
-        const Signature *declared = signature_at(module, callee->signature);
-        signature.params =
-            merge_params(p, signature.params, signature.param_count, declared->params, declared->param_count);
-        signature.results =
-            merge_params(p, signature.results, signature.result_count, declared->results, declared->result_count);
-        call->args[2] = llvm_intern_signature(&p->l, &signature);
-        arena_reset(p->scratch);
-    }
+    const TailKind tail = word == WORD_musttail ? TAIL_ALWAYS : word == WORD_tail ? TAIL_MAYBE : TAIL_NEVER;
+    return llvm_call_function(l, &(CallSite){callee.value, callee.symbol, tail, &attributes, false}, &prototype);
 }

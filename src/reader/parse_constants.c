@@ -145,11 +145,7 @@ __attribute__((noinline)) static LlvmValue parse_aggregate(Parser *p, LlvmType t
 
 __attribute__((noinline)) static LlvmValue parse_address(Parser *p) {
     const Position position = lex_position(&p->lex);
-    const SymbolId symbol = parse_symbol(p);
-    if (is_llvm_name(symbol_at(p->l.module, symbol)->name))
-        fail(p->l.errors, ERROR_INVALID, position, "an intrinsic has no address");
-    global_at(p, symbol)->is_named_directly = true;
-    return llvm_symbol_address(&p->l, symbol);
+    return llvm_take_address(&p->l, parse_symbol(p), position);
 }
 
 // A constant with lanes of over 64 bits is held word by word.

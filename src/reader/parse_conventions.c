@@ -1,22 +1,6 @@
 // Parses calling conventions, by name and by number.
 #include "reader/parser.h"
 
-#include <inttypes.h>
-
-// LLVM's numbers for those that riffle honours.
-static Word numbered_convention(uint64_t number) {
-    switch (number) {
-    case 0: return WORD_ccc;
-    case 8: return WORD_fastcc;
-    case 9: return WORD_coldcc;
-    case 18: return WORD_tailcc;
-    case 67: return WORD_arm_aapcscc;
-    case 68: return WORD_arm_aapcs_vfpcc;
-    case 78: return WORD_x86_64_sysvcc;
-    default: return NO_WORD;
-    }
-}
-
 // For a word that riffle does not know, where a convention, an attribute or a type may stand.
 static bool names_convention(const char *start, const char *end) {
     static const char *const families[] = {"aarch64_", "amdgpu_", "hhvm", "ptx_", "spir_"};
@@ -28,18 +12,13 @@ static bool names_convention(const char *start, const char *end) {
 Convention parse_convention(Parser *p, bool only_declared) {
     Lexer *lex = &p->lex;
     if (!char_is(*lex->at, CHAR_STARTS_WORD)) return CONVENTION_C;
-    Word word = lex_take_class(lex, WORD_IS_CONVENTION);
+    const Word word = lex_take_class(lex, WORD_IS_CONVENTION);
     if (word) return (Convention)word_value(word);
     const char *start = lex->at, *end = lex->word_end;
     const Position position = lex_position(lex);
     if (lex->word == WORD_cc || (start[0] == 'c' && start[1] == 'c' && is_digit(start[2]))) {
         lex_move_to(lex, start + 2);
-        const uint64_t number = lex_number(lex);
-        word = numbered_convention(number);
-        if (!word && !only_declared)
-            fail(p->l.errors, ERROR_UNSUPPORTED, position, "the calling convention 'cc %" PRIu64 "' is not supported",
-                 number);
-        return word ? (Convention)word_value(word) : CONVENTION_C;
+        return llvm_convention(&p->l, lex_number(lex), only_declared, position);
     }
     if (lex->word || !names_convention(start, end)) return CONVENTION_C;
     if (!only_declared)

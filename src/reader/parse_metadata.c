@@ -1,22 +1,18 @@
 // Steps over metadata, keeping branch weights, the flags of the module, and where to find the other nodes that matter.
 #include "reader/parser.h"
 
-// A branch counts as likely when its weight is this many times the other's.
-enum { LIKELY_RATIO = 100 };
-
 // Reads ahead in a metadata node, from after its `!{`.
 static BranchHint peek_branch_weights(Lexer *lex) {
     if (!lex_take_exactly(lex, "!\"branch_weights\",")) return BRANCH_UNKNOWN;
     (void)lex_take_exactly(lex, "!\"expected\",");
-    uint64_t weights[2];
+    uint32_t weights[2];
     for (uint32_t i = 0; i < 2; i++) {
         if ((i && !lex_take(lex, ',')) || !lex_take_text(lex, "i32")) return BRANCH_UNKNOWN;
         const bool is_negative = lex_take(lex, '-');
         if (!is_digit(*lex->at)) return BRANCH_UNKNOWN;
         weights[i] = (uint32_t)(is_negative ? 0 - lex_number(lex) : lex_number(lex));
     }
-    if (weights[0] > weights[1] * LIKELY_RATIO) return BRANCH_LIKELY;
-    return weights[1] > weights[0] * LIKELY_RATIO ? BRANCH_UNLIKELY : BRANCH_UNKNOWN;
+    return llvm_hint_of_weights(weights[0], weights[1]);
 }
 
 // A flag is a node such as `!{i32 7, !"PIE Level", i32 2}`.
@@ -94,29 +90,18 @@ static inline const char *skip_plain_attachments(const char *at) {
     return at;
 }
 
-// The load or store that was just read is one node for each of its parts.
-static void mark_as_streaming(const Lowering *l) {
-    const IndexArray *positions = &l->state.positions;
-    for (Ref ref = positions->count - 1; ref != NO_REF && positions->items[ref] == l->position; ref--) {
-        Node *node = &l->b.fn->nodes.items[ref];
-        if (node->op == OP_LOAD || node->op == OP_STORE) node->aux |= ACCESS_STREAMING;
-    }
-}
-
 void parse_attachments(Parser *p) {
     Lexer *lex = &p->lex;
-    const Function *fn = p->l.b.fn;
     for (lex_move_to(lex, skip_plain_attachments(lex->at)); lex_take(lex, ',');) {
         const Position position = lex_position(lex);
         const Attachment kind = lex_take_text(lex, "!prof")
                                     ? ATTACHMENT_WEIGHTS
                                     : accept_attachment(parse_metadata_name(p), true, position, p->l.errors);
-        if (kind == ATTACHMENT_NONTEMPORAL) mark_as_streaming(&p->l);
-        if (kind == ATTACHMENT_WEIGHTS && *lex->at == '!' && is_digit(lex->at[1]) &&
-            ARRAY_LAST(fn->nodes).op == OP_BRANCH && fn->blocks.items[p->l.state.block].last == fn->nodes.count - 1) {
+        if (kind == ATTACHMENT_NONTEMPORAL) llvm_mark_nontemporal(&p->l);
+        const Site branch = kind == ATTACHMENT_WEIGHTS ? llvm_last_branch(&p->l) : (Site){NO_SYMBOL, NO_REF};
+        if (branch.node != NO_REF && *lex->at == '!' && is_digit(lex->at[1])) {
             lex->at++;
-            const NodeLink link = {fn->symbol, fn->nodes.count - 1, (uint32_t)lex_number(lex)};
-            ARRAY_PUSH(p->arena, p->weighted_branches, link);
+            ARRAY_PUSH(p->arena, p->weighted_branches, (WeightUse){branch, (uint32_t)lex_number(lex)});
         } else {
             lex_skip_metadata(lex);
         }
@@ -124,11 +109,9 @@ void parse_attachments(Parser *p) {
 }
 
 void apply_branch_weights(Parser *p) {
-    const Module *module = p->l.module;
     for (uint32_t i = 0; i < p->weighted_branches.count; i++) {
-        const NodeLink link = p->weighted_branches.items[i];
-        const uint32_t entry = interner_find(&p->weight_numbers, &link.subject, sizeof link.subject);
-        if (entry != NOT_INTERNED)
-            symbol_at(module, link.function)->function->nodes.items[link.node].aux = p->weight_hints.items[entry];
+        const WeightUse use = p->weighted_branches.items[i];
+        const uint32_t entry = interner_find(&p->weight_numbers, &use.metadata, sizeof use.metadata);
+        if (entry != NOT_INTERNED) llvm_hint_branch(&p->l, use.branch, (BranchHint)p->weight_hints.items[entry]);
     }
 }

@@ -47,42 +47,31 @@ static const char *enter_node(Parser *p, const NodeIndex *index) {
     return end;
 }
 
-static void read_type_hash(Parser *p, Symbol *function) {
+static void read_type_hash(Parser *p, SymbolId function) {
     Lexer *lex = &p->lex;
-    if (function->kind != SYMBOL_FUNCTION) return;
-    for (uint32_t i = 0; i < COUNT_OF(function->type_hash); i++) {
+    uint32_t hash[2];
+    for (uint32_t i = 0; i < COUNT_OF(hash); i++) {
         if ((i && !lex_take(lex, ',')) || !lex_take_text(lex, "i32"))
             lex_fail(lex, ERROR_UNSUPPORTED, "'func_sanitize' is supported only as two 'i32' numbers");
         const bool is_negative = lex_take(lex, '-');
-        function->type_hash[i] = (uint32_t)(is_negative ? 0 - lex_number(lex) : lex_number(lex));
+        hash[i] = (uint32_t)(is_negative ? 0 - lex_number(lex) : lex_number(lex));
     }
-    function->has_type_hash = true;
+    llvm_set_type_hash(&p->l, function, hash);
 }
 
 // The optimizer leaves null, or nothing, where the associate has gone.
 static void read_associate(Parser *p, SymbolId id) {
     Lexer *lex = &p->lex;
-    Module *module = p->l.module;
-    if (*lex->at == '}' || lex_peek_word(lex) == WORD_null || !symbol_at(module, id)->is_defined) return;
+    if (*lex->at == '}' || lex_peek_word(lex) == WORD_null) return;
     (void)parse_type(p);
     const Word word = lex_peek_word(lex);
     if (word == WORD_null || word == WORD_undef || word == WORD_poison) return;
-    const SymbolId associate = parse_symbol(p);
-    Symbol *symbol = symbol_at(module, id);
-    if (symbol->kind != SYMBOL_VARIABLE || symbol->linkage == LINKAGE_COMMON ||
-        !symbol_at(module, associate)->is_defined || symbol_at(module, associate)->kind == SYMBOL_ALIAS ||
-        symbol_at(module, associate)->linkage == LINKAGE_COMMON)
-        fail(p->l.errors, ERROR_UNSUPPORTED, symbol->position,
-             "'associated' is supported only from a variable to a function or variable that has a section here");
-    symbol->has_associate = true;
-    symbol->associate = associate;
+    llvm_set_associate(&p->l, id, parse_symbol(p));
 }
 
-// Each operand is a node of strings. The note is those strings, each with a zero byte after it.
+// Each operand is a node of strings.
 static void read_note(Parser *p, const NodeIndex *index, LinkerNote kind) {
-    enum { SPARE_BYTES = 1 << 16 };
     Lexer *lex = &p->lex;
-    ByteArray *note = &p->l.module->notes[kind];
     for (bool is_first = true; !lex_take(lex, '}'); is_first = false) {
         if (!is_first) lex_expect(lex, ',');
         const char *after = enter_node(p, index);
@@ -90,11 +79,8 @@ static void read_note(Parser *p, const NodeIndex *index, LinkerNote kind) {
             if (!is_first_string) lex_expect(lex, ',');
             lex_expect(lex, '!');
             const Span string = lex_string(lex);
-            if (note->count + (uint64_t)string.length > (uint64_t)(lex->end - lex->text) + SPARE_BYTES)
-                lex_fail(lex, ERROR_LIMIT, "these strings are past the limit of 64 KiB more than the text");
-            if (kind == NOTE_COMMAND_LINE && !note->count) ARRAY_PUSH(p->arena, *note, 0);
-            for (uint32_t i = 0; i < string.length; i++) ARRAY_PUSH(p->arena, *note, (uint8_t)string.chars[i]);
-            ARRAY_PUSH(p->arena, *note, 0);
+            parser_blame_here(p);
+            llvm_add_to_note(&p->l, kind, string);
         }
         lex->at = after;
     }
@@ -114,10 +100,11 @@ void follow_metadata_uses(Parser *p) {
         (void)enter_node(p, &index);
         if (use.note != NOTE_COUNT)
             read_note(p, &index, use.note);
+        else if (!llvm_heeds_attachment(&p->l, use.symbol, use.attachment))
+            continue;
         else if (use.attachment == ATTACHMENT_TYPE_HASH)
-            read_type_hash(p, symbol_at(p->l.module, use.symbol));
+            read_type_hash(p, use.symbol);
         else
             read_associate(p, use.symbol);
     }
-    p->lex.at = p->lex.end;
 }

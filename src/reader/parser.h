@@ -1,9 +1,9 @@
-// What the files that parse LLVM's text share. They read syntax, and leave meaning and type checks to lower.h.
+// What the files that parse LLVM's text share. They read syntax and resolve the text's forward references, and leave
+// meaning and checks to the lowering.
 #pragma once
 
-#include "reader/demands.h"
 #include "reader/lexer.h"
-#include "reader/lower.h"
+#include "reader/lower_module.h"
 #include "reader/reader.h"
 
 // An awaited local has been used, but not yet defined.
@@ -28,38 +28,17 @@ typedef struct {
     bool has_far_numbers;
 } Locals;
 
-// What is known of a symbol beyond what the module records.
+// An access to a register that is named by a numbered node of metadata.
 typedef struct {
-    bool is_named, is_declared;
-    bool is_named_directly; // by code or data, as a plain address
-    bool must_be_thread_local;
-    bool has_jump_tables;
-    const Prototype *prototype; // of a function, if it has attributes that change how it is called
-    bool has_signature;         // that of the prototype, once a call has needed it
-    SignatureId signature;
-    FunctionAttributes attributes;
-    const IntrinsicForm *intrinsic;
-} Global;
-
-typedef struct {
-    SymbolId function;
-    uint32_t group;
-} GroupUse;
-
-// A read_control or write_control whose register is named by a node of metadata.
-typedef struct {
-    SymbolId function;
-    Ref node;
+    Site access;
     uint64_t metadata;
     Position position;
 } RegisterUse;
 
-// A node that depends on text further on.
 typedef struct {
-    SymbolId function;
-    Ref node;
-    uint32_t subject; // a call's callee or attribute group, or the metadata that weighs a branch
-} NodeLink;
+    Site branch;
+    uint32_t metadata;
+} WeightUse;
 
 // Where the `!{` of a numbered node of metadata stands.
 typedef struct {
@@ -80,25 +59,14 @@ typedef struct {
     Lowering l;
     Arena *arena, *scratch; // the first lasts as long as the module, the second for one function or variable
     uint32_t depth;
-    uint64_t expansion;       // the nodes of earlier functions, and all that count_expansion was given
-    LlvmType pointee;         // of the typed pointer that was read last
-    bool is_foreign;          // the text's triple names another architecture
-    bool has_foreign_va_list; // it names that, or a system with another `va_list`
-    bool knows_home;          // that architecture is `home`, one of riffle's own
-    bool has_front_end;       // a compiler wrote the foreign text
-    bool marks_whole_values;  // and it writes `noundef`
-    Isa home;
+    LlvmType pointee; // of the typed pointer that was read last
     ForeignAbi stated;
     Locals locals;
     uint32_t spare_numbers; // how many more numbered locals may get room, so that large numbers cost no memory
     LlvmType result_type;   // of the function being read
-    ARRAY(Global) globals;  // by SymbolId
     Interner aliased_types;
     IndexArray alias_targets; // by name in `aliased_types`: what it stands for
-    Interner group_numbers;
-    ARRAY(FunctionAttributes) groups;
-    ARRAY(GroupUse) group_uses;
-    ARRAY(NodeLink) direct_calls, calls_with_groups, weighted_branches;
+    ARRAY(WeightUse) weighted_branches;
     ARRAY(NodePlace) node_places;
     ARRAY(MetadataUse) metadata_uses;
     const char *data_layout; // of the header, until the triple too is known
@@ -117,27 +85,22 @@ static inline void parser_descend(Parser *p) {
 
 static inline void parser_ascend(Parser *p) { p->depth--; }
 
-// Large aggregates and vectors can make much out of little text. Real programs have a node for some 30 characters.
-static inline void check_expansion(const Parser *p, uint32_t open_nodes) {
-    enum { SPARE_NODES = 1 << 17 };
-    if (p->expansion + open_nodes > (uint64_t)lex_position(&p->lex) + SPARE_NODES)
-        lowering_fail(&p->l, ERROR_LIMIT,
-                      "the text expands past the limit of %d values, plus one for each of its bytes", SPARE_NODES);
+// Lets the lowering's limits grow with the text that has been read.
+static inline void parser_note_progress(Parser *p) { p->l.reached = lex_position(&p->lex); }
+
+static inline void check_expansion(Parser *p, uint32_t open_nodes) {
+    parser_note_progress(p);
+    llvm_check_expansion(&p->l, open_nodes);
 }
 
-// Counts memory that is about to be spent on something other than nodes.
 static inline void count_expansion(Parser *p, uint32_t values) {
-    p->expansion += values;
-    check_expansion(p, 0);
+    parser_note_progress(p);
+    llvm_count_expansion(&p->l, values);
 }
 
-// Counts a value whose parts are about to be listed, or whose lanes may be. Eight lanes cost about as much as a node.
 static inline void count_value(Parser *p, LlvmType type) {
-    enum { FREE_LANES = 64 };
-    if (is_composite(type))
-        count_expansion(p, llvm_part_count(&p->l, type));
-    else if (lane_count(held_type(type)) > FREE_LANES)
-        count_expansion(p, lane_count(held_type(type)) / 8);
+    const uint32_t values = llvm_expansion_of(&p->l, type);
+    if (values) count_expansion(p, values);
 }
 
 // Has the faults that lowering finds point at the cursor.
@@ -246,12 +209,9 @@ uint32_t parse_alignment(Parser *p);
 // Fails on what riffle cannot honour, unless it is `only_declared`.
 void parse_param_attributes(Parser *p, ParamAttributes *attributes, bool only_declared);
 
-// `function` is NO_SYMBOL for those of anything else. Their groups are added to `calls_with_groups`, without a node.
-void parse_function_attributes(Parser *p, FunctionAttributes *attributes, SymbolId function);
+// Also those of a call or a variable. A group is the set that has its number.
+void parse_function_attributes(Parser *p, Attributes *all);
 void parse_attribute_group(Parser *p);
-
-// Applies attribute groups, once the whole text is read.
-void apply_attributes(Parser *p);
 
 // parse_conventions.c
 
@@ -302,35 +262,9 @@ void parse_function_body(Parser *p);
 
 LlvmValue parse_call(Parser *p, Word word);
 
-void count_parameters(Parser *p, const Prototype *prototype);
-
-// Gives direct calls what their callees' declarations add, once the whole text is read.
-void complete_calls(Parser *p);
-
-// protector.c
-
-void apply_protector(Function *fn, const FunctionAttributes *attributes);
-
-static inline uint16_t ways_out_of_call(uint32_t traits) {
-    return (traits & TRAIT_NO_RETURN ? CALL_NEVER_RETURNS : 0) | (traits & TRAIT_NO_UNWIND ? CALL_NEVER_UNWINDS : 0);
-}
-
-// Marks the calls that never return or never unwind, if any function has a protector.
-void mark_protected_calls(const Parser *p);
-
-// foreign_abi.c
-
-// Notes what the attribute at the cursor tells of how the front end lowered a parameter.
-void peek_foreign_attribute(Parser *p, ParamAttributes *attributes, bool only_declared);
-
-// Once the whole text is read.
-void refuse_va_lists(const Parser *p);
-void adapt_foreign_calls(Parser *p);
-
 // parse_registers.c
 
-// `intrinsic` follows "llvm.". The second reads a call's arguments.
-bool is_register_intrinsic(const char *intrinsic);
+// Reads a call's arguments. `intrinsic` follows "llvm.".
 LlvmValue parse_register_access(Parser *p, const char *intrinsic, LlvmType result);
 
 // Reads ahead in a numbered node of metadata, from after its `!{`.
@@ -342,36 +276,10 @@ void apply_register_names(Parser *p);
 // parse_globals.c
 
 SymbolId parse_symbol(Parser *p);
-
-// Pointers to globals go stale when one is added.
-static inline Global *global_at(const Parser *p, SymbolId symbol) { return &p->globals.items[symbol]; }
-static inline bool is_llvm_name(const char *name) { return !strncmp(name, "llvm.", strlen("llvm.")); }
-
 void parse_function(Parser *p, bool is_definition);
 void parse_variable_or_alias(Parser *p);
-
-// place_variables.c
-
-// What is in this section is only for LLVM's own passes.
-#define METADATA_SECTION "llvm.metadata"
-
-// Once the variable's clauses are read.
-void place_variable(Parser *p, SymbolId id, LlvmType type);
-
-// check_globals.c
-
-void check_globals(Parser *p);
-
-// Refuses a module whose object would be huge, before any memory is spent on that.
-void check_data_size(const Parser *p);
 
 // parse_initializers.c
 
 void parse_initializer(Parser *p, SymbolId variable, LlvmType type);
 void parse_aliasee(Parser *p, SymbolId alias, LlvmType type);
-
-// Reads the value of llvm.used.
-void parse_used_list(Parser *p);
-
-// Reads the value of llvm.global_ctors or llvm.global_dtors.
-void parse_initializer_list(Parser *p, LlvmType type, bool is_destructor);

@@ -1,6 +1,6 @@
-// Settles what the text leaves open about a variable's place: its alignment, and whether it is in the output at all.
+// Settles what a module leaves open about a variable's place: its alignment, and whether it is in the output at all.
 // Programs walk a named section as an array, so there the padding must be just what llc leaves.
-#include "reader/parser.h"
+#include "reader/module_state.h"
 
 enum { VECTOR_BYTES = 16 };
 
@@ -14,8 +14,8 @@ static uint32_t preferred_alignment(const Lowering *l, LlvmType type) {
     return max_u32(layout.alignment, is_widened ? sizeof(uint32_t) : 1);
 }
 
-void place_variable(Parser *p, SymbolId id, LlvmType type) {
-    Symbol *symbol = symbol_at(p->l.module, id);
+void llvm_place_variable(Lowering *l, SymbolId id, LlvmType type) {
+    Symbol *symbol = symbol_at(l->module, id);
     if (symbol->section && strcmp(symbol->section, METADATA_SECTION) == 0) {
         symbol->is_defined = false;
         symbol->linkage = LINKAGE_EXTERNAL;
@@ -23,7 +23,7 @@ void place_variable(Parser *p, SymbolId id, LlvmType type) {
     }
     if (!symbol->is_defined) return;
     if (!symbol->alignment)
-        symbol->alignment = max_u32(preferred_alignment(&p->l, type), symbol->size > VECTOR_BYTES ? VECTOR_BYTES : 1);
+        symbol->alignment = max_u32(preferred_alignment(l, type), symbol->size > VECTOR_BYTES ? VECTOR_BYTES : 1);
     else if (!symbol->section)
-        symbol->alignment = max_u32(symbol->alignment, type_layout(&p->l.types, type, p->l.position).alignment);
+        symbol->alignment = max_u32(symbol->alignment, type_layout(&l->types, type, l->position).alignment);
 }

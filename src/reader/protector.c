@@ -1,5 +1,5 @@
 // Decides which functions get a stack protector, and what each of their slots is to it.
-#include "reader/parser.h"
+#include "reader/module_state.h"
 
 enum { USUAL_BUFFER_SIZE = 8, MAX_ADDED_OFFSETS = 4 };
 
@@ -48,25 +48,4 @@ void apply_protector(Function *fn, const FunctionAttributes *attributes) {
         slot->kind = bytes >= large ? SLOT_LARGE_ARRAY : SLOT_SMALL_ARRAY;
     }
     find_taken_addresses(fn);
-}
-
-static void mark_call(const Parser *p, NodeLink link, uint32_t traits) {
-    symbol_at(p->l.module, link.function)->function->nodes.items[link.node].aux |= ways_out_of_call(traits);
-}
-
-void mark_protected_calls(const Parser *p) {
-    const Module *module = p->l.module;
-    uint32_t flags = 0;
-    for (uint32_t i = 0; i < module->definitions.count; i++)
-        flags |= symbol_at(module, module->definitions.items[i])->function->flags;
-    if (!(flags & FUNCTION_PROTECTS_STACK)) return;
-    for (uint32_t i = 0; i < p->direct_calls.count; i++) {
-        const NodeLink link = p->direct_calls.items[i];
-        mark_call(p, link, global_at(p, link.subject)->attributes.traits);
-    }
-    for (uint32_t i = 0; i < p->calls_with_groups.count; i++) {
-        const NodeLink link = p->calls_with_groups.items[i];
-        const uint32_t group = interner_find(&p->group_numbers, &(uint64_t){link.subject}, sizeof(uint64_t));
-        if (link.node != NO_REF && group != NOT_INTERNED) mark_call(p, link, p->groups.items[group].traits);
-    }
 }

@@ -19,36 +19,6 @@ SourceTriple read_triple(Source source, Arena *arena) {
     return found;
 }
 
-// Returns false for an architecture that riffle does not know.
-static bool find_isa(Span triple, Isa *isa) {
-    static const struct {
-        const char *prefix;
-        Isa isa;
-    } prefixes[] = {{"x86_64", ISA_X86_64}, {"amd64", ISA_X86_64}, {"aarch64", ISA_AARCH64}, {"arm64", ISA_AARCH64},
-                    {"arm", ISA_ARMV7},     {"thumb", ISA_ARMV7},  {"powerpc64", ISA_POWER}, {"ppc64", ISA_POWER}};
-    for (uint32_t i = 0; i < COUNT_OF(prefixes); i++) {
-        const size_t length = strlen(prefixes[i].prefix);
-        if (triple.length < length || memcmp(triple.chars, prefixes[i].prefix, length) != 0) continue;
-        *isa = prefixes[i].isa;
-        return true;
-    }
-    return false;
-}
-
-// On these a `va_list` is a plain pointer, where Linux has a struct.
-static bool system_has_own_va_list(const Parser *p, Span triple) {
-    static const struct {
-        char name[8];
-        Isa isa;
-    } systems[] = {{"windows", ISA_X86_64}, {"win32", ISA_X86_64},  {"mingw", ISA_X86_64},
-                   {"cygwin", ISA_X86_64},  {"uefi", ISA_X86_64},   {"windows", ISA_AARCH64},
-                   {"mingw", ISA_AARCH64},  {"apple", ISA_AARCH64}, {"darwin", ISA_AARCH64}};
-    const char *text = arena_copy(p->scratch, triple.chars, triple.length);
-    for (uint32_t i = 0; i < COUNT_OF(systems); i++)
-        if (systems[i].isa == p->l.isa && strstr(text, systems[i].name)) return true;
-    return false;
-}
-
 static void parse_target(Parser *p, bool is_in_header) {
     const bool is_triple = lex_take_word(&p->lex, WORD_triple);
     if (!is_triple && !lex_take_word(&p->lex, WORD_datalayout)) lex_fail_expected(&p->lex, "'triple' or 'datalayout'");
@@ -58,9 +28,7 @@ static void parse_target(Parser *p, bool is_in_header) {
     parser_blame_here(p);
     const Span value = lex_string(&p->lex);
     if (is_triple) {
-        p->knows_home = find_isa(value, &p->home);
-        p->is_foreign = p->knows_home ? p->home != p->l.isa : value.length != 0;
-        p->has_foreign_va_list = p->is_foreign || system_has_own_va_list(p, value);
+        llvm_set_triple(&p->l, value, p->stated);
     } else if (value.length) {
         p->data_layout = arena_copy(p->arena, value.chars, value.length);
         p->data_layout_position = p->l.position;
@@ -68,15 +36,13 @@ static void parse_target(Parser *p, bool is_in_header) {
 }
 
 static void end_header(Parser *p) {
-    if (p->data_layout) apply_data_layout(p->l.module, p->data_layout, p->is_foreign, p->data_layout_position);
-    p->l.types.layout = p->l.module->layout;
+    if (p->data_layout) llvm_set_data_layout(&p->l, p->data_layout, p->data_layout_position);
     p->data_layout = NULL;
 }
 
 static void parse_source_name(Parser *p) {
     lex_expect(&p->lex, '=');
-    const Span name = lex_string(&p->lex);
-    p->l.module->source_name = arena_copy(p->arena, name.chars, name.length);
+    llvm_set_source_name(&p->l, lex_string(&p->lex));
 }
 
 static void parse_comdat(Parser *p) {
@@ -89,10 +55,7 @@ static void parse_comdat(Parser *p) {
 
 static void parse_module_assembly(Parser *p) {
     lex_expect_word(&p->lex, WORD_asm);
-    const Span code = lex_string(&p->lex);
-    // libstdc++'s <iostream> has this line. It only makes older libraries fail to link.
-    if (code.length && !span_is(code, ".globl _ZSt21ios_base_library_initv"))
-        lowering_fail(&p->l, ERROR_UNSUPPORTED, "'module asm' is not supported");
+    llvm_add_module_assembly(&p->l, lex_string(&p->lex));
 }
 
 // An entry of the summary that -flto adds, such as `^2 = blockcount: 0`.
@@ -129,7 +92,7 @@ static void parse_entity(Parser *p) {
         lex_fail_expected(lex, "a definition or a declaration");
 }
 
-void read_module(Module *module, Isa isa, Source source, ForeignAbi stated, Arena *scratch) {
+Lowering *read_module(Module *module, Isa isa, Source source, ForeignAbi stated, Arena *scratch) {
     Parser parser = {.arena = module->arena, .scratch = scratch, .spare_numbers = source.size / 8}, *p = &parser;
     p->stated = stated;
     lexer_init(&p->lex, source, scratch);
@@ -148,14 +111,12 @@ void read_module(Module *module, Isa isa, Source source, ForeignAbi stated, Aren
         if (scratch->chunks) arena_reset(scratch);
     }
     end_header(p);
+    p->l.reached = source.size;
     follow_metadata_uses(p);
-    check_globals(p);
-    apply_attributes(p);
     apply_branch_weights(p);
     apply_register_names(p);
-    check_data_size(p);
-    complete_calls(p);
-    if (p->has_foreign_va_list) refuse_va_lists(p);
-    if (p->is_foreign) adapt_foreign_calls(p);
-    arena_reset(scratch);
+    if (p->l.is_foreign && (strstr(source.text, "clang version ") || strstr(source.text, "!llvm.ident")))
+        llvm_note_producer(&p->l, source.text);
+    llvm_finish_module(&p->l);
+    return arena_copy(p->arena, &p->l, sizeof p->l);
 }
