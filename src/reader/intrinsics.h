@@ -13,7 +13,7 @@
 #pragma once
 
 #include "ir/builder.h"
-#include "reader/types.h"
+#include "ir/llvm_type.h"
 
 // Sets of types: a byte of lane kinds for each size.
 typedef uint64_t TypeSet;
@@ -124,6 +124,9 @@ bool intrinsic_match(IntrinsicForm *form, Type pointer, const LlvmType *results,
                      const LlvmType *operands, uint32_t operand_count);
 
 // For builders.
+
+// The row's `op` of the first operands.
+Ref build_plain_op(Builder *b, const IntrinsicCall *call, Type type, uint32_t aux);
 
 // The first lane of a constant operand, sign-extended.
 int64_t intrinsic_constant(const Builder *b, const IntrinsicCall *call, uint32_t operand);

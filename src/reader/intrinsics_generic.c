@@ -1,5 +1,6 @@
 // The intrinsics that belong to no architecture.
 #include "reader/intrinsics_generic.h"
+#include "base/text.h"
 #include "reader/intrinsics_control.h"
 
 #define INTS ANY_SHAPE(OF_ANY_INTS)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "reader/intrinsics.h"
+#include "reader/types.h"
 
 enum { MAX_FRAME_BYTES = 1 << 30, MAX_ALIGNMENT = 1 << 29 };
 
@@ -257,7 +258,7 @@ typedef struct {
 
 LlvmValue llvm_inline_assembly(Lowering *l, const InlineAssembly *source, const Prototype *prototype);
 
-// intrinsics.c
+// lower_intrinsics.c
 
 // `name` follows "llvm.". `cache` starts null, and saves looking the name up again.
 LlvmValue llvm_intrinsic(Lowering *l, const char *name, const Prototype *prototype, uint32_t flags,

@@ -1,36 +1,12 @@
-// LLVM's types, and their sizes and alignments.
+// LLVM's structs, arrays and function types, and the sizes and alignments of all types.
 #pragma once
 
 #include "base/text.h"
+#include "ir/llvm_type.h"
 #include "ir/module.h"
 
-// Equal types are equal numbers. Bits 29-31 are a TypeTag. Below them is the Type that holds a value in the IR or,
-// for TAG_COMPOSITE, an index into a TypeTable. So void, integers, floats and their vectors are their own Type.
-typedef uint32_t LlvmType;
-
-// What a scalar or a vector's lanes are. Floats that riffle can only move are held as integers.
-typedef enum { TAG_PLAIN, TAG_POINTER, TAG_HALF, TAG_BFLOAT, TAG_LONG_FLOAT, TAG_FLOAT_PAIR, TAG_COMPOSITE } TypeTag;
-
-enum { TYPE_TAG_SHIFT = 29, MAX_NESTING = 256, MAX_AGGREGATE_PARTS = 1024, MAX_VECTOR_BITS = MAX_LANES * 64 };
+enum { MAX_NESTING = 256, MAX_AGGREGATE_PARTS = 1024, MAX_VECTOR_BITS = MAX_LANES * 64 };
 #define MAX_OBJECT_BYTES (UINT64_C(1) << 40)
-
-static inline LlvmType tagged_type(TypeTag tag, uint32_t type) { return (uint32_t)tag << TYPE_TAG_SHIFT | type; }
-static inline TypeTag type_tag(LlvmType type) { return (TypeTag)(type >> TYPE_TAG_SHIFT); }
-static inline Type held_type(LlvmType type) { return type & ((UINT32_C(1) << TYPE_TAG_SHIFT) - 1); }
-static inline bool is_composite(LlvmType type) { return type_tag(type) == TAG_COMPOSITE; }
-
-// These three are true of vectors too.
-static inline bool has_integer_lanes(LlvmType type) { return type_tag(type) == TAG_PLAIN && is_integer(type); }
-static inline bool has_float_lanes(LlvmType type) { return type_tag(type) == TAG_PLAIN && is_float(type); }
-static inline bool has_pointer_lanes(LlvmType type) { return type_tag(type) == TAG_POINTER; }
-
-static inline bool is_stored_float(LlvmType type) { return type_tag(type) >= TAG_HALF && !is_composite(type); }
-static inline bool is_llvm_vector(LlvmType type) { return !is_composite(type) && is_vector(type); }
-static inline LlvmType llvm_lane(LlvmType type) { return tagged_type(type_tag(type), lane_type(held_type(type))); }
-
-static inline LlvmType llvm_vector(LlvmType lane, uint32_t lanes) {
-    return tagged_type(type_tag(lane), vector_type(held_type(lane), lanes));
-}
 
 typedef enum {
     COMPOSITE_STRUCT,
