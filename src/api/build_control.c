@@ -119,9 +119,10 @@ riffle_value riffle_build_phi(riffle_module *module, riffle_type type) {
 bool riffle_add_phi_input(riffle_module *module, riffle_value phi, riffle_value value, riffle_block from) {
     BEGIN_BUILDING(module, false)
     Lowering *l = in_function(module);
-    const LlvmValue checked = operand(module, phi);
+    const LlvmValue checked = checked_value(module, phi);
     if (phi->phi_block == NO_BLOCK) misuse(module, "the value is not a phi");
-    llvm_phi_input(l, phi->phi_block, checked, block_id(module, from), operand(module, value), l->b.fn->nodes.count);
+    llvm_phi_input(l, phi->phi_block, checked, block_id(module, from), checked_value(module, value),
+                   l->b.fn->nodes.count);
     return true;
 }
 

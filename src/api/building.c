@@ -66,11 +66,17 @@ LlvmType value_type(const riffle_module *module, riffle_type type) {
     return checked;
 }
 
-LlvmValue operand(const riffle_module *module, riffle_value value) {
+LlvmValue checked_value(const riffle_module *module, riffle_value value) {
     if (!value) misuse(module, "a value is null");
     if (value->type->module != module || value->function != module->building->function)
         misuse(module, "a value is of another function");
     return (LlvmValue){value_type(module, value->type), value->ref};
+}
+
+LlvmValue operand(const riffle_module *module, riffle_value value) {
+    const LlvmValue checked = checked_value(module, value);
+    llvm_note_any_use(module->lowering, checked, false);
+    return checked;
 }
 
 struct riffle_value_handle *value_handle(riffle_module *module, LlvmValue value) {

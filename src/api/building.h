@@ -64,7 +64,8 @@ Lowering *in_block(riffle_module *module);
 // From a handle, which must be of this module or function, and back. `any_type` allows void and function types.
 LlvmType any_type(const riffle_module *module, riffle_type type);
 LlvmType value_type(const riffle_module *module, riffle_type type);
-LlvmValue operand(const riffle_module *module, riffle_value value);
+LlvmValue checked_value(const riffle_module *module, riffle_value value);
+LlvmValue operand(const riffle_module *module, riffle_value value); // which the open block is about to use
 riffle_type type_handle(riffle_module *module, LlvmType type);
 struct riffle_value_handle *value_handle(riffle_module *module, LlvmValue value);
 

@@ -207,39 +207,6 @@ static void verify(Verifier v, Arena *scratch) {
     for (uint32_t i = 0; i < v.cfg.count; i++) check_block(&v, v.cfg.order[i]);
 }
 
-// The span in the dominator tree where a value may be used; empty until the value is reached.
-typedef struct {
-    uint32_t first, size;
-} Scope;
-
-static bool is_in_scope(const Scope *scopes, Ref value, uint32_t place) {
-    return place - scopes[value].first < scopes[value].size;
-}
-
-void verify_dominance(const Function *fn, const Position *positions, Arena *scratch) {
-    const Verifier v = {.fn = fn, .positions = positions, .cfg = cfg_analyze(fn, scratch)};
-    Scope *scopes = ARENA_NEW(scratch, Scope, fn->nodes.count);
-    for (Ref ref = 0; ref < fn->nodes.count; ref++)
-        scopes[ref] = (Scope){0, op_has(op_of(fn, ref), FLOATS_FREE) * UINT32_MAX};
-
-    for (uint32_t rank = 0; rank < v.cfg.count; rank++) {
-        const CfgBlock *block = &v.cfg.blocks[v.cfg.order[rank]];
-        const Scope own = {block->tree_first, block->tree_end - block->tree_first};
-        const Block span = fn->blocks.items[v.cfg.order[rank]];
-        for (Ref ref = span.first; ref <= span.last; ref++) {
-            const Node *node = node_at(fn, ref);
-            const Operands operands = node_operands(node);
-            uint32_t missing = op_operand_count((Op)node->op) - COUNT_OF(operands.refs); // NO_REF is never in scope
-            for (uint32_t i = 0; i < COUNT_OF(operands.refs); i++)
-                missing += !is_in_scope(scopes, operands.refs[i], own.first);
-            const List list = node_list(fn, node);
-            for (uint32_t i = 0; i < list.count; i++) missing += !is_in_scope(scopes, list.items[i], own.first);
-            if (missing) reject(&v, ref, "uses a value whose definition does not dominate it");
-            scopes[ref] = scopes[ref].size ? scopes[ref] : own;
-        }
-    }
-}
-
 void verify_function(const Function *fn, const Position *positions, Arena *scratch) {
     verify((Verifier){.fn = fn, .positions = positions}, scratch);
 }

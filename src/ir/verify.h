@@ -6,8 +6,5 @@
 // Fails with ERROR_INVALID at the first fault. `positions`, by Ref, may be null: then the function's own is given.
 void verify_function(const Function *fn, const Position *positions, Arena *scratch);
 
-// Checks only that each value is defined on every way to its uses.
-void verify_dominance(const Function *fn, const Position *positions, Arena *scratch);
-
 // As verify_function, for a legalized function, whose conventions differ as ops/ describes. A fault is ERROR_INTERNAL.
 void verify_legal_function(const Function *fn, Arena *scratch);

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "base/bits.h"
+#include "base/inlining.h"
+#include "base/likely.h"
 
 #include <string.h>
 
@@ -23,7 +25,12 @@ static inline uint64_t load_chars(const char *at) {
     return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(chars) : chars;
 }
 
-static inline bool starts_with(const char *at, const char *string) { return !memcmp(at, string, strlen(string)); }
+// For a constant string, this takes one or two comparisons of whole words.
+static ALWAYS_INLINE bool starts_with(const char *at, const char *string) {
+    const size_t length = strlen(string), word = length >= 8 ? 8 : length >= 4 ? 4 : length >= 2 ? 2 : length;
+    if (length > 2 * word) return !memcmp(at, string, length);
+    return !memcmp(at, string, word) && !memcmp(at + length - word, string + length - word, word);
+}
 
 // Reads up to four digits at once, and returns how many. If none, the number has no meaning.
 static inline uint32_t read_four_digits(const char *at, uint32_t *number) {

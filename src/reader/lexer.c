@@ -109,16 +109,18 @@ __attribute__((noinline)) static const char *skip_any_blanks(const Lexer *lex, c
     return at;
 }
 
-// LLVM indents each line of a block, leaves an empty line after it, and lists the predecessors beside a label.
-const char *lex_skip_blanks(const Lexer *lex, const char *at) {
-    if (starts_with(at, "    ")) {
-        while (chunk_is_zero(load_chunk(at) != ' ')) at += CHUNK_SIZE;
-        at += first_match(load_chunk(at) != ' ');
-        if (*at == ';') at = end_of_line(lex, at);
-    }
-    if (starts_with(at, "\n  ") && !char_is(at[3], CHAR_BLANK)) return at + 3;
+// LLVM leaves an empty line after a block, and lists the predecessors beside a label.
+static NEVER_INLINE const char *skip_blanks_between_blocks(const Lexer *lex, const char *at) {
     if (starts_with(at, "\n\n") && !char_is(at[2], CHAR_BLANK)) return at + 2;
-    return skip_any_blanks(lex, at);
+    if (*at != ' ') return skip_any_blanks(lex, at);
+    while (first_match(load_chunk(at) != ' ') == CHUNK_SIZE) at += CHUNK_SIZE;
+    at += first_match(load_chunk(at) != ' ');
+    if (*at == ';') at = end_of_line(lex, at);
+    return starts_indented_line(at) ? at + strlen("\n  ") : skip_any_blanks(lex, at);
+}
+
+const char *lex_skip_blanks(const Lexer *lex, const char *at) {
+    return starts_indented_line(at) ? at + strlen("\n  ") : skip_blanks_between_blocks(lex, at);
 }
 
 static inline Word note_word(Lexer *lex, Word word, size_t length) {
@@ -147,6 +149,8 @@ Word lex_look_up_word(Lexer *lex) {
     if (chunk_is_zero(spelling ^ load_chunk(word_infos[word].spelling))) return note_word(lex, word, length);
     return look_up_any_word(lex);
 }
+
+void lex_expect_anywhere(Lexer *lex, char c) { lex_expect(lex, c); }
 
 void lex_expect_word(Lexer *lex, Word word) {
     if (lex_take_word(lex, word)) return;

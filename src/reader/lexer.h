@@ -74,6 +74,11 @@ static inline Position lex_position(const Lexer *lex) { return (Position)(lex->a
 // Says what was expected and what stands there instead.
 _Noreturn void lex_fail_expected(const Lexer *lex, const char *expected);
 
+// As LLVM starts each line of a block.
+static inline bool starts_indented_line(const char *at) {
+    return starts_with(at, "\n  ") && !char_is(at[3], CHAR_BLANK);
+}
+
 const char *lex_skip_blanks(const Lexer *lex, const char *at);
 
 // Moves to the first token at or after `at`. All parsing waits for the cursor, so it moves by constants and on
@@ -91,6 +96,17 @@ static inline bool lex_take(Lexer *lex, char c) {
 
 static inline void lex_expect(Lexer *lex, char c) {
     if (!lex_take(lex, c)) lex_fail_expected(lex, (const char[]){'\'', c, '\'', '\0'});
+}
+
+void lex_expect_anywhere(Lexer *lex, char c);
+
+// As lex_expect, but quicker where a space follows, as LLVM has it after most punctuation.
+static inline void lex_expect_spaced(Lexer *lex, char c) {
+    const char *at = lex->at;
+    if (LIKELY(!memcmp(at, (const char[]){c, ' '}, 2) && !char_is(at[2], CHAR_BLANK)))
+        lex->at = at + 2;
+    else
+        lex_expect_anywhere(lex, c);
 }
 
 static inline const char *end_of_name(const char *at) {

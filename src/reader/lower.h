@@ -3,6 +3,8 @@
 // significant. Nothing here knows about text: a fault is reported at the Lowering's `position`.
 #pragma once
 
+#include "base/inlining.h"
+#include "base/likely.h"
 #include "reader/intrinsics.h"
 #include "reader/types.h"
 
@@ -38,13 +40,34 @@ typedef struct LoweredBlock LoweredBlock;
 typedef struct Edge Edge;
 typedef struct PhiInput PhiInput;
 
+// A use of a value that may not be defined on every way to it.
+typedef struct {
+    LlvmValue value;
+    Ref user; // the first node of the instruction
+    Position position;
+} DoubtfulUse;
+
+typedef struct {
+    BlockId block;
+    Ref first;
+} BlockStart;
+
+typedef struct {
+    Ref first;
+    Position position;
+} PhiPlace;
+
 // What is forgotten when a function is done.
 typedef struct {
     BlockId block;      // the LLVM block being built, which may have gone on into further IR blocks
     uint32_t phi_count; // the IR phis that it has
     Ref phis_end;       // the node count after its last phi
     IndexArray parts;
-    IndexArray positions; // by Ref
+    ARRAY(BlockStart) starts; // of the LLVM blocks, as they were begun
+    Ref entry_end;            // the node count after the entry block
+    uint32_t doubtful_nodes;  // how many lie between there and the block being built
+    ARRAY(DoubtfulUse) doubtful_uses;
+    ARRAY(PhiPlace) phi_places;
     ARRAY(LoweredBlock) blocks;
     ARRAY(Edge) edges;
     ARRAY(PhiInput) phi_inputs;
@@ -79,7 +102,7 @@ typedef struct Lowering {
 #define SPELL(l, type) type_spelling(&(l)->types, type)
 
 // As build_node, for a node that does not end its block. The reader's builder neither shares nor transforms nodes.
-static inline Ref llvm_emit(Lowering *l, Op op, uint32_t aux, Type type, uint32_t x, uint32_t y, uint32_t z) {
+static ALWAYS_INLINE Ref llvm_emit(Lowering *l, Op op, uint32_t aux, Type type, uint32_t x, uint32_t y, uint32_t z) {
     Function *fn = l->b.fn;
     ARRAY_PUSH(l->scratch, fn->nodes, (Node){(uint16_t)op, (uint16_t)aux, type, {x, y, z}});
     return fn->nodes.count - 1;
@@ -107,22 +130,10 @@ void llvm_begin_function(Lowering *l, SymbolId symbol, const Prototype *prototyp
 // Completes and verifies the function, and moves it to the module's arena.
 Function *llvm_finish_function(Lowering *l);
 
-// Gives the nodes that have no position yet the current one.
-static inline void llvm_note_position(Lowering *l) {
-    IndexArray *positions = &l->state.positions;
-    const uint32_t first = positions->count, end = l->b.fn->nodes.count, position = l->position;
-    // Writing a few too many saves a loop whose length is hard to predict.
-    const Position few[] = {position, position, position, position};
-    ARRAY_RESERVE(l->scratch, *positions, end - first + COUNT_OF(few));
-    for (uint32_t i = first; i <= end; i += COUNT_OF(few)) memcpy(positions->items + i, few, sizeof few);
-    positions->count = end;
-}
-
 BlockId llvm_new_block(Lowering *l);
 void llvm_begin_block(Lowering *l, BlockId block);
 
 // Stands for a value until it is defined. It counts as not constant.
-// Whoever passes one to anything but llvm_phi_input must set `has_early_uses`.
 LlvmValue llvm_placeholder(Lowering *l, LlvmType type);
 void llvm_resolve_placeholder(Lowering *l, LlvmValue placeholder, LlvmValue value);
 
@@ -134,6 +145,26 @@ void llvm_phi_input(Lowering *l, BlockId block, LlvmValue phi, BlockId from, Llv
 void llvm_jump(Lowering *l, BlockId to);
 void llvm_branch(Lowering *l, LlvmValue condition, BlockId if_true, BlockId if_false);
 void llvm_jump_table(Lowering *l, Ref index, const BlockId *targets, uint32_t count);
+
+// check_dominance.c
+
+// A front end reports each operand, other than a constant or a phi's input, before it builds the instruction.
+// This is for a scalar or a vector that has been defined.
+static ALWAYS_INLINE void llvm_note_use(Lowering *l, LlvmValue value) {
+    LoweringState *state = &l->state;
+    ARRAY_RESERVE(l->scratch, state->doubtful_uses, 1U);
+    const uint32_t count = state->doubtful_uses.count;
+    const bool is_doubtful = value.ref - state->entry_end < state->doubtful_nodes;
+    // Which uses are doubtful is hard to predict, so all are written, and only those are counted.
+    state->doubtful_uses.items[count] = (DoubtfulUse){value, l->b.fn->nodes.count, l->position};
+    state->doubtful_uses.count = count + is_doubtful;
+}
+
+// The same for any value, also for an aggregate or a placeholder.
+void llvm_note_any_use(Lowering *l, LlvmValue value, bool is_placeholder);
+
+// Once the function has no placeholders left, and has its `cfg` if it has several blocks.
+void check_dominance(const Lowering *l);
 
 // lower_switch.c
 

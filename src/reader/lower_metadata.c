@@ -5,12 +5,10 @@
 enum { LIKELY_RATIO = 100 };
 
 // The load or store is one node for each of its parts.
-void llvm_mark_nontemporal(Lowering *l) {
-    const IndexArray *positions = &l->state.positions;
-    for (Ref ref = positions->count - 1; ref != NO_REF && positions->items[ref] == l->position; ref--) {
-        Node *node = &l->b.fn->nodes.items[ref];
+void llvm_mark_nontemporal(const Lowering *l, Ref first) {
+    const Function *fn = l->b.fn;
+    for (Node *node = fn->nodes.items + first; node < fn->nodes.items + fn->nodes.count; node++)
         if (node->op == OP_LOAD || node->op == OP_STORE) node->aux |= ACCESS_STREAMING;
-    }
 }
 
 Site llvm_last_branch(const Lowering *l) {

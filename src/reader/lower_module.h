@@ -171,8 +171,10 @@ typedef struct {
     Ref node;
 } Site;
 
-// These two are about the instruction that was built last. The site has NO_REF unless that is a two-way branch.
-void llvm_mark_nontemporal(Lowering *l);
+// For the load or store that was just lowered, whose nodes start at `first`.
+void llvm_mark_nontemporal(const Lowering *l, Ref first);
+
+// The site has NO_REF unless the instruction that was built last is a two-way branch.
 Site llvm_last_branch(const Lowering *l);
 
 BranchHint llvm_hint_of_weights(uint32_t if_true, uint32_t if_false);

@@ -1,41 +1,66 @@
 // Parses the body of a function: its labels, phis and branches, and what stands around each instruction.
-#include "reader/parser.h"
+#include "reader/operands.h"
+
+static ALWAYS_INLINE BlockId parse_block_name(Parser *p) {
+    if (*p->lex.at != '%') lex_fail_expected(&p->lex, "the name of a block");
+    return parse_forward_local(p, p->l.label).ref;
+}
+
+static BlockId parse_label(Parser *p) {
+    if (!lex_take_text(&p->lex, "label")) lex_fail_expected(&p->lex, "'label'");
+    return parse_block_name(p);
+}
+
+static ALWAYS_INLINE BlockId parse_next_label(Parser *p) {
+    if (LIKELY(starts_with(p->lex.at, ", label %"))) {
+        p->lex.at += strlen(", label ");
+        return parse_block_name(p);
+    }
+    lex_expect_anywhere(&p->lex, ',');
+    return parse_label(p);
+}
 
 LlvmValue parse_phi(Parser *p) {
     Lowering *l = &p->l;
-    (void)parse_promises(p);
-    const LlvmType type = parse_type(p);
-    if (type == TYPE_VOID) lowering_fail(l, ERROR_INVALID, "a value cannot have the type 'void'");
+    LlvmType type = TYPE_VOID;
+    if (!take_common_scalar(p, &type)) {
+        (void)parse_promises(p);
+        type = parse_type(p);
+        if (type == TYPE_VOID) lowering_fail(l, ERROR_INVALID, "a value cannot have the type 'void'");
+    }
     const LlvmValue phi = llvm_phi(l, type);
-    llvm_note_position(l);
     if (*p->lex.at != '[') return phi;
-    do {
-        lex_expect(&p->lex, '[');
+    for (lex_expect_spaced(&p->lex, '[');;) {
         const Ref code = l->b.fn->nodes.count;
         const LlvmValue value = parse_phi_input(p, type);
-        lex_expect(&p->lex, ',');
+        lex_expect_spaced(&p->lex, ',');
         parser_blame_here(p);
         llvm_phi_input(l, l->state.block, phi, parse_block_name(p), value, code);
+        if (lex_take_exactly(&p->lex, "], [ ")) continue;
         lex_expect(&p->lex, ']');
-    } while (take_operand_comma(p));
-    return phi;
+        if (!take_operand_comma(p)) return phi;
+        lex_expect_anywhere(&p->lex, '[');
+    }
 }
 
 void parse_branch(Parser *p) {
-    if (lex_take_text(&p->lex, "label")) {
+    LlvmValue condition = {TYPE_VOID, NO_REF};
+    if (starts_with(p->lex.at, "i1 %")) {
+        p->lex.at += strlen("i1 ");
+        condition = parse_local_operand(p, TYPE_I1);
+    } else if (lex_take_text(&p->lex, "label")) {
         llvm_jump(&p->l, parse_block_name(p));
         return;
+    } else {
+        condition = parse_typed_value(p);
     }
-    const LlvmValue condition = parse_typed_value(p);
-    lex_expect(&p->lex, ',');
-    const BlockId if_true = parse_label(p);
-    lex_expect(&p->lex, ',');
-    llvm_branch(&p->l, condition, if_true, parse_label(p));
+    const BlockId if_true = parse_next_label(p);
+    llvm_branch(&p->l, condition, if_true, parse_next_label(p));
 }
 
 void parse_switch(Parser *p) {
     const LlvmValue value = parse_typed_value(p);
-    lex_expect(&p->lex, ',');
+    lex_expect_anywhere(&p->lex, ',');
     const BlockId otherwise = parse_label(p);
     ARRAY(SwitchCase) cases = {0};
     lex_expect(&p->lex, '[');
@@ -64,27 +89,64 @@ static void skip_debug_records(Lexer *lex) {
     }
 }
 
-static void parse_instruction(Parser *p) {
+// Four in five instructions are of a few kinds, which are told apart without waiting for a look-up.
+static inline LlvmValue parse_operation(Parser *p) {
     Lexer *lex = &p->lex;
-    skip_debug_records(lex);
-    const Position start = lex_position(lex);
-    const bool is_named = *lex->at == '%';
+    switch (*lex->at) {
+    case 'a':
+        if (lex_take_exactly(lex, "add ")) return parse_arithmetic(p, OP_ADD);
+        break;
+    case 'b':
+        if (!lex_take_exactly(lex, "br ")) break;
+        parse_branch(p);
+        return (LlvmValue){TYPE_VOID, NO_REF};
+    case 'g':
+        if (lex_take_exactly(lex, "getelementptr ")) return parse_element_address(p);
+        break;
+    case 'i':
+        if (lex_take_exactly(lex, "icmp ")) return parse_comparison(p, OP_ICMP);
+        break;
+    case 'l':
+        if (lex_take_exactly(lex, "load ")) return parse_load(p);
+        break;
+    case 'p':
+        if (lex_take_exactly(lex, "phi ")) return parse_phi(p);
+        break;
+    case 's':
+        if (lex_take_exactly(lex, "store ")) return parse_store(p);
+        break;
+    default: break;
+    }
+    return parse_any_operation(p);
+}
+
+static inline void parse_instruction(Parser *p) {
+    Lexer *lex = &p->lex;
+    if (UNLIKELY(*lex->at == '#')) skip_debug_records(lex);
+    const char *start = lex->at;
+    const bool is_named = *start == '%';
     LocalId local = 0;
-    if (is_named && !take_next_number(p, lex->at + 1, " = ", &local)) {
+    if (is_named && !take_next_number(p, start + 1, " = ", &local)) {
         local = parse_defined_name(p);
-        lex_expect(lex, '=');
+        lex_expect_spaced(lex, '=');
     }
     const Position position = lex_position(lex);
+    const Ref first = p->l.b.fn->nodes.count;
     p->l.position = position;
     const LlvmValue value = parse_operation(p);
     p->l.position = position;
     check_expansion(p, p->l.b.fn->nodes.count);
-    llvm_note_position(&p->l);
     if (value.type != TYPE_VOID)
-        define_local(p, is_named ? local : next_unnamed_local(p), value, start);
+        define_local(p, is_named ? local : next_unnamed_local(p), value, (Position)(start - lex->text));
     else if (is_named)
-        fail(p->l.errors, ERROR_INVALID, start, "this instruction has no result to name");
-    if (*lex->at == ',') parse_attachments(p);
+        fail(p->l.errors, ERROR_INVALID, (Position)(start - lex->text), "this instruction has no result to name");
+    if (*lex->at != ',') return;
+    const char *end = skip_plain_attachments(lex->at);
+    if (LIKELY(starts_indented_line(end)))
+        lex->at = end + strlen("\n  ");
+    else
+        lex_move_to(lex, end);
+    if (UNLIKELY(*lex->at == ',')) parse_attachments(p, first);
 }
 
 static LocalId parse_block_label(Parser *p) {
@@ -110,12 +172,11 @@ static void parse_block(Parser *p, bool is_entry) {
 
 void parse_function_body(Parser *p) {
     lex_expect(&p->lex, '{');
-    parse_block(p, true);
-    while (!lex_take(&p->lex, '}')) {
-        if (lex_peek_word(&p->lex) == WORD_uselistorder)
+    for (bool is_entry = true; is_entry || !lex_take(&p->lex, '}'); is_entry = false) {
+        if (!is_entry && lex_peek_word(&p->lex) == WORD_uselistorder)
             skip_use_list_order(p);
         else
-            parse_block(p, false);
+            parse_block(p, is_entry);
     }
     check_locals_are_defined(p);
 }

@@ -148,8 +148,9 @@ __attribute__((noinline)) static LlvmValue parse_address(Parser *p) {
     return llvm_take_address(&p->l, parse_symbol(p), position);
 }
 
-// A constant with lanes of over 64 bits is held word by word.
+// Equal parts share a node, but each has its reference. A constant with lanes of over 64 bits is held word by word.
 __attribute__((noinline)) static LlvmValue counted_zero(Parser *p, LlvmType type) {
+    count_expansion(p, llvm_part_count(&p->l, type) / 4);
     for (uint32_t i = 0, count = llvm_part_count(&p->l, type); i < count; i++) {
         const Type part = held_type(llvm_part_type(&p->l, type, i).type);
         if (lane_words(part) > 1) count_expansion(p, type_words(part) / 8);
@@ -199,10 +200,13 @@ __attribute__((noinline)) static LlvmValue parse_any_constant(Parser *p, LlvmTyp
     return value;
 }
 
+static inline bool take_null(Lexer *lex) { return lex->at[strlen("null")] != ':' && lex_take_text(lex, "null"); }
+
 LlvmValue parse_constant(Parser *p, LlvmType type) {
     uint64_t bits = 0;
-    if (!take_small_integer(&p->lex, type, &bits)) return parse_any_constant(p, type);
-    return (LlvmValue){type, build_const_bits(&p->l.b, type, bits)};
+    if (type == p->l.pointer ? !take_null(&p->lex) : !take_small_integer(&p->lex, type, &bits))
+        return parse_any_constant(p, type);
+    return (LlvmValue){type, build_const_bits(&p->l.b, held_type(type), bits)};
 }
 
 LlvmValue parse_typed_constant(Parser *p) { return parse_constant(p, parse_type(p)); }

@@ -1,5 +1,6 @@
 // Parses instructions, and the constant expressions that look like instructions.
-#include "reader/parser.h"
+#include "reader/lower_scalars.h"
+#include "reader/operands.h"
 
 typedef ARRAY(LlvmValue) ValueArray;
 
@@ -20,23 +21,23 @@ uint32_t parse_promises(Parser *p) {
 }
 
 static LlvmValue parse_next_operand(Parser *p) {
-    lex_expect(&p->lex, ',');
-    return parse_typed_value(p);
+    lex_expect_spaced(&p->lex, ',');
+    return parse_typed_operand(p);
 }
 
-static inline LlvmValue parse_next_address(Parser *p) {
-    if (!starts_with(p->lex.at, ", ptr %")) return parse_next_operand(p);
+static ALWAYS_INLINE LlvmValue parse_next_address(Parser *p) {
+    if (UNLIKELY(!starts_with(p->lex.at, ", ptr %"))) return parse_next_operand(p);
     p->lex.at += strlen(", ptr ");
-    return parse_value(p, p->l.pointer);
+    return parse_local_operand(p, p->l.pointer);
 }
 
 // An instruction does not repeat the type of its first operand, as a constant expression does.
-static LlvmValue parse_like_operand(Parser *p, LlvmValue first) {
-    lex_expect(&p->lex, ',');
-    return parse_value(p, first.type);
+static ALWAYS_INLINE LlvmValue parse_like_operand(Parser *p, LlvmValue first) {
+    lex_expect_spaced(&p->lex, ',');
+    return parse_operand(p, first.type);
 }
 
-static uint32_t parse_predicate(Parser *p, Op op) {
+static inline uint32_t parse_predicate(Parser *p, Op op) {
     const Word word = lex_peek_word(&p->lex);
     uint32_t predicate = word_value(word);
     if (op == OP_FCMP && word_class(word) == WORD_IS_INT_PREDICATE && icmp_is_unsigned(predicate)) {
@@ -54,17 +55,42 @@ static void skip_index_range(Parser *p) {
     if (p->lex.at[1] == 'n' && lex_take_word(&p->lex, WORD_inrange) && *p->lex.at == '(') lex_skip_group(&p->lex);
 }
 
-static LlvmValue parse_element_address(Parser *p) {
-    const LlvmType type = parse_type(p);
-    const LlvmValue base = parse_next_address(p);
+static LlvmValue parse_index(Parser *p) {
+    skip_index_range(p);
+    return parse_typed_operand(p);
+}
+
+// From where the next index starts. The first may have been read.
+static NEVER_INLINE LlvmValue parse_indices(Parser *p, LlvmType type, LlvmValue base, LlvmValue first) {
     LlvmValue few[8];
-    ValueArray indices = {few, 0, COUNT_OF(few)};
-    while (take_operand_comma(p)) {
-        skip_index_range(p);
-        const LlvmValue index = parse_typed_value(p);
+    ValueArray indices = {few, first.type != TYPE_VOID, COUNT_OF(few)};
+    few[0] = first;
+    do {
+        const LlvmValue index = parse_index(p);
         ARRAY_PUSH(p->scratch, indices, index);
-    }
+    } while (take_operand_comma(p));
     return llvm_element_address(&p->l, type, base, indices.items, indices.count);
+}
+
+LlvmValue parse_element_address(Parser *p) {
+    Lexer *lex = &p->lex;
+    (void)lex_take_exactly(lex, "inbounds ");
+    (void)lex_take_exactly(lex, "nuw ");
+    LlvmType type = TYPE_I8;
+    if (starts_with(lex->at, "i8, ")) {
+        lex->at += strlen("i8");
+    } else if (!take_common_scalar(p, &type)) {
+        if (char_is(*lex->at, CHAR_STARTS_WORD)) (void)parse_promises(p);
+        type = parse_repeated_type(p);
+    }
+    const LlvmValue base = parse_next_address(p);
+    if (!starts_with(lex->at, ", i64 ") || char_is(lex->at[strlen(", i64 ")], CHAR_BLANK | CHAR_STARTS_SUFFIX))
+        return take_operand_comma(p) ? parse_indices(p, type, base, no_value)
+                                     : llvm_element_address(&p->l, type, base, NULL, 0);
+    lex->at += strlen(", i64 ");
+    const LlvmValue index = parse_operand(p, TYPE_I64);
+    return take_operand_comma(p) ? parse_indices(p, type, base, index)
+                                 : llvm_plain_element_address(&p->l, type, base, index);
 }
 
 // These three read what follows the operands, in an instruction or a constant expression.
@@ -122,21 +148,25 @@ static uint32_t possible_promises(Op op) {
     return NO_SIGNED_WRAP | NO_UNSIGNED_WRAP | IS_EXACT | IS_DISJOINT | NOT_NEGATIVE;
 }
 
-static inline LlvmValue parse_arithmetic(Parser *p, Op op) {
+LlvmValue parse_arithmetic(Parser *p, Op op) {
     const uint32_t promises = parse_promises(p) & possible_promises(op);
-    const LlvmValue x = parse_typed_value(p), y = op == OP_FNEG ? x : parse_like_operand(p, x);
+    const LlvmValue x = parse_typed_operand(p), y = op == OP_FNEG ? x : parse_like_operand(p, x);
     return llvm_arithmetic(&p->l, op, promises, x, y);
 }
 
-static LlvmValue parse_comparison(Parser *p, Op op) {
-    const bool has_same_signs = op == OP_ICMP && lex_take_text(&p->lex, "samesign");
-    (void)parse_promises(p);
-    uint32_t predicate = parse_predicate(p, op);
-    const LlvmValue x = parse_typed_value(p), y = parse_like_operand(p, x);
+LlvmValue parse_comparison(Parser *p, Op op) {
+    bool has_same_signs = false;
+    uint32_t predicate = ICMP_EQ;
+    if (op != OP_ICMP || !lex_take_exactly(&p->lex, "eq ")) {
+        has_same_signs = op == OP_ICMP && lex_take_text(&p->lex, "samesign");
+        if (word_class(lex_peek_word(&p->lex)) == WORD_IS_PROMISE) (void)parse_promises(p);
+        predicate = parse_predicate(p, op);
+    }
+    const LlvmValue x = parse_typed_operand(p), y = parse_like_operand(p, x);
     // Every target can compare signed lanes, but not all can compare unsigned ones.
     if (has_same_signs && is_llvm_vector(y.type) && !op_has(op_of(p->l.b.fn, y.ref), FLOATS_FREE))
         predicate = icmp_as_signed(predicate);
-    return llvm_compare(&p->l, op, predicate, x, y);
+    return llvm_plain_compare(&p->l, op, predicate, x, y);
 }
 
 // From after the word.
@@ -144,9 +174,9 @@ static LlvmValue parse_expression_operands(Parser *p, Word word) {
     const Op op = (Op)word_value(word);
     if (word_class(word) == WORD_IS_ARITHMETIC) return parse_arithmetic(p, op);
     if (word == WORD_icmp || word == WORD_fcmp) return parse_comparison(p, word == WORD_icmp ? OP_ICMP : OP_FCMP);
-    const uint32_t promises = parse_promises(p) & possible_promises(op);
     if (word == WORD_getelementptr) return parse_element_address(p);
-    const LlvmValue first = parse_typed_value(p);
+    const uint32_t promises = parse_promises(p) & possible_promises(op);
+    const LlvmValue first = parse_typed_operand(p);
     if (word_class(word) == WORD_IS_CAST) return finish_cast(p, word, promises, first);
     const LlvmValue second = word == WORD_extractvalue ? no_value : parse_next_operand(p);
     if (word == WORD_insertvalue || word == WORD_extractvalue) return finish_member_access(p, word, first, second);
@@ -243,27 +273,56 @@ static MemoryOrder parse_order(Parser *p) {
 }
 
 static uint32_t parse_trailing_alignment(Parser *p) {
-    const char *digit = p->lex.at + strlen(", align ");
-    if (starts_with(p->lex.at, ", align ") && *digit > '0' && *digit <= '8' && !is_digit(digit[1]) &&
-        is_power_of_two((uint64_t)(*digit - '0'))) {
-        lex_move_to(&p->lex, digit + 1);
-        return (uint32_t)(*digit - '0');
-    }
     if (lex_take_exactly(&p->lex, ", align ")) return parse_alignment(p);
     if (!take_operand_comma(p)) return 0;
     if (!lex_take_text(&p->lex, "align")) lex_fail_expected(&p->lex, "'align' or metadata");
     return parse_alignment(p);
 }
 
-static LlvmValue parse_load_or_store(Parser *p, Word word) {
+// The same, but quicker for 1, 2, 4 and 8.
+static ALWAYS_INLINE uint32_t parse_small_alignment(Parser *p) {
+    enum { POWERS = 1 << 1 | 1 << 2 | 1 << 4 | 1 << 8 };
+    const char *digit = p->lex.at + strlen(", align ");
+    if (UNLIKELY(!starts_with(p->lex.at, ", align ") || !is_digit(*digit) || !(POWERS >> (*digit - '0') & 1) ||
+                 is_digit(digit[1])))
+        return parse_trailing_alignment(p);
+    const uint32_t alignment = (uint32_t)(*digit - '0');
+    lex_move_to(&p->lex, digit + 1);
+    return alignment;
+}
+
+static NEVER_INLINE LlvmValue parse_any_access(Parser *p, Word word) {
     const bool is_atomic = lex_take_word(&p->lex, WORD_atomic);
     Access access = {.is_volatile = lex_take_word(&p->lex, WORD_volatile)};
     const LlvmValue value = word == WORD_store ? parse_typed_value(p) : (LlvmValue){parse_type(p), NO_REF};
-    const LlvmValue address = parse_next_address(p);
+    const LlvmValue address = parse_next_operand(p);
     if (is_atomic) access.order = parse_order(p);
     access.alignment = parse_trailing_alignment(p);
     if (word == WORD_load) return llvm_load(&p->l, value.type, address, access);
     llvm_store(&p->l, value, address, access);
+    return no_value;
+}
+
+// Takes the type of a load or a store, unless a word such as `volatile` may come first.
+static ALWAYS_INLINE bool take_accessed_type(Parser *p, LlvmType *type) {
+    if (take_common_scalar(p, type)) return true;
+    if (*p->lex.at != '<') return false;
+    *type = parse_type(p);
+    return true;
+}
+
+LlvmValue parse_load(Parser *p) {
+    LlvmType type = TYPE_VOID;
+    if (!take_accessed_type(p, &type)) return parse_any_access(p, WORD_load);
+    const LlvmValue address = parse_next_address(p);
+    return llvm_plain_load(&p->l, type, address, parse_small_alignment(p));
+}
+
+LlvmValue parse_store(Parser *p) {
+    LlvmType type = TYPE_VOID;
+    if (!take_accessed_type(p, &type)) return parse_any_access(p, WORD_store);
+    const LlvmValue value = parse_operand(p, type), address = parse_next_address(p);
+    llvm_plain_store(&p->l, value, address, parse_small_alignment(p));
     return no_value;
 }
 
@@ -323,7 +382,7 @@ static void parse_return(Parser *p) {
     llvm_return(&p->l, p->result_type == TYPE_VOID ? no_value : parse_value(p, p->result_type));
 }
 
-static LlvmValue parse_any_operation(Parser *p) {
+LlvmValue parse_any_operation(Parser *p) {
     Lowering *l = &p->l;
     const Word word = lex_peek_word(&p->lex);
     if (starts_expression(word)) {
@@ -339,7 +398,7 @@ static LlvmValue parse_any_operation(Parser *p) {
     lex_skip_word(&p->lex);
     switch (word) {
     case WORD_load:
-    case WORD_store: return parse_load_or_store(p, word);
+    case WORD_store: return parse_any_access(p, word);
     case WORD_phi: return parse_phi(p);
     case WORD_alloca: return parse_alloca(p);
     case WORD_freeze: return llvm_freeze(l, parse_typed_value(p));
@@ -368,36 +427,4 @@ static LlvmValue parse_any_operation(Parser *p) {
     default: return parse_call(p, word);
     }
     return no_value;
-}
-
-// Two in three instructions are of a few kinds, which are told apart without waiting for a look-up.
-LlvmValue parse_operation(Parser *p) {
-    Lexer *lex = &p->lex;
-    switch (*lex->at) {
-    case 'a':
-        if (lex_take_exactly(lex, "add ")) return parse_arithmetic(p, OP_ADD);
-        break;
-    case 'b':
-        if (!lex_take_exactly(lex, "br ")) break;
-        parse_branch(p);
-        return no_value;
-    case 'g':
-        if (!lex_take_exactly(lex, "getelementptr inbounds ")) break;
-        (void)parse_promises(p);
-        return parse_element_address(p);
-    case 'i':
-        if (lex_take_exactly(lex, "icmp ")) return parse_comparison(p, OP_ICMP);
-        break;
-    case 'l':
-        if (lex_take_exactly(lex, "load ")) return parse_load_or_store(p, WORD_load);
-        break;
-    case 'p':
-        if (lex_take_exactly(lex, "phi ")) return parse_phi(p);
-        break;
-    case 's':
-        if (lex_take_exactly(lex, "store ")) return parse_load_or_store(p, WORD_store);
-        break;
-    default: break;
-    }
-    return parse_any_operation(p);
 }

@@ -1,5 +1,5 @@
 // Looks up and defines the values and blocks of a function. Numbered ones are found by index, named ones by hashing.
-#include "reader/parser.h"
+#include "reader/operands.h"
 
 // The array of numbered locals grows freely up to NEAR_NUMBERS.
 enum { NEAR_NUMBERS = 2048, NUMBERS_AHEAD = 128 };
@@ -22,12 +22,14 @@ static LocalId numbered_local(Parser *p, uint32_t number) {
     const uint32_t added = number + NUMBERS_AHEAD - count, charged = number > NEAR_NUMBERS ? added : 0;
     if (charged > p->spare_numbers) {
         locals->has_far_numbers = true;
+        locals->indexed_count = 0;
         return named_local(p, key, sizeof key);
     }
     p->spare_numbers -= charged;
     ARRAY_RESERVE(p->scratch, locals->numbered, added);
     memset(locals->numbered.items + count, 0, added * sizeof(Local));
     locals->numbered.count += added;
+    if (!locals->has_far_numbers) locals->indexed_count = locals->numbered.count;
     return number;
 }
 
@@ -52,8 +54,7 @@ static Span name_at(Parser *p, Position position) {
     return lex_name(&p->lex);
 }
 
-__attribute__((noinline)) static LlvmValue use_unsettled_local(Parser *p, Local *local, LlvmType type,
-                                                               Position position) {
+LlvmValue use_unsettled_local(Parser *p, Local *local, LlvmType type, Position position) {
     Lowering *l = &p->l;
     if (type == TYPE_VOID) fail(l->errors, ERROR_INVALID, position, "a value cannot have the type 'void'");
     if (local->value.type != TYPE_VOID) {
@@ -68,59 +69,27 @@ __attribute__((noinline)) static LlvmValue use_unsettled_local(Parser *p, Local 
     return local->value;
 }
 
-__attribute__((noinline)) static Local *parse_any_local(Parser *p) {
+Local *parse_any_local(Parser *p) {
     const uint32_t number = take_number(&p->lex);
+    if (number < p->locals.indexed_count) return &p->locals.numbered.items[number];
     return local_at(p, number == NOT_A_NUMBER ? parse_named_local(p) : numbered_local(p, number));
 }
 
-// `may_be_early` is set where a use before the definition needs no later repair.
-__attribute__((always_inline)) static inline LlvmValue parse_local(Parser *p, LlvmType type, bool may_be_early) {
+LlvmValue parse_any_value(Parser *p, LlvmType type) {
+    if (is_composite(type)) (void)type_parts(&p->l.types, type, p->l.position);
+    if (*p->lex.at != '%') return parse_constant(p, type);
     const Position position = lex_position(&p->lex);
-    uint32_t number = 0;
-    const char *digits = p->lex.at + 1, *end = digits + read_short_number(digits, &number);
-    Local *local = NULL;
-    if (end > digits && number < p->locals.numbered.count && !char_is(*end, CHAR_IN_NAME) &&
-        !p->locals.has_far_numbers) {
-        local = &p->locals.numbered.items[number];
-        lex_move_to(&p->lex, end);
-    } else {
-        local = parse_any_local(p);
-    }
-    if (!may_be_early && local->state != LOCAL_DEFINED) p->l.state.has_early_uses = true;
-    return local->value.type == type && type != TYPE_VOID ? local->value
-                                                          : use_unsettled_local(p, local, type, position);
+    Local *local = parse_any_local(p);
+    if (local->value.type != type || type == TYPE_VOID) (void)use_unsettled_local(p, local, type, position);
+    llvm_note_any_use(&p->l, local->value, local->state != LOCAL_DEFINED);
+    return local->value;
 }
 
-__attribute__((noinline)) static LlvmValue parse_composite_value(Parser *p, LlvmType type) {
-    (void)type_parts(&p->l.types, type, p->l.position);
-    return *p->lex.at == '%' ? parse_local(p, type, false) : parse_constant(p, type);
-}
-
-LlvmValue parse_value(Parser *p, LlvmType type) {
-    if (is_composite(type)) return parse_composite_value(p, type);
-    return *p->lex.at == '%' ? parse_local(p, type, false) : parse_constant(p, type);
-}
+LlvmValue parse_value(Parser *p, LlvmType type) { return parse_operand(p, type); }
 
 LlvmValue parse_phi_input(Parser *p, LlvmType type) {
-    if (*p->lex.at == '%' && !is_composite(type)) return parse_local(p, type, true);
     if (is_composite(type)) count_value(p, type);
-    const bool had_early_uses = p->l.state.has_early_uses;
-    const LlvmValue value = parse_value(p, type);
-    p->l.state.has_early_uses = had_early_uses;
-    return value;
-}
-
-BlockId parse_block_name(Parser *p) {
-    if (*p->lex.at != '%') lex_fail_expected(&p->lex, "the name of a block");
-    return parse_local(p, p->l.label, true).ref;
-}
-
-BlockId parse_label(Parser *p) {
-    if (starts_with(p->lex.at, "label %"))
-        p->lex.at += strlen("label ");
-    else if (!lex_take_text(&p->lex, "label"))
-        lex_fail_expected(&p->lex, "'label'");
-    return parse_block_name(p);
+    return *p->lex.at == '%' ? parse_forward_local(p, type) : parse_constant(p, type);
 }
 
 LocalId parse_defined_name(Parser *p) {

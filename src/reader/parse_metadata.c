@@ -76,28 +76,14 @@ void skip_use_list_order(Parser *p) {
     lex_skip_group(lex);
 }
 
-// Steps over the likes of `, !tbaa !7`, and returns where they end. It stops at the kinds that demands.def heeds on an
-// instruction.
-static inline const char *skip_plain_attachments(const char *at) {
-    while (starts_with(at, ", !") && !starts_with(at, ", !p") && !starts_with(at, ", !nont")) {
-        const char *kind = at + strlen(", !"), *space = kind + first_match(load_chunk(kind) < '-');
-        if (!starts_with(space, " !")) break;
-        const Chunk chars = load_chunk(space + 2);
-        const char *end = space + 2 + first_match((chars < '0') | (chars > '9'));
-        if (end == space + 2 || char_is(*end, CHAR_IN_NAME)) break;
-        at = end;
-    }
-    return at;
-}
-
-void parse_attachments(Parser *p) {
+void parse_attachments(Parser *p, Ref first) {
     Lexer *lex = &p->lex;
-    for (lex_move_to(lex, skip_plain_attachments(lex->at)); lex_take(lex, ',');) {
+    while (lex_take(lex, ',')) {
         const Position position = lex_position(lex);
         const Attachment kind = lex_take_text(lex, "!prof")
                                     ? ATTACHMENT_WEIGHTS
                                     : accept_attachment(parse_metadata_name(p), true, position, p->l.errors);
-        if (kind == ATTACHMENT_NONTEMPORAL) llvm_mark_nontemporal(&p->l);
+        if (kind == ATTACHMENT_NONTEMPORAL) llvm_mark_nontemporal(&p->l, first);
         const Site branch = kind == ATTACHMENT_WEIGHTS ? llvm_last_branch(&p->l) : (Site){NO_SYMBOL, NO_REF};
         if (branch.node != NO_REF && *lex->at == '!' && is_digit(lex->at[1])) {
             lex->at++;

@@ -1,5 +1,5 @@
 // Parses types. Every typed pointer becomes `ptr`. Types nest, so what needs much stack is kept out of line.
-#include "reader/parser.h"
+#include "reader/operands.h"
 
 // A type that has no values, named by its text from `start` to the cursor.
 static LlvmType type_named_by_text(Parser *p, CompositeKind kind, const char *start) {
@@ -184,32 +184,6 @@ __attribute__((noinline)) static LlvmType parse_any_type(Parser *p) {
     return char_is(*p->lex.at, CHAR_STARTS_SUFFIX) ? parse_type_suffixes(p, type, start) : type;
 }
 
-// Reads `ptr`, a float or an integer of the usual widths, and returns where it ends; null for any other text.
-// Which one comes next is hard to predict, so this uses a table and not branches.
-static inline const char *read_common_scalar(const Parser *p, const char *at, LlvmType *type) {
-#define SLOT(second, third) (((second) & 15) ^ ((third) == '6') << 2)
-#define COMMON(spelling, type)                                                                                         \
-    {                                                                                                                  \
-        spelling, (UINT64_C(1) << 8 * (sizeof(spelling) - 1)) - 1, sizeof(spelling) - 1, type                          \
-    }
-    static const struct {
-        char spelling[8];
-        uint64_t mask;
-        uint32_t length;
-        LlvmType type; // void for `ptr`
-    } scalars[16] = {[SLOT('1', ' ')] = COMMON("i1", TYPE_I1),     [SLOT('8', ' ')] = COMMON("i8", TYPE_I8),
-                     [SLOT('1', '6')] = COMMON("i16", TYPE_I16),   [SLOT('3', '2')] = COMMON("i32", TYPE_I32),
-                     [SLOT('6', '4')] = COMMON("i64", TYPE_I64),   [SLOT('t', 'r')] = COMMON("ptr", TYPE_VOID),
-                     [SLOT('l', 'o')] = COMMON("float", TYPE_F32), [SLOT('o', 'u')] = COMMON("double", TYPE_F64)};
-    const int slot = SLOT(at[1], at[2]);
-#undef COMMON
-#undef SLOT
-    if (!scalars[slot].length || (load_chars(at) & scalars[slot].mask) != load_chars(scalars[slot].spelling))
-        return NULL;
-    *type = scalars[slot].type | (p->l.pointer & (0U - !scalars[slot].type));
-    return at + scalars[slot].length;
-}
-
 static inline const char *read_common_vector(const Parser *p, const char *at, LlvmType *type) {
     uint32_t lanes = 0;
     const uint32_t digits = read_short_number(at + 1, &lanes);
@@ -220,17 +194,33 @@ static inline const char *read_common_vector(const Parser *p, const char *at, Ll
     return end + 1;
 }
 
-// The common types are taken by a short way if what follows them cannot be a suffix.
 LlvmType parse_type(Parser *p) {
     LlvmType type = TYPE_VOID;
     const char *at = p->lex.at, *end = *at == '<' ? read_common_vector(p, at, &type) : read_common_scalar(p, at, &type);
-    if (!end) return parse_any_type(p);
-    if (*end == ' ' && !char_is(end[1], CHAR_BLANK | CHAR_STARTS_SUFFIX))
-        p->lex.at = end + 1;
-    else if (!char_is(*end, CHAR_IN_NAME | CHAR_BLANK | CHAR_STARTS_SUFFIX))
-        p->lex.at = end;
-    else
-        return parse_any_type(p);
+    return end && end_common_type(&p->lex, end) ? type : parse_any_type(p);
+}
+
+// A type's text is looked up as it stands. That saves hashing a struct's name twice, and building an array's shape.
+LlvmType parse_repeated_type(Parser *p) {
+    const char *at = p->lex.at;
+    const Chunk first = load_chunk(at), second = load_chunk(at + CHUNK_SIZE);
+    const uint32_t first_length = first_match(first == ','),
+                   second_length = first_length == CHUNK_SIZE ? first_match(second == ',') : 0;
+    const Chunk head = chunk_prefix(first, first_length), tail = chunk_prefix(second, second_length);
+    const ChunkHalves mixed = (ChunkHalves)(head ^ tail);
+    const uint64_t hash = (mixed[0] * 31 + mixed[1]) * UINT64_C(0x9E3779B97F4A7C15);
+    RecentType *recent = &p->recent_types[hash >> (64 - RECENT_TYPE_BITS)];
+    const char *comma = at + first_length + second_length;
+    if (recent->length == comma - at && recent->type != TYPE_VOID && *comma == ',' &&
+        chunk_is_zero((head ^ load_chunk(recent->text)) | (tail ^ load_chunk(recent->text + CHUNK_SIZE)))) {
+        p->lex.at = comma;
+        return recent->type;
+    }
+    const LlvmType type = parse_type(p);
+    if (p->lex.at != comma || *comma != ',') return type;
+    *recent = (RecentType){.type = type, .length = (int32_t)(comma - at)};
+    memcpy(recent->text, &head, CHUNK_SIZE);
+    memcpy(recent->text + CHUNK_SIZE, &tail, CHUNK_SIZE);
     return type;
 }
 

@@ -24,9 +24,18 @@ typedef struct {
     ARRAY(Local) numbered, named;
     Interner names; // also holds numbers that were too far ahead for `numbered`
     uint32_t next_number;
+    uint32_t indexed_count; // the numbers below this are in `numbered`; 0 once any is in `names`
     uint32_t undefined_count;
     bool has_far_numbers;
 } Locals;
+
+enum { RECENT_TYPE_BITS = 5 };
+
+typedef struct {
+    char text[2 * CHUNK_SIZE];
+    int32_t length;
+    LlvmType type;
+} RecentType;
 
 // An access to a register that is named by a numbered node of metadata.
 typedef struct {
@@ -64,6 +73,7 @@ typedef struct {
     Locals locals;
     uint32_t spare_numbers; // how many more numbered locals may get room, so that large numbers cost no memory
     LlvmType result_type;   // of the function being read
+    RecentType recent_types[1 << RECENT_TYPE_BITS]; // by hash
     Interner aliased_types;
     IndexArray alias_targets; // by name in `aliased_types`: what it stands for
     ARRAY(WeightUse) weighted_branches;
@@ -119,6 +129,9 @@ static inline bool take_operand_comma(Parser *p) {
 
 LlvmType parse_type(Parser *p);
 
+// Quicker for a struct or an array that has been read lately, where a comma follows.
+LlvmType parse_repeated_type(Parser *p);
+
 // Also notes what a typed pointer points to, which is what a bare `byval` copies.
 LlvmType parse_attributed_type(Parser *p, ParamAttributes *attributes);
 void parse_type_definition(Parser *p);
@@ -136,9 +149,11 @@ static inline bool take_small_integer(Lexer *lex, LlvmType type, uint64_t *bits)
     const char *digits = lex->at + (*lex->at == '-');
     uint32_t number = 0;
     const char *end = digits + read_short_number(digits, &number);
-    const bool is_word = type == TYPE_I32 || type == TYPE_I64 || type == TYPE_I8 || type == TYPE_I16;
-    if (!is_word || end == digits || char_is(*end, CHAR_IN_NAME)) return false;
-    *bits = (digits == lex->at ? number : 0 - (uint64_t)number) & low_mask(lane_bits(type));
+    const uint32_t words = type_class(TYPE_I8) | type_class(TYPE_I16) | type_class(TYPE_I32) | type_class(TYPE_I64);
+    if (!(type_class(type) & words) || type_tag(type) != TAG_PLAIN || end == digits || char_is(*end, CHAR_IN_NAME))
+        return false;
+    const uint64_t sign = 0 - (uint64_t)(digits - lex->at);
+    *bits = ((number ^ sign) - sign) & UINT64_MAX >> (64 - lane_bits(type));
     lex_move_to(lex, end);
     return true;
 }
@@ -166,18 +181,21 @@ LlvmValue parse_shuffle_mask(Parser *p, LlvmValue x, LlvmValue y);
 LlvmValue parse_value(Parser *p, LlvmType type);
 static inline LlvmValue parse_typed_value(Parser *p) { return parse_value(p, parse_type(p)); }
 LlvmValue parse_phi_input(Parser *p, LlvmType type);
-BlockId parse_block_name(Parser *p);
-BlockId parse_label(Parser *p);
+
+// The general ways that operands.h falls back on. The last takes a local that is new, or has another type.
+LlvmValue parse_any_value(Parser *p, LlvmType type);
+Local *parse_any_local(Parser *p);
+LlvmValue use_unsettled_local(Parser *p, Local *local, LlvmType type, Position position);
 
 // Reads a name at the place that defines it.
 LocalId parse_defined_name(Parser *p);
 LocalId next_unnamed_local(Parser *p);
 
 // Reads the same from `name` on, and then `ending`, if it is simply the next number.
-static inline bool take_next_number(Parser *p, const char *name, const char *ending, LocalId *id) {
+static ALWAYS_INLINE bool take_next_number(Parser *p, const char *name, const char *ending, LocalId *id) {
     const uint32_t digits = read_short_number(name, id);
-    if (!digits || *id != p->locals.next_number || *id >= p->locals.numbered.count || p->locals.has_far_numbers ||
-        !starts_with(name + digits, ending))
+    if (UNLIKELY(!digits || *id != p->locals.next_number || *id >= p->locals.indexed_count ||
+                 !starts_with(name + digits, ending)))
         return false;
     p->locals.next_number++;
     lex_move_to(&p->lex, name + digits + strlen(ending));
@@ -192,7 +210,7 @@ void settle_earlier_uses(Parser *p, const Local *local, LlvmValue value, Positio
 
 static inline void define_local(Parser *p, LocalId id, LlvmValue value, Position position) {
     Local *local = local_at(p, id);
-    if (local->state != LOCAL_UNSEEN) settle_earlier_uses(p, local, value, position);
+    if (UNLIKELY(local->state != LOCAL_UNSEEN)) settle_earlier_uses(p, local, value, position);
     local->value = value;
     local->state = LOCAL_DEFINED;
 }
@@ -222,8 +240,8 @@ Convention parse_convention(Parser *p, bool only_declared);
 
 void parse_metadata_definition(Parser *p);
 
-// Reads the metadata after an instruction, from its comma on.
-void parse_attachments(Parser *p);
+// Reads the metadata after an instruction, from its comma on. `first` is the instruction's first node.
+void parse_attachments(Parser *p, Ref first);
 void skip_use_list_order(Parser *p);
 
 // Once the whole text is read.
@@ -246,8 +264,15 @@ void follow_metadata_uses(Parser *p);
 LlvmValue parse_constant_expression(Parser *p, Word word);
 uint32_t parse_promises(Parser *p);
 
-// Reads an instruction from its first word up to its metadata. The value is void if it has none.
-LlvmValue parse_operation(Parser *p);
+// Each of these reads an instruction from after its word up to its metadata. The value is void if it has none.
+LlvmValue parse_load(Parser *p);
+LlvmValue parse_store(Parser *p);
+LlvmValue parse_element_address(Parser *p);
+LlvmValue parse_arithmetic(Parser *p, Op op);
+LlvmValue parse_comparison(Parser *p, Op op);
+
+// The same for any instruction, from its first word.
+LlvmValue parse_any_operation(Parser *p);
 
 // parse_blocks.c
 
