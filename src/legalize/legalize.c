@@ -154,7 +154,9 @@ static Ref expand(Builder *b, const Node *node) {
 
 static Ref legalize_unfolded(Builder *b, const Node *node) {
     const Target *target = b->target;
-    if (!has_only_plain_scalars(b, node)) {
+    const bool has_one_legal_type =
+        op_typing((Op)node->op) == TYPING_SAME && node->type != TYPE_I1 && type_is_legal(target, node->type);
+    if (!has_one_legal_type && !has_only_plain_scalars(b, node)) {
         const Type illegal = illegal_type(b, node);
         if (illegal != TYPE_VOID) return legalize_types(b, node, illegal);
         if (node->op == OP_LOAD && !is_legal_access(target, node->type)) return legalize_load(b, node);
@@ -312,6 +314,14 @@ static inline bool may_fold_anew(const Rewriter *r, const Node *old, const Node 
                       (before[old->args[1]].op != after[node->args[1]].op));
 }
 
+static inline Ref legalize_basic(Rewriter *r, const Node *old, const Node *node) {
+    Builder *b = &r->builder;
+    if (!may_fold_anew(r, old, node)) return keep_basic(b, node);
+    if (!b->target->optimization && has_undefined_operand(b->fn, node)) return with_zeros_for_undefined(b, node);
+    const Ref folded = fold_node(b, node);
+    return folded != NO_REF ? folded : keep_basic(b, node);
+}
+
 // What cannot be skipped along with the simplifier. Without the second part, such a division would go lane by lane.
 static Ref simplify_essentials(Builder *b, const Node *node) {
     if (has_undefined_operand(b->fn, node) && needs_defined_operands(node) && op_is_pure((Op)node->op))
@@ -340,8 +350,7 @@ static void legalize_block(Legalizer *l, BlockId id) {
         const Node *old = node_at(r->old, ref);
         if (!rewriter_needs_in_body(r, ref) || op_marks_lifetime((Op)old->op)) continue;
         rewriter_translate(r, old, &node);
-        const bool stays = is_basic(b, &node) && !may_fold_anew(r, old, &node);
-        rewriter_define(r, ref, stays ? keep_basic(b, &node) : legalize_old_node(l, ref, &node));
+        rewriter_define(r, ref, is_basic(b, &node) ? legalize_basic(r, old, &node) : legalize_old_node(l, ref, &node));
     }
     const Node *end = node_at(r->old, block.last);
     if (end->op == OP_JUMP) {
