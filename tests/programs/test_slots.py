@@ -3,8 +3,8 @@
 import re
 import unittest
 from collections.abc import Iterator
-from pathlib import Path
 
+from programs.harness import SOURCES
 from support import PLATFORMS, RIFFLE, execute, link, riffle_object, run, scratch
 
 DECLARATIONS = """
@@ -92,7 +92,7 @@ class Slots(unittest.TestCase):
             with scratch() as work:
                 (work / "in.ll").write_text(f"{text}@cases = constant [{len(functions) + 1} x ptr] [{listed}ptr null]")
                 code = riffle_object(target, work / "in.ll", work / "in.o", level)
-                lines = execute(target, link(target, [Path(__file__).with_name("slots.c"), code], work / "program"))
+                lines = execute(target, link(target, [SOURCES / "slots.c", code], work / "program"))
             self.assertEqual(len(lines.splitlines()), len(functions), target.name)
             yield [line.split() for line in lines.splitlines()]
 

@@ -1,6 +1,6 @@
 // The replay accepts a step that is folded into an AArch64 load, unless it has passed another reader of the base.
 #include "target/aarch64/aarch64.h"
-#include "verify/bench.h"
+#include "units/bench.h"
 
 #define USE(number) register_operand(INTEGER_REG(number))
 #define DEF(number) flagged_operand(USE(number), OPERAND_DEF)

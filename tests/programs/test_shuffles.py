@@ -6,8 +6,8 @@ import random
 import unittest
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
+from programs.harness import SOURCES
 from support import ALL_TARGETS, TARGETS, Target, execute, in_parallel, link, riffle_object, scratch
 
 ROUNDS = int(os.environ.get("ROUNDS", "150"))
@@ -214,7 +214,7 @@ def wrong_cases(target: Target) -> list[str]:
     with scratch() as folder:
         (folder / "cases.ll").write_text(module_of(cases))
         inputs = [riffle_object(target, folder / "cases.ll", folder / "cases.o"),
-                  Path(__file__).with_name("show_results.c")]
+                  SOURCES / "shuffle_results.c"]
         lines = execute(target, link(target, inputs, folder / "cases")).splitlines()
     return ["\n".join([target.name, *case.lines]) for case, line in zip(cases, lines, strict=True)
             if any(want not in (None, got) for want, got in zip(case.expected, bytes.fromhex(line), strict=True))]

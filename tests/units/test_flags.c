@@ -2,7 +2,7 @@
 #include "machine/allocator/check.h"
 #include "machine/passes.h"
 #include "target/x86/x86.h"
-#include "verify/bench.h"
+#include "units/bench.h"
 
 static const char complaint[] = "does not find the flags";
 

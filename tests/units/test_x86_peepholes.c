@@ -1,6 +1,6 @@
 // The replay accepts x86's late peepholes, and rejects faulty ones that are much like them.
 #include "target/x86/x86.h"
-#include "verify/bench.h"
+#include "units/bench.h"
 
 #define R(reg) register_operand(reg)
 

@@ -1,4 +1,4 @@
-; Reads and writes each control register, for registers.c. With no triple, it is at home on no target and on all.
+; Reads and writes each control register, for control_registers.c. With no triple, it is at home on no target and on all.
 define i32 @get_rounding() {
   %mode = call i32 @llvm.get.rounding()
   ret i32 %mode

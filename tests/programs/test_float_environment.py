@@ -1,16 +1,15 @@
 """Runs float operations in every rounding mode, and compares their results and exceptions with the C library's.
 
-Each case is a function `void(in, in, in, out)` and a C expression for one lane. driver.c does the rest.
+Each case is a function `void(in, in, in, out)` and a C expression for one lane. float_environment.c does the rest.
 """
 
 import unittest
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
+from programs.harness import SOURCES
 from support import TARGETS, Target, execute, in_parallel, link, riffle_object, scratch
 
-HERE = Path(__file__).parent
 C_TYPES = {"float": "float", "double": "double", "i8": "int8_t", "i16": "int16_t", "i32": "int32_t", "i64": "int64_t",
            "i128": "__int128"}
 DIRECTIONS = ("floor", "ceil", "trunc", "round", "roundeven")
@@ -213,7 +212,7 @@ def failures(target: Target) -> str:
         level = "-O0" if target.name in ("sse4", "pwr9") else "-O2"
         code = riffle_object(target, work / "cases.ll", work / "cases.o", level)
         flags = ["-O0", "-fno-builtin", "-frounding-math", "-fsignaling-nans", f"-I{work}"]
-        return execute(target, link(target, [*flags, HERE / "driver.c", code], work / "driver"))
+        return execute(target, link(target, [*flags, SOURCES / "float_environment.c", code], work / "driver"))
 
 
 class Environment(unittest.TestCase):

@@ -1,11 +1,9 @@
 """Arguments and spilled values stay right across a dynamic alloca and a longjmp."""
 
 import unittest
-from pathlib import Path
 
+from programs.harness import SOURCES
 from support import PLATFORMS, execute, link, riffle_object, scratch
-
-HERE = Path(__file__).parent
 
 
 class Frames(unittest.TestCase):
@@ -13,8 +11,8 @@ class Frames(unittest.TestCase):
         expected = [str(sum(range(count))) for count in (14, 14, 128)]
         for target in PLATFORMS:
             with self.subTest(target.name), scratch() as work:
-                functions = riffle_object(target, HERE / "frames.ll", work / "frames.o")
-                program = link(target, [HERE / "frames.c", functions], work / "frames")
+                functions = riffle_object(target, SOURCES / "frames.ll", work / "frames.o")
+                program = link(target, [SOURCES / "frames.c", functions], work / "frames")
                 self.assertEqual(execute(target, program).split(), expected)
 
 

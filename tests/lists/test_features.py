@@ -35,7 +35,7 @@ class Tables(unittest.TestCase):
         cls.oracle = folder.__enter__() / "llvm_features"
         cls.addClassCleanup(folder.__exit__, None, None, None)
         flags = run("llvm-config-22", "--cxxflags", "--ldflags", "--libs").split()
-        run("clang++-22", ROOT / "tests/targets/llvm_features.cpp", *flags, "-o", cls.oracle)
+        run("clang++-22", ROOT / "tests/lists/llvm_features.cpp", *flags, "-o", cls.oracle)
 
     def answers(self, queries: list[Query]) -> list[tuple[Query, set[str], str]]:
         """With LLVM's features, and riffle's line."""

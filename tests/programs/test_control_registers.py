@@ -3,13 +3,12 @@
 import re
 import unittest
 from itertools import product
-from pathlib import Path
 
 from differential import intrinsics
 from differential.values import splat
+from programs.harness import SOURCES
 from support import ALL_TARGETS, PLATFORMS, RIFFLE, Target, attempt, execute, link, llc_object, riffle_object, scratch
 
-HERE = Path(__file__).parent
 
 # For each family: the code that clears the flag, that which leaves its register in %r, and the flag's bit.
 SATURATION = {
@@ -51,8 +50,8 @@ class ControlRegisters(unittest.TestCase):
     def test_each_register_acts_on_each_target(self) -> None:
         for target, level in product(PLATFORMS, ("-O0", "-O2")):
             with self.subTest(target.name, level=level), scratch() as folder:
-                code = riffle_object(target, HERE / "registers.ll", folder / "registers.o", level)
-                program = link(target, ["-frounding-math", HERE / "registers.c", code], folder / "program")
+                code = riffle_object(target, SOURCES / "control_registers.ll", folder / "registers.o", level)
+                program = link(target, ["-frounding-math", SOURCES / "control_registers.c", code], folder / "program")
                 self.assertEqual(execute(target, program), "right\n")
 
     def test_a_mode_that_the_target_lacks_is_refused(self) -> None:

@@ -1,4 +1,4 @@
-// Checks each control register of registers.ll against the C library's view, and against real arithmetic.
+// Checks each control register of control_registers.ll against the C library's view, and against real arithmetic.
 #include <assert.h>
 #include <fenv.h>
 #include <float.h>

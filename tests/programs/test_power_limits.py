@@ -1,11 +1,9 @@
 """Runs what only POWER's limits and intrinsics reach: large frames, far branches and the estimates."""
 
 import unittest
-from pathlib import Path
 
+from programs.harness import SOURCES
 from support import PLATFORMS, TARGETS, clang_ir, execute, link, llc_object, riffle_object, scratch
-
-HERE = Path(__file__).parent
 
 
 class Running(unittest.TestCase):
@@ -13,7 +11,7 @@ class Running(unittest.TestCase):
         for target in (target for target in TARGETS if target.triple.startswith("powerpc")):
             for probes in ("-fno-stack-clash-protection", "-fstack-clash-protection"):
                 with self.subTest(target=target.name, probes=probes), scratch() as work:
-                    ir = clang_ir(target, HERE / "frames.c", work / "frames.ll", probes)
+                    ir = clang_ir(target, SOURCES / "power_frames.c", work / "frames.ll", probes)
                     theirs = link(target, [llc_object(target, ir, work / "llvm.o", "-O0")], work / "llvm")
                     ours = link(target, [riffle_object(target, ir, work / "riffle.o")], work / "riffle")
                     self.assertEqual(execute(target, ours), execute(target, theirs))
@@ -22,8 +20,8 @@ class Running(unittest.TestCase):
         # On POWER each is one instruction, of which QEMU's vexptefp is right only near zero.
         for target in (target for target in PLATFORMS if not target.triple.startswith("powerpc")):
             with self.subTest(target=target.name), scratch() as work:
-                functions = riffle_object(target, HERE / "estimates.ll", work / "estimates.o")
-                program = link(target, [HERE / "estimates.c", functions], work / "estimates")
+                functions = riffle_object(target, SOURCES / "estimates.ll", work / "estimates.o")
+                program = link(target, [SOURCES / "estimates.c", functions], work / "estimates")
                 self.assertEqual(execute(target, program), "0 failures\n")
 
 
