@@ -29,9 +29,7 @@ EXCEPTIONS = [
     "(rsqrt x)", "(vexptefp x)", "(vlogefp x)",
     # Fences and hints change neither a value nor memory.
     "(lfence)", "(sfence)", "(clflush)", "(pause)", "(vzeroupper)", "(vzeroall)",
-    # Its mask has the type of a float, which the interpreter refuses.
-    "(flush x) => (bitcast",
-    # The checker has no control registers.
+    # The checker does not know the bits of x86's control registers.
     "(read_control.{CONTROL_MXCSR})", "(read_control.{CONTROL_X87})",
     "(write_control.{CONTROL_MXCSR} x)", "(write_control.{CONTROL_X87} x)",
 ]

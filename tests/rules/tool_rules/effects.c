@@ -2,6 +2,7 @@
 #include "effects.h"
 
 #include "checker.h"
+#include "ir/control_registers.h"
 
 #include <stdlib.h>
 
@@ -148,6 +149,8 @@ bool perform(Memory *memory, const Function *fn, const Node *node, const Value *
         store(memory, address, operands[1]);
         return access_update(node->aux) == RMW_EXCHANGE;
     case OP_ATOMIC_SWAP_IF: swap_if(memory, address, operands[1], operands[2], result); return true;
+    case OP_OPAQUE: memcpy(result, operands[0].words, type_words(node->type) * sizeof *result); return true;
+    case OP_READ_CONTROL: *result = TO_NEAREST; return node->aux == CONTROL_ROUNDING;
     case OP_CALL: return call(memory, fn, node, operands + 1);
     case OP_RESULT:
         memcpy(result, memory->results[node->args[1]], type_words(node->type) * sizeof *result);
