@@ -33,7 +33,11 @@ static LlvmValue fill(Lowering *l, LlvmType type, bool is_undefined) {
     return value;
 }
 
-LlvmValue llvm_zero(Lowering *l, LlvmType type) { return fill(l, type, false); }
+LlvmValue llvm_zero(Lowering *l, LlvmType type) {
+    if (is_composite(type)) l->expansion += llvm_part_count(l, type); // equal constants share a node
+    return fill(l, type, false);
+}
+
 LlvmValue llvm_undef(Lowering *l, LlvmType type) { return fill(l, type, true); }
 
 LlvmValue llvm_constant(Lowering *l, LlvmType type, uint64_t *words) {
