@@ -109,9 +109,9 @@ static ALWAYS_INLINE Ref llvm_emit(Lowering *l, Op op, uint32_t aux, Type type, 
 }
 
 // Large aggregates and vectors can make much out of little input. Real programs have a node for some 30 characters.
-static inline void llvm_check_expansion(const Lowering *l, uint32_t open_nodes) {
+static inline void llvm_check_expansion(const Lowering *l, uint32_t open_nodes, Position reached) {
     enum { SPARE_NODES = 1 << 17 };
-    if (l->expansion + open_nodes > (uint64_t)l->reached + SPARE_NODES)
+    if (l->expansion + open_nodes > (uint64_t)reached + SPARE_NODES)
         lowering_fail(l, ERROR_LIMIT, "the text expands past the limit of %d values, plus one for each of its bytes",
                       SPARE_NODES);
 }
@@ -119,7 +119,7 @@ static inline void llvm_check_expansion(const Lowering *l, uint32_t open_nodes) 
 // Counts memory that is about to be spent on something other than nodes.
 static inline void llvm_count_expansion(Lowering *l, uint32_t values) {
     l->expansion += values;
-    llvm_check_expansion(l, 0);
+    llvm_check_expansion(l, 0, l->reached);
 }
 
 // lower_control.c

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 RegisterAccess llvm_register_access_of(const char *intrinsic) {
+    if (intrinsic[0] != 'r' && intrinsic[0] != 'w') return REGISTER_UNTOUCHED;
     if (!strncmp(intrinsic, "read_register", strlen("read_register")) ||
         !strncmp(intrinsic, "read_volatile_register", strlen("read_volatile_register")))
         return REGISTER_READ;

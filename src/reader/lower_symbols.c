@@ -1,7 +1,7 @@
 // Names and declares symbols, and takes their addresses.
 #include "reader/module_state.h"
 
-static SymbolId find_symbol(Lowering *l, Span name, Position position) {
+static inline SymbolId find_symbol(Lowering *l, Span name, Position position) {
     const SymbolId id = module_symbol(l->module, name.chars, name.length);
     while (l->whole->globals.count <= id) ARRAY_PUSH(l->module->arena, l->whole->globals, (Global){0});
     Global *global = global_at(l, id);

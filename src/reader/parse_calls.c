@@ -71,6 +71,10 @@ static Callee parse_callee(Parser *p) {
     return callee;
 }
 
+static bool is_thread_local_address(const char *intrinsic) {
+    return intrinsic[0] == 't' && !strncmp(intrinsic, "threadlocal.address", strlen("threadlocal.address"));
+}
+
 // The address of a thread-local variable may be taken before the text says that it is one.
 static LlvmValue parse_thread_local_address(Parser *p) {
     Lexer *lex = &p->lex;
@@ -106,7 +110,7 @@ LlvmValue parse_call(Parser *p, Word word) {
         parse_call_attributes(p, &callee, &attributes);
         return value;
     }
-    if (callee.intrinsic && !strncmp(callee.intrinsic, "threadlocal.address", strlen("threadlocal.address"))) {
+    if (callee.intrinsic && is_thread_local_address(callee.intrinsic)) {
         const LlvmValue address = parse_thread_local_address(p);
         llvm_expect_type(l, address.type, type);
         parse_call_attributes(p, &callee, &attributes);

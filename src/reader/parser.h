@@ -98,9 +98,8 @@ static inline void parser_ascend(Parser *p) { p->depth--; }
 // Lets the lowering's limits grow with the text that has been read.
 static inline void parser_note_progress(Parser *p) { p->l.reached = lex_position(&p->lex); }
 
-static inline void check_expansion(Parser *p, uint32_t open_nodes) {
-    parser_note_progress(p);
-    llvm_check_expansion(&p->l, open_nodes);
+static inline void check_expansion(const Parser *p, uint32_t open_nodes) {
+    llvm_check_expansion(&p->l, open_nodes, lex_position(&p->lex));
 }
 
 static inline void count_expansion(Parser *p, uint32_t values) {
