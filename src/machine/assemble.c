@@ -150,18 +150,29 @@ static inline bool reaches(const Draft *d, const Gap *gap) {
 }
 
 static void relax_branches(Draft *d) {
+    place_gaps(d);
+    if (d->code.size < d->encoding->short_reach) return;
+    Gap **near = ARENA_NEW(d->mf->arena, Gap *, d->gaps.count);
+    uint32_t count = 0;
+    for (uint32_t i = 1; i < d->gaps.count; i++) {
+        near[count] = &d->gaps.items[i];
+        count += d->gaps.items[i].branch != NULL;
+    }
     for (uint32_t round = 1;; round++) {
-        place_gaps(d);
-        if (d->code.size < d->encoding->short_reach) return;
-        bool has_grown = false;
-        for (Gap *gap = d->gaps.items + 1, *end = d->gaps.items + d->gaps.count; gap != end; gap++) {
-            if (!gap->branch || gap->branch->flags & INST_FAR || (round < MAX_ROUNDS && reaches(d, gap))) continue;
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            Gap *gap = near[i];
+            if (round < MAX_ROUNDS && reaches(d, gap)) {
+                near[kept++] = gap;
+                continue;
+            }
             gap->branch->flags |= INST_FAR;
             if (d->encoder.cursor > d->limit) make_room(d, 0);
             encode_branch(d, gap);
-            has_grown = true;
         }
-        if (!has_grown) return;
+        if (kept == count) return;
+        count = kept;
+        place_gaps(d);
     }
 }
 

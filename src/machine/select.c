@@ -153,7 +153,6 @@ static void select_block(Selector *s, MachineBlock *machine_block, BlockId id) {
     const Block block = s->fn->blocks.items[id];
     const uint32_t first_constant = state->materialized.count;
     state->block = id;
-    state->hoisting_block = state->loops && !machine_block->is_cold ? block_for_constants(s, id) : id;
     state->effect_free_from = s->root = block.last;
     state->root_count = 0;
     state->code_end = state->code;

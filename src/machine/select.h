@@ -97,8 +97,17 @@ typedef struct {
     int32_t offset;
 } AddressParts;
 
+static inline bool is_sum_node(const Node *node) {
+    return node->op == OP_ADD || (node->op == OP_OR && node->aux & IS_DISJOINT);
+}
+
+AddressParts select_parts_of_sum(const Selector *s, Ref address, uint32_t scales);
+
 // `scales` has bit n set if an index shifted left by n is of use; with 0, only an offset is taken off.
-AddressParts select_address(const Selector *s, Ref address, uint32_t scales);
+static inline AddressParts select_address(const Selector *s, Ref address, uint32_t scales) {
+    return is_sum_node(node_at(s->fn, address)) ? select_parts_of_sum(s, address, scales)
+                                                : (AddressParts){.base = address};
+}
 
 // The place of an OP_SLOT, OP_INCOMING, OP_OUTGOING or OP_SYMBOL; PLACE_NONE for any other value.
 Place select_place(const Selector *s, Ref ref);

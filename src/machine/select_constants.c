@@ -36,12 +36,17 @@ static Ref shared_spelling(const Selector *s, Ref ref) {
     return build_const(s->constants, vector_of_bytes(TYPE_I32, type_bytes(type)), is_zero ? 0 : UINT64_MAX);
 }
 
+static BlockId hoisting_block(const Selector *s) {
+    const BlockId id = s->state->block, before = block_for_constants(s, id);
+    return before == id || s->mf->blocks.items[machine_block_of(s, id)].is_cold ? id : before;
+}
+
 Vreg select_free_value(Selector *s, Ref ref, bool may_hoist) {
     SelectorState *state = s->state;
     ref = shared_spelling(s, ref);
     if (state->enclosing_constant) return materialize(s, ref, state->enclosing_constant);
 
-    const BlockId block = may_hoist && op_of(s->fn, ref) != OP_UNDEF ? state->hoisting_block : state->block;
+    const BlockId block = may_hoist && state->loops && op_of(s->fn, ref) != OP_UNDEF ? hoisting_block(s) : state->block;
     const bool hoists = block != state->block;
     IndexArray *latest = hoists ? &state->latest_hoisted : &state->latest_local;
     if (ref >= latest->count) {

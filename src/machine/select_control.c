@@ -63,11 +63,9 @@ static NEVER_INLINE void select_jump_table(Selector *s, const Node *node) {
     s->state->model->jump_through_table(s, node->args[0], s->mf->jump_tables.count - 1);
 }
 
-// Operands for an instruction whose count is known only once they are filled in.
-static Operand *blank_operands(Selector *s, uint32_t most) {
-    Operand *operands = select_new_operands(s, most);
-    for (uint32_t i = 0; i < most; i++) operands[i].vreg = NO_VREG;
-    return operands;
+// For operands that were reserved, and that turn out not to be needed.
+static inline void leave_blank(Operand *first, const Operand *end) {
+    for (; first != end; first++) first->vreg = NO_VREG;
 }
 
 static MachineInst *append_with(Selector *s, SharedOpcode opcode, uint32_t flags, Operand *operands, uint32_t count) {
@@ -104,7 +102,8 @@ static void select_call(Selector *s, Ref ref, SharedOpcode opcode) {
     if (opcode == MI_CALL && call.aux & CALL_MUST_BE_TAIL)
         function_fail(s->fn, ERROR_UNSUPPORTED, "this target cannot make the 'musttail' or 'tailcc' call a jump");
     IndexArray *pending = &s->state->pending_results;
-    Operand *operands = blank_operands(s, pending->count + node_list(s->fn, &call).count + 1);
+    const uint32_t most = pending->count + node_list(s->fn, &call).count + 1;
+    Operand *operands = select_new_operands(s, most);
     uint32_t count = 0;
     for (uint32_t i = pending->count; i--;) {
         const Ref result = pending->items[i];
@@ -118,6 +117,7 @@ static void select_call(Selector *s, Ref ref, SharedOpcode opcode) {
         const Operand address = passed_operand(s, call.args[0]);
         operands[count++] = opcode == MI_CALL ? address : fixed_operand(address, s->state->model->tail_callee);
     }
+    leave_blank(operands + count, operands + most);
     const uint32_t flags = opcode == MI_CALL ? INST_CALLS | INST_WRITES_FLAGS : INST_BRANCHES;
     MachineInst *inst = append_with(s, opcode, flags | INST_READS_MEMORY | INST_HAS_EFFECT, operands, count);
     if (is_direct) inst->place = (Place){.kind = PLACE_SYMBOL, .id = callee.args[0]};
@@ -151,9 +151,11 @@ static NEVER_INLINE void select_return(Selector *s, Ref ref) {
     s->state->tail_call = tail_call_before(s, ref);
     if (s->state->tail_call != NO_REF) return;
     const Node node = *node_at(s->fn, ref);
-    Operand *operands = blank_operands(s, node_list(s->fn, &node).count);
-    append_with(s, MI_RETURN, INST_BRANCHES | INST_HAS_EFFECT, operands, fill_passed_registers(s, &node, operands))
-        ->imm = stack_shift(s->fn, &node);
+    const uint32_t most = node_list(s->fn, &node).count;
+    Operand *operands = select_new_operands(s, most);
+    const uint32_t count = fill_passed_registers(s, &node, operands);
+    leave_blank(operands + count, operands + most);
+    append_with(s, MI_RETURN, INST_BRANCHES | INST_HAS_EFFECT, operands, count)->imm = stack_shift(s->fn, &node);
 }
 
 // A def tied to the use, so that nothing after it can tell where the value came from.

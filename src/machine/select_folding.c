@@ -40,8 +40,6 @@ bool select_can_fold(const Selector *s, Ref ref) {
            start_of_effect_free_run(s, ref) <= ref;
 }
 
-static bool is_sum(const Node *node) { return node->op == OP_ADD || (node->op == OP_OR && node->aux & IS_DISJOINT); }
-
 // Whether the loop's last jump passes the value back to the phi.
 static NEVER_INLINE bool is_step_of_phi(const Selector *s, Ref ref, Ref phi) {
     if (!s->state->block_of || select_use_count(s, ref) < 2) return false;
@@ -53,10 +51,11 @@ static NEVER_INLINE bool is_step_of_phi(const Selector *s, Ref ref, Ref phi) {
 static ALWAYS_INLINE Ref peel_offset(const Selector *s, Ref ref, uint32_t scale, int32_t *offset) {
     for (uint32_t i = 0; i < MAX_PEELED_OFFSETS; i++) {
         const Node *node = node_at(s->fn, ref);
-        if (!is_sum(node) || op_of(s->fn, node->args[1]) != OP_CONST) break;
+        if (!is_sum_node(node) || op_of(s->fn, node->args[1]) != OP_CONST) break;
         // The step of an induction variable is computed anyway, and reading the old value after it would cost a copy.
         if (op_of(s->fn, node->args[0]) == OP_PHI && is_step_of_phi(s, ref, node->args[0])) break;
-        const int64_t added = const_signed(node_at(s->fn, node->args[1]));
+        const Node *constant = node_at(s->fn, node->args[1]);
+        const int64_t added = constant->type == TYPE_I64 ? (int64_t)const_bits(constant) : const_signed(constant);
         if (!fits_signed(added, 31) || !fits_signed(*offset + added * (INT64_C(1) << scale), 31)) break;
         *offset += (int32_t)(added * (INT64_C(1) << scale));
         ref = node->args[0];
@@ -91,11 +90,11 @@ static NEVER_INLINE AddressParts with_index(const Selector *s, AddressParts part
     return parts;
 }
 
-AddressParts select_address(const Selector *s, Ref address, uint32_t scales) {
+AddressParts select_parts_of_sum(const Selector *s, Ref address, uint32_t scales) {
     int32_t offset = 0;
     const Ref base = peel_offset(s, address, 0, &offset);
     const AddressParts parts = {.base = base, .offset = offset};
-    return scales && is_sum(node_at(s->fn, base)) ? with_index(s, parts, scales) : parts;
+    return scales && is_sum_node(node_at(s->fn, base)) ? with_index(s, parts, scales) : parts;
 }
 
 Place select_place(const Selector *s, Ref ref) {

@@ -39,9 +39,8 @@ struct SelectorState {
     Ref *moved_before;      // by Ref: the one before it in its chain
     LoopSummary *loops;     // by header
     BlockId block;
-    BlockId hoisting_block; // where this block's constants go
-    Ref effect_free_from;   // no effect lies from here up to the root; it is lowered only when something asks
-    Ref tail_call;          // the call that takes the place of its block's return
+    Ref effect_free_from; // no effect lies from here up to the root; it is lowered only when something asks
+    Ref tail_call;        // the call that takes the place of its block's return
     IndexArray pending_results;
     IndexArray parameters; // those that are demanded, last first
     IndexArray aliases;    // the nodes whose register is another's stand-in

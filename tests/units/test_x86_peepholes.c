@@ -18,6 +18,7 @@ static void build(Bench *bench, uint8_t condition) {
 
 static void polish(Bench *bench) {
     x86_polish(&bench->mf);
+    drop_nothings(bench->insts);
     assert_int_equal(bench->insts->count, SET); // one fewer
 }
 

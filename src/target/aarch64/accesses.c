@@ -199,7 +199,7 @@ static void pair_spills(MachineFunction *mf, MachineBlock *block) {
     bool has_paired = false;
     for (uint32_t i = 1; i < insts->count; i++) {
         MachineInst *first = &insts->items[i - 1], *second = first + 1;
-        if (!may_pair(first, second, 16) || !is_stack_access(first) || !is_stack_access(second) ||
+        if (first->opcode != second->opcode || !is_stack_access(first) || !is_stack_access(second) ||
             first->operands[0].reg == second->operands[0].reg ||
             !(form_pair(first, second) || form_pair(second, first)))
             continue;

@@ -44,7 +44,7 @@ X86Address x86_address(Selector *s, Ref address, int32_t offset) {
     return (X86Address){{.kind = PLACE_REGISTER, .offset = parts.offset}, select_demand(s, parts.base), NO_VREG};
 }
 
-Ref x86_foldable_load(const Selector *s, Ref value, uint32_t bytes) {
+Ref x86_find_load(const Selector *s, Ref value, uint32_t bytes) {
     for (;;) {
         const Node *node = node_at(s->fn, value);
         uint32_t loaded = type_bytes(node->type);

@@ -241,6 +241,7 @@ static X86Condition test_node(Selector *s, Ref condition) {
     case OP_SADD_OVERFLOW:
     case OP_SMUL_OVERFLOW:
         x86_emit(s, op == OP_SMUL_OVERFLOW ? X86_IMUL : X86_ADD, type, ARG_LIST(x, y));
+        ARRAY_LAST(s->insts).flags |= X86_INST_SHARES;
         s->mf->target_notes |= SHARES;
         return op == OP_UADD_OVERFLOW ? CC_B : CC_O;
     case OP_SSUB_OVERFLOW: X86_EMIT(s, CMP, type, x, y); return CC_O;

@@ -26,7 +26,7 @@ static NEVER_INLINE bool fold_value(Selector *s, uint32_t opcode, Type type, con
         *address = (X86Address){.place = select_pooled_constant(s, value, max_u32(bytes, own))};
         return true;
     }
-    const Ref load = x86_foldable_load(s, value, bytes);
+    const Ref load = x86_find_load(s, value, bytes);
     if (load == NO_REF || access_alignment(node_at(s->fn, load)->aux) < needed_alignment(s->target, opcode, bytes))
         return false;
     *address = x86_address(s, arg_of(s->fn, load, 0), 0);

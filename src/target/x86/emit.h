@@ -19,8 +19,12 @@ static inline bool x86_may_be_memory(Op op) {
     return ops[op];
 }
 
+Ref x86_find_load(const Selector *s, Ref value, uint32_t bytes);
+
 // A load that an instruction may read `bytes` from in place of the value's register, or NO_REF.
-Ref x86_foldable_load(const Selector *s, Ref value, uint32_t bytes);
+static inline Ref x86_foldable_load(const Selector *s, Ref value, uint32_t bytes) {
+    return x86_may_be_memory(op_of(s->fn, value)) ? x86_find_load(s, value, bytes) : NO_REF;
+}
 
 // As x86_emit, with the row's memory operand at `address`. The sources that this stands for take no argument.
 Arg x86_emit_at(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count, X86Address address);

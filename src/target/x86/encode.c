@@ -49,17 +49,22 @@ static ALWAYS_INLINE uint8_t *put_fixup(Encoder *e, uint8_t *at, uint32_t type, 
     return put_number(at, 0, bytes);
 }
 
-static NEVER_INLINE void encode_branch(Encoder *e, const MachineInst *inst) {
-    const bool is_short = inst->place.kind == PLACE_BLOCK && !(inst->flags & INST_FAR);
+static NEVER_INLINE void encode_far_branch(Encoder *e, const MachineInst *inst) {
     uint8_t *at = e->cursor;
     if (inst->opcode == X86_JCC)
-        at = put_byte(put_byte_if(at, !is_short, 0x0F), (is_short ? 0x70U : 0x80U) + inst->condition);
+        at = put_byte(put_byte(at, 0x0F), 0x80U + inst->condition);
     else
-        at = put_byte(at, inst->opcode == X86_CALL ? 0xE8 : is_short ? 0xEB : 0xE9);
-    const uint32_t far_type = inst->place.kind == PLACE_BLOCK ? R_X86_64_PC32 : R_X86_64_PLT32;
+        at = put_byte(at, inst->opcode == X86_CALL ? 0xE8 : 0xE9);
     Place to = inst->place;
-    to.offset -= is_short ? 1 : 4;
-    e->cursor = put_fixup(e, at, is_short ? R_X86_64_PC8 : far_type, to, is_short ? 1 : 4);
+    to.offset -= 4;
+    e->cursor = put_fixup(e, at, to.kind == PLACE_BLOCK ? R_X86_64_PC32 : R_X86_64_PLT32, to, 4);
+}
+
+static NEVER_INLINE void encode_short_branch(Encoder *e, const MachineInst *inst) {
+    uint8_t *at = put_byte(e->cursor, choose_u32(inst->opcode == X86_JCC, 0x70U + inst->condition, 0xEB));
+    Place to = inst->place;
+    to.offset -= 1;
+    e->cursor = put_fixup(e, at, R_X86_64_PC8, to, 1);
 }
 
 static uint32_t relocation_of(X86AddressMode mode) {
@@ -255,12 +260,17 @@ static ALWAYS_INLINE void encode_vex(Encoder *e, const MachineInst *inst, const 
 
 static NEVER_INLINE void encode_any(Encoder *e, const MachineInst *inst, const X86Row *row) {
     const bool has_memory = inst->place.kind != PLACE_NONE;
-    if (row->form.immediate == FIELD_LABEL)
-        encode_branch(e, inst);
-    else if (x86_uses_vex(e->mf->target, inst->opcode))
+    if (x86_uses_vex(e->mf->target, inst->opcode))
         encode_vex(e, inst, row, &row->form, has_memory);
     else
         encode_legacy(e, inst, row, &row->form, has_memory, false);
+}
+
+static void encode_other(Encoder *e, const MachineInst *inst, const X86Row *row) {
+    if (row->form.immediate == FIELD_LABEL)
+        encode_far_branch(e, inst);
+    else
+        encode_any(e, inst, row);
 }
 
 static ALWAYS_INLINE void encode_common(Encoder *e, const MachineInst *inst, const X86Row *row, const X86Form *form) {
@@ -297,9 +307,9 @@ X86_COMMON_FORMS(DEFINE_ENCODER, 0)
 
 static void encode(Encoder *e, const MachineInst *inst) {
     static void (*const encoders[X86_FORM_COUNT])(Encoder *, const MachineInst *,
-                                                  const X86Row *) = {encode_any, X86_COMMON_FORMS(NAME_ENCODER, 0)};
+                                                  const X86Row *) = {encode_other, X86_COMMON_FORMS(NAME_ENCODER, 0)};
     if (inst->place.kind == PLACE_BLOCK)
-        encode_branch(e, inst);
+        (inst->flags & INST_FAR ? encode_far_branch : encode_short_branch)(e, inst);
     else
         encoders[x86_row(inst->opcode)->common_form](e, inst, x86_row(inst->opcode));
 }

@@ -22,6 +22,7 @@
 #define FLAG_IF(set, trait, flag) ((set) & (trait) ? (flag) : 0)
 #define FROM_TRAITS(set, a, b, c, ...) .traits = (set), .flags = \
     FLAG_IF(set, SETS_FLAGS, INST_WRITES_FLAGS) | FLAG_IF(set, USES_FLAGS, INST_READS_FLAGS) | \
+    FLAG_IF(set, SHARES, X86_INST_SHARES) | \
     FLAG_IF(set, ORDERED, INST_HAS_EFFECT) | IS_IN(a, 1 << FIELD_SELF) * INST_REPEATABLE | \
     FLAG_IF(set, SYMMETRIC, INST_COMMUTES) * !IS_IN(c, 1 << FIELD_FIXED)
 

@@ -141,6 +141,9 @@ typedef enum {
     SHARES = 1 << 16, // it may give a neighbour's result too; `target_notes` gets this bit if any instruction may
 } X86Trait;
 
+// An InstFlag: the instruction's row SHARES, or it is there for its flags and a neighbour may want its result.
+enum { X86_INST_SHARES = 1 << 15 };
+
 // A variant's code: the opcode byte, then these. Each needs SSE2 at least, so 0 stands for no variant.
 enum { CODE_MAP_SHIFT = 8, CODE_PREFIX_SHIFT = 10, CODE_W = 1 << 12, CODE_EXTENSION_SHIFT = 13, CODE_NEEDS_SHIFT = 16 };
 enum { MAP_NONE, MAP_0F, MAP_0F38, MAP_0F3A };
@@ -195,8 +198,8 @@ typedef enum {
 typedef struct {
     uint32_t codes[VARIANT_COUNT];
     uint32_t traits; // X86Trait
+    uint16_t flags;  // InstFlag, when it has no place
     uint8_t latency;
-    uint8_t flags;       // InstFlag, when it has no place
     uint8_t common_form; // X86CommonForm
     X86Form form;
 } X86Row;

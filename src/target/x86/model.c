@@ -17,9 +17,13 @@ static Arg select_node(Selector *s, Ref ref) {
 static RegClassId class_of(Type type) { return is_vector(type) || is_float(type) ? X86_CLASS_XMM : X86_CLASS_GPR; }
 
 static void constrain_call(Selector *s, MachineInst *call) {
+    const Type ymm = VECTOR_TYPE(TYPE_I8, 32);
     const List arguments = node_list(s->fn, node_at(s->fn, s->root));
     for (uint32_t i = 0; i < arguments.count; i++)
         if (x86_is_wide(type_of(s->fn, arguments.items[i]))) call->condition = CALL_PASSES_YMM;
+    if (call->condition) call->type = ymm;
+    for (uint32_t i = 0; i < call->operand_count && call->operands[i].flags & OPERAND_DEF; i++)
+        if (x86_is_wide(s->mf->vregs.items[call->operands[i].vreg].type)) call->type = ymm;
 }
 
 static bool invert_branch(MachineInst *branch) {

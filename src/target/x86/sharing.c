@@ -63,7 +63,7 @@ static bool merge(InstArray *insts, uint32_t keeper, uint32_t other) {
 // A subtraction with borrow compares the low halves, which a subtraction nearby does too.
 static bool subtract_in_place_of_compare(InstArray *insts, uint32_t index) {
     MachineInst *compare = &insts->items[index];
-    if (compare->place.kind != PLACE_NONE || index + 1 == insts->count || compare[1].opcode != X86_SBB) return false;
+    if (compare->opcode != X86_CMP || compare->place.kind != PLACE_NONE) return false;
     for (uint32_t i = index > REACH ? index - REACH : 0; i < insts->count && i <= index + REACH; i++) {
         MachineInst *other = &insts->items[i];
         if (other->opcode != X86_SUB || other->type != compare->type || other->place.kind != PLACE_NONE) continue;
@@ -79,7 +79,7 @@ static bool subtract_in_place_of_compare(InstArray *insts, uint32_t index) {
 }
 
 static bool share_with_neighbour(InstArray *insts, uint32_t index) {
-    if (insts->items[index].opcode == X86_CMP) return subtract_in_place_of_compare(insts, index);
+    if (insts->items[index].opcode == X86_SBB) return index && subtract_in_place_of_compare(insts, index - 1);
     const uint32_t partner = partner_of(insts, index);
     for (uint32_t i = index > REACH ? index - REACH : 0; partner && i < insts->count && i <= index + REACH; i++)
         if (insts->items[i].opcode == partner && i != index &&
@@ -93,7 +93,8 @@ void x86_share_results(MachineFunction *mf) {
     for (uint32_t block = 0; block < mf->blocks.count; block++) {
         InstArray *insts = &mf->blocks.items[block].insts;
         bool has_merged = false;
-        for (uint32_t i = 0; i < insts->count; i++) has_merged |= share_with_neighbour(insts, i);
+        for (uint32_t i = 0; i < insts->count; i++)
+            if (insts->items[i].flags & X86_INST_SHARES) has_merged |= share_with_neighbour(insts, i);
         if (has_merged) drop_nothings(insts);
     }
 }

@@ -18,45 +18,40 @@ static bool has_ymm_result(const Function *fn) {
     return false;
 }
 
-static bool has_wide_result(const MachineFunction *mf, const MachineInst *inst) {
-    for (uint32_t i = 0; i < inst->operand_count; i++) {
-        const Operand *operand = &inst->operands[i];
-        if (operand->vreg != NO_VREG && operand->flags & OPERAND_DEF &&
-            x86_is_wide(mf->vregs.items[operand->vreg].type))
-            return true;
-    }
-    return false;
-}
-
 static bool is_call(const MachineInst *inst) {
     return inst->opcode == MI_CALL || inst->opcode == MI_TAIL_CALL || inst->opcode == X86_TLS_CALL;
 }
 
 static bool passes_ymm(const MachineInst *call) { return call->condition & CALL_PASSES_YMM; }
 
-static bool is_dirty_after(const MachineFunction *mf, const MachineInst *inst, bool is_dirty) {
-    if (is_call(inst)) return passes_ymm(inst) || has_wide_result(mf, inst);
+static inline bool is_dirty_after(const MachineInst *inst, bool is_dirty) {
+    if (is_call(inst)) return x86_is_wide(inst->type);
     if (inst->opcode == X86_VZEROUPPER || inst->opcode == X86_VZEROALL) return false;
     return is_dirty || x86_is_wide(inst->type);
 }
 
 typedef struct {
     bool has_call, has_return;
+    bool may_dirty;    // it has an instruction or a call on ymm registers
     bool ends_dirty;   // whatever the state on entry
     bool starts_dirty; // an upper half may be in use on entry
 } BlockState;
 
-static BlockState survey_block(const MachineFunction *mf, InstArray insts) {
-    BlockState state = {.has_return = insts.count && ARRAY_LAST(insts).opcode == MI_RETURN};
-    for (uint32_t i = insts.count; i-- > 0;) {
-        const MachineInst *inst = &insts.items[i];
-        if (is_call(inst)) {
-            state.has_call = true;
-            state.ends_dirty |= is_dirty_after(mf, inst, false);
-            break;
-        }
-        state.ends_dirty |= x86_is_wide(inst->type);
-        if (state.ends_dirty && !mf->frame.has_calls) break; // a tail call would have come first
+// Most blocks have nothing wide, and one loop without branches finds that out.
+static BlockState survey_block(InstArray insts) {
+    if (!insts.count) return (BlockState){0};
+    uint32_t flags = 0, widest = 0;
+    for (const MachineInst *inst = insts.items, *end = inst + insts.count; inst != end; inst++) {
+        flags |= inst->flags;
+        widest = max_u32(widest, type_bits(inst->type));
+    }
+    BlockState state = {.has_call = flags & INST_CALLS || ARRAY_LAST(insts).opcode == MI_TAIL_CALL,
+                        .has_return = ARRAY_LAST(insts).opcode == MI_RETURN,
+                        .may_dirty = widest > 128};
+    if (!state.may_dirty) return state;
+    for (uint32_t i = insts.count; i-- > 0 && !state.ends_dirty;) {
+        state.ends_dirty = x86_is_wide(insts.items[i].type);
+        if (is_call(&insts.items[i])) break;
     }
     return state;
 }
@@ -67,7 +62,7 @@ static const BlockState *survey_blocks(const MachineFunction *mf, bool starts_di
     for (uint32_t rank = 0; rank < mf->layout.count; rank++) {
         const BlockId id = mf->layout.items[rank];
         BlockState *state = &states[id];
-        *state = survey_block(mf, mf->blocks.items[id].insts);
+        *state = survey_block(mf->blocks.items[id].insts);
         state->starts_dirty = rank == 0 && starts_dirty;
         if (state->ends_dirty || (state->starts_dirty && !state->has_call)) ARRAY_PUSH(mf->arena, pending, id);
     }
@@ -97,7 +92,7 @@ void x86_clear_upper_halves(MachineFunction *mf) {
     for (uint32_t rank = 0; rank < mf->layout.count; rank++) {
         InstArray *insts = &mf->blocks.items[mf->layout.items[rank]].insts;
         const BlockState state = states[mf->layout.items[rank]];
-        if (!state.has_call && !state.has_return) continue;
+        if (!((state.has_call | state.has_return) & (state.starts_dirty | state.may_dirty))) continue;
         bool is_dirty = state.starts_dirty;
         InstArray out = {0};
         uint32_t copied = 0;
@@ -108,7 +103,7 @@ void x86_clear_upper_halves(MachineFunction *mf) {
                 while (copied < i) ARRAY_PUSH(mf->arena, out, insts->items[copied++]);
                 machine_append(mf, &out, X86_VZEROUPPER, TYPE_I32, 0);
             }
-            is_dirty = is_dirty_after(mf, inst, is_dirty);
+            is_dirty = is_dirty_after(inst, is_dirty);
         }
         if (!out.count) continue;
         while (copied < insts->count) ARRAY_PUSH(mf->arena, out, insts->items[copied++]);

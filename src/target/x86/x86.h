@@ -19,7 +19,7 @@ void x86_branch(Selector *s, Ref condition, BlockId taken);
 void x86_jump_through_table(Selector *s, Ref index, uint32_t table);
 bool x86_fold_reload(MachineFunction *mf, MachineInst *inst, uint32_t operand, uint32_t slot);
 
-// The `condition` of a call.
+// The `condition` of a call. Its `type` is wide if it passes or gives a ymm register.
 enum { CALL_PASSES_YMM = 1 };
 
 void x86_clear_upper_halves(MachineFunction *mf);
