@@ -4,7 +4,6 @@
 #include "output/elf_file.h"
 #include "output/loader.h"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -95,7 +94,7 @@ static void keep_exports(const Loaded *loaded) {
 
 // As linkers order them: .preinit_array, then by the priority that ends the name, then those with none.
 static uint64_t initializer_rank(const Section *section) {
-    if (section->type == SHT_PREINIT_ARRAY) return 0;
+    if (section->kind == SECTION_FIRST_CONSTRUCTORS) return 0;
     const char *dot = strchr(section->name + 1, '.');
     return 1 + (dot ? min_u32((uint32_t)strtoul(dot + 1, NULL, 10), DEFAULT_PRIORITY) : DEFAULT_PRIORITY + 1);
 }
@@ -107,7 +106,8 @@ static uint32_t keep_initializers(const Loaded *loaded) {
     size_t room = 0;
     for (SectionId id = 1; id < object->sections.count; id++) {
         const Section *section = section_at(object, id);
-        if (section->type != SHT_INIT_ARRAY && section->type != SHT_FINI_ARRAY && section->type != SHT_PREINIT_ARRAY)
+        if (section->kind != SECTION_CONSTRUCTORS && section->kind != SECTION_DESTRUCTORS &&
+            section->kind != SECTION_FIRST_CONSTRUCTORS)
             continue;
         ARRAY_PUSH(object->arena, keys, initializer_rank(section) << 32 | id);
         room += section->bytes.count / sizeof(void *);
@@ -121,7 +121,7 @@ static uint32_t keep_initializers(const Loaded *loaded) {
         for (size_t at = 0; at + sizeof(void *) <= section->bytes.count; at += sizeof(void *)) {
             void *function = NULL;
             memcpy((void *)&function, section->bytes.items + at, sizeof function);
-            if (function) kept[count++] = (LoadedInitializer){function, section->type == SHT_FINI_ARRAY};
+            if (function) kept[count++] = (LoadedInitializer){function, section->kind == SECTION_DESTRUCTORS};
         }
     }
     return count;

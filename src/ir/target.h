@@ -87,7 +87,7 @@ struct Target {
     Features features;
     uint32_t vector_bytes;
     bool has_global_guard; // the stack protector's secret is in __stack_chk_guard, not beside the thread pointer
-    uint8_t elf_os_abi;
+    bool is_freebsd;
     bool is_pic;
     bool is_jit;          // symbols outside the module may be at any distance
     bool checks_itself;   // verify the IR after each pass, shuffle plans and register allocation

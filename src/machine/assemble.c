@@ -21,8 +21,8 @@ typedef struct {
     uint32_t draft_offset;
     uint32_t shift;      // how far what follows it has moved from its place in the draft
     uint32_t encoded_at; // its bytes in the draft, where a far form follows the whole function
-    uint32_t fixup_type;
     int32_t addend;
+    FixupKind fixup_kind;
     uint8_t fixup_offset; // within the branch
     uint8_t draft_size, size;
     uint8_t alignment; // log2
@@ -73,7 +73,7 @@ static inline void encode_branch(Draft *d, Gap *gap) {
     d->encoding->encode(e, gap->branch);
     const Fixup *fixup = &e->fixups.items[--e->fixups.count];
     assert(fixup->to.kind == PLACE_BLOCK && fixup->to.id == gap->branch->place.id);
-    gap->fixup_type = fixup->type;
+    gap->fixup_kind = fixup->kind;
     gap->addend = fixup->to.offset;
     gap->fixup_offset = (uint8_t)(fixup->offset - gap->encoded_at);
     gap->size = (uint8_t)(drafted_bytes(d) - gap->encoded_at);
@@ -135,7 +135,7 @@ static inline int64_t branch_value(const Draft *d, const Gap *gap) {
 
 // `bytes` are those of the branch.
 static inline bool patch_branch(const Draft *d, const Gap *gap, uint8_t *bytes) {
-    return d->encoding->patch(d->mf->target, gap->fixup_type, bytes + gap->fixup_offset,
+    return d->encoding->patch(d->mf->target, gap->fixup_kind, bytes + gap->fixup_offset,
                               gap_offset(gap) + gap->fixup_offset, (uint64_t)branch_value(d, gap));
 }
 
@@ -215,9 +215,9 @@ static void add_jump_tables(Draft *d) {
 static void add_reference(Draft *d, const Fixup *fixup, uint32_t offset) {
     const Module *module = d->mf->fn->module;
     const Place to = fixup->to;
-    Reference reference = {.offset = offset, .type = fixup->type, .id = to.id, .addend = to.offset};
-    if (fixup->type == FIXUP_DATA_BEGINS || fixup->type == FIXUP_CODE_RESUMES) {
-        reference.kind = fixup->type == FIXUP_DATA_BEGINS ? MARKS_DATA : MARKS_CODE;
+    Reference reference = {.offset = offset, .fixup = fixup->kind, .id = to.id, .addend = to.offset};
+    if (fixup->kind == FIXUP_DATA_BEGINS || fixup->kind == FIXUP_CODE_RESUMES) {
+        reference.kind = fixup->kind == FIXUP_DATA_BEGINS ? MARKS_DATA : MARKS_CODE;
     } else if (to.kind == PLACE_SYMBOL && to.id < module->inherited_symbols) {
         reference.kind = REFERS_TO_SYMBOL;
     } else if (to.kind == PLACE_SYMBOL) {
@@ -241,7 +241,7 @@ static void add_references(Draft *d) {
     for (uint32_t i = 0; i < d->encoder.fixups.count; i++) {
         const Fixup *fixup = &d->encoder.fixups.items[i];
         // Code resumes at the end of its instruction, before any padding that follows.
-        const uint32_t within = fixup->offset - (fixup->type == FIXUP_CODE_RESUMES);
+        const uint32_t within = fixup->offset - (fixup->kind == FIXUP_CODE_RESUMES);
         while (gap != last && gap[1].draft_offset <= within) gap++;
         add_reference(d, fixup, fixup->offset + gap->shift);
     }

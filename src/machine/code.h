@@ -17,7 +17,7 @@ typedef enum {
 // A place in the code that is to be completed once addresses are known.
 typedef struct {
     uint32_t offset;
-    uint32_t type; // as in Fixup
+    FixupKind fixup;
     ReferenceKind kind;
     uint32_t id; // of the symbol or the jump table
     int32_t addend;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "machine/fixups.h"
 #include "machine/machine.h"
 
 #include <endian.h>
@@ -11,8 +12,8 @@ enum { MAX_ENCODED_BYTES = 128 };
 
 typedef struct {
     uint32_t offset; // from the start of the buffer
-    uint32_t type;   // an ELF relocation type
-    Place to;        // a symbol, constant, block or jump table; its `offset` is the addend
+    FixupKind kind;
+    Place to; // a symbol, constant, block or jump table; its `offset` is the addend
 } Fixup;
 
 typedef struct Encoder {
@@ -27,24 +28,13 @@ static inline void encode_word(Encoder *e, uint32_t word) {
     e->cursor += sizeof word;
 }
 
-// Asks for a relocation `ahead` bytes past the cursor. An instruction whose place is a block asks for just one,
+// Leaves a fixup `ahead` bytes past the cursor. An instruction whose place is a block leaves just one,
 // which `patch` resolves; if that reports it out of reach, the instruction is marked INST_FAR and encoded again.
-static inline void encode_fixup(Encoder *e, uint32_t ahead, uint32_t type, Place to) {
-    ARRAY_PUSH(e->mf->arena, e->fixups, (Fixup){(uint32_t)(e->cursor - e->start) + ahead, type, to});
+static inline void encode_fixup(Encoder *e, uint32_t ahead, FixupKind kind, Place to) {
+    ARRAY_PUSH(e->mf->arena, e->fixups, (Fixup){(uint32_t)(e->cursor - e->start) + ahead, kind, to});
 }
 
-// Fixup types that ask for a mapping symbol, not a relocation: around data that lies among the instructions.
-#define FIXUP_DATA_BEGINS UINT32_MAX
-#define FIXUP_CODE_RESUMES (UINT32_MAX - 1)
-
-// What the JIT, which is its own linker, must do to a relocation's value before `patch`.
-typedef enum {
-    RELOCATION_THROUGH_GOT = 1 << 0, // take the address of a word that holds the symbol's address
-    RELOCATION_FROM_TOC = 1 << 1,    // then subtract the address of `.TOC.`
-    RELOCATION_CALL = 1 << 2,        // take the function's code, past its descriptor or global entry
-} RelocationFlag;
-
-enum { MAX_UNWIND_OPCODES = 32, MAX_ATTRIBUTE_BYTES = 128 };
+enum { MAX_UNWIND_OPCODES = 32 };
 
 typedef struct Printer {
     const MachineFunction *mf;
@@ -55,16 +45,10 @@ typedef struct Printer {
     uint32_t next_local_label; // for a target that needs labels of its own, unique in the function
 } Printer;
 
+typedef struct Linking Linking;
+
 struct Encoding {
-    uint16_t elf_machine;
-    uint32_t (*elf_flags)(const Target *target); // may be null
-    bool addends_in_place;                       // REL rather than RELA
-    uint32_t pointer_relocation;
-    uint32_t absolute32_relocation;
-    uint32_t relative32_relocation;
-    uint32_t relative64_relocation;
-    // A jump table is in read-only data: for each entry 32 bits, the block's address minus the table's.
-    uint32_t jump_table_relocation;
+    const Linking *linking;
     uint32_t function_alignment;
     uint32_t short_reach; // in bytes: every branch goes at least so far back, and one less forward, without INST_FAR
     const char *comment;  // what opens one in assembly
@@ -87,15 +71,9 @@ struct Encoding {
     // Fills `size` bytes with instructions that do nothing.
     void (*pad)(const Target *target, uint8_t *bytes, uint32_t size);
 
-    // Applies a relocation at `bytes`, which will run at `address`; `value` is the symbol plus the addend.
+    // Applies a fixup at `bytes`, which will run at `address`; `value` is the symbol plus the addend.
     // Returns false if it is out of reach.
-    bool (*patch)(const Target *target, uint32_t type, uint8_t *bytes, uint64_t address, uint64_t value);
-
-    // The RelocationFlags of a type.
-    uint32_t (*relocation_flags)(uint32_t type);
-
-    // With `addends_in_place`: stores the addend where the linker reads it. Returns false if it does not fit.
-    bool (*store_addend)(uint32_t type, uint8_t *bytes, int32_t addend);
+    bool (*patch)(const Target *target, FixupKind kind, uint8_t *bytes, uint64_t address, uint64_t value);
 
     // The rest may be null.
     // Directives that open the file, such as `.syntax`; and that go before each function's label, such as `.arch`.
@@ -104,13 +82,6 @@ struct Encoding {
 
     // The mapping symbol, such as `$a`, that marks the start of code. Data among code is marked `$d`.
     const char *code_mapping_symbol;
-
-    // A section of build attributes, whose bytes `write` gives, returning their number.
-    struct {
-        const char *name;
-        uint32_t type;
-        uint32_t (*write)(const Target *target, uint8_t bytes[MAX_ATTRIBUTE_BYTES]);
-    } attributes;
 
     // For .ARM.exidx: writes the opcodes that undo the function's prologue, in the order they run and without
     // `finish`, and returns their number. The output adds the table entries, or `.fnstart` to `.fnend`.

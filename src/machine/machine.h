@@ -56,7 +56,7 @@ typedef enum {
 // the base, for PLACE_REGISTER or if `has_base`, and then the index.
 typedef struct {
     uint8_t kind;  // PlaceKind
-    uint8_t mode;  // the target's own: an addressing mode, or which relocation
+    uint8_t mode;  // the target's own: an addressing mode, or which fixup
     uint8_t scale; // log2 of the index's multiplier
     bool has_base : 1, has_index : 1;
     uint32_t id;
@@ -158,7 +158,7 @@ typedef struct MachineFunction {
     ARRAY(MachineBlock) blocks; // up to allocation in the order of Cfg.order, which their numbers follow
     IndexArray layout;          // after allocation: the blocks to encode, in order
     ARRAY(VregInfo) vregs;
-    ARRAY(IndexArray) jump_tables; // of blocks; see Encoding.jump_table_relocation
+    ARRAY(IndexArray) jump_tables; // of blocks; an entry becomes 32 bits, its address less the table's
     Frame frame;
     uint64_t target_notes; // the target's own, from one of its hooks to the next
 } MachineFunction;

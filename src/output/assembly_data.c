@@ -2,8 +2,6 @@
 #include "output/directives.h"
 #include "output/notes.h"
 
-#include <elf.h>
-
 enum { BYTES_IN_A_LINE = 16, CHARACTERS_IN_A_LINE = 64 };
 
 static bool looks_like_text(const uint8_t *bytes, uint32_t size) {
@@ -93,7 +91,7 @@ static void print_variable(Assembly *assembly, SymbolId id) {
     print_alignment(text, symbol->alignment);
     print_symbol_label(assembly, id);
     const uint64_t end =
-        section_at(object, section)->type == SHT_NOBITS ? 0 : print_pieces(text, object->module, symbol);
+        section_at(object, section)->kind == SECTION_ZEROS ? 0 : print_pieces(text, object->module, symbol);
     print_zeros(text, variable_room(symbol) - end);
     print_size(text, symbol, symbol->size);
 }

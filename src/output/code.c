@@ -1,38 +1,36 @@
 // Puts a function's code into its object, with its jump tables, constants, relocations and unwinding tables.
 #include "output/unwind.h"
 
-#include <elf.h>
-
 enum { DESCRIPTOR_WORDS = 3 };
 
 static const Location *add_jump_tables(Object *object, const FunctionCode *code, FunctionExtent *extent) {
     const Symbol *symbol = symbol_at(object->module, code->symbol);
-    extent->jump_table_section = object_section_for(object, ".rodata", symbol, SHT_PROGBITS, SHF_ALLOC);
+    extent->jump_table_section = object_section_for(object, ".rodata", symbol, SECTION_BYTES, IS_LOADED);
     Location *tables = ARENA_NEW(object->arena, Location, code->jump_tables.count);
     for (uint32_t t = 0; t < code->jump_tables.count; t++) {
         const IndexArray entries = code->jump_tables.items[t];
         tables[t] = object_reserve(object, extent->jump_table_section, entries.count * UINT64_C(4), 4);
         for (uint32_t i = 0, offset = 0; i < entries.count; i++, offset += 4) {
             const Location block = {extent->start.section, extent->start.offset + entries.items[i]};
-            relocate_to_location(object, (Location){tables[t].section, tables[t].offset + offset},
-                                 object->encoding->jump_table_relocation, block, offset);
+            relocate_to_location(object, (Location){tables[t].section, tables[t].offset + offset}, FIXUP_RELATIVE32,
+                                 block, offset);
         }
     }
     return tables;
 }
 
 static void add_relocation(Object *object, const Reference *reference, Location at, const Location *jump_tables) {
-    const uint32_t type = reference->type;
+    const FixupKind kind = reference->fixup;
     const int32_t addend = reference->addend;
     switch (reference->kind) {
-    case REFERS_TO_SYMBOL: relocate_to_symbol(object, at, type, reference->id, addend); break;
+    case REFERS_TO_SYMBOL: relocate_to_symbol(object, at, kind, reference->id, addend); break;
     case REFERS_TO_RUNTIME:
-        relocate_to_symbol(object, at, type, module_runtime_symbol(object->module, reference->content.chars), addend);
+        relocate_to_symbol(object, at, kind, module_runtime_symbol(object->module, reference->content.chars), addend);
         break;
     case REFERS_TO_CONSTANT:
-        relocate_to_location(object, at, type, object_constant(object, reference->content), addend);
+        relocate_to_location(object, at, kind, object_constant(object, reference->content), addend);
         break;
-    case REFERS_TO_JUMP_TABLE: relocate_to_location(object, at, type, jump_tables[reference->id], addend); break;
+    case REFERS_TO_JUMP_TABLE: relocate_to_location(object, at, kind, jump_tables[reference->id], addend); break;
     case MARKS_DATA: object_add_mapping_symbol(object, "$d", at); break;
     case MARKS_CODE: object_add_mapping_symbol(object, object->encoding->code_mapping_symbol, at); break;
     }
@@ -43,8 +41,9 @@ static Location add_descriptor(Object *object, Location code) {
     const uint32_t word = object_pointer_bytes(object);
     const Location at =
         object_reserve(object, object_descriptor_section(object), (uint64_t)DESCRIPTOR_WORDS * word, word);
-    relocate_to_location(object, at, object->encoding->pointer_relocation, code, 0);
-    relocate_to_location(object, (Location){at.section, at.offset + word}, R_PPC64_TOC, (Location){NO_SECTION, 0}, 0);
+    relocate_to_location(object, at, object_pointer_fixup(object), code, 0);
+    relocate_to_location(object, (Location){at.section, at.offset + word}, FIXUP_TOC_BASE, (Location){NO_SECTION, 0},
+                         0);
     return at;
 }
 

@@ -1,19 +1,12 @@
 // Lays out a module's variables, aliases and constructors in its object.
 #include "output/object.h"
 
-#include <elf.h>
-
-static uint32_t address_relocation(const Object *object, const Symbol *symbol, const DataPiece *piece) {
-    const Encoding *encoding = object->encoding;
-    uint32_t type = 0;
-    if (piece->size == sizeof(uint32_t))
-        type = piece->is_relative ? encoding->relative32_relocation : encoding->absolute32_relocation;
-    if (piece->size == sizeof(uint64_t) && piece->is_relative) type = encoding->relative64_relocation;
-    if (piece->size == object_pointer_bytes(object) && !piece->is_relative) type = encoding->pointer_relocation;
-    if (!type)
+static FixupKind address_fixup(const Object *object, const Symbol *symbol, const DataPiece *piece) {
+    if (piece->size == sizeof(uint32_t)) return piece->is_relative ? FIXUP_RELATIVE32 : FIXUP_ABSOLUTE32;
+    if (piece->size != object_pointer_bytes(object))
         fail(object->arena->errors, ERROR_UNSUPPORTED, symbol->position,
              "'@%s' holds a %u-bit address, which this target cannot relocate", symbol->name, piece->size * 8);
-    return type;
+    return piece->is_relative ? FIXUP_RELATIVE64 : FIXUP_ABSOLUTE64;
 }
 
 static void add_variable(Object *object, SymbolId id) {
@@ -23,14 +16,14 @@ static void add_variable(Object *object, SymbolId id) {
     Definition *definition = object_definition(object, id);
     definition->location = start;
     definition->size = symbol->size;
-    if (section_at(object, section)->type == SHT_NOBITS) return;
+    if (section_at(object, section)->kind == SECTION_ZEROS) return;
     for (uint32_t i = 0; i < symbol->data.count; i++) {
         const DataPiece *piece = &symbol->data.items[i];
         const Location at = {section, start.offset + piece->offset};
         if (piece->bytes)
             object_overlay(object, at, piece->bytes, piece->size);
         else
-            relocate_to_symbol(object, at, address_relocation(object, symbol, piece), piece->symbol, piece->addend);
+            relocate_to_symbol(object, at, address_fixup(object, symbol, piece), piece->symbol, piece->addend);
     }
 }
 
@@ -82,6 +75,6 @@ void object_add_data(Object *object) {
         const Initializer *initializer = &module->initializers.items[i];
         const SectionId section = object_initializer_section(object, initializer);
         relocate_to_symbol(object, object_reserve_tail(object, section, pointer_bytes, pointer_bytes),
-                           object->encoding->pointer_relocation, initializer->function, 0);
+                           object_pointer_fixup(object), initializer->function, 0);
     }
 }

@@ -1,8 +1,6 @@
 // Spells symbols, strings and sections for the GNU assembler.
 #include "output/directives.h"
 
-#include <elf.h>
-
 static bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
@@ -98,13 +96,13 @@ void print_alignment(Text *text, uint32_t alignment) {
     if (alignment > 1) text_format(text, "\t.p2align\t%u\n", floor_log2(alignment));
 }
 
-static const char *section_type_name(uint32_t type) {
-    switch (type) {
-    case SHT_NOBITS: return "nobits";
-    case SHT_NOTE: return "note";
-    case SHT_INIT_ARRAY: return "init_array";
-    case SHT_FINI_ARRAY: return "fini_array";
-    case SHT_PREINIT_ARRAY: return "preinit_array";
+static const char *section_type_name(SectionKind kind) {
+    switch (kind) {
+    case SECTION_ZEROS: return "nobits";
+    case SECTION_NOTE: return "note";
+    case SECTION_CONSTRUCTORS: return "init_array";
+    case SECTION_DESTRUCTORS: return "fini_array";
+    case SECTION_FIRST_CONSTRUCTORS: return "preinit_array";
     default: return "progbits";
     }
 }
@@ -127,11 +125,11 @@ void switch_section(Assembly *assembly, SectionId id) {
     const Section *section = section_at(assembly->object, id);
     text_add(text, "\t.section\t");
     print_section_name(text, section->name);
-    text_format(text, ",\"a%s%s%s%s%s%s\",%%%s", section->flags & SHF_WRITE ? "w" : "",
-                section->flags & SHF_EXECINSTR ? "x" : "", section->flags & SHF_TLS ? "T" : "",
-                section->flags & SHF_LINK_ORDER ? "o" : "", section->comdat ? "G" : "",
-                section->flags & SHF_GNU_RETAIN ? "R" : "", section_type_name(section->type));
-    if (section->flags & SHF_LINK_ORDER) {
+    text_format(text, ",\"a%s%s%s%s%s%s\",%%%s", section->flags & IS_WRITABLE ? "w" : "",
+                section->flags & IS_CODE ? "x" : "", section->flags & IS_PER_THREAD ? "T" : "",
+                section->flags & IS_ORDERED ? "o" : "", section->comdat ? "G" : "",
+                section->flags & IS_RETAINED ? "R" : "", section_type_name(section->kind));
+    if (section->flags & IS_ORDERED) {
         text_add_char(text, ',');
         print_symbol_name(text, symbol_at(assembly->object->module, section->associate));
     }
@@ -140,6 +138,6 @@ void switch_section(Assembly *assembly, SectionId id) {
         print_section_name(text, section->comdat);
         text_add(text, ",comdat");
     }
-    if (section->namesake || section->flags & (SHF_GNU_RETAIN | SHF_LINK_ORDER)) text_format(text, ",unique,%u", id);
+    if (section->namesake || section->flags & (IS_RETAINED | IS_ORDERED)) text_format(text, ",unique,%u", id);
     text_add_char(text, '\n');
 }

@@ -1,8 +1,6 @@
 // Writes .eh_frame: one common entry that gives the state on entry to any function, then an entry for each function.
 #include "output/unwind.h"
 
-#include <elf.h>
-
 enum {
     DW_CFA_NOP = 0x00,
     DW_CFA_ADVANCE_LOC1 = 0x02,
@@ -121,7 +119,7 @@ static void put_common_entry(const FrameWriter *w) {
 
 void add_frame_description(Object *object, const FunctionCode *code, Location code_start) {
     if (!object->unwind_table)
-        object->unwind_table = object_section(object, ".eh_frame", NULL, SHT_PROGBITS, SHF_ALLOC);
+        object->unwind_table = object_section(object, ".eh_frame", NULL, SECTION_BYTES, IS_LOADED);
     Section *section = section_at(object, object->unwind_table);
     section->alignment = object_pointer_bytes(object);
     const FrameWriter w = {object, &section->bytes};
@@ -132,8 +130,7 @@ void add_frame_description(Object *object, const FunctionCode *code, Location co
         ARRAY_PUSH(object->arena, object->unwind_entries, (UnwindEntry){code_start, {object->unwind_table, start}});
     put_integer(&w, 0, 4);
     put_integer(&w, w.bytes->count, 4); // back to the common entry
-    relocate_to_location(object, (Location){object->unwind_table, w.bytes->count},
-                         object->encoding->relative32_relocation, code_start, 0);
+    relocate_to_location(object, (Location){object->unwind_table, w.bytes->count}, FIXUP_RELATIVE32, code_start, 0);
     put_integer(&w, 0, 4);
     put_integer(&w, code->size, 4);
     put_unsigned(&w, 0);

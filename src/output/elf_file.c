@@ -64,6 +64,40 @@ static void add_to_group(ElfWriter *w, const Section *section) {
     ARRAY_PUSH(w->object->arena, *members, w->headers.count);
 }
 
+static uint32_t section_type(SectionKind kind) {
+    enum { SHT_LLVM_LINKER_OPTIONS = 0x6fff4c01, SHT_LLVM_DEPENDENT_LIBRARIES = 0x6fff4c04 };
+    static const uint32_t types[SECTION_KIND_COUNT] = {
+        [SECTION_BYTES] = SHT_PROGBITS,
+        [SECTION_ZEROS] = SHT_NOBITS,
+        [SECTION_NOTE] = SHT_NOTE,
+        [SECTION_FIRST_CONSTRUCTORS] = SHT_PREINIT_ARRAY,
+        [SECTION_CONSTRUCTORS] = SHT_INIT_ARRAY,
+        [SECTION_DESTRUCTORS] = SHT_FINI_ARRAY,
+        [SECTION_EXCEPTION_INDEX] = SHT_ARM_EXIDX,
+        [SECTION_ATTRIBUTES] = SHT_ARM_ATTRIBUTES,
+        [SECTION_LIBRARIES] = SHT_LLVM_DEPENDENT_LIBRARIES,
+        [SECTION_LINKER_OPTIONS] = SHT_LLVM_LINKER_OPTIONS,
+    };
+    return types[kind];
+}
+
+static uint32_t section_flags(const Section *section) {
+    static const struct {
+        uint32_t own, elf;
+    } pairs[] = {{IS_LOADED, SHF_ALLOC},
+                 {IS_WRITABLE, SHF_WRITE},
+                 {IS_CODE, SHF_EXECINSTR},
+                 {IS_PER_THREAD, SHF_TLS},
+                 {IS_ORDERED, SHF_LINK_ORDER},
+                 {IS_RETAINED, SHF_GNU_RETAIN},
+                 {IS_STRINGS, SHF_MERGE | SHF_STRINGS},
+                 {IS_EXCLUDED, SHF_EXCLUDE}};
+    uint32_t flags = section->comdat ? SHF_GROUP : 0;
+    for (uint32_t i = 0; i < COUNT_OF(pairs); i++)
+        if (section->flags & pairs[i].own) flags |= pairs[i].elf;
+    return flags;
+}
+
 static void add_object_headers(ElfWriter *w, const uint64_t *addresses) {
     const Object *object = w->object;
     const uint32_t shift = w->table.first_section - 1;
@@ -71,15 +105,15 @@ static void add_object_headers(ElfWriter *w, const uint64_t *addresses) {
         const Section *section = section_at(object, id);
         add_to_group(w, section);
         add_header(w, "", section->name,
-                   (SectionHeader){.type = section->type,
-                                   .flags = section->flags,
+                   (SectionHeader){.type = section_type(section->kind),
+                                   .flags = section_flags(section),
                                    .link = section->ordered_by ? section->ordered_by + shift : 0,
                                    .alignment = section->alignment,
-                                   .entry_size = section->flags & SHF_STRINGS ? 1 : 0,
-                                   .address = addresses && section->flags & SHF_ALLOC ? addresses[id] : 0,
+                                   .entry_size = section->flags & IS_STRINGS ? 1 : 0,
+                                   .address = addresses && section->flags & IS_LOADED ? addresses[id] : 0,
                                    .size = section_size(section)});
     }
-    const bool in_place = object->encoding->addends_in_place;
+    const bool in_place = object->linking->store_addend != NULL;
     const uint32_t entry_size = w->word * (in_place ? 2 : 3);
     for (SectionId id = 1; id < object->sections.count; id++) {
         const Section *section = section_at(object, id);
@@ -87,7 +121,7 @@ static void add_object_headers(ElfWriter *w, const uint64_t *addresses) {
         add_to_group(w, section);
         add_header(w, in_place ? ".rel" : ".rela", section->name,
                    (SectionHeader){.type = in_place ? SHT_REL : SHT_RELA,
-                                   .flags = SHF_INFO_LINK | (section->flags & SHF_GROUP),
+                                   .flags = SHF_INFO_LINK | (section->comdat ? SHF_GROUP : 0U),
                                    .link = w->symbol_section,
                                    .info = id + shift,
                                    .alignment = w->word,
@@ -148,7 +182,7 @@ static uint64_t lay_out_file(ElfWriter *w) {
 }
 
 static void put_file_header(ElfWriter *w, uint64_t headers_offset) {
-    const Encoding *encoding = w->object->encoding;
+    const Linking *linking = w->object->linking;
     memcpy(w->file, ELFMAG, SELFMAG);
     w->file[EI_CLASS] = w->word == 8 ? ELFCLASS64 : ELFCLASS32;
     w->file[EI_DATA] = w->big_endian ? ELFDATA2MSB : ELFDATA2LSB;
@@ -156,15 +190,15 @@ static void put_file_header(ElfWriter *w, uint64_t headers_offset) {
     // GNU ld heeds SHF_GNU_RETAIN only in a file that says it is for GNU.
     for (uint32_t i = 1; i < w->headers.count; i++)
         if (w->headers.items[i].flags & SHF_GNU_RETAIN) w->file[EI_OSABI] = ELFOSABI_GNU;
-    if (w->object->target->elf_os_abi) w->file[EI_OSABI] = w->object->target->elf_os_abi;
+    if (w->object->target->is_freebsd) w->file[EI_OSABI] = ELFOSABI_FREEBSD;
     w->cursor = w->file + EI_NIDENT;
     put(w, ET_REL, 2);
-    put(w, encoding->elf_machine, 2);
+    put(w, linking->elf_machine, 2);
     put(w, EV_CURRENT, 4);
     put_word(w, 0); // no entry point
     put_word(w, 0); // no program headers
     put_word(w, headers_offset);
-    put(w, encoding->elf_flags ? encoding->elf_flags(w->object->target) : 0, 4);
+    put(w, linking->elf_flags ? linking->elf_flags(w->object->target) : 0, 4);
     put(w, file_header_size(w), 2);
     put(w, 0, 4); // the program headers' size and number
     put(w, section_header_size(w), 2);
@@ -200,18 +234,17 @@ static void put_symbol(ElfWriter *w, const ElfSymbol *symbol) {
     }
 }
 
-static void store_addend(const ElfWriter *w, const Section *section, uint32_t type, uint8_t *bytes, int64_t addend) {
-    if (type == R_ARM_NONE) return;
-    const Encoding *encoding = w->object->encoding;
-    if (type == encoding->pointer_relocation || !(section->flags & SHF_EXECINSTR))
+static void store_addend(const ElfWriter *w, FixupKind kind, uint8_t *bytes, int64_t addend) {
+    if (kind == FIXUP_DEPENDENCE) return;
+    if (kind <= FIXUP_LAST_SHARED)
         store_integer(bytes, (uint64_t)addend, w->word, w->big_endian);
-    else if (!fits_signed(addend, 32) || !encoding->store_addend(type, bytes, (int32_t)addend))
+    else if (!fits_signed(addend, 32) || !w->object->linking->store_addend(kind, bytes, (int32_t)addend))
         fail(w->object->arena->errors, ERROR_INTERNAL, NO_POSITION, "addend %lld does not fit relocation %u",
-             (long long)addend, type);
+             (long long)addend, w->object->linking->fixups[kind].elf_type);
 }
 
 static uint32_t symbol_index(const ElfWriter *w, const Section *section, SymbolId id) {
-    return section->flags & SHF_EXECINSTR && w->table.twins[id] ? w->table.twins[id] : w->table.indices[id];
+    return section->flags & IS_CODE && w->table.twins[id] ? w->table.twins[id] : w->table.indices[id];
 }
 
 static void put_relocations(ElfWriter *w, const Section *section, uint8_t *contents) {
@@ -225,10 +258,11 @@ static void put_relocations(ElfWriter *w, const Section *section, uint8_t *conte
             symbol = w->next_label++;
         else
             addend += (int64_t)relocation->location.offset;
+        const uint32_t type = w->object->linking->fixups[relocation->kind].elf_type;
         put_word(w, relocation->offset);
-        put_word(w, w->word == 8 ? ELF64_R_INFO(symbol, relocation->type) : ELF32_R_INFO(symbol, relocation->type));
-        if (w->object->encoding->addends_in_place)
-            store_addend(w, section, relocation->type, contents + relocation->offset, addend);
+        put_word(w, w->word == 8 ? ELF64_R_INFO(symbol, type) : ELF32_R_INFO(symbol, type));
+        if (w->object->linking->store_addend)
+            store_addend(w, relocation->kind, contents + relocation->offset, addend);
         else
             put_word(w, (uint64_t)addend);
     }
@@ -263,21 +297,20 @@ static void put_contents(ElfWriter *w) {
 }
 
 static void add_notes_for_linker(Object *object) {
-    const Encoding *encoding = object->encoding;
-    if (encoding->attributes.write) {
+    if (object->linking->write_attributes) {
         uint8_t *bytes = arena_allocate(object->arena, MAX_ATTRIBUTE_BYTES);
-        const uint32_t size = encoding->attributes.write(object->target, bytes);
-        const SectionId section = object_section(object, encoding->attributes.name, NULL, encoding->attributes.type, 0);
+        const uint32_t size = object->linking->write_attributes(object->target, bytes);
+        const SectionId section = object_section(object, ".ARM.attributes", NULL, SECTION_ATTRIBUTES, 0);
         object_overlay(object, object_reserve_tail(object, section, size, 1), bytes, size);
     }
     for (uint32_t note = 0; note < NOTE_COUNT; note++) {
         const ByteArray strings = object->module->notes[note];
         if (!strings.count) continue;
-        const NoteSection kind = note_section((LinkerNote)note);
-        const SectionId section = object_new_section(object, kind.name, NULL, kind.type, kind.flags);
+        const NoteSection home = note_section((LinkerNote)note);
+        const SectionId section = object_new_section(object, home.name, NULL, home.kind, home.flags);
         object_overlay(object, object_reserve_tail(object, section, strings.count, 1), strings.items, strings.count);
     }
-    object_section(object, ".note.GNU-stack", NULL, SHT_PROGBITS, 0);
+    object_section(object, ".note.GNU-stack", NULL, SECTION_BYTES, 0);
 }
 
 FileImage write_elf(Object *object, const uint64_t *addresses) {

@@ -11,7 +11,7 @@ uint32_t elf_add_string(Text *strings, const char *prefix, const char *name) {
 }
 
 bool elf_relocation_needs_label(const Object *object, const Section *section, const Relocation *relocation) {
-    return object->encoding->addends_in_place && section->flags & SHF_EXECINSTR && relocation->symbol == NO_SYMBOL;
+    return object->linking->store_addend && section->flags & IS_CODE && relocation->symbol == NO_SYMBOL;
 }
 
 static uint32_t add_symbol(ElfSymbols *table, ElfSymbol symbol) {
@@ -107,7 +107,7 @@ ElfSymbols elf_collect_symbols(Object *object, const Interner *comdats) {
     ARRAY_RESERVE(object->arena, table.symbols, (size_t)module->symbols.count + object->sections.count + 1);
     add_local(&table, elf_add_string(&table.strings, "", ""), STT_NOTYPE, (Location){NO_SECTION, 0});
     for (SectionId id = 1; id < object->sections.count; id++) add_local(&table, 0, STT_SECTION, (Location){id, 0});
-    if (object->encoding->addends_in_place) add_labels(&table);
+    if (object->linking->store_addend) add_labels(&table);
     if (module->source_name) {
         const uint32_t name = elf_add_string(&table.strings, "", module->source_name);
         add_symbol(&table, (ElfSymbol){.name = name, .info = STT_FILE, .reserved_section = SHN_ABS});

@@ -1,8 +1,6 @@
 // Writes the unwinding tables of ARM's exception-handling ABI, in its compact model.
 #include "output/unwind.h"
 
-#include <elf.h>
-
 enum {
     CANNOT_UNWIND = 1,
     OPCODE_FINISH = 0xB0,
@@ -12,15 +10,15 @@ enum {
 };
 
 // Adds a table that goes with a section of code.
-static SectionId new_table(Object *object, SectionId code, const char *base, uint32_t type, uint32_t flags) {
+static SectionId new_table(Object *object, SectionId code, const char *base, SectionKind kind, uint32_t flags) {
     Text name = {object->arena, {0}};
     text_format(&name, "%s%s", base, code == object->text ? "" : section_at(object, code)->name);
-    return object_new_section(object, name.chars.items, section_at(object, code)->comdat, type, flags);
+    return object_new_section(object, name.chars.items, section_at(object, code)->comdat, kind, flags);
 }
 
 static SectionId index_for(Object *object, SectionId code) {
     if (section_at(object, code)->exception_index) return section_at(object, code)->exception_index;
-    const SectionId index = new_table(object, code, ".ARM.exidx", SHT_ARM_EXIDX, SHF_ALLOC | SHF_LINK_ORDER);
+    const SectionId index = new_table(object, code, ".ARM.exidx", SECTION_EXCEPTION_INDEX, IS_LOADED | IS_ORDERED);
     section_at(object, index)->ordered_by = code;
     section_at(object, code)->exception_index = index;
     return index;
@@ -28,7 +26,7 @@ static SectionId index_for(Object *object, SectionId code) {
 
 static SectionId table_for(Object *object, SectionId code) {
     if (section_at(object, code)->exception_table) return section_at(object, code)->exception_table;
-    const SectionId table = new_table(object, code, ".ARM.extab", SHT_PROGBITS, SHF_ALLOC);
+    const SectionId table = new_table(object, code, ".ARM.extab", SECTION_BYTES, IS_LOADED);
     section_at(object, code)->exception_table = table;
     return table;
 }
@@ -41,7 +39,7 @@ static void store_words(const Object *object, Location at, const uint8_t *bytes,
 
 // This relocation changes nothing, but makes the linker bring in the routine that reads the entry.
 static void require_personality(Object *object, Location entry, const char *name) {
-    relocate_to_symbol(object, entry, R_ARM_NONE, module_runtime_symbol(object->module, name), 0);
+    relocate_to_symbol(object, entry, FIXUP_DEPENDENCE, module_runtime_symbol(object->module, name), 0);
 }
 
 // The opcodes follow two bytes, which are for the format.
@@ -76,7 +74,7 @@ void add_exception_index_entry(Object *object, const FunctionCode *function, Loc
     }
     const SectionId code = start.section, index = index_for(object, code);
     const Location entry = object_reserve(object, index, 8, 4), description = {index, entry.offset + 4};
-    relocate_to_location(object, entry, R_ARM_PREL31, start, 0);
+    relocate_to_location(object, entry, FIXUP_RELATIVE31, start, 0);
     if (!function->can_unwind) {
         store_integer(bytes_at(object, description), CANNOT_UNWIND, 4, object->target->layout.big_endian);
         return;
@@ -90,5 +88,5 @@ void add_exception_index_entry(Object *object, const FunctionCode *function, Loc
     }
     const Location at = add_long_format(object, table_for(object, code), opcodes);
     require_personality(object, entry, "__aeabi_unwind_cpp_pr1");
-    relocate_to_location(object, description, R_ARM_PREL31, at, 0);
+    relocate_to_location(object, description, FIXUP_RELATIVE31, at, 0);
 }

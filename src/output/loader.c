@@ -2,7 +2,6 @@
 // follow. Code reaches whatever is outside the module through the GOT, so that may lie at any distance.
 #include "output/loader.h"
 
-#include <elf.h>
 #include <unistd.h>
 
 // A caller built with UBSan reads the bytes before a function that it calls.
@@ -20,31 +19,31 @@ typedef struct {
     SectionId got;
 } Loader;
 
-static uint32_t relocation_flags(const Loader *l, const Section *section, const Relocation *relocation) {
-    return section->flags & SHF_EXECINSTR ? l->object->encoding->relocation_flags(relocation->type) : 0;
+static uint32_t steps_of(const Loader *l, const Relocation *relocation) {
+    return l->object->linking->fixups[relocation->kind].steps;
 }
 
 static void make_got(Loader *l) {
     Object *object = l->object;
     const uint32_t word = object_pointer_bytes(object);
-    l->got = object_new_section(object, ".got", NULL, SHT_PROGBITS, SHF_ALLOC);
+    l->got = object_new_section(object, ".got", NULL, SECTION_BYTES, IS_LOADED);
     for (SectionId id = 1; id < object->sections.count; id++) {
         const Section *section = section_at(object, id);
         for (uint32_t i = 0; i < section->relocations.count; i++) {
             const SymbolId symbol = section->relocations.items[i].symbol;
-            if (!(relocation_flags(l, section, &section->relocations.items[i]) & RELOCATION_THROUGH_GOT)) continue;
+            if (!(steps_of(l, &section->relocations.items[i]) & LINK_THROUGH_GOT)) continue;
             if (l->got_slots[symbol]) continue;
             const Location entry = object_reserve_tail(object, l->got, word, word);
             l->got_slots[symbol] = (uint32_t)entry.offset + 1;
-            relocate_to_symbol(object, entry, object->encoding->pointer_relocation, symbol, 0);
+            relocate_to_symbol(object, entry, object_pointer_fixup(object), symbol, 0);
         }
     }
 }
 
 static Part part_of(const Loader *l, SectionId id) {
     const uint32_t flags = section_at(l->object, id)->flags;
-    if (flags & SHF_WRITE) return PART_VARIABLES;
-    return flags & SHF_EXECINSTR || id == l->got || id == l->object->unwind_table ? PART_CODE : PART_CONSTANTS;
+    if (flags & IS_WRITABLE) return PART_VARIABLES;
+    return flags & IS_CODE || id == l->got || id == l->object->unwind_table ? PART_CODE : PART_CONSTANTS;
 }
 
 static void place_sections(Loader *l) {
@@ -103,20 +102,19 @@ static uint64_t address_of(const Loader *l, Location location) {
     return l->addresses[location.section] + location.offset;
 }
 
-static uint64_t relocation_value(const Loader *l, const Relocation *relocation, uint32_t flags) {
+static uint64_t relocation_value(const Loader *l, const Relocation *relocation, uint32_t steps) {
     if (relocation->symbol == NO_SYMBOL) return address_of(l, relocation->location);
-    if (flags & RELOCATION_THROUGH_GOT) return l->addresses[l->got] + l->got_slots[relocation->symbol] - 1;
+    if (steps & LINK_THROUGH_GOT) return l->addresses[l->got] + l->got_slots[relocation->symbol] - 1;
     const Definition *definition = object_definition(l->object, relocation->symbol);
-    if (flags & RELOCATION_CALL && definition->code.section)
+    if (steps & LINK_TO_CODE && definition->code.section)
         return address_of(l, definition->code) + definition->local_entry_offset;
     return definition->location.section ? address_of(l, definition->location) : l->outside[relocation->symbol];
 }
 
-static bool patch_data(const Loader *l, uint32_t type, uint8_t *bytes, uint64_t address, uint64_t value) {
-    const Encoding *encoding = l->object->encoding;
+static bool patch_data(const Loader *l, FixupKind kind, uint8_t *bytes, uint64_t address, uint64_t value) {
     const uint32_t word = object_pointer_bytes(l->object);
-    const bool is_absolute = type == encoding->pointer_relocation || type == encoding->absolute32_relocation;
-    const bool is_word = type == encoding->pointer_relocation || type == encoding->relative64_relocation;
+    const bool is_absolute = kind != FIXUP_RELATIVE32 && kind != FIXUP_RELATIVE64;
+    const bool is_word = kind != FIXUP_RELATIVE32 && kind != FIXUP_ABSOLUTE32;
     if (!is_absolute) value -= address;
     store_integer(bytes, value, is_word ? word : 4, l->object->target->layout.big_endian);
     return is_word || word == 4 || (is_absolute ? value <= UINT32_MAX : fits_signed((int64_t)value, 32));
@@ -125,17 +123,15 @@ static bool patch_data(const Loader *l, uint32_t type, uint8_t *bytes, uint64_t 
 static void relocate(const Loader *l, SectionId id, const Relocation *relocation) {
     const Object *object = l->object;
     const Section *section = section_at(object, id);
-    const uint32_t flags = relocation_flags(l, section, relocation);
-    uint64_t value = relocation_value(l, relocation, flags) + (uint64_t)relocation->addend;
-    if (flags & RELOCATION_FROM_TOC) value -= (uintptr_t)l->toc;
+    const uint32_t steps = steps_of(l, relocation);
+    uint64_t value = relocation_value(l, relocation, steps) + (uint64_t)relocation->addend;
+    if (steps & LINK_FROM_TOC) value -= (uintptr_t)l->toc;
     uint8_t *bytes = section->bytes.items + relocation->offset;
     const uint64_t address = l->addresses[id] + relocation->offset;
 
-    const bool is_toc_pointer = relocation->symbol == NO_SYMBOL && relocation->location.section == NO_SECTION;
-    const uint32_t type = is_toc_pointer ? object->encoding->pointer_relocation : relocation->type;
-    const bool is_code = section->flags & SHF_EXECINSTR && type != object->encoding->pointer_relocation;
-    if (is_code ? object->encoding->patch(object->target, type, bytes, address, value)
-                : patch_data(l, type, bytes, address, value))
+    const FixupKind kind = relocation->kind;
+    if (kind > FIXUP_LAST_SHARED ? object->encoding->patch(object->target, kind, bytes, address, value)
+                                 : patch_data(l, kind, bytes, address, value))
         return;
     fail(object->arena->errors, ERROR_LIMIT, NO_POSITION, "'%s' is out of reach of a reference in section '%s'",
          relocation->symbol == NO_SYMBOL ? section_at(object, relocation->location.section)->name
@@ -147,7 +143,7 @@ static void relocate(const Loader *l, SectionId id, const Relocation *relocation
 static void move_sections(const Loader *l) {
     for (SectionId id = 1; id < l->object->sections.count; id++) {
         Section *section = section_at(l->object, id);
-        if (section->type == SHT_NOBITS) continue;
+        if (section->kind == SECTION_ZEROS) continue;
         uint8_t *place = loaded_pointer(l->memory, l->addresses[id]);
         const uint32_t size = (uint32_t)section_size(section);
         copy_section(section, place);
@@ -155,7 +151,7 @@ static void move_sections(const Loader *l) {
         section->tail_size = section->overlays.count = 0;
         for (uint32_t i = 0; i < section->relocations.count; i++) relocate(l, id, &section->relocations.items[i]);
         section->relocations.count = 0;
-        if (section->flags & SHF_EXECINSTR) __builtin___clear_cache((char *)place, (char *)place + size);
+        if (section->flags & IS_CODE) __builtin___clear_cache((char *)place, (char *)place + size);
     }
 }
 

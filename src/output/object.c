@@ -1,8 +1,6 @@
 // An object's sections, pooled constants and relocations.
 #include "output/object.h"
 
-#include <elf.h>
-
 enum {
     LARGEST_CONSTANT_ALIGNMENT = 64,
     USUAL_BYTES_PER_NODE = 8, // of code, with some to spare
@@ -10,10 +8,13 @@ enum {
 
 Object *object_create(const Module *module, const Target *target, Arena *arena) {
     Object *object = ARENA_NEW(arena, Object, 1);
-    *object = (Object){
-        .module = module_fork(module, arena), .target = target, .encoding = target->arch->encoding, .arena = arena};
-    object_new_section(object, "", NULL, SHT_NULL, 0);
-    object->text = object_section(object, ".text", NULL, SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR);
+    *object = (Object){.module = module_fork(module, arena),
+                       .target = target,
+                       .encoding = target->arch->encoding,
+                       .linking = target->arch->encoding->linking,
+                       .arena = arena};
+    object_new_section(object, "", NULL, SECTION_BYTES, 0);
+    object->text = object_section(object, ".text", NULL, SECTION_BYTES, IS_LOADED | IS_CODE);
     // Room that is never touched costs nothing, while growing would touch each page twice.
     size_t nodes = 0;
     for (uint32_t i = 0; i < module->definitions.count; i++)
@@ -22,9 +23,8 @@ Object *object_create(const Module *module, const Target *target, Arena *arena) 
     return object;
 }
 
-SectionId object_new_section(Object *object, const char *name, const char *comdat, uint32_t type, uint32_t flags) {
-    const Section section = {
-        .name = name, .comdat = comdat, .type = type, .flags = flags | (comdat ? SHF_GROUP : 0U), .alignment = 1};
+SectionId object_new_section(Object *object, const char *name, const char *comdat, SectionKind kind, uint32_t flags) {
+    const Section section = {.name = name, .comdat = comdat, .kind = kind, .flags = flags, .alignment = 1};
     ARRAY_PUSH(object->arena, object->sections, section);
     return object->sections.count - 1;
 }
@@ -32,10 +32,10 @@ SectionId object_new_section(Object *object, const char *name, const char *comda
 // The JIT does a linker's work as well, and joins the constants and the variables of one name.
 static bool suits(const Object *object, const Section *section, uint32_t flags) {
     return !((section->flags ^ flags) &
-             (SHF_ALLOC | SHF_EXECINSTR | SHF_TLS | (object->target->is_jit ? 0U : SHF_WRITE)));
+             (IS_LOADED | IS_CODE | IS_PER_THREAD | (object->target->is_jit ? 0U : IS_WRITABLE)));
 }
 
-SectionId object_section(Object *object, const char *name, const char *comdat, uint32_t type, uint32_t flags) {
+SectionId object_section(Object *object, const char *name, const char *comdat, SectionKind kind, uint32_t flags) {
     Text key = {object->arena, {0}};
     size_t size = strlen(name);
     if (object->target->is_jit) comdat = NULL;
@@ -54,7 +54,7 @@ SectionId object_section(Object *object, const char *name, const char *comdat, u
         return id;
     }
     const SectionId id =
-        object_new_section(object, interned(&object->section_keys, number)->bytes, comdat, type, flags);
+        object_new_section(object, interned(&object->section_keys, number)->bytes, comdat, kind, flags);
     section_at(object, id)->namesake = *latest;
     *latest = id;
     return id;
@@ -70,7 +70,7 @@ Location object_reserve_tail(Object *object, SectionId id, uint64_t size, uint32
     section->alignment = max_u32(section->alignment, alignment);
     const uint64_t offset = align_up(section_size(section), alignment);
     const uint64_t limit =
-        section->type == SHT_NOBITS ? low_mask(object_pointer_bytes(object) * 8 - 2) : MAX_SECTION_BYTES;
+        section->kind == SECTION_ZEROS ? low_mask(object_pointer_bytes(object) * 8 - 2) : MAX_SECTION_BYTES;
     if (size > limit || offset + size > limit)
         fail(object->arena->errors, ERROR_LIMIT, NO_POSITION, "section '%s' would be larger than %llu bytes",
              section->name, (unsigned long long)limit);
@@ -116,7 +116,7 @@ uint32_t constant_alignment(uint32_t size) { return min_u32(next_power_of_two(si
 Location object_constant(Object *object, Span constant) {
     const uint32_t number = intern(&object->pooled, object->arena, constant.chars, constant.length);
     if (number == object->constant_offsets.count) {
-        if (!object->constants) object->constants = object_section(object, ".rodata", NULL, SHT_PROGBITS, SHF_ALLOC);
+        if (!object->constants) object->constants = object_section(object, ".rodata", NULL, SECTION_BYTES, IS_LOADED);
         const Location at =
             object_reserve(object, object->constants, constant.length, constant_alignment(constant.length));
         memcpy(bytes_at(object, at), constant.chars, constant.length);
@@ -125,15 +125,15 @@ Location object_constant(Object *object, Span constant) {
     return (Location){object->constants, object->constant_offsets.items[number]};
 }
 
-void relocate_to_symbol(Object *object, Location at, uint32_t type, SymbolId symbol, int64_t addend) {
+void relocate_to_symbol(Object *object, Location at, FixupKind kind, SymbolId symbol, int64_t addend) {
     object_definition(object, symbol)->is_used = true;
     Section *section = section_at(object, at.section);
-    ARRAY_PUSH(object->arena, section->relocations, (Relocation){(uint32_t)at.offset, type, symbol, {0, 0}, addend});
+    ARRAY_PUSH(object->arena, section->relocations, (Relocation){(uint32_t)at.offset, kind, symbol, {0, 0}, addend});
 }
 
-void relocate_to_location(Object *object, Location at, uint32_t type, Location to, int64_t addend) {
+void relocate_to_location(Object *object, Location at, FixupKind kind, Location to, int64_t addend) {
     Section *section = section_at(object, at.section);
-    ARRAY_PUSH(object->arena, section->relocations, (Relocation){(uint32_t)at.offset, type, NO_SYMBOL, to, addend});
+    ARRAY_PUSH(object->arena, section->relocations, (Relocation){(uint32_t)at.offset, kind, NO_SYMBOL, to, addend});
 }
 
 void object_add_mapping_symbol(Object *object, const char *name, Location location) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "machine/code.h"
+#include "output/linking.h"
 
 #include <endian.h>
 
@@ -17,7 +18,8 @@ typedef struct {
 } Location;
 
 typedef struct {
-    uint32_t offset, type;
+    uint32_t offset;
+    FixupKind kind;
     SymbolId symbol; // or NO_SYMBOL, and then `location`
     Location location;
     int64_t addend;
@@ -28,14 +30,39 @@ typedef struct {
     const uint8_t *bytes;
 } Overlay;
 
+typedef enum {
+    SECTION_BYTES,
+    SECTION_ZEROS, // takes no room in a file
+    SECTION_NOTE,
+    SECTION_FIRST_CONSTRUCTORS, // these three hold the addresses of functions
+    SECTION_CONSTRUCTORS,
+    SECTION_DESTRUCTORS,
+    SECTION_EXCEPTION_INDEX, // these two are ARM's
+    SECTION_ATTRIBUTES,
+    SECTION_LIBRARIES,
+    SECTION_LINKER_OPTIONS,
+    SECTION_KIND_COUNT
+} SectionKind;
+
+typedef enum {
+    IS_LOADED = 1 << 0,
+    IS_WRITABLE = 1 << 1,
+    IS_CODE = 1 << 2,
+    IS_PER_THREAD = 1 << 3,
+    IS_ORDERED = 1 << 4,  // it is kept and placed as `ordered_by` is
+    IS_RETAINED = 1 << 5, // the linker keeps it even if nothing refers to it
+    IS_STRINGS = 1 << 6,  // of which the linker may merge equal ones
+    IS_EXCLUDED = 1 << 7, // from the linker's output
+} SectionFlag;
+
 // It holds `bytes`, then a tail that is zero but for the overlays. So a variable's zeros are never stored.
 typedef struct {
     const char *name;
     const char *comdat; // or null
-    uint32_t type;      // SHT_*
-    uint32_t flags;     // SHF_*
+    SectionKind kind;
+    uint32_t flags; // SectionFlag
     uint32_t alignment;
-    SectionId ordered_by;                       // with SHF_LINK_ORDER
+    SectionId ordered_by;                       // with IS_ORDERED
     SymbolId associate;                         // for a variable's own such section: what lies in `ordered_by`
     SectionId namesake;                         // an earlier section with this name and comdat, but other flags
     SectionId exception_index, exception_table; // of ARM's code, once they are needed
@@ -66,6 +93,7 @@ typedef struct {
     Module *module;
     const Target *target;
     const Encoding *encoding;
+    const Linking *linking;
     Arena *arena;
     ARRAY(Section) sections;
     Interner section_keys;         // names and comdats
@@ -101,16 +129,16 @@ void object_add_data(Object *object);
 
 // Finds or adds the section. Those of one name are apart if their flags differ. Pointers to sections go stale when one
 // is added.
-SectionId object_section(Object *object, const char *name, const char *comdat, uint32_t type, uint32_t flags);
+SectionId object_section(Object *object, const char *name, const char *comdat, SectionKind kind, uint32_t flags);
 
 // The latest section of this name that is in no comdat, or NO_SECTION.
 SectionId object_find_section(const Object *object, const char *name);
 
 // Adds a section that object_section never finds. The name must outlive the object.
-SectionId object_new_section(Object *object, const char *name, const char *comdat, uint32_t type, uint32_t flags);
+SectionId object_new_section(Object *object, const char *name, const char *comdat, SectionKind kind, uint32_t flags);
 
 // The section called `base`; or, for a symbol in a comdat, one of its own that is named after both.
-SectionId object_section_for(Object *object, const char *base, const Symbol *symbol, uint32_t type, uint32_t flags);
+SectionId object_section_for(Object *object, const char *base, const Symbol *symbol, SectionKind kind, uint32_t flags);
 
 // The section that is to hold a defined function or variable. Ask once for each.
 SectionId object_home_of(Object *object, const Symbol *symbol);
@@ -140,8 +168,8 @@ Definition *object_definition(Object *object, SymbolId symbol);
 Location object_constant(Object *object, Span constant);
 uint32_t constant_alignment(uint32_t size);
 
-void relocate_to_symbol(Object *object, Location at, uint32_t type, SymbolId symbol, int64_t addend);
-void relocate_to_location(Object *object, Location at, uint32_t type, Location to, int64_t addend);
+void relocate_to_symbol(Object *object, Location at, FixupKind kind, SymbolId symbol, int64_t addend);
+void relocate_to_location(Object *object, Location at, FixupKind kind, Location to, int64_t addend);
 void object_add_mapping_symbol(Object *object, const char *name, Location location);
 
 // The name that the linker sees, but for the prefix of a private symbol.
@@ -149,6 +177,10 @@ static inline const char *linker_name(const Symbol *symbol) { return symbol->nam
 #define PRIVATE_PREFIX ".L."
 
 static inline uint32_t object_pointer_bytes(const Object *object) { return type_bytes(object->target->layout.pointer); }
+
+static inline FixupKind object_pointer_fixup(const Object *object) {
+    return object_pointer_bytes(object) == sizeof(uint64_t) ? FIXUP_ABSOLUTE64 : FIXUP_ABSOLUTE32;
+}
 
 static inline bool object_has_descriptors(const Object *object) {
     return object->encoding->has_function_descriptors && object->encoding->has_function_descriptors(object->target);

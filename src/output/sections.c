@@ -1,7 +1,6 @@
 // Chooses the section for each symbol, as llc does.
 #include "output/object.h"
 
-#include <elf.h>
 #include <stdio.h>
 
 static const char *suffixed(const Object *object, const char *base, const Symbol *symbol) {
@@ -10,8 +9,8 @@ static const char *suffixed(const Object *object, const char *base, const Symbol
     return name.chars.items;
 }
 
-SectionId object_section_for(Object *object, const char *base, const Symbol *symbol, uint32_t type, uint32_t flags) {
-    return object_section(object, symbol->comdat ? suffixed(object, base, symbol) : base, symbol->comdat, type, flags);
+SectionId object_section_for(Object *object, const char *base, const Symbol *symbol, SectionKind kind, uint32_t flags) {
+    return object_section(object, symbol->comdat ? suffixed(object, base, symbol) : base, symbol->comdat, kind, flags);
 }
 
 static bool has_own_section(const Object *object, const Symbol *symbol) {
@@ -19,16 +18,16 @@ static bool has_own_section(const Object *object, const Symbol *symbol) {
 }
 
 // For a symbol that the linker's garbage collection must treat apart from all others.
-static SectionId own_section(Object *object, const char *name, const Symbol *symbol, uint32_t type, uint32_t flags) {
-    flags |= (symbol->is_retained ? SHF_GNU_RETAIN : 0U) | (symbol->has_associate ? SHF_LINK_ORDER : 0U);
-    return object_new_section(object, name, symbol->comdat, type, flags);
+static SectionId own_section(Object *object, const char *name, const Symbol *symbol, SectionKind kind, uint32_t flags) {
+    flags |= (symbol->is_retained ? IS_RETAINED : 0U) | (symbol->has_associate ? IS_ORDERED : 0U);
+    return object_new_section(object, name, symbol->comdat, kind, flags);
 }
 
-static SectionId default_section(Object *object, const char *base, const Symbol *symbol, uint32_t type,
+static SectionId default_section(Object *object, const char *base, const Symbol *symbol, SectionKind kind,
                                  uint32_t flags) {
     if (has_own_section(object, symbol))
-        return own_section(object, suffixed(object, base, symbol), symbol, type, flags);
-    return object_section_for(object, base, symbol, type, flags);
+        return own_section(object, suffixed(object, base, symbol), symbol, kind, flags);
+    return object_section_for(object, base, symbol, kind, flags);
 }
 
 static bool is_all_zeros(const Symbol *symbol) {
@@ -49,36 +48,37 @@ static bool holds_addresses(const Symbol *symbol) {
 
 typedef struct {
     const char *name;
-    uint32_t type, flags;
+    SectionKind kind;
+    uint32_t flags;
 } SpecialSection;
 
-// Linkers and assemblers expect these types and flags of sections with these names, or with a dot and more after them.
+// Linkers and assemblers expect these kinds and flags of sections with these names, or with a dot and more after them.
 static SpecialSection special_section(const char *name) {
     static const SpecialSection sections[] = {
-        {".text", SHT_PROGBITS, SHF_EXECINSTR},
-        {".data", SHT_PROGBITS, SHF_WRITE},
-        {".bss", SHT_NOBITS, SHF_WRITE},
-        {".sbss", SHT_NOBITS, SHF_WRITE},
-        {".gnu.linkonce.b", SHT_NOBITS, SHF_WRITE},
-        {".gnu.linkonce.sb", SHT_NOBITS, SHF_WRITE},
-        {".tdata", SHT_PROGBITS, SHF_WRITE | SHF_TLS},
-        {".gnu.linkonce.td", SHT_PROGBITS, SHF_WRITE | SHF_TLS},
-        {".tbss", SHT_NOBITS, SHF_WRITE | SHF_TLS},
-        {".gnu.linkonce.tb", SHT_NOBITS, SHF_WRITE | SHF_TLS},
-        {".init_array", SHT_INIT_ARRAY, SHF_WRITE},
-        {".fini_array", SHT_FINI_ARRAY, SHF_WRITE},
-        {".preinit_array", SHT_PREINIT_ARRAY, SHF_WRITE},
+        {".text", SECTION_BYTES, IS_CODE},
+        {".data", SECTION_BYTES, IS_WRITABLE},
+        {".bss", SECTION_ZEROS, IS_WRITABLE},
+        {".sbss", SECTION_ZEROS, IS_WRITABLE},
+        {".gnu.linkonce.b", SECTION_ZEROS, IS_WRITABLE},
+        {".gnu.linkonce.sb", SECTION_ZEROS, IS_WRITABLE},
+        {".tdata", SECTION_BYTES, IS_WRITABLE | IS_PER_THREAD},
+        {".gnu.linkonce.td", SECTION_BYTES, IS_WRITABLE | IS_PER_THREAD},
+        {".tbss", SECTION_ZEROS, IS_WRITABLE | IS_PER_THREAD},
+        {".gnu.linkonce.tb", SECTION_ZEROS, IS_WRITABLE | IS_PER_THREAD},
+        {".init_array", SECTION_CONSTRUCTORS, IS_WRITABLE},
+        {".fini_array", SECTION_DESTRUCTORS, IS_WRITABLE},
+        {".preinit_array", SECTION_FIRST_CONSTRUCTORS, IS_WRITABLE},
     };
     for (uint32_t i = 0; i < COUNT_OF(sections); i++) {
         const size_t length = strlen(sections[i].name);
         if (strncmp(name, sections[i].name, length) == 0 && (name[length] == '\0' || name[length] == '.'))
             return sections[i];
     }
-    return (SpecialSection){name, strncmp(name, ".note", strlen(".note")) == 0 ? SHT_NOTE : SHT_PROGBITS, 0};
+    return (SpecialSection){name, strncmp(name, ".note", strlen(".note")) == 0 ? SECTION_NOTE : SECTION_BYTES, 0};
 }
 
 // GNU as gives ARM's sections of one name a single unwind table. So there they stay one, and are retained as a whole.
-static SectionId undivided_code_section(Object *object, const Symbol *symbol, uint32_t type, uint32_t flags) {
+static SectionId undivided_code_section(Object *object, const Symbol *symbol, SectionKind kind, uint32_t flags) {
     const Module *module = object->module;
     Interner *names = &object->retained_code;
     if (!names->entries.count) {
@@ -89,24 +89,24 @@ static SectionId undivided_code_section(Object *object, const Symbol *symbol, ui
                 intern(names, object->arena, function->section, strlen(function->section));
         }
     }
-    if (interner_find(names, symbol->section, strlen(symbol->section)) != NOT_INTERNED) flags |= SHF_GNU_RETAIN;
-    return object_section(object, symbol->section, symbol->comdat, type, flags);
+    if (interner_find(names, symbol->section, strlen(symbol->section)) != NOT_INTERNED) flags |= IS_RETAINED;
+    return object_section(object, symbol->section, symbol->comdat, kind, flags);
 }
 
 static SectionId named_section(Object *object, const Symbol *symbol, uint32_t flags) {
     const SpecialSection special = special_section(symbol->section);
-    if (special.type == SHT_NOBITS && (symbol->kind == SYMBOL_FUNCTION || !is_all_zeros(symbol)))
+    if (special.kind == SECTION_ZEROS && (symbol->kind == SYMBOL_FUNCTION || !is_all_zeros(symbol)))
         fail(object->arena->errors, ERROR_INVALID, symbol->position, "'@%s' is in section '%s', which holds only zeros",
              symbol->name, symbol->section);
     const uint32_t all_flags = flags | special.flags;
-    if (all_flags & SHF_WRITE && all_flags & SHF_EXECINSTR)
+    if (all_flags & IS_WRITABLE && all_flags & IS_CODE)
         fail(object->arena->errors, ERROR_UNSUPPORTED, symbol->position,
              "'@%s' would make section '%s' both writable and executable", symbol->name, symbol->section);
-    if (object->target->is_jit) return object_section(object, symbol->section, NULL, special.type, flags);
+    if (object->target->is_jit) return object_section(object, symbol->section, NULL, special.kind, flags);
     if (symbol->kind == SYMBOL_FUNCTION && object->encoding->unwind_opcodes)
-        return undivided_code_section(object, symbol, special.type, all_flags);
-    if (has_own_section(object, symbol)) return own_section(object, symbol->section, symbol, special.type, all_flags);
-    return object_section(object, symbol->section, symbol->comdat, special.type, all_flags);
+        return undivided_code_section(object, symbol, special.kind, all_flags);
+    if (has_own_section(object, symbol)) return own_section(object, symbol->section, symbol, special.kind, all_flags);
+    return object_section(object, symbol->section, symbol->comdat, special.kind, all_flags);
 }
 
 // Addresses in a constant may be filled in when the program starts, which takes a writable section. The linker can
@@ -120,26 +120,28 @@ static bool is_read_only(const Object *object, const Symbol *symbol) {
 SectionId object_home_of(Object *object, const Symbol *symbol) {
     if (symbol->kind == SYMBOL_FUNCTION) {
         if (symbol->section && strcmp(symbol->section, ".text") != 0)
-            return named_section(object, symbol, SHF_ALLOC | SHF_EXECINSTR);
+            return named_section(object, symbol, IS_LOADED | IS_CODE);
         if (!symbol->comdat && !symbol->is_retained) return object->text;
-        return default_section(object, ".text", symbol, SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR);
+        return default_section(object, ".text", symbol, SECTION_BYTES, IS_LOADED | IS_CODE);
     }
     const bool is_written = !is_read_only(object, symbol);
-    const uint32_t flags = SHF_ALLOC | (is_written ? SHF_WRITE : 0U) | (symbol->tls ? SHF_TLS : 0U);
+    const uint32_t flags = IS_LOADED | (is_written ? IS_WRITABLE : 0U) | (symbol->tls ? IS_PER_THREAD : 0U);
     if (symbol->section) return named_section(object, symbol, flags);
     // Only the JIT can keep zeros read-only without storing them.
     if ((is_written || object->target->is_jit) && is_all_zeros(symbol)) {
         const char *base = is_written ? ".bss" : ".rodata.zeros";
-        return default_section(object, symbol->tls ? ".tbss" : base, symbol, SHT_NOBITS, flags);
+        return default_section(object, symbol->tls ? ".tbss" : base, symbol, SECTION_ZEROS, flags);
     }
     const char *base = symbol->is_constant ? ".data.rel.ro" : ".data";
     if (!is_written) base = ".rodata";
     if (symbol->tls) base = ".tdata";
-    return default_section(object, base, symbol, SHT_PROGBITS, flags);
+    return default_section(object, base, symbol, SECTION_BYTES, flags);
 }
 
 // For what only linkers write.
-static uint32_t relocated_flags(const Object *object) { return SHF_ALLOC | (object->target->is_jit ? 0U : SHF_WRITE); }
+static uint32_t relocated_flags(const Object *object) {
+    return IS_LOADED | (object->target->is_jit ? 0U : IS_WRITABLE);
+}
 
 SectionId object_initializer_section(Object *object, const Initializer *initializer) {
     const char *base = initializer->is_destructor ? ".fini_array" : ".init_array";
@@ -150,9 +152,10 @@ SectionId object_initializer_section(Object *object, const Initializer *initiali
     const char *comdat = function->linkage >= LINKAGE_INTERNAL ? function->comdat : NULL;
     if (!comdat && initializer->key != NO_SYMBOL) comdat = symbol_at(object->module, initializer->key)->comdat;
     return object_section(object, initializer->priority == DEFAULT_PRIORITY ? base : name, comdat,
-                          initializer->is_destructor ? SHT_FINI_ARRAY : SHT_INIT_ARRAY, relocated_flags(object));
+                          initializer->is_destructor ? SECTION_DESTRUCTORS : SECTION_CONSTRUCTORS,
+                          relocated_flags(object));
 }
 
 SectionId object_descriptor_section(Object *object) {
-    return object_section(object, ".opd", NULL, SHT_PROGBITS, relocated_flags(object));
+    return object_section(object, ".opd", NULL, SECTION_BYTES, relocated_flags(object));
 }

@@ -154,7 +154,7 @@ TargetChoice choose_target(Platform platform, Features cpu, const char *features
                              .features = list.features,
                              .vector_bytes = arch->vector_bytes(list.features),
                              .has_global_guard = platform.system.has_global_guard,
-                             .elf_os_abi = platform.system.elf_os_abi};
+                             .is_freebsd = platform.system.is_freebsd};
     return choice;
 }
 

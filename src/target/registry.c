@@ -5,8 +5,6 @@
 #include "base/word_list.h"
 #include "machine/encoding.h"
 
-#include <elf.h>
-
 #define ARCH(folder) extern const Arch folder##_arch;
 #include "target/arches.def"
 #undef ARCH
@@ -163,7 +161,7 @@ Platform find_platform(const char *triple, const char *arch, Errors *errors, Pos
     platform.system =
         (System){.has_global_guard = !(meaning & PART_LINUX),
                  .emulates_thread_locals = meaning & PART_EMULATES_THREAD_LOCALS && !is_recent_android(triple),
-                 .elf_os_abi = meaning & PART_FREEBSD ? ELFOSABI_FREEBSD : ELFOSABI_NONE};
+                 .is_freebsd = meaning & PART_FREEBSD};
     return platform;
 }
 

@@ -7,7 +7,7 @@
 typedef struct {
     bool has_global_guard; // see Target
     bool emulates_thread_locals;
-    uint8_t elf_os_abi;
+    bool is_freebsd;
 } System;
 
 // An architecture in one of its byte orders, on a system.

@@ -4,6 +4,7 @@
 
 #include "ir/target.h"
 #include "machine/encoding.h"
+#include "output/linking.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +13,7 @@ static bool is_row_used[UINT16_MAX];
 static uint32_t rows_machine;
 
 static const MachineInst *noted(const MachineFunction *mf, const MachineInst *inst) {
-    rows_machine = mf->target->arch->encoding->elf_machine;
+    rows_machine = mf->target->arch->encoding->linking->elf_machine;
     if (inst->opcode >= MI_FIRST_TARGET_OPCODE) is_row_used[inst->opcode - MI_FIRST_TARGET_OPCODE] = true;
     return inst;
 }

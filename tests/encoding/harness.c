@@ -2,6 +2,7 @@
 // that open with `!`, the targets and the encoder's bytes and relocations.
 #include "encoding/harness.h"
 
+#include "output/linking.h"
 #include "target/registry.h"
 
 #include <stdio.h>
@@ -60,18 +61,18 @@ MachineFunction *harness_begin(Harness *h, const char *triple, const char *cpu, 
 
 static void apply_fixup(Harness *h, const Fixup *fixup, uint8_t *bytes, uint32_t ahead) {
     const Encoding *encoding = h->target.arch->encoding;
+    const Linking *linking = encoding->linking;
     bool fits = true;
-    if (fixup->type >= FIXUP_CODE_RESUMES) return;
+    if (fixup->kind == FIXUP_DATA_BEGINS || fixup->kind == FIXUP_CODE_RESUMES) return;
     if (fixup->to.kind == PLACE_BLOCK) {
         const int64_t value = (int64_t)(fixup->to.id ? ahead : 0) + fixup->to.offset;
-        fits = encoding->patch(&h->target, fixup->type, bytes + fixup->offset, fixup->offset, (uint64_t)value);
+        fits = encoding->patch(&h->target, fixup->kind, bytes + fixup->offset, fixup->offset, (uint64_t)value);
     } else {
-        if (encoding->addends_in_place)
-            fits = encoding->store_addend(fixup->type, bytes + fixup->offset, fixup->to.offset);
-        printf("!relocation %u %u %s %d\n", fixup->offset, fixup->type, outside_name(h->mf.fn->module, fixup->to),
-               encoding->addends_in_place ? 0 : fixup->to.offset);
+        if (linking->store_addend) fits = linking->store_addend(fixup->kind, bytes + fixup->offset, fixup->to.offset);
+        printf("!relocation %u %u %s %d\n", fixup->offset, linking->fixups[fixup->kind].elf_type,
+               outside_name(h->mf.fn->module, fixup->to), linking->store_addend ? 0 : fixup->to.offset);
     }
-    if (!fits) fail(&h->errors, ERROR_INTERNAL, NO_POSITION, "relocation %u does not fit", fixup->type);
+    if (!fits) fail(&h->errors, ERROR_INTERNAL, NO_POSITION, "relocation %u does not fit", fixup->kind);
 }
 
 void harness_check(Harness *h, const MachineInst *inst) {

@@ -32,6 +32,11 @@ class Includes(unittest.TestCase):
         self.assertEqual([(user, used) for user, used in includes()
                           if used[0] == "target" and used[1] in ARCHITECTURES and used[:2] != user[:2]], [])
 
+    def test_only_what_writes_or_loads_elf_knows_its_numbers(self) -> None:
+        users = {path.name for path in (ROOT / "src").rglob("*.[ch]")
+                 if re.search(r"^#include <(elf|link)\.h>", path.read_text(), re.MULTILINE)}
+        self.assertEqual(users, {"linking.c", "elf_file.c", "elf_symbols.c", "reservation.c"})
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -44,16 +44,16 @@ static ElfW(Phdr) segment(uint32_t type, uint32_t flags, size_t address, size_t 
 }
 
 static Library describe_library(const Target *host, size_t page, size_t size, size_t table_size) {
-    const Encoding *encoding = host->arch->encoding;
+    const Linking *linking = host->arch->encoding->linking;
     const uint32_t table_type = has_exception_index(host) ? PT_ARM_EXIDX : PT_GNU_EH_FRAME;
     return (Library){
         .header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32,
                                host->layout.big_endian ? ELFDATA2MSB : ELFDATA2LSB, EV_CURRENT},
                    .e_type = ET_DYN,
-                   .e_machine = encoding->elf_machine,
+                   .e_machine = linking->elf_machine,
                    .e_version = EV_CURRENT,
                    .e_phoff = offsetof(Library, segments),
-                   .e_flags = encoding->elf_flags ? encoding->elf_flags(host) : 0,
+                   .e_flags = linking->elf_flags ? linking->elf_flags(host) : 0,
                    .e_ehsize = sizeof(ElfW(Ehdr)),
                    .e_phentsize = sizeof(ElfW(Phdr)),
                    .e_phnum = SEGMENTS},

@@ -12,6 +12,14 @@ extern const Abi aarch64_abi;
 extern const MachineModel aarch64_model;
 extern const MoveSet aarch64_moves;
 extern const Encoding aarch64_encoding;
+extern const Linking aarch64_linking;
+
+enum {
+    FIXUP_BEFORE_FIRST = FIXUP_LAST_SHARED,
+#define FIXUP(NAME, ...) FIXUP_##NAME,
+#include "target/aarch64/fixups.def"
+#undef FIXUP
+};
 
 Ref aarch64_split(Builder *b, const Node *node);
 Ref aarch64_lower(Builder *b, const Node *node);

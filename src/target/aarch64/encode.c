@@ -5,7 +5,6 @@
 #include "target/aarch64/immediates.h"
 #include "target/neon/immediates.h"
 
-#include <elf.h>
 #include <endian.h>
 
 static const uint32_t SCALAR_FORM = 0x50000000;
@@ -34,54 +33,53 @@ static ALWAYS_INLINE uint32_t size_bits(const MachineInst *inst, uint32_t sizing
     return word;
 }
 
-static uint32_t page_relocation(A64Mode mode) {
+static FixupKind page_fixup(A64Mode mode) {
     switch (mode) {
-    case MODE_GOT: return R_AARCH64_ADR_GOT_PAGE;
-    case MODE_TLS_OFFSET: return R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21;
-    case MODE_TLS_DESCRIPTOR: return R_AARCH64_TLSDESC_ADR_PAGE21;
-    default: return R_AARCH64_ADR_PREL_PG_HI21;
+    case MODE_GOT: return FIXUP_GOT_PAGE;
+    case MODE_TLS_OFFSET: return FIXUP_TLS_GOT_PAGE;
+    case MODE_TLS_DESCRIPTOR: return FIXUP_DESCRIPTOR_PAGE;
+    default: return FIXUP_PAGE;
     }
 }
 
-static uint32_t add_relocation(A64Mode mode) {
+static FixupKind add_fixup(A64Mode mode) {
     switch (mode) {
-    case MODE_TLS_HIGH: return R_AARCH64_TLSLE_ADD_TPREL_HI12;
-    case MODE_TLS_LOW: return R_AARCH64_TLSLE_ADD_TPREL_LO12_NC;
-    case MODE_TLS_DESCRIPTOR: return R_AARCH64_TLSDESC_ADD_LO12;
-    default: return R_AARCH64_ADD_ABS_LO12_NC;
+    case MODE_TLS_HIGH: return FIXUP_TLS_HIGH;
+    case MODE_TLS_LOW: return FIXUP_TLS_LOW;
+    case MODE_TLS_DESCRIPTOR: return FIXUP_DESCRIPTOR_ADD;
+    default: return FIXUP_ADD;
     }
 }
 
 // By log2 of the bytes moved.
-static const uint32_t access_relocations[] = {R_AARCH64_LDST8_ABS_LO12_NC, R_AARCH64_LDST16_ABS_LO12_NC,
-                                              R_AARCH64_LDST32_ABS_LO12_NC, R_AARCH64_LDST64_ABS_LO12_NC,
-                                              R_AARCH64_LDST128_ABS_LO12_NC};
+static const FixupKind access_fixups[] = {FIXUP_ACCESS8, FIXUP_ACCESS16, FIXUP_ACCESS32, FIXUP_ACCESS64,
+                                          FIXUP_ACCESS128};
 
-static uint32_t access_relocation(A64Mode mode, uint32_t bytes) {
+static FixupKind access_fixup(A64Mode mode, uint32_t bytes) {
     switch (mode) {
-    case MODE_GOT: return R_AARCH64_LD64_GOT_LO12_NC;
-    case MODE_TLS_OFFSET: return R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC;
-    case MODE_TLS_DESCRIPTOR: return R_AARCH64_TLSDESC_LD64_LO12;
-    default: return access_relocations[floor_log2(bytes)];
+    case MODE_GOT: return FIXUP_GOT_LOAD;
+    case MODE_TLS_OFFSET: return FIXUP_TLS_GOT_LOAD;
+    case MODE_TLS_DESCRIPTOR: return FIXUP_DESCRIPTOR_LOAD;
+    default: return access_fixups[floor_log2(bytes)];
     }
 }
 
-static uint32_t label_relocation(uint32_t opcode) {
+static FixupKind label_fixup(uint32_t opcode) {
     switch (opcode) {
-    case A64_B: return R_AARCH64_JUMP26;
-    case A64_BL: return R_AARCH64_CALL26;
+    case A64_B: return FIXUP_JUMP;
+    case A64_BL: return FIXUP_CALL;
     case A64_TBZ:
-    case A64_TBNZ: return R_AARCH64_TSTBR14;
-    default: return R_AARCH64_CONDBR19;
+    case A64_TBNZ: return FIXUP_BIT_BRANCH;
+    default: return FIXUP_BRANCH;
     }
 }
 
-static uint32_t distance_bits(uint32_t relocation) {
-    return relocation == R_AARCH64_TSTBR14 ? 14 : relocation == R_AARCH64_CONDBR19 ? 19 : 26;
+static uint32_t distance_bits(FixupKind fixup) {
+    return fixup == FIXUP_BIT_BRANCH ? 14 : fixup == FIXUP_BRANCH ? 19 : 26;
 }
 
-static uint32_t distance_field(uint32_t relocation, int64_t distance) {
-    const uint32_t bits = distance_bits(relocation);
+static uint32_t distance_field(FixupKind fixup, int64_t distance) {
+    const uint32_t bits = distance_bits(fixup);
     return (uint32_t)((uint64_t)distance >> 2 & low_mask(bits)) << (bits == 26 ? 0 : 5);
 }
 
@@ -89,7 +87,7 @@ static uint32_t address_bits(Encoder *e, const MachineInst *inst) {
     const Place place = inst->place;
     const uint32_t bytes = access_bytes(inst->opcode, inst->type), unscaled = ((uint32_t)place.offset & 0x1FF) << 12;
     if (place.kind != PLACE_REGISTER) {
-        encode_fixup(e, 0, access_relocation((A64Mode)place.mode, bytes), place);
+        encode_fixup(e, 0, access_fixup((A64Mode)place.mode, bytes), place);
         return 1U << 24;
     }
     if (place.has_index) {
@@ -137,12 +135,12 @@ static ALWAYS_INLINE uint32_t field_bits(Encoder *e, const MachineInst *inst, Fi
     case FIELD_BASE: return inst->place.mode == MODE_POST ? 0x9F0000 : 0;
     case FIELD_SYMBOL: {
         const A64Mode mode = (A64Mode)inst->place.mode;
-        encode_fixup(e, 0, inst->opcode == A64_ADRP ? page_relocation(mode) : add_relocation(mode), inst->place);
+        encode_fixup(e, 0, inst->opcode == A64_ADRP ? page_fixup(mode) : add_fixup(mode), inst->place);
         return bit_if(mode == MODE_TLS_HIGH, 22);
     }
     case FIELD_LABEL:
-        if (inst->place.kind == PLACE_NONE) return distance_field(label_relocation(inst->opcode), inst->place.offset);
-        encode_fixup(e, 0, label_relocation(inst->opcode), inst->place);
+        if (inst->place.kind == PLACE_NONE) return distance_field(label_fixup(inst->opcode), inst->place.offset);
+        encode_fixup(e, 0, label_fixup(inst->opcode), inst->place);
         return 0;
     case FIELD_NUMBER:
     case FIELD_FLOAT:
@@ -199,7 +197,7 @@ static void encode_row(Encoder *e, const MachineInst *inst) {
     default: break;
     }
     if (inst->opcode == A64_BLR && inst->place.mode == MODE_TLS_DESCRIPTOR)
-        encode_fixup(e, 0, R_AARCH64_TLSDESC_CALL, inst->place);
+        encode_fixup(e, 0, FIXUP_DESCRIPTOR_CALL, inst->place);
     store_word(e->cursor, word);
     e->cursor += sizeof word;
 }
@@ -234,44 +232,34 @@ static bool patch_page_offset(uint8_t *bytes, uint64_t value, uint32_t scale) {
     return !(value & low_mask(scale));
 }
 
-static bool patch(const Target *target, uint32_t type, uint8_t *bytes, uint64_t address, uint64_t value) {
+static bool patch(const Target *target, FixupKind kind, uint8_t *bytes, uint64_t address, uint64_t value) {
     (void)target;
-    switch (type) {
-    case R_AARCH64_JUMP26:
-    case R_AARCH64_CALL26:
-    case R_AARCH64_CONDBR19:
-    case R_AARCH64_TSTBR14:
-        replace_bits(bytes, distance_field(type, -4), distance_field(type, (int64_t)(value - address)));
-        return fits_signed((int64_t)(value - address), distance_bits(type) + 2);
-    case R_AARCH64_ADR_PREL_PG_HI21:
-    case R_AARCH64_ADR_GOT_PAGE: {
+    switch (kind) {
+    case FIXUP_JUMP:
+    case FIXUP_CALL:
+    case FIXUP_BRANCH:
+    case FIXUP_BIT_BRANCH:
+        replace_bits(bytes, distance_field(kind, -4), distance_field(kind, (int64_t)(value - address)));
+        return fits_signed((int64_t)(value - address), distance_bits(kind) + 2);
+    case FIXUP_PAGE:
+    case FIXUP_GOT_PAGE: {
         const uint64_t pages = (value >> 12) - (address >> 12);
         replace_bits(bytes, 0x60FFFFE0, (uint32_t)((pages & 3) << 29 | (pages >> 2 & 0x7FFFF) << 5));
         return fits_signed((int64_t)pages, 21);
     }
-    case R_AARCH64_ADD_ABS_LO12_NC: return patch_page_offset(bytes, value, 0);
-    case R_AARCH64_LD64_GOT_LO12_NC: return patch_page_offset(bytes, value, 3);
+    case FIXUP_ADD: return patch_page_offset(bytes, value, 0);
+    case FIXUP_GOT_LOAD: return patch_page_offset(bytes, value, 3);
     default:
-        for (uint32_t scale = 0; scale < COUNT_OF(access_relocations); scale++)
-            if (type == access_relocations[scale]) return patch_page_offset(bytes, value, scale);
+        for (uint32_t scale = 0; scale < COUNT_OF(access_fixups); scale++)
+            if (kind == access_fixups[scale]) return patch_page_offset(bytes, value, scale);
         return false;
     }
-}
-
-static uint32_t relocation_flags(uint32_t type) {
-    if (type == R_AARCH64_ADR_GOT_PAGE || type == R_AARCH64_LD64_GOT_LO12_NC) return RELOCATION_THROUGH_GOT;
-    return type == R_AARCH64_CALL26 || type == R_AARCH64_JUMP26 ? RELOCATION_CALL : 0;
 }
 
 static const char *mnemonic(const MachineInst *inst) { return aarch64_row(inst->opcode)->mnemonic; }
 
 const Encoding aarch64_encoding = {
-    .elf_machine = EM_AARCH64,
-    .pointer_relocation = R_AARCH64_ABS64,
-    .absolute32_relocation = R_AARCH64_ABS32,
-    .relative32_relocation = R_AARCH64_PREL32,
-    .relative64_relocation = R_AARCH64_PREL64,
-    .jump_table_relocation = R_AARCH64_PREL32,
+    .linking = &aarch64_linking,
     .function_alignment = 16,
     .short_reach = 1 << 15,
     .comment = "//",
@@ -284,7 +272,6 @@ const Encoding aarch64_encoding = {
     .mnemonic = mnemonic,
     .pad = pad,
     .patch = patch,
-    .relocation_flags = relocation_flags,
     .print_function_start = aarch64_print_function_start,
     .code_mapping_symbol = "$x",
 };

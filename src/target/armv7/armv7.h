@@ -2,6 +2,7 @@
 #pragma once
 
 #include "machine/encoding.h"
+#include "output/linking.h"
 #include "target/armv7/immediates.h"
 
 enum { ARM_STACK_ALIGNMENT = 8 };
@@ -11,6 +12,14 @@ extern const Abi armv7_abi;
 extern const MoveSet armv7_moves;
 extern const MachineModel armv7_model;
 extern const Encoding armv7_encoding;
+extern const Linking armv7_linking;
+
+enum {
+    FIXUP_BEFORE_FIRST = FIXUP_LAST_SHARED,
+#define FIXUP(NAME, ...) FIXUP_##NAME,
+#include "target/armv7/fixups.def"
+#undef FIXUP
+};
 
 Ref armv7_split(Builder *b, const Node *node);
 Ref armv7_lower(Builder *b, const Node *node);
@@ -30,6 +39,7 @@ uint32_t armv7_unwind_opcodes(const MachineFunction *mf, uint8_t opcodes[MAX_UNW
 void armv7_print(Printer *p, const MachineInst *inst);
 void armv7_print_file_start(Text *text, const Target *target);
 void armv7_print_function_start(Printer *p);
+bool armv7_store_addend(FixupKind kind, uint8_t *bytes, int32_t addend);
 uint32_t armv7_write_attributes(const Target *target, uint8_t bytes[MAX_ATTRIBUTE_BYTES]);
 
 // Of a finished instruction that has an address.

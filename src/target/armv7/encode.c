@@ -1,7 +1,5 @@
-// Encodes ARMv7 instructions, each one word, from their rows and forms; and applies relocations.
+// Encodes ARMv7 instructions, each one word, from their rows and forms; and applies fixups.
 #include "target/armv7/armv7.h"
-
-#include <elf.h>
 
 enum { PC_AHEAD = 8, NOP = 0x0320F000, ALWAYS = 14, ADD_OFFSET = 1 << 23, INDEX_FIRST = 1 << 24 };
 
@@ -57,7 +55,7 @@ static uint32_t destination_bits(Encoder *e, const MachineInst *inst) {
     if (inst->place.kind == PLACE_NONE) return (uint32_t)(inst->imm - PC_AHEAD) >> 2 & 0xFFFFFF;
     Place to = inst->place;
     to.offset -= PC_AHEAD;
-    encode_fixup(e, 0, inst->opcode == ARM_BL ? R_ARM_CALL : R_ARM_JUMP24, to);
+    encode_fixup(e, 0, inst->opcode == ARM_BL ? FIXUP_CALL : FIXUP_JUMP, to);
     return 0;
 }
 
@@ -93,13 +91,13 @@ static uint32_t extra_bits(Encoder *e, const MachineInst *inst, const ArmForm *f
 }
 
 static void encode_literal(Encoder *e, const MachineInst *inst) {
-    static const uint8_t relocations[] = {[ARM_REFERENCE_DIRECT] = R_ARM_REL32,
-                                          [ARM_REFERENCE_GOT] = R_ARM_GOT_PREL,
-                                          [ARM_REFERENCE_TLS_DYNAMIC] = R_ARM_TLS_GD32,
-                                          [ARM_REFERENCE_TLS_INITIAL] = R_ARM_TLS_IE32,
-                                          [ARM_REFERENCE_TLS_LOCAL] = R_ARM_TLS_LE32};
+    static const FixupKind fixups[] = {[ARM_REFERENCE_DIRECT] = FIXUP_RELATIVE32,
+                                       [ARM_REFERENCE_GOT] = FIXUP_GOT_ENTRY,
+                                       [ARM_REFERENCE_TLS_DYNAMIC] = FIXUP_TLS_INDEX,
+                                       [ARM_REFERENCE_TLS_INITIAL] = FIXUP_TLS_GOT_ENTRY,
+                                       [ARM_REFERENCE_TLS_LOCAL] = FIXUP_TLS_OFFSET};
     if (inst->condition & ARM_POOL_BEGINS) encode_fixup(e, 0, FIXUP_DATA_BEGINS, (Place){0});
-    if (inst->place.kind != PLACE_NONE) encode_fixup(e, 0, relocations[inst->place.mode], inst->place);
+    if (inst->place.kind != PLACE_NONE) encode_fixup(e, 0, fixups[inst->place.mode], inst->place);
     encode_word(e, (uint32_t)inst->imm);
     if (inst->condition & ARM_POOL_ENDS) encode_fixup(e, 0, FIXUP_CODE_RESUMES, (Place){0});
 }
@@ -141,41 +139,25 @@ static void pad(const Target *target, uint8_t *bytes, uint32_t size) {
     for (uint32_t i = 0; i + 4 <= size; i += 4) write_word(bytes + i, (uint32_t)ALWAYS << 28 | NOP);
 }
 
-static bool store_addend(uint32_t type, uint8_t *bytes, int32_t addend) {
+bool armv7_store_addend(FixupKind kind, uint8_t *bytes, int32_t addend) {
     const uint32_t old = read_word(bytes), value = (uint32_t)addend;
-    if (type == R_ARM_CALL || type == R_ARM_JUMP24) {
+    if (kind == FIXUP_CALL || kind == FIXUP_JUMP) {
         write_word(bytes, (old & 0xFF000000) | (value >> 2 & 0xFFFFFF));
         return fits_signed(addend, 26) && addend % 4 == 0;
     }
-    write_word(bytes, type == R_ARM_PREL31 ? (old & 0x80000000) | (value & 0x7FFFFFFF) : value);
+    write_word(bytes, value);
     return true;
 }
 
-static bool patch(const Target *target, uint32_t type, uint8_t *bytes, uint64_t address, uint64_t value) {
+static bool patch(const Target *target, FixupKind kind, uint8_t *bytes, uint64_t address, uint64_t value) {
     (void)target;
-    return store_addend(type, bytes, (int32_t)(uint32_t)(type == R_ARM_ABS32 ? value : value - address));
-}
-
-static uint32_t relocation_flags(uint32_t type) {
-    if (type == R_ARM_GOT_PREL) return RELOCATION_THROUGH_GOT;
-    return type == R_ARM_CALL || type == R_ARM_JUMP24 ? RELOCATION_CALL : 0;
-}
-
-static uint32_t elf_flags(const Target *target) {
-    (void)target;
-    return EF_ARM_EABI_VER5 | EF_ARM_ABI_FLOAT_HARD;
+    return armv7_store_addend(kind, bytes, (int32_t)(uint32_t)(value - address));
 }
 
 static const char *mnemonic(const MachineInst *inst) { return armv7_row(inst->opcode)->mnemonic; }
 
 const Encoding armv7_encoding = {
-    .elf_machine = EM_ARM,
-    .elf_flags = elf_flags,
-    .addends_in_place = true,
-    .pointer_relocation = R_ARM_ABS32,
-    .absolute32_relocation = R_ARM_ABS32,
-    .relative32_relocation = R_ARM_REL32,
-    .jump_table_relocation = R_ARM_REL32,
+    .linking = &armv7_linking,
     .function_alignment = 4,
     .short_reach = 1 << 24,
     .comment = "@",
@@ -184,11 +166,8 @@ const Encoding armv7_encoding = {
     .mnemonic = mnemonic,
     .pad = pad,
     .patch = patch,
-    .relocation_flags = relocation_flags,
-    .store_addend = store_addend,
     .print_file_start = armv7_print_file_start,
     .print_function_start = armv7_print_function_start,
     .code_mapping_symbol = "$a",
-    .attributes = {".ARM.attributes", SHT_ARM_ATTRIBUTES, armv7_write_attributes},
     .unwind_opcodes = armv7_unwind_opcodes,
 };

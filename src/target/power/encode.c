@@ -1,8 +1,6 @@
-// Turns POWER instructions into words, field by field, and applies their relocations.
+// Turns POWER instructions into words, field by field, and applies their fixups.
 #include "machine/encoding.h"
 #include "target/power/instructions.h"
-
-#include <elf.h>
 
 typedef struct {
     uint8_t shift, width;
@@ -25,13 +23,13 @@ static const FieldBits field_bits[] = {
 
 // By PowerPlaceMode.
 static const struct {
-    uint16_t high, low, low_multiple;
-} relocations[] = {
-    {R_PPC64_TOC16_HA, R_PPC64_TOC16_LO, R_PPC64_TOC16_LO_DS},
-    {R_PPC64_GOT16_HA, R_PPC64_GOT16_LO, R_PPC64_GOT16_LO_DS},
-    {R_PPC64_TPREL16_HA, R_PPC64_TPREL16_LO, R_PPC64_TPREL16_LO_DS},
-    {R_PPC64_GOT_TPREL16_HA, R_PPC64_NONE, R_PPC64_GOT_TPREL16_LO_DS},
-    {R_PPC64_GOT_TLSGD16_HA, R_PPC64_GOT_TLSGD16_LO, R_PPC64_NONE},
+    FixupKind high, low, low_multiple;
+} fixups[] = {
+    {FIXUP_TOC_HIGH, FIXUP_TOC_LOW, FIXUP_TOC_LOW_DS},
+    {FIXUP_GOT_HIGH, FIXUP_GOT_LOW, FIXUP_GOT_LOW_DS},
+    {FIXUP_TLS_HIGH, FIXUP_TLS_LOW, FIXUP_TLS_LOW_DS},
+    {.high = FIXUP_TLS_GOT_HIGH, .low_multiple = FIXUP_TLS_GOT_LOW_DS},
+    {.high = FIXUP_TLS_INDEX_HIGH, .low = FIXUP_TLS_INDEX_LOW},
 };
 
 static uint32_t field(uint32_t kind, uint32_t value) {
@@ -49,9 +47,9 @@ static uint32_t address(Encoder *e, uint32_t kind, Place place, const Operand *r
     if (kind == PPC_AT_X)
         return place.has_index ? field(PPC_RA, base) | field(PPC_RB, registers[1].reg) : field(PPC_RB, base);
     if (place.kind == PLACE_REGISTER) return field(PPC_RA, base) | field(PPC_SIGNED16, (uint32_t)place.offset);
-    uint32_t type = kind == PPC_AT_D ? relocations[place.mode].low : relocations[place.mode].low_multiple;
-    if (kind == PPC_AT_HIGH) type = relocations[place.mode].high;
-    encode_fixup(e, low_half_offset(e), type, place);
+    FixupKind fixup = kind == PPC_AT_D ? fixups[place.mode].low : fixups[place.mode].low_multiple;
+    if (kind == PPC_AT_HIGH) fixup = fixups[place.mode].high;
+    encode_fixup(e, low_half_offset(e), fixup, place);
     return field(PPC_RA, base);
 }
 
@@ -64,7 +62,7 @@ static uint32_t label(Encoder *e, uint32_t kind, const MachineInst *inst) {
     const bool is_near = kind == PPC_NEAR_LABEL;
     const uint32_t condition = is_near ? branch_condition(inst->condition) : 0;
     if (inst->place.kind == PLACE_NONE) return condition | ((uint32_t)inst->imm & (is_near ? 0xFFFC : 0x3FFFFFC));
-    encode_fixup(e, 0, is_near ? R_PPC64_REL14 : R_PPC64_REL24, inst->place);
+    encode_fixup(e, 0, is_near ? FIXUP_BRANCH : FIXUP_JUMP, inst->place);
     return condition;
 }
 
@@ -91,17 +89,17 @@ static void encode_row(Encoder *e, const MachineInst *inst) {
 }
 
 static void encode_jump(Encoder *e, PowerOpcode opcode, Place to) {
-    encode_fixup(e, 0, R_PPC64_REL24, to);
+    encode_fixup(e, 0, FIXUP_JUMP, to);
     encode_word(e, word_of(opcode));
 }
 
-// Both halves measure from the function's start, though each relocation measures from its own place.
+// Both halves measure from the function's start, though each fixup measures from its own place.
 static void encode_global_entry(Encoder *e, Place toc) {
     toc.offset = (int32_t)low_half_offset(e);
-    encode_fixup(e, low_half_offset(e), R_PPC64_REL16_HA, toc);
+    encode_fixup(e, low_half_offset(e), FIXUP_RELATIVE_HIGH, toc);
     encode_word(e, word_of(PPC_ADDIS) | field(PPC_RT, POWER_TOC) | field(PPC_RA, POWER_SCRATCH));
     toc.offset += 4;
-    encode_fixup(e, low_half_offset(e), R_PPC64_REL16_LO, toc);
+    encode_fixup(e, low_half_offset(e), FIXUP_RELATIVE_LOW, toc);
     encode_word(e, word_of(PPC_ADDI) | field(PPC_RT, POWER_TOC) | field(PPC_RA, POWER_TOC));
 }
 
@@ -110,11 +108,11 @@ static void encode(Encoder *e, const MachineInst *inst) {
     case MI_JUMP: encode_jump(e, PPC_B, inst->place); break;
     case PPC_GLOBAL_ENTRY: encode_global_entry(e, inst->place); break;
     case PPC_CALL_TLS:
-        encode_fixup(e, 0, R_PPC64_TLSGD, inst->place);
+        encode_fixup(e, 0, FIXUP_TLS_CALL, inst->place);
         encode_jump(e, PPC_BL, (Place){.kind = PLACE_SYMBOL, .id = (uint32_t)inst->imm});
         break;
     case PPC_ADD_TLS:
-        encode_fixup(e, 0, R_PPC64_TLS, inst->place);
+        encode_fixup(e, 0, FIXUP_TLS_ADD, inst->place);
         encode_word(e, word_of(PPC_ADD) | field(PPC_RT, inst->operands[0].reg) | field(PPC_RA, inst->operands[1].reg) |
                            field(PPC_RB, POWER_THREAD));
         break;
@@ -140,21 +138,21 @@ static void pad(const Target *target, uint8_t *bytes, uint32_t size) {
     for (uint32_t i = 0; i + 4 <= size; i += 4) replace_bits(target, bytes + i, 4, UINT32_MAX, word_of(PPC_NOP));
 }
 
-static bool patch(const Target *target, uint32_t type, uint8_t *bytes, uint64_t at, uint64_t value) {
-    if (type == R_PPC64_REL14 || type == R_PPC64_REL24 || type == R_PPC64_REL16_HA || type == R_PPC64_REL16_LO)
+static bool patch(const Target *target, FixupKind kind, uint8_t *bytes, uint64_t at, uint64_t value) {
+    if (kind == FIXUP_BRANCH || kind == FIXUP_JUMP || kind == FIXUP_RELATIVE_HIGH || kind == FIXUP_RELATIVE_LOW)
         value -= at;
-    switch (type) {
-    case R_PPC64_REL14: replace_bits(target, bytes, 4, 0xFFFC, value); return fits_signed((int64_t)value, 16);
-    case R_PPC64_REL24: replace_bits(target, bytes, 4, 0x3FFFFFC, value); return fits_signed((int64_t)value, 26);
-    case R_PPC64_REL16_HA:
-    case R_PPC64_TOC16_HA:
-    case R_PPC64_GOT16_HA:
+    switch (kind) {
+    case FIXUP_BRANCH: replace_bits(target, bytes, 4, 0xFFFC, value); return fits_signed((int64_t)value, 16);
+    case FIXUP_JUMP: replace_bits(target, bytes, 4, 0x3FFFFFC, value); return fits_signed((int64_t)value, 26);
+    case FIXUP_RELATIVE_HIGH:
+    case FIXUP_TOC_HIGH:
+    case FIXUP_GOT_HIGH:
         replace_bits(target, bytes, 2, 0xFFFF, (value + 0x8000) >> 16);
         return fits_signed((int64_t)(value + 0x8000), 32);
-    case R_PPC64_REL16_LO:
-    case R_PPC64_TOC16_LO: replace_bits(target, bytes, 2, 0xFFFF, value); return true;
-    case R_PPC64_TOC16_LO_DS:
-    case R_PPC64_GOT16_LO_DS:
+    case FIXUP_RELATIVE_LOW:
+    case FIXUP_TOC_LOW: replace_bits(target, bytes, 2, 0xFFFF, value); return true;
+    case FIXUP_TOC_LOW_DS:
+    case FIXUP_GOT_LOW_DS:
         // The displacement's low bits are zero, and the instruction keeps part of its opcode there.
         replace_bits(target, bytes, 2, (uint32_t)value & 0xFFFF, value);
         return true;
@@ -162,20 +160,7 @@ static bool patch(const Target *target, uint32_t type, uint8_t *bytes, uint64_t 
     }
 }
 
-static uint32_t relocation_flags(uint32_t type) {
-    switch (type) {
-    case R_PPC64_GOT16_HA:
-    case R_PPC64_GOT16_LO_DS: return RELOCATION_THROUGH_GOT | RELOCATION_FROM_TOC;
-    case R_PPC64_TOC16_HA:
-    case R_PPC64_TOC16_LO:
-    case R_PPC64_TOC16_LO_DS: return RELOCATION_FROM_TOC;
-    case R_PPC64_REL24: return RELOCATION_CALL;
-    default: return 0;
-    }
-}
-
 static bool has_function_descriptors(const Target *target) { return target->layout.big_endian; }
-static uint32_t elf_flags(const Target *target) { return target->layout.big_endian ? 1 : 2; }
 
 static uint32_t local_entry_offset(const MachineFunction *mf) {
     const InstArray *entry = &mf->blocks.items[mf->layout.items[0]].insts;
@@ -183,7 +168,7 @@ static uint32_t local_entry_offset(const MachineFunction *mf) {
 }
 
 static void print_file_start(Text *text, const Target *target) {
-    text_format(text, "\t.abiversion %u\n", elf_flags(target));
+    text_format(text, "\t.abiversion %u\n", power_abi_version(target));
 }
 
 static void print_function_start(Printer *p) {
@@ -193,13 +178,7 @@ static void print_function_start(Printer *p) {
 static const char *mnemonic(const MachineInst *inst) { return power_instruction(inst->opcode)->mnemonic; }
 
 const Encoding power_encoding = {
-    .elf_machine = EM_PPC64,
-    .elf_flags = elf_flags,
-    .pointer_relocation = R_PPC64_ADDR64,
-    .absolute32_relocation = R_PPC64_ADDR32,
-    .relative32_relocation = R_PPC64_REL32,
-    .relative64_relocation = R_PPC64_REL64,
-    .jump_table_relocation = R_PPC64_REL32,
+    .linking = &power_linking,
     .function_alignment = 16,
     .short_reach = 1 << 15,
     .comment = "#",
@@ -209,7 +188,6 @@ const Encoding power_encoding = {
     .mnemonic = mnemonic,
     .pad = pad,
     .patch = patch,
-    .relocation_flags = relocation_flags,
     .print_file_start = print_file_start,
     .print_function_start = print_function_start,
     .local_entry_offset = local_entry_offset,

@@ -2,6 +2,7 @@
 // Immediates are the manual's, which numbers elements from the most significant; the IR's lane 0 is the least.
 #pragma once
 
+#include "machine/encoding.h"
 #include "machine/select.h"
 #include "target/common.h"
 
@@ -170,6 +171,16 @@ static inline int64_t power_numbers(uint32_t first, uint32_t second, uint32_t th
     return first | second << 8 | third << 16;
 }
 
-struct Printer;
+// ELFv1 or ELFv2.
+static inline uint32_t power_abi_version(const Target *target) { return target->layout.big_endian ? 1 : 2; }
+
 extern const Encoding power_encoding;
-void power_print(struct Printer *p, const MachineInst *inst);
+extern const Linking power_linking;
+
+enum {
+    FIXUP_BEFORE_FIRST = FIXUP_LAST_SHARED,
+#define FIXUP(NAME, ...) FIXUP_##NAME,
+#include "target/power/fixups.def"
+#undef FIXUP
+};
+void power_print(Printer *p, const MachineInst *inst);

@@ -2,7 +2,6 @@
 //
 // The steps are written once, and inlined into an encoder for each common form, in which most of their tests fold away.
 // That takes the instructions with no prefix but REX or VEX. The encoder for any form takes the rest.
-#include <elf.h>
 #include <endian.h>
 
 #include "target/x86/forms.h"
@@ -44,8 +43,8 @@ static inline uint8_t *put_number(uint8_t *at, int64_t value, uint32_t bytes) {
     return at + bytes;
 }
 
-static ALWAYS_INLINE uint8_t *put_fixup(Encoder *e, uint8_t *at, uint32_t type, Place to, uint32_t bytes) {
-    encode_fixup(e, (uint32_t)(at - e->cursor), type, to);
+static ALWAYS_INLINE uint8_t *put_fixup(Encoder *e, uint8_t *at, FixupKind kind, Place to, uint32_t bytes) {
+    encode_fixup(e, (uint32_t)(at - e->cursor), kind, to);
     return put_number(at, 0, bytes);
 }
 
@@ -57,30 +56,30 @@ static NEVER_INLINE void encode_far_branch(Encoder *e, const MachineInst *inst) 
         at = put_byte(at, inst->opcode == X86_CALL ? 0xE8 : 0xE9);
     Place to = inst->place;
     to.offset -= 4;
-    e->cursor = put_fixup(e, at, to.kind == PLACE_BLOCK ? R_X86_64_PC32 : R_X86_64_PLT32, to, 4);
+    e->cursor = put_fixup(e, at, to.kind == PLACE_BLOCK ? FIXUP_RELATIVE32 : FIXUP_CALL, to, 4);
 }
 
 static NEVER_INLINE void encode_short_branch(Encoder *e, const MachineInst *inst) {
     uint8_t *at = put_byte(e->cursor, choose_u32(inst->opcode == X86_JCC, 0x70U + inst->condition, 0xEB));
     Place to = inst->place;
     to.offset -= 1;
-    e->cursor = put_fixup(e, at, R_X86_64_PC8, to, 1);
+    e->cursor = put_fixup(e, at, FIXUP_SHORT_BRANCH, to, 1);
 }
 
-static uint32_t relocation_of(X86AddressMode mode) {
+static FixupKind fixup_of(X86AddressMode mode) {
     switch (mode) {
-    case ADDRESS_GOT: return R_X86_64_REX_GOTPCRELX;
-    case ADDRESS_TLS_INDEX: return R_X86_64_TLSGD;
-    case ADDRESS_TLS_GOT: return R_X86_64_GOTTPOFF;
-    default: return R_X86_64_PC32;
+    case ADDRESS_GOT: return FIXUP_GOT_ENTRY;
+    case ADDRESS_TLS_INDEX: return FIXUP_TLS_INDEX;
+    case ADDRESS_TLS_GOT: return FIXUP_TLS_GOT_ENTRY;
+    default: return FIXUP_RELATIVE32;
     }
 }
 
 // The displacement of a place that is not just registers and an offset.
 static NEVER_INLINE uint8_t *put_symbolic(Encoder *e, uint8_t *at, Place to, bool has_base, uint32_t immediate_bytes) {
-    if (has_base) return put_fixup(e, at, R_X86_64_TPOFF32, to, 4);
+    if (has_base) return put_fixup(e, at, FIXUP_TLS_OFFSET, to, 4);
     to.offset -= (int32_t)(4 + immediate_bytes);
-    return put_fixup(e, at, relocation_of((X86AddressMode)to.mode), to, 4);
+    return put_fixup(e, at, fixup_of((X86AddressMode)to.mode), to, 4);
 }
 
 static ALWAYS_INLINE uint8_t *put_address(Encoder *e, uint8_t *at, const Fields *f, const Place *place) {
@@ -338,10 +337,10 @@ static void pad(const Target *target, uint8_t *bytes, uint32_t size) {
     }
 }
 
-static bool patch(const Target *target, uint32_t type, uint8_t *bytes, uint64_t address, uint64_t value) {
+static bool patch(const Target *target, FixupKind kind, uint8_t *bytes, uint64_t address, uint64_t value) {
     (void)target;
     const uint64_t distance = value - address;
-    if (type == R_X86_64_PC8) {
+    if (kind == FIXUP_SHORT_BRANCH) {
         *bytes = (uint8_t)distance;
         return fits_signed((int64_t)distance, 8);
     }
@@ -350,22 +349,12 @@ static bool patch(const Target *target, uint32_t type, uint8_t *bytes, uint64_t 
     return fits_signed((int64_t)distance, 32);
 }
 
-static uint32_t relocation_flags(uint32_t type) {
-    if (type == R_X86_64_PLT32) return RELOCATION_CALL;
-    return type == R_X86_64_REX_GOTPCRELX ? RELOCATION_THROUGH_GOT : 0;
-}
-
 static const char *mnemonic(const MachineInst *inst) {
     return inst->opcode < X86_OPCODE_END ? x86_mnemonic(inst->opcode, inst->type) : "pseudo";
 }
 
 const Encoding x86_encoding = {
-    .elf_machine = EM_X86_64,
-    .pointer_relocation = R_X86_64_64,
-    .absolute32_relocation = R_X86_64_32,
-    .relative32_relocation = R_X86_64_PC32,
-    .relative64_relocation = R_X86_64_PC64,
-    .jump_table_relocation = R_X86_64_PC32,
+    .linking = &x86_linking,
     .function_alignment = 16,
     .short_reach = 128,
     .comment = "#",
@@ -379,5 +368,4 @@ const Encoding x86_encoding = {
     .mnemonic = mnemonic,
     .pad = pad,
     .patch = patch,
-    .relocation_flags = relocation_flags,
 };

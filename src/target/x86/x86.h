@@ -9,6 +9,14 @@
 
 extern const Abi x86_abi;
 extern const Encoding x86_encoding;
+extern const Linking x86_linking;
+
+enum {
+    FIXUP_BEFORE_FIRST = FIXUP_LAST_SHARED,
+#define FIXUP(NAME, ...) FIXUP_##NAME,
+#include "target/x86/fixups.def"
+#undef FIXUP
+};
 extern const MachineModel x86_model;
 extern const MoveSet x86_moves;
 
