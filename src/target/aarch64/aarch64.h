@@ -35,9 +35,7 @@ enum { NOTE_HAS_BIT_SELECT = 1 };
 // Makes each bit select overwrite an operand that dies there, before allocation.
 void aarch64_choose_bit_selects(MachineFunction *mf);
 
-// These two also come before allocation. The first saves compares, and the second joins neighbouring loads and stores
-// into pairs. Each returns whether it has left an MI_NOTHING.
-bool aarch64_share_flags(InstArray *insts);
+// Joins neighbouring loads and stores into pairs, also before allocation. Returns whether it has left an MI_NOTHING.
 bool aarch64_pair_accesses(MachineFunction *mf, InstArray *insts);
 
 // Folds the stepping of a base register into an access through it, after allocation.

@@ -2,6 +2,7 @@
 #include "target/aarch64/aarch64.h"
 #include "target/aarch64/emit.h"
 #include "target/aarch64/immediates.h"
+#include "target/compares.h"
 
 enum { MAX_CHAIN = 4 };
 
@@ -32,19 +33,6 @@ static bool fits_compare(uint64_t value, uint32_t bits) {
     return is_addend(value) || is_addend(-value & low_mask(bits));
 }
 
-// Turns x < k into x <= k - 1 and the like, if only that constant fits the instruction.
-static Ref nearby_constant(Selector *s, Ref constant, uint32_t *predicate) {
-    const Node node = *node_at(s->fn, constant);
-    const uint32_t bits = lane_bits(node.type);
-    if (icmp_is_equality(*predicate) || fits_compare(const_bits(&node), bits)) return constant;
-    const uint32_t as_signed = icmp_as_signed(*predicate);
-    const uint64_t step = as_signed == ICMP_SLT || as_signed == ICMP_SGE ? UINT64_MAX : 1;
-    const uint64_t other = (const_bits(&node) + step) & low_mask(bits);
-    if (!fits_compare(other, bits)) return constant;
-    *predicate = icmp_negated(icmp_swapped(*predicate));
-    return build_const(s->constants, node.type, other);
-}
-
 static bool is_modified_operand(const Selector *s, Ref ref) {
     const Op op = op_of(s->fn, ref);
     const bool is_shift = op >= OP_SHL && op <= OP_ASHR && op_of(s->fn, arg_of(s->fn, ref, 1)) == OP_CONST;
@@ -62,7 +50,8 @@ static A64Condition compare_integers(Selector *s, const Node *node) {
     } else if (negation && is_const_equal(fn, negation->args[0], 0) && icmp_is_equality(predicate)) {
         EMIT(s, A64_CMN, type, arg_value(x), arg_value(negation->args[1]));
     } else if (op_of(fn, y) == OP_CONST) {
-        y = nearby_constant(s, y, &predicate);
+        uint64_t bound = const_bits(node_at(fn, y));
+        if (nudge_bound(&predicate, &bound, lane_bits(type), fits_compare)) y = build_const(s->constants, type, bound);
         EMIT(s, A64_CMP, type, arg_value(x), arg_value(y));
     } else if (is_modified_operand(s, x)) {
         predicate = icmp_swapped(predicate);

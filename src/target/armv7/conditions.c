@@ -1,5 +1,6 @@
 // Selects compares, and the branches and conditional instructions that read their flags.
 #include "target/armv7/emit.h"
+#include "target/compares.h"
 
 static ArmCondition negated(ArmCondition condition) { return (ArmCondition)(condition ^ 1); }
 
@@ -58,18 +59,17 @@ static ArmCondition compare_integers(Selector *s, uint32_t predicate, Ref x, Ref
     return integer_condition(predicate);
 }
 
-// A bound that no immediate holds may have a neighbour that one does: x <= 511 is x < 512.
+static bool fits_compare(uint64_t constant, uint32_t bits) {
+    (void)bits;
+    return armv7_is_immediate((uint32_t)constant) || armv7_is_immediate(0U - (uint32_t)constant);
+}
+
 static ArmCondition compare_with_bound(Selector *s, uint32_t predicate, Ref x, Ref y) {
-    const uint32_t bound = arg_of(s->fn, y, 0);
-    if (op_of(s->fn, y) != OP_CONST || icmp_is_equality(predicate) || armv7_is_immediate(bound) ||
-        armv7_is_immediate(0U - bound))
+    uint64_t bound = arg_of(s->fn, y, 0);
+    if (op_of(s->fn, y) != OP_CONST || !nudge_bound(&predicate, &bound, 32, fits_compare))
         return compare_integers(s, predicate, x, y);
-    const uint32_t order = icmp_as_signed(predicate),
-                   other = order == ICMP_SGT || order == ICMP_SLE ? bound + 1 : bound - 1;
-    if (other == 0x80000000 || (!armv7_is_immediate(other) && !armv7_is_immediate(0U - other)))
-        return compare_integers(s, predicate, x, y);
-    ARM_EMIT(s, ARM_CMP, TYPE_I32, arg_value(x), arg_imm(other));
-    return integer_condition(icmp_negated(icmp_swapped(predicate)));
+    ARM_EMIT(s, ARM_CMP, TYPE_I32, arg_value(x), arg_imm((int64_t)bound));
+    return integer_condition(predicate);
 }
 
 // `one` and `ueq` have none: they need two.
@@ -134,30 +134,12 @@ static ArmCondition compare_twice(Selector *s, const Node *both) {
     return condition;
 }
 
-// The order of two pairs, `high || (same && low)`, is that which a subtraction with borrow finds.
-static ArmCondition order_pairs(Selector *s, Node high, Node same, Node low) {
-    if (same.op != OP_ICMP || low.op != OP_ICMP || high.op != OP_ICMP || same.aux != ICMP_EQ) return ARM_ALWAYS;
-    if (!icmp_is_unsigned(low.aux) || icmp_is_equality(high.aux) || high.aux & 1) return ARM_ALWAYS;
-    if ((same.args[0] != high.args[0] || same.args[1] != high.args[1]) &&
-        (same.args[0] != high.args[1] || same.args[1] != high.args[0]))
-        return ARM_ALWAYS;
-    const bool swaps_low = low.aux >= ICMP_UGT, negates = low.aux & 1;
-    const bool swaps_high = (icmp_as_unsigned(high.aux) == ICMP_UGT) != negates;
-    ARM_EMIT(s, ARM_CMP, TYPE_I32, arg_value(low.args[swaps_low]), arg_value(low.args[!swaps_low]));
-    ARM_EMIT(s, ARM_SBCS, TYPE_I32, arg_value(high.args[swaps_high]), arg_value(high.args[!swaps_high]));
-    return (ArmCondition)((icmp_is_signed(high.aux) ? ARM_LT : ARM_LO) ^ negates);
-}
-
 static ArmCondition compare_either(Selector *s, const Node *either) {
-    for (uint32_t i = 0; i < 4; i++) {
-        const Node both = *node_at(s->fn, either->args[i / 2]);
-        if (both.op != OP_AND) continue;
-        const ArmCondition holds =
-            order_pairs(s, *node_at(s->fn, either->args[1 - i / 2]), *node_at(s->fn, both.args[i % 2]),
-                        *node_at(s->fn, both.args[1 - i % 2]));
-        if (holds != ARM_ALWAYS) return holds;
-    }
-    return compare_twice(s, either);
+    WideCompare wide;
+    if (!match_wide_compare(s->fn, either, &wide)) return compare_twice(s, either);
+    ARM_EMIT(s, ARM_CMP, TYPE_I32, arg_value(wide.x_low), arg_value(wide.y_low));
+    ARM_EMIT(s, ARM_SBCS, TYPE_I32, arg_value(wide.x_high), arg_value(wide.y_high));
+    return (ArmCondition)((wide.is_signed ? ARM_LT : ARM_LO) ^ wide.is_negated);
 }
 
 // Gives ARM_ALWAYS, and emits nothing, if the i1 is not something that sets flags.

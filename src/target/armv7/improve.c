@@ -1,5 +1,6 @@
 // Improves selected code while it is still SSA, one block at a time, and fits short vectors to Q operands.
 #include "target/armv7/improve.h"
+#include "target/flags.h"
 
 void armv7_replace(Improver *m, Vreg old, Vreg by) {
     if (!m->replacements) m->replacements = ARENA_ZEROED(m->mf->arena, Vreg, m->replaceable);
@@ -48,6 +49,23 @@ static void widen_short_uses(Improver *m, MachineInst *inst) {
     }
 }
 
+static const FlagSetter flag_setters[] = {
+    {ARM_ADD, ARM_ADDS, ARM_CMN, true},     {ARM_SUB, ARM_SUBS, ARM_CMP, false},
+    {ARM_RSB, ARM_RSBS, MI_NOTHING, false}, {ARM_AND, ARM_ANDS, MI_NOTHING, true},
+    {ARM_ORR, ARM_ORRS, MI_NOTHING, true},
+};
+
+static const FlagRules flag_rules = {.setters = flag_setters, .setter_count = COUNT_OF(flag_setters), .reach = 64};
+
+// Selection writes a teq with zero where only the Z flag is read. If it stays, it becomes the cmp that others may
+// share.
+static bool is_needless_compare(InstArray *earlier, MachineInst *inst) {
+    if (!(inst->flags & INST_WRITES_FLAGS) || armv7_row(inst->opcode)->form != ARM_FORM_ALU_TEST) return false;
+    const bool tests_result = inst->opcode == ARM_TEQ && inst->imm == armv7_flexible_constant(0);
+    if (tests_result) inst->opcode = ARM_CMP;
+    return cover_compare(&flag_rules, earlier->items, earlier->count, inst, tests_result);
+}
+
 static void forget(Improver *m) {
     m->slot_base = NO_VREG;
     memset(m->siblings, 0, sizeof m->siblings);
@@ -59,21 +77,19 @@ static void improve_block(Improver *m, MachineBlock *block) {
     m->insts = &block->insts;
     block->insts = (InstArray){0};
     ARRAY_RESERVE(m->mf->arena, block->insts, old.count + 2);
-    m->last_flag_writer = m->last_flag_access = NO_INST;
     forget(m);
     for (MachineInst *inst = old.items; inst < old.items + old.count; inst++) {
         if (m->replacements) apply_replacements(m, inst);
         widen_short_uses(m, inst);
         if (inst->flags & INST_CALLS) forget(m);
         if (inst->opcode >= MI_FIRST_TARGET_OPCODE) {
-            if (armv7_merge_zero_test(m, inst) || armv7_merge_with_access(m, inst) || armv7_merge_with_sibling(m, inst))
+            if (is_needless_compare(m->insts, inst) || armv7_merge_with_access(m, inst) ||
+                armv7_merge_with_sibling(m, inst))
                 continue;
             if (inst->place.kind == PLACE_SLOT) armv7_rebase_slot(m, inst);
             if (inst->place.kind == PLACE_REGISTER && !inst->place.has_index) armv7_note_access(m, inst);
         }
         ARRAY_PUSH(m->mf->arena, block->insts, *inst);
-        if (inst->flags & INST_WRITES_FLAGS) m->last_flag_writer = block->insts.count;
-        if (inst->flags & (INST_READS_FLAGS | INST_WRITES_FLAGS | INST_CALLS)) m->last_flag_access = block->insts.count;
     }
 }
 

@@ -17,7 +17,6 @@ typedef struct {
         int32_t end;
         uint32_t inst;
     } accesses[TABLE_SIZE];
-    uint32_t last_flag_writer, last_flag_access;
     uint64_t slot_bytes;
     Vreg slot_base; // holds the address of `slot_start`
     Place slot_start;
@@ -27,8 +26,7 @@ typedef struct {
 void armv7_replace(Improver *m, Vreg old, Vreg by);
 void armv7_insert_operand(MachineFunction *mf, MachineInst *inst, uint32_t index, Operand operand);
 
-// These three return whether an earlier instruction has taken over this one's work.
-bool armv7_merge_zero_test(Improver *m, MachineInst *test);
+// These two return whether an earlier instruction has taken over this one's work.
 bool armv7_merge_with_sibling(Improver *m, const MachineInst *inst);
 bool armv7_merge_with_access(Improver *m, const MachineInst *add);
 

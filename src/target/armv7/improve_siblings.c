@@ -43,28 +43,21 @@ static bool same_inputs(const MachineInst *x, const MachineInst *y, uint32_t fam
     return true;
 }
 
-// A sum or difference, and the compare that gives its flags.
-static bool merge_flags(Improver *m, uint32_t earlier, const MachineInst *later, uint32_t family) {
-    MachineInst *first = &m->insts->items[earlier - 1];
-    if (later->flags & INST_WRITES_FLAGS) {
-        if (def_count(later)) return false;
-        if (first->flags & INST_WRITES_FLAGS) return m->last_flag_writer == earlier;
-        if (m->last_flag_access > earlier) return false;
-        first->flags |= INST_WRITES_FLAGS;
-        m->last_flag_writer = m->last_flag_access = earlier;
-    } else if (def_count(first) == 0) {
-        armv7_insert_operand(m->mf, first, 0, later->operands[0]);
-    } else {
+// A sum or difference may follow its like, or the compare that gives its flags.
+static bool merge_sum(Improver *m, MachineInst *first, const MachineInst *later, uint32_t family) {
+    if (later->flags & INST_WRITES_FLAGS) return false;
+    if (def_count(first)) {
         armv7_replace(m, later->operands[0].vreg, first->operands[0].vreg);
-        return true;
+    } else {
+        armv7_insert_operand(m->mf, first, 0, later->operands[0]);
+        first->opcode = family == ARM_ADD ? ARM_ADDS : ARM_SUBS;
     }
-    first->opcode = family == ARM_ADD ? ARM_ADDS : ARM_SUBS;
     return true;
 }
 
 static bool merge(Improver *m, uint32_t earlier, const MachineInst *later, uint32_t family) {
     MachineInst *first = &m->insts->items[earlier - 1];
-    if (family == ARM_ADD || family == ARM_SUB) return merge_flags(m, earlier, later, family);
+    if (family == ARM_ADD || family == ARM_SUB) return merge_sum(m, first, later, family);
     if (family == ARM_VMOV_FROM_LANE) {
         armv7_insert_operand(m->mf, first, (uint32_t)later->imm, later->operands[0]);
         first->opcode = ARM_VMOV_FROM_D;
@@ -80,29 +73,6 @@ static bool merge(Improver *m, uint32_t earlier, const MachineInst *later, uint3
     if (later->opcode != first->opcode && later->opcode != ARM_MUL) return false;
     for (uint32_t i = 0; i < def_count(later); i++) armv7_replace(m, later->operands[i].vreg, first->operands[i].vreg);
     return true;
-}
-
-// Only the Z flag is read after a teq, and the instruction that has just made the value can set that.
-bool armv7_merge_zero_test(Improver *m, MachineInst *test) {
-    static const uint16_t setters[][2] = {
-        {ARM_ADD, ARM_ADDS}, {ARM_SUB, ARM_SUBS}, {ARM_RSB, ARM_RSBS}, {ARM_AND, ARM_ANDS}, {ARM_ORR, ARM_ORRS}};
-    if (test->opcode != ARM_TEQ || test->imm != armv7_flexible_constant(0)) return false;
-    test->opcode = ARM_CMP;
-    const uint32_t count = m->insts->count;
-    for (uint32_t number = count; number > m->last_flag_access && number + NEARBY > count && !test->condition;
-         number--) {
-        MachineInst *inst = &m->insts->items[number - 1];
-        if (inst->operand_count == 0 || inst->operands[0].vreg != test->operands[0].vreg) continue;
-        for (uint32_t i = 0; i < COUNT_OF(setters); i++) {
-            if (inst->opcode != setters[i][0]) continue;
-            inst->opcode = setters[i][1];
-            inst->flags |= INST_WRITES_FLAGS;
-            m->last_flag_access = number;
-            m->last_flag_writer = NO_INST;
-            return true;
-        }
-    }
-    return false;
 }
 
 bool armv7_merge_with_sibling(Improver *m, const MachineInst *inst) {

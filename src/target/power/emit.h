@@ -70,6 +70,5 @@ void power_jump_through_table(Selector *s, Ref index, uint32_t table);
 void power_remove_swaps(MachineFunction *mf);
 
 void power_count_loops(MachineFunction *mf);
-void power_share_flags(InstArray *insts);
 
 Ref power_lower(Builder *b, const Node *node);

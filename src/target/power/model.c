@@ -1,5 +1,6 @@
 // POWER's registers, and its hooks for the passes over machine code.
 #include "machine/model.h"
+#include "target/flags.h"
 #include "target/power/emit.h"
 #include "target/power/frame.h"
 
@@ -79,6 +80,13 @@ static void narrow_classes(MachineFunction *mf) {
     }
 }
 
+// A compare's answer stays in the condition register, but no other instruction is worth its record form.
+static const FlagRules flag_rules = {.reach = 64};
+
+static bool is_compare(uint32_t opcode) {
+    return opcode == PPC_CMP || opcode == PPC_CMPL || opcode == PPC_CMPI || opcode == PPC_CMPLI || opcode == PPC_FCMPU;
+}
+
 static void before_allocation(MachineFunction *mf) {
     // A short vector is at the end of its register that no short store reads, and an f32 has a double's format.
     for (Vreg vreg = 1; vreg < mf->vregs.count; vreg++) {
@@ -87,7 +95,9 @@ static void before_allocation(MachineFunction *mf) {
     }
     power_remove_swaps(mf);
     power_count_loops(mf);
-    for (uint32_t i = 0; i < mf->blocks.count; i++) power_share_flags(&mf->blocks.items[i].insts);
+    for (uint32_t i = 0; i < mf->blocks.count; i++)
+        if (drop_covered_compares(&flag_rules, &mf->blocks.items[i].insts, is_compare))
+            drop_nothings(&mf->blocks.items[i].insts);
     narrow_classes(mf);
     for (uint32_t i = 0; i < mf->frame.slots.count; i++)
         mf->frame.uses_frame_pointer |= mf->frame.slots.items[i].alignment > 16;

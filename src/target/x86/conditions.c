@@ -1,5 +1,6 @@
 // Turns an i1 into flags. A compare is emitted again for each instruction that reads it, so that flags never
 // outlive the node being selected.
+#include "target/compares.h"
 #include "target/x86/emit.h"
 #include "target/x86/x86.h"
 
@@ -196,35 +197,17 @@ static bool is_repeated_here(const Selector *s, Ref condition) {
     return condition == s->root || select_is_in_block(s, condition) || select_can_fold(s, condition);
 }
 
-// The compares in `high < high' || (high == high' && low < low')`, or the same with >.
-typedef struct {
-    const Node *high, *low;
-} WideCompare;
-
-static WideCompare wide_compare_of(const Selector *s, Ref condition) {
-    const Function *fn = s->fn;
-    for (uint32_t turn = 0; turn < 4 && op_of(fn, condition) == OP_OR; turn++) {
-        const Ref tie = arg_of(fn, condition, turn & 1);
-        if (!folds(s, tie, OP_AND)) continue;
-        const Node *high = node_at(fn, arg_of(fn, condition, !(turn & 1)));
-        const Node *equal = node_at(fn, arg_of(fn, tie, turn >> 1)), *low = node_at(fn, arg_of(fn, tie, !(turn >> 1)));
-        if (high->op != OP_ICMP || equal->op != OP_ICMP || low->op != OP_ICMP || equal->aux != ICMP_EQ) continue;
-        const bool is_strict = low->aux == ICMP_ULT || low->aux == ICMP_UGT;
-        if (is_strict && icmp_as_unsigned(high->aux) == low->aux && high->args[0] == equal->args[0] &&
-            high->args[1] == equal->args[1])
-            return (WideCompare){high, low};
-    }
-    return (WideCompare){NULL, NULL};
+static bool as_wide_compare(const Selector *s, Ref condition, WideCompare *wide) {
+    const Node *node = node_at(s->fn, condition);
+    return node->op == OP_OR && match_wide_compare(s->fn, node, wide) && select_can_fold(s, wide->tie);
 }
 
-bool x86_is_wide_compare(const Selector *s, Ref condition) { return wide_compare_of(s, condition).high; }
+bool x86_is_wide_compare(const Selector *s, Ref condition) { return as_wide_compare(s, condition, &(WideCompare){0}); }
 
-static X86Condition test_wide_integers(Selector *s, WideCompare parts) {
-    const Node high = *parts.high, low = *parts.low;
-    const bool swaps = low.aux == ICMP_UGT;
-    X86_EMIT(s, CMP, type_of(s->fn, low.args[0]), arg_value(low.args[swaps]), arg_value(low.args[!swaps]));
-    X86_EMIT(s, SBB, type_of(s->fn, high.args[0]), arg_value(high.args[swaps]), arg_value(high.args[!swaps]));
-    return icmp_is_signed(high.aux) ? CC_L : CC_B;
+static X86Condition test_wide_integers(Selector *s, const WideCompare *wide) {
+    X86_EMIT(s, CMP, type_of(s->fn, wide->x_low), arg_value(wide->x_low), arg_value(wide->y_low));
+    X86_EMIT(s, SBB, type_of(s->fn, wide->x_high), arg_value(wide->x_high), arg_value(wide->y_high));
+    return negated_if(wide->is_signed ? CC_L : CC_B, wide->is_negated);
 }
 
 static X86Condition test_node(Selector *s, Ref condition) {
@@ -247,9 +230,11 @@ static X86Condition test_node(Selector *s, Ref condition) {
     case OP_SSUB_OVERFLOW: X86_EMIT(s, CMP, type, x, y); return CC_O;
     case OP_UMUL_OVERFLOW: X86_EMIT(s, UMUL_HIGH, type, x, y); return CC_O;
     case OP_TRUNC: X86_EMIT(s, TEST, TYPE_I8, x, arg_imm(1)); return CC_NE;
-    case OP_OR:
-        if (!x86_is_wide_compare(s, condition)) break;
-        return test_wide_integers(s, wide_compare_of(s, condition));
+    case OP_OR: {
+        WideCompare wide;
+        if (!as_wide_compare(s, condition, &wide)) break;
+        return test_wide_integers(s, &wide);
+    }
     case OP_AND:
         if (!select_can_fold(s, condition)) break;
         X86_EMIT(s, TEST, TYPE_I32, x, y);

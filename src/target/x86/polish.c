@@ -1,4 +1,5 @@
 // Small improvements that need real registers, or to know that the flags are free.
+#include "target/flags.h"
 #include "target/x86/x86.h"
 
 static bool is_target_inst(const MachineInst *inst) { return inst->opcode >= MI_FIRST_TARGET_OPCODE; }
@@ -36,48 +37,37 @@ static bool is_zero_test(const MachineInst *inst) {
     return inst->opcode == X86_TEST && is_on_registers(inst) && inst->operands[0].reg == inst->operands[1].reg;
 }
 
-// Whether the instruction sets the zero and sign flags from what `test` would test.
-static bool gives_flags_of(const MachineInst *inst, const MachineInst *test) {
-    static const uint16_t opcodes[] = {X86_ADD,  X86_ADD_IMM, X86_SUB,     X86_SUB_IMM, X86_AND, X86_AND_IMM,
-                                       X86_OR,   X86_OR_IMM,  X86_XOR,     X86_XOR_IMM, X86_NEG, X86_ANDN,
-                                       X86_BLSR, X86_SHL_IMM, X86_SHR_IMM, X86_SAR_IMM};
-    if (inst->type != test->type || !inst->operand_count || inst->operands[0].reg != test->operands[0].reg)
-        return false;
-    for (uint32_t i = 0; i < COUNT_OF(opcodes); i++)
-        if (inst->opcode == opcodes[i]) return inst->operands[0].flags & OPERAND_DEF;
-    return false;
+static const FlagSetter flag_setters[] = {
+#define ALWAYS(NAME) {X86_##NAME, X86_##NAME, MI_NOTHING, false}
+    ALWAYS(ADD),  ALWAYS(ADD_IMM), ALWAYS(SUB),     ALWAYS(SUB_IMM), ALWAYS(AND), ALWAYS(AND_IMM),
+    ALWAYS(OR),   ALWAYS(OR_IMM),  ALWAYS(XOR),     ALWAYS(XOR_IMM), ALWAYS(NEG), ALWAYS(ANDN),
+    ALWAYS(BLSR), ALWAYS(SHL_IMM), ALWAYS(SHR_IMM), ALWAYS(SAR_IMM),
+#undef ALWAYS
+};
+
+// Instructions that are made after allocation do not have their rows' flags.
+static inline uint32_t flags_of(const MachineInst *inst) {
+    const uint32_t calls = inst->opcode == X86_CALL ? INST_CALLS : inst->flags & INST_CALLS;
+    return is_target_inst(inst) ? x86_row(inst->opcode)->flags | calls : calls;
 }
 
-static bool is_same_compare(const MachineInst *a, const MachineInst *b) {
-    if (a->opcode != b->opcode || a->type != b->type || a->imm != b->imm || !is_on_registers(a) || !is_on_registers(b))
-        return false;
-    for (uint32_t i = 0; i < a->operand_count; i++)
-        if (a->operands[i].reg != b->operands[i].reg) return false;
-    return true;
+static inline uint32_t defs_of(const MachineInst *inst) {
+    return is_target_inst(inst) ? min_u32(x86_row(inst->opcode)->form.def_slots, inst->operand_count) : 0;
 }
 
-static bool writes_operand_of(const MachineInst *inst, const MachineInst *reader) {
-    if (!is_target_inst(inst)) return false;
-    for (uint32_t def = 0; def < inst->operand_count && x86_row(inst->opcode)->form.slots[def].is_def; def++)
-        for (uint32_t use = 0; use < reader->operand_count; use++)
-            if (inst->operands[def].reg == reader->operands[use].reg) return true;
-    return false;
-}
+static const FlagRules flag_rules = {.setters = flag_setters,
+                                     .setter_count = COUNT_OF(flag_setters),
+                                     .reach = 8,
+                                     .allocated_flags = flags_of,
+                                     .allocated_defs = defs_of};
 
 // Whether an earlier instruction has left the flags as this compare would, as far as `conditions` can tell.
-static bool is_needless_compare(const MachineInst *insts, uint32_t index, uint32_t conditions) {
-    enum { REACH = 8, ZERO_AND_SIGN = 1 << CC_E | 1 << CC_NE | 1 << CC_S | 1 << CC_NS };
+static bool is_needless_compare(MachineInst *insts, uint32_t index, uint32_t conditions) {
+    enum { ZERO_AND_SIGN = 1 << CC_E | 1 << CC_NE | 1 << CC_S | 1 << CC_NS };
     const MachineInst *compare = &insts[index];
     if (x86_row(compare->opcode)->form.slots[0].is_def || !is_on_registers(compare)) return false;
-    for (uint32_t distance = 1; distance <= min_u32(index, REACH); distance++) {
-        const MachineInst *earlier = compare - distance;
-        if (traits_of(earlier) & SETS_FLAGS)
-            return is_same_compare(earlier, compare) ||
-                   (is_zero_test(compare) && !(conditions & ~(uint32_t)ZERO_AND_SIGN) &&
-                    gives_flags_of(earlier, compare));
-        if (earlier->flags & INST_CALLS || earlier->opcode == X86_CALL || writes_operand_of(earlier, compare)) break;
-    }
-    return false;
+    const bool tests_result = is_zero_test(compare) && !(conditions & ~(uint32_t)ZERO_AND_SIGN);
+    return cover_compare(&flag_rules, insts, index, compare, tests_result);
 }
 
 static void clear_with_xor(MachineFunction *mf, MachineInst *inst) {
