@@ -2,6 +2,7 @@
 #pragma once
 
 #include "machine/select.h"
+#include "target/rows.h"
 
 // The last two arguments of a target's `emit`.
 #define ARG_LIST(...) (const Arg[]){__VA_ARGS__}, COUNT_OF(((const Arg[]){__VA_ARGS__}))
@@ -16,6 +17,12 @@
 static inline bool has_rule_for(const uint16_t *types, const Node *node) {
     return types[node->op] & type_class(node->type);
 }
+
+// Where a target's `put` appends instructions on real registers, after allocation.
+typedef struct {
+    MachineFunction *mf;
+    InstArray *out;
+} Assembler;
 
 // Where a place in the frame lies.
 typedef struct {

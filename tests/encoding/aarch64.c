@@ -151,7 +151,7 @@ static void choose_number(Sample *s, Field field) {
     case FIELD_FLAGS: inst->condition = (uint8_t)(pick(s, 16) << 4); break;
     case FIELD_SHIFT:
         inst->condition =
-            (uint8_t)pick_in(s, SHIFT_LSL, aarch64_row(inst->opcode)->variants == WITH_BITMASK ? SHIFT_ROR : SHIFT_ASR);
+            (uint8_t)pick_in(s, SHIFT_LSL, aarch64_row(inst->opcode)->traits & WITH_BITMASK ? SHIFT_ROR : SHIFT_ASR);
         inst->imm = pick_in(s, 0, bits - 1);
         break;
     case FIELD_EXTEND:
@@ -163,7 +163,7 @@ static void choose_number(Sample *s, Field field) {
 }
 
 static void check_row(Harness *h, uint32_t opcode, Type type) {
-    const Form *form = aarch64_form(opcode);
+    const A64Form *form = aarch64_form(opcode);
     const bool has_address = address_kind(opcode) == FIELD_ADDRESS;
     for (uint32_t round = 0; round < (has_address || !is_vector(type) ? ROUNDS : ROUNDS / 3); round++) {
         Sample s = {
@@ -183,7 +183,7 @@ static void check_row(Harness *h, uint32_t opcode, Type type) {
 
 // The shapes that the type sets cannot rule out, and that no rule asks for.
 static bool is_missing_shape(uint32_t opcode, Type type) {
-    const Instruction *row = aarch64_row(opcode);
+    const A64Row *row = aarch64_row(opcode);
     if (row->form == FORM_ACROSS && row->bits >> 28 & 1) return lane_count(type) != 2;
     if (row->form == FORM_ACROSS || row->form == FORM_ACROSS_LONG) return lane_count(type) < 4;
     if (aarch64_form(opcode)->sizing & SIZE_PAIR) return type_bytes(type) < 4;

@@ -44,7 +44,7 @@ static void check_row(Harness *h, uint32_t opcode, Type type, uint32_t variant) 
     for (const uint8_t *field = power_form(opcode)->fields; *field; field++, seed++) {
         if (power_field_is_register(*field)) {
             operands[inst.operand_count++] = register_for(*field, seed);
-            if (inst.operand_count == 1 && power_instruction(opcode)->flags & PPC_IS_TIED)
+            if (inst.operand_count == 1 && power_row(opcode)->traits & TIED)
                 operands[inst.operand_count++] = operands[0];
         } else if (power_field_is_number(*field)) {
             const uint64_t greatest = greatest_number(opcode, type, *field);
@@ -65,7 +65,7 @@ static void check_row(Harness *h, uint32_t opcode, Type type, uint32_t variant) 
 }
 
 static void check_table(Harness *h, const Target *target) {
-    for (uint32_t opcode = MI_FIRST_TARGET_OPCODE; opcode < PPC_TABLE_END; opcode++)
+    for (uint32_t opcode = MI_FIRST_TARGET_OPCODE; opcode < PPC_OPCODE_END; opcode++)
         for (uint32_t bits = 8; bits <= 64; bits *= 2)
             for (uint32_t variant = 0; variant < VARIANTS; variant++)
                 if (power_has_instruction(target, opcode, integer_type(bits)))
@@ -120,5 +120,5 @@ void check_encodings(Harness *h) {
         check_relocations(h, mf);
         check_aliases(h);
     }
-    harness_require_opcodes(h, MI_FIRST_TARGET_OPCODE, PPC_TABLE_END);
+    harness_require_opcodes(h, MI_FIRST_TARGET_OPCODE, PPC_OPCODE_END);
 }

@@ -74,7 +74,7 @@ static ALWAYS_INLINE void add_number(MachineInst *inst, uint32_t kind, int64_t n
 
 // `modifier` and `amount` are those of a shifted or extended operand.
 static ALWAYS_INLINE Arg emit_in_form(Selector *s, uint32_t opcode, Type type, const Arg *args, uint8_t modifier,
-                                      uint8_t amount, const Form *form) {
+                                      uint8_t amount, const A64Form *form) {
     enum { MAX_OPERANDS = 10 };
     MachineInst draft = {.imm = amount, .type = type, .opcode = (uint16_t)opcode, .condition = modifier};
     Operand operands[MAX_OPERANDS];
@@ -158,10 +158,10 @@ static NEVER_INLINE Arg emit_folded(Selector *s, uint32_t opcode, Type type, con
 }
 
 Arg aarch64_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count) {
-    const Instruction *row = aarch64_row(opcode);
+    const A64Row *row = aarch64_row(opcode);
     if (row->form >= FORM_SHIFTED && row->form <= FORM_SHIFTED_TEST)
         return emit_folded(s, opcode, type, args, count, aarch64_fold_operand);
-    if (row->variants == WITH_LANE || (row->form >= FORM_LONG && row->form <= FORM_WIDE))
+    if (row->traits & WITH_LANE || (row->form >= FORM_LONG && row->form <= FORM_WIDE))
         return emit_folded(s, opcode, type, args, count, aarch64_fold_lanes);
     if (opcode == A64_BSL) s->mf->target_notes |= NOTE_HAS_BIT_SELECT;
     return emit_row(s, opcode, type, args, 0, 0);

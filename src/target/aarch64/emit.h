@@ -3,7 +3,7 @@
 
 #include "target/aarch64/instructions.h"
 
-#define EMIT(s, OPCODE, type, ...) aarch64_emit(s, OPCODE, type, ARG_LIST(__VA_ARGS__))
+#define EMIT(s, opcode, type, ...) aarch64_emit(s, opcode, type, ARG_LIST(__VA_ARGS__))
 
 enum { MAX_ARGS = 8 };
 

@@ -173,7 +173,7 @@ static void store_word(uint8_t *bytes, uint32_t word) {
     memcpy(bytes, &word, sizeof word);
 }
 
-static ALWAYS_INLINE uint32_t form_bits(Encoder *e, const MachineInst *inst, const Form *form) {
+static ALWAYS_INLINE uint32_t form_bits(Encoder *e, const MachineInst *inst, const A64Form *form) {
     uint32_t word = size_bits(inst, form->sizing);
 #pragma GCC unroll 4
     for (uint32_t n = 0; n < MAX_FIELDS; n++) {
@@ -186,7 +186,7 @@ static ALWAYS_INLINE uint32_t form_bits(Encoder *e, const MachineInst *inst, con
 }
 
 static void encode_row(Encoder *e, const MachineInst *inst) {
-    const Instruction *row = aarch64_row(inst->opcode);
+    const A64Row *row = aarch64_row(inst->opcode);
     uint32_t word = row->bits;
     if (row->scalars && is_scalar_form(inst)) word = row->scalar_bits ? row->scalar_bits : word | SCALAR_FORM;
     switch (row->form) {

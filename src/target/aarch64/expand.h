@@ -3,11 +3,6 @@
 
 #include "target/aarch64/instructions.h"
 
-typedef struct {
-    MachineFunction *mf;
-    InstArray *out;
-} Assembler;
-
 #define PUT(a, OPCODE, type, ...)                                                                                      \
     aarch64_put(a, OPCODE, type, (const PhysReg[]){__VA_ARGS__}, COUNT_OF(((const PhysReg[]){__VA_ARGS__})))
 

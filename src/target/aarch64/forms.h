@@ -6,6 +6,6 @@
 #define F(KIND, position) {FIELD_##KIND, position, LANES_SAME}
 #define L(KIND, position, LANES) {FIELD_##KIND, position, LANES_##LANES}
 #define FORM(NAME, results, sizing, ...)                                                                               \
-    __attribute__((unused)) static const Form form_##NAME = {results, sizing, {__VA_ARGS__}};
+    __attribute__((unused)) static const A64Form form_##NAME = {results, sizing, {__VA_ARGS__}};
 #include "target/aarch64/forms.def"
 #undef FORM

@@ -31,15 +31,15 @@ enum {
     ANY = 0xFFFF,
 };
 
-const Instruction aarch64_instructions[A64_OPCODE_END] = {
-#define INST(NAME, name, FORM, word, classes, ...)                                                                     \
-    [A64_##                                                                                                            \
-        NAME] = {.mnemonic = {name}, .form = FORM_##FORM, .bits = (word), .types = (classes), .latency = __VA_ARGS__},
+const A64Row aarch64_rows[A64_OPCODE_END] = {
+#define NEEDS(FEATURE) (A64_##FEATURE << NEEDS_SHIFT)
+#define ROW(NAME, FORM, set, cycles, name, word, ...)                                                                  \
+    [A64_##NAME] = {ROW_HEAD(FORM_##FORM, set, cycles), .mnemonic = {name}, .bits = (word), .types = __VA_ARGS__},
 #include "target/aarch64/instructions.def"
-#undef INST
+#undef ROW
 };
 
-const Form aarch64_forms[FORM_COUNT] = {
+const A64Form aarch64_forms[FORM_COUNT] = {
 #define FORM(NAME, results, sizing, ...) {results, sizing, {__VA_ARGS__}},
 #include "target/aarch64/forms.def"
 #undef FORM
@@ -56,7 +56,7 @@ uint32_t field_lane_bits(const MachineInst *inst, Field field) {
 }
 
 uint32_t list_bytes(const MachineInst *inst) {
-    const Instruction *row = aarch64_row(inst->opcode);
+    const A64Row *row = aarch64_row(inst->opcode);
     const bool replicates = inst->opcode >= A64_LD1R && inst->opcode <= A64_LD4R;
     if (replicates || aarch64_form(inst->opcode)->fields[0].kind == FIELD_LANE_LIST)
         return row->registers * lane_bytes(inst->type);

@@ -22,10 +22,10 @@ enum { A64_SCRATCH = 16, A64_TAIL_CALLEE = 17, A64_FRAME = 29, A64_LINK = 30, A6
 typedef enum { A64_CLASS_GENERAL, A64_CLASS_VECTOR, A64_CLASS_LOW_VECTOR, A64_CLASS_COUNT } A64Class;
 
 typedef enum {
-    A64_BEFORE_FIRST = MI_FIRST_TARGET_OPCODE - 1,
-#define INST(NAME, ...) A64_##NAME,
+    A64_BEFORE_FIRST_OPCODE = MI_FIRST_TARGET_OPCODE - 1,
+#define ROW(NAME, ...) A64_##NAME,
 #include "target/aarch64/instructions.def"
-#undef INST
+#undef ROW
     A64_OPCODE_END,
     // Added to a widening or narrowing opcode for its `2` form. Narrowing then takes the lower half as its first arg.
     A64_UPPER = 1 << 10
@@ -169,41 +169,46 @@ typedef struct {
     uint8_t results;              // Results
     uint16_t sizing;              // Sizing
     Field fields[MAX_FIELDS + 1]; // up to a FIELD_END
-} Form;
+} A64Form;
 
 typedef enum {
 #define FORM(NAME, ...) FORM_##NAME,
 #include "target/aarch64/forms.def"
 #undef FORM
     FORM_COUNT
-} FormId;
+} A64FormId;
 
-typedef enum { NO_VARIANTS, WITH_ADDEND, WITH_BITMASK, WITH_LANE } Variants;
+// Which variants of a row follow it.
+typedef enum {
+    WITH_ADDEND = FIRST_OWN_TRAIT << 0, // an immediate, and then an extended register, in place of the last operand
+    WITH_BITMASK = FIRST_OWN_TRAIT << 1,
+    WITH_LANE = FIRST_OWN_TRAIT << 2,
+} A64Trait;
 
 typedef struct {
     char mnemonic[12];
     uint32_t bits;
     uint32_t scalar_bits; // if they are not the vector's with bits 28 and 30 set
     uint16_t types;       // type_class() bits
+    uint16_t traits;      // SharedTrait and A64Trait
     uint16_t flags;       // InstFlag
-    uint8_t form;         // FormId
+    uint8_t form;         // A64FormId
     uint8_t latency;
-    uint8_t scalars;  // bit n is set if it has a scalar form for lanes of 2^n bytes
-    uint8_t variants; // Variants
-    uint8_t feature;
+    uint8_t scalars; // bit n is set if it has a scalar form for lanes of 2^n bytes
+    uint8_t features;
     uint8_t bytes;     // that it moves, unless that is the whole type
     uint8_t registers; // in its list
-} Instruction;
+} A64Row;
 
-extern const Instruction aarch64_instructions[A64_OPCODE_END];
-extern const Form aarch64_forms[FORM_COUNT];
+extern const A64Row aarch64_rows[A64_OPCODE_END];
+extern const A64Form aarch64_forms[FORM_COUNT];
 
-static inline const Instruction *aarch64_row(uint32_t opcode) { return &aarch64_instructions[opcode % A64_UPPER]; }
-static inline const Form *aarch64_form(uint32_t opcode) { return &aarch64_forms[aarch64_row(opcode)->form]; }
+static inline const A64Row *aarch64_row(uint32_t opcode) { return &aarch64_rows[opcode % A64_UPPER]; }
+static inline const A64Form *aarch64_form(uint32_t opcode) { return &aarch64_forms[aarch64_row(opcode)->form]; }
 
 static inline bool aarch64_has_instruction(const Target *target, uint32_t opcode, Type type) {
-    const Instruction *row = aarch64_row(opcode);
-    return row->types & type_class(type) && target_has(target, row->feature);
+    const A64Row *row = aarch64_row(opcode);
+    return row->types & type_class(type) && target_has(target, row->features);
 }
 
 // Emits a row of the table and gives its result. A vector of up to 8 bytes takes the 64-bit form, unless its lanes
@@ -221,7 +226,7 @@ static inline bool is_full_width(const MachineInst *inst) {
 }
 
 // `form` is that of the opcode, here and below. It is passed so that a caller which knows it can have the rest folded.
-static ALWAYS_INLINE bool has_tied_result(const Form *form, uint32_t opcode) {
+static ALWAYS_INLINE bool has_tied_result(const A64Form *form, uint32_t opcode) {
     return form->results == TIED_RESULT || (form->results == HALF_RESULT && opcode & A64_UPPER);
 }
 
@@ -264,7 +269,7 @@ uint32_t field_lane_bits(const MachineInst *inst, Field field);
 
 // The register that the form's nth field names: the first of a list, or an address's base. An index is the last
 // operand.
-static ALWAYS_INLINE PhysReg field_register(const MachineInst *inst, const Form *form, uint32_t n) {
+static ALWAYS_INLINE PhysReg field_register(const MachineInst *inst, const A64Form *form, uint32_t n) {
     if (form->fields[n].kind >= FIELD_ADDRESS)
         return inst->operands[inst->operand_count - 1 - inst->place.has_index].reg;
     if (form->results == LAST_RESULT) return inst->operands[1 - n].reg;

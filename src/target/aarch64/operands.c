@@ -17,14 +17,14 @@ static uint32_t with_opposite_sign(uint32_t opcode) {
 }
 
 static bool fold_immediate(Draft *draft, const Node *constant) {
-    const uint32_t variants = aarch64_row(draft->opcode)->variants;
+    const uint32_t traits = aarch64_row(draft->opcode)->traits;
     uint64_t value = const_bits(constant);
-    if (variants == WITH_ADDEND && !is_addend(value)) {
+    if (traits & WITH_ADDEND && !is_addend(value)) {
         value = -(uint64_t)const_signed(constant);
         if (!is_addend(value)) return false;
         draft->opcode = with_opposite_sign(draft->opcode);
-    } else if (variants != WITH_ADDEND &&
-               (variants != WITH_BITMASK || !is_bitmask(value, register_bits(draft->type)))) {
+    } else if (!(traits & WITH_ADDEND) &&
+               (!(traits & WITH_BITMASK) || !is_bitmask(value, register_bits(draft->type)))) {
         return false;
     }
     draft->opcode += TO_IMMEDIATE;
@@ -55,7 +55,7 @@ Ref aarch64_extended_value(const Selector *s, Ref ref, uint8_t *extension) {
 
 static bool fold_modifier(Selector *s, Draft *draft, Ref ref) {
     const Node *node = node_at(s->fn, ref);
-    const bool is_sum = aarch64_row(draft->opcode)->variants == WITH_ADDEND;
+    const bool is_sum = aarch64_row(draft->opcode)->traits & WITH_ADDEND;
     Ref source = ref;
     uint8_t shift = SHIFT_LSL, amount = 0;
     const bool rotates = node->op == OP_ROTR && !is_sum && draft->opcode != A64_NEG;
@@ -84,8 +84,7 @@ static bool fold_modifier(Selector *s, Draft *draft, Ref ref) {
 }
 
 static bool commutes(uint32_t opcode) {
-    return aarch64_row(opcode)->variants == WITH_BITMASK || opcode == A64_ADD || opcode == A64_ADDS ||
-           opcode == A64_CMN;
+    return aarch64_row(opcode)->traits & WITH_BITMASK || opcode == A64_ADD || opcode == A64_ADDS || opcode == A64_CMN;
 }
 
 void aarch64_fold_operand(Selector *s, Draft *draft) {
@@ -167,7 +166,7 @@ static void fill_constants(Selector *s, Draft *draft, uint32_t first, uint32_t e
 }
 
 static void fold_upper_halves(Selector *s, Draft *draft) {
-    const Form *form = aarch64_form(draft->opcode);
+    const A64Form *form = aarch64_form(draft->opcode);
     const uint32_t first = form->results == TIED_RESULT || form->fields[1].kind == FIELD_FULL;
     const uint32_t end = first + (form->fields[1].kind == FIELD_VECTOR) + (form->fields[2].kind == FIELD_VECTOR);
     fill_constants(s, draft, first, end);
@@ -186,7 +185,7 @@ static void fold_upper_halves(Selector *s, Draft *draft) {
 
 void aarch64_fold_lanes(Selector *s, Draft *draft) {
     if (draft->opcode & A64_UPPER) return;
-    if (aarch64_row(draft->opcode)->variants == WITH_LANE &&
+    if (aarch64_row(draft->opcode)->traits & WITH_LANE &&
         aarch64_has_instruction(s->target, draft->opcode + TO_LANE, draft->type) && !fold_multiplier(s->fn, draft)) {
         swap_factors(draft);
         if (!fold_multiplier(s->fn, draft)) swap_factors(draft);

@@ -29,9 +29,9 @@ static ArmCondition integer_condition(uint32_t predicate) {
 static void test_zero(Selector *s, Ref x) {
     const Node node = *node_at(s->fn, x);
     if ((node.op == OP_AND || node.op == OP_XOR) && select_can_fold(s, x))
-        ARM_EMIT(s, node.op == OP_AND ? ARM_TST : ARM_TEQ, TYPE_I32, arg_value(node.args[0]), arg_value(node.args[1]));
+        EMIT(s, node.op == OP_AND ? ARM_TST : ARM_TEQ, TYPE_I32, arg_value(node.args[0]), arg_value(node.args[1]));
     else
-        ARM_EMIT(s, ARM_TEQ, TYPE_I32, arg_value(x), arg_imm(0));
+        EMIT(s, ARM_TEQ, TYPE_I32, arg_value(x), arg_imm(0));
 }
 
 static void test_either_zero(Selector *s, Ref x) {
@@ -43,7 +43,7 @@ static void test_either_zero(Selector *s, Ref x) {
         test_zero(s, node.args[1]);
         set_condition(armv7_last(s), ARM_EQ);
     } else {
-        ARM_EMIT(s, ARM_ORRS, TYPE_I32, arg_value(node.args[0]), arg_value(node.args[1]));
+        EMIT(s, ARM_ORRS, TYPE_I32, arg_value(node.args[0]), arg_value(node.args[1]));
     }
 }
 
@@ -51,10 +51,10 @@ static ArmCondition compare_integers(Selector *s, uint32_t predicate, Ref x, Ref
     if (icmp_is_equality(predicate) && is_const_equal(s->fn, y, 0)) {
         test_either_zero(s, x);
     } else if (op_of(s->fn, y) != OP_CONST && armv7_is_flexible(s, x) && !armv7_is_flexible(s, y)) {
-        ARM_EMIT(s, ARM_CMP, TYPE_I32, arg_value(y), arg_value(x));
+        EMIT(s, ARM_CMP, TYPE_I32, arg_value(y), arg_value(x));
         predicate = icmp_swapped(predicate);
     } else {
-        ARM_EMIT(s, ARM_CMP, TYPE_I32, arg_value(x), arg_value(y));
+        EMIT(s, ARM_CMP, TYPE_I32, arg_value(x), arg_value(y));
     }
     return integer_condition(predicate);
 }
@@ -68,7 +68,7 @@ static ArmCondition compare_with_bound(Selector *s, uint32_t predicate, Ref x, R
     uint64_t bound = arg_of(s->fn, y, 0);
     if (op_of(s->fn, y) != OP_CONST || !nudge_bound(&predicate, &bound, 32, fits_compare))
         return compare_integers(s, predicate, x, y);
-    ARM_EMIT(s, ARM_CMP, TYPE_I32, arg_value(x), arg_imm((int64_t)bound));
+    EMIT(s, ARM_CMP, TYPE_I32, arg_value(x), arg_imm((int64_t)bound));
     return integer_condition(predicate);
 }
 
@@ -88,9 +88,9 @@ static Arg half_of(Selector *s, Ref x, uint32_t half) {
 static void compare_floats(Selector *s, Ref x, Ref y, uint32_t half) {
     const Type type = lane_type(type_of(s->fn, x));
     if (is_const_equal(s->fn, y, 0))
-        ARM_EMIT(s, ARM_FCMP_ZERO, type, half_of(s, x, half));
+        EMIT(s, ARM_FCMP_ZERO, type, half_of(s, x, half));
     else
-        ARM_EMIT(s, ARM_FCMP, type, half_of(s, x, half), half_of(s, y, half));
+        EMIT(s, ARM_FCMP, type, half_of(s, x, half), half_of(s, y, half));
     armv7_emit(s, ARM_VMRS, TYPE_I32, NULL, 0);
 }
 
@@ -102,11 +102,11 @@ Arg armv7_compare_doubles(Selector *s, Ref mask, Ref if_true, Ref if_false) {
     if (if_true == NO_REF) if_true = build_const(s->constants, type, UINT64_MAX);
     Arg halves[2] = {0};
     for (uint32_t half = 0; half < lane_count(compare.type); half++) {
-        Arg kept = if_false ? half_of(s, if_false, half)
-                            : ARM_EMIT(s, ARM_VMOV_IMM, type, arg_imm(neon_move_immediate(0, false)));
+        Arg kept =
+            if_false ? half_of(s, if_false, half) : EMIT(s, ARM_VMOV_IMM, type, arg_imm(neon_move_immediate(0, false)));
         compare_floats(s, compare.args[0], compare.args[1], half);
         for (uint32_t i = 0; i < 2 && predicates[i] != FCMP_FALSE; i++) {
-            halves[half] = ARM_EMIT(s, ARM_FMOV, TYPE_F64, half_of(s, if_true, half));
+            halves[half] = EMIT(s, ARM_FMOV, TYPE_F64, half_of(s, if_true, half));
             make_conditional(s, float_condition(predicates[i]), kept);
             kept = halves[half];
         }
@@ -128,8 +128,8 @@ static ArmCondition compare_twice(Selector *s, const Node *both) {
         second = (Node){.args = {second.args[1], second.args[0]}};
     }
     const ArmCondition condition = integer_condition(first.aux);
-    ARM_EMIT(s, ARM_CMP, TYPE_I32, arg_value(first.args[0]), arg_value(first.args[1]));
-    ARM_EMIT(s, ARM_CMP, TYPE_I32, arg_value(second.args[0]), arg_value(second.args[1]));
+    EMIT(s, ARM_CMP, TYPE_I32, arg_value(first.args[0]), arg_value(first.args[1]));
+    EMIT(s, ARM_CMP, TYPE_I32, arg_value(second.args[0]), arg_value(second.args[1]));
     set_condition(armv7_last(s), both->op == OP_AND ? condition : negated(condition));
     return condition;
 }
@@ -137,8 +137,8 @@ static ArmCondition compare_twice(Selector *s, const Node *both) {
 static ArmCondition compare_either(Selector *s, const Node *either) {
     WideCompare wide;
     if (!match_wide_compare(s->fn, either, &wide)) return compare_twice(s, either);
-    ARM_EMIT(s, ARM_CMP, TYPE_I32, arg_value(wide.x_low), arg_value(wide.y_low));
-    ARM_EMIT(s, ARM_SBCS, TYPE_I32, arg_value(wide.x_high), arg_value(wide.y_high));
+    EMIT(s, ARM_CMP, TYPE_I32, arg_value(wide.x_low), arg_value(wide.y_low));
+    EMIT(s, ARM_SBCS, TYPE_I32, arg_value(wide.x_high), arg_value(wide.y_high));
     return (ArmCondition)((wide.is_signed ? ARM_LT : ARM_LO) ^ wide.is_negated);
 }
 
@@ -152,7 +152,7 @@ static ArmCondition compare(Selector *s, Ref condition) {
     case OP_UADD_OVERFLOW:
     case OP_SADD_OVERFLOW:
     case OP_SSUB_OVERFLOW:
-        ARM_EMIT(s, node.op == OP_SSUB_OVERFLOW ? ARM_CMP : ARM_CMN, TYPE_I32, arg_value(x), arg_value(y));
+        EMIT(s, node.op == OP_SSUB_OVERFLOW ? ARM_CMP : ARM_CMN, TYPE_I32, arg_value(x), arg_value(y));
         return node.op == OP_UADD_OVERFLOW ? ARM_HS : ARM_VS;
     case OP_AND: return compare_twice(s, &node);
     case OP_OR: return compare_either(s, &node);
@@ -179,20 +179,20 @@ void armv7_branch(Selector *s, Ref condition, BlockId taken) {
 }
 
 static Arg move_if(Selector *s, ArmCondition holds, Arg value, Arg otherwise) {
-    const Arg result = ARM_EMIT(s, ARM_MOV, TYPE_I32, value);
+    const Arg result = EMIT(s, ARM_MOV, TYPE_I32, value);
     make_conditional(s, holds, otherwise);
     return result;
 }
 
 static Arg flag_if(Selector *s, ArmCondition holds, int64_t value) {
-    return move_if(s, holds, arg_imm(value), ARM_EMIT(s, ARM_MOV, TYPE_I32, arg_imm(0)));
+    return move_if(s, holds, arg_imm(value), EMIT(s, ARM_MOV, TYPE_I32, arg_imm(0)));
 }
 
 Arg armv7_flag(Selector *s, Ref condition, int64_t value) {
     const ArmCondition holds = compare(s, condition);
     if (holds != ARM_ALWAYS) return flag_if(s, holds, value);
     if (condition == s->root) return arg_none();
-    return value == 1 ? arg_value(condition) : ARM_EMIT(s, ARM_RSB, TYPE_I32, arg_value(condition), arg_imm(0));
+    return value == 1 ? arg_value(condition) : EMIT(s, ARM_RSB, TYPE_I32, arg_value(condition), arg_imm(0));
 }
 
 // The instruction that computes `value` from `other`, if the select alone needs it; else MI_NOTHING.
@@ -227,8 +227,8 @@ static Arg choose_if(Selector *s, ArmCondition holds, Ref if_true, Ref if_false)
     const uint32_t opcode = is_core ? conditional_opcode(s, moved, kept) : MI_NOTHING;
     const Type whole = is_vector(type) ? vector_of_bytes(TYPE_F64, type_bytes(type)) : type;
     const Arg result =
-        opcode ? ARM_EMIT(s, opcode, TYPE_I32, arg_value(arg_of(s->fn, moved, 0)), arg_value(arg_of(s->fn, moved, 1)))
-               : ARM_EMIT(s, is_core ? ARM_MOV : ARM_FMOV, whole, arg_value(moved));
+        opcode ? EMIT(s, opcode, TYPE_I32, arg_value(arg_of(s->fn, moved, 0)), arg_value(arg_of(s->fn, moved, 1)))
+               : EMIT(s, is_core ? ARM_MOV : ARM_FMOV, whole, arg_value(moved));
     make_conditional(s, swaps ? negated(holds) : holds, arg_value(kept));
     return result;
 }
@@ -243,8 +243,8 @@ Arg armv7_extreme(Selector *s, IntPredicate predicate, Ref x, Ref y) {
 
 Arg armv7_absolute(Selector *s, Ref x) {
     const Arg value = arg_reg(select_register(s, arg_value(x)));
-    ARM_EMIT(s, ARM_CMP, TYPE_I32, value, arg_imm(0));
-    const Arg result = ARM_EMIT(s, ARM_RSB, TYPE_I32, value, arg_imm(0));
+    EMIT(s, ARM_CMP, TYPE_I32, value, arg_imm(0));
+    const Arg result = EMIT(s, ARM_RSB, TYPE_I32, value, arg_imm(0));
     make_conditional(s, ARM_MI, value);
     return result;
 }
@@ -255,16 +255,16 @@ static bool set_carry(Selector *s, Ref condition, bool negates) {
     if (node.op == OP_UADD_OVERFLOW && !negates) return compare(s, condition) != ARM_ALWAYS;
     if (node.op != OP_ICMP || !icmp_is_unsigned(node.aux) || (node.aux & 1) == negates) return false;
     const bool swaps = node.aux >= ICMP_UGT;
-    ARM_EMIT(s, ARM_CMP, TYPE_I32, arg_value(node.args[swaps]), arg_value(node.args[!swaps]));
+    EMIT(s, ARM_CMP, TYPE_I32, arg_value(node.args[swaps]), arg_value(node.args[!swaps]));
     return true;
 }
 
 Arg armv7_add_carry(Selector *s, Ref x, Ref y, Ref carry) {
     if (!set_carry(s, carry, false)) return arg_none();
-    return ARM_EMIT(s, ARM_ADC, TYPE_I32, arg_value(x), y ? arg_value(y) : arg_imm(0));
+    return EMIT(s, ARM_ADC, TYPE_I32, arg_value(x), y ? arg_value(y) : arg_imm(0));
 }
 
 Arg armv7_subtract_borrow(Selector *s, Ref x, Ref y, Ref borrow) {
     if (!set_carry(s, borrow, true)) return arg_none();
-    return ARM_EMIT(s, ARM_SBC, TYPE_I32, arg_value(x), y ? arg_value(y) : arg_imm(0));
+    return EMIT(s, ARM_SBC, TYPE_I32, arg_value(x), y ? arg_value(y) : arg_imm(0));
 }

@@ -220,7 +220,7 @@ static void add_address(Draft *d, ArmExtra extra, Arg address) {
         const uint32_t far = (uint32_t)(parts.offset - near);
         if (parts.base && extra <= EXTRA_FLOAT_ADDRESS && armv7_is_immediate(far) &&
             !select_is_loop_invariant(s, (Ref)address.value)) {
-            address = ARM_EMIT(s, ARM_ADD, TYPE_I32, arg_value(parts.base), arg_imm(far));
+            address = EMIT(s, ARM_ADD, TYPE_I32, arg_value(parts.base), arg_imm(far));
             d->inst.place.offset = near;
         }
         add_operand(d, armv7_use(s, address, ARM_CLASS_CORE));
@@ -284,7 +284,7 @@ Arg armv7_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_
             d.inst.imm |= next++->value << shift;
         if (form->extra >= EXTRA_WORD_ADDRESS) add_address(&d, form->extra, *last);
     }
-    d.inst.flags = row->flags & ARM_INST_FLAGS & (uint16_t)~INST_COMMUTES;
+    d.inst.flags = row->flags & (uint16_t)~INST_COMMUTES;
     if (d.inst.operand_count == 1 && result.kind == ARG_REG && !d.inst.flags) d.inst.flags = INST_REPEATABLE;
     MachineInst *inst = select_append(s, opcode, type, d.inst.operand_count);
     d.inst.operands = memcpy(inst->operands, d.operands, d.inst.operand_count * sizeof(Operand));

@@ -3,8 +3,7 @@
 
 #include "target/armv7/armv7.h"
 
-// armv7_emit, with the arguments listed.
-#define ARM_EMIT(s, opcode, type, ...) armv7_emit(s, opcode, type, ARG_LIST(__VA_ARGS__))
+#define EMIT(s, opcode, type, ...) armv7_emit(s, opcode, type, ARG_LIST(__VA_ARGS__))
 
 static inline MachineInst *armv7_last(Selector *s) { return &ARRAY_LAST(s->insts); }
 

@@ -92,92 +92,92 @@ static bool needs_scratch(const MachineFunction *mf, const Layout *l) {
 }
 
 // Touches a word in each page, from the top down. The link register has been saved.
-static void probe(Code code, uint32_t bytes) {
+static void probe(Assembler code, uint32_t bytes) {
     armv7_add_offset(code, ARM_IP, ARM_SP, -(int64_t)align_up(bytes, 4));
-    ARM_APPEND(code, ARM_MOV, TYPE_I32, 0, ARM_LR, ARM_SP);
-    const uint32_t start = code.insts->count;
+    PUT(code, ARM_MOV, TYPE_I32, 0, ARM_LR, ARM_SP);
+    const uint32_t start = code.out->count;
     armv7_add_offset(code, ARM_LR, ARM_LR, -PAGE_BYTES);
-    ARM_APPEND(code, ARM_CMP, TYPE_I32, 0, ARM_LR, ARM_IP);
-    ARM_APPEND(code, ARM_MOV, TYPE_I32, 0, ARM_LR, ARM_IP)->condition = ARM_LO;
-    ARM_APPEND(code, ARM_STR, TYPE_I32, 0, ARM_IP, ARM_LR)->place.kind = PLACE_REGISTER;
-    armv7_append(code, ARM_B, TYPE_VOID, -4 * (int64_t)(code.insts->count - start), NULL, 0)->condition = ARM_HI;
-    for (uint32_t i = start + 1; i < code.insts->count; i++) code.insts->items[i].flags |= ARM_INST_ATTACHED;
+    PUT(code, ARM_CMP, TYPE_I32, 0, ARM_LR, ARM_IP);
+    PUT(code, ARM_MOV, TYPE_I32, 0, ARM_LR, ARM_IP)->condition = ARM_LO;
+    PUT(code, ARM_STR, TYPE_I32, 0, ARM_IP, ARM_LR)->place.kind = PLACE_REGISTER;
+    armv7_put(code, ARM_B, TYPE_VOID, -4 * (int64_t)(code.out->count - start), NULL, 0)->condition = ARM_HI;
+    for (uint32_t i = start + 1; i < code.out->count; i++) code.out->items[i].flags |= ARM_INST_ATTACHED;
 }
 
 static void prologue(MachineFunction *mf, InstArray *out, void *layout) {
     const Layout *l = layout;
-    const Code code = {mf, out};
+    const Assembler code = {mf, out};
     armv7_add_offset(code, ARM_SP, ARM_SP, -(int64_t)l->room);
-    if (l->core_registers) armv7_append(code, ARM_PUSH, TYPE_VOID, l->core_registers, NULL, 0);
+    if (l->core_registers) armv7_put(code, ARM_PUSH, TYPE_VOID, l->core_registers, NULL, 0);
     if (mf->frame.uses_frame_pointer)
         armv7_add_offset(code, ARM_FP, ARM_SP, l->below_frame_pointer - l->double_count * 8);
-    if (l->double_count) armv7_append(code, ARM_VPUSH, TYPE_VOID, l->first_double | l->double_count << 8, NULL, 0);
+    if (l->double_count) armv7_put(code, ARM_VPUSH, TYPE_VOID, l->first_double | l->double_count << 8, NULL, 0);
     if (probed_bytes(mf)) probe(code, probed_bytes(mf));
     armv7_add_offset(code, ARM_SP, ARM_SP, -(int64_t)l->adjustment);
-    if (realigns(mf)) ARM_APPEND(code, ARM_BFC, TYPE_I32, floor_log2(mf->frame.locals_alignment) << 8, ARM_SP, ARM_SP);
+    if (realigns(mf)) PUT(code, ARM_BFC, TYPE_I32, floor_log2(mf->frame.locals_alignment) << 8, ARM_SP, ARM_SP);
 }
 
 static void epilogue(MachineFunction *mf, InstArray *out, void *layout) {
     const Layout *l = layout;
-    const Code code = {mf, out};
+    const Assembler code = {mf, out};
     if (armv7_moves_stack(mf))
         armv7_add_offset(code, ARM_SP, ARM_FP, -(int64_t)l->below_frame_pointer);
     else
         armv7_add_offset(code, ARM_SP, ARM_SP, l->adjustment);
-    if (l->double_count) armv7_append(code, ARM_VPOP, TYPE_VOID, l->first_double | l->double_count << 8, NULL, 0);
-    if (l->core_registers) armv7_append(code, ARM_POP, TYPE_VOID, l->core_registers, NULL, 0);
+    if (l->double_count) armv7_put(code, ARM_VPOP, TYPE_VOID, l->first_double | l->double_count << 8, NULL, 0);
+    if (l->core_registers) armv7_put(code, ARM_POP, TYPE_VOID, l->core_registers, NULL, 0);
 }
 
 // The room is given back along with the instruction's own shift, since a tail call's arguments may lie in it.
-static void lower_return(Code code, const Layout *l, const MachineInst *inst) {
+static void lower_return(Assembler code, const Layout *l, const MachineInst *inst) {
     if (!l->core_registers || l->room || inst->imm) {
         armv7_add_offset(code, ARM_SP, ARM_SP, l->room + inst->imm);
-        ARM_APPEND(code, ARM_BX, TYPE_VOID, 0, ARM_LR);
+        PUT(code, ARM_BX, TYPE_VOID, 0, ARM_LR);
         return;
     }
-    MachineInst *pop = &ARRAY_LAST(*code.insts);
+    MachineInst *pop = &ARRAY_LAST(*code.out);
     pop->imm ^= 1 << ARM_LR | 1 << ARM_PC;
     pop->flags |= INST_BRANCHES;
 }
 
-static void lower_call(Code code, const Layout *l, const MachineInst *inst) {
+static void lower_call(Assembler code, const Layout *l, const MachineInst *inst) {
     const bool returns = inst->opcode == MI_CALL;
     if (!returns) armv7_add_offset(code, ARM_SP, ARM_SP, l->room + inst->imm);
     if (inst->place.kind == PLACE_SYMBOL)
-        armv7_append(code, returns ? ARM_BL : ARM_B, TYPE_VOID, 0, NULL, 0)->place = inst->place;
+        armv7_put(code, returns ? ARM_BL : ARM_B, TYPE_VOID, 0, NULL, 0)->place = inst->place;
     else
-        ARM_APPEND(code, returns ? ARM_BLX : ARM_BX, TYPE_VOID, 0, inst->operands[inst->operand_count - 1].reg);
+        PUT(code, returns ? ARM_BLX : ARM_BX, TYPE_VOID, 0, inst->operands[inst->operand_count - 1].reg);
     if (returns) armv7_add_offset(code, ARM_SP, ARM_SP, -inst->imm); // what a `tailcc` callee has popped
 }
 
-static void lower_copy(Code code, const MachineInst *inst) {
+static void lower_copy(Assembler code, const MachineInst *inst) {
     const PhysReg to = inst->operands[0].reg, from = inst->operands[1].reg;
     if (reg_bank(to) == BANK_INTEGER)
-        ARM_APPEND(code, ARM_MOV, TYPE_I32, 0, to, from);
+        PUT(code, ARM_MOV, TYPE_I32, 0, to, from);
     else if (is_vector(inst->type))
-        ARM_APPEND(code, ARM_VORR, inst->type, 0, to, from, from);
+        PUT(code, ARM_VORR, inst->type, 0, to, from, from);
     else
-        ARM_APPEND(code, ARM_FMOV, TYPE_F64, 0, to, from);
+        PUT(code, ARM_FMOV, TYPE_F64, 0, to, from);
 }
 
 // A load of a core register can use that for the address. Otherwise the link register serves; if it holds a value,
 // it is pushed meanwhile, with ip in case the link register is what is stored.
-static void lower_far_access(Code code, MachineInst *inst, FrameAddress location) {
+static void lower_far_access(Assembler code, MachineInst *inst, FrameAddress location) {
     enum { BORROWED = 1 << ARM_IP | 1 << ARM_LR };
     const PhysReg value = inst->operand_count ? inst->operands[0].reg : NO_REG;
     const bool loads_core = value < VECTOR_REG(0) && armv7_form(inst->opcode)->operands[0].flags & OPERAND_DEF;
     const bool borrows = !loads_core && allocates_link(code.mf);
     const PhysReg scratch = loads_core ? value : value == ARM_LR ? ARM_IP : ARM_LR;
-    if (borrows) armv7_append(code, ARM_PUSH, TYPE_VOID, BORROWED, NULL, 0);
+    if (borrows) armv7_put(code, ARM_PUSH, TYPE_VOID, BORROWED, NULL, 0);
     if (borrows && location.base == ARM_SP) location.offset += 8;
     const int64_t near = location.offset % 4 && reg_bank(value) == BANK_VECTOR ? 0 : location.offset % 256;
     armv7_add_offset(code, scratch, location.base, location.offset - near);
     frame_rebase(code.mf, inst, scratch, (int32_t)near);
     armv7_expand(code, inst);
-    if (borrows) armv7_append(code, ARM_POP, TYPE_VOID, BORROWED, NULL, 0);
+    if (borrows) armv7_put(code, ARM_POP, TYPE_VOID, BORROWED, NULL, 0);
 }
 
-static void lower_frame_access(Code code, const Layout *l, MachineInst *inst) {
+static void lower_frame_access(Assembler code, const Layout *l, MachineInst *inst) {
     const FrameAddress location = locate(code.mf, l, inst->place);
     if (inst->opcode == ARM_ADDRESS) {
         armv7_add_offset(code, inst->operands[0].reg, location.base, location.offset);
@@ -196,7 +196,7 @@ static void lower_frame_access(Code code, const Layout *l, MachineInst *inst) {
 }
 
 static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *layout) {
-    const Code code = {mf, out};
+    const Assembler code = {mf, out};
     if (place_is_in_frame(inst->place))
         lower_frame_access(code, layout, inst);
     else if (inst->opcode >= MI_FIRST_TARGET_OPCODE)

@@ -163,7 +163,7 @@ typedef struct {
     uint8_t flags; // OperandFlag
 } ArmOperand;
 
-enum { ARM_FORM_OPERANDS = 5, ARM_INST_FLAGS = 0xFF };
+enum { ARM_FORM_OPERANDS = 5 };
 
 typedef struct {
     uint8_t widths; // ArmWidths
@@ -172,10 +172,14 @@ typedef struct {
     ArmOperand operands[ARM_FORM_OPERANDS + 1]; // up to the first with SHAPE_NONE
 } ArmForm;
 
+typedef enum { WORDS_NEED_Q = FIRST_OWN_TRAIT } ArmTrait; // it has no form for 32-bit lanes in a D register
+
 typedef struct {
     char mnemonic[24];
     uint32_t bits;
-    uint16_t flags;     // InstFlag, and the conditions that armv7_has_instruction tests
+    uint16_t traits; // SharedTrait and ArmTrait
+    uint16_t flags;  // InstFlag
+    uint8_t features;
     uint8_t form;       // ArmFormId
     uint8_t suffix;     // ArmSuffix
     uint8_t lane_sizes; // the lane_bytes() that its type may have, or-ed together

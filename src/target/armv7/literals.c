@@ -61,7 +61,7 @@ static void add_load(Pool *pool, InstArray *out, const MachineInst *load) {
 static void flush(Pool *pool, InstArray *out, bool is_reachable) {
     const uint32_t bytes = pool->words.count * 4;
     if (is_reachable) {
-        armv7_append((Code){pool->mf, out}, ARM_B, TYPE_VOID, bytes + 4, NULL, 0);
+        armv7_put((Assembler){pool->mf, out}, ARM_B, TYPE_VOID, bytes + 4, NULL, 0);
         pool->position += 4;
     }
     for (const Load *load = pool->loads.items; load < pool->loads.items + pool->loads.count; load++) {

@@ -27,12 +27,12 @@ static bool is_shifted_sum(const Function *fn, Ref factor) {
 }
 
 static Arg add_shifted(Selector *s, uint32_t opcode, Ref x, uint32_t count) {
-    const Arg value = arg_reg(select_register(s, arg_value(x))), result = ARM_EMIT(s, opcode, TYPE_I32, value, value);
+    const Arg value = arg_reg(select_register(s, arg_value(x))), result = EMIT(s, opcode, TYPE_I32, value, value);
     armv7_last(s)->imm = armv7_flexible_shift(ARM_LSL, count);
     return result;
 }
 
-static Arg shift(Selector *s) { return ARM_EMIT(s, ARM_MOV, TYPE_I32, arg_value(s->root)); }
+static Arg shift(Selector *s) { return EMIT(s, ARM_MOV, TYPE_I32, arg_value(s->root)); }
 
 static Arg second(Selector *s, Arg first) {
     (void)s;
@@ -43,17 +43,17 @@ static Arg second(Selector *s, Arg first) {
 static Arg saturate(Selector *s, Ref x, int64_t least, int64_t greatest) {
     if (greatest < 0 || !is_power_of_two((uint64_t)greatest + 1) || (least != 0 && least != ~greatest))
         return arg_none();
-    return ARM_EMIT(s, least ? ARM_SSAT : ARM_USAT, TYPE_I32, arg_value(x),
-                    arg_imm(count_ones((uint64_t)greatest) + (least != 0)));
+    return EMIT(s, least ? ARM_SSAT : ARM_USAT, TYPE_I32, arg_value(x),
+                arg_imm(count_ones((uint64_t)greatest) + (least != 0)));
 }
 
 // An integer in an S register, taken there directly if it comes from memory or a vector.
 static Arg in_single(Selector *s, Ref x) {
     const Node node = *node_at(s->fn, x);
     if (node.op == OP_LOAD && access_alignment(node.aux) >= 4 && select_can_fold(s, x))
-        return ARM_EMIT(s, ARM_VLDR, TYPE_F32, arg_value(node.args[0]));
+        return EMIT(s, ARM_VLDR, TYPE_F32, arg_value(node.args[0]));
     if (node.op == OP_EXTRACT && lane_bits(type_of(s->fn, node.args[0])) == 32) return arg_value(x);
-    return ARM_EMIT(s, ARM_VMOV_TO_S, TYPE_F32, arg_value(x));
+    return EMIT(s, ARM_VMOV_TO_S, TYPE_F32, arg_value(x));
 }
 
 static Type root_type(const Selector *s) { return type_of(s->fn, s->root); }
@@ -84,13 +84,12 @@ static Arg build_half(Selector *s, Ref low, Ref high) {
         return arg_value(
             build_const(s->constants, vector_type(TYPE_I64, 1), const_bits(&next) << 32 | const_bits(&first)));
     if (are_adjacent_loads(s, low, high))
-        return access_alignment(first.aux) >= 4
-                   ? ARM_EMIT(s, ARM_VLDR, TYPE_F64, arg_value(first.args[0]))
-                   : ARM_EMIT(s, ARM_VLD1, vector_type(TYPE_I8, 8), arg_value(first.args[0]));
+        return access_alignment(first.aux) >= 4 ? EMIT(s, ARM_VLDR, TYPE_F64, arg_value(first.args[0]))
+                                                : EMIT(s, ARM_VLD1, vector_type(TYPE_I8, 8), arg_value(first.args[0]));
     const Type type = vector_type(root_type(s), 2);
-    if (!is_float(type)) return ARM_EMIT(s, ARM_VMOV_TO_D, type, arg_value(low), arg_value(high));
+    if (!is_float(type)) return EMIT(s, ARM_VMOV_TO_D, type, arg_value(low), arg_value(high));
     if (op_of(s->fn, high) == OP_UNDEF) return arg_value(low);
-    return ARM_EMIT(s, ARM_MOVE_LANE, type, arg_value(low), arg_value(high), arg_imm(1), arg_imm(0));
+    return EMIT(s, ARM_MOVE_LANE, type, arg_value(low), arg_value(high), arg_imm(1), arg_imm(0));
 }
 
 static Arg build_from_registers(Selector *s) {
@@ -124,7 +123,7 @@ static Arg look_up(Selector *s) {
 
 static Arg load_structures(Selector *s, Ref address) {
     const uint32_t fields = arg_of(s->fn, s->root, 1);
-    const Arg first = ARM_EMIT(s, ARM_VLD1 + fields - 1, root_type(s), arg_value(address));
+    const Arg first = EMIT(s, ARM_VLD1 + fields - 1, root_type(s), arg_value(address));
     for (uint32_t i = 0; i < fields; i++) select_define_result(s, s->root, i, (Vreg)first.value + i);
     return arg_done();
 }
@@ -143,7 +142,7 @@ static Arg logic_immediate(Selector *s, uint32_t opcode, Ref x, Ref constant) {
     const NeonImmediate immediate = neon_logic_immediate(opcode == ARM_VBIC_IMM ? ~bits : bits);
     if (immediate == NO_NEON_IMMEDIATE || !select_can_fold(s, x)) return arg_none();
     const Type type = vector_of_bytes(neon_immediate_lane(immediate), armv7_is_quad(root_type(s)) ? 16 : 8);
-    return ARM_EMIT(s, opcode, type, arg_value(x), arg_imm(immediate));
+    return EMIT(s, opcode, type, arg_value(x), arg_imm(immediate));
 }
 
 static bool is_bit_test(const Function *fn, Ref compare) { return is_const_equal(fn, arg_of(fn, compare, 1), 0); }
@@ -160,9 +159,9 @@ static int overwriting_merit(const Selector *s, Ref ref) {
 static Arg select_with(Selector *s, Arg mask, int mask_merit, Ref x, Ref y) {
     const int x_merit = overwriting_merit(s, x), y_merit = overwriting_merit(s, y);
     if (mask_merit >= x_merit && mask_merit >= y_merit)
-        return ARM_EMIT(s, ARM_VBSL, root_type(s), mask, arg_value(x), arg_value(y));
-    if (x_merit > y_merit) return ARM_EMIT(s, ARM_VBIF, root_type(s), arg_value(x), arg_value(y), mask);
-    return ARM_EMIT(s, ARM_VBIT, root_type(s), arg_value(y), arg_value(x), mask);
+        return EMIT(s, ARM_VBSL, root_type(s), mask, arg_value(x), arg_value(y));
+    if (x_merit > y_merit) return EMIT(s, ARM_VBIF, root_type(s), arg_value(x), arg_value(y), mask);
+    return EMIT(s, ARM_VBIT, root_type(s), arg_value(y), arg_value(x), mask);
 }
 
 static Arg select_by_mask(Selector *s, Arg mask, Ref x, Ref y) { return select_with(s, mask, 1, x, y); }

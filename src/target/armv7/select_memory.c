@@ -9,8 +9,8 @@ static Arg address_of(Selector *s, Place place, ArmReference reference) {
 }
 
 static Arg integer_constant(Selector *s, uint32_t value) {
-    if (armv7_is_immediate(value) || armv7_is_immediate(~value)) return ARM_EMIT(s, ARM_MOV, TYPE_I32, arg_imm(value));
-    return ARM_EMIT(s, value >> 16 ? ARM_CONSTANT : ARM_MOVW, TYPE_I32, arg_imm(value));
+    if (armv7_is_immediate(value) || armv7_is_immediate(~value)) return EMIT(s, ARM_MOV, TYPE_I32, arg_imm(value));
+    return EMIT(s, value >> 16 ? ARM_CONSTANT : ARM_MOVW, TYPE_I32, arg_imm(value));
 }
 
 static Arg literal(Selector *s, Ref ref) {
@@ -34,12 +34,12 @@ Arg armv7_constant(Selector *s, Ref ref) {
     NeonImmediate immediate = NO_NEON_IMMEDIATE;
     if (node.type == TYPE_F32 || lane_kind(node.type) == LANE_F64)
         immediate = neon_float_immediate(bits, lane_bits(node.type));
-    if (immediate != NO_NEON_IMMEDIATE) return ARM_EMIT(s, ARM_FMOV_IMM, node.type, arg_imm(immediate));
+    if (immediate != NO_NEON_IMMEDIATE) return EMIT(s, ARM_FMOV_IMM, node.type, arg_imm(immediate));
     immediate = neon_move_immediate(bits, false);
     if (immediate == NO_NEON_IMMEDIATE) return literal(s, ref);
     const Type lane = neon_immediate_lane(immediate);
     const uint32_t opcode = is_float(lane) ? ARM_VMOV_F_IMM : neon_is_inverted(immediate) ? ARM_VMVN_IMM : ARM_VMOV_IMM;
-    return ARM_EMIT(s, opcode, vector_of_bytes(lane, armv7_is_quad(node.type) ? 16 : 8), arg_imm(immediate));
+    return EMIT(s, opcode, vector_of_bytes(lane, armv7_is_quad(node.type) ? 16 : 8), arg_imm(immediate));
 }
 
 static Arg symbol_address(Selector *s, SymbolId symbol, int32_t offset) {
@@ -47,7 +47,7 @@ static Arg symbol_address(Selector *s, SymbolId symbol, int32_t offset) {
         return address_of(s, (Place){.kind = PLACE_SYMBOL, .id = symbol, .offset = offset}, ARM_REFERENCE_DIRECT);
     const Arg start = address_of(s, (Place){.kind = PLACE_SYMBOL, .id = symbol}, ARM_REFERENCE_GOT);
     if (offset == 0) return start;
-    return ARM_EMIT(s, ARM_ADD, TYPE_I32, start, integer_constant(s, (uint32_t)offset));
+    return EMIT(s, ARM_ADD, TYPE_I32, start, integer_constant(s, (uint32_t)offset));
 }
 
 Arg armv7_address(Selector *s, Ref ref) {
@@ -59,7 +59,7 @@ Arg armv7_address(Selector *s, Ref ref) {
 static SymbolId runtime_symbol(Selector *s, const char *name) { return module_runtime_symbol(s->fn->module, name); }
 
 Arg armv7_stack_guard(Selector *s) {
-    const Arg secret = ARM_EMIT(s, ARM_LDR, TYPE_I32, symbol_address(s, runtime_symbol(s, "__stack_chk_guard"), 0));
+    const Arg secret = EMIT(s, ARM_LDR, TYPE_I32, symbol_address(s, runtime_symbol(s, "__stack_chk_guard"), 0));
     armv7_last(s)->flags |= INST_HAS_EFFECT;
     return secret;
 }
@@ -74,7 +74,7 @@ static Operand core_def(Selector *s, uint32_t flags) {
 static MachineInst *append(Selector *s, uint32_t opcode, Type type, const Operand *operands, uint32_t count) {
     MachineInst *inst = select_append(s, opcode, type, count);
     memcpy(inst->operands, operands, count * sizeof *operands);
-    if (opcode >= MI_FIRST_TARGET_OPCODE) inst->flags = armv7_row(opcode)->flags & ARM_INST_FLAGS;
+    if (opcode >= MI_FIRST_TARGET_OPCODE) inst->flags = armv7_row(opcode)->flags;
     return inst;
 }
 
@@ -83,8 +83,8 @@ static Arg read_thread_pointer(Selector *s) {
     const bool is_privileged =
         target_has(s->target, ARM_FEATURE_THREAD_IN_PRW) && !target_has(s->target, ARM_FEATURE_THREAD_IN_URO);
     const int64_t otherwise = is_privileged ? TPIDRPRW : TPIDRURO;
-    return ARM_EMIT(s, ARM_READ_THREAD, TYPE_I32,
-                    arg_imm(target_has(s->target, ARM_FEATURE_THREAD_IN_URW) ? TPIDRURW : otherwise));
+    return EMIT(s, ARM_READ_THREAD, TYPE_I32,
+                arg_imm(target_has(s->target, ARM_FEATURE_THREAD_IN_URW) ? TPIDRURW : otherwise));
 }
 
 Arg armv7_thread_local(Selector *s) {
@@ -93,7 +93,7 @@ Arg armv7_thread_local(Selector *s) {
     if (model >= TLS_INITIAL_EXEC) {
         const Arg offset =
             address_of(s, place, model == TLS_LOCAL_EXEC ? ARM_REFERENCE_TLS_LOCAL : ARM_REFERENCE_TLS_INITIAL);
-        return ARM_EMIT(s, ARM_ADD, TYPE_I32, read_thread_pointer(s), offset);
+        return EMIT(s, ARM_ADD, TYPE_I32, read_thread_pointer(s), offset);
     }
     const Operand operands[] = {
         fixed_operand(core_def(s, 0), INTEGER_REG(0)),
@@ -151,17 +151,16 @@ static Type neon_type(Type type) {
 
 Arg armv7_load_vector(Selector *s, Ref address) {
     const Type type = type_of(s->fn, s->root);
-    if (prefers_vfp(s, address, type)) return ARM_EMIT(s, ARM_VLDR, vfp_type(type), arg_value(address));
-    return ARM_EMIT(s, type_bytes(type) == 4 ? ARM_VLD1_SPLAT : ARM_VLD1, neon_type(type), arg_value(address));
+    if (prefers_vfp(s, address, type)) return EMIT(s, ARM_VLDR, vfp_type(type), arg_value(address));
+    return EMIT(s, type_bytes(type) == 4 ? ARM_VLD1_SPLAT : ARM_VLD1, neon_type(type), arg_value(address));
 }
 
 Arg armv7_store_vector(Selector *s, Ref address, Ref value) {
     const Type type = type_of(s->fn, value);
-    if (prefers_vfp(s, address, type))
-        return ARM_EMIT(s, ARM_VSTR, vfp_type(type), arg_value(value), arg_value(address));
+    if (prefers_vfp(s, address, type)) return EMIT(s, ARM_VSTR, vfp_type(type), arg_value(value), arg_value(address));
     if (type_bytes(type) == 4)
-        return ARM_EMIT(s, ARM_VST1_LANE, neon_type(type), arg_value(value), arg_imm(0), arg_value(address));
-    return ARM_EMIT(s, ARM_VST1, neon_type(type), arg_value(value), arg_value(address));
+        return EMIT(s, ARM_VST1_LANE, neon_type(type), arg_value(value), arg_imm(0), arg_value(address));
+    return EMIT(s, ARM_VST1, neon_type(type), arg_value(value), arg_value(address));
 }
 
 // ldrd and strd need an even register and the next, so these are fixed.
@@ -181,7 +180,7 @@ Arg armv7_access_pair(Selector *s) {
 
 // So do ldrexd and strexd. Their 64 bits travel as a vector.
 static Arg pair_result(Selector *s, const Operand *defs, Type type) {
-    return ARM_EMIT(s, ARM_VMOV_TO_D, type, arg_reg(defs[0].vreg), arg_reg(defs[1].vreg));
+    return EMIT(s, ARM_VMOV_TO_D, type, arg_reg(defs[0].vreg), arg_reg(defs[1].vreg));
 }
 
 static Arg load_pair(Selector *s, const Node *node) {
@@ -193,8 +192,8 @@ static Arg load_pair(Selector *s, const Node *node) {
 }
 
 static Arg swap_pair_if(Selector *s, const Node *node) {
-    const Vreg expected = (Vreg)ARM_EMIT(s, ARM_VMOV_FROM_D, node->type, arg_value(node->args[1])).value;
-    const Vreg desired = (Vreg)ARM_EMIT(s, ARM_VMOV_FROM_D, node->type, arg_value(node->args[2])).value;
+    const Vreg expected = (Vreg)EMIT(s, ARM_VMOV_FROM_D, node->type, arg_value(node->args[1])).value;
+    const Vreg desired = (Vreg)EMIT(s, ARM_VMOV_FROM_D, node->type, arg_value(node->args[2])).value;
     const Operand operands[] = {fixed_operand(core_def(s, OPERAND_EARLY), INTEGER_REG(0)),
                                 fixed_operand(core_def(s, OPERAND_EARLY), INTEGER_REG(1)),
                                 core_def(s, OPERAND_EARLY),
@@ -225,11 +224,11 @@ Arg armv7_atomic(Selector *s) {
     if (node.op == OP_ATOMIC_SWAP_IF) {
         result = is_vector(node.type) ? swap_pair_if(s, &node) : swap_if(s, &node, bytes);
     } else if (node.op == OP_ATOMIC_STORE) {
-        result = ARM_EMIT(s, stores[floor_log2(bytes)], TYPE_I32, arg_value(node.args[1]), arg_value(node.args[0]));
+        result = EMIT(s, stores[floor_log2(bytes)], TYPE_I32, arg_value(node.args[1]), arg_value(node.args[0]));
     } else if (is_vector(node.type)) {
         result = load_pair(s, &node);
     } else {
-        result = ARM_EMIT(s, loads[floor_log2(bytes)], TYPE_I32, arg_value(node.args[0]));
+        result = EMIT(s, loads[floor_log2(bytes)], TYPE_I32, arg_value(node.args[0]));
         armv7_last(s)->flags |= INST_HAS_EFFECT;
     }
     if (order == ORDER_ACQUIRE || order >= ORDER_ACQUIRE_RELEASE) armv7_emit(s, ARM_DMB, TYPE_VOID, NULL, 0);

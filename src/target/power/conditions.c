@@ -110,14 +110,14 @@ PowerMask power_lane_mask(Selector *s, Ref mask) {
     const Type type = node.op == OP_FCMP ? VECTOR_TYPE(TYPE_F64, 2) : node.type;
     LaneCompare compare = {0};
     if (as_lane_compare(s, &node, &compare))
-        return (PowerMask){POWER_EMIT(s, compare.opcode, type, arg_value(compare.x), arg_value(compare.y)),
+        return (PowerMask){EMIT(s, compare.opcode, type, arg_value(compare.x), arg_value(compare.y)),
                            compare.is_inverted};
     const uint32_t ordered = compare.is_inverted ? fcmp_negated(node.aux) : node.aux;
     if (ordered == FCMP_FALSE) return (PowerMask){power_constant(s, POWER_BYTES, 0), compare.is_inverted};
     const Arg x = arg_value(node.args[0]), y = arg_value(node.args[1]);
-    const Arg greater = POWER_EMIT(s, PPC_XVCMPGT, type, x, y);
-    const Arg less = POWER_EMIT(s, PPC_XVCMPGT, type, y, x);
-    return (PowerMask){POWER_EMIT(s, compare.is_inverted ? PPC_XXLNOR : PPC_XXLOR, type, greater, less), false};
+    const Arg greater = EMIT(s, PPC_XVCMPGT, type, x, y);
+    const Arg less = EMIT(s, PPC_XVCMPGT, type, y, x);
+    return (PowerMask){EMIT(s, compare.is_inverted ? PPC_XXLNOR : PPC_XXLOR, type, greater, less), false};
 }
 
 // The junk above a short vector is replaced by copies of it.
@@ -125,8 +125,8 @@ static Arg fill_register(Selector *s, Ref vector) {
     const uint32_t bytes = type_bytes(type_of(s->fn, vector));
     const Arg value = arg_value(vector);
     if (bytes == 16) return value;
-    if (bytes == 8) return POWER_EMIT(s, PPC_XXPERMDI, POWER_BYTES, value, value, arg_imm(3));
-    return POWER_EMIT(s, PPC_VSPLT, integer_type(8 * bytes), value, arg_imm(16 / bytes - 1));
+    if (bytes == 8) return EMIT(s, PPC_XXPERMDI, POWER_BYTES, value, value, arg_imm(3));
+    return EMIT(s, PPC_VSPLT, integer_type(8 * bytes), value, arg_imm(16 / bytes - 1));
 }
 
 static PowerTest prepare_lanes_test(Selector *s, Ref mask, bool wants_all) {
@@ -154,7 +154,7 @@ static PowerTest prepare_test(Selector *s, Ref condition) {
         test = prepare_float_test(s, &node);
     else if (node.op == OP_UADD_OVERFLOW)
         test = test_of(PPC_CMPL, type_of(s->fn, node.args[0]),
-                       POWER_EMIT(s, PPC_ADD, TYPE_I64, arg_value(node.args[0]), arg_value(node.args[1])),
+                       EMIT(s, PPC_ADD, TYPE_I64, arg_value(node.args[0]), arg_value(node.args[1])),
                        arg_value(node.args[0]), PPC_LESS);
     else if (node.op == OP_MASK_ANY || node.op == OP_MASK_ALL)
         test = prepare_lanes_test(s, node.args[0], node.op == OP_MASK_ALL);
@@ -167,8 +167,7 @@ static PowerTest prepare_test(Selector *s, Ref condition) {
 }
 
 static void emit_bit_logic(Selector *s, PowerOpcode opcode, uint32_t result, uint32_t x, uint32_t y) {
-    POWER_EMIT(s, opcode, TYPE_I64, arg_imm(result & PPC_BIT_MASK), arg_imm(x & PPC_BIT_MASK),
-               arg_imm(y & PPC_BIT_MASK));
+    EMIT(s, opcode, TYPE_I64, arg_imm(result & PPC_BIT_MASK), arg_imm(x & PPC_BIT_MASK), arg_imm(y & PPC_BIT_MASK));
 }
 
 static uint32_t emit_compare(Selector *s, const PowerTest *test, uint32_t further_flags) {
@@ -214,8 +213,8 @@ static uint32_t emit_test(Selector *s, Ref condition) {
 Arg power_select_integer(Selector *s, Ref condition, Ref if_true, Ref if_false) {
     const uint32_t bit = emit_test(s, condition);
     const Ref if_set = bit & PPC_NOT ? if_false : if_true, if_clear = bit & PPC_NOT ? if_true : if_false;
-    return POWER_EMIT(s, PPC_ISEL, TYPE_I64, is_const_equal(s->fn, if_set, 0) ? arg_imm(POWER_R0) : arg_value(if_set),
-                      arg_value(if_clear), arg_imm(bit & PPC_BIT_MASK));
+    return EMIT(s, PPC_ISEL, TYPE_I64, is_const_equal(s->fn, if_set, 0) ? arg_imm(POWER_R0) : arg_value(if_set),
+                arg_value(if_clear), arg_imm(bit & PPC_BIT_MASK));
 }
 
 void power_branch(Selector *s, Ref condition, BlockId taken) {

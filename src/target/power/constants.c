@@ -4,7 +4,7 @@
 
 static uint32_t word_steps(int64_t value) { return fits_signed(value, 16) || !(value & 0xFFFF) ? 1 : 2; }
 
-static void put_word(PowerCode code, PhysReg reg, int64_t value) {
+static void put_word(Assembler code, PhysReg reg, int64_t value) {
     const bool is_short = fits_signed(value, 16);
     power_put(code, is_short ? PPC_LI : PPC_LIS, TYPE_I64, is_short ? value : value >> 16, reg, NO_REG, NO_REG);
     if (word_steps(value) == 2) power_put(code, PPC_ORI, TYPE_I64, value & 0xFFFF, reg, reg, NO_REG);
@@ -19,7 +19,7 @@ static bool is_cheap_integer(int64_t value) {
     return fits_signed(value, 32) || fits_signed(significant_bits((uint64_t)value), 16);
 }
 
-void power_put_integer(PowerCode code, PhysReg reg, int64_t value) {
+void power_put_integer(Assembler code, PhysReg reg, int64_t value) {
     const uint64_t bits = (uint64_t)value;
     if (fits_signed(value, 32)) {
         put_word(code, reg, value);
@@ -76,7 +76,7 @@ static Recipe find_recipe(const Target *target, uint64_t doubleword) {
     return (Recipe){0};
 }
 
-static void put_splat_of_integer(PowerCode code, PhysReg reg, uint64_t doubleword) {
+static void put_splat_of_integer(Assembler code, PhysReg reg, uint64_t doubleword) {
     const bool is_power9 = target_has(code.mf->target, POWER_9);
     const uint32_t bits = max_u32(period_bits(doubleword), is_power9 ? 32 : 16);
     const Type type = integer_type(bits);
@@ -93,7 +93,7 @@ static void put_splat_of_integer(PowerCode code, PhysReg reg, uint64_t doublewor
         power_put(code, PPC_VSPLT, type, 64 / bits - 1, reg, reg, NO_REG);
 }
 
-void power_put_repeated_constant(PowerCode code, PhysReg reg, uint64_t doubleword) {
+void power_put_repeated_constant(Assembler code, PhysReg reg, uint64_t doubleword) {
     const Recipe recipe = find_recipe(code.mf->target, doubleword);
     if (!recipe.splat) {
         put_splat_of_integer(code, reg, doubleword);
@@ -140,6 +140,6 @@ Arg power_select_constant(Selector *s, Ref constant) {
         return power_emit_repeatable(s, PPC_LF, node.type, POWER_FPR, place, 0);
     }
     const int64_t value = node.type == TYPE_I1 ? (int64_t)const_bits(&node) : const_signed(&node);
-    if (fits_signed(value, 16)) return POWER_EMIT(s, PPC_LI, TYPE_I64, arg_imm(value));
+    if (fits_signed(value, 16)) return EMIT(s, PPC_LI, TYPE_I64, arg_imm(value));
     return power_emit_repeatable(s, PPC_CONSTANT, TYPE_I64, POWER_GPR, (Place){0}, value);
 }

@@ -42,7 +42,7 @@ static uint32_t choose_address(Selector *s, PowerField field, Arg address, Place
         const bool is_buried = parts.base && plain.offset != parts.offset && displacement_fits(field, parts.offset);
         if (is_buried && select_can_fold(s, (Ref)address.value) && select_loop_depth(s) == 0) {
             registers[0] =
-                use_of(s, POWER_EMIT(s, PPC_ADD, TYPE_I64, arg_value(parts.base), arg_value(parts.index)), POWER_GPR);
+                use_of(s, EMIT(s, PPC_ADD, TYPE_I64, arg_value(parts.base), arg_value(parts.index)), POWER_GPR);
             place->offset = parts.offset;
             return 1;
         }
@@ -68,7 +68,7 @@ static uint32_t choose_address(Selector *s, PowerField field, Arg address, Place
 }
 
 Arg power_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count) {
-    const PowerInstruction *row = power_instruction(opcode);
+    const PowerRow *row = power_row(opcode);
     const PowerForm *form = &power_forms[row->form];
     const uint8_t *field = form->fields;
     const Arg *end = args + count;
@@ -80,7 +80,7 @@ Arg power_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_
         RegClassId reg_class = field_class(*field++);
         if (reg_class == POWER_VSR && is_float(type) && !is_vector(type)) reg_class = POWER_FPR;
         operands[operand_count++] = power_new_def(s, reg_class);
-        if (row->flags & PPC_IS_TIED)
+        if (row->traits & TIED)
             operands[operand_count++] = flagged_operand(use_of(s, *args++, reg_class), OPERAND_TIED);
     }
     for (; *field && args < end; field++) {
@@ -88,7 +88,7 @@ Arg power_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_
             operands[operand_count++] = use_of(s, *args++, field_class(*field));
         } else if (power_field_is_address(*field)) {
             operand_count += choose_address(s, (PowerField)*field, *args++, &place, &operands[operand_count]);
-            if (place.has_index && row->flags & PPC_IS_PAIRED) opcode++;
+            if (place.has_index && row->traits & PAIRED) opcode++;
         } else if (*field != PPC_CR_FIELD) {
             numbers |= (uint64_t)args++->value << number_shift;
             number_shift += 8;
@@ -98,7 +98,7 @@ Arg power_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_
     memcpy(inst->operands, operands, operand_count * sizeof *operands);
     inst->imm = (int64_t)numbers;
     inst->place = place;
-    inst->flags = row->flags & (PPC_IS_P9 - 1);
+    inst->flags = row->flags;
     inst->latency = row->latency;
     return form->has_result ? arg_reg(operands[0].vreg) : arg_done();
 }
@@ -110,7 +110,7 @@ Arg power_emit_repeatable(Selector *s, uint32_t opcode, Type type, RegClassId re
     inst->place = place;
     inst->imm = imm;
     inst->flags = INST_REPEATABLE;
-    inst->latency = power_is_in_table(opcode) ? power_instruction(opcode)->latency : 4;
+    inst->latency = power_is_in_table(opcode) ? power_row(opcode)->latency : 4;
     return arg_reg(result.vreg);
 }
 

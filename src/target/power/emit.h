@@ -5,7 +5,7 @@
 
 #define POWER_BYTES VECTOR_TYPE(TYPE_I8, 16)
 
-#define POWER_EMIT(s, opcode, type, ...) power_emit(s, opcode, type, ARG_LIST(__VA_ARGS__))
+#define EMIT(s, opcode, type, ...) power_emit(s, opcode, type, ARG_LIST(__VA_ARGS__))
 
 static inline Type power_register_type(RegClassId reg_class) {
     if (reg_class == POWER_GPR) return TYPE_I64;

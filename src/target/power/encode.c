@@ -39,7 +39,7 @@ static uint32_t field(uint32_t kind, uint32_t value) {
     return (value & ((UINT32_C(1) << bits.width) - 1)) << bits.shift | top;
 }
 
-static uint32_t word_of(PowerOpcode opcode) { return power_instruction(opcode)->words[0]; }
+static uint32_t word_of(PowerOpcode opcode) { return power_row(opcode)->bits[0]; }
 static uint32_t low_half_offset(const Encoder *e) { return e->mf->target->layout.big_endian ? 2 : 0; }
 
 static uint32_t address(Encoder *e, uint32_t kind, Place place, const Operand *registers) {
@@ -67,13 +67,13 @@ static uint32_t label(Encoder *e, uint32_t kind, const MachineInst *inst) {
 }
 
 static void encode_row(Encoder *e, const MachineInst *inst) {
-    const PowerInstruction *row = power_instruction(inst->opcode);
-    uint32_t word = row->words[power_size_index(inst->type)], next = 0;
+    const PowerRow *row = power_row(inst->opcode);
+    uint32_t word = row->bits[power_size_index(inst->type)], next = 0;
     uint64_t numbers = (uint64_t)inst->imm;
     for (const uint8_t *kind = power_forms[row->form].fields; *kind; kind++) {
         if (power_field_is_register(*kind)) {
             word |= field(*kind, reg_number(inst->operands[next].reg));
-            next += next == 0 && row->flags & PPC_IS_TIED ? 2 : 1;
+            next += next == 0 && row->traits & TIED ? 2 : 1;
         } else if (power_field_is_number(*kind)) {
             word |= field(*kind, (uint32_t)numbers);
             numbers >>= 8;
@@ -175,7 +175,7 @@ static void print_function_start(Printer *p) {
     text_format(p->text, "\t.machine power%d\n", target_has(p->mf->target, POWER_9) ? 9 : 8);
 }
 
-static const char *mnemonic(const MachineInst *inst) { return power_instruction(inst->opcode)->mnemonic; }
+static const char *mnemonic(const MachineInst *inst) { return power_row(inst->opcode)->mnemonic; }
 
 const Encoding power_encoding = {
     .linking = &power_linking,

@@ -1,7 +1,7 @@
 // After allocation: turns calls, pseudo-instructions and addresses that are out of reach into the table's instructions.
 #include "target/power/frame.h"
 
-MachineInst *power_put(PowerCode code, uint32_t opcode, Type type, int64_t imm, PhysReg first, PhysReg second,
+MachineInst *power_put(Assembler code, uint32_t opcode, Type type, int64_t imm, PhysReg first, PhysReg second,
                        PhysReg third) {
     const PhysReg registers[] = {first, second, third};
     uint32_t count = 0;
@@ -12,7 +12,7 @@ MachineInst *power_put(PowerCode code, uint32_t opcode, Type type, int64_t imm, 
     return inst;
 }
 
-static void put_at(PowerCode code, uint32_t opcode, Type type, PhysReg reg, Place place, PhysReg base, PhysReg index) {
+static void put_at(Assembler code, uint32_t opcode, Type type, PhysReg reg, Place place, PhysReg base, PhysReg index) {
     MachineInst *inst = reg == NO_REG ? power_put(code, opcode, type, 0, base, index, NO_REG)
                                       : power_put(code, opcode, type, 0, reg, base, index);
     inst->place = place;
@@ -25,7 +25,7 @@ static int64_t displacement_step(PowerField field) {
     return field == PPC_AT_DS ? 4 : 1;
 }
 
-void power_put_access(PowerCode code, uint32_t opcode, Type type, PhysReg reg, PhysReg base, int64_t offset) {
+void power_put_access(Assembler code, uint32_t opcode, Type type, PhysReg reg, PhysReg base, int64_t offset) {
     const PowerField field = power_address_field(opcode);
     if (field == PPC_AT_X ? offset == 0 : fits_signed(offset, 16) && offset % displacement_step(field) == 0) {
         put_at(code, opcode, type, reg, (Place){.kind = PLACE_REGISTER, .offset = (int32_t)offset}, base, NO_REG);
@@ -47,7 +47,7 @@ static bool is_aligned_for(const MachineFunction *mf, Place place, PowerField fi
 }
 
 // An access to a symbol, a constant or a jump table: the offset's upper half, and then its lower.
-static void put_far_access(PowerCode code, uint32_t opcode, Type type, PhysReg reg, Place place) {
+static void put_far_access(Assembler code, uint32_t opcode, Type type, PhysReg reg, Place place) {
     const bool is_address = opcode == PPC_LA || place.mode != PPC_FROM_TOC;
     const PhysReg base = is_address ? reg : POWER_SCRATCH;
     put_at(code, PPC_ADDIS_AT, type, base, place, place.mode == PPC_FROM_THREAD ? POWER_THREAD : POWER_TOC, NO_REG);
@@ -63,7 +63,7 @@ bool power_shares_toc(const Symbol *callee) {
     return callee->is_defined && callee->linkage != LINKAGE_WEAK && !callee->comdat && symbol_binds_locally(callee);
 }
 
-static void put_call(PowerCode code, const MachineInst *call) {
+static void put_call(Assembler code, const MachineInst *call) {
     if (call->place.kind == PLACE_SYMBOL) {
         power_put(code, call->opcode == MI_CALL ? PPC_BL : PPC_B, TYPE_I64, 0, NO_REG, NO_REG, NO_REG)->place =
             call->place;
@@ -86,7 +86,7 @@ static void put_call(PowerCode code, const MachineInst *call) {
     power_put_access(code, PPC_LD, TYPE_I64, POWER_TOC, POWER_STACK, saved_toc);
 }
 
-static void put_thread_local(PowerCode code, const MachineInst *inst) {
+static void put_thread_local(Assembler code, const MachineInst *inst) {
     static const char resolver[] = "__tls_get_addr";
     put_far_access(code, PPC_LA, TYPE_I64, inst->operands[0].reg, inst->place);
     const SymbolId symbol = module_runtime_symbol(code.mf->fn->module, resolver);
@@ -94,7 +94,7 @@ static void put_thread_local(PowerCode code, const MachineInst *inst) {
     power_put_plain(code, PPC_NOP);
 }
 
-static void put_atomic_update(PowerCode code, const MachineInst *inst) {
+static void put_atomic_update(Assembler code, const MachineInst *inst) {
     const PhysReg old = inst->operands[0].reg, address = inst->operands[1].reg, operand = inst->operands[2].reg;
     power_put_access(code, PPC_LARX, inst->type, old, address, 0);
     if (inst->imm) power_put(code, (uint32_t)inst->imm, TYPE_I64, 0, POWER_R0, operand, old);
@@ -102,7 +102,7 @@ static void put_atomic_update(PowerCode code, const MachineInst *inst) {
     power_put_skip(code, PPC_EQUAL | PPC_NOT, inst->imm ? -3 : -2);
 }
 
-static void put_atomic_swap_if(PowerCode code, const MachineInst *inst) {
+static void put_atomic_swap_if(Assembler code, const MachineInst *inst) {
     const PhysReg old = inst->operands[0].reg, address = inst->operands[1].reg;
     power_put_access(code, PPC_LARX, inst->type, old, address, 0);
     power_put(code, PPC_CMP, inst->type == TYPE_I64 ? TYPE_I64 : TYPE_I32, 0, old, inst->operands[2].reg, NO_REG);
@@ -112,13 +112,13 @@ static void put_atomic_swap_if(PowerCode code, const MachineInst *inst) {
 }
 
 // The back chain moves with the stack pointer.
-static void put_stack_restore(PowerCode code, PhysReg saved) {
+static void put_stack_restore(Assembler code, PhysReg saved) {
     power_put_access(code, PPC_LD, TYPE_I64, POWER_SCRATCH, POWER_STACK, 0);
     power_put_access(code, PPC_STD, TYPE_I64, POWER_SCRATCH, saved, 0);
     power_put_move(code, POWER_STACK, saved);
 }
 
-bool power_expand(PowerCode code, const MachineInst *inst) {
+bool power_expand(Assembler code, const MachineInst *inst) {
     const PhysReg first = inst->operand_count ? inst->operands[0].reg : NO_REG;
     switch (inst->opcode) {
     case MI_COPY: power_put_move(code, first, inst->operands[1].reg); return false;

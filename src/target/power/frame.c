@@ -41,7 +41,7 @@ static Layout lay_out(const MachineFunction *mf) {
 }
 
 // Accesses memory at an offset from the caller's stack pointer.
-static void put_from_top(PowerCode code, const Layout *layout, uint32_t opcode, Type type, PhysReg reg,
+static void put_from_top(Assembler code, const Layout *layout, uint32_t opcode, Type type, PhysReg reg,
                          int64_t offset) {
     if (code.mf->frame.uses_frame_pointer)
         power_put_access(code, opcode, type, reg, POWER_FRAME_POINTER, offset);
@@ -49,12 +49,12 @@ static void put_from_top(PowerCode code, const Layout *layout, uint32_t opcode, 
         power_put_access(code, opcode, type, reg, POWER_STACK, layout->size + offset);
 }
 
-static void note_transfer(PowerCode code, bool is_save, uint32_t dwarf_register, int64_t offset) {
+static void note_transfer(Assembler code, bool is_save, uint32_t dwarf_register, int64_t offset) {
     frame_append_cfi(code.mf, code.out, is_save ? MI_CFI_SAVED : MI_CFI_RESTORED, dwarf_register, offset);
 }
 
 // These fit the red zone, so they move while the stack pointer is the caller's.
-static void transfer_scalars(PowerCode code, const Layout *layout, bool is_save) {
+static void transfer_scalars(Assembler code, const Layout *layout, bool is_save) {
     int64_t offset = 0;
     for (uint64_t rest = (uint64_t)layout->floats << DWARF_FLOATS | layout->integers; rest;) {
         const uint32_t number = floor_log2(rest);
@@ -69,7 +69,7 @@ static void transfer_scalars(PowerCode code, const Layout *layout, bool is_save)
     }
 }
 
-static void transfer_vectors(PowerCode code, const Layout *layout, bool is_save) {
+static void transfer_vectors(Assembler code, const Layout *layout, bool is_save) {
     static const uint16_t opcodes[2][2] = {{PPC_LVX, PPC_STVX}, {PPC_LXV, PPC_STXV}};
     const uint32_t opcode = opcodes[target_has(code.mf->target, POWER_9)][is_save];
     int64_t offset = -scalar_save_bytes(layout);
@@ -82,13 +82,13 @@ static void transfer_vectors(PowerCode code, const Layout *layout, bool is_save)
 }
 
 // Adds r0, which is not positive, to the stack pointer, and leaves the back chain in r12 there.
-static void put_growth(PowerCode code) {
+static void put_growth(Assembler code) {
     power_put(code, PPC_STDUX, TYPE_I64, 0, POWER_SCRATCH, POWER_STACK, POWER_R0)->place =
         (Place){.kind = PLACE_REGISTER, .has_index = true};
 }
 
 // The same, a page at a time.
-static void put_probed_growth(PowerCode code) {
+static void put_probed_growth(Assembler code) {
     power_put(code, PPC_ADD, TYPE_I64, 0, POWER_R0, POWER_STACK, POWER_R0);
     power_put_access(code, PPC_STDU, TYPE_I64, POWER_SCRATCH, POWER_STACK, -PAGE_BYTES);
     power_put(code, PPC_CMPL, TYPE_I64, 0, POWER_STACK, POWER_R0, NO_REG);
@@ -97,7 +97,7 @@ static void put_probed_growth(PowerCode code) {
     power_put_move(code, POWER_STACK, POWER_R0);
 }
 
-static void put_allocation(PowerCode code, const Layout *layout) {
+static void put_allocation(Assembler code, const Layout *layout) {
     MachineFunction *mf = code.mf;
     const bool is_probed = mf->fn->flags & FUNCTION_PROBES_STACK && layout->size > PAGE_BYTES;
     if (!layout->is_realigned && !is_probed && fits_signed(-layout->size, 16)) {
@@ -118,7 +118,7 @@ static void put_allocation(PowerCode code, const Layout *layout) {
 
 static void prologue(MachineFunction *mf, InstArray *out, void *context) {
     const Layout *layout = context;
-    const PowerCode code = {mf, out};
+    const Assembler code = {mf, out};
     if (mf->frame.has_calls) power_put(code, PPC_MFLR, TYPE_I64, 0, POWER_R0, NO_REG, NO_REG);
     transfer_scalars(code, layout, true);
     if (mf->frame.has_calls) {
@@ -138,7 +138,7 @@ static void prologue(MachineFunction *mf, InstArray *out, void *context) {
 
 static void epilogue(MachineFunction *mf, InstArray *out, void *context) {
     const Layout *layout = context;
-    const PowerCode code = {mf, out};
+    const Assembler code = {mf, out};
     transfer_vectors(code, layout, false);
     if (layout->size) {
         put_from_top(code, layout, PPC_LA, TYPE_I64, POWER_STACK, 0);
@@ -165,7 +165,7 @@ static uint32_t spill_opcode(const Target *target, const MachineInst *inst) {
     return is_spill ? PPC_STXVD2X : PPC_LXVD2X;
 }
 
-static void put_in_frame(PowerCode code, const Layout *layout, uint32_t opcode, Type type, const MachineInst *inst) {
+static void put_in_frame(Assembler code, const Layout *layout, uint32_t opcode, Type type, const MachineInst *inst) {
     const PhysReg reg = inst->operand_count ? inst->operands[0].reg : NO_REG;
     const int64_t offset = frame_area_offset(code.mf, inst->place);
     if (inst->place.kind == PLACE_OUTGOING)
@@ -180,7 +180,7 @@ static void put_in_frame(PowerCode code, const Layout *layout, uint32_t opcode, 
 
 static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *context) {
     Layout *layout = context;
-    const PowerCode code = {mf, out};
+    const Assembler code = {mf, out};
     if (inst->opcode == MI_SPILL || inst->opcode == MI_RELOAD) {
         put_in_frame(code, layout, spill_opcode(mf->target, inst), TYPE_F64, inst);
     } else if (place_is_in_frame(inst->place)) {

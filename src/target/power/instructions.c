@@ -15,28 +15,14 @@ const PowerForm power_forms[] = {
 #undef FORM
 };
 
-// The table's words for the flags.
-enum {
-    LOADS = INST_READS_MEMORY,
-    ORDERED = INST_HAS_EFFECT,
-    TESTS = INST_READS_FLAGS, // the condition register or the carry
-    SETS = INST_WRITES_FLAGS,
-    BRANCHES = INST_BRANCHES,
-    SWAPS = INST_COMMUTES,
-    REPEATS = INST_REPEATABLE,
-    P9 = PPC_IS_P9,
-    TIED = PPC_IS_TIED,
-    PAIRED = PPC_IS_PAIRED,
-    LANEWISE = PPC_IS_LANEWISE,
-    SPLATS = PPC_IS_SPLAT,
-};
-
 #define ALL(word) word, word, word, word
 
-const PowerInstruction power_instructions[] = {
-#define INST(NAME, mnemonic, form, flags, latency, ...) {mnemonic, FORM_##form, latency, flags, {__VA_ARGS__}},
+const PowerRow power_rows[] = {
+#define NEEDS(FEATURE) (POWER_##FEATURE << NEEDS_SHIFT)
+#define ROW(NAME, FORM, set, cycles, name, ...)                                                                        \
+    {ROW_HEAD(FORM_##FORM, set, cycles), .mnemonic = {name}, .bits = {__VA_ARGS__}},
 #include "target/power/instructions.def"
-#undef INST
+#undef ROW
 };
 
 PowerField power_address_field(uint32_t opcode) {

@@ -24,18 +24,18 @@ enum { POWER_R0 = 0, POWER_STACK = 1, POWER_TOC = 2, POWER_SCRATCH = 12, POWER_T
 enum { POWER_FRAME_POINTER = 31 };
 
 typedef enum {
-    PPC_BEFORE_FIRST = MI_FIRST_TARGET_OPCODE - 1,
-#define INST(NAME, ...) PPC_##NAME,
+    PPC_BEFORE_FIRST_OPCODE = MI_FIRST_TARGET_OPCODE - 1,
+#define ROW(NAME, ...) PPC_##NAME,
 #include "target/power/instructions.def"
-#undef INST
-    PPC_TABLE_END,
+#undef ROW
+    PPC_OPCODE_END,
     // What `finish` turns into several instructions.
-    PPC_CONSTANT = PPC_TABLE_END, // the integer `imm`
-    PPC_REPEATED_CONSTANT,        // the vector that has `imm` in both doublewords
-    PPC_ATOMIC_UPDATE,            // old value; address, operand; `imm` is the combining opcode, or 0 to exchange
-    PPC_ATOMIC_SWAP_IF,           // old value; address, expected, replacement
-    PPC_THREAD_LOCAL,             // asks __tls_get_addr for the place's variable
-    PPC_ALLOCA,                   // address; size
+    PPC_CONSTANT = PPC_OPCODE_END, // the integer `imm`
+    PPC_REPEATED_CONSTANT,         // the vector that has `imm` in both doublewords
+    PPC_ATOMIC_UPDATE,             // old value; address, operand; `imm` is the combining opcode, or 0 to exchange
+    PPC_ATOMIC_SWAP_IF,            // old value; address, expected, replacement
+    PPC_THREAD_LOCAL,              // asks __tls_get_addr for the place's variable
+    PPC_ALLOCA,                    // address; size
     PPC_STACK_RESTORE,
     // What the encoder and printer write specially.
     PPC_GLOBAL_ENTRY, // derives the TOC pointer from r12; the place is the symbol .TOC.
@@ -102,30 +102,28 @@ typedef struct {
 } PowerForm;
 
 typedef enum {
-    PPC_IS_P9 = 1 << 8,        // the bits below these are InstFlags
-    PPC_IS_TIED = 1 << 9,      // the result's register is also read: that is the first operand, and has no field
-    PPC_IS_PAIRED = 1 << 10,   // the next row is its indexed form
-    PPC_IS_LANEWISE = 1 << 11, // it treats both doublewords alike and apart
-    PPC_IS_SPLAT = 1 << 12,    // its result's doublewords are equal
-} PowerInstructionFlag;
+    TIED = FIRST_OWN_TRAIT << 0,     // the result's register is also read: that is the first operand, and has no field
+    PAIRED = FIRST_OWN_TRAIT << 1,   // the next row is its indexed form
+    LANEWISE = FIRST_OWN_TRAIT << 2, // it treats both doublewords alike and apart
+    SPLATS = FIRST_OWN_TRAIT << 3,   // its result's doublewords are equal
+} PowerTrait;
 
 typedef struct {
     char mnemonic[12];
-    uint8_t form, latency;
-    uint16_t flags; // PowerInstructionFlag
-    uint32_t words[4];
-} PowerInstruction;
+    uint32_t bits[4]; // by power_size_index
+    uint16_t traits;  // SharedTrait and PowerTrait
+    uint16_t flags;   // InstFlag
+    uint8_t form, latency, features;
+} PowerRow;
 
-extern const PowerInstruction power_instructions[];
+extern const PowerRow power_rows[];
 extern const PowerForm power_forms[];
 
 static inline bool power_is_in_table(uint32_t opcode) {
-    return opcode >= MI_FIRST_TARGET_OPCODE && opcode < PPC_TABLE_END;
+    return opcode >= MI_FIRST_TARGET_OPCODE && opcode < PPC_OPCODE_END;
 }
-static inline const PowerInstruction *power_instruction(uint32_t opcode) {
-    return &power_instructions[opcode - MI_FIRST_TARGET_OPCODE];
-}
-static inline const PowerForm *power_form(uint32_t opcode) { return &power_forms[power_instruction(opcode)->form]; }
+static inline const PowerRow *power_row(uint32_t opcode) { return &power_rows[opcode - MI_FIRST_TARGET_OPCODE]; }
+static inline const PowerForm *power_form(uint32_t opcode) { return &power_forms[power_row(opcode)->form]; }
 static inline uint32_t power_size_index(Type type) { return floor_log2(lane_bytes(type)) & 3; }
 
 static inline bool power_field_is_register(uint32_t field) { return field >= PPC_RT && field <= PPC_XQ; }
@@ -158,8 +156,8 @@ enum { PPC_TRUNCATES_ADDRESS = 1 };
 typedef enum { PPC_FROM_TOC, PPC_GOT_ENTRY, PPC_FROM_THREAD, PPC_GOT_THREAD_OFFSET, PPC_GOT_TLS_INDEX } PowerPlaceMode;
 
 static inline bool power_has_instruction(const Target *target, uint32_t opcode, Type type) {
-    const PowerInstruction *row = power_instruction(opcode);
-    return row->words[power_size_index(type)] && (!(row->flags & PPC_IS_P9) || target_has(target, POWER_9));
+    const PowerRow *row = power_row(opcode);
+    return row->bits[power_size_index(type)] && target_has(target, row->features);
 }
 
 // `args` are the operands in assembly's order, without the result, and after the old result of a tied instruction.

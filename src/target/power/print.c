@@ -71,7 +71,7 @@ static int32_t number_value(uint32_t kind, uint64_t numbers) {
 }
 
 static void print_row(Printer *p, const MachineInst *inst) {
-    const PowerInstruction *row = power_instruction(inst->opcode);
+    const PowerRow *row = power_row(inst->opcode);
     const uint8_t *fields = power_forms[row->form].fields;
     uint32_t next = 0;
     uint64_t numbers = (uint64_t)inst->imm;
@@ -80,7 +80,7 @@ static void print_row(Printer *p, const MachineInst *inst) {
         text_add(p->text, kind == fields ? " " : ", ");
         if (power_field_is_register(*kind)) {
             text_format(p->text, "%u", reg_number(inst->operands[next].reg) % (*kind >= PPC_XT ? 64 : 32));
-            next += next == 0 && row->flags & PPC_IS_TIED ? 2 : 1;
+            next += next == 0 && row->traits & TIED ? 2 : 1;
         } else if (power_field_is_number(*kind)) {
             text_format(p->text, "%" PRId32, number_value(*kind, numbers));
             numbers >>= 8;

@@ -9,7 +9,7 @@ static bool is_power9(const Selector *s) { return target_has(s->target, POWER_9)
 
 static Arg rotated_words(Selector *s, Arg vector, uint64_t words) {
     if (words % 4 == 0) return vector;
-    return POWER_EMIT(s, PPC_XXSLDWI, POWER_BYTES, vector, vector, arg_imm((int64_t)(words % 4)));
+    return EMIT(s, PPC_XXSLDWI, POWER_BYTES, vector, vector, arg_imm((int64_t)(words % 4)));
 }
 
 PowerBytes power_locate(const Selector *s, Ref vector, uint32_t first, uint32_t count) {
@@ -30,7 +30,7 @@ PowerBytes power_locate(const Selector *s, Ref vector, uint32_t first, uint32_t 
 }
 
 static Arg doubleword_for_transfer(Selector *s, Arg vector, uint64_t lane) {
-    return lane & 1 ? vector : POWER_EMIT(s, PPC_XXPERMDI, TYPE_F64, vector, vector, arg_imm(2));
+    return lane & 1 ? vector : EMIT(s, PPC_XXPERMDI, TYPE_F64, vector, vector, arg_imm(2));
 }
 
 Arg power_for_transfer(Selector *s, Ref vector, uint64_t lane, uint32_t size) {
@@ -38,7 +38,7 @@ Arg power_for_transfer(Selector *s, Ref vector, uint64_t lane, uint32_t size) {
     const PowerBytes bytes = power_locate(s, vector, (uint32_t)(lane % lanes) * size, size);
     if (size == 8) return doubleword_for_transfer(s, bytes.source, bytes.first / 8);
     if (bytes.first % 4 == 0) return rotated_words(s, bytes.source, 2 - bytes.first / 4);
-    return POWER_EMIT(s, PPC_VSLDOI, POWER_BYTES, bytes.source, bytes.source, arg_imm((8 - bytes.first) % 16));
+    return EMIT(s, PPC_VSLDOI, POWER_BYTES, bytes.source, bytes.source, arg_imm((8 - bytes.first) % 16));
 }
 
 static Arg word_in_front(Selector *s, Ref vector, uint64_t lane) {
@@ -46,20 +46,20 @@ static Arg word_in_front(Selector *s, Ref vector, uint64_t lane) {
 }
 
 static Arg integer_doubleword(Selector *s, Arg vector, uint64_t lane) {
-    if (lane == 0 && is_power9(s)) return POWER_EMIT(s, PPC_MFVSRLD, TYPE_I64, vector);
-    return POWER_EMIT(s, PPC_MFVSRD, TYPE_I64, doubleword_for_transfer(s, vector, lane));
+    if (lane == 0 && is_power9(s)) return EMIT(s, PPC_MFVSRLD, TYPE_I64, vector);
+    return EMIT(s, PPC_MFVSRD, TYPE_I64, doubleword_for_transfer(s, vector, lane));
 }
 
 static Arg lane_of_register(Selector *s, Arg vector, Type type, uint64_t lane) {
     const uint32_t bits = lane_bits(type);
     if (type == TYPE_F64) return doubleword_for_transfer(s, vector, lane);
-    if (type == TYPE_F32) return POWER_EMIT(s, PPC_XSCVSPDPN, type, rotated_words(s, vector, 3 - lane));
+    if (type == TYPE_F32) return EMIT(s, PPC_XSCVSPDPN, type, rotated_words(s, vector, 3 - lane));
     if (type == TYPE_I64 || (type == TYPE_I32 && lane == 0)) return integer_doubleword(s, vector, lane);
-    if (type == TYPE_I32 && lane != 3) return POWER_EMIT(s, PPC_MFVSRWZ, type, rotated_words(s, vector, 2 - lane));
+    if (type == TYPE_I32 && lane != 3) return EMIT(s, PPC_MFVSRWZ, type, rotated_words(s, vector, 2 - lane));
     if (is_power9(s) && bits < 32)
-        return POWER_EMIT(s, PPC_VEXTURX, type, power_constant(s, TYPE_I64, lane * bits / 8), vector);
+        return EMIT(s, PPC_VEXTURX, type, power_constant(s, TYPE_I64, lane * bits / 8), vector);
     const Arg doubleword = integer_doubleword(s, vector, lane * bits / 64);
-    return POWER_EMIT(s, PPC_RLDICL, TYPE_I64, doubleword, arg_imm((int64_t)(-(lane * bits) % 64)), arg_imm(64 - bits));
+    return EMIT(s, PPC_RLDICL, TYPE_I64, doubleword, arg_imm((int64_t)(-(lane * bits) % 64)), arg_imm(64 - bits));
 }
 
 static Arg lane_of(Selector *s, Ref vector, Type type, uint64_t lane) {
@@ -70,12 +70,12 @@ static Arg lane_of(Selector *s, Ref vector, Type type, uint64_t lane) {
 
 static Arg scaled_index(Selector *s, Ref index, uint32_t shift) {
     if (shift == 0) return arg_value(index);
-    return POWER_EMIT(s, PPC_RLWINM, TYPE_I32, arg_value(index), arg_imm(shift), arg_imm(0), arg_imm(31 - shift));
+    return EMIT(s, PPC_RLWINM, TYPE_I32, arg_value(index), arg_imm(shift), arg_imm(0), arg_imm(31 - shift));
 }
 
 static Arg splat_of_register(Selector *s, Arg upper, uint32_t bits) {
-    if (bits == 64) return POWER_EMIT(s, PPC_XXPERMDI, POWER_BYTES, upper, upper, arg_imm(0));
-    return POWER_EMIT(s, bits == 32 ? PPC_XXSPLTW : PPC_VSPLT, integer_type(bits), upper, arg_imm(64 / bits - 1));
+    if (bits == 64) return EMIT(s, PPC_XXPERMDI, POWER_BYTES, upper, upper, arg_imm(0));
+    return EMIT(s, bits == 32 ? PPC_XXSPLTW : PPC_VSPLT, integer_type(bits), upper, arg_imm(64 / bits - 1));
 }
 
 // `index` may count from the most significant lane, as mirroring a big-endian index gives.
@@ -85,24 +85,24 @@ static Arg variable_lane_of(Selector *s, Ref vector, Ref index, bool is_from_top
     const Arg value = arg_value(vector);
     Arg offset = scaled_index(s, index, floor_log2(size));
     if (is_integer(type) && power_has_instruction(s->target, PPC_VEXTURX, type))
-        return POWER_EMIT(s, is_from_top ? PPC_VEXTULX : PPC_VEXTURX, type, offset, value);
-    if (!is_from_top) offset = POWER_EMIT(s, PPC_ADDI, TYPE_I64, offset, arg_imm(size));
-    const Arg rotation = POWER_EMIT(s, is_from_top ? PPC_LVSL : PPC_LVSR, POWER_BYTES, offset);
-    return lane_of_register(s, POWER_EMIT(s, PPC_VPERM, POWER_BYTES, value, value, rotation), type, 16 / size - 1);
+        return EMIT(s, is_from_top ? PPC_VEXTULX : PPC_VEXTURX, type, offset, value);
+    if (!is_from_top) offset = EMIT(s, PPC_ADDI, TYPE_I64, offset, arg_imm(size));
+    const Arg rotation = EMIT(s, is_from_top ? PPC_LVSL : PPC_LVSR, POWER_BYTES, offset);
+    return lane_of_register(s, EMIT(s, PPC_VPERM, POWER_BYTES, value, value, rotation), type, 16 / size - 1);
 }
 
 static Arg in_upper_doubleword(Selector *s, Ref scalar) {
     const Node node = *node_at(s->fn, scalar);
     if (node.type == TYPE_F64) return arg_value(scalar);
     if (node.op == OP_LOAD && select_can_fold(s, scalar) && node.type != TYPE_F32)
-        return POWER_EMIT(s, node.type == TYPE_I64 ? PPC_LXSDX : PPC_LXSIWZX, POWER_BYTES, arg_value(node.args[0]));
-    return POWER_EMIT(s, node.type == TYPE_F32 ? PPC_XSCVDPSPN : PPC_MTVSRD, POWER_BYTES, arg_value(scalar));
+        return EMIT(s, node.type == TYPE_I64 ? PPC_LXSDX : PPC_LXSIWZX, POWER_BYTES, arg_value(node.args[0]));
+    return EMIT(s, node.type == TYPE_F32 ? PPC_XSCVDPSPN : PPC_MTVSRD, POWER_BYTES, arg_value(scalar));
 }
 
 static Arg splat_of(Selector *s, Ref scalar, Type lane) {
     const Arg value = arg_value(scalar);
-    if (lane == TYPE_I32 && is_power9(s)) return POWER_EMIT(s, PPC_MTVSRWS, POWER_BYTES, value);
-    if (lane == TYPE_I64 && is_power9(s)) return POWER_EMIT(s, PPC_MTVSRDD, POWER_BYTES, value, value);
+    if (lane == TYPE_I32 && is_power9(s)) return EMIT(s, PPC_MTVSRWS, POWER_BYTES, value);
+    if (lane == TYPE_I64 && is_power9(s)) return EMIT(s, PPC_MTVSRDD, POWER_BYTES, value, value);
     return splat_of_register(s, in_upper_doubleword(s, scalar), lane_bits(lane));
 }
 
@@ -113,7 +113,7 @@ static Arg only_lane(Selector *s, Ref scalar, uint64_t lane) {
     if (position == 64 && type == TYPE_F64) return power_emit_copy(s, arg_value(scalar), POWER_VSR);
     if (position == 64 || (position > 64 && type == TYPE_F32)) return in_upper_doubleword(s, scalar);
     if (position == 0 && is_integer(type) && is_power9(s))
-        return POWER_EMIT(s, PPC_MTVSRDD, POWER_BYTES, arg_value(scalar), arg_value(scalar));
+        return EMIT(s, PPC_MTVSRDD, POWER_BYTES, arg_value(scalar), arg_value(scalar));
     return splat_of(s, scalar, type);
 }
 
@@ -133,24 +133,23 @@ static Arg packed_integers(Selector *s, List scalars, uint32_t first, uint32_t b
         const Arg scalar = arg_value(ref), position = arg_imm((int64_t)i * bits);
         if (op_of(s->fn, ref) == OP_UNDEF || op_of(s->fn, ref) == OP_CONST) continue;
         if (packed.kind != ARG_NONE)
-            packed = POWER_EMIT(s, PPC_RLDIMI, TYPE_I64, packed, scalar, position, arg_imm(64 - bits - position.value));
+            packed = EMIT(s, PPC_RLDIMI, TYPE_I64, packed, scalar, position, arg_imm(64 - bits - position.value));
         else
-            packed = i == 0 ? scalar : POWER_EMIT(s, PPC_RLDICL, TYPE_I64, scalar, position, arg_imm(0));
+            packed = i == 0 ? scalar : EMIT(s, PPC_RLDICL, TYPE_I64, scalar, position, arg_imm(0));
     }
     return packed;
 }
 
 static Arg joined_doublewords(Selector *s, Arg low, Arg high) {
-    return POWER_EMIT(s, PPC_XXPERMDI, POWER_BYTES, high, low, arg_imm(0));
+    return EMIT(s, PPC_XXPERMDI, POWER_BYTES, high, low, arg_imm(0));
 }
 
 static Arg vector_of_integers(Selector *s, List scalars, uint32_t bits) {
     Arg low = packed_integers(s, scalars, 0, bits), high = packed_integers(s, scalars, 64 / bits, bits);
-    if (low.kind == ARG_NONE)
-        return POWER_EMIT(s, PPC_MTVSRD, POWER_BYTES, high.kind == ARG_NONE ? arg_imm(POWER_R0) : high);
-    if (is_power9(s)) return POWER_EMIT(s, PPC_MTVSRDD, POWER_BYTES, high.kind == ARG_NONE ? low : high, low);
-    low = POWER_EMIT(s, PPC_MTVSRD, POWER_BYTES, low);
-    return joined_doublewords(s, low, high.kind == ARG_NONE ? low : POWER_EMIT(s, PPC_MTVSRD, POWER_BYTES, high));
+    if (low.kind == ARG_NONE) return EMIT(s, PPC_MTVSRD, POWER_BYTES, high.kind == ARG_NONE ? arg_imm(POWER_R0) : high);
+    if (is_power9(s)) return EMIT(s, PPC_MTVSRDD, POWER_BYTES, high.kind == ARG_NONE ? low : high, low);
+    low = EMIT(s, PPC_MTVSRD, POWER_BYTES, low);
+    return joined_doublewords(s, low, high.kind == ARG_NONE ? low : EMIT(s, PPC_MTVSRD, POWER_BYTES, high));
 }
 
 static bool is_defined_lane(const Selector *s, List scalars, uint32_t lane) {
@@ -174,9 +173,9 @@ static Arg vector_of_scalars(Selector *s, const Node *node) {
     for (uint32_t i = 0; i < 4; i++)
         words[i] = i == 0 || is_defined_lane(s, scalars, i) ? in_upper_doubleword(s, scalars.items[i]) : words[0];
     if (!is_defined_lane(s, scalars, 2) && !is_defined_lane(s, scalars, 3))
-        return POWER_EMIT(s, PPC_XXMRGHW, POWER_BYTES, words[1], words[0]);
-    const Arg low = POWER_EMIT(s, PPC_XXMRGHW, POWER_BYTES, words[1], words[0]);
-    return joined_doublewords(s, low, POWER_EMIT(s, PPC_XXMRGHW, POWER_BYTES, words[3], words[2]));
+        return EMIT(s, PPC_XXMRGHW, POWER_BYTES, words[1], words[0]);
+    const Arg low = EMIT(s, PPC_XXMRGHW, POWER_BYTES, words[1], words[0]);
+    return joined_doublewords(s, low, EMIT(s, PPC_XXMRGHW, POWER_BYTES, words[3], words[2]));
 }
 
 // For vbpermq, which numbers bits from the most significant and gives zero for a number past them.
@@ -206,15 +205,14 @@ static Arg moved_field(Selector *s) {
     const ByteOrigin middle = origin_of_byte(&origins, 8);
     for (uint32_t size = 0, count = 1; size < 4; size++, count *= 2)
         if (is_field(&origins, 8, count, middle, NO_REF))
-            return POWER_EMIT(s, extracts[size], integer_type(8 * count), arg_value(middle.value),
-                              arg_imm(16 - count - middle.byte));
+            return EMIT(s, extracts[size], integer_type(8 * count), arg_value(middle.value),
+                        arg_imm(16 - count - middle.byte));
     for (uint32_t at = 1; at < 12; at++) {
         const ByteOrigin first = origin_of_byte(&origins, at);
         if (at % 4 == 0 || first.byte != 8) continue;
         const Ref background = origin_of_byte(&origins, 0).value;
         if (background && is_field(&origins, at, 4, first, background))
-            return POWER_EMIT(s, PPC_XXINSERTW, POWER_BYTES, arg_value(background), arg_value(first.value),
-                              arg_imm(12 - at));
+            return EMIT(s, PPC_XXINSERTW, POWER_BYTES, arg_value(background), arg_value(first.value), arg_imm(12 - at));
     }
     return arg_none();
 }

@@ -15,9 +15,9 @@ static Arg address_of(Selector *s, Ref ref) {
         return from_place(s, PPC_LA, place);
     const Arg symbol = from_place(s, PPC_LD, (Place){.kind = PLACE_SYMBOL, .mode = PPC_GOT_ENTRY, .id = place.id});
     if (place.offset == 0) return symbol;
-    if (fits_signed(place.offset, 16)) return POWER_EMIT(s, PPC_ADDI, TYPE_I64, symbol, arg_imm(place.offset));
+    if (fits_signed(place.offset, 16)) return EMIT(s, PPC_ADDI, TYPE_I64, symbol, arg_imm(place.offset));
     const Arg offset = power_emit_repeatable(s, PPC_CONSTANT, TYPE_I64, POWER_GPR, (Place){0}, place.offset);
-    return POWER_EMIT(s, PPC_ADD, TYPE_I64, symbol, offset);
+    return EMIT(s, PPC_ADD, TYPE_I64, symbol, offset);
 }
 
 // Appends a pseudo-instruction on integer registers. Its result, if it has one, is the first operand.
@@ -56,7 +56,7 @@ static Arg thread_local_address(Selector *s, SymbolId id) {
 // POWER8's unaligned vector loads and stores take the doublewords in big-endian order.
 static Arg in_memory_order(Selector *s, Arg vector, uint8_t role) {
     if (s->target->layout.big_endian) return vector;
-    const Arg swapped = POWER_EMIT(s, PPC_XXPERMDI, POWER_BYTES, vector, vector, arg_imm(2));
+    const Arg swapped = EMIT(s, PPC_XXPERMDI, POWER_BYTES, vector, vector, arg_imm(2));
     ARRAY_LAST(s->insts).condition = role;
     return swapped;
 }
@@ -79,7 +79,7 @@ static Arg truncating(Selector *s, Arg result) {
 // Only a float register has a store with a displacement.
 static Arg store_doubleword(Selector *s, Arg value, Ref address) {
     const bool is_float_register = value.kind == ARG_REG && s->mf->vregs.items[value.value].reg_class == POWER_FPR;
-    return POWER_EMIT(s, is_float_register ? PPC_STF : PPC_STXSDX, TYPE_F64, value, arg_value(address));
+    return EMIT(s, is_float_register ? PPC_STF : PPC_STXSDX, TYPE_F64, value, arg_value(address));
 }
 
 static Arg kept_in_order(Selector *s, Arg result) {
@@ -106,16 +106,16 @@ static Arg atomic_access(Selector *s, const Node *node) {
     const Arg address = arg_value(node->args[0]);
     if (order >= ORDER_RELEASE) power_emit(s, order == ORDER_SEQUENTIAL ? PPC_SYNC : PPC_LWSYNC, type, NULL, 0);
     if (node->op == OP_ATOMIC_STORE)
-        return POWER_EMIT(s, type == TYPE_I64 ? PPC_STD : PPC_ST, type, arg_value(node->args[1]), address);
+        return EMIT(s, type == TYPE_I64 ? PPC_STD : PPC_ST, type, arg_value(node->args[1]), address);
     const Arg old = node->op == OP_ATOMIC_LOAD
-                        ? kept_in_order(s, POWER_EMIT(s, type == TYPE_I64 ? PPC_LD : PPC_LZ, type, address))
+                        ? kept_in_order(s, EMIT(s, type == TYPE_I64 ? PPC_LD : PPC_LZ, type, address))
                         : atomic_loop(s, node, type);
     if (order == ORDER_ACQUIRE || order > ORDER_RELEASE) power_emit(s, PPC_LWSYNC, type, NULL, 0);
     return old;
 }
 
 static Arg stack_guard_value(Selector *s) {
-    const Arg value = kept_in_order(s, POWER_EMIT(s, PPC_LD, TYPE_I64, arg_imm(POWER_THREAD)));
+    const Arg value = kept_in_order(s, EMIT(s, PPC_LD, TYPE_I64, arg_imm(POWER_THREAD)));
     ARRAY_LAST(s->insts).place.offset = STACK_GUARD_OFFSET;
     return value;
 }
@@ -130,10 +130,10 @@ static Arg move_stack(Selector *s, PowerOpcode opcode, Ref operand) {
 void power_jump_through_table(Selector *s, Ref index, uint32_t table) {
     const Place place = {.kind = PLACE_JUMP_TABLE, .id = table};
     const Arg start = from_place(s, PPC_LA, place);
-    const Arg offset = POWER_EMIT(s, PPC_RLDICR, TYPE_I64, arg_value(index), arg_imm(2), arg_imm(61));
-    const Arg entry = POWER_EMIT(s, PPC_LWA, TYPE_I64, POWER_EMIT(s, PPC_ADD, TYPE_I64, start, offset));
-    const Arg destination = POWER_EMIT(s, PPC_ADD, TYPE_I64, start, entry);
-    POWER_EMIT(s, PPC_MTCTR, TYPE_I64, destination);
+    const Arg offset = EMIT(s, PPC_RLDICR, TYPE_I64, arg_value(index), arg_imm(2), arg_imm(61));
+    const Arg entry = EMIT(s, PPC_LWA, TYPE_I64, EMIT(s, PPC_ADD, TYPE_I64, start, offset));
+    const Arg destination = EMIT(s, PPC_ADD, TYPE_I64, start, entry);
+    EMIT(s, PPC_MTCTR, TYPE_I64, destination);
     power_emit(s, PPC_BCTR, TYPE_I64, NULL, 0);
     ARRAY_LAST(s->insts).place = place;
 }

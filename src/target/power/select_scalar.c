@@ -16,31 +16,31 @@ static Arg rotate_and_mask(Selector *s, Ref x, uint64_t count, uint64_t mask) {
     const uint32_t bits = lane_bits(type_of(s->fn, s->root));
     const Arg value = arg_value(x), rotation = arg_imm((int64_t)(count % bits));
     const int64_t leading = leading_zeros(mask), trailing = trailing_zeros(mask);
-    if (bits == 64 && mask & 1) return POWER_EMIT(s, PPC_RLDICL, TYPE_I64, value, rotation, arg_imm(leading));
-    if (bits == 64 && mask >> 63) return POWER_EMIT(s, PPC_RLDICR, TYPE_I64, value, rotation, arg_imm(63 - trailing));
+    if (bits == 64 && mask & 1) return EMIT(s, PPC_RLDICL, TYPE_I64, value, rotation, arg_imm(leading));
+    if (bits == 64 && mask >> 63) return EMIT(s, PPC_RLDICR, TYPE_I64, value, rotation, arg_imm(63 - trailing));
     if (bits == 64 && trailing == rotation.value)
-        return POWER_EMIT(s, PPC_RLDIC, TYPE_I64, value, rotation, arg_imm(leading));
+        return EMIT(s, PPC_RLDIC, TYPE_I64, value, rotation, arg_imm(leading));
     if (is_run_of_ones(mask))
-        return POWER_EMIT(s, PPC_RLWINM, TYPE_I32, value, rotation, arg_imm(leading - 32), arg_imm(31 - trailing));
+        return EMIT(s, PPC_RLWINM, TYPE_I32, value, rotation, arg_imm(leading - 32), arg_imm(31 - trailing));
     const uint64_t gap = ~mask & UINT32_MAX;
-    return POWER_EMIT(s, PPC_RLWINM, TYPE_I32, value, rotation, arg_imm(32 - trailing_zeros(gap)),
-                      arg_imm(leading_zeros(gap) - 33));
+    return EMIT(s, PPC_RLWINM, TYPE_I32, value, rotation, arg_imm(32 - trailing_zeros(gap)),
+                arg_imm(leading_zeros(gap) - 33));
 }
 
 static Arg insert_above(Selector *s, Ref low, Ref high, uint64_t count) {
-    return POWER_EMIT(s, PPC_RLDIMI, TYPE_I64, arg_value(low), arg_value(high), arg_imm((int64_t)count), arg_imm(0));
+    return EMIT(s, PPC_RLDIMI, TYPE_I64, arg_value(low), arg_value(high), arg_imm((int64_t)count), arg_imm(0));
 }
 
 // Takes the carry of the instruction that gave `low`.
 static Arg with_carry(Selector *s, PowerOpcode opcode, Ref x, Ref y, Arg low) {
     (void)low;
-    return POWER_EMIT(s, opcode, TYPE_I64, arg_value(x), arg_value(y));
+    return EMIT(s, opcode, TYPE_I64, arg_value(x), arg_value(y));
 }
 
 static Arg swap_word(Selector *s, Arg x) {
-    Arg result = POWER_EMIT(s, PPC_RLWINM, TYPE_I32, x, arg_imm(8), arg_imm(0), arg_imm(31));
-    result = POWER_EMIT(s, PPC_RLWIMI, TYPE_I32, result, x, arg_imm(24), arg_imm(0), arg_imm(7));
-    return POWER_EMIT(s, PPC_RLWIMI, TYPE_I32, result, x, arg_imm(24), arg_imm(16), arg_imm(23));
+    Arg result = EMIT(s, PPC_RLWINM, TYPE_I32, x, arg_imm(8), arg_imm(0), arg_imm(31));
+    result = EMIT(s, PPC_RLWIMI, TYPE_I32, result, x, arg_imm(24), arg_imm(0), arg_imm(7));
+    return EMIT(s, PPC_RLWIMI, TYPE_I32, result, x, arg_imm(24), arg_imm(16), arg_imm(23));
 }
 
 // Whether every instruction that can be selected for this i32 clears the register's upper half.
@@ -78,9 +78,9 @@ static Arg choose_float(Selector *s, Ref condition, Ref if_true, Ref if_false) {
     if (is_float_equality(node_at(s->fn, condition)))
         mask = power_lane_mask(s, condition);
     else
-        mask.mask = POWER_EMIT(s, PPC_MTVSRD, TYPE_F64, choose_numbers(s, condition, -1, 0));
-    return POWER_EMIT(s, PPC_XXSEL, TYPE_F64, arg_value(mask.is_inverted ? if_true : if_false),
-                      arg_value(mask.is_inverted ? if_false : if_true), mask.mask);
+        mask.mask = EMIT(s, PPC_MTVSRD, TYPE_F64, choose_numbers(s, condition, -1, 0));
+    return EMIT(s, PPC_XXSEL, TYPE_F64, arg_value(mask.is_inverted ? if_true : if_false),
+                arg_value(mask.is_inverted ? if_false : if_true), mask.mask);
 }
 
 #include "target/power/select_scalar.rules.inc"

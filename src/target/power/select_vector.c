@@ -13,18 +13,18 @@ static Arg shift_count(Selector *s, uint64_t count) {
 
 static Arg mask_value(Selector *s, Ref compare, bool is_inverted) {
     const PowerMask mask = power_lane_mask(s, compare);
-    return mask.is_inverted == is_inverted ? mask.mask : POWER_EMIT(s, PPC_XXLNOR, POWER_BYTES, mask.mask, mask.mask);
+    return mask.is_inverted == is_inverted ? mask.mask : EMIT(s, PPC_XXLNOR, POWER_BYTES, mask.mask, mask.mask);
 }
 
 static Arg masked(Selector *s, Ref x, Ref compare) {
     const PowerMask mask = power_lane_mask(s, compare);
-    return POWER_EMIT(s, mask.is_inverted ? PPC_XXLANDC : PPC_XXLAND, POWER_BYTES, arg_value(x), mask.mask);
+    return EMIT(s, mask.is_inverted ? PPC_XXLANDC : PPC_XXLAND, POWER_BYTES, arg_value(x), mask.mask);
 }
 
 static Arg blend_by_compare(Selector *s, Ref compare, Ref x, Ref y) {
     const PowerMask mask = power_lane_mask(s, compare);
-    return POWER_EMIT(s, PPC_XXSEL, POWER_BYTES, arg_value(mask.is_inverted ? x : y),
-                      arg_value(mask.is_inverted ? y : x), mask.mask);
+    return EMIT(s, PPC_XXSEL, POWER_BYTES, arg_value(mask.is_inverted ? x : y), arg_value(mask.is_inverted ? y : x),
+                mask.mask);
 }
 
 // Whether the low half of each lane is the upper half of that lane of something else at hand.
@@ -57,7 +57,7 @@ static Half half_of(const Selector *s, Ref ref) {
 
 static Arg merged(Selector *s, Type type, Arg upper, Half lower) {
     static const uint16_t opcodes[2][2] = {{PPC_VMRGL, PPC_VMRGH}, {PPC_XXMRGLW, PPC_XXMRGHW}};
-    return POWER_EMIT(s, opcodes[lane_bits(type) == 32][lower.is_upper], type, upper, lower.source);
+    return EMIT(s, opcodes[lane_bits(type) == 32][lower.is_upper], type, upper, lower.source);
 }
 
 static Arg doubled_lanes(Selector *s, Ref x) {
@@ -72,7 +72,7 @@ static Arg zero_extended(Selector *s, Ref x) { return merged(s, type_of(s->fn, x
 
 static Arg sign_extended(Selector *s, Ref x) {
     const Half half = half_of(s, x);
-    return POWER_EMIT(s, half.is_upper ? PPC_VUPKHS : PPC_VUPKLS, type_of(s->fn, x), half.source);
+    return EMIT(s, half.is_upper ? PPC_VUPKHS : PPC_VUPKLS, type_of(s->fn, x), half.source);
 }
 
 static bool dies_here(const Selector *s, Ref ref) {

@@ -52,8 +52,8 @@ static bool is_swapped(Webs *webs, Vreg vreg) {
     return root->gain > 0 && !root->is_pinned;
 }
 
-static uint32_t table_flags(const MachineInst *inst) {
-    return power_is_in_table(inst->opcode) ? power_instruction(inst->opcode)->flags : 0;
+static uint32_t traits_of(const MachineInst *inst) {
+    return power_is_in_table(inst->opcode) ? power_row(inst->opcode)->traits : 0;
 }
 
 // A scalar is never swapped, and should not pin the vector that it comes from or goes to.
@@ -87,7 +87,7 @@ static Role role_of(const MachineFunction *mf, const MachineInst *inst) {
     case PPC_STVX: return inst->condition ? ROLE_EDGE : ROLE_ANY;
     case MI_UNDEF:
     case MI_JUMP: return ROLE_ANY;
-    default: return table_flags(inst) & PPC_IS_LANEWISE ? ROLE_ALL_ALIKE : ROLE_EDGE;
+    default: return traits_of(inst) & LANEWISE ? ROLE_ALL_ALIKE : ROLE_EDGE;
     }
 }
 
@@ -99,9 +99,9 @@ static bool needs_order(Role role, const Operand *operand) {
 static Vreg inner_side(const MachineInst *swap) { return swap->operands[swap->condition == PPC_BEFORE_STORE].vreg; }
 
 static bool gives_symmetric(const Webs *webs, const MachineInst *inst) {
-    if (table_flags(inst) & PPC_IS_SPLAT || inst->opcode == PPC_REPEATED_CONSTANT) return true;
+    if (traits_of(inst) & SPLATS || inst->opcode == PPC_REPEATED_CONSTANT) return true;
     if (inst->opcode == PPC_XXPERMDI) return inst->operands[1].vreg == inst->operands[2].vreg && inst->imm % 3 == 0;
-    if (!(table_flags(inst) & PPC_IS_LANEWISE)) return false;
+    if (!(traits_of(inst) & LANEWISE)) return false;
     for (uint32_t i = 1; i < inst->operand_count; i++)
         if (is_member(webs, inst->operands[i].vreg)) return false;
     return true;

@@ -32,41 +32,41 @@ static X86Condition test_bits(Selector *s, Type type, Ref x, Ref y) {
     for (uint32_t turn = 0; turn < 2; turn++) {
         const Ref bit = turn ? x : y, other = turn ? y : x;
         if (folds(s, bit, OP_SHL) && is_const_equal(fn, arg_of(fn, bit, 0), 1)) {
-            X86_EMIT(s, BT, type, arg_value(other), arg_value(arg_of(fn, bit, 1)));
+            EMIT(s, X86_BT, type, arg_value(other), arg_value(arg_of(fn, bit, 1)));
             return CC_B;
         }
     }
     if (op_of(fn, y) == OP_CONST) {
         const uint64_t mask = const_bits(node_at(fn, y));
         if (mask == 1 && folds(s, x, OP_LSHR)) {
-            X86_EMIT(s, BT, type, arg_value(arg_of(fn, x, 0)), arg_value(arg_of(fn, x, 1)));
+            EMIT(s, X86_BT, type, arg_value(arg_of(fn, x, 0)), arg_value(arg_of(fn, x, 1)));
             return CC_B;
         }
         if (mask > UINT32_MAX && is_power_of_two(mask)) {
-            X86_EMIT(s, BT, type, arg_value(x), arg_imm(floor_log2(mask)));
+            EMIT(s, X86_BT, type, arg_value(x), arg_imm(floor_log2(mask)));
             return CC_B;
         }
         if (mask <= UINT32_MAX) type = mask <= UINT8_MAX ? TYPE_I8 : TYPE_I32;
     }
-    X86_EMIT(s, TEST, type, arg_value(x), arg_value(y));
+    EMIT(s, X86_TEST, type, arg_value(x), arg_value(y));
     return CC_NE;
 }
 
 static X86Condition compare(Selector *s, Type type, uint32_t predicate, Ref x, Ref y) {
     const bool x_is_in_memory = x86_foldable_load(s, x, type_bytes(type)) != NO_REF;
     if (predicate == ICMP_SGT && is_const_equal(s->fn, y, UINT64_MAX) && !x_is_in_memory) {
-        X86_EMIT(s, TEST, type, arg_value(x), arg_value(x));
+        EMIT(s, X86_TEST, type, arg_value(x), arg_value(x));
         return CC_NS;
     }
     if (is_const_equal(s->fn, y, 0) && !x_is_in_memory) {
-        X86_EMIT(s, TEST, type, arg_value(x), arg_value(x));
+        EMIT(s, X86_TEST, type, arg_value(x), arg_value(x));
         return predicate == ICMP_SLT ? CC_S : predicate == ICMP_SGE ? CC_NS : condition_of(predicate);
     }
     if (x_is_in_memory && op_of(s->fn, y) != OP_CONST) {
-        X86_EMIT(s, CMP, type, arg_value(y), arg_value(x));
+        EMIT(s, X86_CMP, type, arg_value(y), arg_value(x));
         return condition_of(icmp_swapped(predicate));
     }
-    X86_EMIT(s, CMP, type, arg_value(x), arg_value(y));
+    EMIT(s, X86_CMP, type, arg_value(x), arg_value(y));
     return condition_of(predicate);
 }
 
@@ -96,13 +96,13 @@ static X86Condition test_floats(Selector *s, uint32_t predicate, Ref x, Ref y) {
                                                       [FCMP_ULT] = CC_B,  [FCMP_ULE] = CC_BE};
     const Type type = type_of(s->fn, x);
     if (predicate == FCMP_OEQ || predicate == FCMP_UNE) { // no one condition tells these
-        const Arg equal = X86_EMIT(s, FCMP, type, arg_value(x), arg_value(y), arg_imm(0));
-        const Arg bits = X86_EMIT(s, MOVD_OUT, VECTOR_TYPE(TYPE_I32, 4), equal);
-        X86_EMIT(s, TEST, TYPE_I32, bits, bits);
+        const Arg equal = EMIT(s, X86_FCMP, type, arg_value(x), arg_value(y), arg_imm(0));
+        const Arg bits = EMIT(s, X86_MOVD_OUT, VECTOR_TYPE(TYPE_I32, 4), equal);
+        EMIT(s, X86_TEST, TYPE_I32, bits, bits);
         return predicate == FCMP_OEQ ? CC_NE : CC_E;
     }
     const bool swaps = conditions[predicate] == CC_O;
-    X86_EMIT(s, UCOMI, type, arg_value(swaps ? y : x), arg_value(swaps ? x : y));
+    EMIT(s, X86_UCOMI, type, arg_value(swaps ? y : x), arg_value(swaps ? x : y));
     return (X86Condition)conditions[swaps ? fcmp_swapped(predicate) : predicate];
 }
 
@@ -119,8 +119,8 @@ static Arg move_mask(Selector *s, Ref vector, uint32_t *bits_per_lane) {
     const Type type = type_of(s->fn, vector);
     if (lane_bits(type) != 16) vector = x86_source_of_signs(s, vector);
     *bits_per_lane = lane_bits(type) == 16 ? 2 : 1;
-    return X86_EMIT(s, MOVMSK, lane_bits(type) == 16 ? vector_of_bytes(TYPE_I8, type_bytes(type)) : type,
-                    arg_value(vector));
+    return EMIT(s, X86_MOVMSK, lane_bits(type) == 16 ? vector_of_bytes(TYPE_I8, type_bytes(type)) : type,
+                arg_value(vector));
 }
 
 static Ref under_bitcasts(const Selector *s, Ref ref) {
@@ -134,16 +134,16 @@ static X86Condition test_common_bits(Selector *s, X86Opcode opcode, Type type, R
     x = under_bitcasts(s, x);
     if (!folds(s, x, OP_AND)) {
         const Arg bits = in_register(s, x);
-        x86_emit(s, opcode, type, ARG_LIST(bits, bits));
+        EMIT(s, opcode, type, bits, bits);
         return CC_E;
     }
     for (uint32_t side = 0; side < 2; side++) {
         const Ref inverted = under_bitcasts(s, arg_of(fn, x, side));
         if (!is_inverted(fn, inverted)) continue;
-        x86_emit(s, opcode, type, ARG_LIST(arg_value(arg_of(fn, inverted, 0)), arg_value(arg_of(fn, x, 1 - side))));
+        EMIT(s, opcode, type, arg_value(arg_of(fn, inverted, 0)), arg_value(arg_of(fn, x, 1 - side)));
         return CC_B;
     }
-    x86_emit(s, opcode, type, ARG_LIST(arg_value(arg_of(fn, x, 0)), arg_value(arg_of(fn, x, 1))));
+    EMIT(s, opcode, type, arg_value(arg_of(fn, x, 0)), arg_value(arg_of(fn, x, 1)));
     return CC_E;
 }
 
@@ -152,11 +152,11 @@ static X86Condition test_vectors(Selector *s, Ref x, Ref y) {
     const Type type = type_of(s->fn, x);
     if (is_const_equal(s->fn, y, 0)) return test_common_bits(s, X86_PTEST, type, x);
     if (is_const_equal(s->fn, y, UINT64_MAX)) {
-        X86_EMIT(s, PTEST, type, arg_value(x), arg_value(y));
+        EMIT(s, X86_PTEST, type, arg_value(x), arg_value(y));
         return CC_B;
     }
-    const Arg difference = X86_EMIT(s, PXOR, type, arg_value(x), arg_value(y));
-    X86_EMIT(s, PTEST, type, difference, difference);
+    const Arg difference = EMIT(s, X86_PXOR, type, arg_value(x), arg_value(y));
+    EMIT(s, X86_PTEST, type, difference, difference);
     return CC_E;
 }
 
@@ -175,7 +175,7 @@ static X86Condition test_lanes(Selector *s, Ref mask, bool wants_all) {
             return negated_if(test_common_bits(s, X86_VTEST, type, signs), !negates);
         if (!wants_all && signs == mask) {
             const Arg bits = in_register(s, mask);
-            X86_EMIT(s, PTEST, type, bits, bits);
+            EMIT(s, X86_PTEST, type, bits, bits);
             return negated_if(CC_NE, negates);
         }
     }
@@ -184,11 +184,11 @@ static X86Condition test_lanes(Selector *s, Ref mask, bool wants_all) {
     const uint32_t count = lane_count(type) * bits_per_lane;
     const Arg all = arg_imm((int64_t)low_mask(count));
     if (!wants_all) {
-        X86_EMIT(s, TEST, TYPE_I32, bits, is_whole ? bits : all);
+        EMIT(s, X86_TEST, TYPE_I32, bits, is_whole ? bits : all);
         return negated_if(CC_NE, negates);
     }
-    if (!is_whole && count != 8) bits = X86_EMIT(s, AND, TYPE_I32, bits, all);
-    X86_EMIT(s, CMP, count == 8 ? TYPE_I8 : TYPE_I32, bits, all);
+    if (!is_whole && count != 8) bits = EMIT(s, X86_AND, TYPE_I32, bits, all);
+    EMIT(s, X86_CMP, count == 8 ? TYPE_I8 : TYPE_I32, bits, all);
     return negated_if(CC_E, negates);
 }
 
@@ -205,8 +205,8 @@ static bool as_wide_compare(const Selector *s, Ref condition, WideCompare *wide)
 bool x86_is_wide_compare(const Selector *s, Ref condition) { return as_wide_compare(s, condition, &(WideCompare){0}); }
 
 static X86Condition test_wide_integers(Selector *s, const WideCompare *wide) {
-    X86_EMIT(s, CMP, type_of(s->fn, wide->x_low), arg_value(wide->x_low), arg_value(wide->y_low));
-    X86_EMIT(s, SBB, type_of(s->fn, wide->x_high), arg_value(wide->x_high), arg_value(wide->y_high));
+    EMIT(s, X86_CMP, type_of(s->fn, wide->x_low), arg_value(wide->x_low), arg_value(wide->y_low));
+    EMIT(s, X86_SBB, type_of(s->fn, wide->x_high), arg_value(wide->x_high), arg_value(wide->y_high));
     return negated_if(wide->is_signed ? CC_L : CC_B, wide->is_negated);
 }
 
@@ -223,13 +223,13 @@ static X86Condition test_node(Selector *s, Ref condition) {
     case OP_UADD_OVERFLOW:
     case OP_SADD_OVERFLOW:
     case OP_SMUL_OVERFLOW:
-        x86_emit(s, op == OP_SMUL_OVERFLOW ? X86_IMUL : X86_ADD, type, ARG_LIST(x, y));
+        EMIT(s, op == OP_SMUL_OVERFLOW ? X86_IMUL : X86_ADD, type, x, y);
         ARRAY_LAST(s->insts).flags |= X86_INST_SHARES;
         s->mf->target_notes |= SHARES;
         return op == OP_UADD_OVERFLOW ? CC_B : CC_O;
-    case OP_SSUB_OVERFLOW: X86_EMIT(s, CMP, type, x, y); return CC_O;
-    case OP_UMUL_OVERFLOW: X86_EMIT(s, UMUL_HIGH, type, x, y); return CC_O;
-    case OP_TRUNC: X86_EMIT(s, TEST, TYPE_I8, x, arg_imm(1)); return CC_NE;
+    case OP_SSUB_OVERFLOW: EMIT(s, X86_CMP, type, x, y); return CC_O;
+    case OP_UMUL_OVERFLOW: EMIT(s, X86_UMUL_HIGH, type, x, y); return CC_O;
+    case OP_TRUNC: EMIT(s, X86_TEST, TYPE_I8, x, arg_imm(1)); return CC_NE;
     case OP_OR: {
         WideCompare wide;
         if (!as_wide_compare(s, condition, &wide)) break;
@@ -237,11 +237,11 @@ static X86Condition test_node(Selector *s, Ref condition) {
     }
     case OP_AND:
         if (!select_can_fold(s, condition)) break;
-        X86_EMIT(s, TEST, TYPE_I32, x, y);
+        EMIT(s, X86_TEST, TYPE_I32, x, y);
         return CC_NE;
     default: break;
     }
-    X86_EMIT(s, TEST, TYPE_I32, arg_value(condition), arg_value(condition));
+    EMIT(s, X86_TEST, TYPE_I32, arg_value(condition), arg_value(condition));
     return CC_NE;
 }
 
@@ -265,7 +265,7 @@ void x86_set_carry(Selector *s, Ref condition) {
     if (node.op == OP_UADD_OVERFLOW)
         test_node(s, condition);
     else
-        X86_EMIT(s, CMP, type, node.aux == ICMP_UGT ? y : x, node.aux == ICMP_UGT ? x : y);
+        EMIT(s, X86_CMP, type, node.aux == ICMP_UGT ? y : x, node.aux == ICMP_UGT ? x : y);
 }
 
 static void branch_if(Selector *s, X86Condition condition, BlockId taken) {
@@ -284,6 +284,6 @@ void x86_jump_through_table(Selector *s, Ref index, uint32_t table) {
                               select_register(s, base),
                               select_register(s, arg_value(index))};
     const Arg distance = x86_emit_at(s, X86_MOVSXD, TYPE_I64, NULL, 0, entry);
-    X86_EMIT(s, JMP_TO, TYPE_I64, X86_EMIT(s, ADD, TYPE_I64, distance, base));
+    EMIT(s, X86_JMP_TO, TYPE_I64, EMIT(s, X86_ADD, TYPE_I64, distance, base));
     ARRAY_LAST(s->insts).flags |= INST_BRANCHES;
 }

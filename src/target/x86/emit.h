@@ -29,7 +29,7 @@ static inline Ref x86_foldable_load(const Selector *s, Ref value, uint32_t bytes
 // As x86_emit, with the row's memory operand at `address`. The sources that this stands for take no argument.
 Arg x86_emit_at(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count, X86Address address);
 
-#define X86_EMIT(s, NAME, type, ...) x86_emit(s, X86_##NAME, type, ARG_LIST(__VA_ARGS__))
+#define EMIT(s, opcode, type, ...) x86_emit(s, opcode, type, ARG_LIST(__VA_ARGS__))
 
 static inline Type root_type(const Selector *s) { return type_of(s->fn, s->root); }
 

@@ -19,12 +19,9 @@
 #define KEY_OF(a, b, c, d, ...)  (SLOT_KEY(a) | SLOT_KEY(b) << 10 | SLOT_KEY(c) << 20 | ((d) != 0) << 30)
 #define FORM_KEY(...)            KEY_OF(__VA_ARGS__, 0, 0, 0, 0)
 
-#define FLAG_IF(set, trait, flag) ((set) & (trait) ? (flag) : 0)
 #define FROM_TRAITS(set, a, b, c, ...) .traits = (set), .flags = \
-    FLAG_IF(set, SETS_FLAGS, INST_WRITES_FLAGS) | FLAG_IF(set, USES_FLAGS, INST_READS_FLAGS) | \
-    FLAG_IF(set, SHARES, X86_INST_SHARES) | \
-    FLAG_IF(set, ORDERED, INST_HAS_EFFECT) | IS_IN(a, 1 << FIELD_SELF) * INST_REPEATABLE | \
-    FLAG_IF(set, SYMMETRIC, INST_COMMUTES) * !IS_IN(c, 1 << FIELD_FIXED)
+    ((set) & SHARED_TRAITS & ~(IS_IN(c, 1 << FIELD_FIXED) * INST_COMMUTES)) | \
+    IS_IN(a, 1 << FIELD_SELF) * INST_REPEATABLE | ((set) & SHARES ? X86_INST_SHARES : 0)
 
 enum {
 #define COMMON_KEY(unused, NAME, ...) KEY_OF_FORM_##NAME = FORM_KEY(__VA_ARGS__),
@@ -61,7 +58,7 @@ const char *x86_mnemonic(uint32_t opcode, Type type) {
 }
 
 static inline bool has_vector_variant(const Target *target, uint32_t opcode, Type type) {
-    Features needed = x86_code(opcode, type) >> CODE_NEEDS_SHIFT;
+    Features needed = x86_code(opcode, type) >> NEEDS_SHIFT;
     const uint32_t traits = x86_row(opcode)->traits;
     if (!needed || traits & (x86_is_wide(type) ? XMM_ONLY : YMM_ONLY)) return false;
     if (traits & VEX_ONLY) needed |= X86_HAS_AVX;

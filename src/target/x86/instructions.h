@@ -122,30 +122,27 @@ typedef struct {
 } X86Slot;
 
 typedef enum {
-    SYMMETRIC = 1 << 0, // the first two sources may be swapped
-    SETS_FLAGS = 1 << 1,
-    USES_FLAGS = 1 << 2,
-    ORDERED = 1 << 3,
-    NO_ACCESS = 1 << 4,       // its address is not read
-    TAKES_IMMEDIATE = 1 << 5, // the next row takes a constant in place of the last source
-    VEX_ONLY = 1 << 6,
-    XMM_ONLY = 1 << 7,
-    YMM_ONLY = 1 << 8,
-    BITWISE = 1 << 9,       // lanes do not matter
-    MERGES = 1 << 10,       // on scalars it keeps the other lanes of a register, which VEX names
-    WIDTH_SUFFIX = 1 << 11, // with VEX and memory, assembly needs an x or a y
-    NO_SUFFIX = 1 << 12,    // the mnemonic takes no size letter
-    NO_SIZE = 1 << 13,      // nor does the type change the encoding
-    FIXED_MODRM = 1 << 14,  // a ModRM byte follows, although there is no operand for it
-    INDIRECT = 1 << 15,
-    SHARES = 1 << 16, // it may give a neighbour's result too; `target_notes` gets this bit if any instruction may
+    NO_ACCESS = FIRST_OWN_TRAIT << 0,       // its address is not read
+    TAKES_IMMEDIATE = FIRST_OWN_TRAIT << 1, // the next row takes a constant in place of the last source
+    VEX_ONLY = FIRST_OWN_TRAIT << 2,
+    XMM_ONLY = FIRST_OWN_TRAIT << 3,
+    YMM_ONLY = FIRST_OWN_TRAIT << 4,
+    BITWISE = FIRST_OWN_TRAIT << 5,      // lanes do not matter
+    MERGES = FIRST_OWN_TRAIT << 6,       // on scalars it keeps the other lanes of a register, which VEX names
+    WIDTH_SUFFIX = FIRST_OWN_TRAIT << 7, // with VEX and memory, assembly needs an x or a y
+    NO_SUFFIX = FIRST_OWN_TRAIT << 8,    // the mnemonic takes no size letter
+    NO_SIZE = FIRST_OWN_TRAIT << 9,      // nor does the type change the encoding
+    FIXED_MODRM = FIRST_OWN_TRAIT << 10, // a ModRM byte follows, although there is no operand for it
+    INDIRECT = FIRST_OWN_TRAIT << 11,
+    SHARES = FIRST_OWN_TRAIT
+             << 12, // it may give a neighbour's result too; `target_notes` gets this bit if any instruction may
 } X86Trait;
 
 // An InstFlag: the instruction's row SHARES, or it is there for its flags and a neighbour may want its result.
 enum { X86_INST_SHARES = 1 << 15 };
 
 // A variant's code: the opcode byte, then these. Each needs SSE2 at least, so 0 stands for no variant.
-enum { CODE_MAP_SHIFT = 8, CODE_PREFIX_SHIFT = 10, CODE_W = 1 << 12, CODE_EXTENSION_SHIFT = 13, CODE_NEEDS_SHIFT = 16 };
+enum { CODE_MAP_SHIFT = 8, CODE_PREFIX_SHIFT = 10, CODE_W = 1 << 12, CODE_EXTENSION_SHIFT = 13 };
 enum { MAP_NONE, MAP_0F, MAP_0F38, MAP_0F3A };
 enum { PREFIX_NONE, PREFIX_66, PREFIX_F3, PREFIX_F2 };
 
@@ -197,7 +194,7 @@ typedef enum {
 
 typedef struct {
     uint32_t codes[VARIANT_COUNT];
-    uint32_t traits; // X86Trait
+    uint32_t traits; // SharedTrait and X86Trait
     uint16_t flags;  // InstFlag, when it has no place
     uint8_t latency;
     uint8_t common_form; // X86CommonForm
@@ -236,7 +233,7 @@ static inline Type x86_instruction_type(const Target *target, uint32_t opcode, T
     if (x86_is_vector_opcode(opcode)) return x86_vector_instruction_type(target, opcode, type);
     if (is_vector(type) || is_float(type)) return TYPE_VOID;
     type = x86_general_type(type);
-    const uint32_t needed = x86_code(opcode, type) >> CODE_NEEDS_SHIFT;
+    const uint32_t needed = x86_code(opcode, type) >> NEEDS_SHIFT;
     return needed && target_has(target, needed) ? type : TYPE_VOID;
 }
 

@@ -19,17 +19,17 @@ static Arg pinned(Selector *s, Arg value) { return arg_reg(select_register(s, va
 
 static Arg extract_from_xmm(Selector *s, Type type, Arg vector, int64_t lane) {
     const uint32_t bits = lane_bits(type);
-    if (bits == 16) return X86_EMIT(s, PEXTRW, type, vector, arg_imm(lane));
+    if (bits == 16) return EMIT(s, X86_PEXTRW, type, vector, arg_imm(lane));
     if (!is_float(type) && (lane || bits == 8) && x86_has_instruction(s->target, X86_PEXTR, type))
-        return X86_EMIT(s, PEXTR, type, vector, arg_imm(lane));
+        return EMIT(s, X86_PEXTR, type, vector, arg_imm(lane));
     if (bits == 8) {
-        const Arg word = X86_EMIT(s, PEXTRW, WORDS, vector, arg_imm(lane / 2));
-        return lane & 1 ? X86_EMIT(s, SHR, TYPE_I32, word, arg_imm(8)) : X86_EMIT(s, MOVZXB, TYPE_I32, word);
+        const Arg word = EMIT(s, X86_PEXTRW, WORDS, vector, arg_imm(lane / 2));
+        return lane & 1 ? EMIT(s, X86_SHR, TYPE_I32, word, arg_imm(8)) : EMIT(s, X86_MOVZXB, TYPE_I32, word);
     }
     if (lane)
         vector =
-            X86_EMIT(s, PSHUFD, is_float(type) ? SINGLES : DWORDS, vector, arg_imm(bits == 64 ? 0xEE : lane * 0x55));
-    return is_float(type) ? vector : X86_EMIT(s, MOVD_OUT, type, vector);
+            EMIT(s, X86_PSHUFD, is_float(type) ? SINGLES : DWORDS, vector, arg_imm(bits == 64 ? 0xEE : lane * 0x55));
+    return is_float(type) ? vector : EMIT(s, X86_MOVD_OUT, type, vector);
 }
 
 static Arg load_lane(Selector *s, Type lane, X86Address address) {
@@ -46,45 +46,45 @@ Arg x86_extract_lane(Selector *s, Ref vector, int64_t lane) {
         return load_lane(s, lane_type(type),
                          x86_address(s, arg_of(s->fn, load, 0), (int32_t)(index * lane_bytes(type))));
     Arg half = arg_value(vector);
-    if (index >= per_xmm) half = X86_EMIT(s, VEXTRACT128, type, half, arg_imm(1));
+    if (index >= per_xmm) half = EMIT(s, X86_VEXTRACT128, type, half, arg_imm(1));
     return extract_from_xmm(s, xmm_of(type), half, index % per_xmm);
 }
 
 // The scalar in the lowest lane of a vector register.
 static Arg as_vector(Selector *s, Type type, Ref scalar) {
     if (is_float(type)) return in_register(s, scalar);
-    return X86_EMIT(s, MOVD, lane_bits(type) == 64 ? QWORDS : DWORDS, arg_value(scalar));
+    return EMIT(s, X86_MOVD, lane_bits(type) == 64 ? QWORDS : DWORDS, arg_value(scalar));
 }
 
 static Arg insert_byte_through_word(Selector *s, Arg vector, Ref scalar, int64_t lane) {
     vector = pinned(s, vector);
-    const Arg word = X86_EMIT(s, PEXTRW, WORDS, vector, arg_imm(lane / 2));
-    const Arg kept = X86_EMIT(s, AND, TYPE_I32, word, arg_imm(lane & 1 ? 0xFF : 0xFF00));
-    const Arg placed = lane & 1 ? X86_EMIT(s, SHL, TYPE_I32, arg_value(scalar), arg_imm(8))
-                                : X86_EMIT(s, MOVZXB, TYPE_I32, arg_value(scalar));
-    return X86_EMIT(s, PINSR, WORDS, vector, X86_EMIT(s, OR, TYPE_I32, kept, placed), arg_imm(lane / 2));
+    const Arg word = EMIT(s, X86_PEXTRW, WORDS, vector, arg_imm(lane / 2));
+    const Arg kept = EMIT(s, X86_AND, TYPE_I32, word, arg_imm(lane & 1 ? 0xFF : 0xFF00));
+    const Arg placed = lane & 1 ? EMIT(s, X86_SHL, TYPE_I32, arg_value(scalar), arg_imm(8))
+                                : EMIT(s, X86_MOVZXB, TYPE_I32, arg_value(scalar));
+    return EMIT(s, X86_PINSR, WORDS, vector, EMIT(s, X86_OR, TYPE_I32, kept, placed), arg_imm(lane / 2));
 }
 
 static Arg insert_into_xmm(Selector *s, Type type, Arg vector, Ref scalar, int64_t lane) {
     const Type whole = xmm_of(type);
     const uint32_t bits = lane_bits(type);
     if (!is_float(type) && x86_has_instruction(s->target, X86_PINSR, whole))
-        return X86_EMIT(s, PINSR, whole, vector, arg_value(scalar), arg_imm(lane));
+        return EMIT(s, X86_PINSR, whole, vector, arg_value(scalar), arg_imm(lane));
     if (bits == 8) return insert_byte_through_word(s, vector, scalar, lane);
     const Ref load = x86_foldable_load(s, scalar, bits / 8);
     if (bits == 64 && load != NO_REF)
         return x86_emit(s, lane ? X86_MOVH_LOAD : X86_MOVL_LOAD, DOUBLES,
                         ARG_LIST(vector, arg_value(arg_of(s->fn, load, 0))));
     if (bits == 32 && (lane || load != NO_REF) && target_has(s->target, X86_HAS_SSE41))
-        return X86_EMIT(s, INSERTPS, whole, vector, arg_value(scalar), arg_imm(lane << 4));
+        return EMIT(s, X86_INSERTPS, whole, vector, arg_value(scalar), arg_imm(lane << 4));
     const Arg low = as_vector(s, type, scalar);
-    if (lane == 0) return X86_EMIT(s, MOVS, whole, vector, low);
-    if (lane == 1 && lane_count(type) <= 2) return X86_EMIT(s, PUNPCKL, whole, vector, low);
+    if (lane == 0) return EMIT(s, X86_MOVS, whole, vector, low);
+    if (lane == 1 && lane_count(type) <= 2) return EMIT(s, X86_PUNPCKL, whole, vector, low);
     // The first step puts the scalar beside the lane that shares its half.
     static const uint8_t steps[][2] = {[1] = {0x00, 0xE2}, [2] = {0x30, 0x84}, [3] = {0x20, 0x24}};
     vector = pinned(s, vector);
-    const Arg half = X86_EMIT(s, SHUFP, whole, low, vector, arg_imm(steps[lane][0]));
-    return X86_EMIT(s, SHUFP, whole, lane == 1 ? half : vector, lane == 1 ? vector : half, arg_imm(steps[lane][1]));
+    const Arg half = EMIT(s, X86_SHUFP, whole, low, vector, arg_imm(steps[lane][0]));
+    return EMIT(s, X86_SHUFP, whole, lane == 1 ? half : vector, lane == 1 ? vector : half, arg_imm(steps[lane][1]));
 }
 
 // Marks the result of the last instruction, which zeroed the rest of its register, as filling the whole type.
@@ -108,8 +108,8 @@ static Arg insert_into_upper_half(Selector *s, Ref vector, Ref scalar, uint32_t 
     const Type type = type_of(s->fn, vector);
     const uint32_t dwords = lane_bytes(type) / 4, per_xmm = 16 / lane_bytes(type);
     if (dwords && target_has(s->target, X86_HAS_AVX2))
-        return X86_EMIT(s, PBLEND, vector_type(is_float(type) ? TYPE_F32 : TYPE_I32, 8), arg_value(vector),
-                        x86_splat_value(s, scalar), arg_imm((int64_t)(low_mask(dwords) << lane * dwords)));
+        return EMIT(s, X86_PBLEND, vector_type(is_float(type) ? TYPE_F32 : TYPE_I32, 8), arg_value(vector),
+                    x86_splat_value(s, scalar), arg_imm((int64_t)(low_mask(dwords) << lane * dwords)));
     struct {
         Ref scalar;
         uint32_t lane;
@@ -120,9 +120,9 @@ static Arg insert_into_upper_half(Selector *s, Ref vector, Ref scalar, uint32_t 
         chain[count].lane = foldable_upper_lane(s, vector);
     }
     const Arg whole = in_register(s, vector);
-    Arg high = X86_EMIT(s, VEXTRACT128, type, whole, arg_imm(1));
+    Arg high = EMIT(s, X86_VEXTRACT128, type, whole, arg_imm(1));
     while (count--) high = insert_into_xmm(s, xmm_of(type), high, chain[count].scalar, chain[count].lane - per_xmm);
-    return X86_EMIT(s, VINSERT128, type, whole, high, arg_imm(1));
+    return EMIT(s, X86_VINSERT128, type, whole, high, arg_imm(1));
 }
 
 Arg x86_insert_lane(Selector *s, Ref vector, Ref scalar, int64_t lane) {
@@ -133,30 +133,30 @@ Arg x86_insert_lane(Selector *s, Ref vector, Ref scalar, int64_t lane) {
     if (index == 0 && is_const_equal(s->fn, vector, 0) && lane_bits(type) >= 32) {
         if (!is_float(type) || x86_foldable_load(s, scalar, lane_bytes(type)) != NO_REF)
             return widened_with_zeros(s, type, as_vector(s, as_integer(type), scalar));
-        if (lane_bits(type) == 64) return widened_with_zeros(s, type, X86_EMIT(s, MOVQ, QWORDS, arg_value(scalar)));
+        if (lane_bits(type) == 64) return widened_with_zeros(s, type, EMIT(s, X86_MOVQ, QWORDS, arg_value(scalar)));
     }
     if (!x86_is_wide(type)) return insert_into_xmm(s, type, arg_value(vector), scalar, index);
     if (index >= per_xmm) return insert_into_upper_half(s, vector, scalar, index);
     const Arg whole = in_register(s, vector);
     const Arg low = insert_into_xmm(s, xmm_of(type), whole, scalar, index);
-    return X86_EMIT(s, PBLEND, vector_type(is_float(type) ? TYPE_F32 : TYPE_I32, 8), whole, low, arg_imm(0x0F));
+    return EMIT(s, X86_PBLEND, vector_type(is_float(type) ? TYPE_F32 : TYPE_I32, 8), whole, low, arg_imm(0x0F));
 }
 
 // Repeats the lowest lane of a register.
 static Arg broadcast(Selector *s, Type type, Arg low) {
     const uint32_t bits = lane_bits(type);
     if (lane_count(type) == 1) return low;
-    if (type == DOUBLES && target_has(s->target, X86_HAS_SSE3)) return X86_EMIT(s, MOVDDUP, type, low);
-    if (x86_has_instruction(s->target, X86_PBROADCAST, type)) return X86_EMIT(s, PBROADCAST, type, low);
+    if (type == DOUBLES && target_has(s->target, X86_HAS_SSE3)) return EMIT(s, X86_MOVDDUP, type, low);
+    if (x86_has_instruction(s->target, X86_PBROADCAST, type)) return EMIT(s, X86_PBROADCAST, type, low);
     if (x86_is_wide(type)) {
         const Arg half = broadcast(s, xmm_of(type), low);
-        return X86_EMIT(s, VINSERT128, type, half, half, arg_imm(1));
+        return EMIT(s, X86_VINSERT128, type, half, half, arg_imm(1));
     }
-    if (bits == 8 && target_has(s->target, X86_HAS_SSSE3)) return X86_EMIT(s, PSHUFB, BYTES, low, arg_imm(0));
-    if (bits == 8) low = X86_EMIT(s, PUNPCKL, BYTES, low, low);
-    if (bits <= 16) low = X86_EMIT(s, PSHUFLW, WORDS, low, arg_imm(0));
+    if (bits == 8 && target_has(s->target, X86_HAS_SSSE3)) return EMIT(s, X86_PSHUFB, BYTES, low, arg_imm(0));
+    if (bits == 8) low = EMIT(s, X86_PUNPCKL, BYTES, low, low);
+    if (bits <= 16) low = EMIT(s, X86_PSHUFLW, WORDS, low, arg_imm(0));
     if (bits <= 16 && type_bytes(type) <= 8) return low;
-    return X86_EMIT(s, PSHUFD, is_float(type) ? SINGLES : DWORDS, low, arg_imm(bits == 64 ? 0x44 : 0));
+    return EMIT(s, X86_PSHUFD, is_float(type) ? SINGLES : DWORDS, low, arg_imm(bits == 64 ? 0x44 : 0));
 }
 
 static Arg broadcast_from(Selector *s, Type type, Ref load, uint32_t offset) {
@@ -194,8 +194,8 @@ Arg x86_compare_floats(Selector *s, Ref x, Ref y, uint32_t predicate) {
     const Type type = type_of(s->fn, x);
     const bool swaps = target_has(s->target, X86_HAS_AVX) ? x86_foldable_load(s, x, type_bytes(type)) != NO_REF
                                                           : float_comparisons[predicate] >= 8;
-    return X86_EMIT(s, FCMP, type, arg_value(swaps ? y : x), arg_value(swaps ? x : y),
-                    arg_imm(float_comparisons[swaps ? fcmp_swapped(predicate) : predicate]));
+    return EMIT(s, X86_FCMP, type, arg_value(swaps ? y : x), arg_value(swaps ? x : y),
+                arg_imm(float_comparisons[swaps ? fcmp_swapped(predicate) : predicate]));
 }
 
 // All ones or zero, over at least the bytes of `type`.
@@ -209,16 +209,16 @@ static Arg mask_of(Selector *s, Type type, Ref condition) {
                          x86_compare_floats(s, test.args[0], test.args[1], test.aux));
     }
     const Type lane = type_bytes(type) <= 4 ? TYPE_I32 : TYPE_I64;
-    const Arg low = X86_EMIT(s, MOVD, vector_type(lane, 1), X86_EMIT(s, NEG, lane, arg_value(condition)));
+    const Arg low = EMIT(s, X86_MOVD, vector_type(lane, 1), EMIT(s, X86_NEG, lane, arg_value(condition)));
     return broadcast(s, vector_of_bytes(lane, type_bytes(type)), low);
 }
 
 Arg x86_choose_vector(Selector *s, Ref condition, Ref if_true, Ref if_false) {
     const Type type = type_of(s->fn, s->root), whole = vector_of_bytes(TYPE_F32, type_bytes(type));
     const Arg mask = mask_of(s, type, condition), x = arg_value(if_true), y = arg_value(if_false);
-    if (is_const_equal(s->fn, if_false, 0)) return X86_EMIT(s, PAND, type, mask, x);
-    if (is_const_equal(s->fn, if_true, 0)) return X86_EMIT(s, PANDN, type, mask, y);
-    if (target_has(s->target, X86_HAS_SSE41)) return X86_EMIT(s, PBLENDV, whole, y, x, mask);
-    const Arg taken = X86_EMIT(s, PAND, type, x, mask);
-    return X86_EMIT(s, POR, type, taken, X86_EMIT(s, PANDN, type, mask, y));
+    if (is_const_equal(s->fn, if_false, 0)) return EMIT(s, X86_PAND, type, mask, x);
+    if (is_const_equal(s->fn, if_true, 0)) return EMIT(s, X86_PANDN, type, mask, y);
+    if (target_has(s->target, X86_HAS_SSE41)) return EMIT(s, X86_PBLENDV, whole, y, x, mask);
+    const Arg taken = EMIT(s, X86_PAND, type, x, mask);
+    return EMIT(s, X86_POR, type, taken, EMIT(s, X86_PANDN, type, mask, y));
 }

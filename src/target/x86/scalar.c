@@ -9,7 +9,7 @@ static bool in_registers(const Selector *s, Ref x, Ref y) {
 // Zero is a move too, since this must keep the flags; it becomes an xor once they are known to be free.
 static Arg constant(Selector *s, const Node *node) {
     const Arg value = arg_imm((int64_t)const_bits(node));
-    if (const_bits(node) <= UINT32_MAX) return x86_repeatable(s, X86_EMIT(s, MOV_IMM, TYPE_I32, value));
+    if (const_bits(node) <= UINT32_MAX) return x86_repeatable(s, EMIT(s, X86_MOV_IMM, TYPE_I32, value));
     return x86_repeatable(
         s, x86_emit(s, fits_signed(value.value, 32) ? X86_MOV_SIGNED : X86_MOV_IMM, TYPE_I64, &value, 1));
 }
@@ -69,12 +69,12 @@ static Arg lea(Selector *s, Ref base, Ref index, int64_t scale, int64_t offset) 
 
 static Arg with_carry(Selector *s, X86Opcode opcode, Ref x, Ref y, Ref carry) {
     x86_set_carry(s, carry);
-    return x86_emit(s, opcode, root_type(s), ARG_LIST(arg_value(x), y == NO_REF ? arg_imm(0) : arg_value(y)));
+    return EMIT(s, opcode, root_type(s), arg_value(x), y == NO_REF ? arg_imm(0) : arg_value(y));
 }
 
 static Arg boolean(Selector *s) {
     const X86Condition condition = x86_test(s, s->root);
-    return X86_EMIT(s, MOVZXB, TYPE_I32, X86_EMIT(s, SET, TYPE_I32, arg_imm(condition)));
+    return EMIT(s, X86_MOVZXB, TYPE_I32, EMIT(s, X86_SET, TYPE_I32, arg_imm(condition)));
 }
 
 // Whether overwriting the value's register would first need a copy.
@@ -89,16 +89,16 @@ static Arg choose(Selector *s, Ref condition, Ref if_true, Ref if_false) {
         x86_foldable_load(s, if_false, bytes) != NO_REF ||
         (x86_foldable_load(s, if_true, bytes) == NO_REF && lives_on(s, if_false) && !lives_on(s, if_true));
     if (overwrites_true)
-        return X86_EMIT(s, CMOV, root_type(s), arg_value(if_true), arg_value(if_false), arg_imm(holds ^ 1));
-    return X86_EMIT(s, CMOV, root_type(s), arg_value(if_false), arg_value(if_true), arg_imm(holds));
+        return EMIT(s, X86_CMOV, root_type(s), arg_value(if_true), arg_value(if_false), arg_imm(holds ^ 1));
+    return EMIT(s, X86_CMOV, root_type(s), arg_value(if_false), arg_value(if_true), arg_imm(holds));
 }
 
 // Gives y if x compares with it as `replaces` says.
 static Arg extreme(Selector *s, Ref x, Ref y, X86Condition replaces) {
     const bool swaps = lives_on(s, x) && !lives_on(s, y);
     const Arg first = in_register(s, swaps ? y : x), second = in_register(s, swaps ? x : y);
-    X86_EMIT(s, CMP, root_type(s), first, second);
-    return X86_EMIT(s, CMOV, root_type(s), first, second, arg_imm(replaces));
+    EMIT(s, X86_CMP, root_type(s), first, second);
+    return EMIT(s, X86_CMOV, root_type(s), first, second, arg_imm(replaces));
 }
 
 // Whether the rules give this i32 from an instruction that writes 32 bits, and so zeroes the rest.

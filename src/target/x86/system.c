@@ -37,7 +37,7 @@ static Arg exchange(Selector *s, X86Opcode opcode, Ref address, Ref value) {
         const X86Opcode update = access_update(node.aux) == RMW_SUB ? X86_SUB_TO : X86_ADD_TO;
         return x86_emit_at(s, update, type, &operand, 1, locked_address(s, address));
     }
-    if (opcode == X86_XADD && access_update(node.aux) == RMW_SUB) operand = X86_EMIT(s, NEG, node.type, operand);
+    if (opcode == X86_XADD && access_update(node.aux) == RMW_SUB) operand = EMIT(s, X86_NEG, node.type, operand);
     const X86Address place = opcode == X86_XCHG ? x86_address(s, address, 0) : locked_address(s, address);
     const Arg old = x86_emit_at(s, opcode, type, &operand, 1, place);
     return node.op == OP_ATOMIC_STORE ? arg_done() : zero_extended(s, type, old);
@@ -78,10 +78,10 @@ static Arg restore_stack_pointer(Selector *s, Ref saved) {
 
 // The area for outgoing arguments moves down with the stack pointer, and the new block lies above it.
 static Arg allocate(Selector *s, Ref bytes) {
-    const Vreg bottom = select_register(s, X86_EMIT(s, SUB, TYPE_I64, read_stack_pointer(s), arg_value(bytes)));
+    const Vreg bottom = select_register(s, EMIT(s, X86_SUB, TYPE_I64, read_stack_pointer(s), arg_value(bytes)));
     write_stack_pointer(s, bottom);
     const uint64_t outgoing = align_up(s->fn->outgoing_bytes, 16);
-    return outgoing ? X86_EMIT(s, ADD, TYPE_I64, arg_reg(bottom), arg_imm((int64_t)outgoing)) : arg_reg(bottom);
+    return outgoing ? EMIT(s, X86_ADD, TYPE_I64, arg_reg(bottom), arg_imm((int64_t)outgoing)) : arg_reg(bottom);
 }
 
 static Arg read_thread_block(Selector *s, int32_t offset) {
@@ -117,7 +117,7 @@ static Arg thread_local_address(Selector *s, SymbolId id) {
 static Arg prefetch_for(Selector *s, Ref address, uint32_t aux) {
     static const uint16_t opcodes[] = {X86_PREFETCHNTA, X86_PREFETCHT2, X86_PREFETCHT1, X86_PREFETCHT0};
     if (aux & PREFETCH_INSTRUCTIONS) return arg_done();
-    return x86_emit(s, opcodes[aux & PREFETCH_LOCALITY_MASK], TYPE_I32, ARG_LIST(arg_value(address)));
+    return EMIT(s, opcodes[aux & PREFETCH_LOCALITY_MASK], TYPE_I32, arg_value(address));
 }
 
 // The code is the displacement in `ud1 code(%eax), %eax`, where handlers and debuggers look for it.

@@ -27,8 +27,8 @@ static Arg load_vector(Selector *s, Ref address) {
 
 static Arg store_vector(Selector *s, Ref address, Ref value) {
     const Type type = type_of(s->fn, value);
-    if (type_bytes(type) >= 16) return X86_EMIT(s, MOVU_STORE, type, arg_value(address), arg_value(value));
-    return X86_EMIT(s, MOVS_STORE, float_type(type_bits(type)), arg_value(address), arg_value(value));
+    if (type_bytes(type) >= 16) return EMIT(s, X86_MOVU_STORE, type, arg_value(address), arg_value(value));
+    return EMIT(s, X86_MOVS_STORE, float_type(type_bits(type)), arg_value(address), arg_value(value));
 }
 
 // Stores `bytes` from the start of a lane, if one instruction can.
@@ -38,9 +38,9 @@ static Arg store_lane(Selector *s, Ref address, Ref vector, int64_t lane, uint32
     const int64_t index = lane * width / bytes;
     const Type type = vector_of_bytes(integer_type(bytes * 8), 16);
     const Arg to = arg_value(address), from = arg_value(vector);
-    if (index == 0 && bytes >= 4) return X86_EMIT(s, MOVS_STORE, float_type(bytes * 8), to, from);
-    if (bytes == 8) return X86_EMIT(s, MOVH_STORE, type, to, from);
-    return target_has(s->target, X86_HAS_SSE41) ? X86_EMIT(s, PEXTR_STORE, type, to, from, arg_imm(index)) : arg_none();
+    if (index == 0 && bytes >= 4) return EMIT(s, X86_MOVS_STORE, float_type(bytes * 8), to, from);
+    if (bytes == 8) return EMIT(s, X86_MOVH_STORE, type, to, from);
+    return target_has(s->target, X86_HAS_SSE41) ? EMIT(s, X86_PEXTR_STORE, type, to, from, arg_imm(index)) : arg_none();
 }
 
 static Arg signs(Selector *s, Ref mask) { return arg_value(x86_source_of_signs(s, mask)); }
@@ -83,10 +83,10 @@ static Arg fuse(Selector *s, uint32_t opcode, Ref x, Ref y, Ref z) {
     }
     const bool sum_is_in_memory = x86_foldable_load(s, z, bytes) != NO_REF;
     if (!sum_is_in_memory && (dies_here(s, z) || !dies_here(s, x)))
-        return x86_emit(s, opcode + FORM_231, type, ARG_LIST(arg_value(z), arg_value(x), arg_value(y)));
+        return EMIT(s, opcode + FORM_231, type, arg_value(z), arg_value(x), arg_value(y));
     if (!sum_is_in_memory && x86_foldable_load(s, y, bytes) != NO_REF)
-        return x86_emit(s, opcode, type, ARG_LIST(arg_value(x), arg_value(z), arg_value(y)));
-    return x86_emit(s, opcode + FORM_213, type, ARG_LIST(arg_value(x), arg_value(y), arg_value(z)));
+        return EMIT(s, opcode, type, arg_value(x), arg_value(z), arg_value(y));
+    return EMIT(s, opcode + FORM_213, type, arg_value(x), arg_value(y), arg_value(z));
 }
 
 // If lane 0 of the value is lane 1 of another, takes that one instead.
@@ -100,7 +100,7 @@ static bool strip_swap(const Selector *s, Ref *value) {
 
 static Arg multiply_without_carries(Selector *s, Ref x, Ref y) {
     const int64_t halves = strip_swap(s, &x) | strip_swap(s, &y) << 4;
-    return X86_EMIT(s, PCLMULQDQ, root_type(s), arg_value(x), arg_value(y), arg_imm(halves));
+    return EMIT(s, X86_PCLMULQDQ, root_type(s), arg_value(x), arg_value(y), arg_imm(halves));
 }
 
 #include "target/x86/vector.rules.inc"
