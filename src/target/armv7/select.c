@@ -182,7 +182,8 @@ SELECTION_RULES(armv7, vector);
 #include "target/armv7/select_vector.rules.inc"
 
 Arg armv7_select(Selector *s, Ref ref) {
-    const Arg result = armv7_select_scalar(s, ref);
+    const bool may_be_scalar = has_rule_for(armv7_scalar_types, node_at(s->fn, ref));
+    const Arg result = may_be_scalar ? armv7_select_scalar(s, ref) : arg_none();
     return result.kind == ARG_NONE ? armv7_select_vector(s, ref) : result;
 }
 

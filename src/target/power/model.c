@@ -30,10 +30,12 @@ static RegClassId class_of(Type type) {
 }
 
 static Arg select_node(Selector *s, Ref ref) {
-    Arg result = power_select_memory(s, ref);
-    if (result.kind == ARG_NONE) result = power_select_lanes(s, ref);
-    if (result.kind == ARG_NONE) result = power_select_intrinsics(s, ref);
-    if (result.kind == ARG_NONE) result = power_select_vector(s, ref);
+    const Node node = *node_at(s->fn, ref);
+    Arg result = has_rule_for(power_memory_types, &node) ? power_select_memory(s, ref) : arg_none();
+    if (result.kind == ARG_NONE && has_rule_for(power_lanes_types, &node)) result = power_select_lanes(s, ref);
+    if (result.kind == ARG_NONE && has_rule_for(power_intrinsics_types, &node))
+        result = power_select_intrinsics(s, ref);
+    if (result.kind == ARG_NONE && has_rule_for(power_vector_types, &node)) result = power_select_vector(s, ref);
     return result.kind == ARG_NONE ? power_select_scalar(s, ref) : result;
 }
 
