@@ -1,6 +1,8 @@
 // Creates modules, and adds their symbols and signatures.
 #include "ir/module.h"
 
+#include "base/order.h"
+
 Module *module_create(Arena *arena, DataLayout layout) {
     Module *module = ARENA_NEW(arena, Module, 1);
     *module = (Module){.arena = arena, .layout = layout};
@@ -46,3 +48,7 @@ SignatureId module_add_signature(Module *module, const Signature *signature) {
     ARRAY_PUSH(module->arena, module->signatures, copy);
     return module->signatures.count - 1;
 }
+
+// Ranges of these are tested, or one is counted from another.
+ASSERT_IN_A_ROW(LINKAGE_EXTERNAL, LINKAGE_WEAK, LINKAGE_COMMON, LINKAGE_INTERNAL, LINKAGE_PRIVATE);
+ASSERT_IN_A_ROW(TLS_NONE, TLS_GENERAL_DYNAMIC, TLS_LOCAL_DYNAMIC, TLS_INITIAL_EXEC, TLS_LOCAL_EXEC);

@@ -35,7 +35,6 @@ static const char *runtime_name(Op op, uint32_t bits) {
                                            {"__udivsi3", "__udivdi3", "__udivti3"},
                                            {"__modsi3", "__moddi3", "__modti3"},
                                            {"__umodsi3", "__umoddi3", "__umodti3"}};
-    _Static_assert(OP_UDIV == OP_SDIV + 1 && OP_SREM == OP_SDIV + 2 && OP_UREM == OP_SDIV + 3, "the rows above");
     return names[op - OP_SDIV][floor_log2(bits / 32)];
 }
 

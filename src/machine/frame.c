@@ -2,7 +2,10 @@
 // target's hooks.
 #include "machine/frame.h"
 
+#include "base/order.h"
+
 #include "legalize/abi.h"
+#include "machine/code.h"
 #include "machine/model.h"
 #include "machine/passes.h"
 
@@ -48,15 +51,13 @@ void frame_append_cfi(MachineFunction *mf, InstArray *out, SharedOpcode opcode, 
     inst->imm = offset;
 }
 
-static bool is_cfi(uint32_t opcode) { return opcode >= MI_CFI_DEFINE_FRAME && opcode <= MI_CFI_RECALL; }
-
 static void leave_function(MachineFunction *mf, InstArray *out, MachineInst *inst, const FrameHooks *hooks,
                            void *layout, bool code_follows) {
     const uint32_t start = out->count;
     hooks->epilogue(mf, out, layout);
     hooks->lower(mf, out, inst, layout);
     bool changes_rules = false;
-    for (uint32_t i = start; i < out->count; i++) changes_rules |= is_cfi(out->items[i].opcode);
+    for (uint32_t i = start; i < out->count; i++) changes_rules |= is_unwind_rule(&out->items[i]);
     if (!changes_rules || !code_follows) return;
     machine_append(mf, out, MI_CFI_RECALL, TYPE_VOID, 0);
     const MachineInst remember = *machine_append(mf, out, MI_CFI_REMEMBER, TYPE_VOID, 0);
@@ -104,3 +105,9 @@ void frame_finish(MachineFunction *mf, const FrameHooks *hooks, void *layout) {
             replace_tail(mf, insts, first, &out);
     }
 }
+
+// Ranges of these are tested, or one is counted from another.
+ASSERT_IN_A_ROW(MI_NOTHING, MI_COPY, MI_JOIN, MI_UNDEF, MI_KEEP, MI_ENTRY);
+ASSERT_IN_A_ROW(MI_CFI_DEFINE_FRAME, MI_CFI_SAVED, MI_CFI_RESTORED, MI_CFI_REMEMBER, MI_CFI_RECALL,
+                MI_FIRST_TARGET_OPCODE);
+ASSERT_IN_A_ROW(PLACE_NONE, PLACE_REGISTER, PLACE_SLOT, PLACE_INCOMING, PLACE_OUTGOING, PLACE_SYMBOL);

@@ -6,17 +6,17 @@
 
 enum { MAX_CONSTRAINTS = 32, LONGEST_STATEMENT = 80 };
 
-// Where a value can be: one of x86's registers or, from PLACE_OPERANDS on, the register of the operand so numbered.
+// Where a value can be: one of x86's registers or, from HOME_OPERANDS on, the register of the operand so numbered.
 typedef enum {
-    PLACE_AX,
-    PLACE_BX,
-    PLACE_CX,
-    PLACE_DX,
-    PLACE_SI,
-    PLACE_DI,
-    PLACE_OPERANDS,
-    NO_PLACE = PLACE_OPERANDS + MAX_CONSTRAINTS
-} Place;
+    HOME_AX,
+    HOME_BX,
+    HOME_CX,
+    HOME_DX,
+    HOME_SI,
+    HOME_DI,
+    HOME_OPERANDS,
+    NO_HOME = HOME_OPERANDS + MAX_CONSTRAINTS
+} Home;
 
 typedef struct {
     Lowering *l;
@@ -24,8 +24,8 @@ typedef struct {
     uint32_t output_count, operand_count;       // the outputs come first, those to memory among them
     const Argument *arguments[MAX_CONSTRAINTS]; // null for an output that is a result
     const char *constraints[MAX_CONSTRAINTS];   // each runs up to a comma or the end
-    Place places[MAX_CONSTRAINTS];
-    Ref values[NO_PLACE];
+    Home homes[MAX_CONSTRAINTS];
+    Ref values[NO_HOME];
 } Machine;
 
 static _Noreturn void refuse(const Machine *m) {
@@ -36,15 +36,15 @@ static _Noreturn void refuse(const Machine *m) {
 }
 
 // Reads a name such as rbx, ebx or bx.
-static Place read_register(const char **text) {
-    static const char names[PLACE_OPERANDS][3] = {"ax", "bx", "cx", "dx", "si", "di"};
+static Home read_register(const char **text) {
+    static const char names[HOME_OPERANDS][3] = {"ax", "bx", "cx", "dx", "si", "di"};
     const char *name = *text + (**text == 'r' || **text == 'e');
-    for (Place place = PLACE_AX; place < PLACE_OPERANDS; place++) {
-        if (strncmp(name, names[place], 2) != 0) continue;
+    for (Home home = HOME_AX; home < HOME_OPERANDS; home++) {
+        if (strncmp(name, names[home], 2) != 0) continue;
         *text = name + 2;
-        return place;
+        return home;
     }
-    return NO_PLACE;
+    return NO_HOME;
 }
 
 static uint32_t tied_output(const Machine *m, uint32_t operand, const char *digits) {
@@ -54,16 +54,16 @@ static uint32_t tied_output(const Machine *m, uint32_t operand, const char *digi
     return (uint32_t)tied;
 }
 
-static Place place_of_constraint(const Machine *m, uint32_t operand) {
+static Home home_of_constraint(const Machine *m, uint32_t operand) {
     const char *text = m->constraints[operand];
-    const Place own = (Place)(PLACE_OPERANDS + operand);
-    if (*text >= '0' && *text <= '9') return m->places[tied_output(m, operand, text)];
+    const Home own = (Home)(HOME_OPERANDS + operand);
+    if (*text >= '0' && *text <= '9') return m->homes[tied_output(m, operand, text)];
     if (*text != '{') return own;
     for (uint32_t i = 0; i < operand; i++)
-        if (!strncmp(text, m->constraints[i], strcspn(text, "}") + 1)) return m->places[i];
+        if (!strncmp(text, m->constraints[i], strcspn(text, "}") + 1)) return m->homes[i];
     text++;
-    const Place named = read_register(&text);
-    return named != NO_PLACE && *text == '}' ? named : own;
+    const Home named = read_register(&text);
+    return named != NO_HOME && *text == '}' ? named : own;
 }
 
 // An output to memory takes its address as an argument. Clobbers are dropped, and of alternatives the first is taken.
@@ -78,7 +78,7 @@ static void read_constraints(Machine *m, const Prototype *prototype) {
         if (!is_result && argument_count++ < prototype->count)
             m->arguments[m->operand_count] = &prototype->arguments[argument_count - 1];
         m->constraints[m->operand_count] = is_result ? text + 1 + (text[1] == '&') : text;
-        m->places[m->operand_count] = place_of_constraint(m, m->operand_count);
+        m->homes[m->operand_count] = home_of_constraint(m, m->operand_count);
         m->operand_count++;
     }
     if (argument_count != prototype->count ||
@@ -104,16 +104,16 @@ static void pass_argument(Machine *m, uint32_t operand) {
             refuse_tie(m);
     }
     const Ref hidden = build_unary(&m->l->b, OP_OPAQUE, value.ref);
-    if (operand >= m->output_count) m->values[m->places[operand]] = hidden;
+    if (operand >= m->output_count) m->values[m->homes[operand]] = hidden;
 }
 
-static Ref value_at(const Machine *m, Place place, Type type) {
+static Ref value_at(const Machine *m, Home home, Type type) {
     Builder *b = &m->l->b;
-    if (!m->values[place]) return build_const(b, type, 0);
-    const Type from = type_of(b->fn, m->values[place]);
-    if (type_bits(from) == type_bits(type)) return build_cast(b, OP_BITCAST, type, m->values[place]);
+    if (!m->values[home]) return build_const(b, type, 0);
+    const Type from = type_of(b->fn, m->values[home]);
+    if (type_bits(from) == type_bits(type)) return build_cast(b, OP_BITCAST, type, m->values[home]);
     if (is_vector(from) || is_vector(type) || is_float(from) || is_float(type)) refuse(m);
-    return build_resize(b, OP_ZEXT, type, m->values[place]);
+    return build_resize(b, OP_ZEXT, type, m->values[home]);
 }
 
 // Copies the next statement without blanks, comments or `%`, and with the AT&T choice of `$(a$|b$)`.
@@ -139,27 +139,27 @@ static const char *read_statement(const Machine *m, const char *code, char *stat
 }
 
 // Reads a register, `$1` or `${1:q}`, which `ending` must follow.
-static Place read_operand(const Machine *m, const char **text, char ending) {
-    Place place = read_register(text);
-    if (place == NO_PLACE && **text == '$') {
+static Home read_operand(const Machine *m, const char **text, char ending) {
+    Home home = read_register(text);
+    if (home == NO_HOME && **text == '$') {
         const bool has_braces = (*text)[1] == '{';
         char *end = NULL;
         const unsigned long operand = strtoul(*text + 1 + has_braces, &end, 10);
         if (end == *text + 1 + has_braces || operand >= m->operand_count || strchr("*=", *m->constraints[operand]))
             refuse(m);
-        place = m->places[operand];
+        home = m->homes[operand];
         *text = end;
         if (has_braces && *end == ':' && (end[1] == 'q' || end[1] == 'k' || end[1] == 'r')) *text += 2;
         if (has_braces && *(*text)++ != '}') refuse(m);
     }
-    if (place == NO_PLACE || *(*text)++ != ending) refuse(m);
-    return place;
+    if (home == NO_HOME || *(*text)++ != ending) refuse(m);
+    return home;
 }
 
-static void run_query(Machine *m, Op op, const Place *results, uint32_t count) {
+static void run_query(Machine *m, Op op, const Home *results, uint32_t count) {
     Builder *b = &m->l->b;
-    const Ref subleaf = value_at(m, PLACE_CX, TYPE_I32);
-    const Ref query = op == OP_CPUID ? build_node(b, op, 0, TYPE_VOID, value_at(m, PLACE_AX, TYPE_I32), subleaf, 0)
+    const Ref subleaf = value_at(m, HOME_CX, TYPE_I32);
+    const Ref query = op == OP_CPUID ? build_node(b, op, 0, TYPE_VOID, value_at(m, HOME_AX, TYPE_I32), subleaf, 0)
                                      : build_node(b, op, 0, TYPE_VOID, subleaf, 0, 0);
     for (uint32_t i = 0; i < count; i++) m->values[results[i]] = build_node(b, OP_RESULT, 0, TYPE_I32, query, i, 0);
 }
@@ -167,11 +167,11 @@ static void run_query(Machine *m, Op op, const Place *results, uint32_t count) {
 // Returns whether it is a query.
 static bool run_statement(Machine *m, const char *text) {
     if (!strcmp(text, "cpuid") || !strcmp(text, ".byte0x0f,0xa2")) {
-        run_query(m, OP_CPUID, (const Place[]){PLACE_AX, PLACE_BX, PLACE_CX, PLACE_DX}, 4);
+        run_query(m, OP_CPUID, (const Home[]){HOME_AX, HOME_BX, HOME_CX, HOME_DX}, 4);
         return true;
     }
     if (!strcmp(text, "xgetbv") || !strcmp(text, ".byte0x0f,0x01,0xd0")) {
-        run_query(m, OP_XGETBV, (const Place[]){PLACE_AX, PLACE_DX}, 2);
+        run_query(m, OP_XGETBV, (const Home[]){HOME_AX, HOME_DX}, 2);
         return true;
     }
     // These guard a move between two operands that may be one register.
@@ -180,8 +180,8 @@ static bool run_statement(Machine *m, const char *text) {
     if (!exchanges && !clears && strncmp(text, "mov", 3) != 0) refuse(m);
     text += exchanges ? 4 : 3;
     text += *text == 'q' || *text == 'l';
-    const Place first = read_operand(m, &text, ','), second = read_operand(m, &text, '\0');
-    const Place to = m->source->is_intel ? first : second, from = m->source->is_intel ? second : first;
+    const Home first = read_operand(m, &text, ','), second = read_operand(m, &text, '\0');
+    const Home to = m->source->is_intel ? first : second, from = m->source->is_intel ? second : first;
     const Ref replaced = m->values[to];
     if (clears && to != from) refuse(m);
     m->values[to] = clears ? NO_REF : m->values[from];
@@ -193,13 +193,13 @@ static bool run_statement(Machine *m, const char *text) {
 static void store_output(const Machine *m, uint32_t operand) {
     const Argument *output = m->arguments[operand];
     const LlvmType type = output->attributes.pointee;
-    const Ref value = m->values[m->places[operand]];
+    const Ref value = m->values[m->homes[operand]];
     if (!value) return;
     if (type == TYPE_VOID ||
         type_layout(&m->l->types, type, m->l->position).size < type_bytes(type_of(m->l->b.fn, value)))
         refuse_tie(m);
     const Type stored = is_composite(type) ? type_of(m->l->b.fn, value) : held_type(type);
-    llvm_store(m->l, (LlvmValue){stored, value_at(m, m->places[operand], stored)}, output->value,
+    llvm_store(m->l, (LlvmValue){stored, value_at(m, m->homes[operand], stored)}, output->value,
                (Access){.alignment = 1});
 }
 
@@ -227,10 +227,9 @@ LlvmValue llvm_inline_assembly(Lowering *l, const InlineAssembly *source, const 
             store_output(&m, i);
             continue;
         }
-        if (!m.values[m.places[i]] && *m.constraints[i] == '{')
+        if (!m.values[m.homes[i]] && *m.constraints[i] == '{')
             lowering_fail(l, ERROR_UNSUPPORTED, "inline assembly that reads a named register is not supported");
-        llvm_set_part(l, &result, part,
-                      value_at(&m, m.places[i], held_type(llvm_part_type(l, result.type, part).type)));
+        llvm_set_part(l, &result, part, value_at(&m, m.homes[i], held_type(llvm_part_type(l, result.type, part).type)));
         part++;
     }
     return result;

@@ -1,6 +1,8 @@
 // What each shape of move does to bytes.
 #include "shuffle/moves.h"
 
+#include "base/order.h"
+
 uint32_t move_operand_count(const Move *move) {
     switch (move->shape) {
     case SHAPE_PICK: return move->variant == PICK_FROM_TWO ? 2 : 1;
@@ -124,3 +126,7 @@ void move_selector(const MoveUse *use, uint8_t *bytes) {
         bytes[i] = label_source(label) == last ? 0xFF : 0;
     }
 }
+
+// Ranges of these are tested, or one is counted from another.
+ASSERT_IN_A_ROW(SHAPE_REPLACE_LOW, SHAPE_INSERT_UP, SHAPE_INSERT_DOWN, SHAPE_SHIFT_UP, SHAPE_SHIFT_DOWN);
+ASSERT_IN_A_ROW(SHAPE_HALVES, SHAPE_PICK, SHAPE_BLEND, SHAPE_INSERT, SHAPE_TABLE, SHAPE_SELECT, SHAPE_CLEAR, SHAPE_OR);

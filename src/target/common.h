@@ -18,6 +18,13 @@ static inline bool has_rule_for(const uint16_t *types, const Node *node) {
     return types[node->op] & type_class(node->type);
 }
 
+static inline Type root_type(const Selector *s) { return type_of(s->fn, s->root); }
+
+// The node, if it is this operation and the root may do its work; else null.
+static inline const Node *foldable(const Selector *s, Ref ref, Op op) {
+    return op_of(s->fn, ref) == op && select_can_fold(s, ref) ? node_at(s->fn, ref) : NULL;
+}
+
 // Where a target's `put` appends instructions on real registers, after allocation.
 typedef struct {
     MachineFunction *mf;

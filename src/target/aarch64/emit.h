@@ -51,8 +51,3 @@ static inline Operand general_use(Selector *s, Ref value) {
 static inline Operand general_def(Selector *s, Type type) {
     return def_operand(machine_new_vreg(s->mf, A64_CLASS_GENERAL, type), A64_CLASS_GENERAL);
 }
-
-// The node, if it is this operation and the root may do its work; else null.
-static inline const Node *foldable(const Selector *s, Ref ref, Op op) {
-    return op_of(s->fn, ref) == op && select_can_fold(s, ref) ? node_at(s->fn, ref) : NULL;
-}

@@ -97,13 +97,13 @@ static Arg store_piece(Selector *s, Ref address, Ref vector, uint32_t first, Typ
 }
 
 static Arg load_records(Selector *s, Ref address, uint32_t fields) {
-    EMIT(s, A64_LD2 + fields - 2, type_of(s->fn, s->root), arg_value(address));
+    EMIT(s, A64_LD2 + fields - 2, root_type(s), arg_value(address));
     for (uint32_t i = 0; i < fields; i++) select_define_result(s, s->root, i, ARRAY_LAST(s->insts).operands[i].vreg);
     return arg_done();
 }
 
 static Arg load_both(Selector *s, uint32_t opcode, Ref address) {
-    const Type type = type_of(s->fn, s->root);
+    const Type type = root_type(s);
     const RegClassId reg_class = aarch64_class_of(type);
     const Operand operands[] = {def_operand(machine_new_vreg(s->mf, reg_class, type), reg_class),
                                 def_operand(machine_new_vreg(s->mf, reg_class, type), reg_class),

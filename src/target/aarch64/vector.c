@@ -5,10 +5,10 @@
 #include "target/aarch64/select.h"
 #include "target/neon/immediates.h"
 
-static Arg zeros(Selector *s) { return arg_value(build_const(s->constants, type_of(s->fn, s->root), 0)); }
+static Arg zeros(Selector *s) { return arg_value(build_const(s->constants, root_type(s), 0)); }
 
 static Arg upper_product(Selector *s, Ref x, Ref y) {
-    return EMIT(s, A64_PMULL64 | A64_UPPER, type_of(s->fn, s->root), arg_value(x), arg_value(y));
+    return EMIT(s, A64_PMULL64 | A64_UPPER, root_type(s), arg_value(x), arg_value(y));
 }
 
 static Arg load_scalar(Selector *s, Ref address, Type vector) {
@@ -39,7 +39,7 @@ static Arg lane_holding(const Selector *s, Ref scalar, uint32_t bits) {
 
 // An instruction with a scalar result clears the rest of its register, all of which must then be kept.
 static Arg with_zeros_above(Selector *s, Arg scalar) {
-    s->mf->vregs.items[scalar.value].type = type_of(s->fn, s->root);
+    s->mf->vregs.items[scalar.value].type = root_type(s);
     return scalar;
 }
 
@@ -69,8 +69,7 @@ static Arg look_up(Selector *s) {
     uint32_t count = has_fallback;
     for (uint32_t i = 0; i < lookup.count; i++) args[count++] = arg_value(lookup.tables[i]);
     args[count++] = arg_value(lookup.indices);
-    return aarch64_emit(s, (has_fallback ? A64_TBX1 : A64_TBL1) + lookup.count - 1, type_of(s->fn, s->root), args,
-                        count);
+    return aarch64_emit(s, (has_fallback ? A64_TBX1 : A64_TBL1) + lookup.count - 1, root_type(s), args, count);
 }
 
 static bool is_sum(const Function *fn, Ref ref) { return op_of(fn, ref) == OP_ADD || op_of(fn, ref) == OP_SUB; }

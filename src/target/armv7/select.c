@@ -56,7 +56,6 @@ static Arg in_single(Selector *s, Ref x) {
     return EMIT(s, ARM_VMOV_TO_S, TYPE_F32, arg_value(x));
 }
 
-static Type root_type(const Selector *s) { return type_of(s->fn, s->root); }
 static Arg join(Selector *s, Ref low, Ref high) { return armv7_join(s, root_type(s), arg_value(low), arg_value(high)); }
 static Arg upper(Selector *s, Ref quad) { return armv7_settle(s, root_type(s), armv7_upper(s, arg_value(quad))); }
 

@@ -150,7 +150,7 @@ static Type neon_type(Type type) {
 }
 
 Arg armv7_load_vector(Selector *s, Ref address) {
-    const Type type = type_of(s->fn, s->root);
+    const Type type = root_type(s);
     if (prefers_vfp(s, address, type)) return EMIT(s, ARM_VLDR, vfp_type(type), arg_value(address));
     return EMIT(s, type_bytes(type) == 4 ? ARM_VLD1_SPLAT : ARM_VLD1, neon_type(type), arg_value(address));
 }

@@ -1,6 +1,8 @@
 // Builds the tables of instructions and their forms.
 #include "target/power/instructions.h"
 
+#include "base/order.h"
+
 typedef enum {
 #define FORM(NAME, ...) FORM_##NAME,
 #include "target/power/forms.def"
@@ -30,3 +32,10 @@ PowerField power_address_field(uint32_t opcode) {
     if (power_field_is_address(fields[0])) return (PowerField)fields[0];
     return power_field_is_address(fields[1]) ? (PowerField)fields[1] : PPC_NO_FIELD;
 }
+
+// Ranges of these are tested, or one is counted from another.
+ASSERT_IN_A_ROW(PPC_CMP, PPC_CMPL, PPC_CMPI, PPC_CMPLI);
+ASSERT_IN_A_ROW(PPC_RT, PPC_RA, PPC_RB, PPC_RC, PPC_FT, PPC_FA, PPC_FB, PPC_FC, PPC_VT, PPC_VA, PPC_VB, PPC_VC, PPC_XT);
+ASSERT_IN_A_ROW(PPC_XT, PPC_XA, PPC_XB, PPC_XC, PPC_XQ, PPC_XA_AGAIN, PPC_XB_AGAIN, PPC_SIGNED16);
+ASSERT_IN_A_ROW(PPC_BIT_T, PPC_CR_FIELD, PPC_AT_D, PPC_AT_DS, PPC_AT_DQ, PPC_AT_X, PPC_AT_HIGH, PPC_NEAR_LABEL,
+                PPC_FAR_LABEL);

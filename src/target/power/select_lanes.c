@@ -108,7 +108,7 @@ static Arg splat_of(Selector *s, Ref scalar, Type lane) {
 
 // A vector whose other lanes are undefined.
 static Arg only_lane(Selector *s, Ref scalar, uint64_t lane) {
-    const Type type = lane_type(type_of(s->fn, s->root));
+    const Type type = lane_type(root_type(s));
     const uint64_t position = lane * lane_bits(type);
     if (position == 64 && type == TYPE_F64) return power_emit_copy(s, arg_value(scalar), POWER_VSR);
     if (position == 64 || (position > 64 && type == TYPE_F32)) return in_upper_doubleword(s, scalar);

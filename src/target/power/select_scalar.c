@@ -13,7 +13,7 @@ static bool can_mask(Type type, uint64_t count, uint64_t mask) {
 }
 
 static Arg rotate_and_mask(Selector *s, Ref x, uint64_t count, uint64_t mask) {
-    const uint32_t bits = lane_bits(type_of(s->fn, s->root));
+    const uint32_t bits = lane_bits(root_type(s));
     const Arg value = arg_value(x), rotation = arg_imm((int64_t)(count % bits));
     const int64_t leading = leading_zeros(mask), trailing = trailing_zeros(mask);
     if (bits == 64 && mask & 1) return EMIT(s, PPC_RLDICL, TYPE_I64, value, rotation, arg_imm(leading));

@@ -7,7 +7,7 @@ static Arg number(Selector *s, Type type, int64_t value) {
 
 // Only the low bits of a count matter, so a splat of bytes serves every lane size, and the smallest is cheapest.
 static Arg shift_count(Selector *s, uint64_t count) {
-    const uint32_t count_bits = floor_log2(lane_bits(type_of(s->fn, s->root)));
+    const uint32_t count_bits = floor_log2(lane_bits(root_type(s)));
     return power_constant(s, POWER_BYTES, (uint64_t)sign_extend(count, count_bits));
 }
 

@@ -11,8 +11,6 @@ static X86Condition condition_of(uint32_t predicate) {
     return (X86Condition)conditions[predicate];
 }
 
-static bool folds(const Selector *s, Ref ref, Op op) { return op_of(s->fn, ref) == op && select_can_fold(s, ref); }
-
 static bool is_inverted(const Function *fn, Ref ref) {
     return op_of(fn, ref) == OP_XOR && is_const_equal(fn, arg_of(fn, ref, 1), UINT64_MAX);
 }
@@ -21,9 +19,9 @@ static bool is_inverted(const Function *fn, Ref ref) {
 static Ref unextended(const Selector *s, Ref ref, uint32_t bits, bool is_signed) {
     const Node *node = node_at(s->fn, ref);
     if (node->op == OP_CONST) return (is_signed ? fits_signed : fits_unsigned)(const_signed(node), bits) ? ref : NO_REF;
-    if (is_signed) return folds(s, ref, bits == 8 ? OP_SEXT8 : OP_SEXT16) ? node->args[0] : NO_REF;
+    if (is_signed) return foldable(s, ref, bits == 8 ? OP_SEXT8 : OP_SEXT16) ? node->args[0] : NO_REF;
     if (node->op == (bits == 8 ? OP_LOAD8 : OP_LOAD16)) return ref;
-    return folds(s, ref, OP_AND) && is_const_equal(s->fn, node->args[1], low_mask(bits)) ? node->args[0] : NO_REF;
+    return foldable(s, ref, OP_AND) && is_const_equal(s->fn, node->args[1], low_mask(bits)) ? node->args[0] : NO_REF;
 }
 
 // Whether x & y is not zero.
@@ -31,14 +29,14 @@ static X86Condition test_bits(Selector *s, Type type, Ref x, Ref y) {
     const Function *fn = s->fn;
     for (uint32_t turn = 0; turn < 2; turn++) {
         const Ref bit = turn ? x : y, other = turn ? y : x;
-        if (folds(s, bit, OP_SHL) && is_const_equal(fn, arg_of(fn, bit, 0), 1)) {
+        if (foldable(s, bit, OP_SHL) && is_const_equal(fn, arg_of(fn, bit, 0), 1)) {
             EMIT(s, X86_BT, type, arg_value(other), arg_value(arg_of(fn, bit, 1)));
             return CC_B;
         }
     }
     if (op_of(fn, y) == OP_CONST) {
         const uint64_t mask = const_bits(node_at(fn, y));
-        if (mask == 1 && folds(s, x, OP_LSHR)) {
+        if (mask == 1 && foldable(s, x, OP_LSHR)) {
             EMIT(s, X86_BT, type, arg_value(arg_of(fn, x, 0)), arg_value(arg_of(fn, x, 1)));
             return CC_B;
         }
@@ -73,7 +71,7 @@ static X86Condition compare(Selector *s, Type type, uint32_t predicate, Ref x, R
 static X86Condition test_integers(Selector *s, uint32_t predicate, Ref x, Ref y) {
     const Function *fn = s->fn;
     const Type type = type_of(fn, x);
-    if (icmp_is_equality(predicate) && is_const_equal(fn, y, 0) && folds(s, x, OP_AND))
+    if (icmp_is_equality(predicate) && is_const_equal(fn, y, 0) && foldable(s, x, OP_AND))
         return negated_if(test_bits(s, type, arg_of(fn, x, 0), arg_of(fn, x, 1)), predicate == ICMP_EQ);
     const Op op = op_of(fn, x);
     const bool may_be_extended =
@@ -124,7 +122,8 @@ static Arg move_mask(Selector *s, Ref vector, uint32_t *bits_per_lane) {
 }
 
 static Ref under_bitcasts(const Selector *s, Ref ref) {
-    while (folds(s, ref, OP_BITCAST) && is_vector(type_of(s->fn, arg_of(s->fn, ref, 0)))) ref = arg_of(s->fn, ref, 0);
+    while (foldable(s, ref, OP_BITCAST) && is_vector(type_of(s->fn, arg_of(s->fn, ref, 0))))
+        ref = arg_of(s->fn, ref, 0);
     return ref;
 }
 
@@ -132,7 +131,7 @@ static Ref under_bitcasts(const Selector *s, Ref ref) {
 static X86Condition test_common_bits(Selector *s, X86Opcode opcode, Type type, Ref x) {
     const Function *fn = s->fn;
     x = under_bitcasts(s, x);
-    if (!folds(s, x, OP_AND)) {
+    if (!foldable(s, x, OP_AND)) {
         const Arg bits = in_register(s, x);
         EMIT(s, opcode, type, bits, bits);
         return CC_E;
@@ -168,7 +167,7 @@ static X86Condition test_lanes(Selector *s, Ref mask, bool wants_all) {
     const Type type = type_of(fn, mask);
     const bool is_whole = type_bytes(type) == 16 || type_bytes(type) == 32;
     if (is_whole && target_has(s->target, X86_HAS_SSE41)) {
-        if (wants_all && folds(s, mask, OP_ICMP_MASK) && node_at(fn, mask)->aux == ICMP_EQ)
+        if (wants_all && foldable(s, mask, OP_ICMP_MASK) && node_at(fn, mask)->aux == ICMP_EQ)
             return negated_if(test_vectors(s, arg_of(fn, mask, 0), arg_of(fn, mask, 1)), negates);
         const Ref signs = x86_source_of_signs(s, mask);
         if (!wants_all && signs != mask && x86_has_instruction(s->target, X86_VTEST, type))

@@ -31,8 +31,6 @@ Arg x86_emit_at(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32
 
 #define EMIT(s, opcode, type, ...) x86_emit(s, opcode, type, ARG_LIST(__VA_ARGS__))
 
-static inline Type root_type(const Selector *s) { return type_of(s->fn, s->root); }
-
 // Keeps an instruction from folding the value, which more than one reads.
 static inline Arg in_register(Selector *s, Ref value) { return arg_reg(select_register(s, arg_value(value))); }
 

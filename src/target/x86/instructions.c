@@ -11,6 +11,7 @@
 // them most, such as which slot is in ModRM.reg, is worked out by the C compiler, in forms.h: the table is constant,
 // and costs nothing at the start. For the common forms they go further, and have a copy of their code in which the
 // form is a constant; each row is told here which copy is its own.
+#include "base/order.h"
 #include "target/x86/forms.h"
 
 // clang-format off
@@ -94,3 +95,21 @@ uint32_t x86_memory_bytes(uint32_t opcode, Type type, X86Size size) {
     default: return UINT32_C(1) << (size - SIZE_R8);
     }
 }
+
+// Ranges of these are tested, or one is counted from another.
+ASSERT_IN_A_ROW(X86_FMADD132, X86_FMADD213, X86_FMADD231, X86_FMSUB132, X86_FMSUB213, X86_FMSUB231, X86_FNMADD132,
+                X86_FNMADD213, X86_FNMADD231, X86_FNMSUB132, X86_FNMSUB213, X86_FNMSUB231, X86_FMADDSUB132,
+                X86_FMADDSUB213, X86_FMADDSUB231, X86_FMSUBADD132);
+ASSERT_IN_A_ROW(X86_ADD, X86_ADD_IMM, X86_ADD_TO, X86_OR);
+_Static_assert(X86_XOR_TO + 1 - X86_ADD == 7 * 3, "nothing but the seven kinds of ARITHMETIC lies between these");
+ASSERT_IN_A_ROW(FIELD_INDICES, FIELD_IMM8, FIELD_IMM, FIELD_IMM_SHORT, FIELD_IMM_FULL, FIELD_CONDITION, FIELD_DISTANCE,
+                FIELD_LABEL);
+ASSERT_IN_A_ROW(SIZE_LANES8, SIZE_LANES16, SIZE_LANES32, SIZE_R, SIZE_R_LANE, SIZE_R8, SIZE_R16, SIZE_R32, SIZE_R64);
+
+enum {
+#define ROW(NAME, ...) SCALAR_ROW_##NAME,
+#include "target/x86/instructions_scalar.def"
+#undef ROW
+    SCALAR_ROW_COUNT
+};
+_Static_assert(X86_MOVA == MI_FIRST_TARGET_OPCODE + SCALAR_ROW_COUNT, "MOVA is the first row for vector registers");
