@@ -13,7 +13,8 @@ set_property(SOURCE src/output/host_symbols.c src/output/jit/reservation.c PROPE
 set(cold_sources ${core_sources})
 list(FILTER cold_sources INCLUDE REGEX
      "/src/(api/[^/]*|interp/[^/]*|legalize/expand_[^/]*|reader/intrinsics_[^/]*|[a-z0-9/]*/(print|select_intrinsics)[^/]*)$")
-list(APPEND cold_sources src/target/armv7/select.c src/target/power/select_vector.c) # the largest sets of rules
+list(APPEND cold_sources src/target/armv7/select_scalar.c src/target/armv7/select_vector.c
+                         src/target/power/select_vector.c) # the largest sets of rules
 set_property(SOURCE ${cold_sources} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 
 # The shuffle search is loops over the bytes of masks, which gain from being unrolled and vectorised.

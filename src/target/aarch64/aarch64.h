@@ -32,6 +32,8 @@ void aarch64_jump_through_table(Selector *s, Ref index, uint32_t table);
 // MachineFunction.target_notes.
 enum { NOTE_HAS_BIT_SELECT = 1 };
 
+void aarch64_improve(MachineFunction *mf);
+
 // Makes each bit select overwrite an operand that dies there, before allocation.
 void aarch64_choose_bit_selects(MachineFunction *mf);
 

@@ -1,7 +1,6 @@
 // AArch64's registers, and its hooks for the passes over machine code.
 #include "target/aarch64/aarch64.h"
 #include "target/aarch64/emit.h"
-#include "target/flags.h"
 
 #define GENERAL_REGISTERS (UINT64_C(0x7FFFFFFF) & ~(UINT64_C(1) << A64_SCRATCH))
 #define V(number) VECTOR_REG(number)
@@ -18,33 +17,6 @@ static const PhysReg general_order[] = {8, 9, 10, 11, 12, 13, 14, 15, 17, 18, 7,
 static const PhysReg vector_order[] = {V(0),  V(1),  V(2),  V(3),  V(4),  V(5),  V(6),  V(7),  V(16), V(17), V(18),
                                        V(19), V(20), V(21), V(22), V(23), V(24), V(25), V(26), V(27), V(28), V(29),
                                        V(30), V(31), V(8),  V(9),  V(10), V(11), V(12), V(13), V(14), V(15), NO_REG};
-
-static const FlagSetter flag_setters[] = {
-    {A64_ADD, A64_ADDS, A64_CMN, true},
-    {A64_ADD_IMM, A64_ADDS_IMM, A64_CMN_IMM, false},
-    {A64_ADD_EXT, A64_ADDS_EXT, A64_CMN_EXT, false},
-    {A64_SUB, A64_SUBS, A64_CMP, false},
-    {A64_SUB_IMM, A64_SUBS_IMM, A64_CMP_IMM, false},
-    {A64_SUB_EXT, A64_SUBS_EXT, A64_CMP_EXT, false},
-};
-
-static const FlagRules flag_rules = {.setters = flag_setters, .setter_count = COUNT_OF(flag_setters), .reach = 8};
-
-static bool is_compare(uint32_t opcode) {
-    return opcode >= MI_FIRST_TARGET_OPCODE && aarch64_row(opcode)->flags == INST_WRITES_FLAGS &&
-           aarch64_form(opcode)->results == NO_RESULT;
-}
-
-static void before_allocation(MachineFunction *mf) {
-    if (!mf->target->optimization) return;
-    aarch64_choose_bit_selects(mf);
-    for (uint32_t i = 0; i < mf->blocks.count; i++) {
-        InstArray *insts = &mf->blocks.items[i].insts;
-        if (insts->count < 2) continue;
-        const bool has_shared = drop_covered_compares(&flag_rules, insts, is_compare);
-        if (aarch64_pair_accesses(mf, insts) || has_shared) drop_nothings(insts);
-    }
-}
 
 const MachineModel aarch64_model = {
     .classes = classes,
@@ -63,7 +35,7 @@ const MachineModel aarch64_model = {
     .jump_through_table = aarch64_jump_through_table,
     .tail_callee = A64_TAIL_CALLEE,
     .drops_weak_branches = true,
-    .before_allocation = before_allocation,
+    .before_allocation = aarch64_improve,
     .invert_branch = aarch64_invert_branch,
     .finish = aarch64_finish,
 };

@@ -31,15 +31,3 @@ Arg armv7_absolute(Selector *s, Ref x);
 // x + y + carry, or x - y - borrow, where the carry or borrow is an i1; `y` may be NO_REF.
 Arg armv7_add_carry(Selector *s, Ref x, Ref y, Ref carry);
 Arg armv7_subtract_borrow(Selector *s, Ref x, Ref y, Ref borrow);
-
-Arg armv7_constant(Selector *s, Ref ref);
-Arg armv7_address(Selector *s, Ref ref);
-
-// These select the root.
-Arg armv7_thread_local(Selector *s);
-Arg armv7_stack_guard(Selector *s);
-Arg armv7_stack(Selector *s);
-Arg armv7_load_vector(Selector *s, Ref address);
-Arg armv7_store_vector(Selector *s, Ref address, Ref value);
-Arg armv7_access_pair(Selector *s);
-Arg armv7_atomic(Selector *s);

@@ -1,5 +1,6 @@
-// Selects constants, addresses, loads and stores of floats and vectors, atomics and changes to the stack.
-#include "target/armv7/emit.h"
+// The helpers of select_memory.rules.
+#include "ir/control_registers.h"
+#include "target/armv7/select.h"
 
 static Arg address_of(Selector *s, Place place, ArmReference reference) {
     const Arg result = armv7_emit(s, ARM_ADDRESS, TYPE_I32, NULL, 0);
@@ -26,7 +27,7 @@ static Arg literal(Selector *s, Ref ref) {
     return arg_reg(result);
 }
 
-Arg armv7_constant(Selector *s, Ref ref) {
+static Arg emit_constant(Selector *s, Ref ref) {
     const Node node = *node_at(s->fn, ref);
     if (armv7_class_of(node.type) == ARM_CLASS_CORE) return integer_constant(s, node.args[0]);
     uint64_t bits = 0;
@@ -50,7 +51,7 @@ static Arg symbol_address(Selector *s, SymbolId symbol, int32_t offset) {
     return EMIT(s, ARM_ADD, TYPE_I32, start, integer_constant(s, (uint32_t)offset));
 }
 
-Arg armv7_address(Selector *s, Ref ref) {
+static Arg emit_address(Selector *s, Ref ref) {
     const Place place = select_place(s, ref);
     return place.kind == PLACE_SYMBOL ? symbol_address(s, place.id, place.offset)
                                       : address_of(s, place, ARM_REFERENCE_DIRECT);
@@ -58,7 +59,7 @@ Arg armv7_address(Selector *s, Ref ref) {
 
 static SymbolId runtime_symbol(Selector *s, const char *name) { return module_runtime_symbol(s->fn->module, name); }
 
-Arg armv7_stack_guard(Selector *s) {
+static Arg emit_stack_guard(Selector *s) {
     const Arg secret = EMIT(s, ARM_LDR, TYPE_I32, symbol_address(s, runtime_symbol(s, "__stack_chk_guard"), 0));
     armv7_last(s)->flags |= INST_HAS_EFFECT;
     return secret;
@@ -87,7 +88,7 @@ static Arg read_thread_pointer(Selector *s) {
                 arg_imm(target_has(s->target, ARM_FEATURE_THREAD_IN_URW) ? TPIDRURW : otherwise));
 }
 
-Arg armv7_thread_local(Selector *s) {
+static Arg emit_thread_local(Selector *s) {
     const Place place = {.kind = PLACE_SYMBOL, .id = arg_of(s->fn, s->root, 0)};
     const TlsModel model = tls_model(s, place.id);
     if (model >= TLS_INITIAL_EXEC) {
@@ -114,7 +115,7 @@ void armv7_jump_through_table(Selector *s, Ref index, uint32_t table) {
     append(s, ARM_JUMP_TABLE, TYPE_I32, (Operand[]){load[1], use_operand(load[0].vreg, ARM_CLASS_CORE)}, 2);
 }
 
-Arg armv7_stack(Selector *s) {
+static Arg emit_stack(Selector *s) {
     const Node node = *node_at(s->fn, s->root);
     const Operand pointer = register_operand(INTEGER_REG(ARM_SP));
     if (node.op == OP_STACK_RESTORE) {
@@ -149,13 +150,13 @@ static Type neon_type(Type type) {
     return type_bytes(type) == 4 ? vector_type(TYPE_I32, 2) : vector_of_bytes(TYPE_I8, type_bytes(type));
 }
 
-Arg armv7_load_vector(Selector *s, Ref address) {
+static Arg emit_load_vector(Selector *s, Ref address) {
     const Type type = root_type(s);
     if (prefers_vfp(s, address, type)) return EMIT(s, ARM_VLDR, vfp_type(type), arg_value(address));
     return EMIT(s, type_bytes(type) == 4 ? ARM_VLD1_SPLAT : ARM_VLD1, neon_type(type), arg_value(address));
 }
 
-Arg armv7_store_vector(Selector *s, Ref address, Ref value) {
+static Arg emit_store_vector(Selector *s, Ref address, Ref value) {
     const Type type = type_of(s->fn, value);
     if (prefers_vfp(s, address, type)) return EMIT(s, ARM_VSTR, vfp_type(type), arg_value(value), arg_value(address));
     if (type_bytes(type) == 4)
@@ -164,7 +165,7 @@ Arg armv7_store_vector(Selector *s, Ref address, Ref value) {
 }
 
 // ldrd and strd need an even register and the next, so these are fixed.
-Arg armv7_access_pair(Selector *s) {
+static Arg emit_access_pair(Selector *s) {
     const Node node = *node_at(s->fn, s->root);
     const bool loads = node.op == OP_LOAD_PAIR;
     Operand operands[3];
@@ -214,7 +215,7 @@ static Arg swap_if(Selector *s, const Node *node, uint32_t bytes) {
     return arg_reg(operands[0].vreg);
 }
 
-Arg armv7_atomic(Selector *s) {
+static Arg emit_atomic(Selector *s) {
     static const uint16_t loads[] = {ARM_LDRB, ARM_LDRH, ARM_LDR}, stores[] = {ARM_STRB, ARM_STRH, ARM_STR};
     const Node node = *node_at(s->fn, s->root);
     const MemoryOrder order = access_order(node.aux);
@@ -234,3 +235,20 @@ Arg armv7_atomic(Selector *s) {
     if (order == ORDER_ACQUIRE || order >= ORDER_ACQUIRE_RELEASE) armv7_emit(s, ARM_DMB, TYPE_VOID, NULL, 0);
     return result;
 }
+
+static Arg load_structures(Selector *s, Ref address) {
+    const uint32_t fields = arg_of(s->fn, s->root, 1);
+    const Arg first = EMIT(s, ARM_VLD1 + fields - 1, root_type(s), arg_value(address));
+    for (uint32_t i = 0; i < fields; i++) select_define_result(s, s->root, i, (Vreg)first.value + i);
+    return arg_done();
+}
+
+static Arg store_structures(Selector *s, Ref address) {
+    const List fields = node_list(s->fn, node_at(s->fn, s->root));
+    Arg args[5];
+    for (uint32_t i = 0; i < fields.count; i++) args[i] = arg_value(fields.items[i]);
+    args[fields.count] = arg_value(address);
+    return armv7_emit(s, ARM_VST1 + fields.count - 1, type_of(s->fn, fields.items[0]), args, fields.count + 1);
+}
+
+#include "target/armv7/select_memory.rules.inc"

@@ -1,13 +1,9 @@
 // 64-bit POWER from POWER8 on: its names, CPUs and features.
-#include "target/power/emit.h"
+#include "target/power/arch.h"
 
 #ifdef __powerpc64__
 #include <sys/auxv.h>
 #endif
-
-extern const Abi power_abi;
-extern const MoveSet power_moves;
-extern const MachineModel power_model;
 
 enum {
     ALTIVEC = 1 << 29, // no row asks for these two
@@ -71,12 +67,6 @@ static uint32_t vector_bytes(Features chosen) {
     return 16;
 }
 
-static bool is_native(const Target *target, const Function *fn, const Node *node) {
-    return power_selects_scalar(target, fn, node) || power_selects_vector(target, fn, node) ||
-           power_selects_memory(target, fn, node) || power_selects_lanes(target, fn, node) ||
-           power_selects_intrinsics(target, fn, node);
-}
-
 static bool can_index(Type type, uint32_t scale, bool has_offset) {
     return scale == 0 && !has_offset && type_bytes(type) <= 16;
 }
@@ -100,7 +90,7 @@ const Arch power_arch = {
 #endif
     .vector_bytes = vector_bytes,
     .lower = power_lower,
-    .is_native = is_native,
+    .is_native = power_is_native,
     .can_index = can_index,
     .abi = &power_abi,
     .moves = &power_moves,

@@ -1,7 +1,7 @@
 // What the parts of POWER's instruction selection share.
 #pragma once
 
-#include "target/power/instructions.h"
+#include "target/power/arch.h"
 
 #define POWER_BYTES VECTOR_TYPE(TYPE_I8, 16)
 
@@ -35,7 +35,6 @@ bool power_is_near_toc(const Target *target, const Symbol *symbol);
 Arg power_select_constant(Selector *s, Ref constant);
 
 Arg power_select_integer(Selector *s, Ref condition, Ref if_true, Ref if_false);
-void power_branch(Selector *s, Ref condition, BlockId taken);
 
 // A lane mask, or its complement if that is cheaper.
 typedef struct {
@@ -45,13 +44,6 @@ typedef struct {
 
 // For any lane mask; and for an fcmp, whose answer fills the doubleword of a scalar float.
 PowerMask power_lane_mask(Selector *s, Ref mask);
-
-// The rule sets, which give ARG_NONE if no rule applies.
-SELECTION_RULES(power, scalar);
-SELECTION_RULES(power, vector);
-SELECTION_RULES(power, lanes);
-SELECTION_RULES(power, memory);
-SELECTION_RULES(power, intrinsics);
 
 // Where some bytes of a vector are to be had, without the shuffles that bring them there.
 typedef struct {
@@ -63,12 +55,3 @@ PowerBytes power_locate(const Selector *s, Ref vector, uint32_t first, uint32_t 
 
 // The vector, with a lane of `size` bytes moved to where the instructions that store or transfer a scalar read it.
 Arg power_for_transfer(Selector *s, Ref vector, uint64_t lane, uint32_t size);
-
-void power_jump_through_table(Selector *s, Ref index, uint32_t table);
-
-// Drops the doubleword swaps around vector loads and stores where only lane-wise work lies between.
-void power_remove_swaps(MachineFunction *mf);
-
-void power_count_loops(MachineFunction *mf);
-
-Ref power_lower(Builder *b, const Node *node);

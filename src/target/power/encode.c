@@ -1,6 +1,5 @@
 // Turns POWER instructions into words, field by field, and applies their fixups.
-#include "machine/encoding.h"
-#include "target/power/instructions.h"
+#include "target/power/arch.h"
 
 typedef struct {
     uint8_t shift, width;

@@ -1,7 +1,7 @@
 // What the parts of POWER's last pass share: they write instructions on real registers, with r0 and r12 as scratch.
 #pragma once
 
-#include "target/power/instructions.h"
+#include "target/power/arch.h"
 
 // Appends an instruction. Its registers are in the order of its operands, and may end early with NO_REG.
 MachineInst *power_put(Assembler code, uint32_t opcode, Type type, int64_t imm, PhysReg first, PhysReg second,
@@ -35,5 +35,3 @@ bool power_expand(Assembler code, const MachineInst *inst);
 
 // Whether a call leaves r2 as it is, so that it may also be a jump.
 bool power_shares_toc(const Symbol *callee);
-
-void power_finish(MachineFunction *mf);

@@ -2,7 +2,6 @@
 // Immediates are the manual's, which numbers elements from the most significant; the IR's lane 0 is the least.
 #pragma once
 
-#include "machine/encoding.h"
 #include "machine/select.h"
 #include "target/common.h"
 
@@ -168,17 +167,3 @@ Arg power_emit(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_
 static inline int64_t power_numbers(uint32_t first, uint32_t second, uint32_t third) {
     return first | second << 8 | third << 16;
 }
-
-// ELFv1 or ELFv2.
-static inline uint32_t power_abi_version(const Target *target) { return target->layout.big_endian ? 1 : 2; }
-
-extern const Encoding power_encoding;
-extern const Linking power_linking;
-
-enum {
-    FIXUP_BEFORE_FIRST = FIXUP_LAST_SHARED,
-#define FIXUP(NAME, ...) FIXUP_##NAME,
-#include "target/power/fixups.def"
-#undef FIXUP
-};
-void power_print(Printer *p, const MachineInst *inst);

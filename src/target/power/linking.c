@@ -1,6 +1,6 @@
 // POWER's numbers in ELF.
 #include "output/linking.h"
-#include "target/power/instructions.h"
+#include "target/power/arch.h"
 
 #include <elf.h>
 

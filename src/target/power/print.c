@@ -1,7 +1,6 @@
 // Writes POWER instructions as assembly text, with registers as plain numbers, as llc does.
-#include "machine/encoding.h"
 #include "output/directives.h"
-#include "target/power/instructions.h"
+#include "target/power/arch.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 // The helpers of the rules for the operations of intrinsics.
-#include "target/power/emit.h"
+#include "target/power/select.h"
 
 // Whether these are the bits of an f32 that is two to a power from 0 to 31.
 static bool is_float_scale(uint64_t bits) {

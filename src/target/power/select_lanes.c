@@ -1,7 +1,7 @@
 // The helpers of the rules that move scalars in and out of vectors. Such moves go through a register's more
 // significant doubleword: a narrower integer sits at the low end of that, and an f32 in both of its words.
 #include "shuffle/origins.h"
-#include "target/power/emit.h"
+#include "target/power/select.h"
 
 enum { MAX_LOOK_BACK = 3 };
 

@@ -1,6 +1,6 @@
 // The helpers of the rules for memory: addresses of symbols and thread-locals, atomics, the stack and jump tables.
 #include "ir/control_registers.h"
-#include "target/power/emit.h"
+#include "target/power/select.h"
 
 // Where glibc keeps the stack protector's secret, from the thread pointer.
 enum { STACK_GUARD_OFFSET = -0x7010 };

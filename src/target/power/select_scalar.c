@@ -1,6 +1,6 @@
 // The helpers of the rules for scalars.
 #include "ir/known_bits.h"
-#include "target/power/emit.h"
+#include "target/power/select.h"
 
 static bool is_run_of_ones(uint64_t mask) { return mask && !((mask + (mask & -mask)) & mask); }
 

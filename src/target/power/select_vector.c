@@ -1,5 +1,5 @@
 // The helpers of the rules for vectors.
-#include "target/power/emit.h"
+#include "target/power/select.h"
 
 static Arg number(Selector *s, Type type, int64_t value) {
     return power_constant(s, value == -1 ? POWER_BYTES : vector_of_bytes(type, 16), (uint64_t)value);

@@ -1,5 +1,4 @@
 // The description of x86-64: its names, CPUs and features.
-#include "target/x86/emit.h"
 #include "target/x86/x86.h"
 
 #ifdef __x86_64__
@@ -144,11 +143,6 @@ static bool can_index(Type type, uint32_t scale, bool has_offset) {
     return scale <= 3;
 }
 
-static bool is_native(const Target *target, const Function *fn, const Node *node) {
-    return x86_selects_vector(target, fn, node) || x86_selects_scalar(target, fn, node) ||
-           x86_selects_system(target, fn, node);
-}
-
 const Arch x86_arch = {
     .isa = ISA_X86_64,
     .names = names,
@@ -168,7 +162,7 @@ const Arch x86_arch = {
     .vector_bytes = vector_bytes,
     .split = x86_split,
     .lower = x86_lower,
-    .is_native = is_native,
+    .is_native = x86_is_native,
     .can_index = can_index,
     .abi = &x86_abi,
     .moves = &x86_moves,

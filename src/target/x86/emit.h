@@ -53,8 +53,3 @@ bool x86_is_wide_compare(const Selector *s, Ref condition);
 
 // A vector whose lanes have the same signs as the given one's, without the steps that only spread them.
 Ref x86_source_of_signs(const Selector *s, Ref vector);
-
-// The rule sets. Each takes the nodes that the others do not.
-SELECTION_RULES(x86, scalar);
-SELECTION_RULES(x86, system);
-SELECTION_RULES(x86, vector);

@@ -2,18 +2,6 @@
 #include "target/x86/emit.h"
 #include "target/x86/x86.h"
 
-static NEVER_INLINE Arg select_in_turn(Selector *s, Ref ref) {
-    Arg result = x86_select_vector(s, ref);
-    if (result.kind == ARG_NONE) result = x86_select_scalar(s, ref);
-    return result.kind == ARG_NONE ? x86_select_system(s, ref) : result;
-}
-
-static Arg select_node(Selector *s, Ref ref) {
-    const Node *node = node_at(s->fn, ref);
-    const bool is_scalar = !has_rule_for(x86_vector_types, node) && !has_rule_for(x86_system_types, node);
-    return is_scalar ? x86_select_scalar(s, ref) : select_in_turn(s, ref);
-}
-
 static RegClassId class_of(Type type) { return is_vector(type) || is_float(type) ? X86_CLASS_XMM : X86_CLASS_GPR; }
 
 static void constrain_call(Selector *s, MachineInst *call) {
@@ -47,7 +35,7 @@ const MachineModel x86_model = {
     .frame_pointer = RBP,
     .loop_alignment = 4,
     .class_of = class_of,
-    .select = select_node,
+    .select = x86_select,
     .has_instruction = x86_has_instruction,
     .emit = x86_emit,
     .branch = x86_branch,
@@ -55,7 +43,7 @@ const MachineModel x86_model = {
     .tail_callee = R11,
     .splits_conditions = true,
     .constrain_call = constrain_call,
-    .before_allocation = x86_share_results,
+    .before_allocation = x86_improve,
     .fold_reload = x86_fold_reload,
     .invert_branch = invert_branch,
     .finish = x86_finish,

@@ -1,5 +1,5 @@
 // The helpers of scalar.rules.
-#include "target/x86/emit.h"
+#include "target/x86/select.h"
 
 static bool in_registers(const Selector *s, Ref x, Ref y) {
     return x86_foldable_load(s, x, 4) == NO_REF && x86_foldable_load(s, y, 4) == NO_REF &&

@@ -88,7 +88,7 @@ static bool share_with_neighbour(InstArray *insts, uint32_t index) {
     return false;
 }
 
-void x86_share_results(MachineFunction *mf) {
+void x86_improve(MachineFunction *mf) {
     if (!(mf->target_notes & SHARES) || !mf->target->optimization) return;
     for (uint32_t block = 0; block < mf->blocks.count; block++) {
         InstArray *insts = &mf->blocks.items[block].insts;

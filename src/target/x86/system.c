@@ -1,6 +1,6 @@
 // The helpers of system.rules.
 #include "ir/control_registers.h"
-#include "target/x86/emit.h"
+#include "target/x86/select.h"
 
 enum { STACK_GUARD_OFFSET = 0x28 };
 

@@ -1,7 +1,7 @@
 // The helpers of vector.rules.
-#include "target/x86/emit.h"
 #include "target/x86/gathers.h"
 #include "target/x86/lanes.h"
+#include "target/x86/select.h"
 
 static bool is_whole(Type type) { return type_bytes(type) == 16 || type_bytes(type) == 32; }
 

@@ -23,6 +23,8 @@ extern const MoveSet x86_moves;
 Ref x86_split(Builder *b, const Node *node);
 Ref x86_lower(Builder *b, const Node *node);
 
+bool x86_is_native(const Target *target, const Function *fn, const Node *node);
+Arg x86_select(Selector *s, Ref ref);
 void x86_branch(Selector *s, Ref condition, BlockId taken);
 void x86_jump_through_table(Selector *s, Ref index, uint32_t table);
 bool x86_fold_reload(MachineFunction *mf, MachineInst *inst, uint32_t operand, uint32_t slot);
@@ -31,7 +33,7 @@ bool x86_fold_reload(MachineFunction *mf, MachineInst *inst, uint32_t operand, u
 enum { CALL_PASSES_YMM = 1 };
 
 void x86_clear_upper_halves(MachineFunction *mf);
-void x86_share_results(MachineFunction *mf);
+void x86_improve(MachineFunction *mf);
 void x86_finish(MachineFunction *mf);
 void x86_polish(MachineFunction *mf);
 void x86_replay(Replay *replay, const MachineInst *inst);
