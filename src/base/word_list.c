@@ -6,11 +6,12 @@
 bool word_list_has(const char *list, const char *word, size_t length) {
     enum { LONGEST_WORD = 63 };
     char sought[LONGEST_WORD + 1];
-    if (!list || !length || length > LONGEST_WORD || memchr(word, ' ', length) || memchr(word, '\0', length))
-        return false;
+    if (!list || !length || length > LONGEST_WORD) return false;
     memcpy(sought, word, length);
     sought[length] = '\0';
-    for (const char *at = list; (at = strstr(at, sought)); at++)
+    const char *at = strstr(list, sought);
+    if (!at || strcspn(sought, " ") != length) return false;
+    for (; at; at = strstr(at + 1, sought))
         if ((at == list || at[-1] == ' ') && (at[length] == ' ' || !at[length])) return true;
     return false;
 }

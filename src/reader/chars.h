@@ -73,6 +73,12 @@ static inline uint32_t first_match(Chunk matches) {
 #endif
 }
 
+static inline Chunk chunk_in_range(Chunk chars, int8_t least, int8_t greatest) {
+    typedef uint8_t Unsigned __attribute__((vector_size(CHUNK_SIZE)));
+    const uint8_t shift = (uint8_t)(INT8_MAX - greatest);
+    return (Chunk)((Unsigned)chars + shift) > (int8_t)(least + shift - 1);
+}
+
 // The first `count` characters, and then zeros.
 static inline Chunk chunk_prefix(Chunk chunk, uint32_t count) {
     static const uint64_t masks[] = {UINT64_MAX, UINT64_MAX, 0, 0};

@@ -13,16 +13,7 @@ const WordInfo word_infos[WORD_COUNT] = {
 const uint8_t char_classes[256] = {
     ['a'] = CHAR_IN_NAME | CHAR_STARTS_WORD | CHAR_STARTS_SUFFIX, // of a type: `addrspace`
     ['*'] = CHAR_STARTS_SUFFIX,
-    ['('] = CHAR_STARTS_SUFFIX | CHAR_SHAPES_GROUP,
-    [')'] = CHAR_SHAPES_GROUP,
-    ['['] = CHAR_SHAPES_GROUP,
-    [']'] = CHAR_SHAPES_GROUP,
-    ['<'] = CHAR_SHAPES_GROUP,
-    ['>'] = CHAR_SHAPES_GROUP,
-    ['{'] = CHAR_SHAPES_GROUP,
-    ['}'] = CHAR_SHAPES_GROUP,
-    ['"'] = CHAR_SHAPES_GROUP,
-    ['\0'] = CHAR_SHAPES_GROUP,
+    ['('] = CHAR_STARTS_SUFFIX,
     ['b' ... 'z'] = CHAR_IN_NAME | CHAR_STARTS_WORD,
     ['A' ... 'Z'] = CHAR_IN_NAME,
     ['0' ... '9'] = CHAR_IN_NAME,
@@ -34,7 +25,7 @@ const uint8_t char_classes[256] = {
     ['\t'] = CHAR_BLANK,
     ['\r'] = CHAR_BLANK,
     ['\n'] = CHAR_BLANK,
-    [';'] = CHAR_BLANK | CHAR_SHAPES_GROUP,
+    [';'] = CHAR_BLANK,
     ['/'] = CHAR_BLANK,
 };
 
@@ -204,9 +195,19 @@ Span lex_string(Lexer *lex) {
     return (Span){decoded, length};
 }
 
+// As end_of_name, with no branch for each character.
+static inline const char *end_of_long_name(const char *at) {
+    for (;; at += CHUNK_SIZE) {
+        const Chunk chars = load_chunk(at), letters = chunk_in_range(chars | ' ', 'a', 'z');
+        const Chunk others = (chunk_in_range(chars, '-', '9') & (chars != '/')) | (chars == '_') | (chars == '$');
+        const uint32_t length = first_match(~(letters | others));
+        if (length < CHUNK_SIZE) return at + length;
+    }
+}
+
 Span lex_name(Lexer *lex) {
     const Position position = lex_position(lex);
-    const char *start = lex->at + (*lex->at == '%' || *lex->at == '@'), *end = end_of_name(start);
+    const char *start = lex->at + (*lex->at == '%' || *lex->at == '@'), *end = end_of_long_name(start);
     if (end > start) {
         lex_move_to(lex, end);
         return (Span){start, (uint32_t)(end - start)};
@@ -219,10 +220,21 @@ Span lex_name(Lexer *lex) {
     return name;
 }
 
+// The next bracket, quote, semicolon or zero byte, or some other character that is rare in a group.
+static inline const char *next_shaping_char(const char *at) {
+    for (;; at += CHUNK_SIZE) {
+        const Chunk chars = load_chunk(at);
+        const Chunk brackets =
+            chunk_in_range(chars, '(', ')') | chunk_in_range(chars, ';', '>') | chunk_in_range(chars | ' ', '{', '}');
+        const uint32_t length = first_match(brackets | (chars == '"') | (chars == 0));
+        if (length < CHUNK_SIZE) return at + length;
+    }
+}
+
 void lex_skip_group(Lexer *lex) {
     const char *at = lex->at;
     for (uint32_t depth = 0;; at++) {
-        while (!char_is(*at, CHAR_SHAPES_GROUP)) at++;
+        if (depth) at = next_shaping_char(at);
         switch (*at) {
         case '(':
         case '[':

@@ -59,7 +59,7 @@ typedef struct {
     uint16_t word_slots[1 << WORD_SLOT_BITS];
 } Lexer;
 
-enum { CHAR_IN_NAME = 1, CHAR_STARTS_WORD = 2, CHAR_BLANK = 4, CHAR_STARTS_SUFFIX = 8, CHAR_SHAPES_GROUP = 16 };
+enum { CHAR_IN_NAME = 1, CHAR_STARTS_WORD = 2, CHAR_BLANK = 4, CHAR_STARTS_SUFFIX = 8 };
 extern const uint8_t char_classes[256];
 
 static inline bool char_is(char c, uint8_t class) { return char_classes[(uint8_t)c] & class; }

@@ -94,6 +94,8 @@ typedef struct Lowering {
     TypeTable types;
     Interner signature_keys;
     IndexArray signatures; // by key
+    Interner prototype_keys;
+    IndexArray prototype_signatures; // by key
     LoweringState state;
     ModuleState *whole;
 } Lowering;

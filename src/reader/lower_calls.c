@@ -67,7 +67,7 @@ SignatureId llvm_intern_signature(Lowering *l, const Signature *signature) {
     return l->signatures.items[index];
 }
 
-SignatureId llvm_signature(Lowering *l, const Prototype *prototype) {
+static NEVER_INLINE SignatureId lower_prototype(Lowering *l, const Prototype *prototype) {
     Param few[FEW_PARAMS];
     ParamArray params = {few, 0, COUNT_OF(few)};
     uint64_t copied = add_params(l, &params, &prototype->result, 0, true);
@@ -81,6 +81,27 @@ SignatureId llvm_signature(Lowering *l, const Prototype *prototype) {
     const Signature signature = {params.items + results, params.items,          params.count - results, results,
                                  prototype->convention,  prototype->is_variadic};
     return llvm_intern_signature(l, &signature);
+}
+
+// Most prototypes have been met before, and are told apart by no more than the types and flags of their parameters.
+SignatureId llvm_signature(Lowering *l, const Prototype *prototype) {
+    if (prototype->count > FEW_PARAMS) return lower_prototype(l, prototype);
+    uint64_t key[FEW_PARAMS + 2];
+    key[0] = (uint64_t)prototype->convention << 32 | prototype->fixed_count << 1 | prototype->is_variadic;
+    uint32_t details = 0;
+    for (uint32_t i = 0; i <= prototype->count; i++) {
+        const Argument *argument = i ? &prototype->arguments[i - 1] : &prototype->result;
+        key[1 + i] = (uint64_t)argument->attributes.flags << 32 | argument->value.type;
+        details |= (argument->attributes.flags & PARAM_BY_VALUE) | argument->attributes.stack_alignment;
+    }
+    if (details) return lower_prototype(l, prototype);
+    const size_t size = (prototype->count + 2) * sizeof *key;
+    const uint32_t known = interner_find(&l->prototype_keys, key, size);
+    if (known != NOT_INTERNED) return l->prototype_signatures.items[known];
+    const SignatureId signature = lower_prototype(l, prototype);
+    ARRAY_PUSH(l->module->arena, l->prototype_signatures, signature);
+    (void)intern(&l->prototype_keys, l->module->arena, key, size);
+    return signature;
 }
 
 LlvmValue llvm_call(Lowering *l, LlvmValue callee, const Prototype *prototype, uint32_t aux, Ref *call) {

@@ -52,6 +52,40 @@ static ALWAYS_INLINE LlvmType parse_operand_type(Parser *p) {
     return take_common_scalar(p, &type) ? type : parse_type(p);
 }
 
+// Takes flags such as `nsw`, and gives their Promises. Most often a type follows at once.
+static ALWAYS_INLINE uint32_t parse_promises(Parser *p) { return is_digit(p->lex.at[1]) ? 0 : parse_any_promises(p); }
+
+// Takes a decimal number, if that is next and the type is a machine's integer. As in LLVM, one that is too wide is cut.
+static ALWAYS_INLINE bool take_machine_integer(Lexer *lex, LlvmType type, uint64_t *bits) {
+    const uint32_t words = type_class(TYPE_I8) | type_class(TYPE_I16) | type_class(TYPE_I32) | type_class(TYPE_I64);
+    if (!(type_class(type) & words) || type_tag(type) != TAG_PLAIN) return false;
+    const char *digits = lex->at + (*lex->at == '-');
+    uint32_t head = 0;
+    const char *end = digits + read_four_digits(digits, &head);
+    uint64_t number = head;
+    if (end == digits) return false;
+    if (UNLIKELY(char_is(*end, CHAR_IN_NAME))) {
+        for (; is_digit(*end); end++) number = number * 10 + (uint64_t)(*end - '0');
+        if (char_is(*end, CHAR_IN_NAME)) return false;
+    }
+    const uint64_t sign = 0 - (uint64_t)(digits - lex->at);
+    *bits = ((number ^ sign) - sign) & UINT64_MAX >> (64 - lane_bits(type));
+    lex_move_to(lex, end);
+    return true;
+}
+
+// The same for a further member of a constant, such as `, i32 7`.
+static inline bool take_integer_member(Parser *p, LlvmType type, uint64_t *bits) {
+    const char *start = p->lex.at;
+    LlvmType found = TYPE_VOID;
+    const char *end = starts_with(start, ", ") ? read_common_scalar(p, start + strlen(", "), &found) : NULL;
+    if (!end || found != type || *end != ' ') return false;
+    p->lex.at = end + 1;
+    if (take_machine_integer(&p->lex, type, bits)) return true;
+    p->lex.at = start;
+    return false;
+}
+
 // From its `%`.
 static ALWAYS_INLINE Local *parse_local(Parser *p) {
     uint32_t number = 0;

@@ -86,6 +86,8 @@ void parse_function_attributes(Parser *p, Attributes *all) {
             ARRAY_PUSH(p->scratch, all->sets, lex_number(lex));
         } else if (*lex->at == '"') {
             parse_string_attribute(p, attributes);
+        } else if (!word || word_class(word) == WORD_IS_INSTRUCTION) {
+            return;
         } else if (lex_take_word(lex, WORD_align)) {
             attributes->alignment = parse_alignment_argument(p);
         } else if (lex_take_word(lex, WORD_alignstack) || lex_take_class(lex, WORD_IS_REFUSED_ATTRIBUTE)) {

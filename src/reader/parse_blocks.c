@@ -32,7 +32,8 @@ LlvmValue parse_phi(Parser *p) {
     if (*p->lex.at != '[') return phi;
     for (lex_expect_spaced(&p->lex, '[');;) {
         const Ref code = l->b.fn->nodes.count;
-        const LlvmValue value = parse_phi_input(p, type);
+        if (is_composite(type)) count_value(p, type);
+        const LlvmValue value = *p->lex.at == '%' ? parse_forward_local(p, type) : parse_constant(p, type);
         lex_expect_spaced(&p->lex, ',');
         parser_blame_here(p);
         llvm_phi_input(l, l->state.block, phi, parse_block_name(p), value, code);
@@ -89,17 +90,21 @@ static void skip_debug_records(Lexer *lex) {
     }
 }
 
-// Four in five instructions are of a few kinds, which are told apart without waiting for a look-up.
+// Nine in ten instructions are of a few kinds, which are told apart without waiting for a look-up.
 static inline LlvmValue parse_operation(Parser *p) {
     Lexer *lex = &p->lex;
     switch (*lex->at) {
     case 'a':
         if (lex_take_exactly(lex, "add ")) return parse_arithmetic(p, OP_ADD);
+        if (lex_take_exactly(lex, "and ")) return parse_arithmetic(p, OP_AND);
         break;
     case 'b':
         if (!lex_take_exactly(lex, "br ")) break;
         parse_branch(p);
         return (LlvmValue){TYPE_VOID, NO_REF};
+    case 'c':
+        if (lex_take_exactly(lex, "call ")) return parse_call(p, WORD_call);
+        break;
     case 'g':
         if (lex_take_exactly(lex, "getelementptr ")) return parse_element_address(p);
         break;
@@ -114,6 +119,12 @@ static inline LlvmValue parse_operation(Parser *p) {
         break;
     case 's':
         if (lex_take_exactly(lex, "store ")) return parse_store(p);
+        break;
+    case 't':
+        if (lex_take_exactly(lex, "tail ")) return parse_call(p, WORD_tail);
+        break;
+    case 'z':
+        if (lex_take_exactly(lex, "zext ")) return parse_cast(p, WORD_zext);
         break;
     default: break;
     }

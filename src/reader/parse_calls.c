@@ -1,5 +1,5 @@
 // Parses calls: of functions, of intrinsics and of inline assembly.
-#include "reader/parser.h"
+#include "reader/operands.h"
 
 typedef ARRAY(Argument) ArgumentArray;
 
@@ -16,23 +16,61 @@ static uint32_t parse_metadata_operand(Parser *p) {
     return 0;
 }
 
+// Takes the two attributes that most arguments have at most, and returns whether there may be more.
+static inline bool skip_usual_attributes(Parser *p) {
+    if (p->l.is_foreign) return true;
+    (void)lex_take_exactly(&p->lex, "noundef ");
+    (void)lex_take_exactly(&p->lex, "nonnull ");
+    return char_is(*p->lex.at, CHAR_STARTS_WORD) || *p->lex.at == '"';
+}
+
 static void parse_arguments(Parser *p, ArgumentArray *arguments, uint32_t *flags) {
-    lex_expect(&p->lex, '(');
-    if (lex_take(&p->lex, ')')) return;
+    Lexer *lex = &p->lex;
+    lex_expect(lex, '(');
+    if (lex_take(lex, ')')) return;
     do {
-        if (lex_take_word(&p->lex, WORD_metadata)) {
-            *flags |= parse_metadata_operand(p);
-            continue;
+        ARRAY_RESERVE(p->scratch, *arguments, 1U);
+        Argument *argument = &arguments->items[arguments->count];
+        argument->attributes = (ParamAttributes){0};
+        LlvmType type = TYPE_VOID;
+        const bool is_scalar = take_common_scalar(p, &type);
+        if (!is_scalar) {
+            if (lex_take_word(lex, WORD_metadata)) {
+                *flags |= parse_metadata_operand(p);
+                continue;
+            }
+            if (*lex->at == '.') lex_fail(lex, ERROR_UNSUPPORTED, "passing on a function's '...' is not supported");
+            type = parse_attributed_type(p, &argument->attributes);
         }
-        if (*p->lex.at == '.') lex_fail(&p->lex, ERROR_UNSUPPORTED, "passing on a function's '...' is not supported");
-        Argument argument = {0};
-        const LlvmType type = parse_attributed_type(p, &argument.attributes);
-        parse_param_attributes(p, &argument.attributes, false);
-        argument.value = parse_value(p, type);
-        count_value(p, type);
-        ARRAY_PUSH(p->scratch, *arguments, argument);
-    } while (lex_take(&p->lex, ','));
-    lex_expect(&p->lex, ')');
+        if (skip_usual_attributes(p)) parse_param_attributes(p, &argument->attributes, false);
+        argument->value = parse_operand(p, type);
+        if (!is_scalar) count_value(p, type);
+        arguments->count++;
+    } while (lex_take(lex, ','));
+    lex_expect(lex, ')');
+}
+
+static inline bool take_plain_result(Parser *p, LlvmType *type) {
+    if (!starts_with(p->lex.at, "void @")) return take_common_scalar(p, type);
+    p->lex.at += strlen("void ");
+    *type = TYPE_VOID;
+    return true;
+}
+
+// Reads what stands between `call` and the callee, and gives the type there.
+static LlvmType parse_call_head(Parser *p, Prototype *prototype, uint32_t *flags) {
+    LlvmType type = TYPE_VOID;
+    if (lex_take_exactly(&p->lex, "fastcc ")) {
+        prototype->convention = (Convention)word_value(WORD_fastcc);
+    } else if (take_plain_result(p, &type)) {
+        return type;
+    } else {
+        *flags = parse_promises(p);
+        prototype->convention = parse_convention(p, false);
+    }
+    if (take_plain_result(p, &type)) return type;
+    parse_param_attributes(p, &prototype->result.attributes, false);
+    return parse_type(p);
 }
 
 typedef struct {
@@ -96,11 +134,10 @@ static void parse_call_attributes(Parser *p, const Callee *callee, Attributes *a
 
 LlvmValue parse_call(Parser *p, Word word) {
     Lowering *l = &p->l;
-    if (word != WORD_call) lex_expect_word(&p->lex, WORD_call);
-    uint32_t flags = parse_promises(p);
-    Prototype prototype = {.convention = parse_convention(p, false)};
-    parse_param_attributes(p, &prototype.result.attributes, false);
-    const LlvmType type = parse_type(p);
+    if (word != WORD_call && !lex_take_exactly(&p->lex, "call ")) lex_expect_word(&p->lex, WORD_call);
+    uint32_t flags = 0;
+    Prototype prototype = {0};
+    const LlvmType type = parse_call_head(p, &prototype, &flags);
     const Position position = lex_position(&p->lex);
     const Callee callee = parse_callee(p);
     AttributeSet few_sets[2];

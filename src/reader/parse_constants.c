@@ -1,6 +1,6 @@
 // Parses constants into nodes of the current function. A constant expression becomes ordinary code.
 // Constants nest, so each form is kept out of line: a level then takes only the stack that its own form needs.
-#include "reader/parser.h"
+#include "reader/operands.h"
 
 enum { MOST_LANE_WORDS = MAX_INTEGER_BITS / 64 };
 
@@ -38,12 +38,13 @@ static void open_members(Parser *p, LlvmType type) {
 void parse_before_member(Parser *p, LlvmType type, uint64_t index) {
     if (index && lex_take(&p->lex, ',')) return;
     if (!index) open_members(p, type);
-    if (*p->lex.at && strchr(">]}", *p->lex.at))
+    if (*p->lex.at == '>' || *p->lex.at == ']' || *p->lex.at == '}')
         lex_fail(&p->lex, ERROR_INVALID, "this constant has too few elements for type '%s'", SPELL(&p->l, type));
     if (index) lex_expect(&p->lex, ',');
 }
 
 void parse_after_members(Parser *p, LlvmType type) {
+    if (!is_composite(type) && lex_take(&p->lex, '>')) return;
     if (!member_count(p, type)) open_members(p, type);
     if (*p->lex.at == ',')
         lex_fail(&p->lex, ERROR_INVALID, "this constant has too many elements for type '%s'", SPELL(&p->l, type));
@@ -94,9 +95,12 @@ __attribute__((noinline)) static LlvmValue parse_vector(Parser *p, LlvmType type
     bool *is_defined = ARENA_NEW(p->scratch, bool, lanes);
     uint32_t defined = 0;
     for (uint32_t i = 0; i < lanes; i++) {
-        parse_before_member(p, type, i);
-        parse_member_type(p, lane);
-        const Literal literal = parse_literal(p, lane, words + (size_t)i * width);
+        Literal literal = LITERAL_PRESENT;
+        if (!i || !take_integer_member(p, lane, words + (size_t)i * width)) {
+            parse_before_member(p, type, i);
+            parse_member_type(p, lane);
+            literal = parse_literal(p, lane, words + (size_t)i * width);
+        }
         if (literal == LITERAL_ABSENT) {
             p->lex.at = start;
             return parse_computed_vector(p, type);
@@ -204,23 +208,30 @@ static inline bool take_null(Lexer *lex) { return lex->at[strlen("null")] != ':'
 
 LlvmValue parse_constant(Parser *p, LlvmType type) {
     uint64_t bits = 0;
-    if (type == p->l.pointer ? !take_null(&p->lex) : !take_small_integer(&p->lex, type, &bits))
+    if (type == p->l.pointer ? !take_null(&p->lex) : !take_machine_integer(&p->lex, type, &bits))
         return parse_any_constant(p, type);
     return (LlvmValue){type, build_const_bits(&p->l.b, held_type(type), bits)};
 }
 
 LlvmValue parse_typed_constant(Parser *p) { return parse_constant(p, parse_type(p)); }
 
+// Takes the lanes from `first` on as long as they are as LLVM prints them, and returns the number of the next.
+static uint32_t take_mask_lanes(Lexer *lex, int32_t *mask, uint32_t first, uint32_t lanes) {
+    const char *at = lex->at;
+    for (; first < lanes && (first ? starts_with(at, ", i32 ") : starts_with(at, "<i32 ")); first++) {
+        const char *lane = at + (first ? strlen(", i32 ") : strlen("<i32 "));
+        const bool has_two_digits = is_digit(lane[1]), is_number = is_digit(lane[0]);
+        const char *end = is_number ? lane + 1 + has_two_digits : lane + strlen("poison");
+        if ((!is_number && !starts_with(lane, "poison")) || (*end != ',' && *end != '>')) break;
+        mask[first] = !is_number ? MASK_UNDEF : has_two_digits ? (lane[0] - '0') * 10 + lane[1] - '0' : lane[0] - '0';
+        at = end;
+    }
+    lex->at = at;
+    return first;
+}
+
 static int32_t parse_mask_lane(Parser *p) {
     Lexer *lex = &p->lex;
-    const char *at = lex->at;
-    if (!memcmp(at, "i32 ", 4) && is_digit(at[4])) {
-        const bool has_two_digits = is_digit(at[5]);
-        if (!char_is(at[5 + has_two_digits], CHAR_IN_NAME)) {
-            lex_move_to(lex, at + 5 + has_two_digits);
-            return has_two_digits ? (at[4] - '0') * 10 + at[5] - '0' : at[4] - '0';
-        }
-    }
     parse_member_type(p, TYPE_I32);
     uint64_t lane = 0;
     const Literal literal = parse_literal(p, TYPE_I32, &lane);
@@ -237,7 +248,7 @@ LlvmValue parse_shuffle_mask(Parser *p, LlvmValue x, LlvmValue y) {
     const uint32_t lanes = lane_count(type);
     int32_t *mask = ARENA_NEW(p->scratch, int32_t, lanes);
     if (*p->lex.at == '<') {
-        for (uint32_t i = 0; i < lanes; i++) {
+        for (uint32_t i = 0; (i = take_mask_lanes(&p->lex, mask, i, lanes)) < lanes; i++) {
             if (!i || !lex_take(&p->lex, ',')) parse_before_member(p, type, i);
             mask[i] = parse_mask_lane(p);
         }

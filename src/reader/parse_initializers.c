@@ -1,5 +1,5 @@
 // Parses the values of variables, and what aliases name.
-#include "reader/parser.h"
+#include "reader/operands.h"
 
 // Out of line, so that each level of nested data takes little stack.
 __attribute__((noinline)) static void parse_leaf(Parser *p, DataWriter *writer, LlvmType type, uint64_t offset) {
@@ -33,10 +33,14 @@ static void parse_data(Parser *p, DataWriter *writer, LlvmType type, uint64_t of
     for (uint64_t i = 0; i < composite->count; i++) {
         const LlvmType member = is_array ? composite->element : composite->fields[i];
         const uint64_t place = offset + (is_array ? i * stride : composite->offsets[i]);
-        if (!i || !lex_take(&p->lex, ',')) parse_before_member(p, type, i);
-        parse_member_type(p, member);
         uint64_t bits = 0;
-        if (take_small_integer(&p->lex, member, &bits))
+        bool is_word = i && take_integer_member(p, member, &bits);
+        if (!is_word) {
+            if (!i || !lex_take(&p->lex, ',')) parse_before_member(p, type, i);
+            parse_member_type(p, member);
+            is_word = take_machine_integer(&p->lex, member, &bits);
+        }
+        if (is_word)
             llvm_write_word(writer, place, lane_bits(member) / 8, bits);
         else
             parse_data(p, writer, member, place);

@@ -6,12 +6,11 @@ typedef ARRAY(LlvmValue) ValueArray;
 
 static const LlvmValue no_value = {TYPE_VOID, NO_REF};
 
-uint32_t parse_promises(Parser *p) {
+uint32_t parse_any_promises(Parser *p) {
     Lexer *lex = &p->lex;
     uint32_t promises = 0;
     if (lex_take_exactly(lex, "nuw ")) promises |= NO_UNSIGNED_WRAP;
     if (lex_take_exactly(lex, "nsw ")) promises |= NO_SIGNED_WRAP;
-    // Most often a type follows at once.
     while (!is_digit(lex->at[1]) && *lex->at != 'p') {
         const Word word = lex_take_class(lex, WORD_IS_PROMISE);
         if (!word) break;
@@ -88,15 +87,18 @@ LlvmValue parse_element_address(Parser *p) {
         return take_operand_comma(p) ? parse_indices(p, type, base, no_value)
                                      : llvm_element_address(&p->l, type, base, NULL, 0);
     lex->at += strlen(", i64 ");
-    const LlvmValue index = parse_operand(p, TYPE_I64);
+    uint64_t bits = 0;
+    const LlvmValue index = *lex->at != '%' && take_machine_integer(lex, TYPE_I64, &bits)
+                                ? (LlvmValue){TYPE_I64, build_const_bits(&p->l.b, TYPE_I64, bits)}
+                                : parse_operand(p, TYPE_I64);
     return take_operand_comma(p) ? parse_indices(p, type, base, index)
                                  : llvm_plain_element_address(&p->l, type, base, index);
 }
 
 // These three read what follows the operands, in an instruction or a constant expression.
 static LlvmValue finish_cast(Parser *p, Word word, uint32_t promises, LlvmValue value) {
-    if (!lex_take_text(&p->lex, "to")) lex_fail_expected(&p->lex, "'to'");
-    const LlvmType type = parse_type(p);
+    if (!lex_take_exactly(&p->lex, "to ") && !lex_take_text(&p->lex, "to")) lex_fail_expected(&p->lex, "'to'");
+    const LlvmType type = parse_operand_type(p);
     if (word == WORD_inttoptr) return llvm_integer_to_pointer(&p->l, value, type);
     if (word == WORD_ptrtoint || word == WORD_ptrtoaddr) return llvm_pointer_to_integer(&p->l, value, type);
     return llvm_cast(&p->l, (Op)word_value(word), promises, value, type);
@@ -169,15 +171,20 @@ LlvmValue parse_comparison(Parser *p, Op op) {
     return llvm_plain_compare(&p->l, op, predicate, x, y);
 }
 
+LlvmValue parse_cast(Parser *p, Word word) {
+    const uint32_t promises = parse_promises(p) & possible_promises((Op)word_value(word));
+    return finish_cast(p, word, promises, parse_typed_operand(p));
+}
+
 // From after the word.
 static LlvmValue parse_expression_operands(Parser *p, Word word) {
     const Op op = (Op)word_value(word);
     if (word_class(word) == WORD_IS_ARITHMETIC) return parse_arithmetic(p, op);
     if (word == WORD_icmp || word == WORD_fcmp) return parse_comparison(p, word == WORD_icmp ? OP_ICMP : OP_FCMP);
     if (word == WORD_getelementptr) return parse_element_address(p);
-    const uint32_t promises = parse_promises(p) & possible_promises(op);
-    const LlvmValue first = parse_typed_operand(p);
-    if (word_class(word) == WORD_IS_CAST) return finish_cast(p, word, promises, first);
+    if (word_class(word) == WORD_IS_CAST) return parse_cast(p, word);
+    (void)parse_promises(p);
+    const LlvmValue first = parse_typed_value(p);
     const LlvmValue second = word == WORD_extractvalue ? no_value : parse_next_operand(p);
     if (word == WORD_insertvalue || word == WORD_extractvalue) return finish_member_access(p, word, first, second);
     const bool has_third = word == WORD_select || word == WORD_insertelement;
@@ -279,15 +286,17 @@ static uint32_t parse_trailing_alignment(Parser *p) {
     return parse_alignment(p);
 }
 
-// The same, but quicker for 1, 2, 4 and 8.
+// The same, but quicker for one or two digits.
 static ALWAYS_INLINE uint32_t parse_small_alignment(Parser *p) {
-    enum { POWERS = 1 << 1 | 1 << 2 | 1 << 4 | 1 << 8 };
-    const char *digit = p->lex.at + strlen(", align ");
-    if (UNLIKELY(!starts_with(p->lex.at, ", align ") || !is_digit(*digit) || !(POWERS >> (*digit - '0') & 1) ||
-                 is_digit(digit[1])))
-        return parse_trailing_alignment(p);
-    const uint32_t alignment = (uint32_t)(*digit - '0');
-    lex_move_to(&p->lex, digit + 1);
+    const char *digits = p->lex.at + strlen(", align "), *end = digits + 1;
+    if (UNLIKELY(!starts_with(p->lex.at, ", align ") || !is_digit(*digits))) return parse_trailing_alignment(p);
+    uint32_t alignment = (uint32_t)(*digits - '0');
+    if (is_digit(*end)) {
+        alignment = alignment * 10 + (uint32_t)(*end++ - '0');
+        if (is_digit(*end)) return parse_trailing_alignment(p);
+    }
+    if (UNLIKELY(!is_power_of_two(alignment))) return parse_trailing_alignment(p);
+    lex_move_to(&p->lex, end);
     return alignment;
 }
 

@@ -1,5 +1,5 @@
 // Parses integer and floating-point literals into their bits.
-#include "reader/parser.h"
+#include "reader/operands.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -144,7 +144,7 @@ static Literal parse_literal_word(Parser *p, LlvmType type, uint64_t *words) {
 }
 
 Literal parse_literal(Parser *p, LlvmType type, uint64_t *words) {
-    if (take_small_integer(&p->lex, type, words)) return LITERAL_PRESENT;
+    if (take_machine_integer(&p->lex, type, words)) return LITERAL_PRESENT;
     const char *start = p->lex.at;
     if (!is_digit(*start) && *start != '-' && *start != '+' && memcmp(start, "u0x", 3) != 0 &&
         memcmp(start, "s0x", 3) != 0)

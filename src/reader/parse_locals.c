@@ -36,9 +36,10 @@ static LocalId numbered_local(Parser *p, uint32_t number) {
 // Takes the name at the cursor if it is a number.
 static inline uint32_t take_number(Lexer *lex) {
     const char *start = lex->at + (*lex->at == '%');
+    if (!is_digit(*start)) return NOT_A_NUMBER;
     uint32_t number = 0;
     const char *at = start + read_short_number(start, &number);
-    if (at == start || char_is(*at, CHAR_IN_NAME)) return NOT_A_NUMBER;
+    if (char_is(*at, CHAR_IN_NAME)) return NOT_A_NUMBER;
     lex_move_to(lex, at);
     return number;
 }
@@ -54,14 +55,17 @@ static Span name_at(Parser *p, Position position) {
     return lex_name(&p->lex);
 }
 
+static NEVER_INLINE _Noreturn void fail_type_of_local(Parser *p, LlvmType expected, LlvmType found, Position position) {
+    const Lowering *l = &p->l;
+    if (expected == TYPE_VOID) fail(l->errors, ERROR_INVALID, position, "a value cannot have the type 'void'");
+    const Span name = name_at(p, position);
+    fail(l->errors, ERROR_INVALID, position, "'%%%.*s' has type '%s', but '%s' is expected here", (int)name.length,
+         name.chars, SPELL(l, found), SPELL(l, expected));
+}
+
 LlvmValue use_unsettled_local(Parser *p, Local *local, LlvmType type, Position position) {
     Lowering *l = &p->l;
-    if (type == TYPE_VOID) fail(l->errors, ERROR_INVALID, position, "a value cannot have the type 'void'");
-    if (local->value.type != TYPE_VOID) {
-        const Span name = name_at(p, position);
-        fail(l->errors, ERROR_INVALID, position, "'%%%.*s' has type '%s', but '%s' is expected here", (int)name.length,
-             name.chars, SPELL(l, local->value.type), SPELL(l, type));
-    }
+    if (type == TYPE_VOID || local->value.type != TYPE_VOID) fail_type_of_local(p, type, local->value.type, position);
     local->value = type == l->label ? (LlvmValue){type, llvm_new_block(l)} : llvm_placeholder(l, type);
     local->state = LOCAL_AWAITED;
     local->first_use = position;
@@ -71,8 +75,8 @@ LlvmValue use_unsettled_local(Parser *p, Local *local, LlvmType type, Position p
 
 Local *parse_any_local(Parser *p) {
     const uint32_t number = take_number(&p->lex);
-    if (number < p->locals.indexed_count) return &p->locals.numbered.items[number];
-    return local_at(p, number == NOT_A_NUMBER ? parse_named_local(p) : numbered_local(p, number));
+    if (number == NOT_A_NUMBER) return local_at(p, parse_named_local(p));
+    return local_at(p, number < p->locals.indexed_count ? number : numbered_local(p, number));
 }
 
 LlvmValue parse_any_value(Parser *p, LlvmType type) {
@@ -87,11 +91,6 @@ LlvmValue parse_any_value(Parser *p, LlvmType type) {
 
 LlvmValue parse_value(Parser *p, LlvmType type) { return parse_operand(p, type); }
 
-LlvmValue parse_phi_input(Parser *p, LlvmType type) {
-    if (is_composite(type)) count_value(p, type);
-    return *p->lex.at == '%' ? parse_forward_local(p, type) : parse_constant(p, type);
-}
-
 LocalId parse_defined_name(Parser *p) {
     const Position position = lex_position(&p->lex);
     const uint32_t number = take_number(&p->lex);
@@ -104,13 +103,12 @@ LocalId parse_defined_name(Parser *p) {
 
 LocalId next_unnamed_local(Parser *p) { return numbered_local(p, p->locals.next_number++); }
 
-static void settle_earlier_mention(Parser *p, const Local *local, LlvmType type, Position position) {
+static inline void settle_earlier_mention(Parser *p, const Local *local, LlvmType type, Position position) {
     if (local->state != LOCAL_AWAITED) {
         const Span name = name_at(p, position);
         fail(p->l.errors, ERROR_INVALID, position, "redefinition of '%%%.*s'", (int)name.length, name.chars);
     }
-    if (local->value.type != type)
-        (void)use_unsettled_local(p, &(Local){.value.type = type}, local->value.type, local->first_use);
+    if (local->value.type != type) fail_type_of_local(p, local->value.type, type, local->first_use);
     p->locals.undefined_count--;
 }
 

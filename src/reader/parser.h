@@ -143,20 +143,6 @@ typedef enum { LITERAL_ABSENT, LITERAL_UNDEFINED, LITERAL_PRESENT } Literal;
 // Reads a number, `true`, `null` or the like into lane_words() words; or `undef`, as zero.
 Literal parse_literal(Parser *p, LlvmType type, uint64_t *words);
 
-// Takes a decimal number of a few digits, if that is next and the type is a machine's integer. Most constants are.
-static inline bool take_small_integer(Lexer *lex, LlvmType type, uint64_t *bits) {
-    const char *digits = lex->at + (*lex->at == '-');
-    uint32_t number = 0;
-    const char *end = digits + read_short_number(digits, &number);
-    const uint32_t words = type_class(TYPE_I8) | type_class(TYPE_I16) | type_class(TYPE_I32) | type_class(TYPE_I64);
-    if (!(type_class(type) & words) || type_tag(type) != TAG_PLAIN || end == digits || char_is(*end, CHAR_IN_NAME))
-        return false;
-    const uint64_t sign = 0 - (uint64_t)(digits - lex->at);
-    *bits = ((number ^ sign) - sign) & UINT64_MAX >> (64 - lane_bits(type));
-    lex_move_to(lex, end);
-    return true;
-}
-
 // parse_constants.c
 
 LlvmValue parse_constant(Parser *p, LlvmType type);
@@ -179,7 +165,6 @@ LlvmValue parse_shuffle_mask(Parser *p, LlvmValue x, LlvmValue y);
 
 LlvmValue parse_value(Parser *p, LlvmType type);
 static inline LlvmValue parse_typed_value(Parser *p) { return parse_value(p, parse_type(p)); }
-LlvmValue parse_phi_input(Parser *p, LlvmType type);
 
 // The general ways that operands.h falls back on. The last takes a local that is new, or has another type.
 LlvmValue parse_any_value(Parser *p, LlvmType type);
@@ -261,7 +246,7 @@ void follow_metadata_uses(Parser *p);
 
 // Reads arithmetic, a cast, a comparison or the like, with `word` at the cursor; a void value if it is none of them.
 LlvmValue parse_constant_expression(Parser *p, Word word);
-uint32_t parse_promises(Parser *p);
+uint32_t parse_any_promises(Parser *p);
 
 // Each of these reads an instruction from after its word up to its metadata. The value is void if it has none.
 LlvmValue parse_load(Parser *p);
@@ -269,6 +254,7 @@ LlvmValue parse_store(Parser *p);
 LlvmValue parse_element_address(Parser *p);
 LlvmValue parse_arithmetic(Parser *p, Op op);
 LlvmValue parse_comparison(Parser *p, Op op);
+LlvmValue parse_cast(Parser *p, Word word);
 
 // The same for any instruction, from its first word.
 LlvmValue parse_any_operation(Parser *p);

@@ -78,9 +78,32 @@ const char *feature_name_at(const Arch *arch, size_t index) {
     return name ? name : word_list_skip(arch->harmless_features, &index);
 }
 
-static const FeatureName *find_feature(const Arch *arch, const char *name, size_t length) {
-    for (const FeatureName *feature = arch->features; feature->names; feature++)
-        if (word_list_has(feature->names, name, length)) return feature;
+// By a hash of a name: the first row of the features that may have it, counting from 1; else 0. A front end lists
+// dozens of features, and most of them have no row.
+typedef struct {
+    uint8_t rows[UINT8_MAX + 1];
+} FeatureIndex;
+
+static uint8_t hash_of_name(const char *name, size_t length) {
+    return (uint8_t)((uint8_t)name[0] * 37U + (uint8_t)name[length / 2] * 11U + (uint8_t)name[length - 1] +
+                     length * 73U);
+}
+
+static void index_features(FeatureIndex *index, const Arch *arch) {
+    *index = (FeatureIndex){0};
+    for (uint32_t row = 0; arch->features[row].names; row++) {
+        for (const char *name = arch->features[row].names, *end = name; *name; name = end += *end == ' ') {
+            while (*end > ' ') end++;
+            uint8_t *first = &index->rows[hash_of_name(name, (size_t)(end - name))];
+            if (!*first) *first = (uint8_t)min_u32(row + 1, UINT8_MAX);
+        }
+    }
+}
+
+static const FeatureName *find_feature(const Arch *arch, const FeatureIndex *index, Span name) {
+    const uint32_t first = name.length ? index->rows[hash_of_name(name.chars, name.length)] : 0;
+    for (uint32_t row = first; first && arch->features[row - 1].names; row++)
+        if (word_list_has(arch->features[row - 1].names, name.chars, name.length)) return &arch->features[row - 1];
     return NULL;
 }
 
@@ -94,9 +117,9 @@ typedef struct {
     Position position;
 } FeatureList;
 
-static void apply_feature(FeatureList *list, Span name, bool is_on) {
+static void apply_feature(FeatureList *list, const FeatureIndex *index, Span name, bool is_on) {
     const Arch *arch = list->arch;
-    const FeatureName *feature = find_feature(arch, name.chars, name.length);
+    const FeatureName *feature = find_feature(arch, index, name);
     if (feature && is_on) list->features |= feature->bit | feature->implies;
     const Features lost = feature && !is_on ? with_dependents(arch, feature->bit | feature->needed_by) : 0;
     if (lost & list->features & arch->required_features) list->turned_off = name;
@@ -112,11 +135,14 @@ static void apply_feature(FeatureList *list, Span name, bool is_on) {
 }
 
 static void apply_features(FeatureList *list, const char *text) {
-    while (text && *text) {
+    if (!text || !*text) return;
+    FeatureIndex index;
+    index_features(&index, list->arch);
+    while (*text) {
         const bool is_on = *text != '-';
         if (*text == '+' || *text == '-') text++;
         const Span name = {text, (uint32_t)strcspn(text, ",")};
-        apply_feature(list, name, is_on);
+        apply_feature(list, &index, name, is_on);
         text += name.length + (text[name.length] == ',');
     }
 }
