@@ -9,9 +9,10 @@ void *array_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capa
     uint64_t wanted = (uint64_t)*capacity * 2;
     if (wanted < (uint64_t)count + extra) wanted = (uint64_t)count + extra;
     if (wanted < FIRST_CAPACITY) wanted = FIRST_CAPACITY;
-    if (wanted > UINT32_MAX || wanted > SIZE_MAX / 2 / item_size)
+    size_t size = 0;
+    if (wanted > UINT32_MAX || __builtin_mul_overflow(wanted, item_size, &size) || size > SIZE_MAX / 2)
         fail(arena->errors, ERROR_OUT_OF_MEMORY, NO_POSITION, "out of memory");
-    void *grown = arena_allocate(arena, (size_t)wanted * item_size);
+    void *grown = arena_allocate(arena, size);
     if (count) memcpy(grown, items, count * item_size);
     *capacity = (uint32_t)wanted;
     return grown;

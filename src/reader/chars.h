@@ -32,6 +32,12 @@ static ALWAYS_INLINE bool starts_with(const char *at, const char *string) {
     return !memcmp(at, string, word) && !memcmp(at + length - word, string + length - word, word);
 }
 
+// A CPU's own prefetcher stops at the end of each page. To prefetch past the text does no harm.
+static inline void prefetch_text(const char *at) {
+    enum { DISTANCE = 1024 };
+    __builtin_prefetch((const void *)((uintptr_t)at + DISTANCE)); // NOLINT(performance-no-int-to-ptr)
+}
+
 // Reads up to four digits at once, and returns how many. If none, the number has no meaning.
 static inline uint32_t read_four_digits(const char *at, uint32_t *number) {
     const uint32_t digits = (uint32_t)load_chars(at) ^ IN_EACH_BYTE('0');

@@ -2,7 +2,7 @@
 // optimizer has computed offsets by it. Only a module for another architecture brings alignments of its own.
 #include "reader/demands.h"
 
-#include <stdlib.h>
+#include <limits.h>
 
 // An item such as `i64:32:64`, `p0:32:32`, `A5` or `Fn32`.
 typedef struct {
@@ -12,14 +12,16 @@ typedef struct {
 } LayoutItem;
 
 static LayoutItem read_item(const char *at) {
-    LayoutItem item = {.letter = *at, .text = {at, (uint32_t)strcspn(at, "-")}};
+    LayoutItem item = {.letter = *at};
     const char *next = at + (*at != '-');
-    for (uint32_t i = 0; i < COUNT_OF(item.numbers); i++) {
-        const size_t digits = strspn(next, "0123456789");
-        if (digits) item.numbers[i] = strtoul(next, NULL, 10);
-        if (next[digits] != ':') break;
-        next += digits + 1;
+    for (unsigned long *number = item.numbers; number < item.numbers + COUNT_OF(item.numbers); number++) {
+        for (; *next >= '0' && *next <= '9'; next++)
+            *number = *number < ULONG_MAX / 10 ? *number * 10 + (unsigned long)(*next - '0') : ULONG_MAX;
+        if (*next != ':') break;
+        next++;
     }
+    while (*next && *next != '-') next++;
+    item.text = (Span){at, (uint32_t)(next - at)};
     return item;
 }
 

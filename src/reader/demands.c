@@ -34,26 +34,37 @@ typedef enum {
 typedef enum { TABLE_ATTRIBUTE, TABLE_ATTACHMENT, TABLE_NAMED_METADATA, TABLE_MODULE_FLAG } Table;
 
 typedef struct {
-    uint8_t table, length; // a Table, and the name's length
-    uint8_t treatment;     // of the table's own enum
+    uint8_t treatment; // of its table's own enum
     char name[LONGEST_NAME + 1];
     char idle_value[12];
 } Demand;
 
-static const Demand demands[] = {
-#define ATTRIBUTE(name, treatment, idle_value) {TABLE_ATTRIBUTE, sizeof name - 1, STRING_##treatment, name, idle_value},
-#define ATTACHMENT(name, treatment) {TABLE_ATTACHMENT, sizeof name - 1, ATTACHMENT_##treatment, name, ""},
-#define NAMED_METADATA(name, note) {TABLE_NAMED_METADATA, sizeof name - 1, note, name, ""},
-#define MODULE_FLAG(name, treatment) {TABLE_MODULE_FLAG, sizeof name - 1, FLAG_##treatment, name, ""},
+#define ATTRIBUTE(name, treatment, idle_value) DEMAND(TABLE_ATTRIBUTE, name, STRING_##treatment, idle_value)
+#define ATTACHMENT(name, treatment) DEMAND(TABLE_ATTACHMENT, name, ATTACHMENT_##treatment, "")
+#define NAMED_METADATA(name, note) DEMAND(TABLE_NAMED_METADATA, name, note, "")
+#define MODULE_FLAG(name, treatment) DEMAND(TABLE_MODULE_FLAG, name, FLAG_##treatment, "")
 #define HARMLESS(table, names)
+
+static const Demand demands[] = {
+#define DEMAND(table, name, treatment, idle_value) {treatment, name, idle_value},
 #include "reader/demands.def"
+#undef DEMAND
+};
+
+// A search reads these, and so only the rows of its table whose names have the right length.
+#define DEMAND_KEY(table, length) ((uint8_t)((table) * (LONGEST_NAME + 1) + (length)))
+static const uint8_t demand_keys[] = {
+#define DEMAND(table, name, treatment, idle_value) DEMAND_KEY(table, sizeof name - 1),
+#include "reader/demands.def"
+#undef DEMAND
 };
 
 // Null if the name is harmless.
 static const Demand *find_demand(Table table, Span name) {
-    for (const Demand *demand = demands; demand != demands + COUNT_OF(demands); demand++)
-        if (demand->length == name.length && demand->table == table && !memcmp(demand->name, name.chars, name.length))
-            return demand;
+    if (name.length > LONGEST_NAME) return NULL;
+    const uint8_t *key = demand_keys, *end = demand_keys + COUNT_OF(demand_keys);
+    for (; (key = memchr(key, DEMAND_KEY((uint32_t)table, name.length), (size_t)(end - key))); key++)
+        if (!memcmp(demands[key - demand_keys].name, name.chars, name.length)) return &demands[key - demand_keys];
     return NULL;
 }
 
@@ -67,10 +78,9 @@ bool feature_is_refused(Span name, bool is_on) {
                                       "lvi-",         "seses",       "rop-protect",   "execute-only",
                                       "strict-align", "soft-float",  "tagged-globals"};
     if (!is_on) return span_is(name, "hard-float");
-    for (uint32_t i = 0; i < COUNT_OF(starts) && name.length > 2; i++)
-        if (!memcmp(name.chars, starts[i], 3) && name.length >= strlen(starts[i]) &&
-            !memcmp(name.chars, starts[i], strlen(starts[i])))
-            return true;
+#pragma GCC unroll 16 // then most names are too short for all but two
+    for (uint32_t i = 0; i < COUNT_OF(starts); i++)
+        if (name.length >= strlen(starts[i]) && !memcmp(name.chars, starts[i], strlen(starts[i]))) return true;
     return false;
 }
 

@@ -195,16 +195,6 @@ Span lex_string(Lexer *lex) {
     return (Span){decoded, length};
 }
 
-// As end_of_name, with no branch for each character.
-static inline const char *end_of_long_name(const char *at) {
-    for (;; at += CHUNK_SIZE) {
-        const Chunk chars = load_chunk(at), letters = chunk_in_range(chars | ' ', 'a', 'z');
-        const Chunk others = (chunk_in_range(chars, '-', '9') & (chars != '/')) | (chars == '_') | (chars == '$');
-        const uint32_t length = first_match(~(letters | others));
-        if (length < CHUNK_SIZE) return at + length;
-    }
-}
-
 Span lex_name(Lexer *lex) {
     const Position position = lex_position(lex);
     const char *start = lex->at + (*lex->at == '%' || *lex->at == '@'), *end = end_of_long_name(start);

@@ -114,6 +114,16 @@ static inline const char *end_of_name(const char *at) {
     return at;
 }
 
+// As end_of_name, with no branch for each character.
+static inline const char *end_of_long_name(const char *at) {
+    for (;; at += CHUNK_SIZE) {
+        const Chunk chars = load_chunk(at), letters = chunk_in_range(chars | ' ', 'a', 'z');
+        const Chunk others = (chunk_in_range(chars, '-', '9') & (chars != '/')) | (chars == '_') | (chars == '$');
+        const uint32_t length = first_match(~(letters | others));
+        if (length < CHUNK_SIZE) return at + length;
+    }
+}
+
 // Takes this word without a look-up; for the few that are expected most often.
 static inline bool lex_take_text(Lexer *lex, const char *word) {
     const size_t length = strlen(word);

@@ -64,8 +64,7 @@ uint32_t llvm_flags_of_metadata_operand(Span string) {
 }
 
 static bool is_constrained_compare(const char *intrinsic) {
-    return intrinsic[0] == 'e' &&
-           !strncmp(intrinsic, "experimental.constrained.fcmp", strlen("experimental.constrained.fcmp"));
+    return name_starts_with(intrinsic, "experimental.constrained.fcmp");
 }
 
 LlvmValue llvm_call_intrinsic(Lowering *l, SymbolId id, const Prototype *prototype, uint32_t flags) {

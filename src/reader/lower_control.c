@@ -135,7 +135,11 @@ static void resolve_early_uses(Lowering *l) {
     Function *fn = l->b.fn;
     for (Ref ref = 1; ref < fn->nodes.count; ref++) {
         Node *node = &fn->nodes.items[ref];
-        for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++) node->args[i] = resolve(fn, node->args[i]);
+        const Operands operands = node_operands(node);
+#pragma GCC unroll 3
+        for (uint32_t i = 0; i < COUNT_OF(operands.refs); i++)
+            if (op_of(fn, operands.refs[i]) == OP_PLACEHOLDER)
+                node->args[i] = follow_placeholders(fn, operands.refs[i]);
         if (!op_has((Op)node->op, HAS_LIST)) continue;
         uint32_t *list = fn->lists.items + node->args[1];
         for (uint32_t i = 1; i <= list[0]; i++) list[i] = resolve(fn, list[i]);

@@ -50,7 +50,11 @@ typedef struct {
     bool may_follow_declaration; // it takes the place of an earlier one that defined nothing
 } Declaration;
 
-static inline bool is_llvm_name(const char *name) { return name[0] == 'l' && !strncmp(name, "llvm.", strlen("llvm.")); }
+static inline bool name_starts_with(const char *name, const char *start) {
+    return *name == *start && !strncmp(name, start, strlen(start));
+}
+
+static inline bool is_llvm_name(const char *name) { return name_starts_with(name, "llvm."); }
 
 // Finds or adds the symbol. It must be declared in the end, unless it is an intrinsic.
 SymbolId llvm_symbol(Lowering *l, Span name, Position position);

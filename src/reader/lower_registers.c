@@ -5,11 +5,9 @@
 #include <strings.h>
 
 RegisterAccess llvm_register_access_of(const char *intrinsic) {
-    if (intrinsic[0] != 'r' && intrinsic[0] != 'w') return REGISTER_UNTOUCHED;
-    if (!strncmp(intrinsic, "read_register", strlen("read_register")) ||
-        !strncmp(intrinsic, "read_volatile_register", strlen("read_volatile_register")))
+    if (name_starts_with(intrinsic, "read_register") || name_starts_with(intrinsic, "read_volatile_register"))
         return REGISTER_READ;
-    return !strncmp(intrinsic, "write_register", strlen("write_register")) ? REGISTER_WRITTEN : REGISTER_UNTOUCHED;
+    return name_starts_with(intrinsic, "write_register") ? REGISTER_WRITTEN : REGISTER_UNTOUCHED;
 }
 
 LlvmValue llvm_access_register(Lowering *l, const char *intrinsic, LlvmType result, LlvmValue written) {

@@ -21,6 +21,20 @@ static inline void llvm_plain_store(Lowering *l, LlvmValue value, LlvmValue addr
         llvm_store(l, value, address, (Access){.alignment = alignment});
 }
 
+static inline LlvmValue llvm_plain_arithmetic(Lowering *l, Op op, uint32_t promises, LlvmValue x, LlvmValue y) {
+    if (op_has(op, ON_FLOATS) || !has_integer_lanes(x.type) || x.type != y.type)
+        return llvm_arithmetic(l, op, promises, x, y);
+    return (LlvmValue){x.type, llvm_emit(l, op, promises & ~(uint32_t)MAY_REASSOCIATE, x.type, x.ref, y.ref, 0)};
+}
+
+static inline LlvmValue llvm_plain_cast(Lowering *l, Op op, uint32_t promises, LlvmValue value, LlvmType to) {
+    const LlvmType narrow = op == OP_TRUNC ? to : value.type, wide = op == OP_TRUNC ? value.type : to;
+    if ((op != OP_TRUNC && op != OP_ZEXT && op != OP_SEXT) || !has_integer_lanes(narrow) || !has_integer_lanes(wide) ||
+        is_vector(narrow | wide) || lane_bits(narrow) >= lane_bits(wide))
+        return llvm_cast(l, op, promises, value, to);
+    return (LlvmValue){to, llvm_emit(l, op, promises & ~(uint32_t)MAY_REASSOCIATE, to, value.ref, 0, 0)};
+}
+
 static inline LlvmValue llvm_plain_compare(Lowering *l, Op op, uint32_t predicate, LlvmValue x, LlvmValue y) {
     const bool is_scalar = type_tag(x.type) <= TAG_POINTER && !is_vector(x.type);
     if (op != OP_ICMP || !is_scalar || !is_integer(x.type) || x.type != y.type)

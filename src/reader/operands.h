@@ -49,7 +49,7 @@ static ALWAYS_INLINE bool take_common_scalar(Parser *p, LlvmType *type) {
 // As parse_type.
 static ALWAYS_INLINE LlvmType parse_operand_type(Parser *p) {
     LlvmType type = TYPE_VOID;
-    return take_common_scalar(p, &type) ? type : parse_type(p);
+    return *p->lex.at != '<' && take_common_scalar(p, &type) ? type : parse_type(p);
 }
 
 // Takes flags such as `nsw`, and gives their Promises. Most often a type follows at once.

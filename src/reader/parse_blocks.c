@@ -135,6 +135,7 @@ static inline void parse_instruction(Parser *p) {
     Lexer *lex = &p->lex;
     if (UNLIKELY(*lex->at == '#')) skip_debug_records(lex);
     const char *start = lex->at;
+    prefetch_text(start);
     const bool is_named = *start == '%';
     LocalId local = 0;
     if (is_named && !take_next_number(p, start + 1, " = ", &local)) {
@@ -164,7 +165,7 @@ static LocalId parse_block_label(Parser *p) {
     Lexer *lex = &p->lex;
     LocalId label = 0;
     if (take_next_number(p, lex->at, ":", &label)) return label;
-    if (*lex->at != '"' && *end_of_name(lex->at) != ':') return next_unnamed_local(p);
+    if (*lex->at != '"' && *end_of_long_name(lex->at) != ':') return next_unnamed_local(p);
     label = parse_defined_name(p);
     lex_expect(lex, ':');
     return label;

@@ -16,11 +16,11 @@ static uint32_t parse_metadata_operand(Parser *p) {
     return 0;
 }
 
-// Takes the two attributes that most arguments have at most, and returns whether there may be more.
+// Takes the attributes that most arguments have, and returns whether there may be more.
 static inline bool skip_usual_attributes(Parser *p) {
     if (p->l.is_foreign) return true;
     (void)lex_take_exactly(&p->lex, "noundef ");
-    (void)lex_take_exactly(&p->lex, "nonnull ");
+    if (starts_with(p->lex.at, "nonnull %")) p->lex.at += strlen("nonnull ");
     return char_is(*p->lex.at, CHAR_STARTS_WORD) || *p->lex.at == '"';
 }
 
@@ -109,10 +109,6 @@ static Callee parse_callee(Parser *p) {
     return callee;
 }
 
-static bool is_thread_local_address(const char *intrinsic) {
-    return intrinsic[0] == 't' && !strncmp(intrinsic, "threadlocal.address", strlen("threadlocal.address"));
-}
-
 // The address of a thread-local variable may be taken before the text says that it is one.
 static LlvmValue parse_thread_local_address(Parser *p) {
     Lexer *lex = &p->lex;
@@ -147,7 +143,7 @@ LlvmValue parse_call(Parser *p, Word word) {
         parse_call_attributes(p, &callee, &attributes);
         return value;
     }
-    if (callee.intrinsic && is_thread_local_address(callee.intrinsic)) {
+    if (callee.intrinsic && name_starts_with(callee.intrinsic, "threadlocal.address")) {
         const LlvmValue address = parse_thread_local_address(p);
         llvm_expect_type(l, address.type, type);
         parse_call_attributes(p, &callee, &attributes);

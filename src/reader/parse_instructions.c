@@ -101,7 +101,7 @@ static LlvmValue finish_cast(Parser *p, Word word, uint32_t promises, LlvmValue 
     const LlvmType type = parse_operand_type(p);
     if (word == WORD_inttoptr) return llvm_integer_to_pointer(&p->l, value, type);
     if (word == WORD_ptrtoint || word == WORD_ptrtoaddr) return llvm_pointer_to_integer(&p->l, value, type);
-    return llvm_cast(&p->l, (Op)word_value(word), promises, value, type);
+    return llvm_plain_cast(&p->l, (Op)word_value(word), promises, value, type);
 }
 
 static LlvmValue finish_member_access(Parser *p, Word word, LlvmValue aggregate, LlvmValue member) {
@@ -153,7 +153,7 @@ static uint32_t possible_promises(Op op) {
 LlvmValue parse_arithmetic(Parser *p, Op op) {
     const uint32_t promises = parse_promises(p) & possible_promises(op);
     const LlvmValue x = parse_typed_operand(p), y = op == OP_FNEG ? x : parse_like_operand(p, x);
-    return llvm_arithmetic(&p->l, op, promises, x, y);
+    return llvm_plain_arithmetic(&p->l, op, promises, x, y);
 }
 
 LlvmValue parse_comparison(Parser *p, Op op) {

@@ -1,6 +1,7 @@
 // Parses integer and floating-point literals into their bits.
 #include "reader/operands.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -82,8 +83,31 @@ static bool narrow_exactly(uint64_t *bits, uint32_t exponent_width, uint32_t fra
     return !(fraction & low_mask(dropped));
 }
 
+// Reads the likes of `2.500000e-01`, as LLVM prints them, and returns where that ends; else null. The digits and a
+// small power of ten are both exact as doubles, so one multiplication or division rounds correctly.
+static const char *read_short_decimal_float(const char *start, uint64_t *bits) {
+    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                    1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    enum { PLACES = 6, MILLION = 1000000 };
+    const char *digits = start + (*start == '-'), *letter = digits + strlen("0.") + PLACES;
+    uint32_t fraction = 0, stated = 0;
+    if (FLT_EVAL_METHOD != 0 || !is_digit(digits[0]) || digits[1] != '.' ||
+        read_short_number(digits + 2, &fraction) != PLACES || *letter != 'e' ||
+        (letter[1] != '+' && letter[1] != '-') || read_four_digits(letter + 2, &stated) != 2)
+        return NULL;
+    const int32_t exponent = (letter[1] == '-' ? -(int32_t)stated : (int32_t)stated) - PLACES;
+    if (abs(exponent) >= (int32_t)COUNT_OF(powers)) return NULL;
+    const double whole = (uint32_t)(digits[0] - '0') * MILLION + fraction;
+    const double size = exponent < 0 ? whole / powers[-exponent] : whole * powers[exponent];
+    memcpy(bits, &size, sizeof size);
+    *bits |= (uint64_t)(digits != start) << 63;
+    return letter + strlen("e+00");
+}
+
 // strtod is given no decimal point, since the locale decides what that looks like.
 static const char *read_decimal_float(Parser *p, const char *start, uint64_t *bits) {
+    const char *short_end = read_short_decimal_float(start, bits);
+    if (short_end) return short_end;
     const char *digits = start + (*start == '-' || *start == '+'), *point = digits + strspn(digits, "0123456789");
     if (point == digits || *point != '.') return start;
     const char *end = point + 1 + strspn(point + 1, "0123456789");

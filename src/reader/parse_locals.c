@@ -5,7 +5,7 @@
 enum { NEAR_NUMBERS = 2048, NUMBERS_AHEAD = 128 };
 #define NOT_A_NUMBER UINT32_MAX
 
-static LocalId named_local(Parser *p, const void *name, size_t length) {
+static inline LocalId named_local(Parser *p, const void *name, size_t length) {
     Locals *locals = &p->locals;
     const uint32_t index = intern(&locals->names, p->scratch, name, length);
     if (index == locals->named.count) ARRAY_PUSH(p->scratch, locals->named, (Local){0});
@@ -44,8 +44,13 @@ static inline uint32_t take_number(Lexer *lex) {
     return number;
 }
 
-static LocalId parse_named_local(Parser *p) {
-    const Span name = lex_name(&p->lex);
+static ALWAYS_INLINE LocalId parse_named_local(Parser *p) {
+    const char *start = p->lex.at + (*p->lex.at == '%'), *end = end_of_long_name(start);
+    Span name = {start, (uint32_t)(end - start)};
+    if (name.length)
+        lex_move_to(&p->lex, end);
+    else
+        name = lex_name(&p->lex);
     return named_local(p, name.chars, name.length);
 }
 

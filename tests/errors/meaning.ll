@@ -211,6 +211,63 @@ end:
 }
 
 define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  br i1 true, label %one, label %two
+one:
+  %a = add i32 %n, 1
+  br label %end
+two:
+  br label %end
+; ^ this instruction uses a value whose definition does not dominate it
+end:
+  %b = phi i32 [ %a, %one ], [ %a, %two ]
+  ret void
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  br label %loop
+loop:
+  %a = add i32 %b, 1
+;      ^ this instruction uses a value whose definition does not dominate it
+  %b = add i32 %n, 1
+  br label %loop
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  br i1 true, label %use, label %define
+use:
+  store i32 %a, ptr %p
+; ^ this instruction uses a value whose definition does not dominate it
+  ret void
+define:
+  %a = add i32 %n, 1
+  br label %use
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  br i1 true, label %one, label %end
+one:
+  %a = load i32, ptr %p
+  %pair = insertvalue { i32, i32 } zeroinitializer, i32 %a, 1
+  br label %end
+end:
+  store { i32, i32 } %pair, ptr %p
+; ^ this instruction uses a value whose definition does not dominate it
+  ret void
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
+  br label %loop
+dead:
+  %copy = bitcast i32 %b to i32
+  ret void
+loop:
+  %a = add i32 %copy, 1
+;      ^ this instruction uses a value whose definition does not dominate it
+  %b = add i32 %n, 1
+  br label %loop
+}
+
+define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
   br i1 true, label %one, label %end
 one:
   br label %end
