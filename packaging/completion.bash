@@ -17,7 +17,8 @@ _riffle() {
     -*mattr=*) choices=$("$1" "${target[@]}" -mattr=help 2>/dev/null | sed 's/.*/+& -&/') ;;
     -*filetype=*) choices="asm obj null" ;;
     -*relocation-model=*) choices="pic static" ;;
-    -*print-after=*) choices="read promote simplify regroup legalize select improve allocate layout finish" ;;
+    -*print-after=*) choices="read promote simplify share resimplify regroup legalize select improve allocate layout
+        finish" ;;
     -*foreign-integers=*) choices="unknown signed unsigned" ;;
     -*foreign-signatures=*) choices="checked as-written" ;;
     -*emit=*) choices="diagram c ir" ;;

@@ -8,6 +8,7 @@
 #include "machine/model.h"
 #include "machine/passes.h"
 #include "machine/print.h"
+#include "simplify/sharing.h"
 #include "simplify/simplify.h"
 #include "simplify/slots.h"
 
@@ -26,6 +27,7 @@ typedef struct {
 
 static void promote(Work *w) { w->fn = promote_slots(w->fn, w->target, w->workspace->scratch); }
 static void simplify(Work *w) { w->fn = simplify_function(w->fn, w->target, w->workspace->scratch); }
+static void share(Work *w) { w->fn = share_values(w->fn, w->target, w->workspace->scratch); }
 static void regroup(Work *w) { w->fn = regroup_sums(w->fn, w->target, w->workspace->scratch); }
 
 // The legal function is moved aside, so that the later passes can reuse the memory, and the cache, of the earlier.
@@ -77,11 +79,18 @@ typedef struct {
 } Pass;
 
 static const Pass passes[] = {
-    {"promote", promote, 1, GIVES_IR, NULL},           {"simplify", simplify, 1, GIVES_IR, needs_simplifier},
-    {"resimplify", simplify, 3, GIVES_IR, NULL},       {"regroup", regroup, 2, GIVES_IR, NULL},
-    {"legalize", legalize, 0, GIVES_LEGAL_IR, NULL},   {"select", select_instructions, 0, GIVES_MACHINE_CODE, NULL},
-    {"improve", improve, 0, GIVES_MACHINE_CODE, NULL}, {"allocate", allocate, 0, GIVES_MACHINE_CODE, NULL},
-    {"layout", lay_out, 0, GIVES_MACHINE_CODE, NULL},  {"finish", finish, 0, GIVES_MACHINE_CODE, NULL},
+    // On the IR.
+    {"promote", promote, 1, GIVES_IR, NULL},
+    {"simplify", simplify, 1, GIVES_IR, needs_simplifier},
+    {"share", share, 3, GIVES_IR, NULL},
+    {"resimplify", simplify, 3, GIVES_IR, NULL},
+    {"regroup", regroup, 2, GIVES_IR, NULL},
+    {"legalize", legalize, 0, GIVES_LEGAL_IR, NULL},
+    {"select", select_instructions, 0, GIVES_MACHINE_CODE, NULL},
+    {"improve", improve, 0, GIVES_MACHINE_CODE, NULL},
+    {"allocate", allocate, 0, GIVES_MACHINE_CODE, NULL},
+    {"layout", lay_out, 0, GIVES_MACHINE_CODE, NULL},
+    {"finish", finish, 0, GIVES_MACHINE_CODE, NULL},
     {"encode", encode, 0, GIVES_BYTES, NULL},
 };
 

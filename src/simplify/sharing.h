@@ -1,0 +1,7 @@
+// Does costly work once that the input repeats in several blocks, and drops loads whose value is at hand.
+#pragma once
+
+#include "ir/target.h"
+
+// For a simplified function, in which the operations that must stay apart are pinned.
+Function *share_values(const Function *fn, const Target *target, Arena *arena);
