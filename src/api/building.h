@@ -3,7 +3,7 @@
 #pragma once
 
 #include "api/context.h"
-#include "reader/lower_module.h"
+#include "lowering/module.h"
 
 struct riffle_type_handle {
     const riffle_module *module;

@@ -1,10 +1,10 @@
 // What lies behind the public API's handles, and how its entry points turn a failure into an error value.
 #pragma once
 
-#include "reader/reader.h"
 #include "riffle/riffle.h"
 #include "shuffle/planner.h"
 #include "target/registry.h"
+#include "text/reader.h"
 
 // After a failure, entry points read only parameters that they never change. gcc cannot always see that.
 #ifndef __clang__

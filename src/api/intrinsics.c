@@ -2,7 +2,7 @@
 // the target has it natively.
 #include "api/floats.h"
 #include "api/passes.h"
-#include "reader/lower_module.h"
+#include "lowering/module.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 // so a name that they lack is one that llc too warns of and ignores.
 #include "base/nearest.h"
 #include "base/word_list.h"
-#include "reader/demands.h"
+#include "lowering/demands.h"
 #include "target/registry.h"
 
 static Features with_implied(const Arch *arch, Features features) {

@@ -2,8 +2,8 @@
 // The last two are numbers for the Interpreter's fields of those names.
 #include "interp/execute.h"
 #include "protocol.h"
-#include "reader/reader.h"
 #include "target/registry.h"
+#include "text/reader.h"
 
 #include <stdlib.h>
 

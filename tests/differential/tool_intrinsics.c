@@ -1,6 +1,6 @@
 // Lists every form of every target intrinsic that the reader knows, one on a line: name, results and operands.
 // A constant operand is followed by `=`, and by its range if it has one.
-#include "reader/intrinsics.h"
+#include "intrinsics/intrinsics.h"
 
 #include <stdio.h>
 

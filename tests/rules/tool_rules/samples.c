@@ -1,7 +1,7 @@
 // Takes instances from real IR, for operations with types of their own and for shapes that chance does not make.
 #include "checker.h"
 
-#include "reader/reader.h"
+#include "text/reader.h"
 
 enum { MAX_SAMPLE_NODES = 256, MAX_LIST = 64 };
 

@@ -1,0 +1,38 @@
+// The builders that the rows of POWER's intrinsics name.
+#pragma once
+
+#include "intrinsics/intrinsics.h"
+
+// The `argument` of a load or a store.
+enum { POWER_NATURAL_ORDER, POWER_BIG_ENDIAN_ORDER, POWER_ALIGNED };
+
+IntrinsicBuilder build_power_insert_word;
+IntrinsicBuilder build_power_extract_word;
+IntrinsicBuilder build_power_multiply_even;
+IntrinsicBuilder build_power_on_bytes;
+IntrinsicBuilder build_power_permute;
+IntrinsicBuilder build_power_permute_xor;
+IntrinsicBuilder build_power_select;
+IntrinsicBuilder build_power_equivalence;
+IntrinsicBuilder build_power_shift;
+IntrinsicBuilder build_power_pack;
+IntrinsicBuilder build_power_unpack;
+IntrinsicBuilder build_power_extend_in_place;
+IntrinsicBuilder build_power_multiply_add;
+IntrinsicBuilder build_power_sum_of_four;
+IntrinsicBuilder build_power_quadword;
+IntrinsicBuilder build_power_predicate;
+IntrinsicBuilder build_power_from_fixed_point;
+IntrinsicBuilder build_power_to_fixed_point;
+IntrinsicBuilder build_power_exponent;
+IntrinsicBuilder build_power_test_class;
+IntrinsicBuilder build_power_test_for_software;
+IntrinsicBuilder build_power_load;
+IntrinsicBuilder build_power_store;
+IntrinsicBuilder build_power_load_element;
+IntrinsicBuilder build_power_store_element;
+IntrinsicBuilder build_power_load_with_length;
+IntrinsicBuilder build_power_store_with_length;
+IntrinsicBuilder build_power_on_bits;
+IntrinsicBuilder build_power_carryless_sums;
+IntrinsicBuilder build_power_multiply_sum_doublewords;

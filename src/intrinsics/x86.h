@@ -1,0 +1,30 @@
+// The builders of x86's intrinsics that are more than one operation. `op` and `argument` are the row's.
+#pragma once
+
+#include "intrinsics/intrinsics.h"
+
+// The `argument` of x86_build_test: which flags the intrinsic reads. TEST_SIGNS is added for vtestps and vtestpd.
+enum { TEST_ZERO, TEST_CARRY, TEST_NEITHER, TEST_SIGNS = 4 };
+
+IntrinsicBuilder x86_build_lowest_lane;    // `op` on lane 0, and the first operand's other lanes
+IntrinsicBuilder x86_build_from_lowest;    // `op` of lane 0, as the result's type
+IntrinsicBuilder x86_build_narrowing;      // the conversion `op`, and zeros in any further lanes
+IntrinsicBuilder x86_build_with_immediate; // `op` of two values and a byte
+IntrinsicBuilder x86_build_compare;        // of lane 0 alone if `argument` is set, as in the next
+IntrinsicBuilder x86_build_round;
+IntrinsicBuilder x86_build_compare_to_int; // `argument` is the FloatPredicate
+IntrinsicBuilder x86_build_shift;          // `op` is OP_PSLL, OP_PSRL or OP_PSRA
+IntrinsicBuilder x86_build_blend;
+IntrinsicBuilder x86_build_sign_bits;
+IntrinsicBuilder x86_build_test;
+IntrinsicBuilder x86_build_insertps;
+IntrinsicBuilder x86_build_permute;
+IntrinsicBuilder x86_build_carryless_product;
+IntrinsicBuilder x86_build_crc;
+IntrinsicBuilder x86_build_with_carry; // `op` is OP_ADD or OP_SUB
+IntrinsicBuilder x86_build_xgetbv;
+IntrinsicBuilder x86_build_load;
+IntrinsicBuilder x86_build_masked_load;
+IntrinsicBuilder x86_build_masked_store;
+IntrinsicBuilder x86_build_streaming_store;
+IntrinsicBuilder x86_build_gather;

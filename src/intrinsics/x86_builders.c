@@ -1,0 +1,209 @@
+// The builders of x86's intrinsics that are more than one operation.
+#include "intrinsics/x86.h"
+
+#include "ir/float_environment.h"
+
+enum { MOST_LANES = 8 };
+
+static uint32_t last_byte(const Builder *b, const IntrinsicCall *call) {
+    return (uint32_t)intrinsic_constant(b, call, call->count - 1) & 0xFF;
+}
+
+static Ref as_integers(Builder *b, Ref x) { return build_cast(b, OP_BITCAST, as_integer(type_of(b->fn, x)), x); }
+
+static Ref compare_with_zero(Builder *b, IntPredicate predicate, Ref x) {
+    const Ref integers = as_integers(b, x);
+    return build_icmp(b, predicate, integers, build_const(b, type_of(b->fn, integers), 0));
+}
+
+static Ref negative_lanes(Builder *b, Ref x) { return compare_with_zero(b, ICMP_SLT, x); }
+static Ref inverted(Builder *b, Ref x) { return build_with_const(b, OP_XOR, x, UINT64_MAX); }
+
+static Ref padded_with_zeros(Builder *b, Ref x, Type type) {
+    const Type own = type_of(b->fn, x);
+    return own == type ? x : build_concat(b, x, build_const(b, own, 0));
+}
+
+static Ref first_lanes(Builder *b, Ref x, uint32_t lanes) {
+    return lane_count(type_of(b->fn, x)) == lanes ? x : build_slice(b, x, 0, lanes);
+}
+
+Ref x86_build_lowest_lane(Builder *b, const IntrinsicCall *call) {
+    const bool is_binary = op_operand_count(call->op) == 2;
+    const Ref x = build_extract(b, call->operands[is_binary ? 0 : call->count - 1], 0);
+    const Ref y = is_binary ? build_extract(b, call->operands[1], 0) : NO_REF;
+    return build_insert(b, call->operands[0], build_node(b, call->op, 0, lane_type(call->type), x, y, 0), 0);
+}
+
+Ref x86_build_from_lowest(Builder *b, const IntrinsicCall *call) {
+    return build_cast(b, call->op, call->type, build_extract(b, call->operands[0], 0));
+}
+
+Ref x86_build_narrowing(Builder *b, const IntrinsicCall *call) {
+    const Type type = with_lane(type_of(b->fn, call->operands[0]), call->type);
+    return padded_with_zeros(b, build_cast(b, call->op, type, call->operands[0]), call->type);
+}
+
+Ref x86_build_with_immediate(Builder *b, const IntrinsicCall *call) {
+    return build_node(b, call->op, 0, call->type, call->operands[0], call->operands[1], last_byte(b, call));
+}
+
+// Below 16, an immediate raises what the IR's own compare does, of which more is known.
+Ref x86_build_compare(Builder *b, const IntrinsicCall *call) {
+    const uint32_t immediate = last_byte(b, call) % 32;
+    const Ref x = call->operands[0], y = call->operands[1];
+    if (call->argument || immediate >= 16)
+        return build_node(b, call->argument ? OP_CMPS : OP_CMPP, 0, call->type, x, y, immediate);
+    const Ref holds = build_fcmp(b, cmpp_predicate(immediate), x, y);
+    return build_cast(b, OP_BITCAST, call->type, build_cast(b, OP_SEXT, as_integer(call->type), holds));
+}
+
+Ref x86_build_round(Builder *b, const IntrinsicCall *call) {
+    enum { IN_CURRENT_MODE = 4, WITHOUT_INEXACT = 8 };
+    static const Op directions[] = {OP_ROUND_EVEN, OP_FLOOR, OP_CEIL, OP_FTRUNC};
+    const uint32_t control = last_byte(b, call);
+    const Op in_current_mode = control & WITHOUT_INEXACT ? OP_NEARBYINT : OP_RINT;
+    const Op op = control & IN_CURRENT_MODE ? in_current_mode : directions[control % COUNT_OF(directions)];
+    const Ref x = call->argument ? build_extract(b, call->operands[1], 0) : call->operands[0];
+    const Ref whole = build_node(b, op, control & WITHOUT_INEXACT ? 0 : RAISES_INEXACT, type_of(b->fn, x), x, 0, 0);
+    return call->argument ? build_insert(b, call->operands[0], whole, 0) : whole;
+}
+
+Ref x86_build_compare_to_int(Builder *b, const IntrinsicCall *call) {
+    const Ref x = build_extract(b, call->operands[0], 0), y = build_extract(b, call->operands[1], 0);
+    return build_cast(b, OP_ZEXT, TYPE_I32, build_node(b, call->op, call->argument, TYPE_I1, x, y, 0));
+}
+
+Ref x86_build_shift(Builder *b, const IntrinsicCall *call) {
+    Ref count = call->operands[1];
+    const Type type = type_of(b->fn, count);
+    if (is_constant(b->fn, count)) {
+        uint64_t bits = 0;
+        for (uint32_t i = 0; i < lane_count(type) && i * lane_bits(type) < 64; i++)
+            bits |= const_lane(b->fn, count, i) << i * lane_bits(type);
+        return build_with_const(b, (Op)(OP_SHL_CLAMPED + call->op - OP_PSLL), call->operands[0], bits < 64 ? bits : 64);
+    }
+    if (!is_vector(type)) count = build_insert(b, build_const(b, VECTOR_TYPE(TYPE_I32, 4), 0), count, 0);
+    return build_binary(b, call->op, call->operands[0], count);
+}
+
+Ref x86_build_blend(Builder *b, const IntrinsicCall *call) {
+    return build_select(b, negative_lanes(b, call->operands[2]), call->operands[1], call->operands[0]);
+}
+
+Ref x86_build_sign_bits(Builder *b, const IntrinsicCall *call) {
+    return build_cast(b, OP_SIGN_BITS, TYPE_I32, as_integers(b, call->operands[0]));
+}
+
+static Ref share_no_bits(Builder *b, Ref x, Ref y, bool only_signs) {
+    const Ref both = build_binary(b, OP_AND, x, y);
+    if (only_signs) return inverted(b, build_node(b, OP_REDUCE, OP_OR, TYPE_I1, negative_lanes(b, both), 0, 0));
+    return build_node(b, OP_REDUCE, OP_AND, TYPE_I1, compare_with_zero(b, ICMP_EQ, both), 0, 0);
+}
+
+Ref x86_build_test(Builder *b, const IntrinsicCall *call) {
+    const Ref x = as_integers(b, call->operands[0]), y = as_integers(b, call->operands[1]);
+    const Ref zero = share_no_bits(b, x, y, call->argument & TEST_SIGNS);
+    const Ref carry = share_no_bits(b, inverted(b, x), y, call->argument & TEST_SIGNS);
+    const Ref results[] = {zero, carry, inverted(b, build_binary(b, OP_OR, zero, carry))};
+    return build_cast(b, OP_ZEXT, TYPE_I32, results[call->argument % TEST_SIGNS]);
+}
+
+Ref x86_build_insertps(Builder *b, const IntrinsicCall *call) {
+    const int32_t control = (int32_t)last_byte(b, call);
+    int32_t mask[4];
+    for (int32_t i = 0; i < 4; i++)
+        mask[i] = control >> i & 1 ? MASK_ZERO : i == (control >> 4 & 3) ? 4 + (control >> 6) : i;
+    return build_shuffle(b, call->operands[0], call->operands[1], mask, 4);
+}
+
+Ref x86_build_permute(Builder *b, const IntrinsicCall *call) {
+    const Ref x = call->operands[0], indices = call->operands[1];
+    if (!is_constant(b->fn, indices)) return build_binary(b, call->op, x, indices);
+    const uint32_t lanes = lane_count(call->type), reach = call->op == OP_PERMD ? lanes : 128 / lane_bits(call->type);
+    int32_t mask[MOST_LANES];
+    for (uint32_t i = 0; i < lanes; i++)
+        mask[i] = (int32_t)(i - i % reach + (const_lane(b->fn, indices, i) >> (reach == 2)) % reach);
+    return build_shuffle(b, x, NO_REF, mask, lanes);
+}
+
+Ref x86_build_carryless_product(Builder *b, const IntrinsicCall *call) {
+    static const int32_t upper_halves[] = {1, 1, 3, 3};
+    Ref factors[2];
+    for (uint32_t i = 0; i < 2; i++)
+        factors[i] = last_byte(b, call) >> 4 * i & 1
+                         ? build_shuffle(b, call->operands[i], NO_REF, upper_halves, lane_count(call->type))
+                         : call->operands[i];
+    return build_binary(b, OP_CLMUL_LOW, factors[0], factors[1]);
+}
+
+Ref x86_build_crc(Builder *b, const IntrinsicCall *call) {
+    const Ref data = call->operands[1];
+    const uint32_t bytes = type_bytes(type_of(b->fn, data));
+    Ref sum = build_cast(b, OP_TRUNC, TYPE_I32, call->operands[0]);
+    sum = build_node(b, OP_CRC32C, min_u32(bytes, 4), TYPE_I32, sum, build_resize(b, OP_ZEXT, TYPE_I32, data), 0);
+    if (bytes <= 4) return sum;
+    const Ref high = build_cast(b, OP_TRUNC, TYPE_I32, build_with_const(b, OP_LSHR, data, 32));
+    return build_cast(b, OP_ZEXT, TYPE_I64, build_node(b, OP_CRC32C, 4, TYPE_I32, sum, high, 0));
+}
+
+static Ref wraps(Builder *b, Op op, Ref x, Ref y) {
+    return op == OP_ADD ? build_node(b, OP_UADD_OVERFLOW, 0, TYPE_I1, x, y, 0) : build_icmp(b, ICMP_ULT, x, y);
+}
+
+Ref x86_build_with_carry(Builder *b, const IntrinsicCall *call) {
+    const Ref x = call->operands[1], y = call->operands[2];
+    const Ref carry = build_cast(b, OP_ZEXT, type_of(b->fn, x), compare_with_zero(b, ICMP_NE, call->operands[0]));
+    const Ref partial = build_binary(b, call->op, x, y), first_wraps = wraps(b, call->op, x, y);
+    call->results[0] =
+        build_cast(b, OP_ZEXT, TYPE_I8, build_binary(b, OP_OR, first_wraps, wraps(b, call->op, partial, carry)));
+    call->results[1] = build_binary(b, call->op, partial, carry);
+    return NO_REF;
+}
+
+Ref x86_build_xgetbv(Builder *b, const IntrinsicCall *call) {
+    const Ref query = build_node(b, OP_XGETBV, 0, TYPE_VOID, call->operands[0], 0, 0);
+    Ref halves[2];
+    for (uint32_t i = 0; i < 2; i++) halves[i] = build_node(b, OP_RESULT, 0, TYPE_I32, query, i, 0);
+    const Ref high = build_with_const(b, OP_SHL, build_cast(b, OP_ZEXT, TYPE_I64, halves[1]), 32);
+    return build_binary(b, OP_OR, high, build_cast(b, OP_ZEXT, TYPE_I64, halves[0]));
+}
+
+Ref x86_build_load(Builder *b, const IntrinsicCall *call) {
+    return intrinsic_load(b, call->type, call->operands[0], 0);
+}
+
+// Lane 0 is at the lowest address in either byte order, hence the mirrors.
+Ref x86_build_masked_load(Builder *b, const IntrinsicCall *call) {
+    const Ref mask = negative_lanes(b, mirror_lanes(b, call->operands[1]));
+    const Ref zeros = build_const(b, call->type, 0);
+    return mirror_lanes(b, build_node(b, OP_MASKED_LOAD, 0, call->type, call->operands[0], mask, zeros));
+}
+
+static Ref store_where_negative(Builder *b, uint32_t access, Ref address, Ref signs, Ref data) {
+    const Ref mask = negative_lanes(b, mirror_lanes(b, signs));
+    build_node(b, OP_MASKED_STORE, access, TYPE_VOID, address, mask, mirror_lanes(b, data));
+    return NO_REF;
+}
+
+Ref x86_build_masked_store(Builder *b, const IntrinsicCall *call) {
+    return store_where_negative(b, 0, call->operands[0], call->operands[1], call->operands[2]);
+}
+
+Ref x86_build_streaming_store(Builder *b, const IntrinsicCall *call) {
+    return store_where_negative(b, ACCESS_STREAMING, call->operands[2], call->operands[1], call->operands[0]);
+}
+
+// The operands are the lanes to keep, a base, indices, a mask and a scale.
+Ref x86_build_gather(Builder *b, const IntrinsicCall *call) {
+    const uint32_t scale = last_byte(b, call);
+    if (!is_power_of_two(scale) || scale > 8) intrinsic_fail(b, call, ERROR_INVALID, "the scale must be 1, 2, 4 or 8");
+    const uint32_t lanes = min_u32(lane_count(call->type), lane_count(type_of(b->fn, call->operands[2])));
+    const Type pointers = vector_type(type_of(b->fn, call->operands[1]), lanes);
+    const Ref indices = build_resize(b, OP_SEXT, pointers, first_lanes(b, call->operands[2], lanes));
+    const Ref offsets = build_with_const(b, OP_SHL, indices, floor_log2(scale));
+    const Ref addresses = build_binary(b, OP_ADD, build_cast(b, OP_SPLAT, pointers, call->operands[1]), offsets);
+    const Ref mask = negative_lanes(b, first_lanes(b, call->operands[3], lanes));
+    const Ref kept = first_lanes(b, call->operands[0], lanes);
+    return padded_with_zeros(b, build_node(b, OP_GATHER, 0, type_of(b->fn, kept), addresses, mask, kept), call->type);
+}
