@@ -124,7 +124,7 @@ static inline void llvm_count_expansion(Lowering *l, uint32_t values) {
     llvm_check_expansion(l, 0, l->reached);
 }
 
-// lower_control.c
+// control.c
 
 // Starts the function in the scratch arena with its entry block open, and fills in a value for each parameter.
 void llvm_begin_function(Lowering *l, SymbolId symbol, const Prototype *prototype, LlvmValue *parameters);
@@ -168,7 +168,7 @@ void llvm_note_any_use(Lowering *l, LlvmValue value, bool is_placeholder);
 // Once the function has no placeholders left, and has its `cfg` if it has several blocks.
 void check_dominance(const Lowering *l);
 
-// lower_switch.c
+// switch.c
 
 typedef struct {
     Ref value; // a constant of the type switched on
@@ -178,7 +178,7 @@ typedef struct {
 
 void llvm_switch(Lowering *l, LlvmValue value, BlockId otherwise, const SwitchCase *cases, uint32_t count);
 
-// lower_values.c
+// values.c
 
 // Of any value: an aggregate has one part for each scalar or vector in it, and anything else is its only part.
 static inline uint32_t llvm_part_count(const Lowering *l, LlvmType type) {
@@ -238,7 +238,7 @@ LlvmValue llvm_shuffle(Lowering *l, LlvmValue x, LlvmValue y, int32_t *mask, uin
 LlvmValue llvm_extract_value(Lowering *l, LlvmValue aggregate, const uint32_t *path, uint32_t length);
 LlvmValue llvm_insert_value(Lowering *l, LlvmValue aggregate, LlvmValue member, const uint32_t *path, uint32_t length);
 
-// lower_memory.c
+// memory.c
 
 typedef struct {
     uint32_t alignment; // 0 for the type's own
@@ -258,7 +258,7 @@ LlvmValue llvm_atomic_update(Lowering *l, AtomicUpdate update, LlvmValue address
 LlvmValue llvm_compare_exchange(Lowering *l, LlvmValue address, LlvmValue expected, LlvmValue desired, Access access);
 void llvm_fence(Lowering *l, MemoryOrder order, bool is_single_thread);
 
-// lower_calls.c
+// calls.c
 
 // Equal prototypes get the same signature.
 SignatureId llvm_signature(Lowering *l, const Prototype *prototype);
@@ -278,11 +278,11 @@ static inline bool llvm_promises_jump(const Signature *caller, const Signature *
 // Sets CALL_ENDS_FUNCTION on the calls that deserve it, and puts a return right after each.
 void mark_promised_jumps(Function *fn);
 
-// lower_va_arg.c
+// va_arg.c
 
 LlvmValue llvm_va_arg(Lowering *l, LlvmValue list, LlvmType type);
 
-// lower_assembly.c
+// assembly.c
 
 typedef struct {
     const char *code, *constraints;
@@ -291,7 +291,7 @@ typedef struct {
 
 LlvmValue llvm_inline_assembly(Lowering *l, const InlineAssembly *source, const Prototype *prototype);
 
-// lower_intrinsics.c
+// intrinsics.c
 
 // `name` follows "llvm.". `cache` starts null, and saves looking the name up again.
 LlvmValue llvm_intrinsic(Lowering *l, const char *name, const Prototype *prototype, uint32_t flags,

@@ -1,5 +1,5 @@
 // What LLVM's modules mean: symbols and their linkage, initializers, attributes, metadata and calls. Every way into
-// riffle feeds this, and lower.h for instructions. It takes names, values and types, and knows nothing of syntax.
+// riffle feeds this, and lowering.h for instructions. It takes names, values and types, and knows nothing of syntax.
 // A fault is reported at the Lowering's `position`, unless the function takes one. All that is kept is copied.
 //
 // A feeder goes through these steps:
@@ -21,7 +21,7 @@
 #include "lowering/foreign_abi.h"
 #include "lowering/lowering.h"
 
-// lower_module.c
+// module.c
 
 // `scratch` holds the open function. The feeder resets it, at any time between two symbols.
 void lowering_init(Lowering *l, Module *module, Isa isa, Arena *scratch);
@@ -36,7 +36,7 @@ void llvm_add_module_assembly(Lowering *l, Span code);
 // What is added later is taken to be made for the target, and has no position.
 void llvm_finish_module(Lowering *l);
 
-// lower_symbols.c
+// symbols.c
 
 // Those that no object has. LINKAGE_WEAK stands for `linkonce` and `extern_weak` as well.
 typedef enum { LINKAGE_AVAILABLE_ELSEWHERE = LINKAGE_PRIVATE + 1, LINKAGE_APPENDING } ExtraLinkage;
@@ -83,7 +83,7 @@ static inline uint32_t llvm_alignment(const Lowering *l, uint64_t bytes, Positio
     return (uint32_t)bytes;
 }
 
-// lower_functions.c
+// functions.c
 
 // Names attributes that many functions and calls share. The feeder chooses the numbers.
 typedef uint64_t AttributeSet;
@@ -109,7 +109,7 @@ void llvm_leave_undefined(Lowering *l, SymbolId id);
 LlvmValue *llvm_begin_definition(Lowering *l, SymbolId id, const Prototype *prototype);
 void llvm_end_definition(Lowering *l);
 
-// lower_call_sites.c
+// call_sites.c
 
 typedef enum { TAIL_NEVER, TAIL_MAYBE, TAIL_ALWAYS } TailKind;
 
@@ -129,7 +129,7 @@ LlvmValue llvm_call_function(Lowering *l, const CallSite *site, const Prototype 
 LlvmValue llvm_call_intrinsic(Lowering *l, SymbolId id, const Prototype *prototype, uint32_t flags);
 uint32_t llvm_flags_of_metadata_operand(Span string);
 
-// lower_data.c
+// data.c
 
 typedef enum {
     VALUE_IS_DATA,            // write it, between llvm_begin_data and llvm_end_data
@@ -167,7 +167,7 @@ void llvm_define_alias(Lowering *l, SymbolId alias, LlvmType type, LlvmValue ali
 
 void llvm_place_variable(Lowering *l, SymbolId id, LlvmType type);
 
-// lower_metadata.c
+// metadata.c
 
 // An instruction, for metadata that the feeder learns later.
 typedef struct {
@@ -192,7 +192,7 @@ void llvm_set_associate(Lowering *l, SymbolId variable, SymbolId associate);
 // One string of the named metadata for which note_of_named_metadata gave this note.
 void llvm_add_to_note(Lowering *l, LinkerNote note, Span string);
 
-// lower_registers.c
+// registers.c
 
 // For llvm.read_register and its kin, which llvm_call_intrinsic does not take. `intrinsic` follows "llvm.".
 typedef enum { REGISTER_UNTOUCHED, REGISTER_READ, REGISTER_WRITTEN } RegisterAccess;

@@ -1,4 +1,4 @@
-// What the files behind lower_module.h share. No feeder includes this.
+// What the files behind module.h share. No feeder includes this.
 #pragma once
 
 #include "lowering/module.h"

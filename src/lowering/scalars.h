@@ -1,5 +1,5 @@
 // Lowers the commonest instructions inline where their operands are plain, and calls the general lowering for any
-// others. Each function gives the nodes and the faults of the one in lower.h that it is named after.
+// others. Each function gives the nodes and the faults of the one in lowering.h that it is named after.
 #pragma once
 
 #include "lowering/lowering.h"

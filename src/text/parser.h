@@ -124,7 +124,7 @@ static inline bool take_operand_comma(Parser *p) {
     return false;
 }
 
-// parse_types.c
+// types.c
 
 LlvmType parse_type(Parser *p);
 
@@ -136,14 +136,14 @@ LlvmType parse_attributed_type(Parser *p, ParamAttributes *attributes);
 void parse_type_definition(Parser *p);
 bool parse_ellipsis(Parser *p);
 
-// parse_literals.c
+// literals.c
 
 typedef enum { LITERAL_ABSENT, LITERAL_UNDEFINED, LITERAL_PRESENT } Literal;
 
 // Reads a number, `true`, `null` or the like into lane_words() words; or `undef`, as zero.
 Literal parse_literal(Parser *p, LlvmType type, uint64_t *words);
 
-// parse_constants.c
+// constants.c
 
 LlvmValue parse_constant(Parser *p, LlvmType type);
 LlvmValue parse_typed_constant(Parser *p);
@@ -161,7 +161,7 @@ Span parse_byte_string(Parser *p, LlvmType type);
 // Reads the mask of a shufflevector, type and all, and builds the shuffle.
 LlvmValue parse_shuffle_mask(Parser *p, LlvmValue x, LlvmValue y);
 
-// parse_locals.c
+// locals.c
 
 LlvmValue parse_value(Parser *p, LlvmType type);
 static inline LlvmValue parse_typed_value(Parser *p) { return parse_value(p, parse_type(p)); }
@@ -203,7 +203,7 @@ static inline void define_local(Parser *p, LocalId id, LlvmValue value, Position
 void define_block(Parser *p, LocalId id, bool is_entry);
 void check_locals_are_defined(Parser *p);
 
-// parse_attributes.c
+// attributes.c
 
 // Reads the number after `align`.
 uint32_t parse_alignment(Parser *p);
@@ -215,12 +215,12 @@ void parse_param_attributes(Parser *p, ParamAttributes *attributes, bool only_de
 void parse_function_attributes(Parser *p, Attributes *all);
 void parse_attribute_group(Parser *p);
 
-// parse_conventions.c
+// conventions.c
 
 // Reads a calling convention, if one is next. Fails on one that riffle cannot honour, unless it is `only_declared`.
 Convention parse_convention(Parser *p, bool only_declared);
 
-// parse_metadata.c
+// metadata.c
 
 void parse_metadata_definition(Parser *p);
 
@@ -231,7 +231,7 @@ void skip_use_list_order(Parser *p);
 // Once the whole text is read.
 void apply_branch_weights(Parser *p);
 
-// parse_metadata_uses.c
+// metadata_uses.c
 
 // Reads the likes of `!tbaa`, and gives the name after the `!`.
 Span parse_metadata_name(Parser *p);
@@ -242,7 +242,7 @@ void parse_global_attachment(Parser *p, SymbolId symbol, bool is_definition);
 // Once the whole text is read.
 void follow_metadata_uses(Parser *p);
 
-// parse_instructions.c
+// instructions.c
 
 // Reads arithmetic, a cast, a comparison or the like, with `word` at the cursor; a void value if it is none of them.
 LlvmValue parse_constant_expression(Parser *p, Word word);
@@ -259,7 +259,7 @@ LlvmValue parse_cast(Parser *p, Word word);
 // The same for any instruction, from its first word.
 LlvmValue parse_any_operation(Parser *p);
 
-// parse_blocks.c
+// blocks.c
 
 // Each of these reads from after the instruction's word.
 LlvmValue parse_phi(Parser *p);
@@ -268,11 +268,11 @@ void parse_switch(Parser *p);
 
 void parse_function_body(Parser *p);
 
-// parse_calls.c
+// calls.c
 
 LlvmValue parse_call(Parser *p, Word word);
 
-// parse_registers.c
+// registers.c
 
 // Reads a call's arguments. `intrinsic` follows "llvm.".
 LlvmValue parse_register_access(Parser *p, const char *intrinsic, LlvmType result);
@@ -283,13 +283,13 @@ void peek_register_name(Parser *p, uint64_t number);
 // Once the whole text is read.
 void apply_register_names(Parser *p);
 
-// parse_globals.c
+// globals.c
 
 SymbolId parse_symbol(Parser *p);
 void parse_function(Parser *p, bool is_definition);
 void parse_variable_or_alias(Parser *p);
 
-// parse_initializers.c
+// initializers.c
 
 void parse_initializer(Parser *p, SymbolId variable, LlvmType type);
 void parse_aliasee(Parser *p, SymbolId alias, LlvmType type);

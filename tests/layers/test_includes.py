@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from support import ROOT
 
-LAYERS = ["riffle", "base", "ir", "interp", "reader", "shuffle", "simplify", "legalize", "machine", "output", "target",
-          "api"]
+LAYERS = ["riffle", "base", "ir", "interp", "intrinsics", "lowering", "text", "shuffle", "simplify", "legalize",
+          "machine", "output", "target", "api"]
 ARCHITECTURES = {"x86", "aarch64", "armv7", "power"}
 
 
@@ -27,6 +27,10 @@ class Includes(unittest.TestCase):
     def test_the_command_uses_only_the_public_api(self) -> None:
         others = {used for user, used in includes() if user[0] == "cli" and used[0] != "riffle"}
         self.assertEqual(others, {("base", "nearest.h")})  # which needs nothing else of the library
+
+    def test_only_the_lowering_sees_its_state(self) -> None:
+        users = {user[0] for user, used in includes() if used == ("lowering", "module_state.h")}
+        self.assertEqual(users, {"lowering"})
 
     def test_only_an_architecture_uses_its_own_headers(self) -> None:
         self.assertEqual([(user, used) for user, used in includes()

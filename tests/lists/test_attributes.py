@@ -12,8 +12,8 @@ from support import RIFFLE, ROOT, attempt, run
 
 HEADERS = Path(run("llvm-config-22", "--includedir").strip()) / "llvm/IR"
 LIBRARIES = Path(run("llvm-config-22", "--libdir").strip())
-DEMANDS = (ROOT / "src/reader/demands.def").read_text()
-WORDS = dict(re.findall(r"^WORD\((\w+), (\w+)", (ROOT / "src/reader/words.def").read_text(), re.MULTILINE))
+DEMANDS = (ROOT / "src/lowering/demands.def").read_text()
+WORDS = dict(re.findall(r"^WORD\((\w+), (\w+)", (ROOT / "src/text/words.def").read_text(), re.MULTILINE))
 X86 = "-mtriple=x86_64-linux-gnu"
 
 
