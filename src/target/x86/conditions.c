@@ -50,14 +50,19 @@ static X86Condition test_bits(Selector *s, Type type, Ref x, Ref y) {
     return CC_NE;
 }
 
+static void test_register(Selector *s, Type type, Ref x) {
+    const Arg bits = arg_reg(select_register_inline(s, arg_value(x)));
+    EMIT(s, X86_TEST, type, bits, bits);
+}
+
 static X86Condition compare(Selector *s, Type type, uint32_t predicate, Ref x, Ref y) {
     const bool x_is_in_memory = x86_foldable_load(s, x, type_bytes(type)) != NO_REF;
     if (predicate == ICMP_SGT && is_const_equal(s->fn, y, UINT64_MAX) && !x_is_in_memory) {
-        EMIT(s, X86_TEST, type, arg_value(x), arg_value(x));
+        test_register(s, type, x);
         return CC_NS;
     }
     if (is_const_equal(s->fn, y, 0) && !x_is_in_memory) {
-        EMIT(s, X86_TEST, type, arg_value(x), arg_value(x));
+        test_register(s, type, x);
         return predicate == ICMP_SLT ? CC_S : predicate == ICMP_SGE ? CC_NS : condition_of(predicate);
     }
     if (x_is_in_memory && op_of(s->fn, y) != OP_CONST) {
@@ -213,9 +218,9 @@ static X86Condition test_node(Selector *s, Ref condition) {
     const Node node = *node_at(s->fn, condition);
     const Arg x = arg_value(node.args[0]), y = arg_value(node.args[1]);
     const Op op = is_repeated_here(s, condition) ? (Op)node.op : OP_NONE;
+    if (op == OP_ICMP) return test_integers(s, node.aux, node.args[0], node.args[1]);
     const Type type = op_operand_count(op) ? type_of(s->fn, node.args[0]) : TYPE_VOID;
     switch (op) {
-    case OP_ICMP: return test_integers(s, node.aux, node.args[0], node.args[1]);
     case OP_FCMP: return test_floats(s, node.aux, node.args[0], node.args[1]);
     case OP_MASK_ANY:
     case OP_MASK_ALL: return test_lanes(s, node.args[0], op == OP_MASK_ALL);

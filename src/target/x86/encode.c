@@ -8,7 +8,17 @@
 #include "target/x86/operands.h"
 #include "target/x86/x86.h"
 
-enum { NO_FIELD = 0x10, MODRM_REGISTERS = 0xC0, MODRM_SIB = 4, MODRM_RIP = 5, REX = 0x40 };
+// What is known of an instruction's memory operand. MEMORY_AT_BASE is a base register and an offset, and no more.
+typedef enum { MEMORY_NONE, MEMORY_AT_BASE, MEMORY_ANY } Memory;
+
+enum {
+    REGISTER_COUNT = 16,
+    NO_FIELD = REGISTER_COUNT,
+    MODRM_REGISTERS = 0xC0,
+    MODRM_SIB = 4,
+    MODRM_RIP = 5,
+    REX = 0x40
+};
 
 // An instruction's fields, with registers as numbers.
 typedef struct {
@@ -17,7 +27,7 @@ typedef struct {
     uint32_t rm, index; // either may be NO_FIELD; with memory, `rm` is the base
     uint32_t immediate_bytes;
     int64_t immediate;
-    bool has_memory, has_modrm;
+    bool has_memory, is_symbolic, has_modrm;
 } Fields;
 
 static uint32_t opcode_of(const Fields *f) { return f->code & 0xFF; }
@@ -85,20 +95,21 @@ static NEVER_INLINE uint8_t *put_symbolic(Encoder *e, uint8_t *at, Place to, boo
 static ALWAYS_INLINE uint8_t *put_address(Encoder *e, uint8_t *at, const Fields *f, const Place *place) {
     const uint32_t reg = (f->reg & 7) << 3;
     const bool has_base = f->rm != NO_FIELD, has_index = f->index != NO_FIELD;
-    const bool is_symbolic = place->kind != PLACE_REGISTER;
+    const bool is_symbolic = f->is_symbolic;
+    const int32_t offset = place->offset;
     if (is_symbolic && !has_base)
         return put_symbolic(e, put_byte(at, reg | MODRM_RIP), *place, false, f->immediate_bytes);
     uint32_t base = RBP, mod = 0, bytes = 4;
     if (has_base) {
         base = f->rm & 7;
-        const bool is_long = is_symbolic | !fits_signed(place->offset, 8);
-        mod = (uint32_t)(is_long | (place->offset != 0) | (base == RBP)) + is_long;
+        const bool is_long = is_symbolic | !fits_signed(offset, 8);
+        mod = (uint32_t)(is_long | (offset != 0) | (base == RBP)) + is_long;
         bytes = mod * mod; // 0, 1 or 4
     }
     const bool has_sib = has_index | !has_base | (base == RSP);
     at = put_byte(at, mod << 6 | reg | (has_sib ? MODRM_SIB : base));
     at = put_byte_if(at, has_sib, choose_u32(has_index, (uint32_t)place->scale << 3 | (f->index & 7), RSP) << 3 | base);
-    return is_symbolic ? put_symbolic(e, at, *place, true, 0) : put_number(at, place->offset, bytes);
+    return is_symbolic ? put_symbolic(e, at, *place, true, 0) : put_number(at, offset, bytes);
 }
 
 static ALWAYS_INLINE void fill_immediate(Fields *f, const MachineInst *inst, X86Field field) {
@@ -115,20 +126,22 @@ static ALWAYS_INLINE uint32_t number_in_slot(const MachineInst *inst, const X86F
     return reg_number(inst->operands[x86_operand_of_slot(form, slot, has_memory)].reg);
 }
 
-static ALWAYS_INLINE Fields fields_of(const MachineInst *inst, const X86Row *row, const X86Form *form,
-                                      bool has_memory) {
+static ALWAYS_INLINE Fields fields_of(const MachineInst *inst, const X86Row *row, const X86Form *form, Memory memory) {
+    const bool has_memory = memory != MEMORY_NONE;
     Fields f = {.code = row->codes[x86_variant_kind(inst->type)],
                 .rm = NO_FIELD,
                 .index = NO_FIELD,
                 .immediate = inst->imm,
                 .has_memory = has_memory,
+                .is_symbolic = memory == MEMORY_ANY && inst->place.kind != PLACE_REGISTER,
                 .has_modrm = true};
     f.reg = form->reg_slot != X86_NO_SLOT ? number_in_slot(inst, form, form->reg_slot, has_memory)
                                           : f.code >> CODE_EXTENSION_SHIFT & 7;
     if (has_memory) {
         uint32_t end = inst->operand_count;
-        if (inst->place.has_index) f.index = reg_number(inst->operands[--end].reg);
-        if (end + form->memory_slots > form->operand_slots) f.rm = reg_number(inst->operands[end - 1].reg);
+        if (memory == MEMORY_ANY && inst->place.has_index) f.index = reg_number(inst->operands[--end].reg);
+        if (memory == MEMORY_AT_BASE || end + form->memory_slots > form->operand_slots)
+            f.rm = inst->operands[end - 1].reg % REGISTER_COUNT;
         if (form->sizes & 1 << SIZE_R_LANE && inst->opcode == X86_MOVD && f.code & CODE_W)
             f.code = x86_code(X86_MOVQ, TYPE_I64); // shorter
     } else if (form->rm_slot != X86_NO_SLOT) {
@@ -220,10 +233,10 @@ static ALWAYS_INLINE void put_rest(Encoder *e, uint8_t *at, const MachineInst *i
 
 // An instruction `is_plain` if it works on 32 or 64 bits of general registers, and has no prefix but REX.
 static ALWAYS_INLINE void encode_legacy(Encoder *e, const MachineInst *inst, const X86Row *row, const X86Form *form,
-                                        bool has_memory, bool is_plain) {
+                                        Memory memory, bool is_plain) {
     const Type type = inst->type;
     const bool is_byte = !is_plain && type == TYPE_I8;
-    Fields f = fields_of(inst, row, form, has_memory);
+    Fields f = fields_of(inst, row, form, memory);
     if (form->fields & (1 << FIELD_CONDITION | 1 << FIELD_OPCODE)) {
         f.has_modrm &= !x86_has_field(form, FIELD_OPCODE);
         f.code += x86_has_field(form, FIELD_OPCODE) ? f.rm & 7 : inst->condition;
@@ -238,7 +251,7 @@ static ALWAYS_INLINE void encode_legacy(Encoder *e, const MachineInst *inst, con
     uint32_t rex = (f.code & CODE_W ? 8U : 0) | high_bits(&f);
     if ((is_byte || form->sizes & 1 << SIZE_R8) &&
         (is_new_byte_register(form, form->reg_slot, type, f.reg) ||
-         (!has_memory && is_new_byte_register(form, form->rm_slot, type, f.rm))))
+         (!f.has_memory && is_new_byte_register(form, form->rm_slot, type, f.rm))))
         rex |= REX;
     uint8_t *at = e->cursor;
     if (!is_plain && (inst->place.mode != ADDRESS_PLAIN || type == TYPE_I16 || prefix_of(&f)))
@@ -250,19 +263,19 @@ static ALWAYS_INLINE void encode_legacy(Encoder *e, const MachineInst *inst, con
 }
 
 static ALWAYS_INLINE void encode_vex(Encoder *e, const MachineInst *inst, const X86Row *row, const X86Form *form,
-                                     bool has_memory) {
-    Fields f = fields_of(inst, row, form, has_memory);
+                                     Memory memory) {
+    Fields f = fields_of(inst, row, form, memory);
     f.code |= inst->type == TYPE_I64 && !x86_is_vector_opcode(inst->opcode) ? CODE_W : 0U;
     choose_vex_form(&f, inst, form);
     put_rest(e, put_vex(e->cursor, &f, x86_is_wide(inst->type)), inst, &f);
 }
 
 static NEVER_INLINE void encode_any(Encoder *e, const MachineInst *inst, const X86Row *row) {
-    const bool has_memory = inst->place.kind != PLACE_NONE;
+    const Memory memory = inst->place.kind == PLACE_NONE ? MEMORY_NONE : MEMORY_ANY;
     if (x86_uses_vex(e->mf->target, inst->opcode))
-        encode_vex(e, inst, row, &row->form, has_memory);
+        encode_vex(e, inst, row, &row->form, memory);
     else
-        encode_legacy(e, inst, row, &row->form, has_memory, false);
+        encode_legacy(e, inst, row, &row->form, memory, false);
 }
 
 static void encode_other(Encoder *e, const MachineInst *inst, const X86Row *row) {
@@ -272,27 +285,31 @@ static void encode_other(Encoder *e, const MachineInst *inst, const X86Row *row)
         encode_any(e, inst, row);
 }
 
-static ALWAYS_INLINE void encode_common(Encoder *e, const MachineInst *inst, const X86Row *row, const X86Form *form) {
-    const bool has_memory = x86_has_field(form, FIELD_MEMORY) || (form->memory_slots && inst->place.kind != PLACE_NONE);
-    assert(has_memory == (inst->place.kind != PLACE_NONE) &&
-           is_vector_form(form) == x86_is_vector_opcode(inst->opcode));
-    if (is_vector_form(form)) {
-        if (!target_has(e->mf->target, X86_HAS_AVX))
-            encode_any(e, inst, row);
-        else if (has_memory)
-            encode_vex(e, inst, row, form, true);
-        else
-            encode_vex(e, inst, row, form, false);
-        return;
-    }
-    assert(!(row->traits & VEX_ONLY));
-    if (lane_kind(inst->type) < LANE_I32 || (has_memory && inst->place.mode != ADDRESS_PLAIN) ||
-        row->codes[x86_variant_kind(inst->type)] >> CODE_PREFIX_SHIFT & 3)
-        encode_any(e, inst, row);
-    else if (has_memory)
-        encode_legacy(e, inst, row, form, true, true);
+static ALWAYS_INLINE void encode_known(Encoder *e, const MachineInst *inst, const X86Row *row, const X86Form *form,
+                                       Memory memory) {
+    if (is_vector_form(form))
+        encode_vex(e, inst, row, form, memory);
     else
-        encode_legacy(e, inst, row, form, false, true);
+        encode_legacy(e, inst, row, form, memory, true);
+}
+
+static ALWAYS_INLINE void encode_common(Encoder *e, const MachineInst *inst, const X86Row *row, const X86Form *form) {
+    const Place *place = &inst->place;
+    const bool has_memory = x86_has_field(form, FIELD_MEMORY) || (form->memory_slots && place->kind != PLACE_NONE);
+    assert(has_memory == (place->kind != PLACE_NONE));
+    assert(is_vector_form(form) ? x86_is_vector_opcode(inst->opcode) : !x86_uses_vex(e->mf->target, inst->opcode));
+    const bool is_unusual =
+        is_vector_form(form)
+            ? !target_has(e->mf->target, X86_HAS_AVX)
+            : lane_kind(inst->type) < LANE_I32 || row->codes[x86_variant_kind(inst->type)] >> CODE_PREFIX_SHIFT & 3;
+    if (is_unusual || (has_memory && place->mode != ADDRESS_PLAIN))
+        encode_any(e, inst, row);
+    else if (!has_memory)
+        encode_known(e, inst, row, form, MEMORY_NONE);
+    else if (place->kind == PLACE_REGISTER && !place->has_index)
+        encode_known(e, inst, row, form, MEMORY_AT_BASE);
+    else
+        encode_known(e, inst, row, form, MEMORY_ANY);
 }
 
 #define DEFINE_ENCODER(unused, NAME, ...)                                                                              \

@@ -37,7 +37,7 @@ enum {
 const X86Row x86_rows[] = {
 #define VARIANT(KIND, mnemonic, code) [VARIANT_##KIND] = ((code) | NEEDS(SSE2))
 #define ROW(NAME, slots, set, cycles, ...) \
-    {{__VA_ARGS__}, FROM_TRAITS(set, slots, 0, 0, 0), .latency = (cycles), .form = X86_FORM(slots), \
+    [X86_##NAME] = {{__VA_ARGS__}, FROM_TRAITS(set, slots, 0, 0, 0), .latency = (cycles), .form = X86_FORM(slots), \
      .common_form = X86_COMMON_FORMS(IF_SAME_FORM, KEY_OF_ROW_##NAME) X86_FORM_OTHER},
 // clang-format on
 #include "target/x86/instructions.def"

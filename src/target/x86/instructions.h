@@ -180,6 +180,7 @@ typedef struct {
     FORM(x, COMPARE, G_COMPARE)            FORM(x, COMPARE_NUMBER, G_COMPARE_IMM) FORM(x, TEST, G_TEST) \
     FORM(x, FROM_BYTE, G_EXTEND(R8))       FORM(x, FROM_DWORD, G_EXTEND(R32))     FORM(x, SHIFT, G_SHIFT_IMM) \
     FORM(x, CONSTANT, G_CONSTANT)          FORM(x, PUSH, G_PUSH)                  FORM(x, POP, G_POP) \
+    FORM(x, FROM_WORD, G_EXTEND(R16))      FORM(x, TEST_NUMBER, G_TEST_IMM)       FORM(x, FROM_FLAGS, G_SET) \
     FORM(x, VECTOR_LOAD, LOAD(V))          FORM(x, VECTOR_STORE, STORE(V))        FORM(x, VECTOR_SHIFT, SHIFT_IMM) \
     FORM(x, VECTOR_UNARY, UNARY)           FORM(x, VECTOR_BINARY, BINARY)         FORM(x, VECTOR_PICK, UNARY_IMM)
 // clang-format on
@@ -201,9 +202,9 @@ typedef struct {
     X86Form form;
 } X86Row;
 
-extern const X86Row x86_rows[];
+extern const X86Row x86_rows[]; // those of the shared opcodes are empty
 
-static inline const X86Row *x86_row(uint32_t opcode) { return &x86_rows[opcode - MI_FIRST_TARGET_OPCODE]; }
+static inline const X86Row *x86_row(uint32_t opcode) { return &x86_rows[opcode]; }
 static inline bool x86_is_vector_opcode(uint32_t opcode) { return opcode >= X86_MOVA && opcode < X86_OPCODE_END; }
 static inline bool x86_is_wide(Type type) { return type_bits(type) > 128; }
 

@@ -2,8 +2,7 @@
 #include "target/flags.h"
 #include "target/x86/x86.h"
 
-static bool is_target_inst(const MachineInst *inst) { return inst->opcode >= MI_FIRST_TARGET_OPCODE; }
-static uint32_t traits_of(const MachineInst *inst) { return is_target_inst(inst) ? x86_row(inst->opcode)->traits : 0; }
+static uint32_t traits_of(const MachineInst *inst) { return x86_row(inst->opcode)->traits; }
 static bool is_on_registers(const MachineInst *inst) { return inst->place.kind == PLACE_NONE; }
 
 static void rewrite(MachineFunction *mf, MachineInst *inst, X86Opcode opcode, const PhysReg *regs, uint32_t count) {
@@ -48,11 +47,11 @@ static const FlagSetter flag_setters[] = {
 // Instructions that are made after allocation do not have their rows' flags.
 static inline uint32_t flags_of(const MachineInst *inst) {
     const uint32_t calls = inst->opcode == X86_CALL ? INST_CALLS : inst->flags & INST_CALLS;
-    return is_target_inst(inst) ? x86_row(inst->opcode)->flags | calls : calls;
+    return x86_row(inst->opcode)->flags | calls;
 }
 
 static inline uint32_t defs_of(const MachineInst *inst) {
-    return is_target_inst(inst) ? min_u32(x86_row(inst->opcode)->form.def_slots, inst->operand_count) : 0;
+    return min_u32(x86_row(inst->opcode)->form.def_slots, inst->operand_count);
 }
 
 static const FlagRules flag_rules = {.setters = flag_setters,
