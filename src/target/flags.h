@@ -52,12 +52,14 @@ static ALWAYS_INLINE bool has_inputs_of(const FlagRules *rules, const MachineIns
     return true;
 }
 
-static ALWAYS_INLINE bool overwrites_input_of(const FlagRules *rules, const MachineInst *inst,
-                                              const MachineInst *compare) {
-    for (uint32_t def = rules->allocated_defs ? rules->allocated_defs(inst) : 0; def-- > 0;)
-        for (uint32_t use = 0; use < compare->operand_count; use++)
-            if (inst->operands[def].reg == compare->operands[use].reg) return true;
-    return false;
+// Whether the instructions from `first` up to `end` leave the compare's operands alone, as in SSA they must.
+static ALWAYS_INLINE bool keep_inputs_of(const FlagRules *rules, const MachineInst *first, const MachineInst *end,
+                                         const MachineInst *compare) {
+    for (const MachineInst *inst = first; rules->allocated_defs && inst != end; inst++)
+        for (uint32_t def = rules->allocated_defs(inst); def-- > 0;)
+            for (uint32_t use = 0; use < compare->operand_count; use++)
+                if (inst->operands[def].reg == compare->operands[use].reg) return false;
+    return true;
 }
 
 // Has the instruction set the flags, if it is this operation and either does so already or may begin to.
@@ -74,6 +76,19 @@ static ALWAYS_INLINE bool makes_tested_value(const FlagRules *rules, const Machi
            is_same_value(rules, inst->operands[0], test->operands[0]) && inst->operands[0].flags & OPERAND_DEF;
 }
 
+// `twin` is the operation whose `compare` this is, if any.
+static ALWAYS_INLINE bool gives_flags_of(const FlagRules *rules, MachineInst *inst, const MachineInst *compare,
+                                         FlagSetter twin, bool tests_result, bool may_change) {
+    if (inst->opcode == compare->opcode) return has_inputs_of(rules, inst, 0, compare, twin.commutes);
+    if (twin.compare && (inst->opcode == twin.plain || inst->opcode == twin.setter) &&
+        has_inputs_of(rules, inst, 1, compare, twin.commutes))
+        return make_flag_setter(inst, twin, may_change);
+    if (!tests_result || !makes_tested_value(rules, inst, compare)) return false;
+    for (uint32_t i = 0; i < rules->setter_count; i++)
+        if (make_flag_setter(inst, rules->setters[i], may_change)) return true;
+    return false;
+}
+
 // Whether one of the `count` instructions that come before the compare leaves the flags as it would; that one may be
 // changed to do so. The compare must have no result and no place. It `tests_result` if it compares its first operand
 // with zero, and only the zero and sign flags are then read.
@@ -87,15 +102,11 @@ static ALWAYS_INLINE bool cover_compare(const FlagRules *rules, MachineInst *ins
     for (MachineInst *inst = insts + count, *last = inst - min_u32(count, rules->reach); inst != last;) {
         const uint32_t flags = flags_under(rules, --inst);
         may_change &= !(flags & INST_READS_FLAGS);
-        if (inst->opcode == compare->opcode) return has_inputs_of(rules, inst, 0, compare, twin.commutes);
-        if (twin.compare && (inst->opcode == twin.plain || inst->opcode == twin.setter) &&
-            has_inputs_of(rules, inst, 1, compare, twin.commutes) && make_flag_setter(inst, twin, may_change))
-            return true;
-        if (tests_result && (may_change || (flags & (INST_READS_FLAGS | INST_WRITES_FLAGS)) == INST_WRITES_FLAGS) &&
-            makes_tested_value(rules, inst, compare))
-            for (uint32_t i = 0; i < rules->setter_count; i++)
-                if (make_flag_setter(inst, rules->setters[i], may_change)) return true;
-        if (flags & (INST_WRITES_FLAGS | INST_CALLS) || overwrites_input_of(rules, inst, compare)) break;
+        const bool ends_search = flags & (INST_WRITES_FLAGS | INST_CALLS);
+        if ((ends_search || may_change) &&
+            gives_flags_of(rules, inst, compare, twin, tests_result && !(flags & INST_READS_FLAGS), may_change))
+            return keep_inputs_of(rules, inst + 1, insts + count, compare);
+        if (ends_search) break;
     }
     return false;
 }

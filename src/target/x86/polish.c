@@ -44,12 +44,6 @@ static const FlagSetter flag_setters[] = {
 #undef ALWAYS
 };
 
-// Instructions that are made after allocation do not have their rows' flags.
-static inline uint32_t flags_of(const MachineInst *inst) {
-    const uint32_t calls = inst->opcode == X86_CALL ? INST_CALLS : inst->flags & INST_CALLS;
-    return x86_row(inst->opcode)->flags | calls;
-}
-
 static inline uint32_t defs_of(const MachineInst *inst) {
     return min_u32(x86_row(inst->opcode)->form.def_slots, inst->operand_count);
 }
@@ -57,7 +51,7 @@ static inline uint32_t defs_of(const MachineInst *inst) {
 static const FlagRules flag_rules = {.setters = flag_setters,
                                      .setter_count = COUNT_OF(flag_setters),
                                      .reach = 8,
-                                     .allocated_flags = flags_of,
+                                     .allocated_flags = traits_of,
                                      .allocated_defs = defs_of};
 
 // Whether an earlier instruction has left the flags as this compare would, as far as `conditions` can tell.

@@ -72,7 +72,7 @@ void x86_replay(Replay *replay, const MachineInst *inst) {
         has_place && row->form.rm_slot < row->form.def_slots ? 0 : min_u32(row->form.def_slots, inst->operand_count);
     MachineInst seen = *inst;
     if (row->traits & MERGES) seen.condition = 0; // it names a register whose lanes nothing wants
-    if (inst->opcode == X86_CALL || inst->opcode == X86_CALL_TO) seen.flags |= INST_CALLS;
+    if (row->traits & CALLS) seen.flags |= INST_CALLS;
     uint64_t inputs = replay_inputs(replay, &seen, def_count), result = 0;
     if (row->traits & USES_FLAGS) inputs = replay_mix(inputs, flags_read(replay, inst, row->traits));
 

@@ -82,3 +82,15 @@ define double @to_double(i64 %x) nounwind {
   %r = uitofp i64 %x to double
   ret double %r
 }
+
+; Both halves of a wide choice read the flags of one test.
+; CHECK-LABEL: one_test_for_two_moves:
+; CHECK: tst r0, #12
+; CHECK-NOT: tst
+; CHECK: bx lr
+define i64 @one_test_for_two_moves(i32 %a, i64 %x, i64 %y) {
+  %bits = and i32 %a, 12
+  %c = icmp eq i32 %bits, 0
+  %r = select i1 %c, i64 %x, i64 %y
+  ret i64 %r
+}
