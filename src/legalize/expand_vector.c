@@ -35,7 +35,10 @@ static Ref reduce_by_halves(Builder *b, const Node *node, Op op) {
     const Type type = type_of(b->fn, node->args[0]);
     if (lane_count(type) == 1) return build_resize(b, OP_ZEXT, node->type, build_extract(b, node->args[0], 0));
     const Halves halves = split_value(b, node->args[0]);
-    if (is_power_of_two(lane_count(type)))
+    // Scalar products are cheaper than those of two 64-bit lanes.
+    const bool prefers_scalars = op == OP_MUL && lane_type(type) == word_type(b) && lane_bits(type) == 64 &&
+                                 min_u32(type_bytes(type_of(b->fn, halves.low)), b->target->vector_bytes) <= 16;
+    if (is_power_of_two(lane_count(type)) && !prefers_scalars)
         return build_node(b, (Op)node->op, node->aux, node->type, build_binary(b, op, halves.low, halves.high), 0, 0);
     const Type result = node->op == OP_REDUCE ? lane_type(type) : TYPE_I1;
     const Ref low = build_node(b, (Op)node->op, node->aux, result, halves.low, 0, 0);

@@ -330,6 +330,15 @@ static Ref simplify_essentials(Builder *b, const Node *node) {
     return divides && is_vector(node->type) && is_constant(b->fn, node->args[1]) ? divide_by_constant(b, node) : NO_REF;
 }
 
+static Ref legalize_return(Legalizer *l, const Node *old, const Node *node) {
+    Rewriter *r = &l->rewriter;
+    const List values = node_list(r->old, old);
+    const bool is_one_vector = values.count == 1 && is_vector(type_of(r->old, values.items[0]));
+    const Ref better = is_one_vector ? returned_vector(r, l->entry.signature->results, values.items[0]) : NO_REF;
+    lower_return(l, better != NO_REF ? (List){&better, 1} : node_list(r->builder.fn, node));
+    return no_value(&r->builder);
+}
+
 static Ref legalize_old_node(Legalizer *l, Ref ref, const Node *node) {
     Rewriter *r = &l->rewriter;
     if (l->guard_slot != NO_REF) check_guard_before(l, ref);
@@ -338,6 +347,8 @@ static Ref legalize_old_node(Legalizer *l, Ref ref, const Node *node) {
         result = simplify_essentials(&r->builder, node);
     else if (is_vector(node->type))
         result = shorten_extensions(r, node_at(r->old, ref));
+    else if (node->op == OP_RETURN)
+        return legalize_return(l, node_at(r->old, ref), node);
     return result != NO_REF ? result : legalize_input(l, node);
 }
 

@@ -9,6 +9,7 @@
 #include "ir/native.h"
 #include "ir/rewriter.h"
 #include "legalize/abi.h"
+#include "legalize/lanes.h"
 #include "legalize/parts.h"
 
 // A vector that a block has stored in order to index it.
@@ -92,6 +93,10 @@ typedef enum { EXTEND_ANY, EXTEND_ZERO, EXTEND_SIGN } Extension;
 Ref extend_to(Builder *b, Ref value, Extension extension, Type type);
 Ref promote_node(Builder *b, const Node *node);
 
+// How an operand must be extended for the operation to work in wider lanes, and that extension of a lane's low `bits`.
+Extension extension_in_wider_lanes(Op op, uint32_t operand);
+Ref extend_in_place(Builder *b, Ref x, Extension extension, uint32_t bits);
+
 // masks.c
 // An <N x i1> as a lane mask with lanes of `bits`, or of whatever width it has if that is 0.
 Ref lane_mask_of(Builder *b, Ref mask, uint32_t bits);
@@ -103,7 +108,6 @@ Ref integer_to_mask(Builder *b, Type type, Ref integer);
 Ref expand_by_rules(Builder *b, const Node *node);    // legalize.c: tries every expand_*.rules
 Ref split_integer_node(Builder *b, const Node *node); // wide_integers.c
 Ref split_vector_node(Builder *b, const Node *node);  // wide_vectors.c
-Ref expand_by_lanes(Builder *b, const Node *node);    // lanes.c: the last resort
 Ref expand_integer(Builder *b, const Node *node);     // expand_integer.c
 Ref expand_float(Builder *b, const Node *node);       // expand_float.c
 Ref expand_vector(Builder *b, const Node *node);      // expand_vector.c
@@ -151,6 +155,9 @@ Ref expand_atomic_update(Builder *b, const Node *node);
 void lower_entry(Legalizer *l);
 void lower_call(Builder *b, const Node *call, Ref *results);
 void lower_return(Legalizer *l, List values);
+
+// returned_lanes.c: another new value for an old result, which is cheaper to return; or NO_REF.
+Ref returned_vector(Rewriter *r, const Param *result, Ref old);
 
 // stack.c
 void prepare_stack(Legalizer *l);

@@ -82,16 +82,35 @@ static Extension extension_of(const Param *param) {
 
 // The lanes that widening adds come last in memory, so on big-endian they are the least significant.
 static Ref widen_vector(Builder *b, Ref vector, Type type) {
+    const Node node = *node_at(b->fn, vector);
+    if (node.op == OP_CONST) return build_const(b, type, const_bits(&node));
     if (!b->target->layout.big_endian) return build_cast(b, OP_VIEW, type, vector);
-    const uint32_t added = lane_count(type) - lane_count(type_of(b->fn, vector));
+    if (node.op == OP_LOAD) { // a target may load and repeat it in one step
+        const Type whole = integer_type(type_bits(node.type));
+        const Ref lane = build_cast(b, OP_BITCAST, vector_type(whole, 1), vector);
+        return build_cast(b, OP_BITCAST, type,
+                          build_cast(b, OP_SPLAT_LANE, vector_of_bytes(whole, type_bytes(type)), lane));
+    }
+    const uint32_t added = lane_count(type) - lane_count(node.type);
     int32_t *mask = ARENA_NEW(b->fn->arena, int32_t, lane_count(type));
     for (uint32_t i = 0; i < lane_count(type); i++) mask[i] = i < added ? MASK_UNDEF : (int32_t)(i - added);
     return build_shuffle(b, vector, NO_REF, mask, lane_count(type));
 }
 
-static Ref shorten_vector(Builder *b, Ref vector, Type type) {
-    if (!b->target->layout.big_endian) return build_cast(b, OP_VIEW, type, vector);
-    return build_slice(b, vector, lane_count(type_of(b->fn, vector)) - lane_count(type), lane_count(type));
+Ref vector_as_passed(Builder *b, Ref vector, Type type) {
+    const Type held = type_of(b->fn, vector);
+    if (lane_count(held) < lane_count(type)) return widen_vector(b, vector, type);
+    // The upper bits of a lane may be junk, such as those that it was cut from.
+    while (op_of(b->fn, vector) == OP_TRUNC && lane_bits(type_of(b->fn, vector)) < lane_bits(type))
+        vector = arg_of(b->fn, vector, 0);
+    return extend_to(b, vector, is_mask(held) ? EXTEND_SIGN : EXTEND_ANY, type);
+}
+
+Ref vector_as_held(Builder *b, Ref vector, Type type) {
+    const uint32_t added = lane_count(type_of(b->fn, vector)) - lane_count(type);
+    if (!added) return build_cast(b, OP_TRUNC, type, vector);
+    return b->target->layout.big_endian ? build_slice(b, vector, added, lane_count(type))
+                                        : build_cast(b, OP_VIEW, type, vector);
 }
 
 static Type all_words(const Breakdown *how) {
@@ -101,10 +120,8 @@ static Type all_words(const Breakdown *how) {
 static void piece_to_parts(Builder *b, const Breakdown *how, Ref piece, Extension extension, Ref *parts) {
     if (how->piece == how->part) {
         *parts = piece;
-    } else if (is_vector(how->piece) && lane_count(how->piece) < lane_count(how->part)) {
-        *parts = widen_vector(b, piece, how->part);
     } else if (is_vector(how->piece)) {
-        *parts = extend_to(b, piece, is_mask(how->piece) ? EXTEND_SIGN : EXTEND_ANY, how->part);
+        *parts = vector_as_passed(b, piece, how->part);
     } else if (how->parts == 1) {
         *parts =
             build_cast(b, OP_BITCAST, how->part, extend_to(b, piece, extension, integer_type(type_bits(how->part))));
@@ -117,9 +134,7 @@ static void piece_to_parts(Builder *b, const Breakdown *how, Ref piece, Extensio
 
 static Ref parts_to_piece(Builder *b, const Breakdown *how, const Ref *parts) {
     if (how->piece == how->part) return *parts;
-    if (is_vector(how->piece))
-        return lane_count(how->piece) < lane_count(how->part) ? shorten_vector(b, *parts, how->piece)
-                                                              : build_cast(b, OP_TRUNC, how->piece, *parts);
+    if (is_vector(how->piece)) return vector_as_held(b, *parts, how->piece);
     if (how->parts == 1)
         return build_cast(b, OP_TRUNC, how->piece,
                           build_cast(b, OP_BITCAST, integer_type(type_bits(how->part)), *parts));

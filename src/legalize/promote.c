@@ -3,7 +3,7 @@
 #include "ir/lane_map.h"
 #include "legalize/legalizer.h"
 
-static Ref extend_in_place(Builder *b, Ref x, Extension extension, uint32_t bits) {
+Ref extend_in_place(Builder *b, Ref x, Extension extension, uint32_t bits) {
     const Type type = type_of(b->fn, x);
     if (extension == EXTEND_ANY) return x;
     if (extension == EXTEND_ZERO && op_of(b->fn, x) == (bits == 16 ? OP_LOAD16 : OP_LOAD8) && bits >= 8) return x;
@@ -71,13 +71,37 @@ static Ref truncate_to(Builder *b, Type type, Ref x) {
     return is_promoted(type) ? hold(b, OP_PROMOTED, type, x, NO_REF) : x;
 }
 
-// The same operation in wider lanes, with its first operand and its others extended as given.
-static Ref in_wider_lanes(Builder *b, const Node *node, Extension first, Extension others) {
+Extension extension_in_wider_lanes(Op op, uint32_t operand) {
+    switch (op) {
+    case OP_ZEXT:
+    case OP_UITOFP:
+    case OP_UDIV:
+    case OP_UREM:
+    case OP_UMIN:
+    case OP_UMAX:
+    case OP_LSHR:
+    case OP_CTPOP:
+    case OP_USUB_SAT:
+    case OP_UABD: return EXTEND_ZERO;
+    case OP_SEXT:
+    case OP_SITOFP:
+    case OP_SDIV:
+    case OP_SREM:
+    case OP_SMIN:
+    case OP_SMAX:
+    case OP_ABS: return EXTEND_SIGN;
+    case OP_SHL: return operand ? EXTEND_ZERO : EXTEND_ANY;
+    case OP_ASHR: return operand ? EXTEND_ZERO : EXTEND_SIGN;
+    default: return EXTEND_ANY;
+    }
+}
+
+static Ref in_wider_lanes(Builder *b, const Node *node) {
     Node wide = {.op = node->op, .type = working_type(node->type)};
     for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++) {
         // A small negative constant makes a better immediate than its zero extension.
         const bool prefers_sign = (node->op == OP_ADD || node->op == OP_XOR) && is_constant(b->fn, node->args[i]);
-        wide.args[i] = widen(b, node->args[i], prefers_sign ? EXTEND_SIGN : i ? others : first);
+        wide.args[i] = widen(b, node->args[i], prefers_sign ? EXTEND_SIGN : extension_in_wider_lanes((Op)node->op, i));
     }
     return truncate_to(b, node->type, rebuild_node(b, &wide));
 }
@@ -96,6 +120,16 @@ static Ref promote_bit_count(Builder *b, const Node *node) {
     else
         result = build_with_const(b, OP_LSHR, build_unary(b, (Op)node->op, x), spare);
     return truncate_to(b, node->type, result);
+}
+
+// In the top of their lanes, the values saturate where the lanes do.
+static Ref promote_saturating(Builder *b, const Node *node) {
+    const Type type = working_type(node->type);
+    if (!is_vector(type) || !has_native_op(b, (Op)node->op, vector_of_bytes(type, 16))) return NO_REF;
+    const uint32_t spare = lane_bits(type) - lane_bits(node->type);
+    const Ref x = build_with_const(b, OP_SHL, widen(b, node->args[0], EXTEND_ANY), spare);
+    const Ref y = build_with_const(b, OP_SHL, widen(b, node->args[1], EXTEND_ANY), spare);
+    return truncate_to(b, node->type, build_with_const(b, OP_LSHR, build_binary(b, (Op)node->op, x, y), spare));
 }
 
 // Whether it costs nothing to sign-extend the value.
@@ -121,33 +155,19 @@ static Ref promote_select(Builder *b, const Node *node) {
     return truncate_to(b, node->type, build_select(b, condition, wide_x, widen(b, y, EXTEND_ANY)));
 }
 
-static Extension extension_for(Op op) {
-    switch (op) {
-    case OP_SEXT:
-    case OP_SITOFP:
-    case OP_SMIN:
-    case OP_SMAX: return EXTEND_SIGN;
-    case OP_ZEXT:
-    case OP_UITOFP:
-    case OP_UMIN:
-    case OP_UMAX: return EXTEND_ZERO;
-    default: return EXTEND_ANY;
-    }
-}
-
 static Ref promote_conversion(Builder *b, const Node *node) {
     const Op op = (Op)node->op;
     const Ref x = node->args[0];
     const Type wide = working_type(node->type);
     if (op == OP_TRUNC) return truncate_to(b, node->type, widen(b, x, EXTEND_ANY));
     if (op == OP_ZEXT || op == OP_SEXT) {
-        const Ref extended = extend_to(b, x, extension_for(op), wide);
+        const Ref extended = extend_to(b, x, extension_in_wider_lanes(op, 0), wide);
         return wide == node->type ? extended : hold(b, OP_PROMOTED, node->type, extended, NO_REF);
     }
     // A promoted type has a spare bit, so the signed conversion serves for both.
     if (op == OP_FPTOSI || op == OP_FPTOUI) return truncate_to(b, node->type, build_cast(b, OP_FPTOSI, wide, x));
     const Type from = is_mask(type_of(b->fn, x)) ? with_lane(node->type, TYPE_I32) : working_type(type_of(b->fn, x));
-    return build_cast(b, OP_SITOFP, node->type, extend_to(b, x, extension_for(op), from));
+    return build_cast(b, OP_SITOFP, node->type, extend_to(b, x, extension_in_wider_lanes(op, 0), from));
 }
 
 // The operand in the lanes of `wide`; a scalar for a narrow lane stays an i32.
@@ -196,7 +216,8 @@ static Ref promote_lane_result(Builder *b, const Node *node) {
     if (is_mask(type_of(b->fn, vector)))
         wide.args[0] = lane_mask_of(b, vector, 0);
     else
-        wide.args[0] = widen(b, vector, node->op == OP_REDUCE ? extension_for((Op)node->aux) : EXTEND_ANY);
+        wide.args[0] =
+            widen(b, vector, node->op == OP_REDUCE ? extension_in_wider_lanes((Op)node->aux, 0) : EXTEND_ANY);
     wide.type = working_type(lane_type(type_of(b->fn, wide.args[0])));
     const Ref scalar = rebuild_node(b, &wide);
     return node->type == wide.type ? scalar : truncate_to(b, node->type, scalar);
@@ -215,7 +236,7 @@ Ref promote_node(Builder *b, const Node *node) {
     case OP_XOR:
     case OP_BITSELECT:
     case OP_FREEZE:
-    case OP_OPAQUE: return in_wider_lanes(b, node, EXTEND_ANY, EXTEND_ANY);
+    case OP_OPAQUE:
     case OP_UDIV:
     case OP_UREM:
     case OP_UMIN:
@@ -223,18 +244,21 @@ Ref promote_node(Builder *b, const Node *node) {
     case OP_LSHR:
     case OP_CTPOP:
     case OP_USUB_SAT:
-    case OP_UABD: return in_wider_lanes(b, node, EXTEND_ZERO, EXTEND_ZERO);
+    case OP_UABD:
     case OP_SDIV:
     case OP_SREM:
     case OP_SMIN:
     case OP_SMAX:
-    case OP_ABS: return in_wider_lanes(b, node, EXTEND_SIGN, EXTEND_SIGN);
-    case OP_SHL: return in_wider_lanes(b, node, EXTEND_ANY, EXTEND_ZERO);
-    case OP_ASHR: return in_wider_lanes(b, node, EXTEND_SIGN, EXTEND_ZERO);
+    case OP_ABS:
+    case OP_SHL:
+    case OP_ASHR: return in_wider_lanes(b, node);
     case OP_CTLZ:
     case OP_CTTZ:
     case OP_BSWAP:
     case OP_BITREVERSE: return promote_bit_count(b, node);
+    case OP_SADD_SAT:
+    case OP_SSUB_SAT:
+    case OP_UADD_SAT: return promote_saturating(b, node);
     case OP_ICMP: return promote_compare(b, node);
     case OP_SELECT: return promote_select(b, node);
     case OP_TRUNC:

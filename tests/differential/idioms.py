@@ -4,11 +4,12 @@ import random
 from collections.abc import Iterator
 from functools import partial
 
-from differential.cases import Case, Value
+from differential.cases import Case, Value, random_constant
 from differential.operations import INTEGERS, Operation, shuffle
 from differential.values import Operand, Type, constant, parse_types, random_lane, splat
 
 INTERLEAVED = parse_types("v32i8 v64i8 v48i8 v24i8 v40i8 v16i16 v32i16 v12i16 v8i32 v16i32 v6i32 v20i8")
+SHORT = parse_types("v1i8 v1i32 v1i64 v2i8 v4i8 v8i8 v12i8 v2i16 v4i16 v2i32 v3i32 v1f64 v2f32")
 
 
 def _test_remainder(case: Case, name: str, value: Value, divisor: int, remainder: int, predicate: str) -> Value:
@@ -63,8 +64,46 @@ def _byte_remainders(name: str, divisor: int) -> Case:
     return case
 
 
+def _expression(case: Case, rng: random.Random, leaves: list[Value], depth: int) -> Value:
+    type_ = leaves[0].type
+    if depth == 0 or (depth < 3 and rng.random() < 0.2):
+        return rng.choice([*leaves, *leaves, random_constant(rng, Operand(type_), rng.random() < 0.5)])
+    x, y = (_expression(case, rng, leaves, depth - 1) for _ in range(2))
+    name = rng.choice(["select", "shuffle"] + ["fneg"] * type_.is_float + (
+        [] if type_.is_float else "add sub mul and or xor shl lshr ashr smin umax sadd.sat sext zext bitcast".split()))
+    if name == "shuffle":
+        return shuffle([rng.randrange(2 * type_.lanes) for _ in range(type_.lanes)], case, x, y)
+    if name == "fneg":
+        return case.emit(type_, f"fneg {x}")
+    if name == "bitcast":
+        as_bytes = case.cast(name, x, Type(8, type_.size))
+        return case.cast(name, case.binary("add", as_bytes, splat(as_bytes.type, 77)), type_)
+    if name in ("select", "sext", "zext"):
+        holds = case.compare(rng.choice(("olt", "une") if type_.is_float else ("eq", "slt", "uge")), x, y.text)
+        return case.select(holds, x, rng.choice(leaves)) if name == "select" else case.cast(name, holds, type_)
+    if name in ("smin", "umax", "sadd.sat"):
+        return case.call(type_, f"llvm.{name}.{type_.suffix}", x, y)
+    if name in ("shl", "lshr", "ashr"):
+        y = case.binary("and", y, splat(type_, type_.bits - 1))
+    return case.binary(name, x, y.text)
+
+
+def _returned(type_: Type, seed: str) -> Case:
+    """A callee's arithmetic on its parameters and a load, whose result is passed otherwise than it is held."""
+    case, callee, operand = Case(f"returned:{type_.suffix}:{seed}", is_straight=False), Case(""), Operand(type_)
+    leaves = [Value(type_, "%x"), Value(type_, "%y"), callee.emit(type_, f"load {type_}, ptr %z, align 1")]
+    result = _expression(callee, random.Random(case.name), leaves, 3)
+    case.declarations |= callee.declarations
+    case.helpers.append("\n".join([f"define {type_} @case.callee({leaves[0]}, {leaves[1]}, ptr %z) {{", *callee.lines,
+                                   f"  ret {result}", "}"]))
+    arguments = f"{case.load(operand)}, {case.load(operand)}, {case.input_address(operand)}"
+    case.store(case.emit(type_, f"call {type_} @case.callee({arguments})"))
+    return case
+
+
 def all_cases(seed: int = 0) -> list[Case]:
     cases = [_byte_remainders(name, divisor) for name in ("urem", "srem") for divisor in range(2, 255)]
+    cases += [_returned(type_, f"{seed}.{variant}") for type_ in SHORT for variant in range(20)]
     for type_ in dict.fromkeys(INTEGERS + INTERLEAVED):
         for operation in idioms(type_):
             for variant in range(10 if "rem" in operation.name else 1):

@@ -1,5 +1,6 @@
 // The helpers of POWER's rewrites.
 #include "ir/known_bits.h"
+#include "legalize/lanes.h"
 #include "target/power/emit.h"
 
 // Multiplies the even lanes and the odd lanes, and then picks the low or the high half of each product.
