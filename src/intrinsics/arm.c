@@ -56,8 +56,10 @@ static Ref build_flushing_distance(Builder *b, const IntrinsicCall *call) {
 // `argument` is the FloatPredicate.
 static Ref build_flushing_compare(Builder *b, const IntrinsicCall *call) {
     Ref magnitudes[2];
-    for (uint32_t i = 0; i < 2; i++)
-        magnitudes[i] = build_unary(b, OP_FLUSH, build_unary(b, OP_FABS, call->operands[i]));
+    for (uint32_t i = 0; i < 2; i++) magnitudes[i] = build_unary(b, OP_FABS, call->operands[i]);
+    // Flushing matters only if both are tiny. One zero then settles it: on the left of `>`, or the right of `>=`.
+    Ref *flushed = &magnitudes[call->argument == FCMP_OGE];
+    *flushed = build_unary(b, OP_FLUSH, *flushed);
     return build_cast(b, OP_SEXT, call->type,
                       build_signalling_fcmp(b, (FloatPredicate)call->argument, magnitudes[0], magnitudes[1]));
 }

@@ -71,15 +71,22 @@ static Ref first_too_large(Builder *b, Type type, uint32_t bits) {
 }
 
 // Copies of lane 0 keep the other lanes from raising anything.
+// The other lanes must raise nothing in strict code, and are wasted work where doubles are compared one at a time.
+static Ref lowest_to_compare(Builder *b, Ref x) {
+    const Type type = type_of(b->fn, x);
+    if (is_strict(b->fn)) return build_strided_shuffle(b, x, NO_REF, 0, 0, lane_count(type));
+    return lane_bits(type) == 64 ? build_slice(b, x, 0, 1) : x;
+}
+
 static Ref compare_by_immediate(Builder *b, Ref x, Ref y, uint32_t immediate, bool is_lowest) {
     const Type type = type_of(b->fn, x);
     const uint32_t lanes = lane_count(type);
     const bool takes_care = is_strict(b->fn);
-    const Ref left = is_lowest && takes_care ? build_strided_shuffle(b, x, NO_REF, 0, 0, lanes) : x;
-    const Ref right = is_lowest && takes_care ? build_strided_shuffle(b, y, NO_REF, 0, 0, lanes) : y;
+    const Ref left = is_lowest ? lowest_to_compare(b, x) : x, right = is_lowest ? lowest_to_compare(b, y) : y;
+    const Type compared = type_of(b->fn, left);
     const Ref holds = (takes_care && cmpp_is_quiet(immediate) ? build_quiet_fcmp
                                                               : build_fcmp)(b, cmpp_predicate(immediate), left, right);
-    const Ref mask = build_cast(b, OP_BITCAST, type, build_cast(b, OP_SEXT, as_integer(type), holds));
+    const Ref mask = build_cast(b, OP_BITCAST, compared, build_cast(b, OP_SEXT, as_integer(compared), holds));
     return is_lowest ? build_shuffle(b, x, mask, (const int32_t[]){(int32_t)lanes, 1, 2, 3}, lanes) : mask;
 }
 

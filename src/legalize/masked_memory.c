@@ -4,6 +4,25 @@
 
 static bool is_read(const Node *node) { return node->op == OP_MASKED_LOAD || node->op == OP_GATHER; }
 
+// Where no instruction gathers a lane mask's signs, they are tested in its words.
+static bool tests_words(Builder *b, Type mask) {
+    return !is_mask(mask) && type_is_legal(b->target, mask) && type_bytes(mask) % type_bytes(word_type(b)) == 0 &&
+           !has_native(b, OP_SIGN_BITS, 0, TYPE_I32, vector_of_bytes(TYPE_I8, 16));
+}
+
+static Ref is_bit_set(Builder *b, Ref word, uint32_t bit) {
+    return build_icmp(b, ICMP_NE, build_with_const(b, OP_AND, word, UINT64_C(1) << bit),
+                      build_const(b, type_of(b->fn, word), 0));
+}
+
+static Ref sign_in_word(Builder *b, Ref mask, uint32_t lane) {
+    const Node node = *node_at(b->fn, mask);
+    if (node.op == OP_ICMP_MASK && node.aux == ICMP_SLT && is_const_equal(b->fn, node.args[1], 0)) mask = node.args[0];
+    const uint32_t sign = (lane + 1) * lane_bits(node.type) - 1, word_bits = lane_bits(word_type(b));
+    const Ref words = build_cast(b, OP_BITCAST, vector_of_bytes(word_type(b), type_bytes(node.type)), mask);
+    return is_bit_set(b, build_extract(b, words, sign / word_bits), sign % word_bits);
+}
+
 Ref expand_masked_access(Builder *b, const Node *node) {
     const Ref addresses = node->args[0], mask = node->args[1], given = node->args[2];
     const Type type = type_of(b->fn, given);
@@ -13,7 +32,8 @@ Ref expand_masked_access(Builder *b, const Node *node) {
     const Ref decoy = temporary_slot(b, TEMPORARY_JUNK, lane_bytes(type) * (is_contiguous ? lane_count(type) : 1), 8);
     const Ref flags =
         is_mask(type_of(b->fn, mask)) ? mask : build_icmp(b, ICMP_SLT, mask, build_const(b, type_of(b->fn, mask), 0));
-    const bool fits_word = lane_count(type) > 2 && lane_count(type) <= 32;
+    const bool by_words = tests_words(b, type_of(b->fn, mask));
+    const bool fits_word = !by_words && lane_count(type) > 2 && lane_count(type) <= 32;
     const Ref bits =
         fits_word ? build_cast(b, OP_ZEXT, TYPE_I32, build_cast(b, OP_BITCAST, integer_type(lane_count(type)), flags))
                   : NO_REF;
@@ -21,12 +41,14 @@ Ref expand_masked_access(Builder *b, const Node *node) {
     for (uint32_t step = 0; step < lane_count(type); step++) {
         // In the source's order, which decides what a scatter leaves where its addresses clash.
         const uint32_t lane = b->target->layout.big_endian ? lane_count(type) - 1 - step : step;
-        const Ref is_on = fits_word ? build_icmp(b, ICMP_NE, build_with_const(b, OP_AND, bits, UINT64_C(1) << lane),
-                                                 build_const(b, TYPE_I32, 0))
-                                    : build_extract(b, flags, lane);
+        const Ref is_on = by_words    ? sign_in_word(b, mask, lane)
+                          : fits_word ? is_bit_set(b, bits, lane)
+                                      : build_extract(b, flags, lane);
         if (is_const_equal(b->fn, is_on, 0)) continue;
-        const Ref base = build_select(b, is_on, is_contiguous ? addresses : build_extract(b, addresses, lane), decoy);
-        const uint32_t offset = is_contiguous ? step * lane_bytes(type) : 0;
+        // The targets that test words have no offset in a lane's load or store.
+        const uint32_t place = is_contiguous ? step * lane_bytes(type) : 0, offset = by_words ? 0 : place;
+        const Ref start = is_contiguous ? addresses : build_extract(b, addresses, lane);
+        const Ref base = build_select(b, is_on, build_with_const(b, OP_ADD, start, place - offset), decoy);
         if (is_read(node))
             loaded = build_insert(b, loaded, build_load(b, lane_type(type), base, offset, access), lane);
         else

@@ -83,6 +83,7 @@ Ref lower_mask_node(Builder *b, const Node *node) {
         return build_ternary(b, OP_BLEND, lane_mask_of(b, x, lane_bits(node->type)), y, node->args[2]);
     if (!is_mask(node->type)) return NO_REF;
     if (op == OP_SELECT) return mask_logic(b, is_mask(operand) ? OP_BLEND : OP_SELECT, node);
+    if (op == OP_USUB_SAT || op == OP_SSUB_SAT) return build_binary(b, OP_AND, x, build_with_const(b, OP_XOR, y, 1));
     if (op == OP_FREEZE) { // an undefined lane may hold any bits
         const Ref lanes = lane_mask_of(b, x, 0);
         const bool is_compare = op_of(b->fn, lanes) == OP_ICMP_MASK || op_of(b->fn, lanes) == OP_FCMP_MASK;
@@ -96,7 +97,9 @@ Ref lower_mask_node(Builder *b, const Node *node) {
 Ref mask_to_integer(Builder *b, Ref mask) {
     const uint32_t lanes = lane_count(type_of(b->fn, mask));
     const Type type = integer_type(lanes);
-    const Ref lane_mask = lane_mask_of(b, mask, 0);
+    const uint32_t held = lane_bits(type_of(b->fn, lane_mask_of(b, mask, 0)));
+    const uint32_t fitting = max_u32(8, 8 * b->target->vector_bytes / next_power_of_two(lanes));
+    const Ref lane_mask = lane_mask_of(b, mask, min_u32(held, fitting));
     Ref result = build_const(b, type, 0);
     for (uint32_t first = 0; first < lanes; first += SIGN_BITS_LANES) {
         const Ref chunk = build_slice(b, lane_mask, first, min_u32(SIGN_BITS_LANES, lanes - first));

@@ -103,6 +103,29 @@ static Ref splat_of_first(Builder *b, const Node *build) {
     return build_node(b, OP_SPLAT, 0, build->type, node_list(b->fn, build).items[0], 0, 0);
 }
 
+// A narrow lane of a built vector lies in one of its scalars, so the others need not be inserted. Gives NO_REF if there
+// are no others.
+static Ref splat_of_field(Builder *b, Type type, Ref build, uint32_t lane) {
+    const Type built = type_of(b->fn, build);
+    const List scalars = node_list(b->fn, node_at(b->fn, build));
+    if (scalars.count == 1) return NO_REF;
+    const uint32_t fields = lane_bits(built) / lane_bits(type);
+    const Ref scalar = scalars.items[lane / fields], one = build_vector(b, vector_type(built, 1), &scalar);
+    return build_node(b, OP_SPLAT_LANE, 0, type, build_cast(b, OP_BITCAST, vector_type(type, fields), one),
+                      lane % fields, 0);
+}
+
+static bool has_two_wide_halves(const Builder *b, Ref vector) {
+    const Type type = type_of(b->fn, vector);
+    return type_bytes(type) > b->target->vector_bytes && is_power_of_two(lane_count(type));
+}
+
+static Ref combine_halves(Builder *b, Op op, Ref vector) {
+    const uint32_t lanes = lane_count(type_of(b->fn, vector)) / 2;
+    const Ref low = build_slice(b, vector, 0, lanes);
+    return build_binary(b, op, low, build_slice(b, vector, lanes, lanes));
+}
+
 // Lanes of vectors that are all converted alike can be converted together.
 static Ref convert_as_vector(Builder *b, const Node *build) {
     const Function *fn = b->fn;

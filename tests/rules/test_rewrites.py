@@ -64,6 +64,11 @@ def shapes(type_: Type) -> Iterator[Case]:
             left, right = (case.cast(extension, half, wider) for half in halves)
             case.store(case.binary(name, left, right.text))
             yield case
+    for name, predicate in (("and", "eq"), ("or", "ne")):
+        case = Case("test for zero")
+        holds = case.compare(predicate, case.load(Operand(Type(64, 2))), "zeroinitializer")
+        case.store(case.cast("zext", case.call(Type(1, 0), f"llvm.vector.reduce.{name}.v2i1", holds), Type(8, 0)))
+        yield case
 
 
 def sample_text() -> str:

@@ -1,5 +1,7 @@
 // The helpers of lower.rules.
 #include "target/neon/lower.h"
+#include "ir/known_bits.h"
+#include "legalize/lanes.h"
 #include "legalize/pairs.h"
 #include "legalize/parts.h"
 #include "target/aarch64/aarch64.h"
@@ -68,25 +70,6 @@ static bool reduces_across(Op op, Type type) {
     if (op >= OP_SMIN && op <= OP_UMAX) return lane_bits(type) < 64;
     return op == OP_ADD || op == OP_FADD || (op >= OP_FMINNUM && op <= OP_FMAXIMUM) || op == OP_FMINNM ||
            op == OP_FMAXNM;
-}
-
-// Gives each negative lane the weight of its bit within a byte.
-static Ref weighed_signs(Builder *b, Ref x) {
-    const Type type = type_of(b->fn, x);
-    uint64_t weights[32];
-    for (uint32_t i = 0; i < lane_count(type); i++) weights[i] = UINT64_C(1) << i % 8;
-    return build_binary(b, OP_AND, build_with_const(b, OP_ASHR, x, lane_bits(type) - 1),
-                        build_const_words(b, type, weights));
-}
-
-// For the bytes of one or two registers.
-static Ref gather_byte_signs(Builder *b, Ref x) {
-    const List registers = vector_registers(b, weighed_signs(b, x));
-    Ref sums =
-        build_node(b, OP_PAIRWISE, OP_ADD, full(TYPE_I8), registers.items[0], registers.items[registers.count - 1], 0);
-    for (uint32_t step = 0; step < 2; step++) sums = build_node(b, OP_PAIRWISE, OP_ADD, full(TYPE_I8), sums, sums, 0);
-    const Ref pieces = build_cast(b, OP_BITCAST, full(integer_type(16 * registers.count)), sums);
-    return build_node(b, OP_EXTRACT, 0, TYPE_I32, pieces, build_const(b, TYPE_I32, 0), 0);
 }
 
 #include "target/aarch64/lower.rules.inc"

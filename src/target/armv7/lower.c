@@ -175,8 +175,21 @@ static bool denormals_matter(const Function *fn, const Node *compare) {
     return !is_normal && compare->args[0] != compare->args[1];
 }
 
+// A signalling NaN then raises nothing, which only strict code can tell.
+static bool finds_nans_by_bits(const Function *fn, const Node *compare) {
+    const bool tests_nans =
+        compare->aux == FCMP_ORD || (compare->aux == FCMP_UNO && compare->args[0] == compare->args[1]);
+    return tests_nans && lane_count(compare->type) == 2 && !is_strict(fn);
+}
+
+static Ref room_below_infinity(Builder *b, Ref x) {
+    const Ref magnitude = build_with_const(b, OP_AND, bits_of(b, x), INT64_MAX);
+    return build_binary(b, OP_SUB, build_const(b, type_of(b->fn, magnitude), UINT64_C(0x7FF) << 52), magnitude);
+}
+
 // Integers in the order of the floats, and one for both zeros.
 static Ref ordinal(Builder *b, Ref x) {
+    if (op_of(b->fn, x) == OP_FABS) return bits_of(b, x);
     const Ref sign = build_with_const(b, OP_ASHR, bits_of(b, x), 31);
     return build_binary(b, OP_SUB, build_binary(b, OP_XOR, bits_of(b, build_unary(b, OP_FABS, x)), sign), sign);
 }
@@ -204,7 +217,8 @@ Ref armv7_split(Builder *b, const Node *node) {
 
 Ref armv7_lower(Builder *b, const Node *node) {
     if (node->op == OP_ICMP_MASK && lane_bits(node->type) < 64) return NO_REF; // `ne` may become vtst
-    if (node->op == OP_FCMP_MASK && lane_bits(node->type) == 64 && armv7_is_native(b->target, b->fn, node))
+    if (node->op == OP_FCMP_MASK && lane_bits(node->type) == 64 && !finds_nans_by_bits(b->fn, node) &&
+        armv7_is_native(b->target, b->fn, node))
         return NO_REF;
     const Ref result = lower(b, node);
     return result ? result : neon_lower(b, node);

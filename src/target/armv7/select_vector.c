@@ -74,7 +74,8 @@ static Arg logic_immediate(Selector *s, uint32_t opcode, Ref x, Ref constant) {
     uint64_t bits = 0;
     if (!neon_repeated_bits(s->fn, constant, &bits)) return arg_none();
     const NeonImmediate immediate = neon_logic_immediate(opcode == ARM_VBIC_IMM ? ~bits : bits);
-    if (immediate == NO_NEON_IMMEDIATE || !select_can_fold(s, x)) return arg_none();
+    const bool is_spent_parameter = op_of(s->fn, x) == OP_PARAM && select_use_count(s, x) == 1 && !select_loop_depth(s);
+    if (immediate == NO_NEON_IMMEDIATE || !(is_spent_parameter || select_can_fold(s, x))) return arg_none();
     const Type type = vector_of_bytes(neon_immediate_lane(immediate), armv7_is_quad(root_type(s)) ? 16 : 8);
     return EMIT(s, opcode, type, arg_value(x), arg_imm(immediate));
 }

@@ -53,6 +53,28 @@ static Ref add_neighbours(Builder *b, Ref two_registers) {
     return build_node(b, OP_PAIRWISE, OP_ADD, type_of(b->fn, halves.low), halves.low, halves.high, 0);
 }
 
+Ref neon_weighed_signs(Builder *b, Ref x) {
+    const Type type = type_of(b->fn, x);
+    uint64_t weights[32];
+    for (uint32_t i = 0; i < lane_count(type); i++) weights[i] = UINT64_C(1) << i % 8;
+    return build_binary(b, OP_AND, build_with_const(b, OP_ASHR, x, lane_bits(type) - 1),
+                        build_const_words(b, type, weights));
+}
+
+Ref neon_byte_signs(Builder *b, Ref x, uint32_t pairwise_bytes) {
+    const Ref weighed = neon_weighed_signs(b, x);
+    const Type type = vector_type(TYPE_I8, pairwise_bytes);
+    const uint32_t lanes = lane_count(type_of(b->fn, x));
+    uint32_t count = lanes / pairwise_bytes;
+    Ref sums[4] = {NO_REF};
+    for (uint32_t i = 0; i < count; i++) sums[i] = build_slice(b, weighed, i * pairwise_bytes, pairwise_bytes);
+    for (uint32_t step = 0; step < 3; step++, count = (count + 1) / 2)
+        for (uint32_t i = 0; i < count; i += 2)
+            sums[i / 2] = build_node(b, OP_PAIRWISE, OP_ADD, type, sums[i], sums[min_u32(i + 1, count - 1)], 0);
+    const Ref pieces = build_cast(b, OP_BITCAST, vector_of_bytes(integer_type(lanes), pairwise_bytes), sums[0]);
+    return build_node(b, OP_EXTRACT, 0, TYPE_I32, pieces, build_const(b, TYPE_I32, 0), 0);
+}
+
 #include "target/neon/lower.rules.inc"
 
 Ref neon_split(Builder *b, const Node *node) { return split(b, node); }
