@@ -69,7 +69,7 @@ static bool is_needless_compare(InstArray *earlier, MachineInst *inst) {
 static void forget(Improver *m) {
     m->slot_base = NO_VREG;
     memset(m->siblings, 0, sizeof m->siblings);
-    for (uint32_t i = 0; i < TABLE_SIZE; i++) m->accesses[i].inst = NO_INST;
+    memset(m->accesses, 0, sizeof m->accesses);
 }
 
 static void improve_block(Improver *m, MachineBlock *block) {
