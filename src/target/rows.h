@@ -14,8 +14,8 @@
 
 #include "machine/machine.h"
 
-// Each is the InstFlag that the row gives its instructions.
-typedef enum {
+// The shared traits. Each is the InstFlag that the row gives its instructions.
+enum {
     LOADS = INST_READS_MEMORY,
     ORDERED = INST_HAS_EFFECT,
     USES_FLAGS = INST_READS_FLAGS,
@@ -27,7 +27,7 @@ typedef enum {
     EXPANDS = INST_EXPANDS,
     FIRST_OWN_TRAIT = EXPANDS << 1,
     SHARED_TRAITS = FIRST_OWN_TRAIT - 1,
-} SharedTrait;
+};
 
 _Static_assert((LOADS | ORDERED | USES_FLAGS | SETS_FLAGS | CALLS | BRANCHES | SYMMETRIC | REPEATS) < EXPANDS,
                "a target's own traits lie above the shared ones");

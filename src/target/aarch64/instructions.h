@@ -190,7 +190,7 @@ typedef struct {
     uint32_t bits;
     uint32_t scalar_bits; // if they are not the vector's with bits 28 and 30 set
     uint16_t types;       // type_class() bits
-    uint16_t traits;      // SharedTrait and A64Trait
+    uint16_t traits;      // the shared ones, and A64Trait
     uint16_t flags;       // InstFlag
     uint8_t form;         // A64FormId
     uint8_t latency;

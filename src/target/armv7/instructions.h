@@ -177,7 +177,7 @@ typedef enum { WORDS_NEED_Q = FIRST_OWN_TRAIT } ArmTrait; // it has no form for 
 typedef struct {
     char mnemonic[24];
     uint32_t bits;
-    uint16_t traits; // SharedTrait and ArmTrait
+    uint16_t traits; // the shared ones, and ArmTrait
     uint16_t flags;  // InstFlag
     uint8_t features;
     uint8_t form;       // ArmFormId

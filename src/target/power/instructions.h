@@ -110,7 +110,7 @@ typedef enum {
 typedef struct {
     char mnemonic[12];
     uint32_t bits[4]; // by power_size_index
-    uint16_t traits;  // SharedTrait and PowerTrait
+    uint16_t traits;  // the shared ones, and PowerTrait
     uint16_t flags;   // InstFlag
     uint8_t form, latency, features;
 } PowerRow;

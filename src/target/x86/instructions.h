@@ -195,7 +195,7 @@ typedef enum {
 
 typedef struct {
     uint32_t codes[VARIANT_COUNT];
-    uint32_t traits; // SharedTrait and X86Trait
+    uint32_t traits; // the shared ones, and X86Trait
     uint16_t flags;  // InstFlag, when it has no place
     uint8_t latency;
     uint8_t common_form; // X86CommonForm
