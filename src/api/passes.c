@@ -86,6 +86,7 @@ static const Pass passes[] = {
     {"resimplify", simplify, 3, GIVES_IR, NULL},
     {"regroup", regroup, 2, GIVES_IR, NULL},
     {"legalize", legalize, 0, GIVES_LEGAL_IR, NULL},
+    // On machine code.
     {"select", select_instructions, 0, GIVES_MACHINE_CODE, NULL},
     {"improve", improve, 0, GIVES_MACHINE_CODE, NULL},
     {"allocate", allocate, 0, GIVES_MACHINE_CODE, NULL},
