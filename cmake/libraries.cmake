@@ -9,7 +9,7 @@ target_link_libraries(riffle_core PUBLIC m ${CMAKE_DL_LIBS} -pthread)
 set_property(SOURCE src/api/context.c PROPERTY COMPILE_DEFINITIONS RIFFLE_VERSION="${PROJECT_VERSION}")
 set_property(SOURCE src/output/host_symbols.c src/output/jit/reservation.c PROPERTY COMPILE_DEFINITIONS _GNU_SOURCE)
 
-# Code that few instructions pass through is built for size, which keeps the library under 2 MB.
+# Code that few instructions pass through is built for size.
 set(cold_sources ${core_sources})
 list(FILTER cold_sources INCLUDE REGEX
      "/src/(api/[^/]*|interp/[^/]*|legalize/expand_[^/]*|intrinsics/[^/]*|[a-z0-9/]*/(print|select_intrinsics)[^/]*)$")

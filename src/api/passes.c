@@ -124,7 +124,7 @@ static void run_pass(Work *w, const Pass *pass) {
     report_time(w->workspace->observers, pass->name, start);
     if (pass->result != GIVES_BYTES) show(w, pass->name);
     if (!w->target->checks_itself) return;
-    if (pass->result == GIVES_IR) verify_function(w->fn, NULL, w->workspace->scratch);
+    if (pass->result == GIVES_IR) verify_function(w->fn, w->workspace->scratch);
     if (pass->result == GIVES_LEGAL_IR) verify_legal_function(w->fn, w->workspace->scratch);
 }
 

@@ -7,7 +7,6 @@
 
 typedef struct {
     const Function *fn;
-    const Position *positions;
     bool is_legal;
     Cfg cfg;
     uint32_t *homes;      // by Ref: the number of the block that holds it, plus one; 0 until it is reached
@@ -16,7 +15,6 @@ typedef struct {
 
 static _Noreturn void reject(const Verifier *v, Ref ref, const char *fault) {
     const Function *fn = v->fn;
-    if (v->positions) fail(fn->arena->errors, ERROR_INVALID, v->positions[ref], "this instruction %s", fault);
     function_fail(fn, v->is_legal ? ERROR_INTERNAL : ERROR_INVALID, "%%%u, a '%s' of type '%s', %s", ref,
                   op_name(op_of(fn, ref)), type_name(type_of(fn, ref)).chars, fault);
 }
@@ -207,9 +205,7 @@ static void verify(Verifier v, Arena *scratch) {
     for (uint32_t i = 0; i < v.cfg.count; i++) check_block(&v, v.cfg.order[i]);
 }
 
-void verify_function(const Function *fn, const Position *positions, Arena *scratch) {
-    verify((Verifier){.fn = fn, .positions = positions}, scratch);
-}
+void verify_function(const Function *fn, Arena *scratch) { verify((Verifier){.fn = fn}, scratch); }
 
 void verify_legal_function(const Function *fn, Arena *scratch) {
     verify((Verifier){.fn = fn, .is_legal = true}, scratch);

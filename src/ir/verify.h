@@ -3,8 +3,8 @@
 
 #include "ir/function.h"
 
-// Fails with ERROR_INVALID at the first fault. `positions`, by Ref, may be null: then the function's own is given.
-void verify_function(const Function *fn, const Position *positions, Arena *scratch);
+// Fails with ERROR_INVALID at the first fault.
+void verify_function(const Function *fn, Arena *scratch);
 
 // As verify_function, for a legalized function, whose conventions differ as ops/ describes. A fault is ERROR_INTERNAL.
 void verify_legal_function(const Function *fn, Arena *scratch);

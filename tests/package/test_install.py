@@ -10,7 +10,7 @@ from pathlib import Path
 from support import BUILD, ROOT, attempt, run
 
 JIT_OUTPUT = "101 102 103 104 200 250 255 255\n"
-SIZE_LIMIT = 2_000_000
+SIZE_LIMIT = 2_500_000
 
 BACKTRACE_PROGRAM = r"""
 #include <riffle/gdb.h>

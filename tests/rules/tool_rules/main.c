@@ -99,7 +99,7 @@ static void verify_instance(const Function *fn, Arena *arena) {
         builder_emit(&b, &node);
     }
     build_return(&b, NULL, 0);
-    verify_function(copy, NULL, arena);
+    verify_function(copy, arena);
 }
 
 static void show(const Checker *c, const Rule *rule, Builder *b, Ref before, Ref after) {
