@@ -1,4 +1,4 @@
-// The helpers of float.rules.
+// The helpers of select_float.rules.
 #include "target/aarch64/select.h"
 
 static bool contracts(const Function *fn, const Node *sum, Ref product) {

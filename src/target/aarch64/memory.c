@@ -1,4 +1,4 @@
-// The helpers of memory.rules.
+// The helpers of select_memory.rules.
 #include "ir/control_registers.h"
 #include "target/aarch64/immediates.h"
 #include "target/aarch64/select.h"

@@ -1,4 +1,4 @@
-// The helpers of scalar.rules.
+// The helpers of select_scalar.rules.
 #include "ir/known_bits.h"
 #include "target/aarch64/immediates.h"
 #include "target/aarch64/select.h"

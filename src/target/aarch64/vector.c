@@ -1,4 +1,4 @@
-// The helpers of vector.rules.
+// The helpers of select_vector.rules.
 #include "ir/known_bits.h"
 #include "ir/lookup.h"
 #include "target/aarch64/aarch64.h"

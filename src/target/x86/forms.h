@@ -1,4 +1,4 @@
-// Makes an X86Form from the words of vocabulary.def, while the C compiler runs.
+// Makes an X86Form from the words of forms.def, while the C compiler runs.
 //
 // In those words a form is a list of up to six slots, and a slot is one integer: its X86Field in bits 0-7, its X86Size
 // in bits 8-11, bit 12 if it is a result, and its fixed register from bit 16 on. The list is padded with zeros, which

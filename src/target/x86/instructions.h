@@ -171,7 +171,7 @@ typedef struct {
     X86Slot slots[X86_MAX_SLOTS + 1];     // results, then sources, then numbers, then FIELD_NONE
 } X86Form;
 
-// The forms that emit.c and encode.c compile a copy of their code for: a name, and the slots in vocabulary.def's words.
+// The forms that emit.c and encode.c compile a copy of their code for: a name, and the slots in forms.def's words.
 // Each has at most three slots, and none in a fixed register. `x` is passed along.
 // clang-format off
 #define X86_COMMON_FORMS(FORM, x) \

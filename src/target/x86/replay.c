@@ -1,4 +1,4 @@
-// What finished x86 instructions do, as far as the check of polish.c needs to know.
+// What finished x86 instructions do, as far as the check of finish_polish.c needs to know.
 #include "target/x86/x86.h"
 
 static uint64_t *operand_value(Replay *replay, const MachineInst *inst, uint32_t index) {

@@ -1,4 +1,4 @@
-// The helpers of scalar.rules.
+// The helpers of select_scalar.rules.
 #include "target/x86/select.h"
 
 static bool in_registers(const Selector *s, Ref x, Ref y) {

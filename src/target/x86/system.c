@@ -1,4 +1,4 @@
-// The helpers of system.rules.
+// The helpers of select_memory.rules.
 #include "ir/control_registers.h"
 #include "target/x86/select.h"
 

@@ -1,4 +1,4 @@
-// The helpers of vector.rules.
+// The helpers of select_vector.rules.
 #include "target/x86/gathers.h"
 #include "target/x86/lanes.h"
 #include "target/x86/select.h"
