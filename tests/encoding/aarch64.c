@@ -1,8 +1,8 @@
 // Hands the harness every row of the AArch64 table, for each type that it takes, with varied registers and numbers.
 #include "harness.h"
-#include "target/aarch64/immediates.h"
 #include "target/aarch64/instructions.h"
-#include "target/neon/immediates.h"
+#include "target/aarch64/instructions_immediates.h"
+#include "target/neon/instructions_immediates.h"
 
 enum { ROUNDS = 12 };
 

@@ -2,7 +2,7 @@
 // and with operands, conditions and immediates that reach every bit of their fields.
 #include "encoding/harness.h"
 
-#include "target/armv7/armv7.h"
+#include "target/armv7/arch.h"
 
 enum { VARIANTS = 12, MAX_OPERANDS = 8 };
 

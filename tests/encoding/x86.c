@@ -1,6 +1,6 @@
 // Lists every row of the x86 table, in each variant, width and kind of operand, with and without VEX.
 #include "harness.h"
-#include "target/x86/operands.h"
+#include "target/x86/instructions_operands.h"
 
 typedef struct {
     Place place;

@@ -1,5 +1,5 @@
 // The replay accepts a step that is folded into an AArch64 load, unless it has passed another reader of the base.
-#include "target/aarch64/aarch64.h"
+#include "target/aarch64/arch.h"
 #include "units/bench.h"
 
 #define USE(number) register_operand(INTEGER_REG(number))

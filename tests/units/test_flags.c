@@ -1,7 +1,7 @@
 // The allocator's checker finds a reader of the condition flags that has lost its writer.
 #include "machine/allocator/check.h"
 #include "machine/passes.h"
-#include "target/x86/x86.h"
+#include "target/x86/arch.h"
 #include "units/bench.h"
 
 static const char complaint[] = "does not find the flags";

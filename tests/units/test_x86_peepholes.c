@@ -1,5 +1,5 @@
 // The replay accepts x86's late peepholes, and rejects faulty ones that are much like them.
-#include "target/x86/x86.h"
+#include "target/x86/arch.h"
 #include "units/bench.h"
 
 #define R(reg) register_operand(reg)

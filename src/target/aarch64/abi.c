@@ -1,5 +1,5 @@
 // AAPCS64: where arguments and results go, and the va_list.
-#include "target/aarch64/aarch64.h"
+#include "target/aarch64/arch.h"
 
 enum { ARGUMENT_REGISTERS = 8, RESULT_ADDRESS_REGISTER = 8 };
 enum { GENERAL_SAVE_BYTES = 8 * ARGUMENT_REGISTERS, VECTOR_SAVE_BYTES = 16 * ARGUMENT_REGISTERS };

@@ -1,5 +1,5 @@
 // The AArch64 target: its names, CPUs and features.
-#include "target/aarch64/aarch64.h"
+#include "target/aarch64/arch.h"
 
 #ifdef __aarch64__
 #include <sys/auxv.h>

@@ -1,7 +1,7 @@
 // Sets AArch64's flags from an i1, and branches on one. The compare is emitted next to each reader of its flags.
-#include "target/aarch64/aarch64.h"
+#include "target/aarch64/arch.h"
 #include "target/aarch64/emit.h"
-#include "target/aarch64/immediates.h"
+#include "target/aarch64/instructions_immediates.h"
 #include "target/compares.h"
 
 enum { MAX_CHAIN = 4 };

@@ -1,6 +1,6 @@
 // Turns a row of the AArch64 table and a rule's args into a machine instruction, with the constraints of its form.
 #include "target/aarch64/emit.h"
-#include "target/aarch64/aarch64.h"
+#include "target/aarch64/arch.h"
 #include "target/aarch64/forms.h"
 
 // Of the `total` operands, the first `count` are given.

@@ -1,9 +1,9 @@
 // Encodes AArch64 instructions: a row's bits, the bits that the type decides, and then each field of its form.
 // That is written once and compiled for each form, which leaves a few shifts of each copy.
-#include "target/aarch64/aarch64.h"
+#include "target/aarch64/arch.h"
 #include "target/aarch64/forms.h"
-#include "target/aarch64/immediates.h"
-#include "target/neon/immediates.h"
+#include "target/aarch64/instructions_immediates.h"
+#include "target/neon/instructions_immediates.h"
 
 #include <endian.h>
 

@@ -1,8 +1,8 @@
 // AArch64 frames. Downward from the caller's stack pointer lie any room for a tail call's arguments, the saved
 // registers, with the frame record lowest, then the locals, any dynamic allocations, and the outgoing arguments.
 #include "machine/frame.h"
-#include "target/aarch64/aarch64.h"
-#include "target/aarch64/expand.h"
+#include "target/aarch64/arch.h"
+#include "target/aarch64/finish_expand.h"
 
 enum { MAX_SAVES = 12, DWARF_FIRST_VECTOR = 64, ADDEND_LIMIT = 1 << 12 };
 

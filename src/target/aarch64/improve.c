@@ -1,5 +1,5 @@
 // Improves selected code while it is still SSA.
-#include "target/aarch64/aarch64.h"
+#include "target/aarch64/arch.h"
 #include "target/flags.h"
 
 static const FlagSetter flag_setters[] = {

@@ -1,6 +1,6 @@
 // AArch64's numbers in ELF.
 #include "output/linking.h"
-#include "target/aarch64/aarch64.h"
+#include "target/aarch64/arch.h"
 
 #include <elf.h>
 

@@ -4,8 +4,8 @@
 #include "legalize/lanes.h"
 #include "legalize/pairs.h"
 #include "legalize/parts.h"
-#include "target/aarch64/aarch64.h"
-#include "target/aarch64/immediates.h"
+#include "target/aarch64/arch.h"
+#include "target/aarch64/instructions_immediates.h"
 #include "target/aarch64/select.h"
 
 static Type scalar_for(Type vector) { return integer_type(register_bits(vector)); }

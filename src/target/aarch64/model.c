@@ -1,5 +1,5 @@
 // AArch64's registers, and its hooks for the passes over machine code.
-#include "target/aarch64/aarch64.h"
+#include "target/aarch64/arch.h"
 #include "target/aarch64/emit.h"
 
 #define GENERAL_REGISTERS (UINT64_C(0x7FFFFFFF) & ~(UINT64_C(1) << A64_SCRATCH))

@@ -1,6 +1,6 @@
 // Prints AArch64 instructions in GNU syntax, field by field.
-#include "target/aarch64/aarch64.h"
-#include "target/neon/immediates.h"
+#include "target/aarch64/arch.h"
+#include "target/neon/instructions_immediates.h"
 
 #include <inttypes.h>
 #include <strings.h>

@@ -1,6 +1,6 @@
 // Hands a node to AArch64's sets of selection rules in turn.
 #include "target/aarch64/select.h"
-#include "target/aarch64/aarch64.h"
+#include "target/aarch64/arch.h"
 
 static inline Arg select_by_class(Selector *s, Ref ref) {
     const bool is_general = aarch64_class_of(type_of(s->fn, ref)) == A64_CLASS_GENERAL;

@@ -2,7 +2,7 @@
 // filling any gaps, for floats and vectors. A variadic or `arm_aapcscc` function passes everything as integers.
 #include "legalize/abi.h"
 
-#include "target/armv7/armv7.h"
+#include "target/armv7/arch.h"
 
 enum { ARGUMENT_REGISTERS = 4, SINGLES = 16, ALL_SINGLES = 0xFFFF, WORD = 4, LARGEST_AGGREGATE = 4 };
 

@@ -1,5 +1,5 @@
 // ARMv7-A with NEON and the hard-float ABI: its names, processors and features.
-#include "target/armv7/armv7.h"
+#include "target/armv7/arch.h"
 
 #ifdef __arm__
 #include <sys/auxv.h>

@@ -1,7 +1,7 @@
 // The helpers that ARMv7's selection rules are written with, beyond those of instructions.h.
 #pragma once
 
-#include "target/armv7/armv7.h"
+#include "target/armv7/arch.h"
 
 #define EMIT(s, opcode, type, ...) armv7_emit(s, opcode, type, ARG_LIST(__VA_ARGS__))
 

@@ -1,5 +1,5 @@
 // Encodes ARMv7 instructions, each one word, from their rows and forms; and applies fixups.
-#include "target/armv7/armv7.h"
+#include "target/armv7/arch.h"
 
 enum { PC_AHEAD = 8, NOP = 0x0320F000, ALWAYS = 14, ADD_OFFSET = 1 << 23, INDEX_FIRST = 1 << 24 };
 

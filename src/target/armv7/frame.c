@@ -3,7 +3,7 @@
 // saved D registers, locals, outgoing arguments. The frame pointer, if any, points at its own saved value.
 #include "machine/frame.h"
 
-#include "target/armv7/expand.h"
+#include "target/armv7/finish_expand.h"
 #include "target/armv7/frame.h"
 
 enum { CALLEE_SAVED_CORE = 0xFF0, ARGUMENT_ROOM = 16, PAGE_BYTES = 4096 };

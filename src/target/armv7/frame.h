@@ -1,7 +1,7 @@
 // The layout of an ARMv7 frame, which the prologue builds and the unwinder undoes.
 #pragma once
 
-#include "target/armv7/armv7.h"
+#include "target/armv7/arch.h"
 
 typedef struct {
     uint32_t room, core_registers, first_double, double_count;

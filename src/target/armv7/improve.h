@@ -1,7 +1,7 @@
 // The state of the pass over selected code, and its steps. Each step sees an instruction before it is appended.
 #pragma once
 
-#include "target/armv7/armv7.h"
+#include "target/armv7/arch.h"
 
 enum { TABLE_SIZE = 64, NO_INST = 0, NEARBY = 16 };
 

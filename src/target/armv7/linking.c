@@ -1,6 +1,6 @@
 // ARMv7's numbers in ELF.
 #include "output/linking.h"
-#include "target/armv7/armv7.h"
+#include "target/armv7/arch.h"
 
 #include <elf.h>
 

@@ -1,5 +1,5 @@
 // Runs ARMv7's rewrite rules, and holds their helpers.
-#include "target/armv7/armv7.h"
+#include "target/armv7/arch.h"
 
 #include "ir/float_environment.h"
 #include "ir/known_bits.h"

@@ -1,5 +1,5 @@
 // ARMv7's registers, and its hooks for the passes over machine code.
-#include "target/armv7/armv7.h"
+#include "target/armv7/arch.h"
 
 #define R(number) INTEGER_REG(number)
 #define FOUR_DOUBLES(first) VECTOR_REG(first), VECTOR_REG((first) + 1), VECTOR_REG((first) + 2), VECTOR_REG((first) + 3)

@@ -1,5 +1,5 @@
 // Writes ARMv7 instructions as unified assembly text, from their rows and forms.
-#include "target/armv7/armv7.h"
+#include "target/armv7/arch.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 // Hands a node to ARMv7's sets of selection rules in turn.
 #include "target/armv7/select.h"
-#include "target/armv7/armv7.h"
+#include "target/armv7/arch.h"
 
 Arg armv7_select(Selector *s, Ref ref) {
     const Node node = *node_at(s->fn, ref);

@@ -3,7 +3,7 @@
 #include "ir/known_bits.h"
 #include "ir/lookup.h"
 #include "legalize/parts.h"
-#include "target/neon/widening.h"
+#include "target/neon/lower_widening.h"
 
 static bool is_machine_lane(Type type) { return lane_kind(type) >= LANE_I8; }
 static Type half_lanes(Type type) { return vector_of_bytes(narrowed(lane_type(type)), type_bytes(type)); }

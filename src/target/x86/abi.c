@@ -1,5 +1,5 @@
 // The System V calling convention.
-#include "target/x86/x86.h"
+#include "target/x86/arch.h"
 
 enum { WORD = 8, INTEGER_ARGUMENTS = 6, VECTOR_ARGUMENTS = 8, VECTOR_SAVE_BYTES = 16 };
 

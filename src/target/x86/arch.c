@@ -1,5 +1,5 @@
 // The description of x86-64: its names, CPUs and features.
-#include "target/x86/x86.h"
+#include "target/x86/arch.h"
 
 #ifdef __x86_64__
 #include <cpuid.h>

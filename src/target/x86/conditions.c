@@ -1,8 +1,8 @@
 // Turns an i1 into flags. A compare is emitted again for each instruction that reads it, so that flags never
 // outlive the node being selected.
 #include "target/compares.h"
+#include "target/x86/arch.h"
 #include "target/x86/emit.h"
-#include "target/x86/x86.h"
 
 static X86Condition negated_if(X86Condition condition, bool negates) { return (X86Condition)(condition ^ negates); }
 

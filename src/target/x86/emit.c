@@ -2,9 +2,9 @@
 // and a load or constant folded into its memory operand.
 #include "target/x86/emit.h"
 
+#include "target/x86/arch.h"
 #include "target/x86/forms.h"
-#include "target/x86/operands.h"
-#include "target/x86/x86.h"
+#include "target/x86/instructions_operands.h"
 
 // Without VEX, a whole vector in memory must be aligned; for movdqa it always must.
 static uint32_t needed_alignment(const Target *target, uint32_t opcode, uint32_t bytes) {

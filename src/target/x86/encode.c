@@ -4,9 +4,9 @@
 // That takes the instructions with no prefix but REX or VEX. The encoder for any form takes the rest.
 #include <endian.h>
 
+#include "target/x86/arch.h"
 #include "target/x86/forms.h"
-#include "target/x86/operands.h"
-#include "target/x86/x86.h"
+#include "target/x86/instructions_operands.h"
 
 // What is known of an instruction's memory operand. MEMORY_AT_BASE is a base register and an offset, and no more.
 typedef enum { MEMORY_NONE, MEMORY_AT_BASE, MEMORY_ANY } Memory;

@@ -8,7 +8,7 @@
 
 #include "target/x86/instructions.h"
 
-#include "target/x86/vocabulary.def"
+#include "target/x86/forms.def"
 
 // clang-format off
 // Questions about one slot.

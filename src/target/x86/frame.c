@@ -3,7 +3,7 @@
 // saved registers, locals, outgoing arguments.
 #include "machine/frame.h"
 
-#include "target/x86/x86.h"
+#include "target/x86/arch.h"
 
 enum { WORD = 8, STACK_ALIGNMENT = 16, RED_ZONE_BYTES = 128, PAGE_BYTES = 4096 };
 

@@ -1,6 +1,6 @@
 // x86-64's numbers in ELF.
 #include "output/linking.h"
-#include "target/x86/x86.h"
+#include "target/x86/arch.h"
 
 #include <elf.h>
 

@@ -5,8 +5,8 @@
 #include "ir/float_environment.h"
 #include "ir/known_bits.h"
 #include "legalize/parts.h"
-#include "target/x86/gathers.h"
-#include "target/x86/x86.h"
+#include "target/x86/arch.h"
+#include "target/x86/select_gathers.h"
 
 #define HAS(name) target_has(target, X86_HAS_##name)
 #define HAS_ROW(NAME) x86_has_instruction(target, X86_##NAME, t)

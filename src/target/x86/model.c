@@ -1,6 +1,6 @@
 // x86-64's registers, and its hooks for the passes over machine code.
+#include "target/x86/arch.h"
 #include "target/x86/emit.h"
-#include "target/x86/x86.h"
 
 static RegClassId class_of(Type type) { return is_vector(type) || is_float(type) ? X86_CLASS_XMM : X86_CLASS_GPR; }
 

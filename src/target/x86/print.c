@@ -1,8 +1,8 @@
 // Writes instructions in AT&T syntax.
 #include <inttypes.h>
 
-#include "target/x86/operands.h"
-#include "target/x86/x86.h"
+#include "target/x86/arch.h"
+#include "target/x86/instructions_operands.h"
 
 static void print_general(Text *text, uint32_t number, uint32_t bytes) {
     static const char names[4][8][4] = {

@@ -1,6 +1,6 @@
 // Hands a node to x86's sets of selection rules in turn.
 #include "target/x86/select.h"
-#include "target/x86/x86.h"
+#include "target/x86/arch.h"
 
 static NEVER_INLINE Arg select_in_turn(Selector *s, Ref ref) {
     Arg result = x86_select_vector(s, ref);

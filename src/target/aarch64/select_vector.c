@@ -1,9 +1,9 @@
 // The helpers of select_vector.rules.
 #include "ir/known_bits.h"
 #include "ir/lookup.h"
-#include "target/aarch64/aarch64.h"
+#include "target/aarch64/arch.h"
 #include "target/aarch64/select.h"
-#include "target/neon/immediates.h"
+#include "target/neon/instructions_immediates.h"
 
 static Arg zeros(Selector *s) { return arg_value(build_const(s->constants, root_type(s), 0)); }
 
@@ -103,4 +103,4 @@ static Arg narrow_into_upper_half(Selector *s, Ref low, Ref high) {
     return result;
 }
 
-#include "target/aarch64/vector.rules.inc"
+#include "target/aarch64/select_vector.rules.inc"

@@ -1,5 +1,5 @@
 // Chooses among bsl, bit and bif, which differ only in the operand that they overwrite.
-#include "target/aarch64/aarch64.h"
+#include "target/aarch64/arch.h"
 
 enum { MASK = 1, IF_SET = 2, IF_CLEAR = 3 };
 

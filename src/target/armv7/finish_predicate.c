@@ -1,5 +1,5 @@
 // Turns a branch around a few finished instructions into a condition on each of them.
-#include "target/armv7/armv7.h"
+#include "target/armv7/arch.h"
 
 enum { MOST_PREDICATED = 4 };
 

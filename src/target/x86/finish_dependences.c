@@ -1,6 +1,6 @@
 // Keeps a scalar conversion, rounding or root from waiting for the last writer of its result's register, whose other
 // lanes it keeps although nothing wants them.
-#include "target/x86/x86.h"
+#include "target/x86/arch.h"
 
 enum { XMM_COUNT = 16, TINY_FUNCTION_VALUES = 32 };
 

@@ -1,5 +1,5 @@
 // What allocated AArch64 instructions do, as far as the check of the late merging of accesses needs to know.
-#include "target/aarch64/aarch64.h"
+#include "target/aarch64/arch.h"
 
 static uint32_t result_count(const MachineInst *inst) {
     uint32_t count = 0;

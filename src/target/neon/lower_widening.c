@@ -1,5 +1,5 @@
 // Moves arithmetic ahead of the extensions of its operands.
-#include "target/neon/widening.h"
+#include "target/neon/lower_widening.h"
 #include "ir/known_bits.h"
 #include "legalize/parts.h"
 

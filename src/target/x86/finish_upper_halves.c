@@ -1,6 +1,6 @@
 // Adds vzeroupper before control passes to code that may use SSE, which is slow while any ymm register's upper half
 // is in use.
-#include "target/x86/x86.h"
+#include "target/x86/arch.h"
 
 static bool has_ymm_parameter(const Function *fn) {
     for (Ref ref = fn->blocks.items[0].first; ref <= fn->blocks.items[0].last; ref++)

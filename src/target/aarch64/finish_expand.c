@@ -6,8 +6,8 @@
 //   SWAP_IF_LOOP               old value; expected value, new value, address
 //   UPDATE_LOOP                old value, scratch; operand, address; `imm` is the opcode that combines them, or 0
 //   ALLOCATE                   the new memory's address; its size
-#include "target/aarch64/expand.h"
-#include "target/aarch64/immediates.h"
+#include "target/aarch64/finish_expand.h"
+#include "target/aarch64/instructions_immediates.h"
 
 enum { PAGE_BYTES = 4096 };
 

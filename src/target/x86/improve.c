@@ -1,6 +1,6 @@
 // Merges two instructions where one gives both results: a product's halves, a quotient and its remainder,
 // and a sum and its carry. The rules select each result on its own.
-#include "target/x86/x86.h"
+#include "target/x86/arch.h"
 
 enum { REACH = 12 };
 

@@ -1,7 +1,7 @@
 // Builds finished code, in which every instruction is one word.
 #pragma once
 
-#include "target/armv7/armv7.h"
+#include "target/armv7/arch.h"
 
 // Appends an instruction with these registers. The pointer lasts until the next is appended.
 MachineInst *armv7_put(Assembler code, uint32_t opcode, Type type, int64_t imm, const PhysReg *registers,

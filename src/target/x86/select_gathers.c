@@ -1,5 +1,5 @@
 // Finds the base and indices in a gather's addresses, and emits the instruction.
-#include "target/x86/gathers.h"
+#include "target/x86/select_gathers.h"
 
 #include "legalize/parts.h"
 #include "target/x86/emit.h"

@@ -1,5 +1,5 @@
 // Expands allocated instructions, pseudo-instructions among them, into instructions of one word each.
-#include "target/armv7/expand.h"
+#include "target/armv7/finish_expand.h"
 
 MachineInst *armv7_put(Assembler code, uint32_t opcode, Type type, int64_t imm, const PhysReg *registers,
                        uint32_t count) {

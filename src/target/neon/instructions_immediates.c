@@ -1,5 +1,5 @@
 // Finds and decodes NEON's immediates.
-#include "target/neon/immediates.h"
+#include "target/neon/instructions_immediates.h"
 
 enum { MODE_HALFWORDS = 8, MODE_ONES = 12, MODE_BYTES = 14, MODE_FLOAT = 15 };
 

@@ -1,5 +1,5 @@
 // Which constants and offsets fit in an instruction, and how they are encoded there.
-#include "target/armv7/immediates.h"
+#include "target/armv7/instructions_immediates.h"
 
 int32_t armv7_rotated_immediate(uint32_t value) {
     if (value <= 0xFF) return (int32_t)value;

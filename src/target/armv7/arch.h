@@ -3,7 +3,7 @@
 
 #include "machine/encoding.h"
 #include "output/linking.h"
-#include "target/armv7/immediates.h"
+#include "target/armv7/instructions_immediates.h"
 
 enum { ARM_STACK_ALIGNMENT = 8 };
 

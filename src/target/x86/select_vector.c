@@ -1,7 +1,7 @@
 // The helpers of select_vector.rules.
-#include "target/x86/gathers.h"
-#include "target/x86/lanes.h"
 #include "target/x86/select.h"
+#include "target/x86/select_gathers.h"
+#include "target/x86/select_lanes.h"
 
 static bool is_whole(Type type) { return type_bytes(type) == 16 || type_bytes(type) == 32; }
 
@@ -103,4 +103,4 @@ static Arg multiply_without_carries(Selector *s, Ref x, Ref y) {
     return EMIT(s, X86_PCLMULQDQ, root_type(s), arg_value(x), arg_value(y), arg_imm(halves));
 }
 
-#include "target/x86/vector.rules.inc"
+#include "target/x86/select_vector.rules.inc"

@@ -1,5 +1,5 @@
 // What finished x86 instructions do, as far as the check of finish_polish.c needs to know.
-#include "target/x86/x86.h"
+#include "target/x86/arch.h"
 
 static uint64_t *operand_value(Replay *replay, const MachineInst *inst, uint32_t index) {
     return &replay->registers[inst->operands[index].reg];

@@ -52,4 +52,4 @@ static Arg to_integer(Selector *s, Ref x, uint32_t is_unsigned, Type type) {
     return EMIT(s, conversions[i].on_scalars + is_unsigned, type, source, arg_imm(lane_bits(from)));
 }
 
-#include "target/aarch64/float.rules.inc"
+#include "target/aarch64/select_float.rules.inc"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "target/armv7/instructions.h"
-#include "target/neon/immediates.h"
+#include "target/neon/instructions_immediates.h"
 
 enum { NO_IMMEDIATE = -1 };
 

@@ -1,5 +1,5 @@
 // Finds the encodings of AArch64's general immediates.
-#include "target/aarch64/immediates.h"
+#include "target/aarch64/instructions_immediates.h"
 
 uint32_t bitmask_encoding(uint64_t value, uint32_t width) {
     value = repeat_bits(value, width);

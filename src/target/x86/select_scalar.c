@@ -112,4 +112,4 @@ static bool clears_upper_half(const Function *fn, Ref value) {
     return false;
 }
 
-#include "target/x86/scalar.rules.inc"
+#include "target/x86/select_scalar.rules.inc"

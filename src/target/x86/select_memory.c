@@ -146,4 +146,4 @@ static Arg define_results(Selector *s, Arg first, uint32_t count) {
     return arg_done();
 }
 
-#include "target/x86/system.rules.inc"
+#include "target/x86/select_memory.rules.inc"

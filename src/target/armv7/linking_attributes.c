@@ -1,5 +1,5 @@
 // The build attributes, which tell the linker what the code needs, as bytes and as directives.
-#include "target/armv7/armv7.h"
+#include "target/armv7/arch.h"
 
 typedef struct {
     uint8_t tag, value;

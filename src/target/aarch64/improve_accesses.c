@@ -1,6 +1,6 @@
 // Joins AArch64's loads and stores with their neighbours: into pairs and lists, and with the step of a base.
 #include "machine/frame.h"
-#include "target/aarch64/aarch64.h"
+#include "target/aarch64/arch.h"
 
 // How many instructions are searched for a partner.
 enum { WINDOW = 24 };

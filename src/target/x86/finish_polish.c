@@ -1,6 +1,6 @@
 // Small improvements that need real registers, or to know that the flags are free.
 #include "target/flags.h"
-#include "target/x86/x86.h"
+#include "target/x86/arch.h"
 
 static uint32_t traits_of(const MachineInst *inst) { return x86_row(inst->opcode)->traits; }
 static bool is_on_registers(const MachineInst *inst) { return inst->place.kind == PLACE_NONE; }

@@ -1,7 +1,7 @@
 // Places the constants and addresses that finished code loads in pools among its instructions. A pool goes where
 // control cannot reach it, if such a place comes soon enough; otherwise a branch leads around it.
 #include "machine/frame.h"
-#include "target/armv7/expand.h"
+#include "target/armv7/finish_expand.h"
 
 enum {
     PC_AHEAD = 8,

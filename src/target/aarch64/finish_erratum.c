@@ -1,6 +1,6 @@
 // Works around erratum 835769 of the Cortex-A53: a 64-bit multiply-accumulate that directly follows a load, a store or
 // a prefetch may give a wrong result. A nop goes between the two, even if a label does too.
-#include "target/aarch64/aarch64.h"
+#include "target/aarch64/arch.h"
 
 static bool accesses_memory(const MachineInst *inst) {
     if (inst->opcode == MI_JUMP) return false;

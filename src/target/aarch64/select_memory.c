@@ -1,8 +1,8 @@
 // The helpers of select_memory.rules.
 #include "ir/control_registers.h"
-#include "target/aarch64/immediates.h"
+#include "target/aarch64/instructions_immediates.h"
 #include "target/aarch64/select.h"
-#include "target/neon/immediates.h"
+#include "target/neon/instructions_immediates.h"
 
 static const Place NOWHERE = {0};
 
@@ -201,4 +201,4 @@ static Arg load_stack_guard(Selector *s) {
     return EMIT(s, A64_LDR, TYPE_I64, address_of_place(s, guard));
 }
 
-#include "target/aarch64/memory.rules.inc"
+#include "target/aarch64/select_memory.rules.inc"

@@ -1,5 +1,5 @@
 // Selects instructions that move scalars into and out of vectors, and that choose between vectors.
-#include "target/x86/lanes.h"
+#include "target/x86/select_lanes.h"
 
 #include "ir/float_environment.h"
 

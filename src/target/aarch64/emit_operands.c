@@ -1,6 +1,6 @@
 // Folds work into AArch64's operands: immediates, shifts, extensions, single lanes and upper halves.
 #include "target/aarch64/emit.h"
-#include "target/aarch64/immediates.h"
+#include "target/aarch64/instructions_immediates.h"
 
 // How far the variants of a row are from it.
 enum { TO_IMMEDIATE = 1, TO_EXTENDED = 2, TO_LANE = 1 };

@@ -1,6 +1,6 @@
 // The helpers of select_scalar.rules.
 #include "ir/known_bits.h"
-#include "target/aarch64/immediates.h"
+#include "target/aarch64/instructions_immediates.h"
 #include "target/aarch64/select.h"
 
 static bool is_low_mask(uint64_t mask) { return is_power_of_two(mask + 1) && mask; }
@@ -80,4 +80,4 @@ static Arg with_sign(Selector *s, uint32_t opcode, Ref x) {
     return arg_reg(operands[0].vreg);
 }
 
-#include "target/aarch64/scalar.rules.inc"
+#include "target/aarch64/select_scalar.rules.inc"
