@@ -11,6 +11,8 @@ endif()
 option(RIFFLE_WERROR "Treat warnings as errors" OFF)
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
                     $<$<BOOL:${RIFFLE_WERROR}>:-Werror>)
+# `#pragma GCC unroll` is only a hint, which clang cannot always follow under its sanitizers.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 add_compile_definitions(_DEFAULT_SOURCE)
 string(REPLACE -O3 -O2 CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
 
