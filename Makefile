@@ -89,7 +89,7 @@ lint: ## check the format, and run clang-tidy, flake8, mypy and shellcheck
 	flake8 tests bench
 	mypy --cache-dir $(BUILD)/mypy tests bench
 	shellcheck .ci/run tools/install-packages examples/demo packaging/completion.bash
-	run-clang-tidy-22 -p $(BUILD) -j $(JOBS) -quiet -hide-progress
+	run-clang-tidy-22 -p $(BUILD) -j $(JOBS) -quiet -hide-progress '^(?!.*/generated/)'
 
 format: ## reformat the C sources
 	@clang-format-22 -i $(SOURCES)

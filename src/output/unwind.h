@@ -11,4 +11,4 @@ static inline bool has_frame_description(const Encoding *encoding, const Functio
 void add_frame_description(Object *object, const FunctionCode *code, Location start);
 
 // To .ARM.exidx, and to .ARM.extab if the opcodes need the room. For the JIT, only to the second.
-void add_exception_index_entry(Object *object, const FunctionCode *code, Location start);
+void add_exception_index_entry(Object *object, const FunctionCode *function, Location start);

@@ -10,7 +10,7 @@
 enum { USUAL_LOADS = 1500, SIZES = 5, FEW_MAPPINGS = 150 };
 
 typedef struct {
-    int count;
+    int count, executable;
     char access[4]; // at the address that was asked about
 } Mappings;
 
@@ -20,6 +20,7 @@ static Mappings read_mappings(const void *address) {
     CHECK(file);
     for (char line[1024], *at = NULL; fgets(line, sizeof line, file); mappings.count++) {
         const uintptr_t start = strtoul(line, &at, 16), end = strtoul(at + 1, &at, 16);
+        mappings.executable += at[3] == 'x';
         if ((uintptr_t)address >= start && (uintptr_t)address < end) memcpy(mappings.access, at + 1, 3);
     }
     CHECK(fclose(file) == 0);
@@ -72,8 +73,8 @@ static void test_many(int32_t count) {
     riffle_code_free(load_alone(1, 0));
     const int before = read_mappings(NULL).count;
     for (int32_t i = 0; i < count; i++) codes[i] = load_alone(zeros_for(i), i);
-    const int full = read_mappings(NULL).count;
-    CHECK(full < before + FEW_MAPPINGS);
+    const Mappings full = read_mappings(NULL);
+    CHECK(full.count < before + FEW_MAPPINGS);
 
     void *freed_code = (void *)riffle_code_function(codes[0], "add");
     for (int32_t i = 0; i < count; i += 2) riffle_code_free(codes[i]);
@@ -88,7 +89,7 @@ static void test_many(int32_t count) {
         CHECK(call_int(codes[i], "add", 0) == i + 42);
         riffle_code_free(codes[i]);
     }
-    CHECK(read_mappings(NULL).count < full);
+    CHECK(read_mappings(NULL).executable < full.executable); // malloc may keep mappings of its own
     free((void *)codes);
 }
 

@@ -67,9 +67,8 @@ class Run(unittest.TestCase):
 
     def test_every_error_names_the_file(self) -> None:
         text = "declare void @absent()\ndefine void @f(i8 %x) { call void @absent()\n ret void }"
-        for arguments in ([], ["--call", "f"], ["--call", "f", "x"], ["--call", "f", "1"],
-                          ["--call", "f", "1", "--interpret"]):
-            self.assert_refused("<stdin>:", *arguments, stdin=text)
+        for arguments in ("", "--call f", "--call f x", "--call f 1", "--call f 1 --interpret"):
+            self.assert_refused("<stdin>:", *arguments.split(), stdin=text)
 
     def test_numbers_and_vectors(self) -> None:
         self.assert_prints("11,22,33,-36\n", "add", "1,2,3,4", "10,20,30,-40")

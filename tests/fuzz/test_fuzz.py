@@ -51,7 +51,7 @@ def fuzz(work: Path, corpus: Path, generated: list[str], *flags: str) -> int:
     for number, text in enumerate(written_seeds() + generated):
         if len(text) < LONGEST_INPUT:
             (corpus / f"seed{number}").write_text(text)
-    words = re.findall(r"^WORD\((\w+)", (ROOT / "src" / "reader" / "words.def").read_text(), re.M)
+    words = re.findall(r"^WORD\((\w+)", (ROOT / "src" / "text" / "words.def").read_text(), re.M)
     (work / "words").write_text("".join(f'" {word} "\n' for word in words))
     here = Path(__file__).parent
     # The mutator's own paths must not count as coverage.

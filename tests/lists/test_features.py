@@ -3,6 +3,7 @@
 import re
 import unittest
 from functools import cache
+from pathlib import Path
 
 from support import RIFFLE, ROOT, attempt, run, scratch, tool
 
@@ -12,6 +13,7 @@ X86, AARCH64, ARM, POWER = "x86_64-linux-gnu", "aarch64-linux-gnu", "armv7-linux
 CPUS = {X86: ("x86-64", "diamondrapids"), AARCH64: ("generic", "neoverse-v1"), ARM: ("cortex-a8", "cortex-a76"),
         POWER: ("pwr8", "pwr11")}
 BASELINES = {X86: {"64bit", "sse2"}, AARCH64: {"neon"}, ARM: {"v7", "d32"}, POWER: {"power8-vector"}}
+NO_FLAGS: list[str] = []
 
 Query = tuple[str, str, str]  # a triple, a CPU and features
 
@@ -29,6 +31,8 @@ def baseline_flags(triple: str) -> str:
 
 
 class Tables(unittest.TestCase):
+    oracle: Path
+
     @classmethod
     def setUpClass(cls) -> None:
         folder = scratch()
@@ -93,7 +97,7 @@ class Attributes(unittest.TestCase):
     def test_a_feature_brings_what_it_implies(self) -> None:
         for features, has_avx in (("+f16c", True), ("+avx512vl", True), ("+xop", True), ("+avx2,-f16c", True),
                                   ("+f16c,-sse4.2", False), ("+aes", False)):
-            for flags, attributes in (([f"-mattr={features}"], ""), ([], f'"target-features"="{features}"')):
+            for flags, attributes in [([f"-mattr={features}"], ""), (NO_FLAGS, f'"target-features"="{features}"')]:
                 with self.subTest(features):
                     self.assertEqual("%ymm0" in run(RIFFLE, f"-mtriple={X86}", *flags, stdin=function(attributes)),
                                      has_avx)
@@ -106,8 +110,8 @@ class Attributes(unittest.TestCase):
                 (ARM, "cortex-a9", "-neon", "'neon' cannot"), (ARM, "", "+long-calls", "+long-calls"),
                 (POWER, "pwr7", "", "CPU 'pwr7'"), (POWER, "pwr8", "-vsx", "'vsx' cannot"),
                 (POWER, "", "-altivec", "'altivec' cannot")]:
-            for flags, attributes in (([f"-mcpu={cpu or 'generic'}", f"-mattr={features}"], ""),
-                                      ([], f'"target-cpu"="{cpu}" "target-features"="{features}"')):
+            for flags, attributes in [([f"-mcpu={cpu or 'generic'}", f"-mattr={features}"], ""),
+                                      (NO_FLAGS, f'"target-cpu"="{cpu}" "target-features"="{features}"')]:
                 with self.subTest((triple, cpu, features, flags)):
                     result = attempt(RIFFLE, f"-mtriple={triple}", *flags, stdin=function(attributes))
                     self.assertEqual(result.returncode, 1)

@@ -56,7 +56,7 @@ class Triples(unittest.TestCase):
 
     def test_refusals_in_a_flag_and_in_the_file(self) -> None:
         for triple, cause in REFUSED:
-            for flags, header in (([f"-mtriple={triple}"], ""), ([], f'target triple = "{triple}"')):
+            for flags, header in [([f"-mtriple={triple}"], ""), (list[str](), f'target triple = "{triple}"')]:
                 with self.subTest((triple, header)):
                     result = attempt(RIFFLE, *flags, stdin=header + SOURCE)
                     self.assertEqual(result.returncode, 1)

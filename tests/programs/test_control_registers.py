@@ -82,7 +82,8 @@ class ControlRegisters(unittest.TestCase):
     def check_saturation(self, target: Target, family: str) -> None:
         probes = [(form, lane) for form in intrinsics.forms() if form.family == family
                   and re.search(SATURATES, form.name) and all(each.operand for each in form.parameters)
-                  for least, large in [(1 << form.parameters[0].operand.type.bits - 1, 0x7F7F7F7F7F7F7F7F)]
+                  for first in [form.parameters[0].operand] if first
+                  for least, large in [(1 << first.type.bits - 1, 0x7F7F7F7F7F7F7F7F)]
                   for lane in ((1, 1), (1, -1), (large, large), (least, least), (least, 1))]
         calls = "".join(f"%f{i} = call i32 @probe{i}()\n%c{i} = add i32 %f{i}, 48\ncall i32 @putchar(i32 %c{i})\n"
                         for i in range(len(probes)))

@@ -2,11 +2,12 @@
 
 import re
 import unittest
+from collections.abc import Callable
 
 from support import RIFFLE, ROOT, TARGETS, clang_ir, run, scratch
 
 STRING_OR_COMMENT = re.compile(r'("[^"]*"|;.*)')
-SPACINGS = {
+SPACINGS: dict[str, Callable[[str], str]] = {
     "tabs": lambda text: text.replace(" ", "\t"),
     "doubled spaces": lambda text: text.replace(" ", "  "),
     "comments": lambda text: text.replace(" ", " /* , */ "),
@@ -19,7 +20,7 @@ SPACINGS = {
 class Spacing(unittest.TestCase):
     def test_spacing_does_not_change_the_code(self) -> None:
         target = TARGETS[0]
-        compile_text = [RIFFLE, f"-mtriple={target.triple}", "-o", "-"]
+        compile_text = (RIFFLE, f"-mtriple={target.triple}", "-o", "-")
         for source, flags in [("loops.c", ["-O2"]), ("language.c", ["-O0"]),
                               ("language.c", ["-O2", "-fno-discard-value-names"])]:
             with scratch() as folder:
