@@ -119,10 +119,10 @@ static void check_address_modes(Harness *h, const Target *target) {
 }
 
 void check_encodings(Harness *h) {
-    const Target *target = harness_begin(h, "x86_64-linux-gnu", "haswell", NULL)->target;
+    const Target *target = harness_begin(h, "x86_64-linux-gnu", "alderlake", NULL)->target;
     check_rows(h, target, MI_FIRST_TARGET_OPCODE);
     check_branches(h);
     check_address_modes(h, target);
-    check_rows(h, harness_begin(h, "x86_64-linux-gnu", "westmere", NULL)->target, X86_MOVA);
+    check_rows(h, harness_begin(h, "x86_64-linux-gnu", "tremont", NULL)->target, X86_MOVA);
     harness_require_opcodes(h, MI_FIRST_TARGET_OPCODE, X86_OPCODE_END);
 }

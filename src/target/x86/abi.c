@@ -84,7 +84,7 @@ static bool place_results(CallLayout *layout) {
 // With AVX-512, a vector that widening or promotion can bring to 512 bits travels in zmm registers.
 static void refuse_zmm(const CallLayout *layout, const Param *param) {
     const Type type = param->type;
-    if (!target_has(layout->target, X86_HAS_AVX512) || !is_vector(type) || lane_bits(type) > 64) return;
+    if (!target_has(layout->target, X86_HAS_AVX512F) || !is_vector(type) || lane_bits(type) > 64) return;
     const uint32_t lanes = next_power_of_two(lane_count(type));
     const uint32_t bits = lanes * max_u32(8, next_power_of_two(lane_bits(type)));
     if (bits == 512 ? has_plain_lanes(type) || lanes == lane_count(type)

@@ -9,7 +9,7 @@
 // Without VEX, a whole vector in memory must be aligned; for movdqa it always must.
 static uint32_t needed_alignment(const Target *target, uint32_t opcode, uint32_t bytes) {
     if (opcode == X86_MOVA) return bytes;
-    return bytes == 16 && !target_has(target, X86_HAS_AVX) ? 16 : 1;
+    return bytes == 16 && !x86_uses_vex(target, opcode) ? 16 : 1;
 }
 
 // A constant that is used again, or in a loop, is better off in a register; so are those that need no memory.
@@ -125,7 +125,8 @@ static ALWAYS_INLINE Arg append_row(Selector *s, uint32_t opcode, Type type, con
         operands[i] = operand_in(slot, args->kind == ARG_IMM ? register_of_number(s, slot, type, args->value)
                                                              : select_register_inline(s, *args));
     }
-    if (on_vectors && !target_has(s->target, X86_HAS_AVX)) constrain_for_sse(form, operands, address);
+    if (on_vectors && (!target_has(s->target, X86_HAS_AVX) || row->traits & SSE_ONLY))
+        constrain_for_sse(form, operands, address);
     if (form->immediate) {
         const int64_t value = number_of(s, *args++);
         inst->imm = form->immediate == FIELD_IMM8 ? value & 0xFF : low_bits_signed(value, type);

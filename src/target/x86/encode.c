@@ -31,7 +31,7 @@ typedef struct {
 } Fields;
 
 static uint32_t opcode_of(const Fields *f) { return f->code & 0xFF; }
-static uint32_t map_of(const Fields *f) { return f->code >> CODE_MAP_SHIFT & 3; }
+static uint32_t map_of(const Fields *f) { return f->code >> CODE_MAP_SHIFT & 7; }
 static uint32_t prefix_of(const Fields *f) { return f->code >> CODE_PREFIX_SHIFT & 3; }
 static void set_opcode(Fields *f, uint32_t opcode) { f->code = (f->code & ~0xFFU) | opcode; }
 
@@ -265,9 +265,9 @@ static ALWAYS_INLINE void encode_legacy(Encoder *e, const MachineInst *inst, con
 static ALWAYS_INLINE void encode_vex(Encoder *e, const MachineInst *inst, const X86Row *row, const X86Form *form,
                                      Memory memory) {
     Fields f = fields_of(inst, row, form, memory);
-    f.code |= inst->type == TYPE_I64 && !x86_is_vector_opcode(inst->opcode) ? CODE_W : 0U;
+    f.code |= inst->type == TYPE_I64 && !x86_is_vector_opcode(inst->opcode) && !(row->traits & NO_SIZE) ? CODE_W : 0U;
     choose_vex_form(&f, inst, form);
-    put_rest(e, put_vex(e->cursor, &f, x86_is_wide(inst->type)), inst, &f);
+    put_rest(e, put_vex(e->cursor, &f, x86_is_wide(inst->type) || row->traits & VEX_L1), inst, &f);
 }
 
 static NEVER_INLINE void encode_any(Encoder *e, const MachineInst *inst, const X86Row *row) {
@@ -300,7 +300,7 @@ static ALWAYS_INLINE void encode_common(Encoder *e, const MachineInst *inst, con
     assert(is_vector_form(form) ? x86_is_vector_opcode(inst->opcode) : !x86_uses_vex(e->mf->target, inst->opcode));
     const bool is_unusual =
         is_vector_form(form)
-            ? !target_has(e->mf->target, X86_HAS_AVX)
+            ? !target_has(e->mf->target, X86_HAS_AVX) || row->traits & SSE_ONLY
             : lane_kind(inst->type) < LANE_I32 || row->codes[x86_variant_kind(inst->type)] >> CODE_PREFIX_SHIFT & 3;
     if (is_unusual || (has_memory && place->mode != ADDRESS_PLAIN))
         encode_any(e, inst, row);

@@ -1,7 +1,7 @@
 // Makes an X86Form from the words of forms.def, while the C compiler runs.
 //
 // In those words a form is a list of up to six slots, and a slot is one integer: its X86Field in bits 0-7, its X86Size
-// in bits 8-11, bit 12 if it is a result, and its fixed register from bit 16 on. The list is padded with zeros, which
+// in bits 8-12, bit 13 if it is a result, and its fixed register from bit 16 on. The list is padded with zeros, which
 // are FIELD_NONE. The preprocessor has no loops, so each question about a form is a question about one slot, which is
 // asked of all six and summed, or-ed, or weighted by position to find the one slot that says yes.
 #pragma once
@@ -13,8 +13,8 @@
 // clang-format off
 // Questions about one slot.
 #define FIELD_OF(slot)   ((slot) & 0xFF)
-#define SIZE_OF(slot)    ((slot) >> 8 & 15)
-#define IS_DEF(slot)     ((slot) >> 12 & 1)
+#define SIZE_OF(slot)    ((slot) >> 8 & 31)
+#define IS_DEF(slot)     ((slot) >> 13 & 1)
 #define FIELD_BIT(slot)  (1 << FIELD_OF(slot))
 #define SIZE_BIT(slot)   (1 << SIZE_OF(slot))
 #define IS_IN(slot, set) ((set) >> FIELD_OF(slot) & 1) // `set` has a bit for each field
@@ -32,7 +32,7 @@
 
 // An X86Slot, with the class and flags of its Operand.
 #define UNPACKED(slot) {FIELD_OF(slot), SIZE_OF(slot), IS_DEF(slot), (slot) >> 16, \
-    SIZE_OF(slot) >= SIZE_R ? X86_CLASS_GPR : X86_CLASS_XMM, \
+    SIZE_OF(slot) >= SIZE_R ? X86_CLASS_GPR : SIZE_OF(slot) == SIZE_K ? X86_CLASS_MASK : X86_CLASS_XMM, \
     IS_DEF(slot) * OPERAND_DEF | IS_IN(slot, 1 << FIELD_TIED) * OPERAND_TIED | \
     IS_IN(slot, 1 << FIELD_FIXED | 1 << FIELD_CL) * OPERAND_FIXED}
 

@@ -16,7 +16,7 @@
 
 // clang-format off
 // A form of up to three slots as one number, for comparing.
-#define SLOT_KEY(slot)           (FIELD_OF(slot) | ((slot) >> 8 & 31) << 5)
+#define SLOT_KEY(slot)           ((FIELD_OF(slot) * SIZE_COUNT + SIZE_OF(slot)) * 2 + IS_DEF(slot))
 #define KEY_OF(a, b, c, d, ...)  (SLOT_KEY(a) | SLOT_KEY(b) << 10 | SLOT_KEY(c) << 20 | ((d) != 0) << 30)
 #define FORM_KEY(...)            KEY_OF(__VA_ARGS__, 0, 0, 0, 0)
 
@@ -35,7 +35,7 @@ enum {
 #define IF_SAME_FORM(key, NAME, ...) (key) == KEY_OF_FORM_##NAME ? X86_FORM_##NAME :
 
 const X86Row x86_rows[] = {
-#define VARIANT(KIND, mnemonic, code) [VARIANT_##KIND] = ((code) | NEEDS(SSE2))
+#define VARIANT(KIND, mnemonic, code) [VARIANT_##KIND] = (code)
 #define ROW(NAME, slots, set, cycles, ...) \
     [X86_##NAME] = {{__VA_ARGS__}, FROM_TRAITS(set, slots, 0, 0, 0), .latency = (cycles), .form = X86_FORM(slots), \
      .common_form = X86_COMMON_FORMS(IF_SAME_FORM, KEY_OF_ROW_##NAME) X86_FORM_OTHER},
@@ -46,7 +46,7 @@ const X86Row x86_rows[] = {
 };
 
 // Neither table holds pointers, which the loader would have to relocate at each start.
-static const char mnemonics[][VARIANT_COUNT][16] = {
+static const char mnemonics[][VARIANT_COUNT][20] = {
 #define VARIANT(KIND, mnemonic, code) [VARIANT_##KIND] = {mnemonic}
 #define ROW(NAME, form, set, cycles, ...) {__VA_ARGS__},
 #include "target/x86/instructions.def"
@@ -59,9 +59,10 @@ const char *x86_mnemonic(uint32_t opcode, Type type) {
 }
 
 static inline bool has_vector_variant(const Target *target, uint32_t opcode, Type type) {
-    Features needed = x86_code(opcode, type) >> NEEDS_SHIFT;
-    const uint32_t traits = x86_row(opcode)->traits;
-    if (!needed || traits & (x86_is_wide(type) ? XMM_ONLY : YMM_ONLY)) return false;
+    const uint32_t code = x86_code(opcode, type), traits = x86_row(opcode)->traits;
+    if (!code || code & CODE_EVEX_ONLY || traits & (x86_is_wide(type) ? XMM_ONLY : WIDE_ONLY)) return false;
+    Features needed = x86_code_needs(code);
+    if (x86_is_wide(type) && traits & WIDE_AS_EVEX) needed |= x86_code_evex_needs(code);
     if (traits & VEX_ONLY) needed |= X86_HAS_AVX;
     if (x86_is_wide(type)) needed |= is_float(type) ? X86_HAS_AVX : X86_HAS_AVX2;
     return target_has(target, needed);
@@ -79,12 +80,13 @@ Type x86_vector_instruction_type(const Target *target, uint32_t opcode, Type typ
 }
 
 uint32_t x86_memory_bytes(uint32_t opcode, Type type, X86Size size) {
-    if (size == SIZE_R) return lane_bytes(type);
+    if (size == SIZE_R || size == SIZE_K) return lane_bytes(type);
     uint32_t whole = x86_is_wide(type) ? 32 : 16;
     if (!is_vector(type) && !(x86_row(opcode)->traits & BITWISE)) whole = type_bytes(type);
     switch (size) {
     case SIZE_V: return whole;
     case SIZE_X: return 16;
+    case SIZE_Y: return 32;
     case SIZE_HALF: return whole / 2;
     case SIZE_DUPLICATED: return whole == 16 ? 8 : whole;
     case SIZE_LANES8:
@@ -104,11 +106,14 @@ ASSERT_IN_A_ROW(X86_ADD, X86_ADD_IMM, X86_ADD_TO, X86_OR);
 _Static_assert(X86_XOR_TO + 1 - X86_ADD == 7 * 3, "nothing but the seven kinds of ARITHMETIC lies between these");
 ASSERT_IN_A_ROW(FIELD_INDICES, FIELD_IMM8, FIELD_IMM, FIELD_IMM_SHORT, FIELD_IMM_FULL, FIELD_CONDITION, FIELD_DISTANCE,
                 FIELD_LABEL);
-ASSERT_IN_A_ROW(SIZE_LANES8, SIZE_LANES16, SIZE_LANES32, SIZE_R, SIZE_R_LANE, SIZE_R8, SIZE_R16, SIZE_R32, SIZE_R64);
+_Static_assert((FIELD_LABEL + 1) * SIZE_COUNT * 2 <= 1 << 10, "a slot's key has ten bits");
+ASSERT_IN_A_ROW(SIZE_LANES8, SIZE_LANES16, SIZE_LANES32, SIZE_K, SIZE_R, SIZE_R_LANE, SIZE_R8, SIZE_R16, SIZE_R32,
+                SIZE_R64);
 
 enum {
 #define ROW(NAME, ...) SCALAR_ROW_##NAME,
-#include "target/x86/instructions_scalar.def"
+#define ONLY_GENERAL_ROWS
+#include "target/x86/instructions.def"
 #undef ROW
     SCALAR_ROW_COUNT
 };

@@ -3,30 +3,11 @@
 
 #include "machine/select.h"
 #include "target/common.h"
-
-// SSE2 is always there.
-enum {
-    X86_HAS_SSE3 = 1 << 0,
-    X86_HAS_SSSE3 = 1 << 1,
-    X86_HAS_SSE41 = 1 << 2,
-    X86_HAS_SSE42 = 1 << 3,
-    X86_HAS_AVX = 1 << 4,
-    X86_HAS_AVX2 = 1 << 5,
-    X86_HAS_FMA = 1 << 6,
-    X86_HAS_BMI = 1 << 7,
-    X86_HAS_BMI2 = 1 << 8,
-    X86_HAS_LZCNT = 1 << 9,
-    X86_HAS_POPCNT = 1 << 10,
-    X86_HAS_MOVBE = 1 << 11,
-    X86_HAS_PCLMUL = 1 << 12,
-    X86_HAS_CRC32 = 1 << 13,
-    X86_HAS_SSE2 = 1 << 14,
-    X86_HAS_SSE = 1 << 15,
-    X86_HAS_AVX512 = 1 << 16, // no row needs it, but it changes how 512-bit vectors are passed
-};
+#include "target/x86/arch_features.h"
 
 enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15 };
-enum { X86_CLASS_GPR, X86_CLASS_XMM };
+enum { K0 = 16 }; // the mask registers follow the general ones in their bank
+enum { X86_CLASS_GPR, X86_CLASS_XMM, X86_CLASS_MASK };
 
 typedef enum {
     X86_BEFORE_FIRST_OPCODE = MI_FIRST_TARGET_OPCODE - 1,
@@ -98,18 +79,21 @@ typedef enum {
 typedef enum {
     SIZE_V, // the type's vector, or its scalar float
     SIZE_X, // 128 bits
+    SIZE_Y, // 256 bits
     SIZE_HALF,
     SIZE_LANE,
     SIZE_DUPLICATED, // as SIZE_V, but 128 bits read only 64
     SIZE_LANES8,     // as many lanes as the type's register has, of this width
     SIZE_LANES16,
     SIZE_LANES32,
+    SIZE_K,      // a mask register; in memory, as wide as the type
     SIZE_R,      // from here on, general registers: one as wide as the type
     SIZE_R_LANE, // one that holds a lane
     SIZE_R8,
     SIZE_R16,
     SIZE_R32,
     SIZE_R64,
+    SIZE_COUNT
 } X86Size;
 
 typedef struct {
@@ -126,7 +110,7 @@ typedef enum {
     TAKES_IMMEDIATE = FIRST_OWN_TRAIT << 1, // the next row takes a constant in place of the last source
     VEX_ONLY = FIRST_OWN_TRAIT << 2,
     XMM_ONLY = FIRST_OWN_TRAIT << 3,
-    YMM_ONLY = FIRST_OWN_TRAIT << 4,
+    WIDE_ONLY = FIRST_OWN_TRAIT << 4,    // 256 bits at least
     BITWISE = FIRST_OWN_TRAIT << 5,      // lanes do not matter
     MERGES = FIRST_OWN_TRAIT << 6,       // on scalars it keeps the other lanes of a register, which VEX names
     WIDTH_SUFFIX = FIRST_OWN_TRAIT << 7, // with VEX and memory, assembly needs an x or a y
@@ -136,14 +120,34 @@ typedef enum {
     INDIRECT = FIRST_OWN_TRAIT << 11,
     SHARES = FIRST_OWN_TRAIT
              << 12, // it may give a neighbour's result too; `target_notes` gets this bit if any instruction may
+    SSE_ONLY = FIRST_OWN_TRAIT << 13,     // it has no VEX form
+    SPELLS_VEX = FIRST_OWN_TRAIT << 14,   // assembly needs {vex}, or takes the mnemonic for an EVEX one
+    WIDE_AS_EVEX = FIRST_OWN_TRAIT << 15, // at 256 bits it needs the feature of its EVEX form, even with VEX
+    EVEX_IS_NEXT = FIRST_OWN_TRAIT << 16, // its EVEX form has another name, and is the next row
+    NO_MASK = FIRST_OWN_TRAIT << 17,      // its EVEX form takes no mask
+    BY_LANE = FIRST_OWN_TRAIT << 18,      // with EVEX, a short displacement counts lanes rather than whole operands
+    VEX_L1 = FIRST_OWN_TRAIT << 19,       // VEX.L is set whatever the type
 } X86Trait;
 
 // An InstFlag: the instruction's row SHARES, or it is there for its flags and a neighbour may want its result.
 enum { X86_INST_SHARES = 1 << 15 };
 
-// A variant's code: the opcode byte, then these. Each needs SSE2 at least, so 0 stands for no variant.
-enum { CODE_MAP_SHIFT = 8, CODE_PREFIX_SHIFT = 10, CODE_W = 1 << 12, CODE_EXTENSION_SHIFT = 13 };
-enum { MAP_NONE, MAP_0F, MAP_0F38, MAP_0F3A };
+// A variant's code: the opcode byte, then these; or 0 if there is no such variant. Features are given by number.
+enum {
+    CODE_MAP_SHIFT = 8,
+    CODE_PREFIX_SHIFT = 11,
+    CODE_W = 1 << 13,
+    CODE_EXTENSION_SHIFT = 14,
+    CODE_NEEDS_SHIFT = 17, // the feature that each of its forms needs
+    CODE_EVEX_SHIFT = 23,  // the further one for its EVEX form, or 0 if it has none
+    CODE_EVEX_W = 1 << 29,
+    CODE_BROADCASTS = 1 << 30, // with EVEX, memory may be one lane: of 64 bits with CODE_EVEX_W, else of 32
+};
+#define CODE_EVEX_ONLY (UINT32_C(1) << 31)
+static inline Features x86_code_needs(uint32_t code) { return X86_FEATURE(code >> CODE_NEEDS_SHIFT & 63); }
+static inline bool x86_code_has_evex(uint32_t code) { return code >> CODE_EVEX_SHIFT & 63; }
+static inline Features x86_code_evex_needs(uint32_t code) { return X86_FEATURE(code >> CODE_EVEX_SHIFT & 63); }
+enum { MAP_NONE, MAP_0F, MAP_0F38, MAP_0F3A, MAP_5 = 5, MAP_6 };
 enum { PREFIX_NONE, PREFIX_66, PREFIX_F3, PREFIX_F2 };
 
 typedef enum {
@@ -163,7 +167,7 @@ enum { X86_MAX_SLOTS = 6, X86_NO_SLOT = 7 };
 // The operands of a row. All but `slots` follows from them.
 typedef struct {
     uint32_t fields;                      // a bit for each X86Field
-    uint16_t sizes;                       // a bit for each X86Size
+    uint32_t sizes;                       // a bit for each X86Size
     uint8_t reg_slot, rm_slot, vvvv_slot; // or X86_NO_SLOT; `rm_slot` is also that of memory or FIELD_OPCODE
     uint8_t def_slots, operand_slots;     // how many are results, and how many are not numbers
     uint8_t memory_slots;                 // how many, from `rm_slot` on, an address stands for
@@ -221,7 +225,9 @@ static inline X86VariantKind x86_variant_kind(Type type) {
 static inline uint32_t x86_code(uint32_t opcode, Type type) { return x86_row(opcode)->codes[x86_variant_kind(type)]; }
 
 static inline bool x86_uses_vex(const Target *target, uint32_t opcode) {
-    return x86_row(opcode)->traits & VEX_ONLY || (x86_is_vector_opcode(opcode) && target_has(target, X86_HAS_AVX));
+    const uint32_t traits = x86_row(opcode)->traits;
+    return traits & VEX_ONLY ||
+           (x86_is_vector_opcode(opcode) && target_has(target, X86_HAS_AVX) && !(traits & SSE_ONLY));
 }
 
 Type x86_vector_instruction_type(const Target *target, uint32_t opcode, Type type);
@@ -234,8 +240,8 @@ static inline Type x86_instruction_type(const Target *target, uint32_t opcode, T
     if (x86_is_vector_opcode(opcode)) return x86_vector_instruction_type(target, opcode, type);
     if (is_vector(type) || is_float(type)) return TYPE_VOID;
     type = x86_general_type(type);
-    const uint32_t needed = x86_code(opcode, type) >> NEEDS_SHIFT;
-    return needed && target_has(target, needed) ? type : TYPE_VOID;
+    const uint32_t code = x86_code(opcode, type);
+    return code && target->features & x86_code_needs(code) ? type : TYPE_VOID;
 }
 
 static inline bool x86_has_instruction(const Target *target, uint32_t opcode, Type type) {

@@ -59,7 +59,7 @@ static void print_mnemonic(Text *text, const MachineInst *inst, const X86Operand
                                          "s", "ns", "p", "np", "l", "ge", "le", "g"};
     const X86Row *row = x86_row(inst->opcode);
     const bool is_vector_row = x86_is_vector_opcode(inst->opcode);
-    text_add(text, inst->place.mode == ADDRESS_LOCKED ? "\tlock " : "\t");
+    text_add(text, inst->place.mode == ADDRESS_LOCKED ? "\tlock " : row->traits & SPELLS_VEX ? "\t{vex} " : "\t");
     if (uses_vex && is_vector_row) text_add_char(text, 'v');
     text_add(text, x86_mnemonic(inst->opcode, inst->type));
     for (const X86Slot *slot = row->form.slots; slot->field != FIELD_NONE; slot++)
