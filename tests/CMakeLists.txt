@@ -49,6 +49,8 @@ foreach(entry ${entries})
   endif()
 endforeach()
 
+add_subdirectory(bochs)
+
 # Others build these, but here they meet the project's warnings and linters.
 add_library(other_programs OBJECT EXCLUDE_FROM_ALL ../examples/jit.c ../examples/query.c ../bench/time_command.c
                                                    ../bench/time_runs.c package/confined.c package/memory.c)

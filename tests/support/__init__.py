@@ -2,11 +2,13 @@
 
 import os
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import TypeVar, Union
 
@@ -58,7 +60,10 @@ def _power(name: str, arch: str, level: int, emulator: str) -> Target:
                   big_endian=arch == "powerpc64")
 
 
-HOST_HAS_AVX2 = " avx2 " in Path("/proc/cpuinfo").read_text()
+HOST_FEATURES = set(Path("/proc/cpuinfo").read_text().split())
+HOST_HAS_AVX2 = "avx2" in HOST_FEATURES
+ON_BOCHS = str(BUILD / "tests" / "on-bochs")
+AVX512_EMULATOR = () if {"avx512_vbmi2", "avx512_bitalg", "gfni"} <= HOST_FEATURES else (ON_BOCHS,)
 
 ALL_TARGETS = {target.name: target for target in [
     _x86("sse2", "x86-64", ("qemu-x86_64", "-cpu", "qemu64,-pni")),
@@ -131,8 +136,15 @@ def link(target: Target, inputs: Sequence[Argument], output: Path, mode: str = "
     return output
 
 
+@cache
+def _announce_bochs() -> None:
+    print("This host lacks Ice Lake's AVX-512, so that code runs on Bochs.", file=sys.stderr)
+
+
 def emulator(target: Target) -> list[str]:
     """What goes before one of the target's programs on a command line."""
+    if ON_BOCHS in target.emulator:
+        _announce_bochs()
     libraries = ["-L", f"/usr/{target.toolchain}"] if target.arch != "x86" else []
     return [*target.emulator, *libraries]
 

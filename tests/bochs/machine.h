@@ -1,0 +1,43 @@
+// What the launcher and the ROM agree on: the image that Bochs loads into RAM, and the messages that come back.
+#pragma once
+
+#define IMAGE_ADDRESS 0x100000
+#define KERNEL_BASE 0xFFFFFFFF80000000 // where the ROM sees physical memory
+#define TICKS_PER_SECOND 40000000      // a tick is one instruction, and this is about Bochs's speed
+
+#ifndef __ASSEMBLER__
+#include <stdint.h>
+
+enum { PAGE_BYTES = 4096, MAX_REGIONS = 16, MAX_FILES = 16 };
+
+// Memory that the program starts with. Its pages from `filled_at` on are in the image, and the others are zeros.
+typedef struct {
+    uint64_t address, bytes, protection;
+    uint64_t filled_at, filled_bytes, offset;
+} Region;
+
+// A file that the program can read, by offsets in the image. The first is standard input, and has no name.
+typedef struct {
+    uint64_t name, offset, bytes;
+} File;
+
+// The start of the image.
+typedef struct {
+    uint64_t bytes, memory_bytes;
+    uint64_t entry, stack_pointer, heap;
+    uint64_t region_count, file_count;
+    Region regions[MAX_REGIONS];
+    File files[MAX_FILES];
+} Image;
+
+typedef enum { MESSAGE_WRITE = 0x52494646, MESSAGE_EXIT, MESSAGE_KILLED } MessageKind;
+
+// The ROM stops at a breakpoint with a message at rdi, and its rdx bytes of data at rsi.
+typedef struct {
+    uint64_t kind;
+    uint64_t number; // of the stream, the exit status or the signal
+    uint64_t bytes;
+} Message;
+
+static inline uint64_t whole_pages(uint64_t bytes) { return (bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES; }
+#endif
