@@ -90,6 +90,13 @@ static uint64_t summarize_signs(Op op, Value value) {
     return op == OP_MASK_ANY ? set != 0 : set == count;
 }
 
+static void compress(const Evaluation *e) {
+    uint32_t count = 0;
+    for (uint32_t lane = 0; lane < lane_count(e->node->type); lane++)
+        if (sign_of_lane(e->operands[1], lane)) copy_lane(e, count++, e->operands[0], lane);
+    for (; count < lane_count(e->node->type); count++) copy_lane(e, count, e->operands[2], count);
+}
+
 static bool make_lane(const Evaluation *e, uint32_t lane) {
     const Node *node = e->node;
     const Value *in = e->operands;
@@ -142,6 +149,7 @@ bool evaluate_across_lanes(const Evaluation *e) {
     case OP_BITCAST:
     case OP_VIEW: copy_bits(e); return true;
     case OP_REDUCE: return reduce(e);
+    case OP_COMPRESS: compress(e); return true;
     default:
         for (uint32_t lane = 0; lane < lane_count(node->type); lane++)
             if (!make_lane(e, lane)) return false;

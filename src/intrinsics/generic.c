@@ -220,6 +220,9 @@ static Ref build_pointer_mask(Builder *b, const IntrinsicCall *call) {
 #define MATH(name, shape) BUILT(name, shape, FLOATS, build_math_call, NONE, 0)
 #define ROUNDED(name, op) BUILT_WITH_U(name, "Us(T)", FLOATS, ANY_SHAPE(OF_I32 | OF_I64), build_rounded_integer, op, 0)
 #define REDUCTION(name, types, op) AS_OP_WITH("vector.reduce." name, "Te(T)", types, REDUCE, OP_##op)
+#define FIELDS(count, vectors)                                                                                         \
+    BUILT("vector.interleave" #count, "Tx" #count "(" vectors ")", VECTORS, build_interleave, NONE, 0),                \
+        BUILT("vector.deinterleave" #count, "{" vectors "}(Tx" #count ")", VECTORS, build_deinterleave, NONE, 0)
 #define ONCE_EXPERIMENTAL(name, shape, types, other_types, build)                                                      \
     BUILT_WITH_U(name, shape, types, other_types, build, NONE, 0),                                                     \
         BUILT_WITH_U("experimental." name, shape, types, other_types, build, NONE, 0)
@@ -296,6 +299,11 @@ static const Intrinsic rows[] = {
     BUILT("cttz", "T(T,i1=)", INTS, build_bit_count, CTTZ, 0),
     BUILT("bswap", "T(T)", ANY_SHAPE(OF_WIDE_INTS | 1 << LANE_ODD), build_byte_swap, NONE, 0),
     AS_OP("bitreverse", "T(T)", INTS, BITREVERSE),
+    BUILT("clmul", "T(T,T)", INTS, build_carryless_product, NONE, 0),
+    BUILT("smul.fix", "T(T,T,i32=0..w-1)", INTS, build_fixed_point_product, SEXT, false),
+    BUILT("umul.fix", "T(T,T,i32=0..w)", INTS, build_fixed_point_product, ZEXT, false),
+    BUILT("smul.fix.sat", "T(T,T,i32=0..w-1)", INTS, build_fixed_point_product, SEXT, true),
+    BUILT("umul.fix.sat", "T(T,T,i32=0..w)", INTS, build_fixed_point_product, ZEXT, true),
 
     AS_OP("fabs", "T(T)", FLOATS, FABS),
     AS_OP("sqrt", "T(T)", FLOATS, FSQRT),
@@ -379,6 +387,13 @@ static const Intrinsic rows[] = {
     BUILT("vector.splice.right", "T(T,T,i32=0..n)", VECTORS, build_splice, NONE, true),
     ONCE_EXPERIMENTAL("vector.interleave2", "Td(T,T)", VECTORS, 0, build_interleave),
     ONCE_EXPERIMENTAL("vector.deinterleave2", "{T,T}(Td)", VECTORS, 0, build_deinterleave),
+    FIELDS(3, "T,T,T"),
+    FIELDS(4, "T,T,T,T"),
+    FIELDS(5, "T,T,T,T,T"),
+    FIELDS(6, "T,T,T,T,T,T"),
+    FIELDS(7, "T,T,T,T,T,T,T"),
+    FIELDS(8, "T,T,T,T,T,T,T,T"),
+    BUILT("experimental.vector.compress", "T(T,Tb,T)", VECTORS, build_compress, NONE, 0),
     ONCE_EXPERIMENTAL("vector.extract", "U(T,i64=0..n-1)", VECTORS, VECTORS, build_subvector_extract),
     ONCE_EXPERIMENTAL("vector.insert", "T(T,U,i64=0..n-1)", VECTORS, VECTORS, build_subvector_insert),
     ONCE_EXPERIMENTAL("stepvector", "T()", ANY_VECTOR(OF_INTS), 0, build_step_vector),

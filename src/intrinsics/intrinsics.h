@@ -7,7 +7,7 @@
 //           w  lanes twice as wide    n  half as wide      i  integer lanes    f  float lanes    b  i1 lanes
 //           d  twice as many lanes    h  half as many      e  one lane         p  pointer lanes
 //           s  the shape of T (only on U, which then counts as plain)
-//           Q  as many lanes as fill 128 bits
+//           Q  as many lanes as fill 128 bits      x3  three times as many lanes, and so for any digit
 // An operand followed by `=` must be constant, and by `=low..high` the same constant in every lane, in that range.
 // A bound is a number, or w (T's lane width) or n (T's lane count), each with an optional -, /2, *2 and -1: "-w/2".
 #pragma once
@@ -40,7 +40,7 @@ enum {
 #define ANY_SHAPE(kinds) (SCALAR(kinds) | ANY_VECTOR(kinds))
 #define OR_STORED_TYPES ((TypeSet)1 << 40) // also pointers, half and the like, as the integers that hold them
 
-enum { MAX_INTRINSIC_OPERANDS = 10, MAX_INTRINSIC_RESULTS = 4 };
+enum { MAX_INTRINSIC_OPERANDS = 10, MAX_INTRINSIC_RESULTS = 8 };
 
 // One call, already checked against its row.
 typedef struct {

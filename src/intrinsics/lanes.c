@@ -88,18 +88,25 @@ Ref build_splice(Builder *b, const IntrinsicCall *call) {
 }
 
 Ref build_interleave(Builder *b, const IntrinsicCall *call) {
-    const uint32_t lanes = lane_count(call->type);
+    const uint32_t lanes = lane_count(call->type), fields = call->count;
     int32_t *mask = ARENA_NEW(b->fn->arena, int32_t, lanes);
-    for (uint32_t i = 0; i < lanes; i++) mask[i] = (int32_t)(i / 2 + i % 2 * (lanes / 2));
-    const Ref x = in_order(b, call, 0), y = in_order(b, call, 1);
-    return mirror_lanes(b, build_shuffle(b, x, y, mask, lanes));
+    for (uint32_t i = 0; i < lanes; i++) mask[i] = (int32_t)(i / fields + i % fields * (lanes / fields));
+    Ref first_fields = in_order(b, call, 0);
+    for (uint32_t i = 1; i + 1 < fields; i++) first_fields = build_concat(b, first_fields, in_order(b, call, i));
+    return mirror_lanes(b, build_shuffle(b, first_fields, in_order(b, call, fields - 1), mask, lanes));
 }
 
 Ref build_deinterleave(Builder *b, const IntrinsicCall *call) {
     const Ref whole = in_order(b, call, 0);
-    for (uint32_t i = 0; i < 2; i++)
-        call->results[i] = mirror_lanes(b, build_strided_shuffle(b, whole, NO_REF, i, 2, lane_count(call->type)));
+    const uint32_t lanes = lane_count(call->type), fields = lane_count(type_of(b->fn, whole)) / lanes;
+    for (uint32_t i = 0; i < fields; i++)
+        call->results[i] = mirror_lanes(b, build_strided_shuffle(b, whole, NO_REF, i, (int32_t)fields, lanes));
     return NO_REF;
+}
+
+Ref build_compress(Builder *b, const IntrinsicCall *call) {
+    const Ref x = in_order(b, call, 0), mask = in_order(b, call, 1);
+    return mirror_lanes(b, build_node(b, OP_COMPRESS, 0, call->type, x, mask, in_order(b, call, 2)));
 }
 
 // The IR's number for the lowest lane of the part.

@@ -44,6 +44,7 @@ static LlvmType read_derived_type(ShapeReader *reader, LlvmType type) {
         case 'b': type = with_lane(held, TYPE_I1); break;
         case 'd': type = llvm_vector(type, lane_count(held) * 2); break;
         case 'h': type = llvm_vector(type, lane_count(held) / 2); break;
+        case 'x': type = llvm_vector(type, lane_count(held) * (uint32_t)(*++reader->at - '0')); break;
         case 'e': type = llvm_lane(type); break;
         case 'p': type = tagged_type(TAG_POINTER, with_lane(held, reader->pointer)); break;
         case 's': type = tagged_type(type_tag(type), with_lane(held_type(reader->t), held)); break;

@@ -78,6 +78,7 @@ static bool has_special_types(const Verifier *v, const Node *node, Type x, Type 
     case OP_BITCAST: return type_bits(x) == type_bits(type);
     case OP_SELECT: return y == type && z == type && (x == TYPE_I1 || (!v->is_legal && x == with_lane(type, TYPE_I1)));
     case OP_BLEND: return y == type && z == type && as_integer(x) == as_integer(type);
+    case OP_COMPRESS: return x == type && z == type && have_one_shape(y, type);
     case OP_SPLAT: return is_vector(type) && x == scalar_for(v, type);
     case OP_BUILD:
         return node_list(fn, node).count == lane_count(type) &&

@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+enum { WORD_PAIR = VECTOR_TYPE(TYPE_I64, 2) };
+
 static uint64_t sign_bit(uint32_t bits) { return UINT64_C(1) << (bits - 1); }
 static Ref bits_of(Builder *b, Ref x) { return build_cast(b, OP_BITCAST, as_integer(type_of(b->fn, x)), x); }
 
@@ -34,8 +36,9 @@ static Ref carryless_widened(Builder *b, Ref x, Ref y) {
     return product;
 }
 
-// Of the low words of 64-bit lanes. Factors that keep every fourth bit leave room for the carries, which are then cut.
-static Ref carryless_halves(Builder *b, Ref x, Ref y) {
+// With ordinary products, by OP_MUL or OP_UMUL_LOW. Factors that keep every fourth bit leave room for the carries,
+// which are then cut.
+static Ref carryless_by_products(Builder *b, Ref x, Ref y, Op multiply) {
     const uint64_t every_fourth = repeat_bits(1, 4);
     Ref xs[4], ys[4], product = NO_REF;
     for (uint32_t i = 0; i < 4; i++) {
@@ -43,13 +46,23 @@ static Ref carryless_halves(Builder *b, Ref x, Ref y) {
         ys[i] = build_with_const(b, OP_AND, y, every_fourth << i);
     }
     for (uint32_t place = 0; place < 4; place++) {
-        Ref sum = build_binary(b, OP_UMUL_LOW, xs[0], ys[place]);
+        Ref sum = build_binary(b, multiply, xs[0], ys[place]);
         for (uint32_t i = 1; i < 4; i++)
-            sum = build_binary(b, OP_XOR, sum, build_binary(b, OP_UMUL_LOW, xs[i], ys[(place - i) % 4]));
+            sum = build_binary(b, OP_XOR, sum, build_binary(b, multiply, xs[i], ys[(place - i) % 4]));
         sum = build_with_const(b, OP_AND, sum, every_fourth << place);
         product = product ? build_binary(b, OP_OR, product, sum) : sum;
     }
     return product;
+}
+
+static Ref in_low_word(Builder *b, Ref x) {
+    return build_insert(b, build_undef(b, WORD_PAIR), build_cast(b, OP_ZEXT, TYPE_I64, x), 0);
+}
+
+static Ref carryless_pairs(Builder *b, Ref x, Ref y) {
+    const Ref low = build_binary(b, OP_CLMUL_LOW, x, y), upper_x = build_strided_shuffle(b, x, NO_REF, 1, 0, 2);
+    const Ref high = build_binary(b, OP_CLMUL_LOW, upper_x, build_strided_shuffle(b, y, NO_REF, 1, 0, 2));
+    return build_strided_shuffle(b, low, high, 0, 2, 2);
 }
 
 static Ref pick_words(Builder *b, Ref x, const int32_t mask[4]) {
@@ -61,16 +74,10 @@ static Ref carryless_block(Builder *b, Ref x, Ref y) {
     static const int32_t spread[] = {0, MASK_UNDEF, 1, MASK_UNDEF}, crossed[] = {1, MASK_UNDEF, 0, MASK_UNDEF};
     static const int32_t swapped[] = {2, 3, 0, 1}, middle[] = {MASK_ZERO, 0, 1, MASK_ZERO};
     x = pick_words(b, x, spread);
-    const Ref outer = carryless_halves(b, x, pick_words(b, y, spread));
-    const Ref inner = carryless_halves(b, x, pick_words(b, y, crossed));
+    const Ref outer = carryless_by_products(b, x, pick_words(b, y, spread), OP_UMUL_LOW);
+    const Ref inner = carryless_by_products(b, x, pick_words(b, y, crossed), OP_UMUL_LOW);
     return build_binary(b, OP_XOR, outer,
                         pick_words(b, build_binary(b, OP_XOR, inner, pick_words(b, inner, swapped)), middle));
-}
-
-static Ref carryless_words(Builder *b, Ref x, Ref y) {
-    if (lane_count(type_of(b->fn, x)) == 2) return carryless_block(b, x, y);
-    const Ref low = carryless_block(b, build_slice(b, x, 0, 2), build_slice(b, y, 0, 2));
-    return build_concat(b, low, carryless_block(b, build_slice(b, x, 2, 2), build_slice(b, y, 2, 2)));
 }
 
 // A checksum is linear: each set bit contributes its own constant. Four bits are tested at a time.

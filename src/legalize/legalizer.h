@@ -112,6 +112,7 @@ Ref expand_integer(Builder *b, const Node *node);     // expand_integer.c
 Ref expand_float(Builder *b, const Node *node);       // expand_float.c
 Ref expand_vector(Builder *b, const Node *node);      // expand_vector.c
 Ref expand_compare(Builder *b, const Node *node);     // expand_compare.c
+Ref expand_compress(Builder *b, const Node *node);    // compress.c
 Ref expand_neon(Builder *b, const Node *node);
 Ref expand_x86(Builder *b, const Node *node);
 Ref expand_power(Builder *b, const Node *node);

@@ -24,5 +24,7 @@ def llc_may_differ(case: Case, target: Target) -> bool:
     compares_loosely = target.arch == "power" and re.search(r"atomicrmw um(in|ax) .*, i(8|16) ", text) is not None
     # A lane that such a shuffle takes from the zeros may come out as another.
     loses_zeros = target.name == "pwr9be" and "<4 x i32> zeroinitializer, <3 x i32>" in text
-    return (swaps_halves or has_open_bits or thaws or compares_loosely or loses_zeros
+    # It saturates a product of two fractions, which always fits.
+    saturates = re.search(r"umul\.fix\.sat\.(v\d+)?i(\d+)\(.*, i32 \2\)", text) is not None
+    return (swaps_halves or saturates or has_open_bits or thaws or compares_loosely or loses_zeros
             or _casts_between_uneven_lanes(text))

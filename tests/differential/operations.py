@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from differential.cases import Case, Value, random_constant
@@ -103,6 +103,13 @@ def integer_operations(type_: Type) -> Iterator[Operation]:
         yield intrinsic(name, any_, any_)
     for name in "sshl.sat ushl.sat".split():
         yield intrinsic(name, any_, count)
+    yield intrinsic("clmul", any_, any_)
+    for name in "smul.fix umul.fix smul.fix.sat umul.fix.sat".split():
+        for scale in sorted({0, type_.bits // 3, type_.bits - (name[0] == "s")}):
+            # Without saturation, a product that does not fit is undefined.
+            most = 1 << (type_.bits + scale - 1) // 2
+            factor = any_ if name.endswith("sat") else Operand(type_, (1 - most if name[0] == "s" else 0, most - 1))
+            yield replace(intrinsic(name, factor, factor, flags=[f"i32 {scale}"]), name=f"{name}{scale}")
     for name in "fshl fshr".split():
         yield intrinsic(name, any_, any_, any_)
         yield Operation(f"{name}.rotate", (any_, any_), partial(_rotate, name))
@@ -218,6 +225,26 @@ def _test_lanes(name: str, predicate: str, case: Case, left: Value, right: Value
     return case.call(I1, f"llvm.vector.reduce.{name}.{mask.type.suffix}", mask)
 
 
+def _compress(case: Case, vector: Value, left: Value, right: Value, rest: Value) -> Value:
+    return _compress_by_mask(case, vector, rest, case.compare("slt", left, right.text))
+
+
+def _compress_by_mask(case: Case, vector: Value, rest: Value, mask: Value) -> Value:
+    return case.call(vector.type, f"llvm.experimental.vector.compress.{vector.type.suffix}", vector, mask, rest)
+
+
+def _interleave(case: Case, *fields: Value) -> Value:
+    whole = fields[0].type.with_lanes(fields[0].type.lanes * len(fields))
+    return case.call(whole, f"llvm.vector.interleave{len(fields)}.{whole.suffix}", *fields)
+
+
+def _deinterleave(count: int, field: int, case: Case, whole: Value) -> Value:
+    type_ = whole.type.with_lanes(whole.type.lanes // count)
+    struct = f"{{{', '.join([str(type_)] * count)}}}"
+    fields = case.emit(type_, case.call_text(struct, f"llvm.vector.deinterleave{count}.{whole.type.suffix}", (whole,)))
+    return case.emit(type_, f"extractvalue {struct} {fields.text}, {field}")
+
+
 def lane_operations(type_: Type) -> Iterator[Operation]:
     lanes, any_, lane = type_.lanes, Operand(type_), Operand(type_.lane)
     index = Operand(I32, (0, lanes - 1))
@@ -233,6 +260,13 @@ def lane_operations(type_: Type) -> Iterator[Operation]:
         yield Operation(f"shuffle.{name}", (any_, any_), partial(shuffle, mask))
     for length in (half, lanes, lanes + 3):
         yield Operation(f"shuffle.{length}", (any_, any_), partial(shuffle, rng.choices(range(2 * lanes), k=length)))
+    key = Operand(type_.with_bits(type_.bits))
+    yield Operation("compress", (any_, key, key, any_), _compress)
+    yield Operation("compress.mask", (any_, any_, Operand(type_.with_bits(1))), _compress_by_mask)
+    for count in rng.sample(range(2, 9), 2) if type_.size <= 16 else ():
+        yield Operation(f"interleave{count}", (any_,) * count, _interleave)
+        yield Operation(f"deinterleave{count}", (Operand(type_.with_lanes(lanes * count)),),
+                        partial(_deinterleave, count, rng.randrange(count)))
     equal = "oeq" if type_.is_float else "eq"
     yield Operation("mask.bits", (any_, any_), partial(_mask_bits, "olt" if type_.is_float else "slt"))
     for name in "and or xor".split():

@@ -54,7 +54,8 @@ class Interpreter(unittest.TestCase):
     def test_portable_operations(self) -> None:
         types = ("i17", "i128", "f32", "v8i16", "v5i1", "v3f64")
         cases: list[Case] = [case for case in operations.all_cases()
-                             if case.name.split(":")[1] in types and set(case.name.split(":")[-1]) == {"v"}]
+                             if case.name.split(":")[1] in types and set(case.name.split(":")[-1]) == {"v"}
+                             and not re.match(r"(de)?interleave[5-8]", case.name)]  # llc cannot compile those
         self.assertGreater(len(cases), 500)
         failures = check(ALL_TARGETS["aarch64"], cases, ROUNDS, LLC)
         self.assertFalse(bool(failures), report(failures))
