@@ -1,8 +1,9 @@
 // The JIT: compiles a module into this process, and keeps what the loaded code needs once the module is gone.
+#include "api/code.h"
+
 #include "api/floats.h"
 #include "api/pipeline.h"
 #include "output/elf_file.h"
-#include "output/loader.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -38,13 +39,6 @@ struct riffle_code {
     void *debug_image, *debug_token;
 };
 
-typedef struct {
-    const riffle_context *context;
-    riffle_code *code;
-    Object *object;
-    const uint64_t *addresses;
-} Loaded;
-
 static void *allocate(const Loaded *loaded, size_t size) {
     void *memory = malloc(size + 1);
     if (!memory) fail(loaded->object->arena->errors, ERROR_OUT_OF_MEMORY, NO_POSITION, "out of memory");
@@ -52,7 +46,7 @@ static void *allocate(const Loaded *loaded, size_t size) {
 }
 
 static void *pointer_to(const Loaded *loaded, Location location) {
-    return loaded_pointer(&loaded->code->memory, loaded->addresses[location.section] + location.offset);
+    return loaded_pointer(&loaded->code->memory, section_addresses(loaded->loader)[location.section] + location.offset);
 }
 
 static void *find_symbol(const void *finder, const char *name) {
@@ -65,7 +59,9 @@ static void *find_symbol(const void *finder, const char *name) {
     return loaded->code;
 }
 
-static bool is_exported(const Symbol *symbol) { return symbol->is_defined && symbol->linkage < LINKAGE_INTERNAL; }
+static bool is_exported(const Loaded *loaded, const Symbol *symbol) {
+    return symbol->is_defined && (symbol->linkage < LINKAGE_INTERNAL || loaded->exports_locals);
+}
 
 static int compare_exports(const void *a, const void *b) {
     return strcmp(((const Export *)a)->name, ((const Export *)b)->name);
@@ -76,14 +72,14 @@ static void keep_exports(const Loaded *loaded) {
     riffle_code *code = loaded->code;
     size_t count = 0, name_bytes = 0;
     for (SymbolId id = 0; id < module->symbols.count; id++) {
-        if (!is_exported(symbol_at(module, id))) continue;
+        if (!is_exported(loaded, symbol_at(module, id))) continue;
         count++;
         name_bytes += strlen(linker_name(symbol_at(module, id))) + 1;
     }
     code->exports = allocate(loaded, count * sizeof(Export) + name_bytes);
     char *names = (char *)(code->exports + count);
     for (SymbolId id = 0; id < module->symbols.count; id++) {
-        if (!is_exported(symbol_at(module, id))) continue;
+        if (!is_exported(loaded, symbol_at(module, id))) continue;
         const Definition *definition = object_definition(loaded->object, id);
         code->exports[code->export_count++] =
             (Export){names, pointer_to(loaded, definition->location), definition->code.section != NO_SECTION};
@@ -148,7 +144,7 @@ static void add_to_perf_map(const Loaded *loaded) {
 
 static void tell_debugger(const Loaded *loaded, Debugger debugger) {
     riffle_code *code = loaded->code;
-    const FileImage image = write_elf(loaded->object, loaded->addresses);
+    const FileImage image = write_elf(loaded->object, section_addresses(loaded->loader));
     code->debug_image = memcpy(allocate(loaded, image.size), image.bytes, image.size);
     code->debug_token = debugger.on_load(debugger.user, code->debug_image, image.size);
     code->debugger = debugger;
@@ -167,9 +163,8 @@ static void check_loadable(const riffle_module *module) {
     }
 }
 
-static void load(riffle_module *module, riffle_code *code) {
+Object *compile_for_loading(riffle_module *module) {
     riffle_context *context = module->context;
-    if (!code) fail(&context->errors, ERROR_OUT_OF_MEMORY, NO_POSITION, "out of memory");
     module_begin_compiling(module);
     check_loadable(module);
     TargetChoice choice = module->choice;
@@ -179,53 +174,74 @@ static void load(riffle_module *module, riffle_code *code) {
     choice.function_cpu = choice.function_features = NULL;
 
     arena_reset(&context->linking);
-    Object *object = object_create(module->ir, &choice.target, &context->linking);
+    const Target *target = arena_copy(&context->linking, &choice.target, sizeof choice.target);
+    Object *object = object_create(module->ir, target, &context->linking);
     compile_module(module, &choice, object, NULL);
-    Loaded loaded = {context, code, object, NULL};
-    loaded.addresses = load_object(object, find_symbol, &loaded, &code->memory);
-    keep_exports(&loaded);
-    const uint32_t initializer_count = keep_initializers(&loaded);
-    if (context->writes_perf_map) add_to_perf_map(&loaded);
-    if (context->debugger.on_load) tell_debugger(&loaded, context->debugger);
-    code->initializer_count = initializer_count;
+    return object;
 }
 
-static bool try_load(riffle_module *module, riffle_code *code) {
+void place_code(Loaded *loaded, const OwnMemory *own) {
+    loaded->code = allocate(loaded, sizeof *loaded->code);
+    *loaded->code = (riffle_code){0};
+    loaded->loader = place_object(loaded->object, &loaded->code->memory, own);
+    keep_exports(loaded);
+}
+
+void link_code(const Loaded *loaded) {
+    const riffle_context *context = loaded->context;
+    link_object(loaded->loader, find_symbol, loaded);
+    const uint32_t initializer_count = keep_initializers(loaded);
+    if (context->writes_perf_map) add_to_perf_map(loaded);
+    if (context->debugger.on_load) tell_debugger(loaded, context->debugger);
+    loaded->code->initializer_count = initializer_count;
+}
+
+static bool try_load(riffle_module *module, Loaded *loaded) {
     if (API_FAILED(module->context)) {
         context_record_error(module->context);
         return false;
     }
-    load(module, code);
+    loaded->object = compile_for_loading(module);
+    place_code(loaded, NULL);
+    link_code(loaded);
     return true;
 }
 
 riffle_code *riffle_module_load(riffle_module *module) {
     if (!module) return NULL;
-    riffle_code *code = calloc(1, sizeof *code);
+    Loaded loaded = {.context = module->context};
     const fenv_t floats = use_default_floats();
-    const bool is_loaded = try_load(module, code);
+    const bool is_loaded = try_load(module, &loaded);
     restore_floats(&floats);
     if (!is_loaded) {
-        riffle_code_free(code);
+        discard_code(loaded.code);
         return NULL;
     }
+    run_constructors(loaded.code);
+    return loaded.code;
+}
+
+void run_constructors(const riffle_code *code) {
     static char *no_arguments[] = {NULL};
     for (uint32_t i = 0; i < code->initializer_count; i++)
         if (!code->initializers[i].is_destructor)
             ((Constructor *)code->initializers[i].function)(0, no_arguments, environ);
-    return code;
+}
+
+void run_destructors(riffle_code *code) {
+    if (code->is_dso_handle) run_exit_functions(code);
+    for (uint32_t i = code->initializer_count; i-- > 0;)
+        if (code->initializers[i].is_destructor) ((riffle_function *)code->initializers[i].function)();
 }
 
 void riffle_code_free(riffle_code *code) {
+    if (code) run_destructors(code);
+    discard_code(code);
+}
+
+void discard_code(riffle_code *code) {
     if (!code) return;
-    if (code->is_dso_handle) run_exit_functions(code);
-    bool has_destructors = false;
-    for (uint32_t i = code->initializer_count; i-- > 0;) {
-        if (!code->initializers[i].is_destructor) continue;
-        ((riffle_function *)code->initializers[i].function)();
-        has_destructors = true;
-    }
-    if (code->is_dso_handle && has_destructors) run_exit_functions(code); // those may have added more
+    if (code->is_dso_handle) run_exit_functions(code); // destructors may have added more
     if (code->debugger.on_unload) code->debugger.on_unload(code->debugger.user, code->debug_token);
     release_memory(&code->memory);
     free(code->debug_image);

@@ -7,7 +7,7 @@
 // A caller built with UBSan reads the bytes before a function that it calls.
 enum { BYTES_BEFORE_CODE = 16 };
 
-typedef struct {
+struct Loader {
     Object *object;
     SymbolFinder *find;
     const void *finder;
@@ -17,7 +17,8 @@ typedef struct {
     uint64_t *outside;   // by SymbolId: the address of an undefined symbol
     uint32_t *got_slots; // by SymbolId: its entry plus one, or 0
     SectionId got;
-} Loader;
+    bool has_own_memory;
+};
 
 static uint32_t steps_of(const Loader *l, const Relocation *relocation) {
     return l->object->linking->fixups[relocation->kind].steps;
@@ -43,26 +44,32 @@ static void make_got(Loader *l) {
 static Part part_of(const Loader *l, SectionId id) {
     const uint32_t flags = section_at(l->object, id)->flags;
     if (flags & IS_WRITABLE) return PART_VARIABLES;
-    return flags & IS_CODE || id == l->got || id == l->object->unwind_table ? PART_CODE : PART_CONSTANTS;
+    if (flags & IS_CODE || l->has_own_memory) return PART_CODE;
+    return id == l->got || id == l->object->unwind_table ? PART_CODE : PART_CONSTANTS;
 }
 
-static void place_sections(Loader *l) {
+static void place_sections(Loader *l, const OwnMemory *own) {
     const Object *object = l->object;
-    uint64_t sizes[PART_COUNT] = {[PART_CODE] = BYTES_BEFORE_CODE};
-    uint32_t variables_alignment = 0;
+    MemoryRequest request = {.sizes[PART_CODE] = BYTES_BEFORE_CODE,
+                             .has_got = section_size(section_at(object, l->got)) != 0};
+    uint64_t *sizes = request.sizes;
+    uint32_t *alignments = request.alignments;
     for (SectionId id = 1; id < object->sections.count; id++) {
         const Section *section = section_at(object, id);
         const Part part = part_of(l, id);
         if (section->alignment > (uint32_t)sysconf(_SC_PAGESIZE))
             fail(object->arena->errors, ERROR_UNSUPPORTED, NO_POSITION,
                  "the JIT cannot load section '%s', which is aligned to more than a page", section->name);
-        if (part == PART_VARIABLES) variables_alignment = max_u32(variables_alignment, section->alignment);
+        alignments[part] = max_u32(alignments[part], section->alignment);
         l->addresses[id] = align_up(sizes[part], section->alignment);
         sizes[part] = l->addresses[id] + section_size(section);
         if (sizes[part] > INT32_MAX) break; // too large to load
     }
-    if (sizes[PART_VARIABLES] < variables_alignment) sizes[PART_VARIABLES] = variables_alignment;
-    allot_memory(l->memory, object->target, sizes, object->unwind_entries.count, object->arena->errors);
+    if (sizes[PART_VARIABLES] < alignments[PART_VARIABLES]) sizes[PART_VARIABLES] = alignments[PART_VARIABLES];
+    if (own)
+        own->allot(own->user, &request, l->memory->starts, object->arena->errors);
+    else
+        allot_memory(l->memory, object->target, sizes, object->unwind_entries.count, object->arena->errors);
     l->toc = l->memory->starts[PART_CODE];
     l->addresses[NO_SECTION] = (uintptr_t)l->toc;
     for (SectionId id = 1; id < object->sections.count; id++)
@@ -171,20 +178,28 @@ static const UnwoundFunction *functions_in_order(const Loader *l) {
     return functions;
 }
 
-const uint64_t *load_object(Object *object, SymbolFinder *find, const void *finder, Allotment *memory) {
+Loader *place_object(Object *object, Allotment *memory, const OwnMemory *own) {
     Arena *arena = object->arena;
     const uint32_t symbol_count = object->module->symbols.count;
-    Loader l = {.object = object,
-                .find = find,
-                .finder = finder,
-                .memory = memory,
-                .outside = ARENA_ZEROED(arena, uint64_t, symbol_count),
-                .got_slots = ARENA_ZEROED(arena, uint32_t, symbol_count)};
-    make_got(&l);
-    l.addresses = ARENA_ZEROED(arena, uint64_t, object->sections.count);
-    place_sections(&l);
-    find_outside_symbols(&l);
-    move_sections(&l);
-    seal_memory(memory, functions_in_order(&l), object->unwind_entries.count, arena->errors);
-    return l.addresses;
+    Loader *l = ARENA_NEW(arena, Loader, 1);
+    *l = (Loader){.object = object,
+                  .memory = memory,
+                  .outside = ARENA_ZEROED(arena, uint64_t, symbol_count),
+                  .got_slots = ARENA_ZEROED(arena, uint32_t, symbol_count),
+                  .has_own_memory = own};
+    make_got(l);
+    l->addresses = ARENA_ZEROED(arena, uint64_t, object->sections.count);
+    place_sections(l, own);
+    return l;
+}
+
+const uint64_t *section_addresses(const Loader *l) { return l->addresses; }
+
+void link_object(Loader *l, SymbolFinder *find, const void *finder) {
+    l->find = find;
+    l->finder = finder;
+    find_outside_symbols(l);
+    move_sections(l);
+    if (l->has_own_memory) return;
+    seal_memory(l->memory, functions_in_order(l), l->object->unwind_entries.count, l->object->arena->errors);
 }
