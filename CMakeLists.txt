@@ -23,11 +23,13 @@ add_link_options($<$<BOOL:${RIFFLE_PACKS_RELOCATIONS}>:LINKER:-z,pack-relative-r
 
 include(cmake/generated.cmake)
 include(cmake/libraries.cmake)
+include(cmake/llvm.cmake)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(riffle ${cli_sources})
 target_include_directories(riffle PRIVATE src)
 set_property(SOURCE src/cli/files.c PROPERTY COMPILE_DEFINITIONS _GNU_SOURCE)
+set_property(SOURCE src/cli/exec_command.c PROPERTY COMPILE_DEFINITIONS INSTALLED_STAND_INS="${bin_to_stand_ins}")
 target_link_libraries(riffle PRIVATE riffle_static)
 
 if(PROJECT_IS_TOP_LEVEL)

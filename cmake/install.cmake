@@ -1,9 +1,9 @@
 # What `cmake --install` installs, and the packages that CPack makes of it.
 include(CMakePackageConfigHelpers)
-include(GNUInstallDirs)
 
 install(TARGETS riffle)
-install(TARGETS riffle_shared riffle_static EXPORT riffle INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS riffle_shared riffle_static riffle_llvm EXPORT riffle INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS ${stand_ins} LIBRARY DESTINATION ${stand_in_folder})
 install(DIRECTORY include/riffle TYPE INCLUDE)
 install(FILES packaging/riffle.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES packaging/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME riffle)
@@ -16,7 +16,9 @@ install(FILES ${PROJECT_BINARY_DIR}/riffle-config-version.cmake DESTINATION ${pa
 # riffle.pc finds the header from its own place, so that an installed tree can be moved.
 file(RELATIVE_PATH pkgconfig_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(packaging/riffle.pc.in riffle.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/riffle.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+configure_file(packaging/riffle-llvm.pc.in riffle-llvm.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/riffle.pc ${PROJECT_BINARY_DIR}/riffle-llvm.pc
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "The riffle project")

@@ -1,6 +1,6 @@
 # riffle_core is the compiler with its internal names, for the tests. The two libraries export only riffle.h.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER core_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+list(FILTER core_sources EXCLUDE REGEX "/src/(cli|llvm/[a-z]+|llvm)/[^/]*$")
 add_library(riffle_core OBJECT ${core_sources} ${generated_sources})
 set_target_properties(riffle_core PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(riffle_core PUBLIC src include ${generated})

@@ -4,6 +4,10 @@ _riffle() {
     local line=${COMP_LINE:0:COMP_POINT} words word choices subcommand=() target=() typed
     read -ra words <<<"$line"
     typed=${line##* }
+    if [[ $line == *" exec "* && ${words[1]} == exec ]]; then
+        [[ $COMP_CWORD == 2 ]] && mapfile -t COMPREPLY < <(compgen -c -- "$typed")
+        return 0
+    fi
     [[ ${words[1]} =~ ^(run|shuffle|intrinsics)$ && $line == *"${words[1]} "* ]] && subcommand=("${words[1]}")
     for word in "${words[@]}"; do
         [[ $word =~ ^--?m(triple|arch)=. ]] && target+=("$word")
@@ -27,7 +31,7 @@ _riffle() {
         choices=$("$1" "${subcommand[@]}" -help | grep '^  -' | cut -c-32 | grep -oE ' --?[A-Za-z][-a-z0-9]*=?')
         [[ $typed == --* ]] && choices=${choices// --/ -} && choices=${choices// -/ --}
         ;;
-    *) [[ $COMP_CWORD == 1 ]] && choices="run shuffle intrinsics $(compgen -f -X '!*.ll' -- "$typed")" ;;
+    *) [[ $COMP_CWORD == 1 ]] && choices="run exec shuffle intrinsics $(compgen -f -X '!*.ll' -- "$typed")" ;;
     esac
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "${typed#*=}")
     if [[ ${COMPREPLY[0]} == *= ]]; then compopt -o nospace 2>/dev/null; fi

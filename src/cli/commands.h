@@ -6,4 +6,5 @@
 int compile_command(riffle_context *context, int count, char **arguments);
 int shuffle_command(riffle_context *context, int count, char **arguments);
 int run_command(riffle_context *context, int count, char **arguments);
+int exec_command(riffle_context *context, int count, char **arguments);
 int intrinsics_command(riffle_context *context, int count, char **arguments);

@@ -15,6 +15,7 @@ static const char help[] =
     "\n"
     "Usage: riffle [FLAG...] [FILE.ll]     compile, as llc does; without FILE, standard input\n"
     "       riffle run FILE.ll ...         compile into memory and run\n"
+    "       riffle exec PROGRAM [ARG...]   run a program with riffle standing in for libLLVM\n"
     "       riffle shuffle TYPE MASK ...   show the best instructions for a shuffle\n"
     "       riffle intrinsics ...          list the intrinsics that riffle knows\n"
     "Each command has a --help of its own. Flags take one dash or two.\n"

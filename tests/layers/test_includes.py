@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from support import ROOT
 
 LAYERS = ["riffle", "base", "ir", "interp", "intrinsics", "lowering", "text", "shuffle", "simplify", "legalize",
-          "machine", "output", "target", "api"]
+          "machine", "output", "target", "api", "llvm"]
 ARCHITECTURES = {"x86", "aarch64", "armv7", "power"}
 
 
@@ -39,7 +39,7 @@ class Includes(unittest.TestCase):
     def test_only_what_writes_or_loads_elf_knows_its_numbers(self) -> None:
         users = {path.name for path in (ROOT / "src").rglob("*.[ch]")
                  if re.search(r"^#include <(elf|link)\.h>", path.read_text(), re.MULTILINE)}
-        self.assertEqual(users, {"linking.c", "elf_file.c", "elf_symbols.c", "reservation.c"})
+        self.assertEqual(users, {"linking.c", "elf_file.c", "elf_symbols.c", "reservation.c", "chooser.c"})
 
 
 if __name__ == "__main__":

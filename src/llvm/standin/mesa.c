@@ -1,0 +1,2 @@
+// LLVM's C++ symbols that Mesa needs.
+typedef int NoSymbolsYet;
