@@ -48,8 +48,9 @@ static bool memory_form_differs(uint32_t opcode, int64_t immediate) { return opc
 static ALWAYS_INLINE Type result_type(Type type, const X86Slot *slot) {
     if (x86_size_is_general(slot->size))
         return (slot->size <= SIZE_R_LANE ? lane_bits(type) == 64 : slot->size == SIZE_R64) ? TYPE_I64 : TYPE_I32;
+    if (slot->size == SIZE_K) return VECTOR_TYPE(TYPE_I1, 64);
     if (!is_vector(type)) return slot->size == SIZE_HALF ? TYPE_F32 : type;
-    return vector_type(type, (slot->size == SIZE_V && x86_is_wide(type) ? 256U : 128U) >> floor_log2(lane_bits(type)));
+    return vector_type(type, 8 * x86_slot_vector_bytes(type, slot->size) >> floor_log2(lane_bits(type)));
 }
 
 static NEVER_INLINE Vreg register_of_number(Selector *s, const X86Slot *slot, Type type, int64_t number) {

@@ -11,14 +11,7 @@
 // What is known of an instruction's memory operand. MEMORY_AT_BASE is a base register and an offset, and no more.
 typedef enum { MEMORY_NONE, MEMORY_AT_BASE, MEMORY_ANY } Memory;
 
-enum {
-    REGISTER_COUNT = 16,
-    NO_FIELD = REGISTER_COUNT,
-    MODRM_REGISTERS = 0xC0,
-    MODRM_SIB = 4,
-    MODRM_RIP = 5,
-    REX = 0x40
-};
+enum { REGISTER_COUNT = 16, NO_FIELD = BANK_SIZE, MODRM_REGISTERS = 0xC0, MODRM_SIB = 4, MODRM_RIP = 5, REX = 0x40 };
 
 // An instruction's fields, with registers as numbers.
 typedef struct {
@@ -26,6 +19,7 @@ typedef struct {
     uint32_t reg, vvvv;
     uint32_t rm, index; // either may be NO_FIELD; with memory, `rm` is the base
     uint32_t immediate_bytes;
+    uint32_t offset_shift; // a short displacement counts in units of this power of two
     int64_t immediate;
     bool has_memory, is_symbolic, has_modrm;
 } Fields;
@@ -96,15 +90,17 @@ static ALWAYS_INLINE uint8_t *put_address(Encoder *e, uint8_t *at, const Fields 
     const uint32_t reg = (f->reg & 7) << 3;
     const bool has_base = f->rm != NO_FIELD, has_index = f->index != NO_FIELD;
     const bool is_symbolic = f->is_symbolic;
-    const int32_t offset = place->offset;
+    int32_t offset = place->offset;
     if (is_symbolic && !has_base)
         return put_symbolic(e, put_byte(at, reg | MODRM_RIP), *place, false, f->immediate_bytes);
     uint32_t base = RBP, mod = 0, bytes = 4;
     if (has_base) {
         base = f->rm & 7;
-        const bool is_long = is_symbolic | !fits_signed(offset, 8);
+        const int32_t units = offset >> f->offset_shift;
+        const bool is_long = is_symbolic | !fits_signed(units, 8) | (units * (1 << f->offset_shift) != offset);
         mod = (uint32_t)(is_long | (offset != 0) | (base == RBP)) + is_long;
         bytes = mod * mod; // 0, 1 or 4
+        if (f->offset_shift && !is_long) offset = units;
     }
     const bool has_sib = has_index | !has_base | (base == RSP);
     at = put_byte(at, mod << 6 | reg | (has_sib ? MODRM_SIB : base));
@@ -270,9 +266,57 @@ static ALWAYS_INLINE void encode_vex(Encoder *e, const MachineInst *inst, const 
     put_rest(e, put_vex(e->cursor, &f, x86_is_wide(inst->type) || row->traits & VEX_L1), inst, &f);
 }
 
+static uint32_t number_or(PhysReg reg, uint32_t otherwise) { return reg == NO_REG ? otherwise : reg_number(reg); }
+
+static uint32_t number_at(const X86Operands *operands, uint32_t slot, uint32_t otherwise) {
+    return slot == X86_NO_SLOT ? otherwise : number_or(operands->regs[slot], otherwise);
+}
+
+static uint32_t evex_offset_unit(const MachineInst *inst, const X86Row *row, uint32_t code) {
+    if (inst->place.mode == ADDRESS_BROADCAST) return x86_broadcast_bytes(code);
+    if (row->traits & BY_LANE) return lane_bytes(inst->type);
+    return x86_memory_bytes(inst->opcode, inst->type, (X86Size)row->form.slots[row->form.rm_slot].size);
+}
+
+// EVEX's last byte, but for the fifth bit of a register's number. Rounding takes the place of the width.
+static uint32_t evex_options(const MachineInst *inst, PhysReg mask) {
+    enum { ZEROING = 0x80, WIDTH_SHIFT = 5, BROADCAST_OR_ROUNDING = 0x10 };
+    const bool rounds = inst->flags & X86_INST_ROUNDS;
+    const uint32_t width = rounds ? inst->condition % ROUNDING_NOT_NEEDED : x86_vector_bytes(inst->type) / 32;
+    return ((inst->flags & X86_INST_MASKING) == X86_INST_ZEROING ? ZEROING : 0) | width << WIDTH_SHIFT |
+           (rounds || inst->place.mode == ADDRESS_BROADCAST ? BROADCAST_OR_ROUNDING : 0) | (number_or(mask, 0) & 7);
+}
+
+static NEVER_INLINE void encode_evex(Encoder *e, const MachineInst *inst) {
+    const X86Row *row = x86_row(x86_evex_opcode(inst->opcode));
+    const X86Form *form = &row->form;
+    const X86Operands operands = x86_operands(inst);
+    const uint32_t code = x86_evex_code(inst->opcode, inst->type);
+    assert(x86_has_evex_form(e->mf->target, inst->opcode, inst->type));
+    const Fields f = {.code = code,
+                      .reg = number_at(&operands, form->reg_slot, code >> CODE_EXTENSION_SHIFT & 7),
+                      .vvvv = number_at(&operands, form->vvvv_slot, number_or(x86_merged_register(inst), 0)),
+                      .rm = number_at(&operands, form->rm_slot, number_or(operands.base, NO_FIELD)),
+                      .index = number_or(operands.index, NO_FIELD),
+                      .immediate_bytes = form->immediate != FIELD_NONE,
+                      .offset_shift = operands.has_memory ? floor_log2(evex_offset_unit(inst, row, code)) : 0,
+                      .immediate = inst->imm,
+                      .has_memory = operands.has_memory,
+                      .is_symbolic = operands.has_memory && inst->place.kind != PLACE_REGISTER,
+                      .has_modrm = true};
+    // The fifth bit of a register in ModRM.rm borrows X, and that of a vector of indices V'.
+    const uint32_t high = high_bits(&f) | (f.rm & 16) >> 3;
+    uint8_t *at = put_byte(e->cursor, 0x62);
+    at = put_byte(at, (~high & 7) << 5 | (~f.reg & 16) | map_of(&f));
+    at = put_byte(at, (code & CODE_EVEX_W ? 0x80U : 0) | (~f.vvvv & 15) << 3 | 4 | prefix_of(&f));
+    put_rest(e, put_byte(at, evex_options(inst, operands.mask) | (~(f.vvvv | f.index) & 16) >> 1), inst, &f);
+}
+
 static NEVER_INLINE void encode_any(Encoder *e, const MachineInst *inst, const X86Row *row) {
     const Memory memory = inst->place.kind == PLACE_NONE ? MEMORY_NONE : MEMORY_ANY;
-    if (x86_uses_vex(e->mf->target, inst->opcode))
+    if (target_has(e->mf->target, X86_HAS_AVX512F) && x86_needs_evex(inst))
+        encode_evex(e, inst);
+    else if (x86_uses_vex(e->mf->target, inst->opcode))
         encode_vex(e, inst, row, &row->form, memory);
     else
         encode_legacy(e, inst, row, &row->form, memory, false);
@@ -300,7 +344,7 @@ static ALWAYS_INLINE void encode_common(Encoder *e, const MachineInst *inst, con
     assert(is_vector_form(form) ? x86_is_vector_opcode(inst->opcode) : !x86_uses_vex(e->mf->target, inst->opcode));
     const bool is_unusual =
         is_vector_form(form)
-            ? !target_has(e->mf->target, X86_HAS_AVX) || row->traits & SSE_ONLY
+            ? (e->mf->target->features & (X86_HAS_AVX | X86_HAS_AVX512F)) != X86_HAS_AVX || row->traits & SSE_ONLY
             : lane_kind(inst->type) < LANE_I32 || row->codes[x86_variant_kind(inst->type)] >> CODE_PREFIX_SHIFT & 3;
     if (is_unusual || (has_memory && place->mode != ADDRESS_PLAIN))
         encode_any(e, inst, row);

@@ -3,7 +3,8 @@
 // x86 has thousands of encodings but few ideas, so the table is factored three ways:
 // - A row is one operation, such as PADD. Rules name rows, and a MachineInst's opcode is a row.
 // - Its variants are its opcodes and mnemonics by kind of lane, each with the features that it needs. The instruction's
-//   type picks one. SSE or VEX, and 128 or 256 bits, follow from the target and the type, and need no entry.
+//   type picks one. SSE or VEX, and the width, follow from the target and the type, and need no entry. EVEX is used
+//   only where it must be: for 512 bits, registers past the sixteenth, masks, broadcasts and rounding.
 // - Its form lists its operands as slots, each of which says where in the bytes the operand goes and how large it is.
 //   A slot in ModRM.rm may be a register or memory, so folding a load or a reload needs no second row.
 //
@@ -58,9 +59,20 @@ const char *x86_mnemonic(uint32_t opcode, Type type) {
     return mnemonics[opcode - MI_FIRST_TARGET_OPCODE][x86_variant_kind(type)];
 }
 
+bool x86_has_evex_form(const Target *target, uint32_t opcode, Type type) {
+    const X86Row *row = x86_row(x86_evex_opcode(opcode));
+    const uint32_t code = x86_evex_code(opcode, type);
+    if (!x86_code_has_evex(code) || row->traits & (x86_is_wide(type) ? XMM_ONLY : WIDE_ONLY)) return false;
+    if (row->form.sizes & 1 << SIZE_Y && !x86_is_zmm(type)) return false;
+    const bool has_one_width = row->traits & XMM_ONLY || !(is_vector(type) || row->traits & BITWISE);
+    return target_has(target, X86_HAS_AVX512F | x86_code_needs(code) | x86_code_evex_needs(code) |
+                                  (has_one_width || x86_is_zmm(type) ? 0 : X86_HAS_AVX512VL));
+}
+
 static inline bool has_vector_variant(const Target *target, uint32_t opcode, Type type) {
     const uint32_t code = x86_code(opcode, type), traits = x86_row(opcode)->traits;
-    if (!code || code & CODE_EVEX_ONLY || traits & (x86_is_wide(type) ? XMM_ONLY : WIDE_ONLY)) return false;
+    if (code & CODE_EVEX_ONLY || x86_is_zmm(type)) return x86_has_evex_form(target, opcode, type);
+    if (!code || traits & (x86_is_wide(type) ? XMM_ONLY : WIDE_ONLY)) return false;
     Features needed = x86_code_needs(code);
     if (x86_is_wide(type) && traits & WIDE_AS_EVEX) needed |= x86_code_evex_needs(code);
     if (traits & VEX_ONLY) needed |= X86_HAS_AVX;
@@ -81,7 +93,7 @@ Type x86_vector_instruction_type(const Target *target, uint32_t opcode, Type typ
 
 uint32_t x86_memory_bytes(uint32_t opcode, Type type, X86Size size) {
     if (size == SIZE_R || size == SIZE_K) return lane_bytes(type);
-    uint32_t whole = x86_is_wide(type) ? 32 : 16;
+    uint32_t whole = x86_vector_bytes(type);
     if (!is_vector(type) && !(x86_row(opcode)->traits & BITWISE)) whole = type_bytes(type);
     switch (size) {
     case SIZE_V: return whole;
@@ -102,6 +114,8 @@ uint32_t x86_memory_bytes(uint32_t opcode, Type type, X86Size size) {
 ASSERT_IN_A_ROW(X86_FMADD132, X86_FMADD213, X86_FMADD231, X86_FMSUB132, X86_FMSUB213, X86_FMSUB231, X86_FNMADD132,
                 X86_FNMADD213, X86_FNMADD231, X86_FNMSUB132, X86_FNMSUB213, X86_FNMSUB231, X86_FMADDSUB132,
                 X86_FMADDSUB213, X86_FMADDSUB231, X86_FMSUBADD132);
+ASSERT_IN_A_ROW(X86_PMOV_B, X86_PMOV_B_STORE, X86_PMOV_W, X86_PMOV_W_STORE, X86_PMOV_D, X86_PMOV_D_STORE, X86_PMOVS_B);
+ASSERT_IN_A_ROW(X86_KGATHER_D, X86_KGATHER_DQ, X86_KGATHER_QD, X86_KGATHER_Q, X86_SCATTER_D);
 ASSERT_IN_A_ROW(X86_ADD, X86_ADD_IMM, X86_ADD_TO, X86_OR);
 _Static_assert(X86_XOR_TO + 1 - X86_ADD == 7 * 3, "nothing but the seven kinds of ARITHMETIC lies between these");
 ASSERT_IN_A_ROW(FIELD_INDICES, FIELD_IMM8, FIELD_IMM, FIELD_IMM_SHORT, FIELD_IMM_FULL, FIELD_CONDITION, FIELD_DISTANCE,

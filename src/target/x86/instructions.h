@@ -6,8 +6,13 @@
 #include "target/x86/arch_features.h"
 
 enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15 };
-enum { K0 = 16 }; // the mask registers follow the general ones in their bank
-enum { X86_CLASS_GPR, X86_CLASS_XMM, X86_CLASS_MASK };
+enum { XMM16 = VECTOR_REG(16), K0 = VECTOR_REG(32) }; // the mask registers follow the vector ones in their bank
+typedef enum {
+    X86_CLASS_GPR,
+    X86_CLASS_XMM,    // the sixteen that every encoding can name
+    X86_CLASS_VECTOR, // all that the CPU has
+    X86_CLASS_MASK,   // k1 to k7, as k0 cannot mask an instruction
+} X86Class;
 
 typedef enum {
     X86_BEFORE_FIRST_OPCODE = MI_FIRST_TARGET_OPCODE - 1,
@@ -43,6 +48,7 @@ typedef enum {
     ADDRESS_PLAIN,
     ADDRESS_LOCKED,     // with a lock prefix
     ADDRESS_NO_BASE,    // only an index and an offset
+    ADDRESS_BROADCAST,  // one lane, which EVEX repeats
     ADDRESS_SHORT,      // from a base of 32 bits
     ADDRESS_THREAD,     // an offset in the thread's control block
     ADDRESS_GOT,        // the symbol's entry in the GOT
@@ -65,6 +71,7 @@ typedef enum {
     FIELD_FIXED,    // nowhere: it is always in `reg`
     FIELD_CL,       // likewise, but written in assembly
     FIELD_SELECTOR, // a blend's mask: a trailing byte with VEX, else xmm0
+    FIELD_AAA,      // EVEX.aaa, for a mask that the instruction cannot do without
     FIELD_INDICES,  // a gather's memory, whose index is a vector of this size
     FIELD_IMM8,
     FIELD_IMM,       // as wide as the type, but at most 32 bits
@@ -131,6 +138,18 @@ typedef enum {
 
 // An InstFlag: the instruction's row SHARES, or it is there for its flags and a neighbour may want its result.
 enum { X86_INST_SHARES = 1 << 15 };
+
+// InstFlags for what EVEX adds. A mask is the operand after the row's own, and before those of an address.
+enum {
+    X86_INST_MASKED = 1 << 12,  // lanes that are off stay as the row has them
+    X86_INST_ZEROING = 2 << 12, // they become zero
+    X86_INST_KEEPING = 3 << 12, // they come from one more operand, which is tied
+    X86_INST_MASKING = 3 << 12, // the bits for those three
+    X86_INST_ROUNDS = 1 << 14,  // `condition` is an X86Rounding; it takes no memory
+};
+
+// Each keeps the instruction from raising exceptions.
+typedef enum { ROUNDING_NEAREST, ROUNDING_DOWN, ROUNDING_UP, ROUNDING_TO_ZERO, ROUNDING_NOT_NEEDED } X86Rounding;
 
 // A variant's code: the opcode byte, then these; or 0 if there is no such variant. Features are given by number.
 enum {
@@ -212,6 +231,10 @@ static inline const X86Row *x86_row(uint32_t opcode) { return &x86_rows[opcode];
 static inline bool x86_is_vector_opcode(uint32_t opcode) { return opcode >= X86_MOVA && opcode < X86_OPCODE_END; }
 static inline bool x86_is_wide(Type type) { return type_bits(type) > 128; }
 
+static inline bool x86_is_zmm(Type type) { return type_bits(type) > 256; }
+static inline uint32_t x86_vector_bytes(Type type) {
+    return 16U << x86_is_wide(type) << x86_is_zmm(type);
+} // of its register
 static inline bool x86_has_field(const X86Form *form, X86Field field) { return form->fields >> field & 1; }
 
 static inline X86VariantKind x86_variant_kind(Type type) {
@@ -229,6 +252,12 @@ static inline bool x86_uses_vex(const Target *target, uint32_t opcode) {
     return traits & VEX_ONLY ||
            (x86_is_vector_opcode(opcode) && target_has(target, X86_HAS_AVX) && !(traits & SSE_ONLY));
 }
+
+// The row that has the opcode's EVEX form, if it has one.
+static inline uint32_t x86_evex_opcode(uint32_t opcode) { return opcode + !!(x86_row(opcode)->traits & EVEX_IS_NEXT); }
+static inline uint32_t x86_evex_code(uint32_t opcode, Type type) { return x86_code(x86_evex_opcode(opcode), type); }
+static inline uint32_t x86_broadcast_bytes(uint32_t code) { return code & CODE_EVEX_W ? 8 : 4; }
+bool x86_has_evex_form(const Target *target, uint32_t opcode, Type type);
 
 Type x86_vector_instruction_type(const Target *target, uint32_t opcode, Type type);
 

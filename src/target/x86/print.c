@@ -23,8 +23,10 @@ static void print_register(Text *text, PhysReg reg, Type type, uint32_t size) {
         print_general(text, reg, x86_size_is_general(size) ? x86_register_bytes(type, size) : 8);
         return;
     }
-    const bool is_wide = x86_is_wide(type) && (size == SIZE_V || size == SIZE_DUPLICATED);
-    text_format(text, "%%%cmm%u", is_wide ? 'y' : 'x', reg_number(reg));
+    if (reg >= K0)
+        text_format(text, "%%k%d", reg - K0);
+    else
+        text_format(text, "%%%cmm%u", "xyz"[x86_slot_vector_bytes(type, size) / 32], reg_number(reg));
 }
 
 static void print_address(Printer *p, const MachineInst *inst, const X86Operands *operands, const X86Slot *slot) {
@@ -61,18 +63,20 @@ static void print_mnemonic(Text *text, const MachineInst *inst, const X86Operand
     const bool is_vector_row = x86_is_vector_opcode(inst->opcode);
     text_add(text, inst->place.mode == ADDRESS_LOCKED ? "\tlock " : row->traits & SPELLS_VEX ? "\t{vex} " : "\t");
     if (uses_vex && is_vector_row) text_add_char(text, 'v');
-    text_add(text, x86_mnemonic(inst->opcode, inst->type));
+    text_add(text, x86_mnemonic(x86_needs_evex(inst) ? x86_evex_opcode(inst->opcode) : inst->opcode, inst->type));
     for (const X86Slot *slot = row->form.slots; slot->field != FIELD_NONE; slot++)
         if (slot->field == FIELD_CONDITION) text_add(text, conditions[inst->condition]);
     if (!is_vector_row && !(row->traits & (NO_SUFFIX | NO_SIZE)))
         text_add_char(text, "bwlq"[floor_log2(lane_bytes(inst->type))]);
-    if (row->traits & WIDTH_SUFFIX && uses_vex && operands->has_memory && is_vector(inst->type))
+    const bool shows_width = !operands->has_memory || inst->place.mode == ADDRESS_BROADCAST || x86_is_zmm(inst->type);
+    if (row->traits & WIDTH_SUFFIX && uses_vex && !shows_width && is_vector(inst->type))
         text_add_char(text, x86_is_wide(inst->type) ? 'y' : 'x');
 }
 
 static bool is_written(const X86Slot *slot, bool uses_vex) {
     if (slot->field == FIELD_VVVV) return uses_vex;
-    return slot->field != FIELD_TIED && slot->field != FIELD_FIXED && slot->field != FIELD_CONDITION;
+    return slot->field != FIELD_TIED && slot->field != FIELD_FIXED && slot->field != FIELD_CONDITION &&
+           slot->field != FIELD_AAA;
 }
 
 static void print_label(Printer *p, const MachineInst *inst) {
@@ -95,6 +99,10 @@ static void print_slot(Printer *p, const MachineInst *inst, const X86Operands *o
         print_address(p, inst, operands, slot);
     else
         print_register(p->text, operands->regs[index], inst->type, slot->size);
+    if (inst->place.mode == ADDRESS_BROADCAST && slot->field == FIELD_RM)
+        text_format(p->text, "{1to%u}",
+                    x86_memory_bytes(inst->opcode, inst->type, (X86Size)slot->size) /
+                        x86_broadcast_bytes(x86_evex_code(inst->opcode, inst->type)));
 }
 
 // Lists the slots that assembly names, in Intel's order, and returns their number.
@@ -106,7 +114,8 @@ static uint32_t written_slots(const X86Row *row, bool uses_vex, uint32_t *order)
             order[count++] = i;
             if (uses_vex) order[count++] = i;
         }
-        if (row->form.slots[i].field == FIELD_INDICES) { // a gather's mask comes after its memory
+        if (row->form.slots[i].field == FIELD_INDICES &&
+            row->form.vvvv_slot != X86_NO_SLOT) { // a gather's mask comes after its memory
             order[2] = order[1];
             order[1] = i;
         }
@@ -131,10 +140,19 @@ void x86_print(Printer *p, const MachineInst *inst) {
         order[0] = order[1];
         order[1] = 0;
     }
+    // Rounding stands before the last vector register, in Intel's order.
+    static const char roundings[][4] = {"rn-", "rd-", "ru-", "rz-", ""};
+    uint32_t rounding_place = UINT32_MAX;
+    for (uint32_t i = 0; i < count && inst->flags & X86_INST_ROUNDS; i++)
+        if (!x86_size_is_general(x86_row(inst->opcode)->form.slots[order[i]].size)) rounding_place = i;
     for (uint32_t i = count; i-- > 0;) {
         text_add(p->text, i + 1 == count ? "\t" : ", ");
+        if (i == rounding_place) text_format(p->text, "{%ssae}, ", roundings[inst->condition]);
         if (i == 0 && merged != NO_REG) text_format(p->text, "%%xmm%u, ", reg_number(merged));
         print_slot(p, inst, &operands, order[i]);
     }
+    if (operands.mask != NO_REG)
+        text_format(p->text, " {%%k%d}%s", operands.mask - K0,
+                    (inst->flags & X86_INST_MASKING) == X86_INST_ZEROING ? " {z}" : "");
     text_add_char(p->text, '\n');
 }
