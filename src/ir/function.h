@@ -43,6 +43,7 @@ typedef struct {
     uint32_t size, alignment;
     SlotKind kind;
     HeldArrays arrays;
+    bool is_outside_coroutine; // it must not move to a coroutine's frame
 } StackSlot;
 
 typedef enum {

@@ -166,6 +166,15 @@ static inline uint32_t access_atomic_bytes(uint32_t aux) { return UINT32_C(1) <<
 // In the `aux` of memcpy and memset, which have no AtomicUpdate: it must not become a call.
 enum { ACCESS_IN_LINE = 1 << ACCESS_UPDATE_SHIFT };
 
+// In the `aux` of load, likewise: the memory holds the same whenever it can be read.
+enum { ACCESS_INVARIANT = 1 << ACCESS_UPDATE_SHIFT };
+
+// The `aux` of param: what the input promises of the memory that the function reaches through this pointer.
+typedef enum {
+    POINTER_IS_UNALIASED = 1 << 0, // if it is written meanwhile, no other pointer reaches it
+    POINTER_IS_READ_ONLY = 1 << 1,
+} PointerPromise;
+
 // The `aux` of branch.
 typedef enum { BRANCH_UNKNOWN, BRANCH_LIKELY, BRANCH_UNLIKELY } BranchHint;
 
@@ -174,5 +183,6 @@ enum { PREFETCH_LOCALITY_MASK = 3, PREFETCH_FOR_WRITE = 4, PREFETCH_INSTRUCTIONS
 
 // The `aux` of call.
 enum { CALL_MAY_BE_TAIL = 1, CALL_RETURNS_TWICE = 2, CALL_MUST_BE_TAIL = 4 };
+enum { CALL_RESUMES_COROUTINE = 1 << 14 };
 enum { CALL_ENDS_FUNCTION = 1 << 10 }; // it is promised to be a jump, and all that follows is a return of its results
 enum { CALL_NEVER_RETURNS = 1 << 8, CALL_NEVER_UNWINDS = 1 << 9 }; // sure to be set only under a stack protector

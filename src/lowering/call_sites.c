@@ -69,6 +69,7 @@ static bool is_constrained_compare(const char *intrinsic) {
 
 LlvmValue llvm_call_intrinsic(Lowering *l, SymbolId id, const Prototype *prototype, uint32_t flags) {
     const char *name = symbol_at(l->module, id)->name + strlen("llvm.");
+    if (name_starts_with(name, "coro.")) return lower_coroutine_intrinsic(l, name + strlen("coro."), prototype);
     if (is_constrained_compare(name) && !(flags >> CALL_PREDICATE_SHIFT))
         lowering_fail(l, ERROR_INVALID, "'llvm.%s' needs a predicate, such as metadata !\"olt\"", name);
     return llvm_intrinsic(l, name, prototype, flags, &global_at(l, id)->intrinsic);

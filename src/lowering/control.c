@@ -84,10 +84,11 @@ void llvm_begin_function(Lowering *l, SymbolId symbol, const Prototype *prototyp
     llvm_begin_block(l, llvm_new_block(l));
     for (uint32_t i = 0, next = 0; i < prototype->count; i++) {
         const LlvmType type = prototype->arguments[i].value.type;
+        const uint32_t promises = type == l->pointer ? prototype->arguments[i].attributes.promises : 0;
         parameters[i] = llvm_new_value(l, type);
         for (uint32_t part = 0, count = llvm_part_count(l, type); part < count; part++) {
             const Type held = held_type(llvm_part_type(l, type, part).type);
-            llvm_set_part(l, &parameters[i], part, build_node(&l->b, OP_PARAM, 0, held, next++, 0, 0));
+            llvm_set_part(l, &parameters[i], part, build_node(&l->b, OP_PARAM, promises, held, next++, 0, 0));
         }
     }
 }

@@ -46,8 +46,10 @@ typedef enum {
     ATTACHMENT_HARMLESS,
     ATTACHMENT_WEIGHTS,
     ATTACHMENT_NONTEMPORAL,
-    ATTACHMENT_TYPE_HASH, // Symbol.type_hash
-    ATTACHMENT_ASSOCIATE, // Symbol.associate
+    ATTACHMENT_INVARIANT,
+    ATTACHMENT_OUTSIDE_FRAME, // of a coroutine
+    ATTACHMENT_TYPE_HASH,     // Symbol.type_hash
+    ATTACHMENT_ASSOCIATE,     // Symbol.associate
     ATTACHMENT_REFUSED_ON_DEFINITION,
     ATTACHMENT_REFUSED
 } Attachment;

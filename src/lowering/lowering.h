@@ -20,6 +20,7 @@ typedef struct {
     LlvmType pointee;         // from `byval`, `elementtype` or a typed pointer
     uint32_t alignment;       // from `align`, or 0
     uint32_t stack_alignment; // from `alignstack`, or 0
+    uint32_t promises;        // PointerPromise; they matter only in a definition
 } ParamAttributes;
 
 typedef struct {
@@ -91,6 +92,7 @@ typedef struct Lowering {
     Isa isa;
     bool is_foreign; // the module was made for another architecture
     LlvmType pointer, label;
+    LlvmType token; // a struct of one word, whose `none` is zero
     TypeTable types;
     Interner signature_keys;
     IndexArray signatures; // by key

@@ -4,11 +4,16 @@
 // A branch counts as likely when its weight is this many times the other's.
 enum { LIKELY_RATIO = 100 };
 
-// The load or store is one node for each of its parts.
-void llvm_mark_nontemporal(const Lowering *l, Ref first) {
+// A load or store is one node for each of its parts.
+void llvm_mark_instruction(const Lowering *l, Ref first, Attachment kind) {
     const Function *fn = l->b.fn;
-    for (Node *node = fn->nodes.items + first; node < fn->nodes.items + fn->nodes.count; node++)
-        if (node->op == OP_LOAD || node->op == OP_STORE) node->aux |= ACCESS_STREAMING;
+    for (Node *node = fn->nodes.items + first; node < fn->nodes.items + fn->nodes.count; node++) {
+        if (kind == ATTACHMENT_NONTEMPORAL && (node->op == OP_LOAD || node->op == OP_STORE))
+            node->aux |= ACCESS_STREAMING;
+        if (kind == ATTACHMENT_INVARIANT && node->op == OP_LOAD) node->aux |= ACCESS_INVARIANT;
+        if (kind == ATTACHMENT_OUTSIDE_FRAME && node->op == OP_SLOT)
+            fn->slots.items[node->args[0]].is_outside_coroutine = true;
+    }
 }
 
 Site llvm_last_branch(const Lowering *l) {

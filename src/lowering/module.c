@@ -12,6 +12,9 @@ void lowering_init(Lowering *l, Module *module, Isa isa, Arena *scratch) {
                     .types = {.arena = module->arena, .layout = module->layout},
                     .whole = ARENA_ZEROED(module->arena, ModuleState, 1)};
     l->label = named_type(&l->types, COMPOSITE_SYNTAX, "label", strlen("label"));
+    l->token = named_type(&l->types, COMPOSITE_STRUCT, "token", strlen("token"));
+    composite_of(&l->types, l->token)->count = 1;
+    composite_of(&l->types, l->token)->fields = arena_copy(module->arena, &l->pointer, sizeof l->pointer);
 }
 
 // Returns false for an architecture that riffle does not know.
@@ -75,6 +78,7 @@ void llvm_finish_module(Lowering *l) {
     complete_calls(l);
     if (whole->origin.has_foreign_va_list) refuse_va_lists(l);
     if (l->is_foreign) adapt_foreign_calls(l);
+    split_coroutines(l);
     arena_reset(l->scratch);
 
     whole->origin = (Origin){0};

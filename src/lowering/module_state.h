@@ -44,12 +44,14 @@ struct ModuleState {
     ARRAY(Global) globals; // by SymbolId; runtime symbols at the end have none
     Interner set_numbers;
     ARRAY(FunctionAttributes) sets; // by entry of `set_numbers`
+    SymbolId noop_frame;            // plus one
 
     // These are about what was added since the module was last finished.
     Origin origin;
     uint32_t first_definition;
     ARRAY(SetUse) sets_of_functions, sets_of_calls;
     ARRAY(DirectCall) direct_calls;
+    IndexArray coroutines; // their symbols
 };
 
 // Pointers to globals go stale when one is added.
@@ -64,6 +66,9 @@ const FunctionAttributes *attributes_of_set(const Lowering *l, AttributeSet set)
 void count_parameters(Lowering *l, const Prototype *prototype);
 void apply_protector(Function *fn, const FunctionAttributes *attributes);
 
+// `name` follows "llvm.coro.".
+LlvmValue lower_coroutine_intrinsic(Lowering *l, const char *name, const Prototype *prototype);
+
 // The steps of llvm_finish_module, in their order.
 void check_globals(const Lowering *l);
 void apply_attributes(const Lowering *l);
@@ -71,3 +76,4 @@ void check_data_size(const Lowering *l);
 void complete_calls(Lowering *l);
 void refuse_va_lists(const Lowering *l);
 void adapt_foreign_calls(Lowering *l);
+void split_coroutines(Lowering *l);

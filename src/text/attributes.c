@@ -65,6 +65,8 @@ void parse_param_attributes(Parser *p, ParamAttributes *attributes, bool only_de
         } else {
             skip_arguments(lex);
         }
+        if (word == WORD_noalias) attributes->promises |= POINTER_IS_UNALIASED;
+        if (word == WORD_readonly) attributes->promises |= POINTER_IS_READ_ONLY;
         if (word_class(word) == WORD_IS_PARAM_ATTRIBUTE) attributes->flags |= word_value(word);
     }
 }

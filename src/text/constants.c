@@ -168,6 +168,7 @@ static LlvmValue parse_compound_constant(Parser *p, LlvmType type) {
         lex_skip_word(&p->lex);
         return word == WORD_zeroinitializer ? counted_zero(p, type) : llvm_undef(&p->l, type);
     }
+    if (type == p->l.token && lex_take_text(&p->lex, "none")) return llvm_zero(&p->l, type);
     if (word == WORD_splat) return parse_splat(p, type);
     if (word_class(word) == WORD_IS_REFUSED) lex_refuse_word(&p->lex, word);
     if (word == WORD_dso_local_equivalent || word == WORD_no_cfi) lex_skip_word(&p->lex);

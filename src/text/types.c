@@ -132,6 +132,7 @@ static LlvmType parse_type_word(Parser *p) {
     case WORD_fp128: return tagged_type(TAG_LONG_FLOAT, integer_type(128));
     case WORD_ppc_fp128: return tagged_type(TAG_FLOAT_PAIR, integer_type(128));
     case WORD_label: return p->l.label;
+    case WORD_token: return p->l.token;
     case WORD_metadata: return type_named_by_text(p, COMPOSITE_SYNTAX, start);
     case WORD_target:
         if (*p->lex.at == '(') lex_skip_group(&p->lex);

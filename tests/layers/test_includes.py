@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from support import ROOT
 
-LAYERS = ["riffle", "base", "ir", "interp", "intrinsics", "lowering", "text", "shuffle", "simplify", "legalize",
+LAYERS = ["riffle", "base", "ir", "interp", "intrinsics", "shuffle", "simplify", "lowering", "text", "legalize",
           "machine", "output", "target", "api", "llvm"]
 ARCHITECTURES = {"x86", "aarch64", "armv7", "power"}
 
