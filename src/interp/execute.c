@@ -1,4 +1,5 @@
 // Follows a function's control flow, and keeps the value of each of its nodes.
+#include "interp/exceptions.h"
 #include "interp/memory.h"
 #include "ir/float_environment.h"
 
@@ -68,9 +69,14 @@ static bool run_call(const Call *call, Ref ref, const Value *operands) {
     if (callee >= in->module->symbols.count) return interpreter_fail(in, "a call of what is not a function");
     size_t size = 0;
     for (uint32_t i = 0; i < signature->result_count; i++) size += type_words(signature->results[i].type);
-    const uint64_t *results = push_words(in, size);
-    if (!results ||
-        !run_function(in, (SymbolId)callee, operands + 1, in->words + in->word_count - size, call->depth + 1))
+    uint64_t *results = push_words(in, size + 1);
+    if (!results) return false;
+    const Symbol *symbol = symbol_at(in->module, (SymbolId)callee);
+    const RoutineOutcome outcome =
+        symbol->function ? NOT_A_ROUTINE
+                         : run_exception_routine(in, symbol->name, operands + 1, signature->param_count, results);
+    if (outcome == ROUTINE_STOPS ||
+        (outcome == NOT_A_ROUTINE && !run_function(in, (SymbolId)callee, operands + 1, results, call->depth + 1)))
         return false;
     copy_value(words_of(call, ref), (Value){type_of(call->fn, ref), results});
     for (Ref next = ref + 1; op_of(call->fn, next) == OP_RESULT || op_has(op_of(call->fn, next), FLOATS_FREE); next++) {
@@ -135,15 +141,24 @@ static bool pass_arguments(const Call *call, List arguments, BlockId to) {
     return true;
 }
 
+static bool has_label_at(const Call *call, BlockId block, uint64_t address) {
+    Ref ref = call->fn->blocks.items[block].first;
+    while (op_of(call->fn, ref) != OP_LABEL) ref++;
+    return call->in->addresses[arg_of(call->fn, ref, 0)] == address;
+}
+
 // Gives NO_BLOCK if there is none to go to.
 static BlockId next_block(const Call *call, const Node *end) {
     if (end->op == OP_JUMP)
         return pass_arguments(call, node_list(call->fn, end), end->args[2]) ? end->args[2] : NO_BLOCK;
     if (end->op == OP_BRANCH) return end->args[*words_of(call, end->args[0]) ? 1 : 2];
+    if (end->op == OP_INVOKED) return end->args[1];
     if (end->op == OP_JUMP_TABLE) {
         const List table = list_at(call->fn, end->args[2]);
         const uint64_t index = *words_of(call, end->args[0]);
-        if (index < table.count) return table.items[index];
+        for (uint32_t i = 0; end->aux & JUMPS_TO_LABEL && i < table.count; i++)
+            if (has_label_at(call, table.items[i], index)) return table.items[i];
+        if (index < table.count && !(end->aux & JUMPS_TO_LABEL)) return table.items[index];
     }
     call->in->fault = op_name((Op)end->op);
     return NO_BLOCK;
@@ -156,12 +171,16 @@ static bool run_blocks(const Call *call, uint64_t *results) {
         const Block block = call->fn->blocks.items[id];
         if (in->fuel <= block.last - block.first) return interpreter_fail(in, "out of fuel");
         in->fuel -= block.last - block.first + 1;
-        for (Ref ref = block.first; ref < block.last; ref++) {
-            in->word_count = word_count;
-            if (!run_node(call, ref)) return false;
-        }
+        Ref ref = block.first;
+        for (; ref < block.last && run_node(call, ref); ref++) in->word_count = word_count;
         in->word_count = word_count;
         const Node *end = node_at(call->fn, block.last);
+        if (ref < block.last) {
+            if (!in->thrown || !(node_at(call->fn, ref)->aux & CALL_IS_INVOKED) || !lands(in, call->fn, end))
+                return false;
+            id = end->args[2];
+            continue;
+        }
         if (end->op == OP_RETURN) {
             const List values = node_list(call->fn, end);
             for (uint32_t i = 0; i < values.count; i++) results = copy_value(results, value_of(call, values.items[i]));
@@ -187,5 +206,6 @@ static bool run_function(Interpreter *in, SymbolId symbol, const Value *argument
 }
 
 bool interpreter_call(Interpreter *in, SymbolId function, const Value *arguments, uint64_t *results) {
+    in->thrown = 0;
     return run_function(in, function, arguments, results, 0);
 }

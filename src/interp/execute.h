@@ -3,6 +3,8 @@
 
 #include "interp/evaluate.h"
 
+typedef struct Exceptions Exceptions;
+
 typedef struct {
     const Module *module;
     Arena *arena;
@@ -17,6 +19,11 @@ typedef struct {
     uint64_t *words;      // the values of the calls in progress
     size_t word_count;
     const char *fault; // why the last call failed
+
+    uint64_t exception_memory; // 0 if the module makes no exceptions
+    uint64_t thrown;           // the one that is leaving the calls in progress, or 0
+    uint64_t caught[2];        // what OP_CAUGHT gives
+    Exceptions *exceptions;
 } Interpreter;
 
 // Lays out the module's variables. `stack_bytes` more are left for slots and for interpreter_allocate.

@@ -1,6 +1,7 @@
 // The interpreter's memory: one array of bytes in the module's byte order, with the variables and then the stack.
 #include "interp/memory.h"
 
+#include "interp/exceptions.h"
 #include "interp/lanes.h"
 #include "ir/control_registers.h"
 
@@ -70,7 +71,8 @@ static void initialize(Interpreter *in, const Symbol *symbol, uint64_t address) 
             memcpy(interpreter_bytes(in, at, piece->size), piece->bytes, piece->size);
             continue;
         }
-        const uint64_t value = in->addresses[piece->symbol] + (uint64_t)piece->addend - (piece->is_relative ? at : 0);
+        const uint64_t origin = piece->is_distance ? in->addresses[piece->origin] : piece->is_relative ? at : 0;
+        const uint64_t value = in->addresses[piece->symbol] + (uint64_t)piece->addend - origin;
         transfer(in, at, integer_type(piece->size * 8), &value, NULL);
     }
 }
@@ -84,11 +86,19 @@ Interpreter *interpreter_create(const Module *module, Arena *arena, uint64_t sta
                         .memory_size = stack_bytes,
                         .addresses = ARENA_ZEROED(arena, uint64_t, count),
                         .locations = ARENA_ZEROED(arena, uint32_t *, count)};
-    for (SymbolId id = 0; id < count; id++) in->memory_size += symbols[id].size + symbols[id].alignment;
+    for (SymbolId id = 0; id < count; id++)
+        in->memory_size += symbols[id].size + symbols[id].alignment + symbols[id].labels.count;
+    static const char allocator[] = "__cxa_allocate_exception";
+    const bool has_exceptions = interner_find(&module->names, allocator, strlen(allocator)) != NOT_INTERNED;
+    const uint64_t exception_bytes = has_exceptions ? MOST_EXCEPTIONS * EXCEPTION_BYTES : 0;
+    in->memory_size += exception_bytes;
     in->memory = ARENA_ZEROED(arena, uint8_t, in->memory_size);
     in->stack_top = first_address(in);
+    if (has_exceptions) in->exception_memory = interpreter_allocate(in, exception_bytes, EXCEPTION_BYTES);
     for (SymbolId id = 0; id < count; id++) {
-        if (symbols[id].kind == SYMBOL_FUNCTION) in->addresses[id] = id + 1;
+        if (symbols[id].kind == SYMBOL_FUNCTION || is_type_of_runtime(&symbols[id])) in->addresses[id] = id + 1;
+        for (uint32_t i = 0; i < symbols[id].labels.count; i++)
+            in->addresses[symbols[id].labels.items[i]] = interpreter_allocate(in, 1, 1);
         if (symbols[id].kind == SYMBOL_VARIABLE && symbols[id].is_defined)
             in->addresses[id] = interpreter_allocate(in, symbols[id].size, symbols[id].alignment);
     }
@@ -178,6 +188,8 @@ bool execute_memory_operation(Interpreter *in, const Node *node, const Value *op
     case OP_STACK_RESTORE: in->stack_top = address; return true;
     case OP_READ_CONTROL:
     case OP_WRITE_CONTROL: return access_control(in, node, operands, result);
+    case OP_CAUGHT: *result = in->caught[node->args[0]] & low_mask(lane_bits(node->type)); return true;
+    case OP_LABEL:
     case OP_LIFETIME_START:
     case OP_LIFETIME_END:
     case OP_PREFETCH:

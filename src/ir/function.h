@@ -7,6 +7,7 @@
 #include "ir/type.h"
 
 typedef struct Module Module;
+typedef struct Handlers Handlers; // ir/handlers.h
 
 typedef uint32_t Ref;     // a node; 0 is none
 typedef uint32_t BlockId; // block 0 is the entry, which nothing jumps to
@@ -61,6 +62,11 @@ typedef enum {
     FUNCTION_RESERVES_FRAME_POINTER = 1 << 24, // the register holds nothing else, even where there is no frame
 } FunctionFlag;
 
+typedef struct {
+    const uint32_t *items;
+    uint32_t count;
+} List;
+
 typedef struct Function {
     Module *module;
     Arena *arena; // where the arrays grow
@@ -70,6 +76,7 @@ typedef struct Function {
     uint32_t flags;             // FunctionFlag
     const char *cpu, *features; // "target-cpu" and "target-features", or null
     uint32_t outgoing_bytes;    // once legalized: the stack that its calls need for arguments
+    const Handlers *handlers;   // null unless it needs a personality routine
     const struct Cfg *cfg;      // null, unless an analysis of its control flow still holds
     const uint32_t *uses;       // null, unless count_uses has given these and they still hold
     bool has_early_uses;        // an operand may lie after its user; never once a pass has rebuilt it
@@ -78,11 +85,6 @@ typedef struct Function {
     IndexArray lists; // each list is its length, then its items
     ARRAY(StackSlot) slots;
 } Function;
-
-typedef struct {
-    const uint32_t *items;
-    uint32_t count;
-} List;
 
 // A function with no blocks yet.
 Function *function_create(Module *module, Arena *arena, SymbolId symbol, SignatureId signature);
@@ -134,7 +136,8 @@ static inline List block_successors(const Function *fn, BlockId block) {
     const Node *end = block_end(fn, block);
     switch (end->op) {
     case OP_JUMP: return (List){&end->args[2], 1};
-    case OP_BRANCH: return (List){&end->args[1], 2};
+    case OP_BRANCH:
+    case OP_INVOKED: return (List){&end->args[1], 2};
     case OP_JUMP_TABLE: return list_at(fn, end->args[2]);
     default: return list_at(fn, EMPTY_LIST);
     }

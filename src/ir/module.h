@@ -56,7 +56,8 @@ typedef struct Signature {
     bool is_variadic;
 } Signature;
 
-typedef enum { SYMBOL_FUNCTION, SYMBOL_VARIABLE, SYMBOL_ALIAS } SymbolKind;
+// A label is a private symbol within a function's code. If no OP_LABEL places it, the nth lies n bytes into that.
+typedef enum { SYMBOL_FUNCTION, SYMBOL_VARIABLE, SYMBOL_ALIAS, SYMBOL_LABEL } SymbolKind;
 typedef enum { LINKAGE_EXTERNAL, LINKAGE_WEAK, LINKAGE_COMMON, LINKAGE_INTERNAL, LINKAGE_PRIVATE } Linkage;
 typedef enum { VISIBILITY_DEFAULT, VISIBILITY_HIDDEN, VISIBILITY_PROTECTED } Visibility;
 typedef enum { TLS_NONE, TLS_GENERAL_DYNAMIC, TLS_LOCAL_DYNAMIC, TLS_INITIAL_EXEC, TLS_LOCAL_EXEC } TlsModel;
@@ -69,6 +70,8 @@ typedef struct {
     SymbolId symbol;
     int64_t addend;
     bool is_relative; // the address minus that of this piece
+    bool is_distance; // the address of a label minus that of `origin`, another of the same function
+    SymbolId origin;
 } DataPiece;
 
 typedef struct Symbol {
@@ -90,8 +93,9 @@ typedef struct Symbol {
     Function *function;
     uint64_t size;
     ARRAY(DataPiece) data; // by offset; what no piece covers is zero
-    SymbolId aliasee;      // never another alias
-    int64_t alias_offset;
+    SymbolId aliasee;      // never another alias; of a label, its function
+    int64_t alias_offset;  // of a label, its place among that function's `labels`
+    IndexArray labels;
     bool has_type_hash, has_associate;
     uint32_t type_hash[2];                 // stands before a function's code, where -fsanitize=function looks for it
     SymbolId associate;                    // the linker keeps a variable just if it keeps this definition

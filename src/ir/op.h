@@ -178,6 +178,10 @@ typedef enum {
 // The `aux` of branch.
 typedef enum { BRANCH_UNKNOWN, BRANCH_LIKELY, BRANCH_UNLIKELY } BranchHint;
 
+// The `aux` of jump_table. With this, a is no index but the address of a label, each block of the list opens with one,
+// and nothing else leads to those blocks. A function has at most one such jump.
+enum { JUMPS_TO_LABEL = 1 };
+
 // The `aux` of prefetch: bits 0-1 are the locality, 3 for all caches down to 0 for none.
 enum { PREFETCH_LOCALITY_MASK = 3, PREFETCH_FOR_WRITE = 4, PREFETCH_INSTRUCTIONS = 8 };
 
@@ -185,4 +189,5 @@ enum { PREFETCH_LOCALITY_MASK = 3, PREFETCH_FOR_WRITE = 4, PREFETCH_INSTRUCTIONS
 enum { CALL_MAY_BE_TAIL = 1, CALL_RETURNS_TWICE = 2, CALL_MUST_BE_TAIL = 4 };
 enum { CALL_RESUMES_COROUTINE = 1 << 14 };
 enum { CALL_ENDS_FUNCTION = 1 << 10 }; // it is promised to be a jump, and all that follows is a return of its results
+enum { CALL_IS_INVOKED = 1 << 11 };    // its block ends with `invoked`, and has no other such call
 enum { CALL_NEVER_RETURNS = 1 << 8, CALL_NEVER_UNWINDS = 1 << 9 }; // sure to be set only under a stack protector

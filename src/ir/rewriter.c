@@ -25,6 +25,7 @@ void rewriter_init(Rewriter *r, const Function *old, const Target *target, Arena
     fn->cpu = old->cpu;
     fn->features = old->features;
     fn->outgoing_bytes = old->outgoing_bytes;
+    fn->handlers = old->handlers;
     ARRAY_RESERVE(arena, fn->nodes, (size_t)old->nodes.count + old->nodes.count / 4 + SPARE_NODES);
     ARRAY_RESERVE(arena, fn->lists, (size_t)old->lists.count + old->lists.count / 4 + SPARE_NODES);
     fn->blocks.items = ARENA_ZEROED(arena, Block, old->blocks.count);

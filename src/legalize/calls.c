@@ -242,10 +242,30 @@ static Ref receive_by_value(Builder *b, Ref copy, const Param *param, const Plac
     return copy;
 }
 
+// A legal `invoked` directly follows its call and the registers that this gives, and alone leads to its two blocks.
+static void fork_after_call(Legalizer *l) {
+    Builder *b = &l->rewriter.builder;
+    const BlockId rest = function_add_block(b->fn), old_pad = l->old_end->args[2];
+    const bool is_shared = l->rewriter.cfg.blocks[old_pad].predecessors.count > 1;
+    const BlockId pad = is_shared ? function_add_block(b->fn) : old_pad;
+    builder_emit(b, &(Node){OP_INVOKED, 0, TYPE_VOID, {l->old_end->args[0], rest, pad}});
+    if (is_shared) {
+        builder_begin_block(b, pad);
+        build_jump(b, old_pad, NULL, 0);
+    }
+    builder_begin_block(b, rest);
+}
+
+void finish_invoke(Legalizer *l) {
+    build_jump(&l->rewriter.builder, l->old_end->args[1], NULL, 0);
+    l->rewriter.has_changed_edges = true;
+}
+
 static void receive(Builder *b, const PlacedParts *placed, Ref call, Ref *values) {
     const Area area = {OP_INCOMING, 0};
     Ref by_register[BANK_COUNT * BANK_SIZE] = {NO_REF};
     read_registers(b, placed, call, by_register);
+    if (node_at(b->fn, call)->aux & CALL_IS_INVOKED) fork_after_call(legalizer_of(b));
     Ref *parts = ARENA_ZEROED(b->fn->arena, Ref, placed->part_count);
     for (uint32_t i = 0; i < placed->placements.count; i++) {
         const Placement *placement = &placed->placements.items[i];

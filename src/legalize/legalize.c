@@ -124,7 +124,8 @@ static Ref legalize_types(Builder *b, const Node *node, Type illegal) {
 }
 
 static bool is_selected_by_driver(Op op) {
-    return op_is_shuffle(op) || op_has(op, ENDS_BLOCK) || op == OP_FREEZE || op == OP_OPAQUE || op == OP_BARRIER;
+    return op_is_shuffle(op) || op_has(op, ENDS_BLOCK) || op == OP_FREEZE || op == OP_OPAQUE || op == OP_BARRIER ||
+           op == OP_CAUGHT || op == OP_LABEL;
 }
 
 // Where the wide registers do no integer arithmetic, as on AVX without AVX2, no expansion beats two halves.
@@ -356,6 +357,7 @@ static void legalize_block(Legalizer *l, BlockId id) {
     Rewriter *r = &l->rewriter;
     Builder *b = &r->builder;
     const Block block = r->old->blocks.items[id];
+    const Node *end = l->old_end = node_at(r->old, block.last);
     Node node;
     for (Ref ref = block.first; ref < block.last; ref++) {
         const Node *old = node_at(r->old, ref);
@@ -363,7 +365,6 @@ static void legalize_block(Legalizer *l, BlockId id) {
         rewriter_translate(r, old, &node);
         rewriter_define(r, ref, is_basic(b, &node) ? legalize_basic(r, old, &node) : legalize_old_node(l, ref, &node));
     }
-    const Node *end = node_at(r->old, block.last);
     if (end->op == OP_JUMP) {
         legalize_jump(r, end);
         return;
@@ -373,6 +374,8 @@ static void legalize_block(Legalizer *l, BlockId id) {
         rewriter_emit_branch(r, &node);
     else if (node.op == OP_RETURN)
         legalize_old_node(l, block.last, &node);
+    else if (node.op == OP_INVOKED)
+        finish_invoke(l);
     else
         builder_emit(b, &node);
 }

@@ -36,6 +36,7 @@ typedef struct {
     uint32_t split_count; // of the old nodes so far that had illegal types
     CallLayout entry;     // the function's own
     CallLayout calls[8];  // the latest, by their signature's number
+    const Node *old_end;  // of the block that is being rewritten
     Ref *parameters;
     Ref result_address;     // the `sret` parameter, written or hidden
     bool has_jumped;        // by a promised tail call, so that the next return does nothing
@@ -156,6 +157,9 @@ Ref expand_atomic_update(Builder *b, const Node *node);
 void lower_entry(Legalizer *l);
 void lower_call(Builder *b, const Node *call, Ref *results);
 void lower_return(Legalizer *l, List values);
+
+// Stands for the old block's `invoked`, which has been built already if there was a call for it.
+void finish_invoke(Legalizer *l);
 
 // returned_lanes.c: another new value for an old result, which is cheaper to return; or NO_REF.
 Ref returned_vector(Rewriter *r, const Param *result, Ref old);

@@ -1,5 +1,6 @@
 // Lowers what a call takes from the rest of the module. Its callee and its sets of attributes may come after it, so it
 // is noted, and completed when the module is finished.
+#include "lowering/control.h"
 #include "lowering/module_state.h"
 
 void llvm_apply_function_type(const Lowering *l, Prototype *prototype, LlvmType type) {
@@ -70,6 +71,7 @@ static bool is_constrained_compare(const char *intrinsic) {
 LlvmValue llvm_call_intrinsic(Lowering *l, SymbolId id, const Prototype *prototype, uint32_t flags) {
     const char *name = symbol_at(l->module, id)->name + strlen("llvm.");
     if (name_starts_with(name, "coro.")) return lower_coroutine_intrinsic(l, name + strlen("coro."), prototype);
+    if (name_starts_with(name, "eh.typeid.for")) return selector_of_type(l, prototype);
     if (is_constrained_compare(name) && !(flags >> CALL_PREDICATE_SHIFT))
         lowering_fail(l, ERROR_INVALID, "'llvm.%s' needs a predicate, such as metadata !\"olt\"", name);
     return llvm_intrinsic(l, name, prototype, flags, &global_at(l, id)->intrinsic);

@@ -11,7 +11,7 @@ static void resolve_alias(const Lowering *l, Symbol *alias) {
         alias->alias_offset = (int64_t)((uint64_t)alias->alias_offset + (uint64_t)next->alias_offset);
         alias->aliasee = next->aliasee;
     }
-    if (!symbol_at(module, alias->aliasee)->is_defined)
+    if (!symbol_at(module, alias->aliasee)->is_defined || symbol_at(module, alias->aliasee)->kind == SYMBOL_LABEL)
         fail(l->errors, ERROR_INVALID, alias->position, "the alias '@%s' must name a definition", alias->name);
 }
 
@@ -32,6 +32,9 @@ void check_globals(const Lowering *l) {
         const Symbol *symbol = symbol_at(l->module, id);
         if (global->needs_declaration && !global->is_declared && !is_llvm_name(symbol->name))
             fail(l->errors, ERROR_INVALID, symbol->position, "use of undefined value '@%s'", symbol->name);
+        if (symbol->kind == SYMBOL_LABEL && !symbol->is_defined)
+            fail(l->errors, ERROR_INVALID, symbol->position, "'blockaddress' needs '@%s' to be a function with a body",
+                 symbol_at(l->module, symbol->aliasee)->name);
         if (global->must_be_thread_local && symbol->tls == TLS_NONE)
             fail(l->errors, ERROR_INVALID, symbol->position, "'@%s' is used as a thread-local variable, but is not one",
                  symbol->name);

@@ -1,6 +1,6 @@
 // Lowers functions, blocks, branches and phis. Edges and phi inputs are collected as they come. When the function is
 // done, each edge into a block with phis gets a jump that carries their values, in a block of its own if need be.
-#include "lowering/lowering.h"
+#include "lowering/control.h"
 
 #include "ir/cfg.h"
 
@@ -55,7 +55,7 @@ void llvm_begin_block(Lowering *l, BlockId block) {
     LoweringState *state = &l->state;
     const Ref first = l->b.fn->nodes.count;
     builder_begin_block(&l->b, block);
-    if (state->block == 0) state->entry_end = first;
+    if (state->block == 0) state->entry_end = state->invoked_calls.count ? state->invoked_calls.items[0] + 1 : first;
     state->doubtful_nodes = first - state->entry_end;
     state->block = block;
     state->phi_count = 0;
@@ -256,6 +256,43 @@ void llvm_jump_table(Lowering *l, Ref index, const BlockId *targets, uint32_t co
     for (uint32_t i = 0; i < count; i++) add_edge(l, targets[i], list + 1 + i);
 }
 
+BlockId end_for_now(Lowering *l) {
+    const BlockId rest = llvm_new_block(l);
+    end_block(l, OP_JUMP, 0, 0, EMPTY_LIST, rest);
+    return rest;
+}
+
+void end_with_own_table(Lowering *l, uint32_t aux, Ref operand, const BlockId *blocks, uint32_t count) {
+    end_block(l, OP_JUMP_TABLE, aux, operand, 0, function_add_list(l->b.fn, blocks, count));
+}
+
+uint32_t count_entries(const Lowering *l, BlockId block) {
+    uint32_t count = 0;
+    for (uint32_t edge = l->state.blocks.items[block].last_edge; edge; edge = l->state.edges.items[edge - 1].previous)
+        count++;
+    return count;
+}
+
+static inline void redirect_edge(Function *fn, const Edge *edge, BlockId to) {
+    if (op_of(fn, edge->end) == OP_JUMP_TABLE)
+        fn->lists.items[edge->slot] = to;
+    else
+        fn->nodes.items[edge->end].args[edge->slot] = to;
+}
+
+void mark_an_entry(Lowering *l, BlockId block, Node node) {
+    const uint32_t number = l->state.blocks.items[block].last_edge;
+    Edge *edge = number ? &l->state.edges.items[number - 1] : NULL;
+    if (!edge || (op_of(l->b.fn, edge->end) == OP_INVOKED && edge->slot == 2)) return;
+    const BlockId marked = llvm_new_block(l);
+    redirect_edge(l->b.fn, edge, marked);
+    builder_begin_block(&l->b, marked);
+    builder_emit(&l->b, &node);
+    build_jump(&l->b, block, NULL, 0);
+    edge->end = l->b.fn->nodes.count - 1;
+    edge->slot = 2;
+}
+
 // Builds an input's code in the open block, and returns how far its nodes have moved.
 static uint32_t replay_code(Lowering *l, const EdgeCode *code) {
     Function *fn = l->b.fn;
@@ -274,6 +311,20 @@ static uint32_t replay_code(Lowering *l, const EdgeCode *code) {
         builder_emit(&l->b, &node);
     }
     return shift;
+}
+
+Ref end_with_fork(Lowering *l, Op op, BlockId first, BlockId second, Ref rest) {
+    const EdgeCode *code = rest != NO_REF ? lift_code(l, rest) : NULL;
+    const BlockId next = code ? llvm_new_block(l) : first;
+    end_block(l, op, 0, 0, next, second);
+    const Ref end = l->b.fn->nodes.count - 1;
+    add_edge(l, next, 1);
+    add_edge(l, second, 2);
+    if (!code) return end;
+    builder_begin_block(&l->b, next);
+    (void)replay_code(l, code);
+    llvm_jump(l, first);
+    return end;
 }
 
 static uint32_t *argument_slot(const Lowering *l, const PhiInput *input) {
@@ -382,10 +433,7 @@ static void route_edge(Lowering *l, const Edge *edge, BlockId target) {
         if (from->inputs_with_code) compute_arguments(l, from);
         fn->blocks.items[from->edge_block].last = llvm_emit(l, OP_JUMP, 0, TYPE_VOID, 0, from->arguments, target);
     }
-    if (op_of(fn, edge->end) == OP_JUMP_TABLE)
-        fn->lists.items[edge->slot] = from->edge_block;
-    else
-        fn->nodes.items[edge->end].args[edge->slot] = from->edge_block;
+    redirect_edge(fn, edge, from->edge_block);
 }
 
 static void join_edges_to_phis(Lowering *l, BlockId target) {
@@ -406,6 +454,8 @@ static void join_edges_to_phis(Lowering *l, BlockId target) {
 }
 
 Function *llvm_finish_function(Lowering *l) {
+    if (l->state.labels) finish_labels(l);
+    if (l->state.exceptions) finish_exceptions(l);
     ARRAY_RESERVE(l->scratch, l->state.doubtful_uses, l->state.phi_inputs.count);
     for (BlockId block = 1; block < l->state.blocks.count; block++)
         if (l->state.blocks.items[block].phi_count) join_edges_to_phis(l, block);

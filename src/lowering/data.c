@@ -124,11 +124,28 @@ void llvm_write_number(DataWriter *writer, uint64_t offset, Type type, const uin
                 (uint8_t)((words[bit / 64] >> bit % 64 & low_mask(step)) << place % 8);
 }
 
+// Whether it is the distance between two labels of one function, which is a number once that has been compiled.
+static bool is_distance(const Lowering *l, Address address) {
+    if (address.symbol == NO_SYMBOL || address.subtracted == NO_SYMBOL) return false;
+    const Symbol *to = symbol_at(l->module, address.symbol), *from = symbol_at(l->module, address.subtracted);
+    return to->kind == SYMBOL_LABEL && from->kind == SYMBOL_LABEL && to->aliasee == from->aliasee;
+}
+
 static void write_address(DataWriter *writer, uint64_t offset, Type type, Address address) {
     const Lowering *l = writer->l;
     if (address.symbol == address.subtracted) {
         if (lane_bits(type) > 64) fail_not_constant(l);
         llvm_write_number(writer, offset, type, &address.addend);
+        return;
+    }
+    if (is_distance(l, address) && lane_kind(type) >= LANE_I8 && lane_bits(type) <= lane_bits(l->pointer)) {
+        end_run(writer);
+        add_piece(writer, (DataPiece){.offset = offset,
+                                      .size = type_bytes(type),
+                                      .symbol = address.symbol,
+                                      .addend = sign_extend(address.addend, lane_bits(type)),
+                                      .is_distance = true,
+                                      .origin = address.subtracted});
         return;
     }
     const bool is_relative = address.subtracted != NO_SYMBOL;
@@ -138,7 +155,7 @@ static void write_address(DataWriter *writer, uint64_t offset, Type type, Addres
         fail_not_constant(l);
     end_run(writer);
     const int64_t addend = sign_extend(address.addend + (is_relative ? offset : 0), lane_bits(type));
-    add_piece(writer, (DataPiece){offset, type_bytes(type), NULL, address.symbol, addend, is_relative});
+    add_piece(writer, (DataPiece){offset, type_bytes(type), NULL, address.symbol, addend, .is_relative = is_relative});
 }
 
 static void write_value(DataWriter *writer, uint64_t offset, Ref ref) {

@@ -40,6 +40,8 @@ typedef struct {
 typedef struct LoweredBlock LoweredBlock;
 typedef struct Edge Edge;
 typedef struct PhiInput PhiInput;
+typedef struct ExceptionState ExceptionState;
+typedef struct LabelState LabelState;
 
 // A use of a value that may not be defined on every way to it.
 typedef struct {
@@ -65,7 +67,7 @@ typedef struct {
     Ref phis_end;       // the node count after its last phi
     IndexArray parts;
     ARRAY(BlockStart) starts; // of the LLVM blocks, as they were begun
-    Ref entry_end;            // the node count after the entry block
+    Ref entry_end;            // the node count after the entry block, or after any call that it invokes
     uint32_t doubtful_nodes;  // how many lie between there and the block being built
     ARRAY(DoubtfulUse) doubtful_uses;
     ARRAY(PhiPlace) phi_places;
@@ -77,6 +79,9 @@ typedef struct {
     bool has_promised_jumps;
     uint64_t frame_bytes;
     bool has_jump_tables;
+    ExceptionState *exceptions; // these two are null until they are needed
+    LabelState *labels;
+    IndexArray invoked_calls;
 } LoweringState;
 
 typedef struct ModuleState ModuleState;

@@ -13,11 +13,12 @@
 //   3. Metadata that refers to symbols or instructions, once those are there.
 //   4. llvm_finish_module. Nothing may be compiled before that. Steps 2 to 4 may then be repeated, to add more.
 //
-// demands.h has the rest: the attributes, module flags and kinds of metadata that go by name.
+// edges.h has exceptions and computed goto, and demands.h the attributes, module flags and metadata that go by name.
 #pragma once
 
 #include "ir/control_registers.h"
 #include "lowering/demands.h"
+#include "lowering/edges.h"
 #include "lowering/foreign_abi.h"
 #include "lowering/lowering.h"
 

@@ -18,6 +18,7 @@ typedef struct {
     SignatureId signature;
     FunctionAttributes attributes;
     const IntrinsicForm *intrinsic;
+    SymbolId cell; // as in a TableEntry, plus one
 } Global;
 
 typedef struct {
@@ -45,6 +46,8 @@ struct ModuleState {
     Interner set_numbers;
     ARRAY(FunctionAttributes) sets; // by entry of `set_numbers`
     SymbolId noop_frame;            // plus one
+    Interner label_keys;
+    IndexArray labels; // by entry of `label_keys`
 
     // These are about what was added since the module was last finished.
     Origin origin;
@@ -60,6 +63,9 @@ static inline Global *global_at(const Lowering *l, SymbolId id) { return &l->who
 static inline Node *node_of_site(const Lowering *l, Site site) {
     return &symbol_at(l->module, site.function)->function->nodes.items[site.node];
 }
+
+// A private symbol that no input can name. `purpose` shows in its name.
+SymbolId add_private_symbol(Lowering *l, SymbolKind kind, const char *purpose);
 
 // Empty if the set was never defined.
 const FunctionAttributes *attributes_of_set(const Lowering *l, AttributeSet set);

@@ -20,6 +20,15 @@ SymbolId llvm_symbol(Lowering *l, Span name, Position position) {
 
 SymbolId llvm_implicit_symbol(Lowering *l, Span name) { return find_symbol(l, name, NO_POSITION); }
 
+SymbolId add_private_symbol(Lowering *l, SymbolKind kind, const char *purpose) {
+    Text name = {l->scratch, {0}};
+    text_format(&name, "llvm.%s.%u", purpose, l->module->symbols.count);
+    const SymbolId id = find_symbol(l, (Span){name.chars.items, name.chars.count + 1}, l->position); // with its zero
+    symbol_at(l->module, id)->kind = kind;
+    symbol_at(l->module, id)->linkage = LINKAGE_PRIVATE;
+    return id;
+}
+
 void llvm_declare(Lowering *l, SymbolId id, const Declaration *declaration) {
     Symbol *symbol = symbol_at(l->module, id);
     Global *global = global_at(l, id);

@@ -6,6 +6,7 @@
 // out of reach, until none grows. Then the draft is copied into place around the gaps.
 #include "machine/code.h"
 #include "machine/frame.h"
+#include "machine/passes.h"
 
 #include <assert.h>
 
@@ -47,7 +48,7 @@ typedef struct {
     uint32_t size;        // of the function, without the far forms that follow it
     Encoder encoder;
     ARRAY(Gap) gaps; // the first is an empty one at the start
-    ARRAY(DraftRule) unwind_rules;
+    ARRAY(DraftRule) unwind_rules, call_ranges;
     DraftPoint *block_starts;
     FunctionCode code;
 } Draft;
@@ -105,6 +106,8 @@ static void draft_block(Draft *d, BlockId id) {
             encode(&d->encoder, inst);
         else if (is_unwind_rule(inst))
             ARRAY_PUSH(d->mf->arena, d->unwind_rules, (DraftRule){inst, draft_end(d)});
+        else if (inst->opcode == MI_CALL_RANGE)
+            ARRAY_PUSH(d->mf->arena, d->call_ranges, (DraftRule){inst, draft_end(d)});
         else
             assert(inst->opcode == MI_NOTHING);
     }
@@ -212,6 +215,28 @@ static void add_jump_tables(Draft *d) {
     }
 }
 
+static void add_call_ranges(Draft *d) {
+    ARRAY_RESERVE(d->arena, d->code.call_ranges, d->call_ranges.count);
+    for (uint32_t i = 0; i < d->call_ranges.count; i++) {
+        const DraftRule range = d->call_ranges.items[i];
+        const BlockId pad = range.inst->place.id;
+        ARRAY_PUSH(d->arena, d->code.call_ranges,
+                   (CallRange){code_offset(d, range.at), code_offset(d, d->block_starts[pad]), pad,
+                               (uint32_t)range.inst->imm});
+    }
+}
+
+static void add_labels(Draft *d, uint32_t count) {
+    uint32_t *offsets = ARENA_NEW(d->arena, uint32_t, count);
+    for (uint32_t i = 0; i < count; i++) offsets[i] = i;
+    for (uint32_t i = 0; i < d->mf->labels.count; i++) {
+        const BlockLabel label = d->mf->labels.items[i];
+        offsets[symbol_at(d->mf->fn->module, label.symbol)->alias_offset] =
+            code_offset(d, d->block_starts[label.block]);
+    }
+    d->code.label_offsets = offsets;
+}
+
 static void add_reference(Draft *d, const Fixup *fixup, uint32_t offset) {
     const Module *module = d->mf->fn->module;
     const Place to = fixup->to;
@@ -271,13 +296,17 @@ FunctionCode assemble_function(MachineFunction *mf, Arena *arena) {
                .mf = mf,
                .encoder.mf = mf,
                .block_starts = ARENA_NEW(mf->arena, DraftPoint, mf->blocks.count),
-               .code = {.symbol = symbol, .can_unwind = needs_unwind_table(mf)}};
+               .code = {.symbol = symbol, .can_unwind = needs_unwind_table(mf), .handlers = mf->fn->handlers}};
     d.code.alignment = max_u32(symbol_at(mf->fn->module, symbol)->alignment, encoding->function_alignment);
+    if (d.code.handlers) mark_call_ranges(mf);
     draft_function(&d);
     relax_branches(&d);
     copy_into_place(&d);
     add_jump_tables(&d);
     add_references(&d);
+    if (d.code.handlers) add_call_ranges(&d);
+    const uint32_t label_count = symbol_at(mf->fn->module, symbol)->labels.count;
+    if (label_count) add_labels(&d, label_count);
     if (d.code.can_unwind) describe_frame(&d);
     if (encoding->local_entry_offset) d.code.local_entry_offset = encoding->local_entry_offset(mf);
     return d.code;

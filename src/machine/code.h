@@ -32,6 +32,13 @@ typedef struct {
     int64_t distance;
 } UnwindRule;
 
+// The calls from `start` up to the next range, or to the end. An offset of 0 says that they have no landing pad.
+typedef struct {
+    uint32_t start, landing_pad;
+    BlockId landing_block; // for a listing
+    uint32_t action;
+} CallRange;
+
 typedef struct {
     SymbolId symbol;
     const uint8_t *bytes;
@@ -42,6 +49,9 @@ typedef struct {
     bool can_unwind;
     ARRAY(UnwindRule) unwind_rules; // a target describes its frames with these, or with opcodes
     ByteArray unwind_opcodes;
+    const Handlers *handlers; // or null
+    ARRAY(CallRange) call_ranges;
+    const uint32_t *label_offsets; // for each of its symbol's labels
 } FunctionCode;
 
 static inline bool is_unwind_rule(const MachineInst *inst) {

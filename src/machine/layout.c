@@ -140,6 +140,10 @@ static bool link_blocks(const MachineFunction *mf, Link *links, uint32_t selecte
             has_loops |= block->loop != NO_BLOCK;
         } while ((id = links[id].edge_block));
     }
+    for (uint32_t i = 0; i < mf->labels.count; i++)
+        mf->labels.items[i].block = links[mf->labels.items[i].block].destination;
+    for (BlockId id = 0; mf->fn->handlers && id < selected_count; id++)
+        mf->blocks.items[id].landing_pad = links[mf->blocks.items[id].landing_pad].destination;
     for (const IndexArray *table = mf->jump_tables.items; table < mf->jump_tables.items + mf->jump_tables.count;
          table++)
         for (uint32_t i = 0; i < table->count; i++) table->items[i] = links[table->items[i]].destination;
@@ -150,6 +154,7 @@ void lay_out_blocks(MachineFunction *mf, uint32_t selected_count) {
     ARRAY_RESERVE(mf->arena, mf->layout, mf->blocks.count);
     mf->layout.items[mf->layout.count++] = 0;
     if (mf->blocks.count == 1) return;
+    if (mf->labels.count) copy_jumps_to_labels(mf);
     Link *links = find_destinations(mf);
     chain_edge_blocks(mf, links, selected_count);
     const bool tends_loops = link_blocks(mf, links, selected_count) && mf->target->optimization;

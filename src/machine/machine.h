@@ -66,17 +66,18 @@ typedef struct {
 // Opcodes that all targets share; a target numbers its own from MI_FIRST_TARGET_OPCODE.
 typedef enum {
     MI_NOTHING,
-    MI_COPY,      // def, use, in one bank
-    MI_JOIN,      // a two-unit def from two one-unit uses; the allocator turns it into copies
-    MI_UNDEF,     // a def with no value; the allocator drops it
-    MI_KEEP,      // no code, but its operands must be in registers; the allocator drops it
-    MI_ENTRY,     // first in the function: defines the parameters, in fixed registers
-    MI_CALL,      // fixed defs, fixed uses, and last the callee's address unless the place is a symbol
-    MI_RETURN,    // fixed uses
-    MI_TAIL_CALL, // as MI_CALL, after the epilogue; all three add `imm` to the stack pointer, for `tailcc`
-    MI_JUMP,      // to the place's block; before allocation, its uses are the values of that block's parameters
-    MI_SPILL,     // stores its use in the place's slot
-    MI_RELOAD,    // loads its def from there
+    MI_COPY,       // def, use, in one bank
+    MI_JOIN,       // a two-unit def from two one-unit uses; the allocator turns it into copies
+    MI_UNDEF,      // a def with no value; the allocator drops it
+    MI_KEEP,       // no code, but its operands must be in registers; the allocator drops it
+    MI_ENTRY,      // first in the function or in a landing pad: defines what arrives there, in fixed registers
+    MI_CALL,       // fixed defs, fixed uses, and last the callee's address unless the place is a symbol
+    MI_RETURN,     // fixed uses
+    MI_TAIL_CALL,  // as MI_CALL, after the epilogue; all three add `imm` to the stack pointer, for `tailcc`
+    MI_JUMP,       // to the place's block; before allocation, its uses are the values of that block's parameters
+    MI_SPILL,      // stores its use in the place's slot
+    MI_RELOAD,     // loads its def from there
+    MI_CALL_RANGE, // just before encoding: calls from here on land in block `place.id`, unless 0, with action `imm`
     // Unwinding rules that hold from here on, for DWARF register `condition` and offset `imm`.
     MI_CFI_DEFINE_FRAME,
     MI_CFI_SAVED, // the offset is from the frame address
@@ -117,6 +118,9 @@ typedef ARRAY(MachineInst) InstArray;
 // A block closes with any conditional branches and then one unconditional instruction, unless control never leaves it.
 // Only a block that closes with a jump alone passes values to parameters. Where another needs code on one of its edges,
 // the allocator adds a block for that.
+//
+// A block with a landing pad closes with a call and a jump. The pad starts with the registers that the call leaves, so
+// nothing that the pad needs may happen after it. Up to layout, only one edge leads to a pad or to the label of a jump.
 typedef struct MachineBlock {
     InstArray insts;
     IndexArray parameters;    // Vregs
@@ -126,8 +130,11 @@ typedef struct MachineBlock {
     uint32_t loop_depth;
     BlockId unlikely_successor; // by its branch's hint, or 0
     uint32_t jump_table;        // the one that it closes with, plus one
+    BlockId landing_pad;        // where an exception from its last call goes, or 0
+    uint32_t action;            // for that
     float frequency;            // from allocation on: about how often it runs for each call of the function
     bool is_cold;               // reached only by an unlikely branch, or leads only to a trap
+    bool jumps_to_label;        // it closes with a jump to an address
     uint8_t alignment;          // log2 of the bytes to align its start to
 } MachineBlock;
 
@@ -151,6 +158,11 @@ typedef struct {
     RegSet written;          // every register that the allocated code writes, apart from what calls destroy
 } Frame;
 
+typedef struct {
+    SymbolId symbol;
+    BlockId block;
+} BlockLabel;
+
 typedef struct MachineFunction {
     const Function *fn;
     const Target *target;
@@ -159,9 +171,18 @@ typedef struct MachineFunction {
     IndexArray layout;          // after allocation: the blocks to encode, in order
     ARRAY(VregInfo) vregs;
     ARRAY(IndexArray) jump_tables; // of blocks; an entry becomes 32 bits, its address less the table's
+    ARRAY(BlockLabel) labels;
     Frame frame;
     uint64_t target_notes; // the target's own, from one of its hooks to the next
 } MachineFunction;
+
+// The call whose exceptions go to the block's landing pad; null if it has none.
+static inline const MachineInst *invoked_call(const MachineBlock *block) {
+    if (!block->landing_pad) return NULL;
+    const MachineInst *call = &ARRAY_LAST(block->insts);
+    while (!(call->flags & INST_CALLS)) call--;
+    return call;
+}
 
 static inline Vreg machine_new_vreg(MachineFunction *mf, RegClassId reg_class, Type type) {
     ARRAY_PUSH(mf->arena, mf->vregs, (VregInfo){type, reg_class});

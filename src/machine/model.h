@@ -18,6 +18,7 @@ struct MachineModel {
     uint32_t callee_saved_vector_bytes; // how much of a callee-saved vector register survives a call
     uint64_t callee_saved_scalars_only; // the callee-saved vector registers in which only a scalar survives
     PhysReg frame_pointer;
+    PhysReg caught[2];        // hold the exception and its selector in a landing pad
     PhysReg tail_callee;      // holds the address for an indirect tail call; the epilogue leaves it alone
     bool drops_weak_branches; // a linker may remove a branch to a missing weak function, so none can be a tail call
     bool splits_conditions;   // it has no cheap way to combine two compares, so it branches on each
@@ -40,6 +41,9 @@ struct MachineModel {
 
     // Emits the jump through a table, for a pointer-sized index.
     void (*jump_through_table)(Selector *s, Ref index, uint32_t table);
+
+    // Emits the jump to an address within the function.
+    void (*jump_to_label)(Selector *s, Ref address);
 
     // The rest of these may be null.
     // Adjusts an MI_CALL that has just been emitted, say to fix the register of the callee's address.

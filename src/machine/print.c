@@ -21,6 +21,7 @@ static const char *opcode_name(const MachineFunction *mf, const MachineInst *ins
         [MI_JUMP] = "jump",
         [MI_SPILL] = "spill",
         [MI_RELOAD] = "reload",
+        [MI_CALL_RANGE] = "call_range",
         [MI_CFI_DEFINE_FRAME] = "cfi_frame",
         [MI_CFI_SAVED] = "cfi_saved",
         [MI_CFI_RESTORED] = "cfi_restored",
@@ -81,6 +82,7 @@ static void print_block(Text *text, const MachineFunction *mf, BlockId id) {
     text_format(text, "%s:%s\n", block->parameters.count ? ")" : "", block->is_cold ? " ; cold" : "");
     for (uint32_t i = 0; i < block->insts.count; i++)
         if (block->insts.items[i].opcode != MI_NOTHING) print_instruction(text, mf, &block->insts.items[i]);
+    if (block->landing_pad) text_format(text, "    ; unwinds to b%" PRIu32 "\n", block->landing_pad);
 }
 
 void print_machine_function(Text *text, const MachineFunction *mf) {

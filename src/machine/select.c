@@ -150,19 +150,19 @@ static void select_body(Selector *s, BlockId id, Block block) {
 
 static void select_block(Selector *s, MachineBlock *machine_block, BlockId id) {
     SelectorState *state = s->state;
-    const Block block = s->fn->blocks.items[id];
+    Block block = s->fn->blocks.items[id];
     const uint32_t first_constant = state->materialized.count;
     state->block = id;
     state->effect_free_from = s->root = block.last;
     state->root_count = 0;
     state->code_end = state->code;
-    select_block_end(s, block.last);
+    block.last = select_block_end(s, block.last);
     finish_root(s);
     if (state->moved && state->moved[id].last_hoisted) select_moved(s, state->moved[id].last_hoisted);
     select_body(s, id, block);
     if (state->moved && state->moved[id].last_sunk) select_moved(s, state->moved[id].last_sunk);
-    if (id == 0) {
-        select_entry(s);
+    if (id == 0 || (state->caught[0] | state->caught[1])) {
+        (id ? select_landing : select_entry)(s);
         finish_root(s);
     }
     if ((state->materialized.count - first_constant) | state->hoisted_into[id]) place_constants(s, first_constant);
@@ -179,9 +179,23 @@ static BlockId unlikely_successor(const Selector *s, BlockId id) {
     return unlikely->loop_depth < blocks[id].loop_depth || fork->args[1] == fork->args[2] ? 0 : unlikely->rank;
 }
 
+// Whether it is a landing pad, or only cold blocks lead on to it, as to the code that several pads share.
+static NEVER_INLINE bool follows_exception(const Selector *s, BlockId id) {
+    const CfgBlock *blocks = s->state->cfg.blocks;
+    const List entries = blocks[id].predecessors;
+    const Node *first_entry = block_end(s->fn, entries.items[0]);
+    if (first_entry->op == OP_INVOKED && first_entry->args[2] == id) return true;
+    for (uint32_t i = 0; i < entries.count; i++) {
+        const uint32_t rank = blocks[entries.items[i]].rank;
+        if (rank < blocks[id].rank && !s->mf->blocks.items[rank].is_cold) return false;
+    }
+    return true;
+}
+
 static bool is_cold(const Selector *s, BlockId id) {
     const CfgBlock *block = &s->state->cfg.blocks[id];
     if (id == 0) return false;
+    if (s->fn->handlers && follows_exception(s, id)) return true;
     const MachineBlock *dominator = &s->mf->blocks.items[machine_block_of(s, block->dominator)];
     return block_end(s->fn, id)->op == OP_UNREACHABLE || dominator->is_cold ||
            (dominator->unlikely_successor == block->rank && block->predecessors.count == 1);

@@ -32,6 +32,20 @@ void select_entry(Selector *s) {
         *operand++ = define_in(s, parameters.items[i], (PhysReg)arg_of(s->fn, parameters.items[i], 0));
 }
 
+void select_landing(Selector *s) {
+    Ref *caught = s->state->caught;
+    const uint32_t count = (uint32_t)(caught[0] != NO_REF) + (caught[1] != NO_REF);
+    Operand *operand = append_shared(s, MI_ENTRY, INST_HAS_EFFECT, count)->operands;
+    for (uint32_t i = 0; i < 2; i++) {
+        if (caught[i] != NO_REF) *operand++ = define_in(s, caught[i], s->state->model->caught[i]);
+        caught[i] = NO_REF;
+    }
+}
+
+static MachineBlock *current_block(const Selector *s) {
+    return &s->mf->blocks.items[machine_block_of(s, s->state->block)];
+}
+
 static inline Operand *append_jump(Selector *s, BlockId destination, uint32_t operand_count) {
     MachineInst *jump = append_shared(s, MI_JUMP, INST_BRANCHES, operand_count);
     jump->place = (Place){.kind = PLACE_BLOCK, .id = destination};
@@ -54,12 +68,17 @@ static void select_branch(Selector *s, Ref condition, BlockId taken, BlockId oth
 }
 
 static NEVER_INLINE void select_jump_table(Selector *s, const Node *node) {
+    if (node->aux & JUMPS_TO_LABEL) {
+        current_block(s)->jumps_to_label = true;
+        s->state->model->jump_to_label(s, node->args[0]);
+        return;
+    }
     const List blocks = list_at(s->fn, node->args[2]);
     IndexArray table = {0};
     ARRAY_RESERVE(s->mf->arena, table, blocks.count);
     for (uint32_t i = 0; i < blocks.count; i++) ARRAY_PUSH(s->mf->arena, table, machine_block_of(s, blocks.items[i]));
     ARRAY_PUSH(s->mf->arena, s->mf->jump_tables, table);
-    s->mf->blocks.items[machine_block_of(s, s->state->block)].jump_table = s->mf->jump_tables.count;
+    current_block(s)->jump_table = s->mf->jump_tables.count;
     s->state->model->jump_through_table(s, node->args[0], s->mf->jump_tables.count - 1);
 }
 
@@ -183,6 +202,10 @@ Arg select_control(Selector *s, Ref ref) {
     case OP_OPAQUE: return select_opaque(s, node->args[0], INST_HAS_EFFECT);
     case OP_BARRIER: append_shared(s, MI_KEEP, INST_READS_MEMORY | INST_HAS_EFFECT, 0); break;
     case OP_CALL: select_call(s, ref, ref == s->state->tail_call ? MI_TAIL_CALL : MI_CALL); break;
+    case OP_CAUGHT: s->state->caught[node->args[0]] = ref; break;
+    case OP_LABEL:
+        ARRAY_PUSH(s->mf->arena, s->mf->labels, (BlockLabel){node->args[0], machine_block_of(s, s->state->block)});
+        break;
     case OP_PARAM: ARRAY_PUSH(s->mf->arena, s->state->parameters, ref); break;
     default:
         assert(node->op == OP_RESULT);
@@ -192,7 +215,22 @@ Arg select_control(Selector *s, Ref ref) {
     return arg_done();
 }
 
-void select_block_end(Selector *s, Ref ref) {
+// The call is selected as part of the block's end, so that whatever is hoisted into the block comes before it.
+static NEVER_INLINE Ref select_invoke(Selector *s, Ref end) {
+    const Node fork = *node_at(s->fn, end);
+    Ref call = end - 1;
+    for (; op_of(s->fn, call) != OP_CALL; call--)
+        if (op_of(s->fn, call) == OP_RESULT && s->registers[call] == DEMANDED)
+            ARRAY_PUSH(s->mf->arena, s->state->pending_results, call);
+    s->state->effect_free_from = s->root = call;
+    select_call(s, call, MI_CALL);
+    append_jump(s, machine_block_of(s, fork.args[1]), 0);
+    current_block(s)->landing_pad = machine_block_of(s, fork.args[2]);
+    current_block(s)->action = fork.args[0];
+    return call;
+}
+
+Ref select_block_end(Selector *s, Ref ref) {
     const Node *node = node_at(s->fn, ref);
     if (node->op == OP_BRANCH)
         select_branch(s, node->args[0], node->args[1], node->args[2]);
@@ -202,6 +240,9 @@ void select_block_end(Selector *s, Ref ref) {
         select_return(s, ref);
     else if (node->op == OP_JUMP_TABLE)
         select_jump_table(s, node);
+    else if (node->op == OP_INVOKED)
+        return select_invoke(s, ref);
     else
         assert(node->op == OP_UNREACHABLE);
+    return ref;
 }

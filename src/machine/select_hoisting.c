@@ -77,8 +77,10 @@ static void find_hoisting_blocks(const Selector *s) {
         const CfgBlock *header = &cfg->blocks[id];
         if (header->loop != id) continue;
         LoopSummary *loop = &s->state->loops[id];
-        const bool can_leave =
-            !loop->has_calls && !loop->has_siblings_inside && cfg->blocks[header->dominator].loop == header->outer_loop;
+        const Node *before = block_end(s->fn, header->dominator);
+        const bool follows_dispatch = before->op == OP_JUMP_TABLE && before->aux & JUMPS_TO_LABEL;
+        const bool can_leave = !loop->has_calls && !loop->has_siblings_inside && !follows_dispatch &&
+                               cfg->blocks[header->dominator].loop == header->outer_loop;
         const BlockId further = header->outer_loop == NO_BLOCK ? NO_BLOCK : s->state->loops[header->outer_loop].before;
         loop->before = NO_BLOCK;
         if (can_leave) loop->before = further == NO_BLOCK ? header->dominator : further;

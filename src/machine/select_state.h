@@ -43,6 +43,7 @@ struct SelectorState {
     Ref tail_call;        // the call that takes the place of its block's return
     IndexArray pending_results;
     IndexArray parameters; // those that are demanded, last first
+    Ref caught[2];         // the block's OP_CAUGHT that are demanded
     IndexArray aliases;    // the nodes whose register is another's stand-in
     ARRAY(OperandRun) operand_runs;
 
@@ -59,14 +60,17 @@ struct SelectorState {
 
 // Whether the driver selects the node itself, as it does those that end blocks.
 static inline bool is_control(Op op) {
-    static const bool ops[OP_COUNT] = {[OP_PARAM] = true,  [OP_RESULT] = true, [OP_CALL] = true,
-                                       [OP_FREEZE] = true, [OP_OPAQUE] = true, [OP_BARRIER] = true};
+    static const bool ops[OP_COUNT] = {[OP_PARAM] = true,  [OP_RESULT] = true,  [OP_CALL] = true,   [OP_FREEZE] = true,
+                                       [OP_OPAQUE] = true, [OP_BARRIER] = true, [OP_CAUGHT] = true, [OP_LABEL] = true};
     return ops[op];
 }
 
 Arg select_control(Selector *s, Ref ref);
-void select_block_end(Selector *s, Ref ref);
 void select_entry(Selector *s);
+void select_landing(Selector *s);
+
+// Returns the first node that it has taken: the end itself, or the call that an `invoked` follows.
+Ref select_block_end(Selector *s, Ref ref);
 
 // The first node of the run before the root that has no effect. The search stops at `limit`.
 Ref start_of_effect_free_run(const Selector *s, Ref limit);

@@ -1,5 +1,6 @@
 // Opens the assembly text, and puts each function's listing in its place there, with its labels.
 #include "output/directives.h"
+#include "output/unwind.h"
 
 static void print_stand_ins(Text *text, const Module *module) {
     for (SymbolId id = 0; id < module->symbols.count; id++) {
@@ -60,6 +61,15 @@ static void print_type_hash(Text *text, const Symbol *symbol, uint32_t alignment
     text_format(text, "\t.4byte\t%u, %u\n", symbol->type_hash[0], symbol->type_hash[1]);
 }
 
+// ARM's directives put the handlers in their own section, and come back.
+static void end_exception_index_entry(Assembly *assembly, const FunctionCode *code) {
+    if (code->handlers) {
+        text_add(&assembly->text, "\t.handlerdata\n");
+        print_handler_table(assembly, code);
+    }
+    text_add(&assembly->text, "\t.fnend\n");
+}
+
 void assembly_add_function(Assembly *assembly, const FunctionCode *code, const Listing *listing,
                            FunctionExtent extent) {
     const SymbolId id = code->symbol;
@@ -72,6 +82,7 @@ void assembly_add_function(Assembly *assembly, const FunctionCode *code, const L
     if (symbol->has_type_hash) print_type_hash(text, symbol, code->alignment);
     print_function_label(assembly, id, extent.start.section);
     print_body(assembly, listing);
+    if (assembly->object->encoding->unwind_opcodes) end_exception_index_entry(assembly, code);
 
     print_symbol_directive(text, ".size", symbol, ", .-");
     if (object_has_descriptors(assembly->object))
@@ -90,6 +101,10 @@ void assembly_add_function(Assembly *assembly, const FunctionCode *code, const L
     if (code->jump_tables.count) {
         switch_section(assembly, extent.jump_table_section);
         text_add(text, listing->text.chars.items + listing->tables);
+    }
+    if (extent.handler_section) {
+        switch_section(assembly, extent.handler_section);
+        print_handler_table(assembly, code);
     }
     print_new_constants(assembly);
 }

@@ -10,7 +10,7 @@ static bool looks_like_text(const uint8_t *bytes, uint32_t size) {
     return size > 1;
 }
 
-static void print_bytes(Text *text, const uint8_t *bytes, uint32_t size) {
+void print_bytes(Text *text, const uint8_t *bytes, uint32_t size) {
     for (uint32_t i = 0; i < size; i++) {
         // Spelled out, since formatting each byte of every shuffle mask would be a tenth of the compile time.
         const char digits[] = {(char)('0' + bytes[i] / 100), (char)('0' + bytes[i] / 10 % 10),
@@ -52,13 +52,22 @@ void print_new_constants(Assembly *assembly) {
     }
 }
 
+static void print_distance(Text *text, const Module *module, const DataPiece *piece) {
+    static const char *const directives[] = {".byte", ".2byte", ".4byte", ".8byte"};
+    print_symbol_directive(text, directives[floor_log2(piece->size)], symbol_at(module, piece->symbol), "-");
+    print_symbol_name(text, symbol_at(module, piece->origin));
+    text_format(text, "%+lld\n", (long long)piece->addend);
+}
+
 // Returns where the last piece ends.
 static uint64_t print_pieces(Text *text, const Module *module, const Symbol *symbol) {
     uint64_t end = 0;
     for (uint32_t i = 0; i < symbol->data.count; i++) {
         const DataPiece *piece = &symbol->data.items[i];
         print_zeros(text, piece->offset - end);
-        if (!piece->bytes)
+        if (piece->is_distance)
+            print_distance(text, module, piece);
+        else if (!piece->bytes)
             print_address(text, symbol_at(module, piece->symbol), piece->size, piece->addend, piece->is_relative);
         else if (looks_like_text(piece->bytes, piece->size))
             print_characters(text, piece->bytes, piece->size);

@@ -79,7 +79,15 @@ FunctionExtent object_add_function(Object *object, const FunctionCode *code) {
         add_relocation(object, reference, (Location){extent.start.section, extent.start.offset + reference->offset},
                        jump_tables);
     }
-    if (has_frame_description(object->encoding, code)) add_frame_description(object, code, extent.start);
+    const Symbol *symbol = symbol_at(object->module, code->symbol);
+    for (uint32_t i = 0; i < symbol->labels.count; i++)
+        object_definition(object, symbol->labels.items[i])->location =
+            (Location){extent.start.section, extent.start.offset + code->label_offsets[i]};
+    if (has_frame_description(object->encoding, code)) {
+        if (code->handlers)
+            extent.handler_section = object_section_for(object, ".gcc_except_table", symbol, SECTION_BYTES, IS_LOADED);
+        add_frame_description(object, code, extent);
+    }
     if (object->encoding->unwind_opcodes) add_exception_index_entry(object, code, extent.start);
 
     const Location location = object_has_descriptors(object) ? add_descriptor(object, extent.start) : extent.start;

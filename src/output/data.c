@@ -9,6 +9,14 @@ static FixupKind address_fixup(const Object *object, const Symbol *symbol, const
     return piece->is_relative ? FIXUP_RELATIVE64 : FIXUP_ABSOLUTE64;
 }
 
+static void add_distance(Object *object, Location at, const DataPiece *piece) {
+    const uint64_t distance = object_definition(object, piece->symbol)->location.offset -
+                              object_definition(object, piece->origin)->location.offset + (uint64_t)piece->addend;
+    uint8_t *bytes = ARENA_NEW(object->arena, uint8_t, piece->size);
+    store_integer(bytes, distance, piece->size, object->target->layout.big_endian);
+    object_overlay(object, at, bytes, piece->size);
+}
+
 static void add_variable(Object *object, SymbolId id) {
     const Symbol *symbol = symbol_at(object->module, id);
     const SectionId section = object_home_of(object, symbol);
@@ -22,6 +30,8 @@ static void add_variable(Object *object, SymbolId id) {
         const Location at = {section, start.offset + piece->offset};
         if (piece->bytes)
             object_overlay(object, at, piece->bytes, piece->size);
+        else if (piece->is_distance)
+            add_distance(object, at, piece);
         else
             relocate_to_symbol(object, at, address_fixup(object, symbol, piece), piece->symbol, piece->addend);
     }

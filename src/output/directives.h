@@ -10,6 +10,8 @@ void print_twin_name(Text *text, const Module *module, SymbolId id);
 // A quoted string, in which any byte may stand.
 void print_string(Text *text, const uint8_t *bytes, size_t size);
 
+void print_bytes(Text *text, const uint8_t *bytes, uint32_t size);
+
 // A line that holds the directive, the symbol's name, and `rest`.
 void print_symbol_directive(Text *text, const char *directive, const Symbol *symbol, const char *rest);
 void print_symbol_label(Assembly *assembly, SymbolId id);

@@ -48,7 +48,7 @@ static bool is_local(const Symbol *symbol) { return symbol->is_defined && symbol
 static uint32_t symbol_type(const Module *module, const Symbol *symbol) {
     if (symbol->kind == SYMBOL_ALIAS) symbol = symbol_at(module, symbol->aliasee);
     if (symbol->tls) return STT_TLS;
-    if (!symbol->is_defined) return STT_NOTYPE;
+    if (!symbol->is_defined || symbol->kind == SYMBOL_LABEL) return STT_NOTYPE;
     return symbol->kind == SYMBOL_FUNCTION ? STT_FUNC : STT_OBJECT;
 }
 

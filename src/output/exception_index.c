@@ -1,4 +1,4 @@
-// Writes the unwinding tables of ARM's exception-handling ABI, in its compact model.
+// Writes the unwinding tables of ARM's exception-handling ABI: in its compact model, but for functions with handlers.
 #include "output/unwind.h"
 
 enum {
@@ -65,10 +65,37 @@ static Location add_long_format(Object *object, SectionId table, Opcodes opcodes
     return at;
 }
 
+// JIT code may lie too far from the routine for 31 bits, and so names a jump to it.
+static void relocate_to_personality(Object *object, Location at, SymbolId routine) {
+    if (!object->target->is_jit) {
+        relocate_to_symbol(object, at, FIXUP_RELATIVE31, routine, 0);
+        return;
+    }
+    const uint32_t jump_through_next_word = 0xE51FF004; // ldr pc, [pc, #-4]
+    const Location jump = object_reserve(object, object->text, 8, 4);
+    store_integer(bytes_at(object, jump), jump_through_next_word, 4, object->target->layout.big_endian);
+    relocate_to_symbol(object, (Location){jump.section, jump.offset + 4}, FIXUP_ABSOLUTE32, routine, 0);
+    relocate_to_location(object, at, FIXUP_RELATIVE31, jump, 0);
+}
+
+// The routine's address, the number of further words of opcodes, the opcodes, and the handlers.
+static Location add_generic_format(Object *object, SectionId table, const FunctionCode *function) {
+    Opcodes opcodes = opcodes_of(function);
+    const uint32_t words = (opcodes.count + 1 + 3) / 4;
+    opcodes.bytes[1] = (uint8_t)(words - 1);
+    const Location at = object_reserve(object, table, (words + UINT64_C(1)) * 4, 4);
+    relocate_to_personality(object, at, function->handlers->personality.symbol);
+    store_words(object, (Location){table, at.offset + 4}, opcodes.bytes + 1, words);
+    (void)add_handler_table(object, function, table);
+    return at;
+}
+
 void add_exception_index_entry(Object *object, const FunctionCode *function, Location start) {
     if (object->target->is_jit) {
         object->unwind_table = table_for(object, object->text);
-        const UnwindEntry entry = {start, add_long_format(object, object->unwind_table, opcodes_of(function))};
+        const UnwindEntry entry = {start, function->handlers
+                                              ? add_generic_format(object, object->unwind_table, function)
+                                              : add_long_format(object, object->unwind_table, opcodes_of(function))};
         ARRAY_PUSH(object->arena, object->unwind_entries, entry);
         return;
     }
@@ -77,6 +104,11 @@ void add_exception_index_entry(Object *object, const FunctionCode *function, Loc
     relocate_to_location(object, entry, FIXUP_RELATIVE31, start, 0);
     if (!function->can_unwind) {
         store_integer(bytes_at(object, description), CANNOT_UNWIND, 4, object->target->layout.big_endian);
+        return;
+    }
+    if (function->handlers) {
+        const Location at = add_generic_format(object, table_for(object, code), function);
+        relocate_to_location(object, description, FIXUP_RELATIVE31, at, 0);
         return;
     }
     Opcodes opcodes = opcodes_of(function);

@@ -2,6 +2,7 @@
 #include "output/listing.h"
 
 #include "output/directives.h"
+#include "output/table_writer.h"
 #include "output/unwind.h"
 
 static void leave_gap(const Printer *p, const Interned *constant) {
@@ -40,6 +41,7 @@ static void print_unwind_rule(Text *text, const MachineInst *inst) {
 
 static void print_blocks(Printer *p, const Encoding *encoding, const FunctionCode *code) {
     const MachineFunction *mf = p->mf;
+    uint32_t ranges = 0;
     for (uint32_t i = 0; i < mf->layout.count; i++) {
         const MachineBlock *block = &mf->blocks.items[mf->layout.items[i]];
         print_alignment(p->text, UINT32_C(1) << block->alignment);
@@ -50,20 +52,57 @@ static void print_blocks(Printer *p, const Encoding *encoding, const FunctionCod
         for (uint32_t j = 0; j < block->insts.count; j++) {
             const MachineInst *inst = &block->insts.items[j];
             if (inst->opcode == MI_NOTHING) continue;
-            if (!is_unwind_rule(inst))
+            if (inst->opcode == MI_CALL_RANGE)
+                text_format(p->text, ".Lrange%u_%u:\n", code->symbol, ranges++);
+            else if (!is_unwind_rule(inst))
                 encoding->print(p, inst);
             else if (has_frame_description(encoding, code))
                 print_unwind_rule(p->text, inst);
         }
     }
+    if (ranges) text_format(p->text, ".Lrange%u_%u:\n", code->symbol, ranges);
 }
 
-static void print_exception_index_entry(Text *text, const FunctionCode *code) {
+static void print_labels(Printer *p, const IndexArray *labels) {
+    const MachineFunction *mf = p->mf;
+    const Module *module = mf->fn->module;
+    BlockId *blocks = ARENA_NEW(mf->arena, BlockId, labels->count);
+    for (uint32_t i = 0; i < labels->count; i++) blocks[i] = NO_BLOCK;
+    for (uint32_t i = 0; i < mf->labels.count; i++)
+        blocks[symbol_at(module, mf->labels.items[i].symbol)->alias_offset] = mf->labels.items[i].block;
+    for (uint32_t i = 0; i < labels->count; i++) {
+        print_symbol_directive(p->text, ".set", symbol_at(module, labels->items[i]), ", ");
+        if (blocks[i] == NO_BLOCK || blocks[i] == 0)
+            text_format(p->text, ".Lbegin%u+%u", mf->fn->symbol, blocks[i] ? i : 0);
+        else
+            print_label(p, (Place){.kind = PLACE_BLOCK, .id = blocks[i]});
+        text_add_char(p->text, '\n');
+    }
+}
+
+static void print_frame_start(Printer *p, const FunctionCode *code) {
+    text_add(p->text, "\t.cfi_startproc\n");
+    if (!code->handlers) return;
+    text_format(p->text, "\t.cfi_personality %d, ", DW_EH_PE_INDIRECT_PCREL_SDATA4);
+    print_label(p, (Place){.kind = PLACE_SYMBOL, .id = code->handlers->personality.cell});
+    text_format(p->text, "\n\t.cfi_lsda %d, .Lhandlers%u\n", DW_EH_PE_PCREL_SDATA4, code->symbol);
+}
+
+static void print_unwind_opcodes(Printer *p, const FunctionCode *code) {
+    Text *text = p->text;
     const ByteArray opcodes = code->unwind_opcodes;
     if (!code->can_unwind) text_add(text, "\t.cantunwind\n");
     for (uint32_t i = 0; i < opcodes.count; i++)
         text_format(text, "%s, 0x%02x", i ? "" : "\t.unwind_raw 0", opcodes.items[i]);
-    text_add(text, opcodes.count ? "\n\t.fnend\n" : "\t.fnend\n");
+    if (opcodes.count) text_add_char(text, '\n');
+    if (!code->handlers) return;
+    const SymbolId routine = code->handlers->personality.symbol;
+    text_add(text, "\t.personality ");
+    if (needs_stand_in(symbol_at(p->mf->fn->module, routine)))
+        text_format(text, ".Lsymbol%u", routine);
+    else
+        print_symbol_name(text, symbol_at(p->mf->fn->module, routine));
+    text_add_char(text, '\n');
 }
 
 static void print_jump_tables(Printer *p) {
@@ -91,11 +130,14 @@ Listing list_function(const MachineFunction *mf, const FunctionCode *code, Arena
     text_add(text, "");
     if (encoding->print_function_start) encoding->print_function_start(&p);
     listing.body = text->chars.count;
-    if (has_frame_description(encoding, code)) text_add(text, "\t.cfi_startproc\n");
+    const IndexArray *labels = &symbol_at(mf->fn->module, code->symbol)->labels;
+    if (code->handlers || labels->count) text_format(text, ".Lbegin%u:\n", code->symbol);
+    if (has_frame_description(encoding, code)) print_frame_start(&p, code);
     if (encoding->unwind_opcodes) text_add(text, "\t.fnstart\n");
     print_blocks(&p, encoding, code);
     if (has_frame_description(encoding, code)) text_add(text, "\t.cfi_endproc\n");
-    if (encoding->unwind_opcodes) print_exception_index_entry(text, code);
+    if (labels->count) print_labels(&p, labels);
+    if (encoding->unwind_opcodes) print_unwind_opcodes(&p, code);
     listing.tables = text->chars.count;
     if (mf->jump_tables.count) print_jump_tables(&p);
     return listing;

@@ -119,6 +119,10 @@ static uint64_t relocation_value(const Loader *l, const Relocation *relocation, 
 }
 
 static bool patch_data(const Loader *l, FixupKind kind, uint8_t *bytes, uint64_t address, uint64_t value) {
+    if (kind == FIXUP_RELATIVE31) { // within the code, which is less than 1 GiB
+        store_integer(bytes, (value - address) & INT32_MAX, 4, l->object->target->layout.big_endian);
+        return true;
+    }
     const uint32_t word = object_pointer_bytes(l->object);
     const bool is_absolute = kind != FIXUP_RELATIVE32 && kind != FIXUP_RELATIVE64;
     const bool is_word = kind != FIXUP_RELATIVE32 && kind != FIXUP_ABSOLUTE32;

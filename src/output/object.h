@@ -105,13 +105,15 @@ typedef struct {
     IndexArray constant_offsets;   // by their numbers there
     ARRAY(MappingSymbol) mapping_symbols;
     ARRAY(UnwindEntry) unwind_entries;       // only for the JIT, which makes its own index
+    Interner personalities;                  // their cells, or NO_SYMBOL
+    IndexArray common_entries;               // by their numbers there: offsets in .eh_frame
     SectionId text, constants, unwind_table; // the last two once they are needed
 } Object;
 
-// Where a function's code and jump tables have been put.
+// Where a function's code and tables have been put.
 typedef struct {
     Location start;
-    SectionId jump_table_section;
+    SectionId jump_table_section, handler_section; // the second only beside .eh_frame
 } FunctionExtent;
 
 // The object's own `module` is a fork of this one.

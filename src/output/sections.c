@@ -41,8 +41,10 @@ static bool is_all_zeros(const Symbol *symbol) {
 }
 
 static bool holds_addresses(const Symbol *symbol) {
-    for (uint32_t i = 0; i < symbol->data.count; i++)
-        if (!symbol->data.items[i].bytes && !symbol->data.items[i].is_relative) return true;
+    for (uint32_t i = 0; i < symbol->data.count; i++) {
+        const DataPiece *piece = &symbol->data.items[i];
+        if (!piece->bytes && !piece->is_relative && !piece->is_distance) return true;
+    }
     return false;
 }
 

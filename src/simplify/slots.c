@@ -173,7 +173,8 @@ static void pass_values_from_fork(Promotion *p, BlockId fork) {
             build_jump(b, to, inputs, slots.count);
         }
         Node *end = &b->fn->nodes.items[b->fn->blocks.items[fork].last];
-        *(end->op == OP_BRANCH ? &end->args[1 + i] : &b->fn->lists.items[end->args[2] + 1 + i]) = p->edge_blocks[to];
+        *(end->op != OP_JUMP_TABLE ? &end->args[1 + i] : &b->fn->lists.items[end->args[2] + 1 + i]) =
+            p->edge_blocks[to];
     }
 }
 

@@ -6,7 +6,7 @@ static ALWAYS_INLINE BlockId parse_block_name(Parser *p) {
     return parse_forward_local(p, p->l.label).ref;
 }
 
-static BlockId parse_label(Parser *p) {
+BlockId parse_label(Parser *p) {
     if (!lex_take_text(&p->lex, "label")) lex_fail_expected(&p->lex, "'label'");
     return parse_block_name(p);
 }
@@ -190,5 +190,6 @@ void parse_function_body(Parser *p) {
         else
             parse_block(p, is_entry);
     }
+    place_remaining_labels(p);
     check_locals_are_defined(p);
 }

@@ -85,13 +85,15 @@ static const char *parse_c_string(Parser *p) {
     return arena_copy(p->scratch, string.chars, string.length);
 }
 
-static Callee parse_callee(Parser *p) {
+static Callee parse_callee(Parser *p, Word word) {
     Lexer *lex = &p->lex;
     Callee callee = {.symbol = NO_SYMBOL};
     if (lex_take_word(lex, WORD_asm)) {
         (void)lex_take_word(lex, WORD_sideeffect);
         (void)lex_take_word(lex, WORD_alignstack);
         callee.assembly.is_intel = lex_take_word(lex, WORD_inteldialect);
+        if (word == WORD_invoke && lex_peek_word(lex) == WORD_unwind)
+            lex_fail(lex, ERROR_UNSUPPORTED, "an 'invoke' of assembly that may unwind is not supported");
         (void)lex_take_word(lex, WORD_unwind);
         callee.assembly.code = parse_c_string(p);
         lex_expect(lex, ',');
@@ -130,12 +132,13 @@ static void parse_call_attributes(Parser *p, const Callee *callee, Attributes *a
 
 LlvmValue parse_call(Parser *p, Word word) {
     Lowering *l = &p->l;
-    if (word != WORD_call && !lex_take_exactly(&p->lex, "call ")) lex_expect_word(&p->lex, WORD_call);
+    if (word != WORD_call && word != WORD_invoke && !lex_take_exactly(&p->lex, "call "))
+        lex_expect_word(&p->lex, WORD_call);
     uint32_t flags = 0;
     Prototype prototype = {0};
     const LlvmType type = parse_call_head(p, &prototype, &flags);
     const Position position = lex_position(&p->lex);
-    const Callee callee = parse_callee(p);
+    const Callee callee = parse_callee(p, word);
     AttributeSet few_sets[2];
     Attributes attributes = {.sets = {few_sets, 0, COUNT_OF(few_sets)}};
     if (callee.intrinsic && llvm_register_access_of(callee.intrinsic)) {

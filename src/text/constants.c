@@ -170,6 +170,7 @@ static LlvmValue parse_compound_constant(Parser *p, LlvmType type) {
     }
     if (type == p->l.token && lex_take_text(&p->lex, "none")) return llvm_zero(&p->l, type);
     if (word == WORD_splat) return parse_splat(p, type);
+    if (word == WORD_blockaddress) return parse_block_address(p);
     if (word_class(word) == WORD_IS_REFUSED) lex_refuse_word(&p->lex, word);
     if (word == WORD_dso_local_equivalent || word == WORD_no_cfi) lex_skip_word(&p->lex);
     if (*p->lex.at == '@') return parse_address(p);

@@ -81,6 +81,7 @@ typedef struct {
     Attributes attributes;
     ARRAY(Argument) parameters;
     IndexArray locals, positions; // of a definition's parameters
+    const char *personality;      // where that constant stands, or null
 } FunctionHeader;
 
 static void parse_parameters(Parser *p, FunctionHeader *header, bool only_declared) {
@@ -104,16 +105,26 @@ static void parse_parameters(Parser *p, FunctionHeader *header, bool only_declar
     header->prototype.count = header->prototype.fixed_count = header->parameters.count;
 }
 
-static void parse_function_clauses(Parser *p, SymbolId symbol, Attributes *attributes) {
+static void parse_function_clauses(Parser *p, SymbolId symbol, FunctionHeader *header) {
     Lexer *lex = &p->lex;
     (void)parse_qualifiers(p, &(Declaration){0});
-    do parse_function_attributes(p, attributes);
+    do parse_function_attributes(p, &header->attributes);
     while (parse_placement(p, symbol));
     const Word word = lex_peek_word(lex);
     if (word_class(word) == WORD_IS_REFUSED) lex_refuse_word(lex, word);
-    // Only `invoke`, which is refused, needs the personality.
     if (!lex_take_word(lex, WORD_personality)) return;
+    header->personality = lex->at;
     while (*lex->at != '{' && *lex->at != '!') lex_skip_token(lex);
+}
+
+// A constant can be read only once its function is open.
+static void parse_personality(Parser *p, const char *constant) {
+    const char *body = p->lex.at;
+    p->lex.at = constant;
+    parser_blame_here(p);
+    llvm_set_personality(&p->l, parse_typed_constant(p));
+    if (*p->lex.at != '!') lex_expect(&p->lex, '{');
+    p->lex.at = body;
 }
 
 static void parse_definition(Parser *p, SymbolId symbol, const FunctionHeader *header) {
@@ -121,6 +132,7 @@ static void parse_definition(Parser *p, SymbolId symbol, const FunctionHeader *h
     const LlvmValue *values = llvm_begin_definition(&p->l, symbol, &header->prototype);
     for (uint32_t i = 0; i < header->parameters.count; i++)
         define_local(p, header->locals.items[i], values[i], header->positions.items[i]);
+    if (header->personality) parse_personality(p, header->personality);
     p->result_type = header->prototype.result.value.type;
     parse_function_body(p);
     llvm_end_definition(&p->l);
@@ -140,7 +152,7 @@ void parse_function(Parser *p, bool is_definition) {
     const SymbolId symbol = parse_symbol(p);
     llvm_declare(&p->l, symbol, &declaration);
     parse_parameters(p, &header, only_declared);
-    parse_function_clauses(p, symbol, &header.attributes);
+    parse_function_clauses(p, symbol, &header);
     llvm_describe_function(&p->l, symbol, &header.prototype, &header.attributes);
     while (is_definition && *lex->at == '!') parse_global_attachment(p, symbol, !only_declared);
     if (!only_declared) {

@@ -95,10 +95,10 @@ static void parse_initializer_list(Parser *p, SymbolId list, LlvmType type) {
 
 static void skip_initializer(Lexer *lex) {
     // Words such as `c` and `getelementptr inbounds` lead up to a string or a group.
-    for (Word word = lex_peek_word(lex);
-         word == WORD_c || word == WORD_no_cfi || word == WORD_dso_local_equivalent || word == WORD_splat ||
-         word == WORD_getelementptr || word == WORD_inrange || word_class(word) == WORD_IS_CAST ||
-         word_class(word) == WORD_IS_ARITHMETIC || word_class(word) == WORD_IS_PROMISE;
+    for (Word word = lex_peek_word(lex); word == WORD_c || word == WORD_no_cfi || word == WORD_dso_local_equivalent ||
+                                         word == WORD_splat || word == WORD_getelementptr || word == WORD_inrange ||
+                                         word == WORD_blockaddress || word_class(word) == WORD_IS_CAST ||
+                                         word_class(word) == WORD_IS_ARITHMETIC || word_class(word) == WORD_IS_PROMISE;
          word = lex_peek_word(lex)) {
         lex_skip_word(lex);
         if (word == WORD_inrange) lex_skip_token(lex);

@@ -400,7 +400,7 @@ LlvmValue parse_any_operation(Parser *p) {
     }
     if (word_class(word) == WORD_IS_EXCEPTION)
         lowering_fail(l, ERROR_UNSUPPORTED,
-                      "'%s' is not supported: compile without exceptions (-fno-exceptions, or -C panic=abort)",
+                      "'%s' is not supported: it is for Windows and WebAssembly, so compile for Linux or FreeBSD",
                       word_infos[word].spelling);
     if (word_class(word) == WORD_IS_REFUSED) lex_refuse_word(&p->lex, word);
     if (word_class(word) != WORD_IS_INSTRUCTION) lex_fail_expected(&p->lex, "an instruction");
@@ -426,12 +426,10 @@ LlvmValue parse_any_operation(Parser *p) {
     case WORD_br: parse_branch(p); break;
     case WORD_switch: parse_switch(p); break;
     case WORD_ret: parse_return(p); break;
-    case WORD_resume:
-        // rustc leaves these in dead blocks. Without `invoke` no exception can be in flight.
-        (void)parse_typed_value(p);
-        build_node(&l->b, OP_TRAP, 0, TYPE_VOID, 0, 0, 0);
-        build_node(&l->b, OP_UNREACHABLE, 0, TYPE_VOID, 0, 0, 0);
-        break;
+    case WORD_invoke: return parse_invoke(p);
+    case WORD_landingpad: return parse_landing_pad(p);
+    case WORD_resume: llvm_resume(l, parse_typed_value(p)); break;
+    case WORD_indirectbr: parse_indirect_branch(p); break;
     case WORD_unreachable: build_node(&l->b, OP_UNREACHABLE, 0, TYPE_VOID, 0, 0, 0); break;
     default: return parse_call(p, word);
     }

@@ -266,7 +266,20 @@ LlvmValue parse_phi(Parser *p);
 void parse_branch(Parser *p);
 void parse_switch(Parser *p);
 
+BlockId parse_label(Parser *p);
 void parse_function_body(Parser *p);
+
+// edges.c
+
+// Each of these reads from after the instruction's word.
+LlvmValue parse_invoke(Parser *p);
+LlvmValue parse_landing_pad(Parser *p);
+void parse_indirect_branch(Parser *p);
+
+LlvmValue parse_block_address(Parser *p);
+
+// At the end of a function's body: finds the blocks that only a `blockaddress` has named.
+void place_remaining_labels(Parser *p);
 
 // calls.c
 

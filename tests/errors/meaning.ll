@@ -301,3 +301,73 @@ end:
 ;      ^ a 'phi' must come first in its block
   ret void
 }
+
+define void @f(ptr %p) {
+  invoke void %p() to label %end unwind label %caught
+; ^ 'invoke' needs a function with a 'personality'
+caught:
+  %e = landingpad { ptr, i32 } cleanup
+  br label %end
+end:
+  ret void
+}
+
+declare i32 @personality(...)
+define i32 @f(ptr %p) personality ptr @personality {
+  %r = invoke i32 %p() to label %end unwind label %caught
+caught:
+  %e = landingpad { ptr, i32 } cleanup
+  br label %end
+end:
+  ret i32 %r
+; ^ this instruction uses a value whose definition does not dominate it
+}
+
+declare i32 @personality(...)
+define i32 @f(ptr %p) personality ptr @personality {
+  %r = invoke i32 %p() to label %end unwind label %caught
+;      ^ an 'invoke' must unwind to a 'landingpad'
+caught:
+  ret i32 0
+end:
+  ret i32 %r
+}
+
+declare i32 @personality(...)
+define i32 @f(ptr %p) personality ptr @personality {
+  %r = invoke i32 %p() to label %end unwind label %caught
+caught:
+  %e = landingpad { ptr, i32 } cleanup
+;      ^ only an exception can lead to a 'landingpad'
+  ret i32 0
+end:
+  br label %caught
+}
+
+declare i32 @personality(...)
+define i32 @f(ptr %p) personality ptr @personality {
+  %r = invoke i32 %p() to label %end unwind label %caught
+caught:
+  store i8 0, ptr %p
+  %e = landingpad { ptr, i32 } cleanup
+;      ^ a 'landingpad' must open a block that an 'invoke' unwinds to
+  ret i32 0
+end:
+  ret i32 %r
+}
+
+@address = global ptr blockaddress(@f, %missing)
+;                                      ^ use of undefined block '%missing'
+define void @f() {
+  ret void
+}
+
+declare void @f()
+@address = global ptr blockaddress(@f, %block)
+;                                      ^ 'blockaddress' needs '@f' to be a function with a body
+
+define ptr @f() {
+entry:
+  ret ptr blockaddress(@f, %entry)
+;                          ^ the entry block has no address
+}

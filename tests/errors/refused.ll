@@ -3,10 +3,10 @@
 declare i32 @personality(...)
 define void @f(ptr %p) personality ptr @personality {
   invoke void %p() to label %end unwind label %caught
-; ^ 'invoke' is not supported: compile without exceptions (-fno-exceptions, or -C panic=abort)
 caught:
-  %e = landingpad { ptr, i32 } cleanup
-  br label %end
+  %e = cleanuppad within none []
+;      ^ 'cleanuppad' is not supported: it is for Windows and WebAssembly, so compile for Linux or FreeBSD
+  cleanupret from %e unwind to caller
 end:
   ret void
 }
@@ -103,12 +103,13 @@ define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
   ret void
 }
 
-define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
-  indirectbr ptr %p, [ label %end ]
-; ^ 'indirectbr' is not supported
+define void @f() {
+  br label %end
 end:
   ret void
 }
+@late = global ptr blockaddress(@f, %end)
+;                                   ^ after the definition of '@f', 'blockaddress' can name only a target of its 'indirectbr'
 
 define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
   %a = load atomic i128, ptr %p seq_cst, align 16

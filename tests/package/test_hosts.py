@@ -21,7 +21,7 @@ class Hosts(unittest.TestCase):
     def check_exceptions(self, target: Target, library: Path, folder: Path) -> None:
         for mode in "-pie", "-static-libgcc", "-static":
             run(target.tool("g++"), "-O2", mode, INCLUDE, HERE / "exceptions.cpp", library, "-o", folder / "exceptions")
-            self.assertEqual(execute(target, folder / "exceptions"), "7 60 1.5\n", mode)
+            self.assertEqual(execute(target, folder / "exceptions"), "7 60 1.5\n37\n", mode)
 
     def test_other_architectures(self) -> None:
         for target in PLATFORMS:

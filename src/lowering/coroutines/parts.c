@@ -229,12 +229,17 @@ static void rewrite_node(PartBuilder *p, Ref ref) {
 }
 
 // One coroutine hands over to the next by resuming it just before it suspends. A call there would use up the stack.
-static void promise_handover(PartBuilder *p, Block block) {
+static void promise_handover(PartBuilder *p, BlockId id) {
     const Function *view = p->rewriter.old;
+    const Block block = view->blocks.items[id];
     Function *fn = p->rewriter.builder.fn;
     Ref last = block.last - 1;
     while (last >= block.first && !(op_of(view, last) == OP_CALL && node_at(view, last)->aux & CALL_RESUMES_COROUTINE))
         last--;
+    const List entries = p->rewriter.cfg.blocks[id].predecessors;
+    if (last < block.first && entries.count == 1 && suspend_at_end(p->c->fn, id) &&
+        block_end(view, entries.items[0])->op == OP_JUMP)
+        promise_handover(p, entries.items[0]); // as after an `invoke` of the awaiter
     // POWER has no jump to a function that may have another TOC.
     if (last >= block.first && p->c->l->isa != ISA_POWER)
         fn->nodes.items[p->computed[last]].aux |= CALL_MAY_BE_TAIL | CALL_MUST_BE_TAIL;
@@ -257,7 +262,7 @@ static void rewrite_block(PartBuilder *p, BlockId id) {
         if (op != OP_RESULT && has_frame(p, ref)) store_values(p);
         rewrite_node(p, ref);
     }
-    if (p->part != PART_RAMP && suspend_at_end(p->c->fn, id)) promise_handover(p, block);
+    if (p->part != PART_RAMP && suspend_at_end(p->c->fn, id)) promise_handover(p, id);
 }
 
 // Goes to the entry of the suspend whose index is `state`, which lies from `first` to before `end`.

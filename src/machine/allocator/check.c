@@ -173,13 +173,20 @@ static void run_block(Checker *c, BlockId id) {
     c->is_pending[id] = false;
     facts_clear(&c->now);
     learn_all(c, c->on_entry[id]);
+    const MachineInst *invoked = invoked_call(block);
     for (const MachineInst *inst = block->insts.items; inst < block->insts.items + block->insts.count; inst++) {
         if (inst->opcode == MI_JUMP)
             run_jump(c, inst);
         else
             run_instruction(c, inst);
+        if (inst == invoked) flow_into(c, block->landing_pad);
     }
-    for (uint32_t i = 0; i < block->successors.count; i++) flow_into(c, block->successors.items[i]);
+    for (uint32_t i = 0; i < block->successors.count; i++) {
+        const BlockId to = block->successors.items[i];
+        if (to >= c->a->block_count && (block->jumps_to_label || block->landing_pad))
+            function_fail(c->a->mf->fn, ERROR_INTERNAL, "register allocation: block %u has no room for moves", id);
+        if (to != block->landing_pad) flow_into(c, to);
+    }
 }
 
 // The instructions without code were kept only for the check.

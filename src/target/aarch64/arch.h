@@ -28,6 +28,7 @@ bool aarch64_is_native(const Target *target, const Function *fn, const Node *nod
 Arg aarch64_select(Selector *s, Ref ref);
 void aarch64_branch(Selector *s, Ref condition, BlockId taken);
 void aarch64_jump_through_table(Selector *s, Ref index, uint32_t table);
+void aarch64_jump_to_label(Selector *s, Ref address);
 
 // MachineFunction.target_notes.
 enum { NOTE_HAS_BIT_SELECT = 1 };

@@ -169,6 +169,8 @@ void aarch64_branch(Selector *s, Ref condition, BlockId taken) {
         EMIT(s, A64_B_IF, TYPE_VOID, arg_imm(negated_if(aarch64_test(s, condition), negates)), arg_imm(taken));
 }
 
+void aarch64_jump_to_label(Selector *s, Ref address) { EMIT(s, A64_BR, TYPE_I64, arg_value(address)); }
+
 void aarch64_jump_through_table(Selector *s, Ref index, uint32_t table) {
     const Arg start = aarch64_emit_source(s, A64_ADDRESS, TYPE_I64, 0, (Place){.kind = PLACE_JUMP_TABLE, .id = table});
     const Operand operands[] = {general_def(s, TYPE_I64), use_operand(select_register(s, start), A64_CLASS_GENERAL),

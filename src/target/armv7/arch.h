@@ -28,6 +28,7 @@ bool armv7_is_native(const Target *target, const Function *fn, const Node *node)
 Arg armv7_select(Selector *s, Ref ref);
 void armv7_branch(Selector *s, Ref condition, BlockId taken);
 void armv7_jump_through_table(Selector *s, Ref index, uint32_t table);
+void armv7_jump_to_label(Selector *s, Ref address);
 RegClassId armv7_class_of(Type type);
 
 void armv7_improve(MachineFunction *mf);

@@ -11,14 +11,16 @@ static bool can_predicate(const MachineInst *inst) {
     return !calls && !(row->flags & INST_WRITES_FLAGS) && row->latency < 10;
 }
 
-// By block: whether a branch or a jump table leads to it.
+// By block: whether a branch, a jump table, a label or an exception leads to it.
 static const bool *find_targets(const MachineFunction *mf) {
     bool *is_target = ARENA_ZEROED(mf->arena, bool, mf->blocks.count);
     for (uint32_t rank = 0; rank < mf->layout.count; rank++) {
         const InstArray *insts = &mf->blocks.items[mf->layout.items[rank]].insts;
         for (uint32_t i = insts->count; i && insts->items[i - 1].place.kind == PLACE_BLOCK; i--)
             is_target[insts->items[i - 1].place.id] = true;
+        is_target[mf->blocks.items[mf->layout.items[rank]].landing_pad] = true;
     }
+    for (uint32_t i = 0; i < mf->labels.count; i++) is_target[mf->labels.items[i].block] = true;
     for (const IndexArray *table = mf->jump_tables.items; table < mf->jump_tables.items + mf->jump_tables.count;
          table++)
         for (uint32_t i = 0; i < table->count; i++) is_target[table->items[i]] = true;

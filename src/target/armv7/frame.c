@@ -147,6 +147,7 @@ static void lower_call(Assembler code, const Layout *l, const MachineInst *inst)
         armv7_put(code, returns ? ARM_BL : ARM_B, TYPE_VOID, 0, NULL, 0)->place = inst->place;
     else
         PUT(code, returns ? ARM_BLX : ARM_BX, TYPE_VOID, 0, inst->operands[inst->operand_count - 1].reg);
+    ARRAY_LAST(*code.out).flags |= inst->flags & INST_CALLS;
     if (returns) armv7_add_offset(code, ARM_SP, ARM_SP, -inst->imm); // what a `tailcc` callee has popped
 }
 

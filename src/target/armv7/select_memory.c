@@ -108,6 +108,10 @@ static Arg emit_thread_local(Selector *s) {
     return arg_reg(operands[0].vreg);
 }
 
+void armv7_jump_to_label(Selector *s, Ref address) {
+    append(s, ARM_BX, TYPE_VOID, (Operand[]){core_use(s, arg_value(address))}, 1);
+}
+
 void armv7_jump_through_table(Selector *s, Ref index, uint32_t table) {
     const Arg start = address_of(s, (Place){.kind = PLACE_JUMP_TABLE, .id = table}, ARM_REFERENCE_DIRECT);
     const Operand load[] = {core_def(s, 0), core_use(s, start), core_use(s, arg_value(index))};

@@ -25,6 +25,7 @@ bool power_is_native(const Target *target, const Function *fn, const Node *node)
 Arg power_select(Selector *s, Ref ref);
 void power_branch(Selector *s, Ref condition, BlockId taken);
 void power_jump_through_table(Selector *s, Ref index, uint32_t table);
+void power_jump_to_label(Selector *s, Ref address);
 
 void power_improve(MachineFunction *mf);
 

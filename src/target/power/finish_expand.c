@@ -67,6 +67,7 @@ static void put_call(Assembler code, const MachineInst *call) {
     if (call->place.kind == PLACE_SYMBOL) {
         power_put(code, call->opcode == MI_CALL ? PPC_BL : PPC_B, TYPE_I64, 0, NO_REG, NO_REG, NO_REG)->place =
             call->place;
+        ARRAY_LAST(*code.out).flags = call->flags & INST_CALLS;
         // The linker turns this into a reload of r2 if the callee has another TOC.
         if (!power_shares_toc(symbol_at(code.mf->fn->module, call->place.id))) power_put_plain(code, PPC_NOP);
         return;
@@ -83,6 +84,7 @@ static void put_call(Assembler code, const MachineInst *call) {
     }
     power_put(code, PPC_MTCTR, TYPE_I64, 0, POWER_SCRATCH, NO_REG, NO_REG);
     power_put_plain(code, PPC_BCTRL);
+    ARRAY_LAST(*code.out).flags = INST_CALLS;
     power_put_access(code, PPC_LD, TYPE_I64, POWER_TOC, POWER_STACK, saved_toc);
 }
 

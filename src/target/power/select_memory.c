@@ -127,14 +127,19 @@ static Arg move_stack(Selector *s, PowerOpcode opcode, Ref operand) {
     return opcode == PPC_ALLOCA ? arg_reg(inst->operands[0].vreg) : arg_done();
 }
 
+static void jump_to(Selector *s, Arg address) {
+    EMIT(s, PPC_MTCTR, TYPE_I64, address);
+    power_emit(s, PPC_BCTR, TYPE_I64, NULL, 0);
+}
+
+void power_jump_to_label(Selector *s, Ref address) { jump_to(s, arg_value(address)); }
+
 void power_jump_through_table(Selector *s, Ref index, uint32_t table) {
     const Place place = {.kind = PLACE_JUMP_TABLE, .id = table};
     const Arg start = from_place(s, PPC_LA, place);
     const Arg offset = EMIT(s, PPC_RLDICR, TYPE_I64, arg_value(index), arg_imm(2), arg_imm(61));
     const Arg entry = EMIT(s, PPC_LWA, TYPE_I64, EMIT(s, PPC_ADD, TYPE_I64, start, offset));
-    const Arg destination = EMIT(s, PPC_ADD, TYPE_I64, start, entry);
-    EMIT(s, PPC_MTCTR, TYPE_I64, destination);
-    power_emit(s, PPC_BCTR, TYPE_I64, NULL, 0);
+    jump_to(s, EMIT(s, PPC_ADD, TYPE_I64, start, entry));
     ARRAY_LAST(s->insts).place = place;
 }
 

@@ -281,6 +281,13 @@ static void branch_if(Selector *s, X86Condition condition, BlockId taken) {
 
 void x86_branch(Selector *s, Ref condition, BlockId taken) { branch_if(s, x86_test(s, condition), taken); }
 
+static void jump_to(Selector *s, Arg address) {
+    EMIT(s, X86_JMP_TO, TYPE_I64, address);
+    ARRAY_LAST(s->insts).flags |= INST_BRANCHES;
+}
+
+void x86_jump_to_label(Selector *s, Ref address) { jump_to(s, arg_value(address)); }
+
 void x86_jump_through_table(Selector *s, Ref index, uint32_t table) {
     const X86Address start = {.place = {.kind = PLACE_JUMP_TABLE, .id = table}};
     const Arg base = x86_emit_at(s, X86_LEA, TYPE_I64, NULL, 0, start);
@@ -288,6 +295,5 @@ void x86_jump_through_table(Selector *s, Ref index, uint32_t table) {
                               select_register(s, base),
                               select_register(s, arg_value(index))};
     const Arg distance = x86_emit_at(s, X86_MOVSXD, TYPE_I64, NULL, 0, entry);
-    EMIT(s, X86_JMP_TO, TYPE_I64, EMIT(s, X86_ADD, TYPE_I64, distance, base));
-    ARRAY_LAST(s->insts).flags |= INST_BRANCHES;
+    jump_to(s, EMIT(s, X86_ADD, TYPE_I64, distance, base));
 }

@@ -1,0 +1,66 @@
+"""Exceptions in C++, C and Rust, and computed goto, against what LLVM's code prints."""
+
+import re
+import shutil
+import unittest
+from pathlib import Path
+
+from programs.harness import SOURCES, ProgramTest, check_program, source_reference
+from support import (ALL_TARGETS, PLATFORMS, RIFFLE, Argument, Target, clang_ir, execute, link, llc_object,
+                     riffle_object, run, scratch)
+
+HOST = ALL_TARGETS["avx2"]
+CPP_FLAGS = ("-std=c++14", "-w", "-fPIC")
+
+
+def output_of(target: Target, work: Path, *inputs: Argument, mode: str = "-pie") -> str:
+    return execute(target, link(target, [*inputs, "-lstdc++"], work / "program", mode))
+
+
+class Exceptions(ProgramTest):
+    def test_cpp(self) -> None:
+        def check(target: Target) -> None:
+            with scratch() as work:
+                ir = clang_ir(target, SOURCES / "exceptions.cpp", work / "source.ll", *CPP_FLAGS)
+                expected = output_of(target, work, llc_object(target, ir, work / "llvm.o", "-O0"))
+                self.assertIn("~3 ~100 ~1 other\n", expected)
+                self.assertTrue(expected.endswith("~8 terminated\n"))
+                code = riffle_object(target, ir, work / "riffle.o")
+                self.assertEqual(output_of(target, work, code, mode="-static"), expected)
+                library = link(target, [code, "-Wl,-z,text", "-lstdc++"], work / "library.so", "-shared")
+                self.assertEqual(output_of(target, work, library), expected)
+                run(RIFFLE, *target.flags, "-O0", "-verify", ir, "-o", work / "riffle.s")
+                self.assertEqual(output_of(target, work, work / "riffle.s", "-Wl,--gc-sections"), expected)
+
+        self.check_all(check, PLATFORMS)
+
+    @unittest.skipUnless(shutil.which("rustc"), "needs rustc")
+    def test_rust(self) -> None:
+        with scratch() as work:
+            run("rustc", "--edition=2021", "-Cprefer-dynamic", "-Ccodegen-units=1", SOURCES / "panics.rs",
+                f"--emit=llvm-ir={work / 'panics.ll'}")
+            [library] = Path(run("rustc", "--print=target-libdir").strip()).glob("libstd-*.so")
+            code = riffle_object(HOST, work / "panics.ll", work / "panics.o")
+            lines = output_of(HOST, work, code, library, f"-Wl,-rpath,{library.parent}").splitlines()
+        dropped = [f"dropped level {depth} while panicking: true" for depth in (2, 1, 0)]
+        self.assertEqual(lines, [*dropped, "index out of bounds: the len is 2 but the index is 2", dropped[2], "true"])
+
+
+class Labels(ProgramTest):
+    def test_interpreters(self) -> None:
+        def check(target: Target) -> None:
+            for level in ("-O0", "-O2"):
+                check_program(target, source_reference(target, "labels", ["-fexceptions", level]), level, mode="-pie")
+
+        self.check_all(check, PLATFORMS)
+
+    def test_each_goto_has_its_own_jump(self) -> None:
+        jumps = {"x86": r"jmpq?\t\*", "aarch64": r"\tbr\t", "armv7": r"\tbx\t", "power": r"\tbctr\n"}
+        for target in PLATFORMS:
+            text = run(RIFFLE, *target.flags, source_reference(target, "labels", ["-fexceptions", "-O2"]).ir, "-o", "-")
+            function = text[text.index("\nby_address:"):text.index(".size\tby_address")]
+            self.assertGreaterEqual(len(re.findall(jumps[target.arch], function)), 8, target.name)
+
+
+if __name__ == "__main__":
+    unittest.main()
