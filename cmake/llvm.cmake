@@ -8,6 +8,8 @@ set_target_properties(riffle_llvm_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(riffle_llvm_core PUBLIC src include ${generated})
 target_compile_definitions(riffle_llvm_core PRIVATE _GNU_SOURCE)
 target_compile_options(riffle_llvm_core PRIVATE -ffp-contract=off -fno-semantic-interposition)
+# LLVM's headers are the declarations of its functions, and a test holds the definitions against them.
+target_compile_options(riffle_llvm_core PRIVATE -Wno-missing-prototypes)
 
 # Its exports get the symbol version, unless that is empty. Mesa's disk cache tells compilers apart by their build IDs.
 # Loaded code and its memory managers may outlive a client's dlclose, so the library stays.

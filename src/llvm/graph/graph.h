@@ -207,7 +207,8 @@ struct LLVMOpaqueModule {
     uint32_t last_number;
     Table comdats;
     ARRAY(NamedMetadata) named_metadata;
-    GraphValues nodes; // that were parsed
+    GraphValues nodes;      // that were parsed
+    uint8_t pipeline_level; // the highest that a pipeline of passes has asked for
 };
 
 // A word of words.def with its argument, or a string with its value.
