@@ -12,8 +12,7 @@ enum { DEFAULT_OPTIMIZATION = 2, HIGHEST_OPTIMIZATION = 3 };
 
 const char *riffle_version(void) { return RIFFLE_VERSION; }
 
-// Fills in the place. Returns the copy of its line, which the caller frees; without memory for it, the line is "".
-static char *locate(riffle_diagnostic *diagnostic, Source source, Position position) {
+char *locate_in_source(riffle_diagnostic *diagnostic, Source source, Position position) {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     diagnostic->line = diagnostic->column = 0;
     diagnostic->source_line = "";
@@ -34,7 +33,7 @@ static void forward_warning(void *listener, Position position, const char *messa
     const riffle_context *context = listener;
     if (!context->on_warning) return;
     riffle_diagnostic warning = {.kind = RIFFLE_OK, .message = message};
-    char *line = locate(&warning, context->source, position);
+    char *line = locate_in_source(&warning, context->source, position);
     context->on_warning(context->warning_user, &warning);
     free(line);
 }
@@ -71,7 +70,7 @@ void context_record_error(riffle_context *context) {
     free(context->error_line);
     context->error.kind = (riffle_error_kind)context->errors.kind;
     memcpy(context->error_message, context->errors.message, sizeof context->error_message);
-    context->error_line = locate(&context->error, context->source, context->errors.position);
+    context->error_line = locate_in_source(&context->error, context->source, context->errors.position);
 }
 
 const riffle_diagnostic *riffle_last_error(const riffle_context *context) { return &context->error; }

@@ -80,6 +80,9 @@ struct riffle_module {
 jmp_buf *context_begin(riffle_context *context);
 void context_record_error(riffle_context *context);
 
+// Fills in the place. Returns the copy of its line, which the caller frees; without memory for it, the line is "".
+char *locate_in_source(riffle_diagnostic *diagnostic, Source source, Position position);
+
 // The target that settings give. `written` is the IR's own triple.
 Platform settings_platform(riffle_context *context, const Settings *settings, SourceTriple written);
 TargetChoice settings_target(riffle_context *context, const Settings *settings, Platform platform, const char *cpu);

@@ -8,8 +8,6 @@
 
 #include <stdlib.h>
 
-enum { MAX_SOURCE_BYTES = 1 << 30 };
-
 // From this size of text on, page faults would cost more than a huge page.
 enum { LARGE_SOURCE_BYTES = 32 << 10 };
 

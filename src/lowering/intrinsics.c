@@ -26,6 +26,18 @@ static bool row_has_name(const Intrinsic *row, const char *name) {
     return !strncmp(row->name, name, length) && spells_types(name + length);
 }
 
+bool find_intrinsic_row(const char *name, IntrinsicForm *form) {
+    for (const IntrinsicFamily *const *family = intrinsic_families; *family; family++) {
+        const size_t length = strlen((*family)->prefix);
+        for (uint32_t i = 0; !strncmp(name, (*family)->prefix, length) && i < (*family)->count; i++) {
+            if (!row_has_name(&(*family)->rows[i], name + length)) continue;
+            *form = (IntrinsicForm){.family = *family, .row = &(*family)->rows[i]};
+            return true;
+        }
+    }
+    return false;
+}
+
 // A call's types, laid out as a form's are.
 typedef struct {
     LlvmType result, operands[MAX_INTRINSIC_OPERANDS + 1];

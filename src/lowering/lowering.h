@@ -300,6 +300,9 @@ LlvmValue llvm_inline_assembly(Lowering *l, const InlineAssembly *source, const 
 
 // intrinsics.c
 
+// Sets the family and the first row that has this name, which follows "llvm.". Returns false if there is none.
+bool find_intrinsic_row(const char *name, IntrinsicForm *form);
+
 // `name` follows "llvm.". `cache` starts null, and saves looking the name up again.
 LlvmValue llvm_intrinsic(Lowering *l, const char *name, const Prototype *prototype, uint32_t flags,
                          const IntrinsicForm **cache);

@@ -61,7 +61,8 @@ struct ModuleState {
 static inline Global *global_at(const Lowering *l, SymbolId id) { return &l->whole->globals.items[id]; }
 
 static inline Node *node_of_site(const Lowering *l, Site site) {
-    return &symbol_at(l->module, site.function)->function->nodes.items[site.node];
+    const Function *fn = symbol_at(l->module, site.function)->function;
+    return &(fn ? fn : l->b.fn)->nodes.items[site.node]; // it may still be open
 }
 
 // A private symbol that no input can name. `purpose` shows in its name.

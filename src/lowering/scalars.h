@@ -4,6 +4,18 @@
 
 #include "lowering/lowering.h"
 
+// The promises that an operation can make; others that the input gives it are dropped.
+static inline uint32_t llvm_possible_promises(Op op) {
+    if (op_has(op, ON_FLOATS)) return NO_NANS | NO_SIGNED_ZEROS | MAY_CONTRACT;
+    return NO_SIGNED_WRAP | NO_UNSIGNED_WRAP | IS_EXACT | IS_DISJOINT | NOT_NEGATIVE;
+}
+
+// The weakest order that serves both outcomes of a cmpxchg.
+static inline MemoryOrder llvm_either_order(MemoryOrder success, MemoryOrder failure) {
+    if (success == ORDER_RELEASE && failure == ORDER_ACQUIRE) return ORDER_ACQUIRE_RELEASE;
+    return success > failure ? success : failure;
+}
+
 static inline bool is_plain_access(const Lowering *l, LlvmType type, LlvmValue address, uint32_t alignment) {
     return LIKELY(alignment && address.type == l->pointer && type != TYPE_VOID && !is_composite(type));
 }

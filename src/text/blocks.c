@@ -81,15 +81,6 @@ void parse_switch(Parser *p) {
     }
 }
 
-static void skip_debug_records(Lexer *lex) {
-    while (*lex->at == '#') {
-        if (memcmp(lex->at, "#dbg_", 5) != 0) lex_fail_expected(lex, "an instruction");
-        lex_move_to(lex, end_of_name(lex->at + 1));
-        if (*lex->at != '(') lex_fail_expected(lex, "'('");
-        lex_skip_debug_record(lex);
-    }
-}
-
 // Nine in ten instructions are of a few kinds, which are told apart without waiting for a look-up.
 static inline LlvmValue parse_operation(Parser *p) {
     Lexer *lex = &p->lex;
@@ -133,7 +124,7 @@ static inline LlvmValue parse_operation(Parser *p) {
 
 static inline void parse_instruction(Parser *p) {
     Lexer *lex = &p->lex;
-    if (UNLIKELY(*lex->at == '#')) skip_debug_records(lex);
+    if (UNLIKELY(*lex->at == '#')) lex_skip_debug_records(lex);
     const char *start = lex->at;
     prefetch_text(start);
     const bool is_named = *start == '%';
@@ -186,7 +177,7 @@ void parse_function_body(Parser *p) {
     lex_expect(&p->lex, '{');
     for (bool is_entry = true; is_entry || !lex_take(&p->lex, '}'); is_entry = false) {
         if (!is_entry && lex_peek_word(&p->lex) == WORD_uselistorder)
-            skip_use_list_order(p);
+            lex_skip_use_list_order(&p->lex);
         else
             parse_block(p, is_entry);
     }

@@ -144,14 +144,8 @@ static bool starts_expression(Word word) {
     }
 }
 
-// The promises that an operation can make; others that the text gives it are dropped.
-static uint32_t possible_promises(Op op) {
-    if (op_has(op, ON_FLOATS)) return NO_NANS | NO_SIGNED_ZEROS | MAY_CONTRACT;
-    return NO_SIGNED_WRAP | NO_UNSIGNED_WRAP | IS_EXACT | IS_DISJOINT | NOT_NEGATIVE;
-}
-
 LlvmValue parse_arithmetic(Parser *p, Op op) {
-    const uint32_t promises = parse_promises(p) & possible_promises(op);
+    const uint32_t promises = parse_promises(p) & llvm_possible_promises(op);
     const LlvmValue x = parse_typed_operand(p), y = op == OP_FNEG ? x : parse_like_operand(p, x);
     return llvm_plain_arithmetic(&p->l, op, promises, x, y);
 }
@@ -172,7 +166,7 @@ LlvmValue parse_comparison(Parser *p, Op op) {
 }
 
 LlvmValue parse_cast(Parser *p, Word word) {
-    const uint32_t promises = parse_promises(p) & possible_promises((Op)word_value(word));
+    const uint32_t promises = parse_promises(p) & llvm_possible_promises((Op)word_value(word));
     return finish_cast(p, word, promises, parse_typed_operand(p));
 }
 
@@ -218,7 +212,7 @@ __attribute__((noinline)) static Expression *open_expression(Parser *p, Word wor
     if (word == WORD_icmp) (void)lex_take_text(&p->lex, "samesign");
     const uint32_t promises = parse_promises(p);
     e->aux = word == WORD_icmp || word == WORD_fcmp ? parse_predicate(p, word == WORD_icmp ? OP_ICMP : OP_FCMP)
-                                                    : promises & possible_promises((Op)word_value(word));
+                                                    : promises & llvm_possible_promises((Op)word_value(word));
     skip_index_range(p);
     lex_expect(&p->lex, '(');
     if (word != WORD_getelementptr) return e;
@@ -364,8 +358,7 @@ static LlvmValue parse_compare_exchange(Parser *p) {
     Access access = {.is_volatile = lex_take_word(&p->lex, WORD_volatile)};
     const LlvmValue address = parse_typed_value(p), expected = parse_next_operand(p), desired = parse_next_operand(p);
     const MemoryOrder success = parse_order(p), failure = parse_order(p);
-    access.order = success > failure ? success : failure;
-    if (success == ORDER_RELEASE && failure == ORDER_ACQUIRE) access.order = ORDER_ACQUIRE_RELEASE;
+    access.order = llvm_either_order(success, failure);
     access.alignment = parse_trailing_alignment(p);
     return llvm_compare_exchange(&p->l, address, expected, desired, access);
 }

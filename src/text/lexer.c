@@ -221,7 +221,7 @@ static inline const char *next_shaping_char(const char *at) {
     }
 }
 
-void lex_skip_group(Lexer *lex) {
+const char *lex_end_of_group(const Lexer *lex) {
     const char *at = lex->at;
     for (uint32_t depth = 0;; at++) {
         if (depth) at = next_shaping_char(at);
@@ -235,8 +235,7 @@ void lex_skip_group(Lexer *lex) {
         case '>':
         case '}':
             if (--depth) break;
-            lex_move_to(lex, at + 1);
-            return;
+            return at + 1;
         case '"': at = closing_quote(lex, at); break;
         case ';': at = end_of_line(lex, at); break;
         case '\0':
@@ -246,6 +245,8 @@ void lex_skip_group(Lexer *lex) {
         }
     }
 }
+
+void lex_skip_group(Lexer *lex) { lex_move_to(lex, lex_end_of_group(lex)); }
 
 // Where the line ends; null if it may hold a comment, or a second record or definition.
 static inline const char *end_of_plain_line(const char *at) {
@@ -257,7 +258,7 @@ static inline const char *end_of_plain_line(const char *at) {
 }
 
 // LLVM gives a record a line of its own, which ends with a reference to its location.
-void lex_skip_debug_record(Lexer *lex) {
+static void skip_debug_record(Lexer *lex) {
     const char *line_end = end_of_plain_line(lex->at), *at = line_end ? line_end - 1 : lex->at;
     if (*at == ')')
         while (is_digit(*--at)) {
@@ -306,4 +307,42 @@ void lex_skip_metadata(Lexer *lex) {
         lex_skip_group(lex);
     else if (end == start)
         (void)lex_string(lex);
+}
+
+void lex_skip_summary_entry(Lexer *lex) {
+    lex_expect(lex, '^');
+    (void)lex_number(lex);
+    lex_expect(lex, '=');
+    (void)lex_name(lex);
+    lex_expect(lex, ':');
+    lex_skip_token(lex);
+}
+
+// It ends with a list of numbers in braces.
+void lex_skip_use_list_order(Lexer *lex) {
+    while (!(lex_take(lex, ',') && *lex->at == '{')) lex_skip_token(lex);
+    lex_skip_group(lex);
+}
+
+void lex_skip_debug_records(Lexer *lex) {
+    while (*lex->at == '#') {
+        if (memcmp(lex->at, "#dbg_", 5) != 0) lex_fail_expected(lex, "an instruction");
+        lex_move_to(lex, end_of_name(lex->at + 1));
+        if (*lex->at != '(') lex_fail_expected(lex, "'('");
+        skip_debug_record(lex);
+    }
+}
+
+Span lex_metadata_name(Lexer *lex) {
+    const char *start = lex->at + 1;
+    lex_skip_metadata(lex);
+    const char *end = end_of_name(start);
+    if (*end != '\\') return (Span){start, (uint32_t)(end - start)};
+    Text name = {.arena = lex->scratch};
+    for (const char *at = start; char_is(*at, CHAR_IN_NAME) || *at == '\\'; at++) {
+        const bool is_escape = *at == '\\' && hex_digit(at[1]) < 16 && hex_digit(at[2]) < 16;
+        text_add_char(&name, is_escape ? (char)(hex_digit(at[1]) << 4 | hex_digit(at[2])) : *at);
+        if (is_escape) at += 2;
+    }
+    return (Span){name.chars.items, name.chars.count};
 }

@@ -180,9 +180,14 @@ Span lex_name(Lexer *lex);
 
 // Steps over a bracketed group of any kind, with all that is nested in it.
 void lex_skip_group(Lexer *lex);
+const char *lex_end_of_group(const Lexer *lex);
 
-// The same for the operands of a debug record, but faster.
-void lex_skip_debug_record(Lexer *lex);
+// Steps over the debug records that are next, if any.
+void lex_skip_debug_records(Lexer *lex);
+
+// Steps over an entry of the summary that -flto adds, such as `^2 = blockcount: 0`.
+void lex_skip_summary_entry(Lexer *lex);
+void lex_skip_use_list_order(Lexer *lex);
 
 // Steps over as many definitions of debug information as follow each other.
 void lex_skip_debug_nodes(Lexer *lex);
@@ -192,3 +197,6 @@ void lex_skip_token(Lexer *lex);
 
 // Steps over a reference to metadata, or a metadata string or node.
 void lex_skip_metadata(Lexer *lex);
+
+// Reads the likes of `!tbaa`, and gives the name after the `!`.
+Span lex_metadata_name(Lexer *lex);

@@ -1,4 +1,6 @@
 // Parses integer and floating-point literals into their bits.
+#include "text/literals.h"
+
 #include "text/operands.h"
 
 #include <float.h>
@@ -40,9 +42,9 @@ static const char *read_hex_integer(const char *at, uint64_t *words, uint32_t co
     return end;
 }
 
-static _Noreturn void fail_literal(const Parser *p, LlvmType type) {
-    const int length = (int)min_u32((uint32_t)(end_of_name(p->lex.at + 1) - p->lex.at), 40);
-    lex_fail(&p->lex, ERROR_INVALID, "'%.*s' is not a constant of type '%s'", length, p->lex.at, SPELL(&p->l, type));
+static _Noreturn void fail_literal(const Lexer *lex, const TypeTable *types, LlvmType type) {
+    const int length = (int)min_u32((uint32_t)(end_of_name(lex->at + 1) - lex->at), 40);
+    lex_fail(lex, ERROR_INVALID, "'%.*s' is not a constant of type '%s'", length, lex->at, type_spelling(types, type));
 }
 
 // As in LLVM, a number that is too wide for its type is cut.
@@ -105,13 +107,13 @@ static const char *read_short_decimal_float(const char *start, uint64_t *bits) {
 }
 
 // strtod is given no decimal point, since the locale decides what that looks like.
-static const char *read_decimal_float(Parser *p, const char *start, uint64_t *bits) {
+static const char *read_decimal_float(const Lexer *lex, const char *start, uint64_t *bits) {
     const char *short_end = read_short_decimal_float(start, bits);
     if (short_end) return short_end;
     const char *digits = start + (*start == '-' || *start == '+'), *point = digits + strspn(digits, "0123456789");
     if (point == digits || *point != '.') return start;
     const char *end = point + 1 + strspn(point + 1, "0123456789");
-    Text text = {.arena = p->scratch};
+    Text text = {.arena = lex->scratch};
     text_append(&text, start, (size_t)(point - start));
     text_append(&text, point + 1, (size_t)(end - point - 1));
     int64_t exponent = point + 1 - end;
@@ -128,14 +130,14 @@ static const char *read_decimal_float(Parser *p, const char *start, uint64_t *bi
 }
 
 // Reads 0xH, 0xR, 0xK, 0xL or 0xM, which give the bits of one type each.
-static const char *read_lettered_float(const Parser *p, const char *start, LlvmType type, uint64_t *words) {
+static const char *read_lettered_float(const TypeTable *types, const char *start, LlvmType type, uint64_t *words) {
     static const char letters[] = {
         [TAG_HALF] = 'H', [TAG_BFLOAT] = 'R', [TAG_LONG_FLOAT] = 'L', [TAG_FLOAT_PAIR] = 'M'};
     const uint32_t bits = lane_bits(type);
     if (start[2] != (bits == 80 ? 'K' : letters[type_tag(type)])) return start;
     const char *end = read_digits(start + 3, 16, words, lane_words(type));
     // The low word of an fp128 is written first, and so is the double that comes first in memory.
-    if (bits == 128 && !(type_tag(type) == TAG_FLOAT_PAIR && p->l.module->layout.big_endian)) {
+    if (bits == 128 && !(type_tag(type) == TAG_FLOAT_PAIR && types->layout.big_endian)) {
         const uint64_t first = words[1];
         words[1] = words[0];
         words[0] = first;
@@ -143,39 +145,41 @@ static const char *read_lettered_float(const Parser *p, const char *start, LlvmT
     return (size_t)(end - start - 3) == bits / 4 ? end : start;
 }
 
-static const char *read_float(Parser *p, const char *start, LlvmType type, uint64_t *words) {
+static const char *read_float(Lexer *lex, const TypeTable *types, const char *start, LlvmType type, uint64_t *words) {
     const bool is_hex = start[0] == '0' && start[1] == 'x';
-    if (is_hex && hex_digit(start[2]) >= 16) return read_lettered_float(p, start, type, words);
-    const char *end = is_hex ? read_digits(start + 2, 16, words, 1) : read_decimal_float(p, start, words);
+    if (is_hex && hex_digit(start[2]) >= 16) return read_lettered_float(types, start, type, words);
+    const char *end = is_hex ? read_digits(start + 2, 16, words, 1) : read_decimal_float(lex, start, words);
     if (end == start || type == TYPE_F64) return end;
     if (lane_bits(type) > 32) return start;
     const uint32_t exponent_width = type_tag(type) == TAG_HALF ? 5 : 8;
     if (!narrow_exactly(words, exponent_width, lane_bits(type) - 1 - exponent_width))
-        lex_fail(&p->lex, ERROR_INVALID, "type '%s' cannot hold this constant exactly", SPELL(&p->l, type));
+        lex_fail(lex, ERROR_INVALID, "type '%s' cannot hold this constant exactly", type_spelling(types, type));
     return end;
 }
 
-static Literal parse_literal_word(Parser *p, LlvmType type, uint64_t *words) {
-    const Word word = lex_peek_word(&p->lex);
+static Literal read_literal_word(Lexer *lex, const TypeTable *types, LlvmType type, uint64_t *words) {
+    const Word word = lex_peek_word(lex);
     const bool is_undefined = word == WORD_undef || word == WORD_poison,
                is_boolean = word == WORD_true || word == WORD_false;
     if (!is_undefined && !is_boolean && word != WORD_null && word != WORD_zeroinitializer) return LITERAL_ABSENT;
-    if (is_boolean ? type != TYPE_I1 : word == WORD_null && type != p->l.pointer) fail_literal(p, type);
-    lex_skip_word(&p->lex);
+    if (is_boolean ? type != TYPE_I1 : word == WORD_null && (!has_pointer_lanes(type) || is_vector(type)))
+        fail_literal(lex, types, type);
+    lex_skip_word(lex);
     for (uint32_t i = 1; i < lane_words(type); i++) words[i] = 0;
     words[0] = word == WORD_true;
     return is_undefined ? LITERAL_UNDEFINED : LITERAL_PRESENT;
 }
 
-Literal parse_literal(Parser *p, LlvmType type, uint64_t *words) {
-    if (take_machine_integer(&p->lex, type, words)) return LITERAL_PRESENT;
-    const char *start = p->lex.at;
+Literal lex_literal(Lexer *lex, const TypeTable *types, LlvmType type, uint64_t *words) {
+    if (take_machine_integer(lex, type, words)) return LITERAL_PRESENT;
+    const char *start = lex->at;
     if (!is_digit(*start) && *start != '-' && *start != '+' && memcmp(start, "u0x", 3) != 0 &&
         memcmp(start, "s0x", 3) != 0)
-        return parse_literal_word(p, type, words);
-    if (is_vector(type) || has_pointer_lanes(type)) fail_literal(p, type);
-    const char *end = has_integer_lanes(type) ? read_integer(start, type, words) : read_float(p, start, type, words);
-    if (end == start || char_is(*end, CHAR_IN_NAME)) fail_literal(p, type);
-    lex_move_to(&p->lex, end);
+        return read_literal_word(lex, types, type, words);
+    if (is_vector(type) || has_pointer_lanes(type)) fail_literal(lex, types, type);
+    const char *end =
+        has_integer_lanes(type) ? read_integer(start, type, words) : read_float(lex, types, start, type, words);
+    if (end == start || char_is(*end, CHAR_IN_NAME)) fail_literal(lex, types, type);
+    lex_move_to(lex, end);
     return LITERAL_PRESENT;
 }

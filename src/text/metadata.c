@@ -47,7 +47,7 @@ static void inspect_node(Parser *p, uint32_t number) {
 }
 
 static void parse_named_metadata(Parser *p) {
-    const LinkerNote note = note_of_named_metadata(parse_metadata_name(p));
+    const LinkerNote note = note_of_named_metadata(lex_metadata_name(&p->lex));
     lex_expect(&p->lex, '=');
     if (note != NOTE_COUNT && !starts_with(p->lex.at, "!{}"))
         ARRAY_PUSH(p->arena, p->metadata_uses, (MetadataUse){.position = lex_position(&p->lex), .note = note});
@@ -69,20 +69,13 @@ void parse_metadata_definition(Parser *p) {
     lex_skip_metadata(lex);
 }
 
-// It ends with a list of numbers in braces.
-void skip_use_list_order(Parser *p) {
-    Lexer *lex = &p->lex;
-    while (!(lex_take(lex, ',') && *lex->at == '{')) lex_skip_token(lex);
-    lex_skip_group(lex);
-}
-
 void parse_attachments(Parser *p, Ref first) {
     Lexer *lex = &p->lex;
     while (lex_take(lex, ',')) {
         const Position position = lex_position(lex);
         const Attachment kind = lex_take_text(lex, "!prof")
                                     ? ATTACHMENT_WEIGHTS
-                                    : accept_attachment(parse_metadata_name(p), true, position, p->l.errors);
+                                    : accept_attachment(lex_metadata_name(&p->lex), true, position, p->l.errors);
         if (kind != ATTACHMENT_HARMLESS) llvm_mark_instruction(&p->l, first, kind);
         const Site branch = kind == ATTACHMENT_WEIGHTS ? llvm_last_branch(&p->l) : (Site){NO_SYMBOL, NO_REF};
         if (branch.node != NO_REF && *lex->at == '!' && is_digit(lex->at[1])) {

@@ -2,23 +2,9 @@
 // noted, and followed once the whole text is read. Few modules have any.
 #include "text/parser.h"
 
-Span parse_metadata_name(Parser *p) {
-    const char *start = p->lex.at + 1;
-    lex_skip_metadata(&p->lex);
-    const char *end = end_of_name(start);
-    if (*end != '\\') return (Span){start, (uint32_t)(end - start)};
-    Text name = {.arena = p->scratch};
-    for (const char *at = start; char_is(*at, CHAR_IN_NAME) || *at == '\\'; at++) {
-        const bool is_escape = *at == '\\' && hex_digit(at[1]) < 16 && hex_digit(at[2]) < 16;
-        text_add_char(&name, is_escape ? (char)(hex_digit(at[1]) << 4 | hex_digit(at[2])) : *at);
-        if (is_escape) at += 2;
-    }
-    return (Span){name.chars.items, name.chars.count};
-}
-
 void parse_global_attachment(Parser *p, SymbolId symbol, bool is_definition) {
     const Position position = lex_position(&p->lex);
-    const Attachment kind = accept_attachment(parse_metadata_name(p), is_definition, position, p->l.errors);
+    const Attachment kind = accept_attachment(lex_metadata_name(&p->lex), is_definition, position, p->l.errors);
     if (kind == ATTACHMENT_TYPE_HASH || kind == ATTACHMENT_ASSOCIATE)
         ARRAY_PUSH(p->arena, p->metadata_uses, (MetadataUse){lex_position(&p->lex), symbol, kind, NOTE_COUNT});
     lex_skip_metadata(&p->lex);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lowering/module.h"
-#include "text/lexer.h"
+#include "text/literals.h"
 #include "text/reader.h"
 
 // An awaited local has been used, but not yet defined.
@@ -124,6 +124,10 @@ static inline bool take_operand_comma(Parser *p) {
     return false;
 }
 
+static inline Literal parse_literal(Parser *p, LlvmType type, uint64_t *words) {
+    return lex_literal(&p->lex, &p->l.types, type, words);
+}
+
 // types.c
 
 LlvmType parse_type(Parser *p);
@@ -135,13 +139,6 @@ LlvmType parse_repeated_type(Parser *p);
 LlvmType parse_attributed_type(Parser *p, ParamAttributes *attributes);
 void parse_type_definition(Parser *p);
 bool parse_ellipsis(Parser *p);
-
-// literals.c
-
-typedef enum { LITERAL_ABSENT, LITERAL_UNDEFINED, LITERAL_PRESENT } Literal;
-
-// Reads a number, `true`, `null` or the like into lane_words() words; or `undef`, as zero.
-Literal parse_literal(Parser *p, LlvmType type, uint64_t *words);
 
 // constants.c
 
@@ -226,15 +223,11 @@ void parse_metadata_definition(Parser *p);
 
 // Reads the metadata after an instruction, from its comma on. `first` is the instruction's first node.
 void parse_attachments(Parser *p, Ref first);
-void skip_use_list_order(Parser *p);
 
 // Once the whole text is read.
 void apply_branch_weights(Parser *p);
 
 // metadata_uses.c
-
-// Reads the likes of `!tbaa`, and gives the name after the `!`.
-Span parse_metadata_name(Parser *p);
 
 // Reads a kind and its node. `symbol` matters only for a definition.
 void parse_global_attachment(Parser *p, SymbolId symbol, bool is_definition);

@@ -58,16 +58,6 @@ static void parse_module_assembly(Parser *p) {
     llvm_add_module_assembly(&p->l, lex_string(&p->lex));
 }
 
-// An entry of the summary that -flto adds, such as `^2 = blockcount: 0`.
-static void skip_summary_entry(Lexer *lex) {
-    lex_expect(lex, '^');
-    (void)lex_number(lex);
-    lex_expect(lex, '=');
-    (void)lex_name(lex);
-    lex_expect(lex, ':');
-    lex_skip_token(lex);
-}
-
 static void parse_entity(Parser *p) {
     Lexer *lex = &p->lex;
     switch (*lex->at) {
@@ -75,7 +65,7 @@ static void parse_entity(Parser *p) {
     case '@': parse_variable_or_alias(p); return;
     case '%': parse_type_definition(p); return;
     case '$': parse_comdat(p); return;
-    case '^': skip_summary_entry(lex); return;
+    case '^': lex_skip_summary_entry(lex); return;
     default: break;
     }
     if (lex_take_word(lex, WORD_define))
@@ -87,7 +77,7 @@ static void parse_entity(Parser *p) {
     else if (lex_take_word(lex, WORD_module))
         parse_module_assembly(p);
     else if (lex_take_word(lex, WORD_uselistorder) || lex_take_word(lex, WORD_uselistorder_bb))
-        skip_use_list_order(p);
+        lex_skip_use_list_order(lex);
     else
         lex_fail_expected(lex, "a definition or a declaration");
 }

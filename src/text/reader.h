@@ -5,7 +5,7 @@
 #include "lowering/foreign_abi.h"
 
 // The lexer may read this many bytes past the end of the text; they must be zero.
-enum { SOURCE_PADDING = 32 };
+enum { SOURCE_PADDING = 32, MAX_SOURCE_BYTES = 1 << 30 };
 
 typedef struct {
     const char *text;

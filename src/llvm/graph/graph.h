@@ -198,6 +198,9 @@ typedef enum {
 
 enum { GLOBAL_KIND_COUNT = KIND_IFUNC - KIND_FUNCTION + 1 };
 
+// As LLVM's text has them.
+static const GraphKind global_order[GLOBAL_KIND_COUNT] = {KIND_VARIABLE, KIND_ALIAS, KIND_IFUNC, KIND_FUNCTION};
+
 struct LLVMOpaqueModule {
     LLVMContextRef context;
     LLVMModuleRef previous, next;
@@ -247,6 +250,9 @@ static inline LLVMOpcode opcode_of(LLVMValueRef value) { return (LLVMOpcode)valu
 static inline bool is_member(LLVMValueRef value) { return value->kind <= KIND_IFUNC; }
 static inline bool is_global(LLVMValueRef value) { return value->kind >= KIND_FUNCTION && value->kind <= KIND_IFUNC; }
 static inline bool is_metadata(LLVMValueRef value) { return value->kind >= KIND_STRING; }
+static inline bool is_undefined(LLVMValueRef value) {
+    return kind_of(value) == KIND_UNDEF || kind_of(value) == KIND_POISON;
+}
 static inline bool is_graph_constant(LLVMValueRef value) {
     return value->kind >= KIND_FUNCTION && value->kind <= KIND_BLOCK_ADDRESS;
 }
@@ -424,6 +430,9 @@ uint32_t argument_count(LLVMValueRef call);
 // The use of a terminator's successor, or null past the last.
 GraphUse *successor_use(LLVMValueRef terminator, uint32_t index);
 
+// The alignment of an access or an `alloca` that was given none, on a target that aligns everything to its size.
+uint32_t implied_alignment(LLVMValueRef instruction);
+
 // members.c
 
 // Enters a name that is not empty. If it is taken, the entry has `separator` and a number after it.
@@ -493,6 +502,7 @@ void remove_annotation(LLVMValueRef member, Annotation like);
 // metadata.c
 
 enum { DEBUG_LOCATION_KIND };
+#define MODULE_FLAGS "llvm.module.flags"
 
 uint32_t metadata_kind(LLVMContextRef context, Span name);
 LLVMValueRef metadata_string(LLVMContextRef context, Span text);
@@ -514,6 +524,23 @@ void free_nodes(GraphValues *nodes);
 
 // Null if there is none, unless it `adds` one.
 NamedMetadata *named_metadata(LLVMModuleRef module, Span name, bool adds);
+
+// spellings.c
+
+// The words that the text has for the numbers from `first` on. Some may be null.
+typedef struct {
+    const char *const *words;
+    uint32_t first, count;
+} Spellings;
+
+extern const Spellings linkage_spellings, visibility_spellings, storage_spellings, unnamed_address_spellings,
+    thread_local_spellings, selection_spellings, convention_spellings, tail_spellings, ordering_spellings,
+    update_spellings, integer_predicate_spellings, float_predicate_spellings, type_spellings,
+    flag_spellings; // by the number of the GraphFlag's bit
+
+static inline const char *spelling_of(const Spellings *spellings, uint32_t number) {
+    return number - spellings->first < spellings->count ? spellings->words[number - spellings->first] : NULL;
+}
 
 // link.c
 
