@@ -56,3 +56,5 @@ add_library(other_programs OBJECT EXCLUDE_FROM_ALL ../examples/jit.c ../examples
                                                    ../bench/time_runs.c package/confined.c package/memory.c)
 target_include_directories(other_programs PRIVATE ../include)
 add_dependencies(test_programs other_programs)
+
+target_link_libraries(tool_graph PRIVATE riffle_llvm_core)

@@ -16,7 +16,7 @@ static void read_form(GraphParser *p, LLVMValueRef node) {
             append_operand(node, read_metadata(p));
             text_add(&form, OPERAND_MARK);
         } else if (*start == '"') {
-            print_string(&form, lex_string(lex));
+            print_llvm_string(&form, lex_string(lex));
         } else {
             if (*start < ' ') lex_fail_expected(lex, "a field");
             lex_move_to(lex, start + 1);

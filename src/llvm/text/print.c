@@ -55,7 +55,7 @@ static void print_qualifiers(Text *text, LLVMValueRef value) {
 static void print_placement(Text *text, const GraphGlobal *global, const char *separator) {
     if (global->section) {
         text_format(text, "%ssection ", separator);
-        print_string(text, span_of(global->section));
+        print_llvm_string(text, span_of(global->section));
     }
     if (global->comdat) {
         text_format(text, "%scomdat(", separator);
@@ -184,7 +184,7 @@ static void define_types(const Printer *p, LLVMModuleRef module) {
 static void print_setting(Text *text, const char *key, Span value) {
     if (!value.length) return;
     text_add(text, key);
-    print_string(text, value);
+    print_llvm_string(text, value);
     text_add(text, "\n");
 }
 

@@ -46,10 +46,10 @@ void print_attributes(Text *text, LLVMValueRef holder, uint32_t place) {
             continue;
         }
         text_add(text, " ");
-        print_string(text, attribute->key);
+        print_llvm_string(text, attribute->key);
         if (!attribute->text.length) continue;
         text_add(text, "=");
-        print_string(text, attribute->text);
+        print_llvm_string(text, attribute->text);
     }
 }
 

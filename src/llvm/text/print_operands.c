@@ -19,7 +19,7 @@ static void print_escaped(Text *text, Span string, bool is_name) {
     }
 }
 
-void print_string(Text *text, Span string) {
+void print_llvm_string(Text *text, Span string) {
     text_add_char(text, '"');
     print_escaped(text, string, false);
     text_add_char(text, '"');
@@ -30,7 +30,7 @@ void print_name(Text *text, const char *sigil, Span name) {
     if (!is_digit(*name.chars) && end_of_name(name.chars) == name.chars + name.length && !strchr(name.chars, '$'))
         text_append(text, name.chars, name.length);
     else
-        print_string(text, name);
+        print_llvm_string(text, name);
 }
 
 void print_metadata_name(Text *text, const char *name) {
@@ -147,7 +147,7 @@ static void print_aggregate(Printer *p, LLVMValueRef aggregate) {
     const bool is_data = kind_of(aggregate) == KIND_DATA, is_struct = type->kind == LLVMStructTypeKind;
     if (is_data && type->kind == LLVMArrayTypeKind && number_bits(type->element) == 8) {
         text_add(p->text, "c");
-        print_string(p->text, payload_of(aggregate));
+        print_llvm_string(p->text, payload_of(aggregate));
         return;
     }
     text_add(p->text, is_struct ? (type->is_packed ? "<{ " : "{ ") : is_vector_type(type) ? "<" : "[");
@@ -163,9 +163,9 @@ static void print_assembly(Text *text, LLVMValueRef assembly) {
     text_add(text, "asm");
     print_flags(text, assembly->flags);
     text_add(text, " ");
-    print_string(text, code);
+    print_llvm_string(text, code);
     text_add(text, ", ");
-    print_string(text, span_of(code.chars + code.length + 1));
+    print_llvm_string(text, span_of(code.chars + code.length + 1));
 }
 
 static void print_member(const Printer *p, LLVMValueRef member) {
@@ -239,7 +239,7 @@ void print_operand(Printer *p, LLVMValueRef value) {
     case KIND_ASSEMBLY: print_assembly(text, value); break;
     case KIND_STRING:
         text_add(text, "!");
-        print_string(text, payload_of(value));
+        print_llvm_string(text, payload_of(value));
         break;
     case KIND_NODE: print_node_number(p, value); break;
     case KIND_WRAPPER: print_node_operand(p, operand_at(value, 0)); break;

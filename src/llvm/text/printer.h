@@ -12,7 +12,7 @@ typedef struct {
 // print_operands.c
 
 // In quotes, with escapes.
-void print_string(Text *text, Span string);
+void print_llvm_string(Text *text, Span string);
 
 // The sigil may be empty.
 void print_name(Text *text, const char *sigil, Span name);
