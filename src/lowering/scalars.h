@@ -10,6 +10,12 @@ static inline uint32_t llvm_possible_promises(Op op) {
     return NO_SIGNED_WRAP | NO_UNSIGNED_WRAP | IS_EXACT | IS_DISJOINT | NOT_NEGATIVE;
 }
 
+// For `icmp samesign`. Every target can compare signed lanes, but not all can compare unsigned ones.
+static inline uint32_t llvm_same_sign_predicate(const Lowering *l, uint32_t predicate, LlvmValue y) {
+    return is_llvm_vector(y.type) && !op_has(op_of(l->b.fn, y.ref), FLOATS_FREE) ? icmp_as_signed(predicate)
+                                                                                 : predicate;
+}
+
 // The weakest order that serves both outcomes of a cmpxchg.
 static inline MemoryOrder llvm_either_order(MemoryOrder success, MemoryOrder failure) {
     if (success == ORDER_RELEASE && failure == ORDER_ACQUIRE) return ORDER_ACQUIRE_RELEASE;

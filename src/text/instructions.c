@@ -159,9 +159,7 @@ LlvmValue parse_comparison(Parser *p, Op op) {
         predicate = parse_predicate(p, op);
     }
     const LlvmValue x = parse_typed_operand(p), y = parse_like_operand(p, x);
-    // Every target can compare signed lanes, but not all can compare unsigned ones.
-    if (has_same_signs && is_llvm_vector(y.type) && !op_has(op_of(p->l.b.fn, y.ref), FLOATS_FREE))
-        predicate = icmp_as_signed(predicate);
+    if (has_same_signs) predicate = llvm_same_sign_predicate(&p->l, predicate, y);
     return llvm_plain_compare(&p->l, op, predicate, x, y);
 }
 

@@ -2,7 +2,7 @@
 #include "llvm/graph/graph.h"
 
 #define SPELLINGS(name, first, ...)                                                                                    \
-    static const char *const name##_list[] = {__VA_ARGS__};                                                           \
+    static const char *const name##_list[] = {__VA_ARGS__};                                                            \
     const Spellings name##_spellings = {name##_list, first, COUNT_OF(name##_list)};
 
 // clang-format off

@@ -72,9 +72,11 @@ static LlvmValue arithmetic_or_comparison(Replay *r, LLVMValueRef value, LlvmVal
     if (value->operand_count != op_operand_count(op))
         lowering_fail(r->l, ERROR_INVALID, "'%s' has the wrong number of operands", op_name(op));
     const LlvmValue y = op == OP_FNEG ? x : replay_operand(r, value, 1);
-    if (opcode_class(opcode_of(value)) == IS_COMPARISON)
-        return llvm_plain_compare(r->l, op, lowered_predicate(opcode_of(value), value->predicate), x, y);
-    return llvm_plain_arithmetic(r->l, op, replay_promises(value) & llvm_possible_promises(op), x, y);
+    if (opcode_class(opcode_of(value)) == IS_ARITHMETIC)
+        return llvm_plain_arithmetic(r->l, op, replay_promises(value) & llvm_possible_promises(op), x, y);
+    uint32_t predicate = lowered_predicate(opcode_of(value), value->predicate);
+    if (op == OP_ICMP && value->flags & FLAG_SAME_SIGN) predicate = llvm_same_sign_predicate(r->l, predicate, y);
+    return llvm_plain_compare(r->l, op, predicate, x, y);
 }
 
 uint32_t replay_promises(LLVMValueRef value) {

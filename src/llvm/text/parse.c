@@ -49,10 +49,22 @@ static void read_entity(GraphParser *p, Text *assembly) {
     }
 }
 
+static void declare_intrinsics(GraphParser *p) {
+    for (uint32_t i = 0; i < p->intrinsic_uses.count; i++) {
+        const IntrinsicUse use = p->intrinsic_uses.items[i];
+        if (use.callee->subject) continue;
+        LLVMTypeRef any = graph_function_type(simple_type(p->context, LLVMVoidTypeKind), NULL, 0, false);
+        global_define(use.callee, KIND_FUNCTION, use.type ? use.type : any, 0);
+        const Span name = name_of(use.callee);
+        p->globals.mentions.items[interner_find(&p->globals.keys, name.chars, name.length)]->is_defined = true;
+    }
+}
+
 static void read_all(GraphParser *p, Source source) {
     Text assembly = {.arena = &p->arena};
     lexer_init(&p->lex, source, &p->arena);
     while (p->lex.at < p->lex.end) read_entity(p, &assembly);
+    declare_intrinsics(p);
     check_defined(p, &p->types);
     check_defined(p, &p->globals);
     check_defined(p, &p->nodes);

@@ -176,6 +176,9 @@ static void read_call(GraphParser *p, Parsed *parsed) {
         lex_skip_group(lex);
     else
         read_arguments(p, parsed, type);
+    if (is_llvm_name(name) && !callee->subject)
+        ARRAY_PUSH(&p->arena, p->intrinsic_uses,
+                   (IntrinsicUse){callee, parsed->is_dropped ? NULL : parsed->operation.subject});
     read_attributes(p, &parsed->attributes, FUNCTION_PLACE);
     if (*lex->at == '[') {
         check_operand_bundles(is_llvm_name(name) ? name + strlen("llvm.") : NULL, lex_position(lex), p->arena.errors);

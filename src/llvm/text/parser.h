@@ -25,6 +25,12 @@ typedef struct {
     Mention *group;
 } GroupUse;
 
+// A call of an intrinsic that may never be declared.
+typedef struct {
+    LLVMValueRef callee;
+    LLVMTypeRef type; // null if the call was dropped
+} IntrinsicUse;
+
 typedef struct {
     Lexer lex;
     Arena arena;
@@ -37,6 +43,7 @@ typedef struct {
     Mentions functions; // by the bytes of their handles: the Mentions of their locals
     Mentions *locals;   // of the open function, or null
     ARRAY(GroupUse) group_uses;
+    ARRAY(IntrinsicUse) intrinsic_uses;
     GraphValues stack; // the operands of what is being read
 } GraphParser;
 
