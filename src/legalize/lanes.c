@@ -129,7 +129,26 @@ Ref extract_variable_lane(Builder *b, const Node *node) {
     return build_cast(b, OP_ZEXT, node->type, build_load(b, lane, spilled.lane, 0, floor_log2(type_bytes(lane))));
 }
 
+// The lane is the one whose number equals the index. Lanes of 64 bits are compared as two halves, as every target can.
+static Ref insert_by_blending(Builder *b, const Node *node) {
+    const Type type = node->type, lane = integer_type(min_u32(lane_bits(type), 32));
+    const Type parts = vector_of_bytes(lane, type_bytes(type));
+    uint64_t *numbers = ARENA_NEW(b->fn->arena, uint64_t, lane_count(parts));
+    for (uint32_t i = 0; i < lane_count(parts); i++) numbers[i] = i * lane_bits(lane) / lane_bits(type);
+    const Ref index = build_node(b, OP_SPLAT, 0, parts, build_cast(b, OP_TRUNC, lane, node->args[2]), 0, 0);
+    const Ref is_chosen = build_icmp(b, ICMP_EQ, index, build_const_words(b, parts, numbers));
+    const Ref scalars = build_node(b, OP_SPLAT, 0, type, build_cast(b, OP_TRUNC, lane_type(type), node->args[1]), 0, 0);
+    if (lane_count(parts) == lane_count(type)) return build_select(b, is_chosen, scalars, node->args[0]);
+    const Ref mask = build_cast(b, OP_BITCAST, as_integer(type), build_cast(b, OP_SEXT, parts, is_chosen));
+    return build_ternary(b, OP_BLEND, mask, scalars, node->args[0]);
+}
+
+// A load of the whole vector must wait for the store of one lane to reach the cache, so only a long one is done that
+// way.
 Ref insert_variable_lane(Builder *b, const Node *node) {
+    enum { MOST_BLENDED_REGISTERS = 8, MOST_BYTE_NUMBERS = 256 };
+    if (type_bytes(node->type) <= min_u32(MOST_BLENDED_REGISTERS * b->target->vector_bytes, MOST_BYTE_NUMBERS))
+        return insert_by_blending(b, node);
     const Type lane = lane_type(node->type);
     const SpilledVector spilled = spill_vector(b, node->args[0], node->args[2], false);
     build_store(b, build_cast(b, OP_TRUNC, lane, node->args[1]), spilled.lane, 0, floor_log2(type_bytes(lane)));

@@ -126,6 +126,31 @@ static Ref combine_halves(Builder *b, Op op, Ref vector) {
     return build_binary(b, op, low, build_slice(b, vector, lanes, lanes));
 }
 
+// Whether all the bits of the vector x are those of y, or with ICMP_NE whether any differs.
+static Ref compare_as_vectors(Builder *b, IntPredicate predicate, Ref x, Ref y) {
+    const Function *fn = b->fn;
+    Type lanes = as_integer(type_of(fn, x));
+    if (lane_kind(lanes) == LANE_I1) {
+        const Ref differences = build_binary(b, OP_XOR, x, build_cast(b, OP_BITCAST, lanes, y));
+        const Ref differs = build_node(b, OP_REDUCE, OP_OR, TYPE_I1, differences, 0, 0);
+        return build_with_const(b, OP_XOR, differs, predicate == ICMP_EQ);
+    }
+    const bool is_mask = op_of(fn, x) == OP_SEXT && lane_bits(type_of(fn, arg_of(fn, x, 0))) == 1;
+    if (!is_mask && type_bits(lanes) % 32 == 0) lanes = vector_of_bytes(TYPE_I32, type_bytes(lanes));
+    if (!has_plain_lanes(lanes) || lane_count(lanes) > MAX_LANES) return NO_REF;
+    const Ref left = build_cast(b, OP_BITCAST, lanes, x), right = build_cast(b, OP_BITCAST, lanes, y);
+    const IntPredicate asked = !is_mask                       ? predicate
+                               : is_const_equal(fn, right, 0) ? ICMP_NE
+                                                              : ICMP_EQ; // of the mask itself
+    const Ref answers = build_icmp(b, asked, left, right);
+    const Ref answer = build_node(b, OP_REDUCE, asked == ICMP_EQ ? OP_AND : OP_OR, TYPE_I1, answers, 0, 0);
+    return build_with_const(b, OP_XOR, answer, asked != predicate);
+}
+
+static Ref low_lanes_as_integer(Builder *b, Type type, Ref x) {
+    return build_cast(b, OP_BITCAST, type, build_slice(b, x, 0, type_bits(type) / lane_bits(type_of(b->fn, x))));
+}
+
 // Lanes of vectors that are all converted alike can be converted together.
 static Ref convert_as_vector(Builder *b, const Node *build) {
     const Function *fn = b->fn;

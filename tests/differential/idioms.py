@@ -38,10 +38,34 @@ def _extended(extension: str, factor: int, stride: int, field: int, combine: str
     return case.binary(combine, wide[0], wide[1].text) if combine else wide[0]
 
 
+def _test_all_bits(way: str, case: Case, value: Value, keep: Value) -> Value:
+    """Of a vector that is often all zeros or all ones, or so but for one lane."""
+    type_, rng = value.type, random.Random(f"{case.name} {case.names}")
+    whole, wanted, predicate = Type(type_.bits * type_.lanes), rng.choice((0, -1)), rng.choice(("eq", "ne"))
+    lane = case.emit(type_.lane, f"extractelement {value}, i32 0")
+    lane = case.select(case.compare("eq", keep, "0"), lane, Value(lane.type, splat(lane.type, wanted)))
+    near = case.emit(type_, f"insertelement {type_} {splat(type_, wanted)}, {lane}, i32 {rng.randrange(type_.lanes)}")
+    if way == "reduce":
+        name = "and" if wanted else rng.choice(("or", "umax"))
+        return case.compare(predicate, case.call(type_.lane, f"llvm.vector.reduce.{name}.{type_.suffix}", near),
+                            splat(type_.lane, wanted))
+    if way == "mask" and type_.bits > 1:
+        near = case.cast("sext", case.compare("slt", near, "zeroinitializer"), type_)
+    bits = case.cast("bitcast", near, whole)
+    if way == "half" and whole.bits > 1:
+        bits = case.cast("trunc", bits, Type(whole.bits // 2))
+    if way == "pair":
+        return case.compare(predicate, bits, case.cast("bitcast", rng.choice((near, value)), whole).text)
+    return case.compare(predicate, bits, splat(bits.type, wanted))
+
+
 def idioms(type_: Type) -> Iterator[Operation]:
     any_ = Operand(type_)
     for name in ("urem", "srem") if not type_.is_float and type_.bits > 2 else ():
         yield Operation(f"{name}.test", (any_, Operand(type_, (0, 3))), partial(_remainder_near_multiple, name))
+    if not type_.is_float and 0 < type_.bits * type_.lanes <= 1024:
+        for way in ("whole", "mask", "half", "pair", "reduce"):
+            yield Operation(f"bits.{way}", (any_, Operand(Type(8), (0, 1))), partial(_test_all_bits, way))
     if type_.is_float or type_.bits not in (8, 16, 32) or not type_.lanes:
         return
     rng = random.Random(type_.suffix)
