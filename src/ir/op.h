@@ -112,6 +112,7 @@ typedef enum {
     NO_NANS = 1 << 6,
     NO_SIGNED_ZEROS = 1 << 7,
     MAY_CONTRACT = 1 << 8,
+    STAYS_IN_OBJECT = 1 << 12, // of add: it is an address in the same object as its first operand
 } Promise;
 
 // Also in that `aux`, of float operations: what the input demands.

@@ -39,7 +39,7 @@ static void add_index(Lowering *l, AddressSum *sum, Ref index, uint64_t stride) 
         term = build_with_const(b, OP_SHL, term, trailing_zeros(stride));
     const uint32_t lanes = is_vector(type) || is_vector(type_of(b->fn, sum->base)) ? sum->lanes : 0;
     const Ref base = splat_to(b, sum->base, lanes);
-    sum->base = build_binary(b, OP_ADD, base, splat_to(b, term, lanes));
+    sum->base = build_node(b, OP_ADD, STAYS_IN_OBJECT, type_of(b->fn, base), base, splat_to(b, term, lanes), 0);
 }
 
 // Steps into the member that `index` names, and returns its type.

@@ -1,9 +1,6 @@
 // A builder shares equal nodes only within a block. Here each costly node is also looked up among those of all earlier
 // blocks, and the latest equal one serves if its block dominates. Cheap integer work is left alone: it is folded into
 // addresses and branches, and sharing it would only hold a register for longer.
-//
-// A load is looked up with the state of memory, a number that changes at every effect and wherever paths join. A store
-// enters its value as what a load would give in the state that follows it.
 #include "simplify/sharing.h"
 
 #include "ir/rewriter.h"
@@ -16,9 +13,7 @@ typedef struct {
 typedef struct {
     Rewriter rewriter;
     Interner keys;
-    ARRAY(Known) known;     // by the number of the key
-    uint32_t *final_states; // by BlockId
-    uint32_t state, state_count;
+    ARRAY(Known) known; // by the number of the key
 } Sharer;
 
 static bool is_costly(const Node *node) {
@@ -35,20 +30,10 @@ static Known *entry_for(Sharer *s, const Node *key) {
     return &s->known.items[number];
 }
 
-static Known *entry_for_load(Sharer *s, Type type, Ref address) {
-    return entry_for(s, &(Node){OP_LOAD, 0, type, {address, s->state}});
-}
-
 static Ref rewrite_node(Sharer *s, const Node *node) {
     Builder *b = &s->rewriter.builder;
-    if (node_has_effect(node)) {
-        s->state = ++s->state_count;
-        if (node->op == OP_STORE && !(node->aux & ACCESS_VOLATILE))
-            *entry_for_load(s, type_of(b->fn, node->args[1]), node->args[0]) = (Known){node->args[1], b->block};
-        return builder_emit(b, node);
-    }
-    if (node->op != OP_LOAD && !is_costly(node)) return builder_emit(b, node);
-    Known *known = node->op == OP_LOAD ? entry_for_load(s, node->type, node->args[0]) : entry_for(s, node);
+    if (!is_costly(node)) return builder_emit(b, node);
+    Known *known = entry_for(s, node);
     if (known->value == NO_REF || !cfg_dominates(&s->rewriter.cfg, known->block, b->block))
         *known = (Known){builder_emit(b, node), b->block};
     return known->value;
@@ -57,8 +42,6 @@ static Ref rewrite_node(Sharer *s, const Node *node) {
 static void rewrite_block(Sharer *s, BlockId id) {
     Rewriter *r = &s->rewriter;
     Builder *b = &r->builder;
-    const List entries = r->cfg.blocks[id].predecessors;
-    s->state = entries.count == 1 ? s->final_states[entries.items[0]] : ++s->state_count;
     builder_begin_block(b, id);
     const List phis = rewriter_phis(r, id);
     for (uint32_t i = 0; i < phis.count; i++)
@@ -70,7 +53,6 @@ static void rewrite_block(Sharer *s, BlockId id) {
         rewriter_translate(r, node_at(r->old, ref), &node);
         r->values[ref] = rewrite_node(s, &node);
     }
-    s->final_states[id] = s->state;
     const Node *end = node_at(r->old, block.last);
     if (end->op == OP_JUMP) {
         const List passed = rewriter_phis_after(r, end);
@@ -82,7 +64,7 @@ static void rewrite_block(Sharer *s, BlockId id) {
 }
 
 Function *share_values(const Function *fn, const Target *target, Arena *arena) {
-    Sharer s = {.final_states = ARENA_NEW(arena, uint32_t, fn->blocks.count)};
+    Sharer s = {0};
     rewriter_init(&s.rewriter, fn, target, arena, builder_emit);
     for (uint32_t rank = 0; rank < s.rewriter.cfg.count; rank++) rewrite_block(&s, s.rewriter.cfg.order[rank]);
     return rewriter_finish(&s.rewriter);

@@ -1,4 +1,4 @@
-// Does costly work once that the input repeats in several blocks, and drops loads whose value is at hand.
+// Does costly work once that the input repeats in several blocks.
 #pragma once
 
 #include "ir/target.h"

@@ -7,8 +7,10 @@
 #include "simplify/fields.h"
 #include "simplify/fold.h"
 #include "simplify/idioms.h"
+#include "simplify/loads.h"
 #include "simplify/loops.h"
 #include "simplify/saturation.h"
+#include "simplify/shortcuts.h"
 #include "simplify/shuffles.h"
 #include "simplify/strict.h"
 #include "simplify/sums.h"
@@ -19,6 +21,7 @@ enum { MAX_DEPTH = 64 };
 typedef struct {
     Rewriter rewriter; // first, like its Builder
     uint32_t depth;    // of transforms within transforms
+    KnownMemory memory;
 } Simplifier;
 
 static inline Ref simplify_pure_node(Builder *b, const Node *node) {
@@ -49,6 +52,7 @@ static void rewrite_jump(Rewriter *r, const LoopPlan *loops, BlockId from, const
     const List phis = rewriter_phis_after(r, jump);
     Ref *inputs = phis.count ? rewriter_jump_values(r, jump, phis, MAX_LOOP_SERIES) : NULL;
     if (!has_one_entry(r, to)) {
+        if (may_be_empty(r, to) && jump_through(r, loops, to, phis, inputs)) return;
         const uint32_t series = phis.count && loops->loops ? pass_series(r, loops, from, to, inputs + phis.count) : 0;
         build_jump(&r->builder, to, inputs, phis.count + series);
         return;
@@ -60,8 +64,10 @@ static void rewrite_jump(Rewriter *r, const LoopPlan *loops, BlockId from, const
         build_jump(&r->builder, to, NULL, 0);
 }
 
-static void rewrite_branch(Rewriter *r, const Node *branch) {
+static void rewrite_branch(Rewriter *r, Node *branch) {
     Builder *b = &r->builder;
+    if (may_be_skipped(r, branch->args[1])) branch->args[1] = skip_empty_blocks(r, branch->args[1]);
+    if (may_be_skipped(r, branch->args[2])) branch->args[2] = skip_empty_blocks(r, branch->args[2]);
     const Node *condition = node_at(b->fn, branch->args[0]);
     if (condition->op == OP_XOR && is_const_equal(b->fn, condition->args[1], 1) && branch->args[1] != branch->args[2]) {
         const BranchHint opposite = branch->aux == BRANCH_LIKELY ? BRANCH_UNLIKELY : BRANCH_LIKELY;
@@ -82,8 +88,10 @@ static inline Ref rewrite_pure_node(Rewriter *r, Ref old, const Node *node) {
 static inline Ref rewrite_other_node(Rewriter *r, Ref old, const Node *node) {
     const Type moved = node->op == OP_STORE ? type_of(r->builder.fn, node->args[1]) : node->type;
     const bool is_vector_access = is_vector(moved) && (node->op == OP_LOAD || node->op == OP_STORE);
-    const Ref grouped = is_vector_access ? group_fields(r, old, node) : NO_REF;
-    return grouped != NO_REF ? grouped : builder_append(&r->builder, node);
+    KnownMemory *memory = &((Simplifier *)r)->memory;
+    Ref value = known_memory_visit(memory, old, node);
+    if (value == NO_REF && is_vector_access) value = group_fields(r, old, node);
+    return value != NO_REF ? value : builder_append(&r->builder, node);
 }
 
 static void rewrite_block(Rewriter *r, const LoopPlan *loops, const bool *is_sum, BlockId id) {
@@ -119,10 +127,12 @@ static void rewrite_block(Rewriter *r, const LoopPlan *loops, const bool *is_sum
     }
     Node end;
     rewriter_translate(r, old_end, &end);
-    if (end.op == OP_BRANCH)
+    if (end.op == OP_BRANCH) {
         rewrite_branch(r, &end);
-    else
-        builder_emit(b, &end);
+        return;
+    }
+    (void)known_memory_visit(&((Simplifier *)r)->memory, block.last, &end); // what was loaded after a call that throws
+    builder_emit(b, &end);
 }
 
 static Function *rewrite_function(const Function *fn, const Target *target, const bool *is_sum, Arena *arena) {
@@ -131,7 +141,11 @@ static Function *rewrite_function(const Function *fn, const Target *target, cons
     Rewriter *r = &s.rewriter;
     rewriter_init(r, fn, target, arena, simplify_built_node);
     const LoopPlan loops = target->optimization >= 2 ? plan_loops(r) : (LoopPlan){NULL, NULL};
-    for (uint32_t rank = 0; rank < r->cfg.count; rank++) rewrite_block(r, &loops, is_sum, r->cfg.order[rank]);
+    known_memory_init(&s.memory, r);
+    for (uint32_t rank = 0; rank < r->cfg.count; rank++) {
+        known_memory_enter(&s.memory, r->cfg.order[rank]);
+        rewrite_block(r, &loops, is_sum, r->cfg.order[rank]);
+    }
     return rewriter_finish(r);
 }
 

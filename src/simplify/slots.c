@@ -1,15 +1,23 @@
-// Cytron's construction: a slot gets a phi at the iterated dominance frontier of its stores, and a walk down
+// Cytron's construction: a piece of a slot gets a phi at the iterated dominance frontier of its stores, and a walk down
 // the dominator tree then knows what each load would read. Phis that nothing needs are dropped by the next pass.
+// An access that is not just one piece is put together from those under it, or taken apart into them.
 #include "simplify/slots.h"
 
 #include "ir/rewriter.h"
+#include "simplify/bytes.h"
+#include "simplify/pieces.h"
 
-// Frontiers and phis can grow with the square of a function's size. Past this much work, a slot that would need
+// Frontiers and phis can grow with the square of a function's size. Past this much work, a piece that would need
 // them stays in memory.
 enum { BASE_WORK = 250000, WORK_PER_NODE = 32 };
 
+// So many pieces of aggregates may have phis, which keeps well below the limit for one block.
+enum { MOST_CARRIED_PIECES = 4096 };
+
+// A slot whose address was kept in another can be promoted once that one is.
+enum { MOST_ROUNDS = 3 };
+
 typedef struct {
-    Type type; // of its first access; others may differ if they have its size
     bool stays_in_memory;
     bool is_live_in;    // some block reads it before writing it
     BlockId last_store; // plus one
@@ -18,80 +26,40 @@ typedef struct {
 } Variable;
 
 typedef struct {
-    uint32_t slot;
+    uint32_t piece;
     Ref previous;
     uint32_t scope_end; // the place in the walk from which the assignment no longer holds
 } Assignment;
 
 typedef struct {
     Rewriter rewriter;
-    Variable *variables;   // by slot
-    IndexArray *phi_slots; // by BlockId
-    BlockId *edge_blocks;  // by BlockId: the block that was last put on an edge to it
+    Pieces found;
+    ByteEditor editor;
+    Variable *variables;    // by piece
+    bool *keeps_memory;     // by slot
+    IndexArray *phi_pieces; // by BlockId
+    BlockId *edge_blocks;   // by BlockId: the block that was last put on an edge to it
     ARRAY(Assignment) assignments;
     int64_t work_left;
+    bool has_freed_address;
 } Promotion;
 
-static inline void note_use(const Function *fn, Variable *variables, const Node *user, uint32_t operand, Ref used) {
-    if (op_of(fn, used) != OP_SLOT) return;
-    Variable *variable = &variables[arg_of(fn, used, 0)];
-    const bool is_access =
-        (user->op == OP_LOAD || user->op == OP_STORE) && operand == 0 && !(user->aux & ACCESS_VOLATILE);
-    const Type type = user->op == OP_STORE ? type_of(fn, user->args[1]) : user->type;
-    if (variable->type == TYPE_VOID) variable->type = type;
-    variable->stays_in_memory |= !is_access || type_bits(type) != type_bits(variable->type);
-}
-
-// A quick way to see that every slot escapes, as in optimized code: each has more uses than accesses and markers.
-static bool do_all_slots_escape(const Function *fn, Arena *arena) {
-    static const bool accesses[OP_COUNT] = {
-        [OP_LOAD] = true, [OP_STORE] = true, [OP_LIFETIME_START] = true, [OP_LIFETIME_END] = true};
-    const Ref entry_end = fn->blocks.items[0].last;
-    uint32_t *counts = ARENA_ZEROED(arena, uint32_t, entry_end + 1), escaping = 0;
-    for (const Node *node = fn->nodes.items, *end = node + fn->nodes.count; node < end; node++)
-        counts[min_u32(node->args[0], entry_end)] += accesses[node->op];
-    for (Ref ref = 1; ref < entry_end; ref++)
-        escaping += op_of(fn, ref) == OP_SLOT && (!fn->uses[ref] || fn->uses[ref] > counts[ref]);
-    return escaping == fn->slots.count;
-}
-
-// Returns whether any slot can be promoted.
-static bool find_variables(const Function *fn, Variable *variables) {
-    for (const Node *node = fn->nodes.items; node < fn->nodes.items + fn->nodes.count; node++) {
-        // After a longjmp, memory holds the latest value of a variable, and a register an older one.
-        if (node->op == OP_CALL && node->aux & CALL_RETURNS_TWICE) return false;
-        if (op_marks_lifetime((Op)node->op)) continue;
-        for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++) note_use(fn, variables, node, i, node->args[i]);
-        const List list = node_list(fn, node);
-        for (uint32_t i = 0; i < list.count; i++) note_use(fn, variables, node, 1, list.items[i]);
-    }
-    bool found = false;
-    for (uint32_t i = 0; i < fn->slots.count; i++)
-        found |= variables[i].type != TYPE_VOID && !variables[i].stays_in_memory;
-    return found;
-}
-
-// The variable that the node loads or stores, or null.
-static Variable *accessed_variable(const Promotion *p, const Node *node) {
-    const Function *old = p->rewriter.old;
-    if ((node->op != OP_LOAD && node->op != OP_STORE) || op_of(old, node->args[0]) != OP_SLOT) return NULL;
-    Variable *variable = &p->variables[arg_of(old, node->args[0], 0)];
-    return variable->stays_in_memory ? NULL : variable;
-}
+static const Piece *piece_at(const Promotion *p, uint32_t piece) { return &p->found.pieces.items[piece]; }
 
 static void find_stores(Promotion *p, Arena *arena) {
-    const Rewriter *r = &p->rewriter;
-    for (uint32_t rank = 0; rank < r->cfg.count; rank++) {
-        const BlockId id = r->cfg.order[rank];
-        for (Ref ref = r->old->blocks.items[id].first; ref <= r->old->blocks.items[id].last; ref++) {
-            Variable *variable = accessed_variable(p, node_at(r->old, ref));
-            if (!variable || variable->last_store == id + 1) continue;
-            if (op_of(r->old, ref) == OP_LOAD) {
-                variable->is_live_in = true;
-            } else {
-                variable->last_store = id + 1;
-                ARRAY_PUSH(arena, variable->storing_blocks, id);
-            }
+    const SlotAccess *access = p->found.accesses.items, *end = access + p->found.accesses.count;
+    for (; access < end; access++) {
+        if (!p->found.slots[access->at.slot - 1].is_cut) continue;
+        const PieceRange range = pieces_under(&p->found, access->at, access->size);
+        for (uint32_t i = range.first; i < range.end; i++) {
+            const Piece *piece = piece_at(p, i);
+            Variable *variable = &p->variables[i];
+            if (variable->last_store == access->block + 1) continue;
+            variable->is_live_in |= !access->writes || access->at.offset > piece->offset ||
+                                    access->at.offset + access->size < piece->offset + piece->size;
+            if (!access->writes) continue;
+            variable->last_store = access->block + 1;
+            ARRAY_PUSH(arena, variable->storing_blocks, access->block);
         }
     }
 }
@@ -115,21 +83,23 @@ static IndexArray *find_frontiers(Promotion *p, Arena *arena) {
 }
 
 static void place_phis(Promotion *p, Arena *arena) {
-    const Function *old = p->rewriter.old;
-    p->work_left = BASE_WORK + WORK_PER_NODE * (int64_t)old->nodes.count;
+    p->work_left = BASE_WORK + WORK_PER_NODE * (int64_t)p->rewriter.old->nodes.count;
     const IndexArray *frontiers = find_frontiers(p, arena);
-    for (uint32_t slot = 0; slot < old->slots.count; slot++) {
-        Variable *variable = &p->variables[slot];
+    for (uint32_t piece = 0, carried = 0; piece < p->found.pieces.count; piece++) {
+        Variable *variable = &p->variables[piece];
+        const uint32_t slot = piece_at(p, piece)->slot;
         if (!variable->is_live_in) continue;
-        variable->stays_in_memory = p->work_left <= 0;
+        variable->stays_in_memory =
+            p->work_left <= 0 || (!p->found.slots[slot].is_uniform && ++carried > MOST_CARRIED_PIECES);
+        p->keeps_memory[slot] |= variable->stays_in_memory;
         IndexArray *pending = &variable->storing_blocks;
         while (!variable->stays_in_memory && pending->count) {
             const IndexArray frontier = frontiers[pending->items[--pending->count]];
             p->work_left -= frontier.count;
             for (uint32_t i = 0; i < frontier.count; i++) {
-                IndexArray *phis = &p->phi_slots[frontier.items[i]];
-                if (phis->count && ARRAY_LAST(*phis) == slot) continue;
-                ARRAY_PUSH(arena, *phis, slot);
+                IndexArray *phis = &p->phi_pieces[frontier.items[i]];
+                if (phis->count && ARRAY_LAST(*phis) == piece) continue;
+                ARRAY_PUSH(arena, *phis, piece);
                 ARRAY_PUSH(arena, *pending, frontier.items[i]);
                 p->work_left -= p->rewriter.cfg.blocks[frontier.items[i]].predecessors.count;
             }
@@ -137,24 +107,145 @@ static void place_phis(Promotion *p, Arena *arena) {
     }
 }
 
-static void assign(Promotion *p, BlockId block, Variable *variable, Ref value) {
-    const Assignment assignment = {(uint32_t)(variable - p->variables), variable->value,
-                                   p->rewriter.cfg.blocks[block].tree_end};
-    ARRAY_PUSH(p->rewriter.builder.fn->arena, p->assignments, assignment);
+static Ref slot_of(Promotion *p, const Piece *piece) {
+    return build_node(&p->rewriter.builder, OP_SLOT, 0, p->rewriter.old->module->layout.pointer, piece->slot, 0, 0);
+}
+
+static uint32_t slot_access(const Promotion *p, const Piece *piece) {
+    return floor_log2(p->rewriter.old->slots.items[piece->slot].alignment);
+}
+
+static void assign(Promotion *p, uint32_t number, Ref value) {
+    Builder *b = &p->rewriter.builder;
+    Variable *variable = &p->variables[number];
+    if (variable->stays_in_memory) {
+        const Piece *piece = piece_at(p, number);
+        build_store(b, value, slot_of(p, piece), piece->offset, slot_access(p, piece));
+        return;
+    }
+    ARRAY_PUSH(b->fn->arena, p->assignments,
+               (Assignment){number, variable->value, p->rewriter.cfg.blocks[b->block].tree_end});
     variable->value = value;
 }
 
-static Ref current_value(Builder *b, const Variable *variable) {
-    return variable->value != NO_REF ? variable->value : build_undef(b, variable->type);
+static Ref current_value(Promotion *p, uint32_t number) {
+    Builder *b = &p->rewriter.builder;
+    const Variable *variable = &p->variables[number];
+    const Piece *piece = piece_at(p, number);
+    if (variable->value != NO_REF) return variable->value;
+    if (!variable->stays_in_memory) return build_undef(b, piece->type);
+    return build_load(b, piece->type, slot_of(p, piece), piece->offset, slot_access(p, piece));
+}
+
+// What an access has of one piece.
+typedef struct {
+    uint32_t in_piece, in_access; // where it starts
+    Type type;
+} Overlap;
+
+// `type` is that of the access, or TYPE_VOID.
+static Overlap overlap_of(const Piece *piece, uint32_t offset, uint32_t size, Type type) {
+    const uint32_t start = max_u32(offset, piece->offset);
+    const uint32_t shared = min_u32(offset + size, piece->offset + piece->size) - start;
+    if (shared != size || type == TYPE_VOID) type = shared == piece->size ? piece->type : type_of_bytes(shared);
+    return (Overlap){start - piece->offset, start - offset, type};
+}
+
+static Type in_whole_bytes(Type type) { return type_bits(type) % 8 ? integer_type(type_bytes(type) * 8) : type; }
+
+static Ref read_slot(Promotion *p, SlotOffset at, Type wanted) {
+    Builder *b = &p->rewriter.builder;
+    const CutSlot *slot = &p->found.slots[at.slot - 1];
+    if (slot->is_uniform) return build_cast(b, OP_BITCAST, wanted, current_value(p, slot->pieces.first));
+    const Type type = in_whole_bytes(wanted);
+    const PieceRange range = pieces_under(&p->found, at, type_bytes(type));
+    Ref value = build_undef(b, type);
+    for (uint32_t i = range.first; i < range.end; i++) {
+        const Overlap overlap = overlap_of(piece_at(p, i), at.offset, type_bytes(type), type);
+        const Ref part = read_bytes(&p->editor, current_value(p, i), overlap.in_piece, overlap.type);
+        value = replace_bytes(&p->editor, value, overlap.in_access, part);
+    }
+    return build_cast(b, OP_TRUNC, wanted, value);
+}
+
+static void write_slot(Promotion *p, SlotOffset at, Ref value) {
+    Builder *b = &p->rewriter.builder;
+    const CutSlot *slot = &p->found.slots[at.slot - 1];
+    if (slot->is_uniform) {
+        assign(p, slot->pieces.first, build_cast(b, OP_BITCAST, piece_at(p, slot->pieces.first)->type, value));
+        return;
+    }
+    const Type type = in_whole_bytes(type_of(b->fn, value));
+    const PieceRange range = pieces_under(&p->found, at, type_bytes(type));
+    value = build_cast(b, OP_ZEXT, type, value);
+    for (uint32_t i = range.first; i < range.end; i++) {
+        const Piece *piece = piece_at(p, i);
+        const Overlap overlap = overlap_of(piece, at.offset, type_bytes(type), type);
+        const Ref part = read_bytes(&p->editor, value, overlap.in_access, overlap.type);
+        const Ref old = type_bytes(overlap.type) == piece->size ? build_undef(b, piece->type) : current_value(p, i);
+        assign(p, i, replace_bytes(&p->editor, old, overlap.in_piece, part));
+    }
+}
+
+// Its slot is 0 unless that is cut.
+static SlotOffset cut_address(const Promotion *p, Ref address) {
+    const SlotOffset at = p->found.addresses[address];
+    return at.slot && p->found.slots[at.slot - 1].is_cut ? at : (SlotOffset){0};
+}
+
+// A memcpy, memmove or memset goes piece by piece, and reads all before it writes.
+static void move_pieces(Promotion *p, const Node *node, SlotOffset to, SlotOffset from) {
+    Rewriter *r = &p->rewriter;
+    Builder *b = &r->builder;
+    const uint32_t size = (uint32_t)const_bits(node_at(r->old, node->args[2]));
+    const uint32_t access = node->aux & ACCESS_ALIGNMENT_MASK;
+    const SlotOffset guide = to.slot ? to : from;
+    const PieceRange range = pieces_under(&p->found, guide, size);
+    const Ref source = rewriter_value(r, node->args[1]);
+    Ref values[MOST_PIECES_AT_ONCE];
+    for (uint32_t i = range.first; i < range.end; i++) {
+        const Overlap part = overlap_of(piece_at(p, i), guide.offset, size, TYPE_VOID);
+        values[i - range.first] = node->op == OP_MEMSET ? repeat_byte(b, part.type, source)
+                                  : from.slot
+                                      ? read_slot(p, (SlotOffset){from.slot, from.offset + part.in_access}, part.type)
+                                      : build_load(b, part.type, source, part.in_access, access);
+    }
+    for (uint32_t i = range.first; i < range.end; i++) {
+        const uint32_t offset = overlap_of(piece_at(p, i), guide.offset, size, TYPE_VOID).in_access;
+        const Ref value = values[i - range.first];
+        if (to.slot)
+            write_slot(p, (SlotOffset){to.slot, to.offset + offset}, value);
+        else if (op_of(b->fn, value) != OP_UNDEF)
+            build_store(b, value, rewriter_value(r, node->args[0]), offset, access);
+    }
+}
+
+// Returns false if the node has nothing to do with the slots that are cut.
+static bool rewrite_access(Promotion *p, Ref ref, const Node *node) {
+    Rewriter *r = &p->rewriter;
+    const SlotOffset at = cut_address(p, node_operands(node).refs[0]);
+    const bool copies = node->op == OP_MEMCPY || node->op == OP_MEMMOVE;
+    const SlotOffset from = copies ? cut_address(p, node->args[1]) : (SlotOffset){0};
+    if ((!at.slot && !from.slot) || node->op == OP_ADD) return false;
+    if (op_marks_lifetime((Op)node->op)) return !p->keeps_memory[at.slot - 1];
+    if (node->op == OP_LOAD) {
+        r->values[ref] = read_slot(p, at, node->type);
+    } else if (node->op == OP_STORE) {
+        p->has_freed_address |= op_of(r->old, node->args[1]) == OP_SLOT || p->found.addresses[node->args[1]].slot;
+        write_slot(p, at, rewriter_value(r, node->args[1]));
+    } else {
+        move_pieces(p, node, at, from);
+    }
+    return true;
 }
 
 static void rewrite_jump(Promotion *p, const Node *jump) {
     Builder *b = &p->rewriter.builder;
     const List phis = rewriter_phis_after(&p->rewriter, jump);
-    const IndexArray slots = p->phi_slots[jump->args[2]];
-    Ref *inputs = rewriter_jump_values(&p->rewriter, jump, phis, slots.count);
-    for (uint32_t i = 0; i < slots.count; i++) inputs[phis.count + i] = current_value(b, &p->variables[slots.items[i]]);
-    build_jump(b, jump->args[2], inputs, phis.count + slots.count);
+    const IndexArray pieces = p->phi_pieces[jump->args[2]];
+    Ref *inputs = rewriter_jump_values(&p->rewriter, jump, phis, pieces.count);
+    for (uint32_t i = 0; i < pieces.count; i++) inputs[phis.count + i] = current_value(p, pieces.items[i]);
+    build_jump(b, jump->args[2], inputs, phis.count + pieces.count);
 }
 
 // A branch or a jump table passes no values, so each of its edges to a block that gains phis gets a block that does.
@@ -164,24 +255,18 @@ static void pass_values_from_fork(Promotion *p, BlockId fork) {
     const BlockId first_added = b->fn->blocks.count;
     for (uint32_t i = 0; i < successors.count; i++) {
         const BlockId to = successors.items[i];
-        const IndexArray slots = p->phi_slots[to];
-        if (!slots.count) continue;
+        const IndexArray pieces = p->phi_pieces[to];
+        if (!pieces.count) continue;
         if (p->edge_blocks[to] < first_added) {
             builder_begin_block(b, p->edge_blocks[to] = function_add_block(b->fn));
-            Ref *inputs = ARENA_NEW(b->fn->arena, Ref, slots.count);
-            for (uint32_t k = 0; k < slots.count; k++) inputs[k] = current_value(b, &p->variables[slots.items[k]]);
-            build_jump(b, to, inputs, slots.count);
+            Ref *inputs = ARENA_NEW(b->fn->arena, Ref, pieces.count);
+            for (uint32_t k = 0; k < pieces.count; k++) inputs[k] = current_value(p, pieces.items[k]);
+            build_jump(b, to, inputs, pieces.count);
         }
         Node *end = &b->fn->nodes.items[b->fn->blocks.items[fork].last];
         *(end->op != OP_JUMP_TABLE ? &end->args[1 + i] : &b->fn->lists.items[end->args[2] + 1 + i]) =
             p->edge_blocks[to];
     }
-}
-
-static bool marks_variable(const Promotion *p, const Node *node) {
-    const Function *old = p->rewriter.old;
-    return op_marks_lifetime((Op)node->op) && op_of(old, node->args[0]) == OP_SLOT &&
-           !p->variables[arg_of(old, node->args[0], 0)].stays_in_memory;
 }
 
 static void rewrite_block(Promotion *p, BlockId id) {
@@ -191,50 +276,55 @@ static void rewrite_block(Promotion *p, BlockId id) {
     const List phis = rewriter_phis(r, id);
     for (uint32_t i = 0; i < phis.count; i++)
         r->values[phis.items[i]] = build_phi(b, type_of(r->old, phis.items[i]), i);
-    for (uint32_t i = 0; i < p->phi_slots[id].count; i++) {
-        Variable *variable = &p->variables[p->phi_slots[id].items[i]];
-        assign(p, id, variable, build_phi(b, variable->type, phis.count + i));
+    for (uint32_t i = 0; i < p->phi_pieces[id].count; i++) {
+        const uint32_t piece = p->phi_pieces[id].items[i];
+        assign(p, piece, build_phi(b, piece_at(p, piece)->type, phis.count + i));
     }
     for (Ref ref = r->old->blocks.items[id].first; ref <= r->old->blocks.items[id].last; ref++) {
         const Node *old = node_at(r->old, ref);
-        if (!rewriter_needs(r, ref) || old->op == OP_PHI || marks_variable(p, old)) continue;
-        Variable *variable = accessed_variable(p, old);
+        if (!rewriter_needs_in_body(r, ref) || rewrite_access(p, ref, old)) continue;
         if (old->op == OP_JUMP) {
             rewrite_jump(p, old);
-        } else if (!variable) {
+        } else {
             Node node;
             rewriter_translate(r, old, &node);
             r->values[ref] = builder_emit(b, &node);
-        } else if (old->op == OP_LOAD) {
-            r->values[ref] = build_cast(b, OP_BITCAST, old->type, current_value(b, variable));
-        } else {
-            assign(p, id, variable, build_cast(b, OP_BITCAST, variable->type, rewriter_value(r, old->args[1])));
         }
     }
     if (block_end(r->old, id)->op != OP_JUMP) pass_values_from_fork(p, id);
 }
 
-Function *promote_slots(Function *fn, const Target *target, Arena *arena) {
-    if (!fn->slots.count) return fn;
-    const Cfg flow = cfg_analyze(fn, arena);
-    fn->uses = count_uses(fn, &flow, arena);
-    if (do_all_slots_escape(fn, arena)) return fn;
-    Promotion p = {.variables = ARENA_ZEROED(arena, Variable, fn->slots.count)};
-    if (!find_variables(fn, p.variables)) return fn;
-    rewriter_init(&p.rewriter, fn, target, arena, builder_emit);
-    p.phi_slots = ARENA_ZEROED(arena, IndexArray, fn->blocks.count);
-    p.edge_blocks = ARENA_ZEROED(arena, BlockId, fn->blocks.count);
-    find_stores(&p, arena);
-    place_phis(&p, arena);
+static Function *promote_pieces(Promotion *p, const Function *fn, const Target *target, Arena *arena) {
+    rewriter_init(&p->rewriter, fn, target, arena, builder_emit);
+    p->editor.b = &p->rewriter.builder;
+    p->variables = ARENA_ZEROED(arena, Variable, p->found.pieces.count);
+    p->keeps_memory = ARENA_ZEROED(arena, bool, fn->slots.count);
+    p->phi_pieces = ARENA_ZEROED(arena, IndexArray, fn->blocks.count);
+    p->edge_blocks = ARENA_ZEROED(arena, BlockId, fn->blocks.count);
+    find_stores(p, arena);
+    place_phis(p, arena);
 
-    const Cfg *cfg = &p.rewriter.cfg;
+    const Cfg *cfg = &p->rewriter.cfg;
     BlockId *walk = ARENA_NEW(arena, BlockId, cfg->count);
     for (uint32_t rank = 0; rank < cfg->count; rank++)
         walk[cfg->blocks[cfg->order[rank]].tree_first] = cfg->order[rank];
     for (uint32_t place = 0; place < cfg->count; place++) {
-        for (; p.assignments.count && ARRAY_LAST(p.assignments).scope_end <= place; p.assignments.count--)
-            p.variables[ARRAY_LAST(p.assignments).slot].value = ARRAY_LAST(p.assignments).previous;
-        rewrite_block(&p, walk[place]);
+        for (; p->assignments.count && ARRAY_LAST(p->assignments).scope_end <= place; p->assignments.count--)
+            p->variables[ARRAY_LAST(p->assignments).piece].value = ARRAY_LAST(p->assignments).previous;
+        rewrite_block(p, walk[place]);
     }
-    return rewriter_finish(&p.rewriter);
+    return rewriter_finish(&p->rewriter);
+}
+
+Function *promote_slots(Function *fn, const Target *target, Arena *arena) {
+    for (uint32_t round = 0; round < MOST_ROUNDS && fn->slots.count; round++) {
+        const Cfg flow = cfg_analyze(fn, arena);
+        fn->uses = count_uses(fn, &flow, arena);
+        Pieces found;
+        if (!find_pieces(fn, &flow, &found, arena)) break;
+        Promotion p = {.found = found};
+        fn = promote_pieces(&p, fn, target, arena);
+        if (!p.has_freed_address) break;
+    }
+    return fn;
 }

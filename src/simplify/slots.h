@@ -1,4 +1,4 @@
-// Turns stack slots that are only loaded and stored into SSA values.
+// Turns stack slots that are only read and written at fixed places into SSA values.
 #pragma once
 
 #include "ir/target.h"

@@ -31,6 +31,7 @@ class Case:
     helpers: list[str] = field(default_factory=list)  # further definitions, whose names begin with @case
     declarations: set[str] = field(default_factory=set)
     attributes: str = ""  # of the function
+    promises: tuple[str, str] = ("", "")  # the attributes of both parameters, and those of the input alone
     names: int = 0
 
     def fresh(self, prefix: str = "%v") -> str:
@@ -103,7 +104,8 @@ class Case:
         self.lines.append(f"  store {value}, {self.output_address(value.type)}, align {self.alignment}")
 
     def definition(self, name: str) -> str:
-        head = f"define void @case(ptr %in, ptr %out){self.attributes} {{"
+        both, of_input = self.promises
+        head = f"define void @case(ptr {both}{of_input}%in, ptr {both}%out){self.attributes} {{"
         body = "\n".join([*self.helpers, head, *self.lines, "  ret void", "}"])
         return f"; {self.name}\n{body.replace('@case', '@' + name)}\n"
 

@@ -7,9 +7,9 @@ from typing import TypeVar
 from differential.accesses import ARRAY_LENGTH, TABLE
 from differential.calls import Helper
 from differential.cases import Case, Value
-from differential.control import Control
 from differential.intrinsics import pure_operations
 from differential.poison import Poison
+from differential.raw import Raw
 from differential.statements import GUARD
 from differential.values import Operand
 
@@ -32,13 +32,14 @@ class QuickRandom(random.Random):
         return self.getrandbits(32) % stop
 
 
-class Generator(Control, Poison):
+class Generator(Raw, Poison):
     def statements(self, count: int, depth: int) -> None:
         simple = [self.operate] * 12 + [self.mix_lanes] * 2 + [self.chain_shuffles, self.promise]
         simple += [self.access_array, self.access_table, self.access_crowded, self.call, self.output]
+        simple += [self.access_record, self.revisit]
         rare = (self.access_atomically, self.move_record, self.spoil_lanes, self.freeze, self.exceed_range)
         nested = [self.branch, self.loop, self.counted_loop, self.lifetimes] * 2
-        nested += [self.tangle, self.walk, self.scope, self.perhaps]
+        nested += [self.tangle, self.walk, self.scope, self.perhaps, self.raw_choice, self.raw_choice]
         for _ in range(count):
             chance = self.rng.random()
             if depth < MAX_NESTING and chance < 0.09:
@@ -58,6 +59,7 @@ class Generator(Control, Poison):
         self.begin("entry")
         if rng.random() < 0.15:
             self.places.append(self.local_place())
+        self.add_variables()
         self.statements(rng.choice((1, 4, 12)), MAX_NESTING - 1)
         self.access_crowded()
         self.return_from(helper)
@@ -73,6 +75,7 @@ class Generator(Control, Poison):
         for _ in range(self.rng.choice((0, 0, 1, 2))):
             self.add_helper()
         self.case.attributes = self.rng.choice(ATTRIBUTES)
+        self.case.promises = self.rng.choice(("", "noalias ")), self.rng.choice(("", "readonly "))
         self.begin("entry")
         self.tables = [self.case.input_address(Operand(TABLE)), self.case.output_address(TABLE)]
         self.places = [make() for make, chance in ((self.local_place, 0.5), (self.global_place, 0.25))
@@ -84,6 +87,7 @@ class Generator(Control, Poison):
             self.arrays.append((name, type_))
         self.pool = [self.case.load(Operand(self.rng.choice(self.types)))
                      for _ in range(self.rng.choice((2, 6, 24, 48)))]
+        self.add_variables()
         self.statements(self.rng.choice((3, 10, 30)), 0)
         for value in self.pool[-6:] + self.rng.sample(self.pool, min(len(self.pool), self.rng.choice((2, 10, 60)))):
             self.case.store(value)

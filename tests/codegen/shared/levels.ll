@@ -44,7 +44,8 @@ end:
 ; CHECK-LABEL: repeated:
 ; CHECK: ldr s
 ; CHECK: fdiv
-; BELOW3: ldr s
+; O0: ldr s
+; FROM1-NOT: ldr
 ; BELOW3: fdiv
 ; O3-NOT: {{ldr|fdiv}}
 ; CHECK: str s
