@@ -40,6 +40,8 @@ bool evaluate_integer_lanes(const Evaluation *e);
 bool evaluate_float_lane(const Evaluation *e, uint32_t lane);
 bool evaluate_across_lanes(const Evaluation *e);
 bool evaluate_lookup(const Evaluation *e);
+bool evaluate_crypto(const Evaluation *e);
+bool evaluate_strings(const Evaluation *e);
 
 // For the rows of ops/neon.def, ops/x86.def and ops/power.def.
 bool evaluate_neon(const Evaluation *e);

@@ -33,12 +33,22 @@ static uint64_t mixed_sum(uint64_t a, uint64_t b, uint32_t bits, bool is_a_signe
     return b > all - a ? all : a + b;
 }
 
-static uint64_t dot_product(const Evaluation *e, uint32_t lane) {
-    uint64_t sum = 0;
-    for (uint32_t i = 4 * lane; i < 4 * lane + 4; i++)
-        sum += e->node->op == OP_UDOT ? unsigned_lane(e->operands[0], i) * unsigned_lane(e->operands[1], i)
-                                      : (uint64_t)(signed_lane(e->operands[0], i) * signed_lane(e->operands[1], i));
-    return sum;
+// Of `count` bytes, from those given on.
+static uint64_t dot_product(const Value *in, Op op, uint32_t x, uint32_t y, uint32_t count) {
+    int64_t sum = 0;
+    for (uint32_t i = 0; i < count; i++)
+        sum += (op == OP_SDOT ? signed_lane(in[0], x + i) : value_byte(in[0], x + i)) *
+               (op == OP_UDOT ? value_byte(in[1], y + i) : signed_lane(in[1], y + i));
+    return (uint64_t)sum;
+}
+
+// The lanes have at most 32 bits.
+static uint64_t add_doubled_product(const Evaluation *e, uint32_t lane) {
+    const uint32_t shift = lane_bits(e->node->type) - 1;
+    const int64_t product = signed_lane(e->operands[1], lane) * signed_lane(e->operands[2], lane);
+    const int64_t limit = INT64_C(1) << shift, term = e->node->op == OP_SQRDMLSH ? -product : product;
+    const int64_t sum = signed_lane(e->operands[0], lane) + ((term + limit / 2) >> shift);
+    return (uint64_t)(sum < -limit ? -limit : sum >= limit ? limit - 1 : sum);
 }
 
 static uint64_t integer_lane(const Evaluation *e, uint32_t lane) {
@@ -57,7 +67,11 @@ static uint64_t integer_lane(const Evaluation *e, uint32_t lane) {
         return lane & 1 ? high : low;
     }
     case OP_SDOT:
-    case OP_UDOT: return dot_product(e, lane);
+    case OP_UDOT:
+    case OP_USDOT: return dot_product(e->operands, op, 4 * lane, 4 * lane, 4);
+    case OP_DOT_MATRIX: return dot_product(e->operands, (Op)e->node->aux, lane / 2 * 8, lane % 2 * 8, 8);
+    case OP_SQRDMLAH:
+    case OP_SQRDMLSH: return add_doubled_product(e, lane);
     case OP_URECPE: return a >> 31 ? reciprocal_estimate((uint32_t)a >> 23) << 23 : UINT32_MAX;
     case OP_URSQRTE: return a >> 30 ? root_estimate((uint32_t)a >> 23) << 23 : UINT32_MAX;
     default: return checksum_step((uint32_t)(a ^ (b & low_mask(8U * e->node->aux))), 8U * e->node->aux, op);

@@ -1,5 +1,6 @@
 // AArch64's intrinsics.
 #include "intrinsics/control.h"
+#include "intrinsics/crypto.h"
 #include "intrinsics/neon.h"
 
 #define VECTORS NEON(OF_INTS)
@@ -152,6 +153,13 @@ static const Intrinsic rows[] = {
     BUILT("neon.sdot", "v4i32(v4i32,v16i8,v16i8)", 0, build_dot_product, SDOT, 0),
     BUILT("neon.udot", "v2i32(v2i32,v8i8,v8i8)", 0, build_dot_product, UDOT, 0),
     BUILT("neon.udot", "v4i32(v4i32,v16i8,v16i8)", 0, build_dot_product, UDOT, 0),
+    BUILT("neon.usdot", "v2i32(v2i32,v8i8,v8i8)", 0, build_dot_product, USDOT, 0),
+    BUILT("neon.usdot", "v4i32(v4i32,v16i8,v16i8)", 0, build_dot_product, USDOT, 0),
+    BUILT("neon.smmla", "v4i32(v4i32,v16i8,v16i8)", 0, build_dot_product, DOT_MATRIX, OP_SDOT),
+    BUILT("neon.ummla", "v4i32(v4i32,v16i8,v16i8)", 0, build_dot_product, DOT_MATRIX, OP_UDOT),
+    BUILT("neon.usmmla", "v4i32(v4i32,v16i8,v16i8)", 0, build_dot_product, DOT_MATRIX, OP_USDOT),
+    AS_OP("neon.sqrdmlah", "T(T,T,T)", NEON(MULTIPLIED) | SCALAR(OF_I32), SQRDMLAH),
+    AS_OP("neon.sqrdmlsh", "T(T,T,T)", NEON(MULTIPLIED) | SCALAR(OF_I32), SQRDMLSH),
     AS_OP("neon.urecpe", "T(T)", NEON(OF_I32), URECPE),
     AS_OP("neon.ursqrte", "T(T)", NEON(OF_I32), URSQRTE),
     BUILT("crc32b", "i32(i32,i32)", 0, build_checksum, CRC32, 1),
@@ -162,6 +170,18 @@ static const Intrinsic rows[] = {
     BUILT("crc32ch", "i32(i32,i32)", 0, build_checksum, CRC32C, 2),
     BUILT("crc32cw", "i32(i32,i32)", 0, build_checksum, CRC32C, 4),
     BUILT("crc32cx", "i32(i32,i64)", 0, build_checksum, CRC32C, 8),
+
+    ARM_CRYPTO("crypto."),
+    AS_OP("crypto.sha512h", "T(T,T,T)", V128(OF_I64), SHA512H),
+    AS_OP("crypto.sha512h2", "T(T,T,T)", V128(OF_I64), SHA512H2),
+    AS_OP("crypto.sha512su0", "T(T,T)", V128(OF_I64), SHA512SU0),
+    AS_OP("crypto.sha512su1", "T(T,T,T)", V128(OF_I64), SHA512SU1),
+    BUILT("crypto.eor3s", "T(T,T,T)", V128(OF_INTS), build_xor_of_three, NONE, 0),
+    BUILT("crypto.eor3u", "T(T,T,T)", V128(OF_INTS), build_xor_of_three, NONE, 0),
+    BUILT("crypto.bcaxs", "T(T,T,T)", V128(OF_INTS), build_clear_and_xor, NONE, 0),
+    BUILT("crypto.bcaxu", "T(T,T,T)", V128(OF_INTS), build_clear_and_xor, NONE, 0),
+    BUILT("crypto.rax1", "T(T,T)", V128(OF_I64), build_rotate_and_xor, NONE, 0),
+    BUILT("crypto.xar", "T(T,T,i64=0..63)", V128(OF_I64), build_xor_and_rotate, NONE, 0),
 
     AS_OP_WITH("neon.addp", "T(T,T)", PAIRED_INTS, PAIRWISE, OP_ADD),
     AS_OP_WITH("neon.addp", "T(T,T)", PAIRED_FLOATS, PAIRWISE, OP_FADD),

@@ -1,5 +1,6 @@
 // ARMv7's intrinsics.
 #include "intrinsics/control.h"
+#include "intrinsics/crypto.h"
 #include "intrinsics/neon.h"
 
 #include "ir/float_environment.h"
@@ -164,6 +165,8 @@ static const Intrinsic rows[] = {
     BUILT("neon.vcvtfp2fxu", "T(Tf,i32=1..w)", NEON(OF_I32), build_to_fixed_point, FPTOUI_SAT, 0),
     BUILT("neon.vcvtfxs2fp", "Tf(T,i32=1..w)", NEON(OF_I32), build_from_fixed_point, SITOFP, 0),
     BUILT("neon.vcvtfxu2fp", "Tf(T,i32=1..w)", NEON(OF_I32), build_from_fixed_point, UITOFP, 0),
+
+    ARM_CRYPTO("neon."),
 
     LOOKUPS(1, "v8i8"),
     LOOKUPS(2, "v8i8,v8i8"),

@@ -64,7 +64,7 @@ Ref build_rounded_conversion(Builder *b, const IntrinsicCall *call) {
 }
 
 Ref build_dot_product(Builder *b, const IntrinsicCall *call) {
-    const Ref sums = build_node(b, call->op, 0, call->type, call->operands[1], call->operands[2], 0);
+    const Ref sums = build_node(b, call->op, call->argument, call->type, call->operands[1], call->operands[2], 0);
     return build_binary(b, OP_ADD, call->operands[0], sums);
 }
 

@@ -24,7 +24,7 @@ IntrinsicBuilder build_from_fixed_point;
 // Rounds with the Op in `argument`, and converts with `op`.
 IntrinsicBuilder build_rounded_conversion;
 
-// The first operand plus `op` of the other two.
+// The first operand plus `op` of the other two, with `argument` as its aux.
 IntrinsicBuilder build_dot_product;
 
 // `op` over as many bytes as `argument` says.

@@ -1,6 +1,7 @@
 // The table of POWER's intrinsics: AltiVec and VSX up to POWER9.
 #include "intrinsics/power.h"
 #include "intrinsics/control.h"
+#include "intrinsics/crypto.h"
 
 // clang-format off
 // A row for each lane size, whose letter goes between the two parts of the name. T is the vector of such lanes.
@@ -89,6 +90,14 @@ static const Intrinsic rows[] = {
     ALTIVEC("vbpermq", "v2i64(v16i8,v16i8)", VBPERMQ),
     ALTIVEC_WITH("vbpermd", "v2i64(v2i64,v16i8)", on_bytes, VBPERMD, 0),
     ALTIVEC("vclzlsbb", "i32(v16i8)", VCLZLSBB), ALTIVEC("vctzlsbb", "i32(v16i8)", VCTZLSBB),
+
+    // AES and SHA-2.
+    BUILT("altivec.crypto.vcipher",      "T(T,T)", V128(OF_I64), build_on_bytes, AES_ENC, AES_REVERSED),
+    BUILT("altivec.crypto.vcipherlast",  "T(T,T)", V128(OF_I64), build_on_bytes, AES_ENC_LAST, AES_REVERSED),
+    BUILT("altivec.crypto.vncipher",     "T(T,T)", V128(OF_I64), build_inverse_cipher, AES_DEC_LAST, AES_REVERSED),
+    BUILT("altivec.crypto.vncipherlast", "T(T,T)", V128(OF_I64), build_on_bytes, AES_DEC_LAST, AES_REVERSED),
+    BUILT("altivec.crypto.vsbox",        "T(T)",   V128(OF_I64), build_on_bytes, AES_SBOX, 0),
+    WD(WITH, "crypto.vshasigma", "", "T(T,i32=0..1,i32=0..15)", sigma, SHA_SIGMA, 0),
 
     // Permutes, packs and extensions.
     ALTIVEC_WITH("vperm", "v4i32(v4i32,v4i32,v16i8)", permute, NONE, 0),

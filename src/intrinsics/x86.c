@@ -1,6 +1,8 @@
 // x86's intrinsics.
 #include "intrinsics/x86.h"
 #include "intrinsics/control.h"
+#include "intrinsics/crypto.h"
+#include "ir/strings.h"
 
 // clang-format off
 // An instruction under its 128-bit name and its 256-bit one.
@@ -48,6 +50,20 @@
     GATHER("d." suffix, "v4i32", V128(lanes)), GATHER("d." suffix ".256", "v4i32", V256(lanes)), \
     GATHER("q." suffix, "v2i64", V128(lanes)), GATHER("q." suffix ".256", "v4i64", V256(lanes))
 #define BMI(name, op) AS_OP("bmi." name ".32", "i32(i32,i32)", 0, op), AS_OP("bmi." name ".64", "i64(i64,i64)", 0, op)
+#define AES(name, op) \
+    BUILT("aesni." name, "v2i64(v2i64,v2i64)", 0, build_on_bytes, op, 0), \
+    BUILT("aesni." name ".256", "v4i64(v4i64,v4i64)", 0, build_on_bytes, op, 0), \
+    BUILT("aesni." name ".512", "v8i64(v8i64,v8i64)", 0, build_on_bytes, op, 0)
+#define GFNI(name, immediate, op) \
+    BUILT("vgf2p8" name ".128", "v16i8(v16i8,v16i8" immediate ")", 0, build_on_bytes, op, 0), \
+    BUILT("vgf2p8" name ".256", "v32i8(v32i8,v32i8" immediate ")", 0, build_on_bytes, op, 0), \
+    BUILT("vgf2p8" name ".512", "v64i8(v64i8,v64i8" immediate ")", 0, build_on_bytes, op, 0)
+#define STRINGS(name, result, wanted) \
+    BUILT("sse42.pcmpistr" name "128", result "(v16i8,v16i8,i8=)", 0, x86_build_strings, PCMPISTR, wanted), \
+    BUILT("sse42.pcmpestr" name "128", result "(v16i8,i32,v16i8,i32,i8=)", 0, x86_build_strings, PCMPESTR, wanted)
+#define RANDOM(bits) \
+    BUILT("rdrand." #bits, "{i" #bits ",i32}()", 0, x86_build_random, RDRAND, 0), \
+    BUILT("rdseed." #bits, "{i" #bits ",i32}()", 0, x86_build_random, RDSEED, 0)
 
 static const Intrinsic rows[] = {
     SSE2("pavg.b",   "T(T,T)",     OF_I8,  URHADD),
@@ -76,6 +92,23 @@ static const Intrinsic rows[] = {
     AS_OP("sse41.phminposuw", "v8i16(v8i16)", 0, PHMINPOSUW),
     BOTH_BUILT("sse41.mpsadbw", "avx2.mpsadbw", "Twh(T,T,i8=)", OF_I8, with_immediate, MPSADBW, 0),
     BOTH_BUILT("pclmulqdq", "pclmulqdq.256", "T(T,T,i8=)", OF_I64, carryless_product, NONE, 0),
+    BUILT("pclmulqdq.512", "v8i64(v8i64,v8i64,i8=)", 0, x86_build_carryless_product, NONE, 0),
+
+    AES("aesenc", AES_ENC), AES("aesenclast", AES_ENC_LAST), AES("aesdec", AES_DEC), AES("aesdeclast", AES_DEC_LAST),
+    BUILT("aesni.aesimc",          "v2i64(v2i64)",     0, build_on_bytes, AES_UNMIX, 0),
+    BUILT("aesni.aeskeygenassist", "v2i64(v2i64,i8=)", 0, build_on_bytes, AES_KEYGEN, 0),
+    GFNI("mulb", "", GF_MUL), GFNI("affineqb", ",i8=", GF_AFFINE), GFNI("affineinvqb", ",i8=", GF_AFFINE_INVERSE),
+    BUILT("sha1rnds4",   "T(T,T,i8=)", V128(OF_I32), build_x86_sha1_rounds, SHA1RNDS4, 0),
+    AS_OP("sha1nexte",   "T(T,T)",     V128(OF_I32), SHA1NEXTE),
+    AS_OP("sha1msg1",    "T(T,T)",     V128(OF_I32), SHA1MSG1),
+    AS_OP("sha1msg2",    "T(T,T)",     V128(OF_I32), SHA1MSG2),
+    AS_OP("sha256rnds2", "T(T,T,T)",   V128(OF_I32), SHA256RNDS2),
+    AS_OP("sha256msg1",  "T(T,T)",     V128(OF_I32), SHA256SU0),
+    AS_OP("sha256msg2",  "T(T,T)",     V128(OF_I32), SHA256MSG2),
+    STRINGS("m", "v16i8", STRING_MASK),         STRINGS("i", "i32", STRING_INDEX),
+    STRINGS("ic", "i32", STRING_HAS_MATCH),     STRINGS("io", "i32", STRING_MATCHES_FIRST),
+    STRINGS("is", "i32", STRING_PATTERN_ENDS),  STRINGS("iz", "i32", STRING_TEXT_ENDS),
+    STRINGS("ia", "i32", STRING_GOES_ON),
 
     SHIFT("psll", "w", OF_I16, PSLL), SHIFT("psll", "d", OF_I32, PSLL), SHIFT("psll", "q", OF_I64, PSLL),
     SHIFT("psrl", "w", OF_I16, PSRL), SHIFT("psrl", "d", OF_I32, PSRL), SHIFT("psrl", "q", OF_I64, PSRL),
@@ -139,7 +172,10 @@ static const Intrinsic rows[] = {
     BUILT("addcarry.64",  "{i8,i64}(i8,i64,i64)", 0, x86_build_with_carry, ADD, 0),
     BUILT("subborrow.32", "{i8,i32}(i8,i32,i32)", 0, x86_build_with_carry, SUB, 0),
     BUILT("subborrow.64", "{i8,i64}(i8,i64,i64)", 0, x86_build_with_carry, SUB, 0),
-    BUILT("xgetbv", "i64(i32)", 0, x86_build_xgetbv, NONE, 0),
+    BUILT("xgetbv", "i64(i32)",    0, x86_build_register_read, XGETBV, 0),
+    BUILT("rdtsc",  "i64()",       0, x86_build_register_read, RDTSC, 0),
+    BUILT("rdtscp", "{i64,i32}()", 0, x86_build_register_read, RDTSCP, 0),
+    RANDOM(16), RANDOM(32), RANDOM(64),
     BUILT("sse42.crc32.32.8",  "i32(i32,i8)",  0, x86_build_crc, NONE, 0),
     BUILT("sse42.crc32.32.16", "i32(i32,i16)", 0, x86_build_crc, NONE, 0),
     BUILT("sse42.crc32.32.32", "i32(i32,i32)", 0, x86_build_crc, NONE, 0),

@@ -21,8 +21,10 @@ IntrinsicBuilder x86_build_insertps;
 IntrinsicBuilder x86_build_permute;
 IntrinsicBuilder x86_build_carryless_product;
 IntrinsicBuilder x86_build_crc;
-IntrinsicBuilder x86_build_with_carry; // `op` is OP_ADD or OP_SUB
-IntrinsicBuilder x86_build_xgetbv;
+IntrinsicBuilder x86_build_with_carry;    // `op` is OP_ADD or OP_SUB
+IntrinsicBuilder x86_build_register_read; // `op` gives edx and eax
+IntrinsicBuilder x86_build_random;
+IntrinsicBuilder x86_build_strings; // `argument` is the StringResult
 IntrinsicBuilder x86_build_load;
 IntrinsicBuilder x86_build_masked_load;
 IntrinsicBuilder x86_build_masked_store;

@@ -1,5 +1,6 @@
 // The builders of x86's intrinsics that are more than one operation.
 #include "intrinsics/x86.h"
+#include "ir/strings.h"
 
 #include "ir/float_environment.h"
 
@@ -128,7 +129,7 @@ Ref x86_build_permute(Builder *b, const IntrinsicCall *call) {
 }
 
 Ref x86_build_carryless_product(Builder *b, const IntrinsicCall *call) {
-    static const int32_t upper_halves[] = {1, 1, 3, 3};
+    static const int32_t upper_halves[] = {1, 1, 3, 3, 5, 5, 7, 7};
     Ref factors[2];
     for (uint32_t i = 0; i < 2; i++)
         factors[i] = last_byte(b, call) >> 4 * i & 1
@@ -161,12 +162,31 @@ Ref x86_build_with_carry(Builder *b, const IntrinsicCall *call) {
     return NO_REF;
 }
 
-Ref x86_build_xgetbv(Builder *b, const IntrinsicCall *call) {
-    const Ref query = build_node(b, OP_XGETBV, 0, TYPE_VOID, call->operands[0], 0, 0);
-    Ref halves[2];
-    for (uint32_t i = 0; i < 2; i++) halves[i] = build_node(b, OP_RESULT, 0, TYPE_I32, query, i, 0);
-    const Ref high = build_with_const(b, OP_SHL, build_cast(b, OP_ZEXT, TYPE_I64, halves[1]), 32);
-    return build_binary(b, OP_OR, high, build_cast(b, OP_ZEXT, TYPE_I64, halves[0]));
+Ref x86_build_register_read(Builder *b, const IntrinsicCall *call) {
+    const Ref query = build_plain_op(b, call, TYPE_VOID, 0);
+    Ref words[3] = {NO_REF};
+    for (uint32_t i = 0; i < (call->op == OP_RDTSCP ? 3U : 2U); i++)
+        words[i] = build_node(b, OP_RESULT, 0, TYPE_I32, query, i, 0);
+    const Ref high = build_with_const(b, OP_SHL, build_cast(b, OP_ZEXT, TYPE_I64, words[1]), 32);
+    call->results[0] = build_binary(b, OP_OR, high, build_cast(b, OP_ZEXT, TYPE_I64, words[0]));
+    call->results[1] = words[2];
+    return call->results[0];
+}
+
+Ref x86_build_random(Builder *b, const IntrinsicCall *call) {
+    const Ref query = build_plain_op(b, call, TYPE_VOID, type_bytes(call->type));
+    const Ref bits = build_node(b, OP_RESULT, 0, call->type == TYPE_I64 ? TYPE_I64 : TYPE_I32, query, 0, 0);
+    call->results[1] = build_node(b, OP_RESULT, 0, TYPE_I32, query, 1, 0);
+    call->results[0] = build_cast(b, OP_TRUNC, call->type, bits);
+    return NO_REF;
+}
+
+Ref x86_build_strings(Builder *b, const IntrinsicCall *call) {
+    const uint32_t aux = call->argument << STRING_RESULT_SHIFT | last_byte(b, call);
+    if (call->op == OP_PCMPISTR) return build_plain_op(b, call, call->type, aux);
+    const Ref others[] = {call->operands[2], call->operands[1], call->operands[3]};
+    return build_node(b, call->op, aux, call->type, call->operands[0],
+                      function_add_list(b->fn, others, COUNT_OF(others)), 0);
 }
 
 Ref x86_build_load(Builder *b, const IntrinsicCall *call) {

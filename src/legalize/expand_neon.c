@@ -80,6 +80,15 @@ static Ref carryless_block(Builder *b, Ref x, Ref y) {
                         pick_words(b, build_binary(b, OP_XOR, inner, pick_words(b, inner, swapped)), middle));
 }
 
+// The part of a dot_matrix that comes from one word of each half.
+static Ref dot_of_quarters(Builder *b, const Node *node, int32_t word) {
+    const Type bytes = type_of(b->fn, node->args[0]);
+    const Ref rows = pick_words(b, node->args[0], (const int32_t[]){word, word, word + 2, word + 2});
+    const Ref columns = pick_words(b, node->args[1], (const int32_t[]){word, word + 2, word, word + 2});
+    const Ref x = build_cast(b, OP_BITCAST, bytes, rows);
+    return build_node(b, (Op)node->aux, 0, node->type, x, build_cast(b, OP_BITCAST, bytes, columns), 0);
+}
+
 // A checksum is linear: each set bit contributes its own constant. Four bits are tested at a time.
 static Ref checksum_of_bits(Builder *b, Ref value, const Node *node) {
     const Type type = VECTOR_TYPE(TYPE_I32, 4);

@@ -117,6 +117,9 @@ Ref expand_compress(Builder *b, const Node *node);    // compress.c
 Ref expand_neon(Builder *b, const Node *node);
 Ref expand_x86(Builder *b, const Node *node);
 Ref expand_power(Builder *b, const Node *node);
+Ref expand_aes(Builder *b, const Node *node);
+Ref expand_sha(Builder *b, const Node *node);
+Ref expand_strings(Builder *b, const Node *node);
 Ref expand_control_access(Builder *b, const Node *node); // control_registers.c
 
 Ref divide_wide_integers(Builder *b, const Node *node); // wide_division.c

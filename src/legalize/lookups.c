@@ -146,3 +146,10 @@ Ref expand_lookup(Builder *b, const Node *node) {
     default: return NO_REF;
     }
 }
+
+bool has_byte_shuffle(Builder *b) { return NATIVE(PSHUFB, BYTES) || NATIVE(PERMUTE, BYTES) || has_lookup(b); }
+
+Ref look_up_nibbles(Builder *b, Ref table, Ref indices) {
+    return has_lookup(b) ? build_lookup(b, &(Lookup){indices, build_const(b, BYTES, 0), {table}, 1})
+                         : build_binary(b, OP_PSHUFB, table, indices);
+}

@@ -206,6 +206,8 @@ static Ref shift_one_way(Builder *b, Ref x, Ref counts, Op right_shift) {
     return build_binary(b, right_shift, x, build_binary(b, OP_SUB, build_const(b, type, 0), low_bytes));
 }
 
+static Ref low_halves(Builder *b, Ref x, Ref y) { return build_shuffle(b, x, y, (const int32_t[]){0, 1, 4, 5}, 4); }
+
 #include "simplify/idioms.rules.inc"
 
 Ref find_idiom(Builder *b, const Node *node) {

@@ -10,7 +10,7 @@ bool sets_saturation_flag(const Module *module, const Node *node) {
         [OP_SQRDMULH] = true,  [OP_SQSHL] = true,      [OP_UQSHL] = true,     [OP_SQRSHL] = true,
         [OP_UQRSHL] = true,    [OP_SQSHLU] = true,     [OP_SUQADD] = true,    [OP_USQADD] = true,
         [OP_VMHADDSHS] = true, [OP_VMHRADDSHS] = true, [OP_VMSUMUHS] = true,  [OP_VMSUMSHS] = true,
-        [OP_VSUM2SWS] = true,  [OP_VSUMSWS] = true};
+        [OP_VSUM2SWS] = true,  [OP_VSUMSWS] = true,    [OP_SQRDMLAH] = true,  [OP_SQRDMLSH] = true};
     const bool converts = (node->op == OP_FPTOSI_SAT || node->op == OP_FPTOUI_SAT) && is_vector(node->type);
     return ops[node->op] || (converts && module->saturation_registers >> CONTROL_VSCR & 1);
 }

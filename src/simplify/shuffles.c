@@ -261,6 +261,13 @@ static Ref merge_shuffles(Builder *b, const Node *node) {
     return NO_REF;
 }
 
+Ref build_merged_shuffle(Builder *b, Ref x, Ref y, const int32_t *mask, uint32_t lanes) {
+    const Ref built = build_shuffle(b, x, y, mask, lanes);
+    const Node node = *node_at(b->fn, built);
+    const Ref merged = op_is_shuffle((Op)node.op) ? merge_shuffles(b, &node) : NO_REF;
+    return merged != NO_REF ? merged : built;
+}
+
 static Ref extract_from_shuffle(Builder *b, const Node *node) {
     const Function *fn = b->fn;
     if (!op_is_shuffle(op_of(fn, node->args[0])) || !is_constant_lane(fn, node->args[1], node->args[0])) return NO_REF;

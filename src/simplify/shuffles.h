@@ -9,3 +9,6 @@ Ref fold_shuffle(Builder *b, const Node *node);
 
 // For any node, in the simplifier only: merges what moves lanes into shuffles. Returns NO_REF if nothing applies.
 Ref combine_shuffles(Builder *b, const Node *node);
+
+// For a builder that does not combine shuffles itself: builds one, which may undo those that made its operands.
+Ref build_merged_shuffle(Builder *b, Ref x, Ref y, const int32_t *mask, uint32_t lanes);

@@ -14,14 +14,17 @@ from differential.values import Operand, Type, parse_type, splat
 from support import Target, run, tool
 
 # For each family, the target whose instructions they are, and the features that llc needs for all of them.
-HOMES = {"x86": ("avx2", "+pclmul,+crc32"), "aarch64": ("aarch64", "+aes,+crc,+dotprod,+rdm"),
+HOMES = {"x86": ("avx2", "+pclmul,+crc32"), "aarch64": ("aarch64", "+aes,+crc,+dotprod,+rdm,+sha3,+i8mm"),
          "arm": ("armv7", "+neon,+vfp4"), "ppc": ("pwr9", "+crypto")}
 
 # Their manuals only bound their error.
 ESTIMATES = r"x86\..*\.(rcp|rsqrt)\.|ppc.*\.(v(re|rsqrte|expte|loge)fp|xvr(sqrt)?e[sd]p|fr(sqrt)?es?)$"
 
+# Their homes lack these, so test_crypto.py compares them with llc's code on other CPUs.
+CIPHERS = r"x86\.(aesni|sha|vgf2p8|pclmulqdq\.)|arm\.neon\.(aes|sha)"
+
 # These ask about the machine, or change its modes.
-MACHINE_STATE = r"xgetbv|mxcsr|[gs]et\.fp|m[ft]vscr|ppc\.(readflm|setflm|setrnd|mffsl|mtfs)"
+MACHINE_STATE = r"xgetbv|rdrand|rdseed|rdtsc|mxcsr|[gs]et\.fp|m[ft]vscr|ppc\.(readflm|setflm|setrnd|mffsl|mtfs)"
 
 MEMORY = Type(8, 160)
 
@@ -83,7 +86,8 @@ def suits_llc(case: Case, target: Target) -> bool:
     if target.pointer_bits == 32 and re.search(r"i(6[5-9]|[7-9]\d|\d{3})\b", "".join(case.helpers + case.lines)):
         return False
     families = set(re.findall(rf"@llvm\.({'|'.join(HOMES)})\.", " ".join(case.declarations)))
-    return all(HOMES[family][0] == target.name for family in families)
+    return (all(HOMES[family][0] == target.name for family in families)
+            and not re.search(CIPHERS, " ".join(case.declarations)))
 
 
 def immediate(form: Form, rng: random.Random, operand: Operand, variant: int) -> Value:

@@ -19,7 +19,8 @@ UNCOMPARABLE = "|".join((
     r"altivec\.lve[bhw]x",  # all lanes but one are undefined
     # llc cannot compile the rest.
     r"arm\.neon\.(v(ld|st)[234](dup)?:v2i64|v(ld|st)[234]lane:v16i8|v(ld|st)1:v1f64|vabs:v.f32)",
-    r"vsx\.xvr[sd]pip|pclmulqdq\.256",
+    r"vsx\.xvr[sd]pip",
+    intrinsics.CIPHERS,
 ))
 
 

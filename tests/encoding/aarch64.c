@@ -105,6 +105,7 @@ static uint32_t greatest_number(const Sample *s) {
     switch (aarch64_row(s->inst.opcode)->form) {
     case FORM_EXCEPTION:
     case FORM_MOVE_WIDE: return 0xFFFF;
+    case FORM_WHOLE3_ROTATED:
     case FORM_FUNNEL: return lane_bits(s->inst.type) - 1;
     case FORM_WINDOW: return is_full_width(&s->inst) ? 15 : 7;
     default: return 31;
@@ -187,7 +188,8 @@ static bool is_missing_shape(uint32_t opcode, Type type) {
     if (row->form == FORM_ACROSS && row->bits >> 28 & 1) return lane_count(type) != 2;
     if (row->form == FORM_ACROSS || row->form == FORM_ACROSS_LONG) return lane_count(type) < 4;
     if (aarch64_form(opcode)->sizing & SIZE_PAIR) return type_bytes(type) < 4;
-    if (row->form == FORM_PSEUDO) return true;
+    if (row->form == FORM_SHA1_ROUNDS || row->form == FORM_SHA2_ROUNDS) return type_bytes(type) < 16;
+    if (opcode >= A64_CONSTANT) return true;
     return row->types == UINT16_MAX && type != TYPE_I64;
 }
 
@@ -201,7 +203,7 @@ static void check_type(Harness *h, const Target *target, Type type) {
 
 void check_encodings(Harness *h) {
     static const Type lanes[] = {TYPE_I8, TYPE_I16, TYPE_I32, TYPE_I64, TYPE_F32, TYPE_F64};
-    const Target *target = harness_begin(h, "aarch64-linux-gnu", "neoverse-n1", NULL)->target;
+    const Target *target = harness_begin(h, "aarch64-linux-gnu", "neoverse-v1", NULL)->target;
     for (uint32_t i = 0; i < COUNT_OF(lanes); i++) {
         check_type(h, target, lanes[i]);
         check_type(h, target, vector_type(lanes[i], 1));

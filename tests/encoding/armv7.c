@@ -4,6 +4,8 @@
 
 #include "target/armv7/arch.h"
 
+#include <stdio.h>
+
 enum { VARIANTS = 12, MAX_OPERANDS = 8 };
 
 typedef struct {
@@ -153,14 +155,20 @@ static bool has_type(const Target *target, uint32_t opcode, Type type) {
     return is_vector(type) == (opcode >= ARM_VAND);
 }
 
-void check_encodings(Harness *h) {
-    const Target *target = harness_begin(h, "armv7-linux-gnueabihf", "cortex-a15", NULL)->target;
-    for (uint32_t opcode = MI_FIRST_TARGET_OPCODE; opcode < ARM_VTRN_HALVES; opcode++)
+static void check_rows(Harness *h, const Target *target, uint32_t first) {
+    for (uint32_t opcode = first; opcode < ARM_VTRN_HALVES; opcode++)
         for (uint32_t bits = 8; bits <= 64; bits *= 2)
             for (uint32_t bytes = 0; bytes <= 16; bytes += 8) {
                 const Type type = bytes ? vector_of_bytes(integer_type(bits), bytes) : integer_type(bits);
                 if (!has_type(target, opcode, type)) continue;
                 for (uint32_t variant = 0; variant < VARIANTS; variant++) check_variant(h, opcode, type, variant);
             }
+}
+
+void check_encodings(Harness *h) {
+    check_rows(h, harness_begin(h, "armv7-linux-gnueabihf", "cortex-a15", NULL)->target, MI_FIRST_TARGET_OPCODE);
+    const Target *with_ciphers = harness_begin(h, "armv7-linux-gnueabihf", "cortex-a53", NULL)->target;
+    (void)puts("\t.arch armv8-a\n\t.fpu crypto-neon-fp-armv8");
+    check_rows(h, with_ciphers, ARM_AESE);
     harness_require_opcodes(h, MI_FIRST_TARGET_OPCODE, ARM_VTRN_HALVES);
 }

@@ -20,6 +20,8 @@ static uint64_t greatest_number(uint32_t opcode, Type type, uint32_t field) {
     case PPC_MASK_EDGE6: return 63;
     case PPC_BYTE: return 255;
     case PPC_CLASSES: return 127;
+    case PPC_SIGMA_KIND: return 1;
+    case PPC_SIGMA_LANES:
     case PPC_BYTE_COUNT: return 15;
     case PPC_PICK: return 3;
     case PPC_INDEX:

@@ -6,6 +6,7 @@
 //   SWAP_IF_LOOP               old value; expected value, new value, address
 //   UPDATE_LOOP                old value, scratch; operand, address; `imm` is the opcode that combines them, or 0
 //   ALLOCATE                   the new memory's address; its size
+//   AESE_AND_MIX               aese and then aesmc, which processors fuse if they are adjacent; AESD_AND_UNMIX likewise
 #include "target/aarch64/finish_expand.h"
 #include "target/aarch64/instructions_immediates.h"
 
@@ -136,6 +137,11 @@ void aarch64_expand(Assembler a, const MachineInst *inst) {
         put_paged(a, A64_LDR, TYPE_I64, inst->operands[1].reg, to, inst->place);
         PUT(a, A64_ADD_SYMBOL, TYPE_I64, to, to)->place = inst->place;
         PUT(a, A64_BLR, TYPE_I64, inst->operands[1].reg)->place = inst->place;
+        break;
+    case A64_AESE_AND_MIX:
+    case A64_AESD_AND_UNMIX:
+        PUT(a, inst->opcode == A64_AESE_AND_MIX ? A64_AESE : A64_AESD, inst->type, to, to, inst->operands[2].reg);
+        PUT(a, inst->opcode == A64_AESE_AND_MIX ? A64_AESMC : A64_AESIMC, inst->type, to, to);
         break;
     case A64_SWAP_IF_LOOP: put_swap_if_loop(a, inst); break;
     case A64_UPDATE_LOOP: put_update_loop(a, inst); break;

@@ -269,7 +269,7 @@ static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *
     }
     if (place_is_in_frame(inst->place))
         put_frame_access(a, context, inst);
-    else if (aarch64_row(inst->opcode)->form == FORM_PSEUDO)
+    else if (aarch64_row(inst->opcode)->flags & INST_EXPANDS)
         aarch64_expand(a, inst);
     else
         ARRAY_PUSH(mf->arena, *out, *inst);

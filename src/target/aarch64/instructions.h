@@ -4,7 +4,18 @@
 #include "machine/select.h"
 #include "target/common.h"
 
-enum { A64_NEON = 1 << 0, A64_FP = 1 << 1, A64_CRC = 1 << 2, A64_AES = 1 << 3, A64_LSE = 1 << 4, A64_DOTPROD = 1 << 5 };
+enum {
+    A64_NEON = 1 << 0,
+    A64_FP = 1 << 1,
+    A64_CRC = 1 << 2,
+    A64_AES = 1 << 3,
+    A64_LSE = 1 << 4,
+    A64_DOTPROD = 1 << 5,
+    A64_SHA2 = 1 << 6,
+    A64_SHA3 = 1 << 7,
+    A64_RDM = 1 << 8,
+    A64_I8MM = 1 << 9,
+};
 
 // Features that add no instruction: a workaround, and other registers for the thread pointer, of which the last wins.
 enum {
@@ -192,10 +203,10 @@ typedef struct {
     uint16_t types;       // type_class() bits
     uint16_t traits;      // the shared ones, and A64Trait
     uint16_t flags;       // InstFlag
-    uint8_t form;         // A64FormId
+    uint16_t features;
+    uint8_t form; // A64FormId
     uint8_t latency;
-    uint8_t scalars; // bit n is set if it has a scalar form for lanes of 2^n bytes
-    uint8_t features;
+    uint8_t scalars;   // bit n is set if it has a scalar form for lanes of 2^n bytes
     uint8_t bytes;     // that it moves, unless that is the whole type
     uint8_t registers; // in its list
 } A64Row;

@@ -244,9 +244,20 @@ void aarch64_print(Printer *p, const MachineInst *inst) {
 }
 
 void aarch64_print_function_start(Printer *p) {
-    const Target *target = p->mf->target;
-    if (!(target->features & (A64_CRC | A64_AES | A64_LSE | A64_DOTPROD))) return;
-    text_format(p->text, "\t.arch\t%s%s%s%s\n", target_has(target, A64_DOTPROD) ? "armv8.2-a+dotprod" : "armv8-a",
-                target_has(target, A64_CRC) ? "+crc" : "", target_has(target, A64_AES) ? "+aes" : "",
-                target_has(target, A64_LSE) ? "+lse" : "");
+    static const struct {
+        Features feature;
+        char name[8];
+    } extensions[] = {{A64_DOTPROD, "dotprod"}, {A64_CRC, "crc"},   {A64_AES, "aes"},  {A64_LSE, "lse"},
+                      {A64_SHA2, "sha2"},       {A64_SHA3, "sha3"}, {A64_RDM, "rdma"}, {A64_I8MM, "i8mm"}};
+    const Features features = p->mf->target->features;
+    bool has_begun = false;
+    for (uint32_t i = 0; i < COUNT_OF(extensions); i++) {
+        if (!(features & extensions[i].feature)) continue;
+        if (!has_begun)
+            text_add(p->text,
+                     features & (A64_DOTPROD | A64_SHA3 | A64_I8MM) ? "\t.arch\tarmv8.2-a" : "\t.arch\tarmv8-a");
+        text_format(p->text, "+%s", extensions[i].name);
+        has_begun = true;
+    }
+    if (has_begun) text_add_char(p->text, '\n');
 }

@@ -1,4 +1,5 @@
 // The helpers of select_vector.rules.
+#include "ir/crypto.h"
 #include "ir/known_bits.h"
 #include "ir/lookup.h"
 #include "target/aarch64/arch.h"

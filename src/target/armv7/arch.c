@@ -6,7 +6,11 @@
 
 static Features host_features(void) {
     const unsigned long capabilities = getauxval(AT_HWCAP);
-    return ARM_FEATURE_NEON | (capabilities & HWCAP_ARM_VFPv4 ? ARM_FEATURE_VFP4 : 0) |
+    enum { AES_AND_PMULL = 3, SHA1_AND_SHA2 = 12 };
+    const unsigned long further = getauxval(AT_HWCAP2);
+    return ((further & AES_AND_PMULL) == AES_AND_PMULL ? ARM_FEATURE_AES | ARM_FEATURE_FIX_AES : 0) |
+           ((further & SHA1_AND_SHA2) == SHA1_AND_SHA2 ? ARM_FEATURE_SHA2 : 0) | ARM_FEATURE_NEON |
+           (capabilities & HWCAP_ARM_VFPv4 ? ARM_FEATURE_VFP4 : 0) |
            (capabilities & HWCAP_ARM_IDIVA ? ARM_FEATURE_DIVIDE : 0);
 }
 #endif
@@ -15,6 +19,7 @@ enum {
     DOUBLES = 1 << 30, // no row asks for it, but floats cannot be passed without it
     BASE = DOUBLES | ARM_FEATURE_NEON,
     MODERN = BASE | ARM_FEATURE_VFP4 | ARM_FEATURE_DIVIDE,
+    CRYPTO = ARM_FEATURE_AES | ARM_FEATURE_SHA2,
     HALVES = ARM_FEATURE_FULL_FP16,
     BFLOATS = ARM_FEATURE_BF16
 };
@@ -26,12 +31,14 @@ static const ArchName names[] = {
     {"armv7", "arm armv7a armv7l armv7hl thumbv7 thumbv7a thumbv7neon", BASE, LAYOUT},
     {"armv7ve", "thumbv7ve", BASE | ARM_FEATURE_DIVIDE, LAYOUT},
     {"armv8a",
-     "armv8 armv8l armv8.1a armv8.2a armv8.3a armv8.4a armv8.5a armv9 armv9a thumbv8 thumbv8a thumbv8.1a "
-     "thumbv8.2a thumbv8.3a thumbv8.4a thumbv8.5a thumbv9 thumbv9a",
-     MODERN, LAYOUT},
-    {"armv8.6a",
-     "armv8.7a armv8.8a armv8.9a armv9.1a armv9.2a armv9.3a armv9.4a armv9.5a armv9.6a armv9.7a thumbv8.6a "
-     "thumbv8.7a thumbv8.8a thumbv8.9a thumbv9.1a thumbv9.2a thumbv9.3a thumbv9.4a thumbv9.5a thumbv9.6a thumbv9.7a",
+     "armv8 armv8l armv8.1a armv8.2a armv8.3a armv8.4a armv8.5a thumbv8 thumbv8a thumbv8.1a thumbv8.2a thumbv8.3a "
+     "thumbv8.4a thumbv8.5a",
+     MODERN | CRYPTO, LAYOUT},
+    {"armv8.6a", "armv8.7a armv8.8a armv8.9a armv9.3a thumbv8.6a thumbv8.7a thumbv8.8a thumbv8.9a thumbv9.3a",
+     MODERN | BFLOATS | CRYPTO, LAYOUT},
+    {"armv9a", "armv9 thumbv9 thumbv9a", MODERN, LAYOUT},
+    {"armv9.1a",
+     "armv9.2a armv9.4a armv9.5a armv9.6a armv9.7a thumbv9.1a thumbv9.2a thumbv9.4a thumbv9.5a thumbv9.6a thumbv9.7a",
      MODERN | BFLOATS, LAYOUT},
     {0},
 };
@@ -40,12 +47,14 @@ static const ArchName names[] = {
 static const CpuName cpus[] = {
     {"cortex-a8 cortex-a9", BASE},
     {"cortex-a5", BASE | ARM_FEATURE_VFP4},
-    {"cortex-a12 cortex-a15 cortex-a17 cortex-a32 cortex-a35 cortex-a53 cortex-a55 cortex-a57 cortex-a7 cortex-a72 "
-     "cortex-a73 cortex-a75 cortex-r52 cortex-r52plus cyclone exynos-m3 krait kryo neoverse-n1 swift",
-     MODERN},
+    {"cortex-a12 cortex-a15 cortex-a17 cortex-a7 cortex-r52 cortex-r52plus krait swift", MODERN},
+    {"cortex-a32 cortex-a35 cortex-a53 cortex-a55 cortex-a73 cortex-a75 cyclone exynos-m3 kryo neoverse-n1",
+     MODERN | CRYPTO},
+    {"cortex-a57 cortex-a72", MODERN | CRYPTO | ARM_FEATURE_FIX_AES},
     {"cortex-a76 cortex-a76ae cortex-a77 cortex-a78 cortex-a78ae cortex-a78c cortex-x1 cortex-x1c exynos-m4 exynos-m5",
-     MODERN | HALVES},
-    {"cortex-a510 cortex-a710 neoverse-n2 neoverse-v1", MODERN | HALVES | BFLOATS},
+     MODERN | HALVES | CRYPTO},
+    {"cortex-a510 cortex-a710 neoverse-n2", MODERN | HALVES | BFLOATS},
+    {"neoverse-v1", MODERN | HALVES | BFLOATS | CRYPTO},
     {0},
 };
 
@@ -65,6 +74,9 @@ static const FeatureName features[] = {
     {"read-tp-tpidrurw", ARM_FEATURE_THREAD_IN_URW, 0, 0},
     {"read-tp-tpidruro read-tp-hard", ARM_FEATURE_THREAD_IN_URO, 0, 0},
     {"read-tp-tpidrprw", ARM_FEATURE_THREAD_IN_PRW, 0, 0},
+    {"aes", ARM_FEATURE_AES, BASE, 0},
+    {"sha2", ARM_FEATURE_SHA2, BASE, 0},
+    {"fix-cortex-a57-aes-1742098", ARM_FEATURE_FIX_AES, 0, 0},
     {"fullfp16", HALVES, 0, 0},
     {"bf16", BFLOATS, BASE, 0},
     {"fp16fml mve.fp", 0, HALVES, 0},
@@ -74,16 +86,19 @@ static const FeatureName features[] = {
     {"vfp4sp", 0, 0, ARM_FEATURE_VFP4},
     {"fpregs fpregs64", 0, 0, DOUBLES},
     {"armv8-r virtualization", 0, ARM_FEATURE_DIVIDE, 0},
-    {"aes crypto dotprod i8mm sha2 v8.4a v8.5a v9a", 0, BASE, 0},
+    {"dotprod i8mm v8.4a v8.5a v9a", 0, BASE, 0},
+    {"crypto", 0, BASE | CRYPTO, 0},
     {"v8.6a v8.7a v8.8a v8.9a v9.1a v9.2a v9.3a v9.4a v9.5a v9.6a v9.7a", 0, BASE | BFLOATS, 0},
-    {"armv7ve exynos", 0, BASE | ARM_FEATURE_DIVIDE, 0},
+    {"armv7ve", 0, BASE | ARM_FEATURE_DIVIDE, 0},
+    {"exynos", 0, BASE | ARM_FEATURE_DIVIDE | CRYPTO, 0},
     {"armv7-a armv7k armv7s fp-armv8d16", 0, DOUBLES, 0},
     {"vfp2 vfp3 vfp3d16", 0, DOUBLES, ARM_FEATURE_NEON | ARM_FEATURE_VFP4},
     {"vfp4d16", 0, DOUBLES, ARM_FEATURE_VFP4},
     {"fp-armv8", 0, DOUBLES | ARM_FEATURE_VFP4, 0},
-    {"armv8-a armv8.1-a armv8.2-a armv8.3-a armv8.4-a armv8.5-a armv9-a", 0, MODERN, 0},
-    {"armv8.6-a armv8.7-a armv8.8-a armv8.9-a armv9.1-a armv9.2-a armv9.3-a armv9.4-a armv9.5-a armv9.6-a armv9.7-a", 0,
-     MODERN | BFLOATS, 0},
+    {"armv8-a armv8.1-a armv8.2-a armv8.3-a armv8.4-a armv8.5-a", 0, MODERN | CRYPTO, 0},
+    {"armv8.6-a armv8.7-a armv8.8-a armv8.9-a armv9.3-a", 0, MODERN | BFLOATS | CRYPTO, 0},
+    {"armv9-a", 0, MODERN, 0},
+    {"armv9.1-a armv9.2-a armv9.4-a armv9.5-a armv9.6-a armv9.7-a", 0, MODERN | BFLOATS, 0},
     {0},
 };
 
@@ -94,7 +109,7 @@ static const char harmless_features[] =
     "avoid-movs-shop avoid-muls avoid-partial-cpsr branch-align-64 cde cdecp0 cdecp1 cdecp2 cdecp3 cdecp4 "
     "cdecp5 cdecp6 cdecp7 cheap-predicable-cpsr clrbhb cortex-a510 cortex-a710 cortex-a78 cortex-a78ae "
     "cortex-x1 cortex-x1c crc dfb disable-postra-scheduler dont-widen-vmovs expand-fp-mlx "
-    "fix-cmse-cve-2021-35465 fix-cortex-a57-aes-1742098 fp-armv8sp fpao "
+    "fix-cmse-cve-2021-35465 fp-armv8sp fpao "
     "fuse-aes fuse-literals hwdiv iwmmxt iwmmxt2 krait kryo lob loop-align m3 m55 m7 m85 mp muxed-units mve "
     "mve1beat mve2beat mve4beat neon-fpmovs neonfp neoverse-v1 no-branch-predictor "
     "no-bti-at-return-twice no-neg-immediates nonpipelined-vfp pacbti perfmon prefer-ishst prefer-vmovsr "

@@ -8,6 +8,8 @@ enum {
     ARM_FEATURE_NEON = 1 << 0,
     ARM_FEATURE_VFP4 = 1 << 1,   // fused multiply-add
     ARM_FEATURE_DIVIDE = 1 << 2, // sdiv and udiv in A32
+    ARM_FEATURE_AES = 1 << 3,
+    ARM_FEATURE_SHA2 = 1 << 4,
     // These two only change how vectors of `half` and `bfloat` are passed.
     ARM_FEATURE_FULL_FP16 = 1 << 6,
     ARM_FEATURE_BF16 = 1 << 7,
@@ -15,6 +17,8 @@ enum {
     ARM_FEATURE_THREAD_IN_URW = 1 << 8,
     ARM_FEATURE_THREAD_IN_URO = 1 << 9,
     ARM_FEATURE_THREAD_IN_PRW = 1 << 10,
+    // Erratum 1742098: AES may go wrong on a register that was last written 32 bits at a time.
+    ARM_FEATURE_FIX_AES = 1 << 11,
 };
 
 // The vector bank's units are D0 to D31. A float is the even S register of a low D register; in finished code,

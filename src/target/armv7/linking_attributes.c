@@ -49,7 +49,20 @@ void armv7_print_file_start(Text *text, const Target *target) {
         text_format(text, "\t.eabi_attribute %u, %u\n", attributes[i].tag, value_of(target, attributes[i]));
 }
 
+static bool uses_ciphers(const MachineFunction *mf) {
+    if (!(mf->target->features & (ARM_FEATURE_AES | ARM_FEATURE_SHA2))) return false;
+    for (uint32_t block = 0; block < mf->blocks.count; block++) {
+        const InstArray *insts = &mf->blocks.items[block].insts;
+        for (uint32_t i = 0; i < insts->count; i++)
+            if (insts->items[i].opcode >= ARM_AESE && insts->items[i].opcode <= ARM_VMULL_P64) return true;
+    }
+    return false;
+}
+
 void armv7_print_function_start(Printer *p) {
-    text_add(p->text, target_has(p->mf->target, ARM_FEATURE_VFP4) ? "\t.fpu neon-vfpv4\n" : "\t.fpu neon\n");
+    if (uses_ciphers(p->mf))
+        text_add(p->text, "\t.arch armv8-a\n\t.fpu crypto-neon-fp-armv8\n");
+    else
+        text_add(p->text, target_has(p->mf->target, ARM_FEATURE_VFP4) ? "\t.fpu neon-vfpv4\n" : "\t.fpu neon\n");
     if (target_has(p->mf->target, ARM_FEATURE_DIVIDE)) text_add(p->text, "\t.arch_extension idiv\n");
 }

@@ -1,4 +1,5 @@
 // The helpers of select_vector.rules.
+#include "ir/crypto.h"
 #include "ir/float_environment.h"
 #include "ir/lookup.h"
 #include "target/armv7/select.h"
@@ -108,6 +109,14 @@ static Arg bit_select(Selector *s, Ref mask, Ref x, Ref y) {
 static int64_t fixed_point_scale(uint64_t bits, int64_t sign) {
     const int64_t count = ((int64_t)(bits >> 23) - 127) * sign;
     return !(bits & low_mask(23)) && count >= 1 && count <= 32 && bits >> 31 == 0 ? count : 0;
+}
+
+// For the erratum, a register is written anew as a whole, unless it is known to have been.
+static Arg aes_input(Selector *s, Ref x) {
+    const Op op = op_of(s->fn, x);
+    const bool is_safe = (op >= OP_AES_ENC && op <= OP_AES_UNMIX) || op == OP_XOR;
+    if (is_safe || !target_has(s->target, ARM_FEATURE_FIX_AES)) return arg_value(x);
+    return EMIT(s, ARM_VORR, root_type(s), arg_value(x), arg_value(x));
 }
 
 #include "target/armv7/select_vector.rules.inc"

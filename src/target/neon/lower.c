@@ -5,6 +5,7 @@
 #include "legalize/parts.h"
 #include "target/neon/lower_widening.h"
 
+static bool is_native(Builder *b, const Node *node) { return b->target->arch->is_native(b->target, b->fn, node); }
 static bool is_machine_lane(Type type) { return lane_kind(type) >= LANE_I8; }
 static Type half_lanes(Type type) { return vector_of_bytes(narrowed(lane_type(type)), type_bytes(type)); }
 

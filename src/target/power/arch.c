@@ -8,7 +8,8 @@
 enum {
     ALTIVEC = 1 << 29, // no row asks for these two
     VSX = 1 << 30,
-    POWER_8_CPU = ALTIVEC | VSX | POWER_BASELINE,
+    VECTORS = ALTIVEC | VSX | POWER_BASELINE,
+    POWER_8_CPU = VECTORS | POWER_CRYPTO,
     POWER_9_CPU = POWER_8_CPU | POWER_9
 };
 
@@ -33,18 +34,18 @@ static const FeatureName features[] = {
     {"vsx", VSX, ALTIVEC, 0},
     {"power8-vector", POWER_BASELINE, ALTIVEC | VSX, 0},
     {"isa-v30-instructions", POWER_ISA_3_0, 0, 0},
-    {"power9-vector", POWER_9_VECTOR, POWER_8_CPU | POWER_ISA_3_0, 0},
+    {"power9-vector", POWER_9_VECTOR, VECTORS | POWER_ISA_3_0, 0},
     {"isa-v207-instructions", 0, 0, POWER_BASELINE | POWER_ISA_3_0},
     {"bpermd cmpb direct-move extdiv fcpsgn fpcvt fprnd fre fres frsqrte frsqrtes fsqrt isa-v206-instructions "
      "isel ldbrx lfiwax mfocrf partword-atomics popcntd power8-altivec stfiwx",
      0, 0, POWER_BASELINE},
-    {"crypto", 0, ALTIVEC, 0},
+    {"crypto", POWER_CRYPTO, ALTIVEC, 0},
     {"float128", 0, ALTIVEC | VSX, 0},
     {"isa-future-instructions isa-v31-instructions paired-vector-memops pcrelative-memops prefix-instrs", 0,
      POWER_ISA_3_0, 0},
     {"power9-altivec", 0, ALTIVEC | POWER_ISA_3_0, POWER_9_VECTOR},
-    {"mma", 0, POWER_8_CPU | POWER_ISA_3_0, 0},
-    {"power10-vector", 0, POWER_9_CPU, 0},
+    {"mma", 0, VECTORS | POWER_ISA_3_0, 0},
+    {"power10-vector", 0, VECTORS | POWER_9, 0},
     {0},
 };
 
@@ -58,7 +59,9 @@ static const char harmless_features[] =
 
 #ifdef __powerpc64__
 static Features host_features(void) {
-    return getauxval(AT_HWCAP2) & PPC_FEATURE2_ARCH_3_00 ? POWER_9_CPU : POWER_8_CPU;
+    const unsigned long has = getauxval(AT_HWCAP2);
+    return (Features)VECTORS | (has & PPC_FEATURE2_ARCH_3_00 ? POWER_9 : 0U) |
+           (has & PPC_FEATURE2_HAS_VEC_CRYPTO ? POWER_CRYPTO : 0U);
 }
 #endif
 
@@ -83,7 +86,7 @@ const Arch power_arch = {
     .refused_features = "aix aix-shared-lib-tls-model-opt aix-small-local-dynamic-tls aix-small-local-exec-tls "
                         "booke e500 efpu2 longcall msync ppc4xx ppc6xx spe",
     .essential_features = "64bit 64bit-support 64bitregs hard-float",
-    .required_features = POWER_8_CPU,
+    .required_features = VECTORS,
     .presumed_features = VSX | POWER_BASELINE,
 #ifdef __powerpc64__
     .host_features = host_features,

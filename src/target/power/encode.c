@@ -7,17 +7,18 @@ typedef struct {
 } FieldBits;
 
 static const FieldBits field_bits[] = {
-    [PPC_RT] = {21, 5, 0},       [PPC_RA] = {16, 5, 0},       [PPC_RB] = {11, 5, 0},
-    [PPC_RC] = {6, 5, 0},        [PPC_FT] = {21, 5, 0},       [PPC_FA] = {16, 5, 0},
-    [PPC_FB] = {11, 5, 0},       [PPC_FC] = {6, 5, 0},        [PPC_VT] = {21, 5, 0},
-    [PPC_VA] = {16, 5, 0},       [PPC_VB] = {11, 5, 0},       [PPC_VC] = {6, 5, 0},
-    [PPC_XT] = {21, 5, 1},       [PPC_XA] = {16, 5, 3},       [PPC_XB] = {11, 5, 2},
-    [PPC_XC] = {6, 5, 4},        [PPC_XQ] = {21, 5, 4},       [PPC_XA_AGAIN] = {16, 5, 3},
-    [PPC_XB_AGAIN] = {11, 5, 2}, [PPC_SIGNED16] = {0, 16, 0}, [PPC_UNSIGNED16] = {0, 16, 0},
-    [PPC_SIGNED5] = {16, 5, 0},  [PPC_SHIFT5] = {11, 5, 0},   [PPC_MASK_BEGIN5] = {6, 5, 0},
-    [PPC_MASK_END5] = {1, 5, 0}, [PPC_SHIFT6] = {11, 5, 2},   [PPC_MASK_EDGE6] = {6, 5, 6},
-    [PPC_INDEX] = {16, 5, 0},    [PPC_BYTE] = {11, 8, 0},     [PPC_BYTE_COUNT] = {6, 4, 0},
-    [PPC_PICK] = {8, 2, 0},      [PPC_BIT_T] = {21, 5, 0},    [PPC_CR_FIELD] = {23, 3, 0},
+    [PPC_RT] = {21, 5, 0},       [PPC_RA] = {16, 5, 0},         [PPC_RB] = {11, 5, 0},
+    [PPC_RC] = {6, 5, 0},        [PPC_FT] = {21, 5, 0},         [PPC_FA] = {16, 5, 0},
+    [PPC_FB] = {11, 5, 0},       [PPC_FC] = {6, 5, 0},          [PPC_VT] = {21, 5, 0},
+    [PPC_VA] = {16, 5, 0},       [PPC_VB] = {11, 5, 0},         [PPC_VC] = {6, 5, 0},
+    [PPC_XT] = {21, 5, 1},       [PPC_XA] = {16, 5, 3},         [PPC_XB] = {11, 5, 2},
+    [PPC_XC] = {6, 5, 4},        [PPC_XQ] = {21, 5, 4},         [PPC_XA_AGAIN] = {16, 5, 3},
+    [PPC_XB_AGAIN] = {11, 5, 2}, [PPC_SIGNED16] = {0, 16, 0},   [PPC_UNSIGNED16] = {0, 16, 0},
+    [PPC_SIGNED5] = {16, 5, 0},  [PPC_SHIFT5] = {11, 5, 0},     [PPC_MASK_BEGIN5] = {6, 5, 0},
+    [PPC_MASK_END5] = {1, 5, 0}, [PPC_SHIFT6] = {11, 5, 2},     [PPC_MASK_EDGE6] = {6, 5, 6},
+    [PPC_INDEX] = {16, 5, 0},    [PPC_BYTE] = {11, 8, 0},       [PPC_BYTE_COUNT] = {6, 4, 0},
+    [PPC_PICK] = {8, 2, 0},      [PPC_SIGMA_KIND] = {15, 1, 0}, [PPC_SIGMA_LANES] = {11, 4, 0},
+    [PPC_BIT_T] = {21, 5, 0},    [PPC_CR_FIELD] = {23, 3, 0},
 };
 
 // By PowerPlaceMode.

@@ -10,6 +10,7 @@ enum {
     POWER_BASELINE = 1 << 0,
     POWER_ISA_3_0 = 1 << 1,
     POWER_9_VECTOR = 1 << 2,
+    POWER_CRYPTO = 1 << 3,
     POWER_9 = POWER_ISA_3_0 | POWER_9_VECTOR
 };
 
@@ -79,6 +80,8 @@ typedef enum {
     PPC_BYTE_COUNT,
     PPC_PICK,
     PPC_CLASSES,
+    PPC_SIGMA_KIND,
+    PPC_SIGMA_LANES,
     PPC_BIT_T,
     // The field of the condition register that `condition` numbers.
     PPC_CR_FIELD,
@@ -108,7 +111,7 @@ typedef enum {
 } PowerTrait;
 
 typedef struct {
-    char mnemonic[12];
+    char mnemonic[16];
     uint32_t bits[4]; // by power_size_index
     uint16_t traits;  // the shared ones, and PowerTrait
     uint16_t flags;   // InstFlag

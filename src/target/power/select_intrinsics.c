@@ -1,4 +1,5 @@
 // The helpers of the rules for the operations of intrinsics.
+#include "ir/crypto.h"
 #include "target/power/select.h"
 
 // Whether these are the bits of an f32 that is two to a power from 0 to 31.

@@ -146,4 +146,12 @@ static Arg define_results(Selector *s, Arg first, uint32_t count) {
     return arg_done();
 }
 
+// The node's second result is the carry flag.
+static Arg with_carry_flag(Selector *s, Arg first) {
+    const Arg carry = EMIT(s, X86_MOVZXB, TYPE_I32, EMIT(s, X86_SET, TYPE_I32, arg_imm(CC_B)));
+    select_define_result(s, s->root, 0, (Vreg)first.value);
+    select_define_result(s, s->root, 1, (Vreg)carry.value);
+    return arg_done();
+}
+
 #include "target/x86/select_memory.rules.inc"

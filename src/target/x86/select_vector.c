@@ -1,7 +1,9 @@
 // The helpers of select_vector.rules.
+#include "ir/lane_map.h"
 #include "target/x86/select.h"
 #include "target/x86/select_gathers.h"
 #include "target/x86/select_lanes.h"
+#include "target/x86/select_strings.h"
 
 static bool is_whole(Type type) { return type_bytes(type) == 16 || type_bytes(type) == 32; }
 
@@ -92,15 +94,20 @@ static Arg fuse(Selector *s, uint32_t opcode, Ref x, Ref y, Ref z) {
 // If lane 0 of the value is lane 1 of another, takes that one instead.
 static bool strip_swap(const Selector *s, Ref *value) {
     const Node *node = node_at(s->fn, *value);
-    const bool is_high =
-        node->op == OP_SHUFFLE ? shuffle_mask(s->fn, node)[0] == 1 : node->op == OP_SPLAT_LANE && node->args[1] == 1;
-    if (is_high) *value = node->args[0];
-    return is_high;
+    if (node->op != OP_SHUFFLE && node->op != OP_SPLAT_LANE) return false;
+    for (uint32_t lane = 0; lane < lane_count(node->type); lane += 2) {
+        const LaneSource source = shuffle_lane_source(s->fn, node, lane);
+        if (source.vector != node->args[0] || source.lane != (int32_t)lane + 1) return false;
+    }
+    *value = node->args[0];
+    return true;
 }
 
 static Arg multiply_without_carries(Selector *s, Ref x, Ref y) {
     const int64_t halves = strip_swap(s, &x) | strip_swap(s, &y) << 4;
     return EMIT(s, X86_PCLMULQDQ, root_type(s), arg_value(x), arg_value(y), arg_imm(halves));
 }
+
+static Arg select_strings(Selector *s) { return x86_select_strings(s, s->root); }
 
 #include "target/x86/select_vector.rules.inc"
