@@ -159,18 +159,19 @@ class Coroutines(ProgramTest):
         def check(target: Target) -> None:
             source = SOURCES / "coroutines.cpp"
             handovers = 1000 if target.arch == "power" else 200000
-            flags = ["-std=c++20", "-fno-exceptions", f"-DHANDOVERS={handovers}"]
+            flags = ["-std=c++20", f"-DHANDOVERS={handovers}"]
             own = ["-DSIDE=a", "-DHAS_MAIN"]
             with scratch() as work:
                 for name, side in (("a", own), ("b", ["-DSIDE=b"])):
                     run("clang-22", *target.clang_flags, *flags, *side, "-O1", "-c", source, "-o", work / f"{name}.o")
-                expected = execute(target, link(target, [work / "a.o", work / "b.o"], work / "llvm"))
-                self.assertIn(f"{handovers // 10 * 45} 1\neager 7\n42\n", expected)
+                expected = execute(target, link(target, [work / "a.o", work / "b.o", "-lstdc++"], work / "llvm"))
+                self.assertIn(f"caught 9, done 1\n{handovers // 10 * 45} 1\neager 7\n42\n", expected)
                 ir = clang_ir(target, source, work / "a.ll", *flags, *own, "-Xclang", "-disable-llvm-passes")
                 self.assertIn("@llvm.coro.suspend", ir.read_text())
                 for level in ("-O0", "-O2"):
                     code = riffle_object(target, ir, work / "a.o", level)
-                    self.assertEqual(execute(target, link(target, [code, work / "b.o"], work / "riffle")), expected)
+                    program = link(target, [code, work / "b.o", "-lstdc++"], work / "riffle")
+                    self.assertEqual(execute(target, program), expected)
 
         self.check_all(check, PLATFORMS)
 

@@ -126,9 +126,25 @@ static void provide(void *context, Ref user, Ref operand) {
     }
 }
 
+static bool is_invoked_result(const Function *fn, Ref ref) {
+    return op_of(fn, ref) == OP_RESULT && op_of(fn, arg_of(fn, ref, 0)) == OP_CALL &&
+           node_at(fn, arg_of(fn, ref, 0))->aux & CALL_IS_INVOKED;
+}
+
 static void define(PartBuilder *p, Ref old, Ref value) {
     p->computed[old] = value;
-    if (p->c->offsets[old]) ARRAY_PUSH(p->c->arena, p->unstored, old);
+    if (p->c->offsets[old] && !is_invoked_result(p->c->fn, old)) ARRAY_PUSH(p->c->arena, p->unstored, old);
+}
+
+// No effect may follow an invoked call in its block, so its results are stored in the one that it returns to.
+static void take_invoked_results(PartBuilder *p, BlockId id) {
+    const Function *view = p->rewriter.old;
+    const List entries = p->rewriter.cfg.blocks[id].predecessors;
+    if (entries.count != 1) return;
+    const Block before = view->blocks.items[entries.items[0]];
+    if (op_of(view, before.last) != OP_INVOKED || arg_of(view, before.last, 1) != id) return;
+    for (Ref ref = before.first; ref < before.last; ref++)
+        if (p->c->offsets[ref] && is_invoked_result(view, ref)) ARRAY_PUSH(p->c->arena, p->unstored, ref);
 }
 
 // A value that crosses a suspend dominates it, as the beginning does, so one of those two dominates the other.
@@ -252,6 +268,7 @@ static void rewrite_block(PartBuilder *p, BlockId id) {
     const List phis = rewriter_phis(r, id);
     for (uint32_t i = 0; i < phis.count; i++)
         define(p, phis.items[i], build_phi(&r->builder, type_of(r->old, phis.items[i]), i));
+    take_invoked_results(p, id);
     if (p->part != PART_RAMP) load_early(p, block);
     bool has_copied = id != 0;
     for (Ref ref = block.first; ref <= block.last; ref++) {

@@ -22,7 +22,7 @@ template <class T> struct Generator {
         std::suspend_always final_suspend() noexcept { return {}; }
         std::suspend_always yield_value(T next) { return value = next, std::suspend_always{}; }
         void return_void() {}
-        void unhandled_exception() {}
+        void unhandled_exception() { throw; }
     };
     std::coroutine_handle<promise_type> handle;
 };
@@ -157,6 +157,39 @@ Eager eager(long x) {
     printf("eager %ld\n", x);
 }
 
+__attribute__((noinline)) long checked(long n) {
+    if (n % 3 == 0) throw n;
+    return n * 5;
+}
+
+// The last exception leaves it, after which it counts as done.
+Numbers catching() {
+    Noisy outer{9};
+    for (long i = 1; i < 8; i++) {
+        long kept = 0;
+        try {
+            Noisy inner{(int)i};
+            kept = checked(i);
+            co_yield kept;
+            kept += checked(i + 1);
+        } catch (long thrown) {
+            kept -= thrown;
+        }
+        co_yield kept;
+    }
+    checked(9);
+}
+
+void drain_until_thrown() {
+    const Numbers numbers = catching();
+    try {
+        for (;;) numbers.handle.resume(), printf("%ld ", numbers.handle.promise().value);
+    } catch (long thrown) {
+        printf("caught %ld, done %d\n", thrown, numbers.handle.done());
+    }
+    numbers.handle.destroy();
+}
+
 void drain(Numbers numbers, int most) {
     while (most-- && (numbers.handle.resume(), !numbers.handle.done())) printf("%ld ", numbers.handle.promise().value);
     numbers.handle.destroy();
@@ -176,6 +209,7 @@ extern "C" void NAMED(SIDE, _run)() {
             drain(b_numbers(kind, {{9, 8, 7, 6, 5, 4, 3, 2, 1}}), most);
         }
     }
+    drain_until_thrown();
     const Task task = total(HANDOVERS);
     task.handle.resume();
     printf("%ld %d\n", task.handle.promise().result, task.handle.done());
