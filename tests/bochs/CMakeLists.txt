@@ -11,7 +11,7 @@ add_custom_command(
   COMMAND ${X86_GCC} -std=c11 -O2 -Wall -Wextra -ffreestanding -fno-pic -fno-stack-protector -fcf-protection=none
           -mcmodel=kernel -mno-red-zone -mgeneral-regs-only -static -nostdlib -Wl,--build-id=none,-z,noexecstack
           -T ${CMAKE_CURRENT_SOURCE_DIR}/rom/rom.ld ${rom_sources} -o ${rom}
-  DEPENDS ${rom_sources} rom/rom.h rom/rom.ld machine.h)
+  DEPENDS ${rom_sources} rom/rom.h rom/rom.ld machine.h mended.def)
 
 add_executable(on-bochs EXCLUDE_FROM_ALL launcher.c ${rom})
 set_source_files_properties(launcher.c PROPERTIES OBJECT_DEPENDS ${rom} COMPILE_DEFINITIONS ROM_FILE="${rom}")

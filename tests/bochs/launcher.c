@@ -113,12 +113,32 @@ static void add_stack(char **arguments, uint64_t headers, uint64_t header_count)
     add_region(stack_top - STACK_BYTES, STACK_BYTES, PROT_READ | PROT_WRITE, image.stack_pointer, words, sizeof words);
 }
 
+static bool may_need_mending(const uint8_t *code, uint64_t bytes) {
+    for (uint64_t i = 0; i + 5 <= bytes; i++)
+        if (code[i] == EVEX_BYTE && mended_row(code + i) >= 0) return true;
+    return false;
+}
+
+// Marks the instructions that the ROM must do itself. It takes a disassembler to tell them from other bytes.
+static void mark_mended(int file, const Elf64_Phdr *segment, uint8_t *code) {
+    if (!(segment->p_flags & PF_X) || !may_need_mending(code, segment->p_filesz)) return;
+    char line[256];
+    snprintf(line, sizeof line, "x86_64-linux-gnu-objdump -d --no-show-raw-insn /proc/%d/fd/%d", getpid(), file);
+    FILE *listing = popen(line, "r"); // NOLINT(cert-env33-c): the command holds only numbers
+    while (listing && fgets(line, sizeof line, listing)) {
+        char *end;
+        const uint64_t offset = strtoull(line, &end, 16) - segment->p_vaddr;
+        if (*end == ':' && offset < segment->p_filesz && may_need_mending(code + offset, 5)) code[offset] = MENDED_BYTE;
+    }
+    if (!listing || pclose(listing)) errx(FAILED, "cannot disassemble the program");
+}
+
 static void add_program(char **arguments) {
     struct stat status;
     const int file = open(arguments[0], O_RDONLY | O_CLOEXEC);
     if (file < 0 || fstat(file, &status)) err(FAILED, "%s", arguments[0]);
     const size_t size = (size_t)status.st_size;
-    const char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    uint8_t *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, file, 0);
     const Elf64_Ehdr *elf = (const Elf64_Ehdr *)bytes;
     if (bytes == MAP_FAILED || size < sizeof *elf || memcmp(elf->e_ident, ELFMAG, SELFMAG) != 0 ||
         elf->e_machine != EM_X86_64 || elf->e_type == ET_REL || elf->e_phoff + elf->e_phnum * sizeof(Elf64_Phdr) > size)
@@ -132,6 +152,7 @@ static void add_program(char **arguments) {
         const uint64_t address = base + segment->p_vaddr;
         const int protection =
             PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) | (segment->p_flags & PF_X ? PROT_EXEC : 0);
+        mark_mended(file, segment, bytes + segment->p_offset);
         add_region(address, segment->p_memsz, protection, address, bytes + segment->p_offset, segment->p_filesz);
         if (segment->p_offset == 0) headers = address + elf->e_phoff;
         image.heap = whole_pages(address + segment->p_memsz);

@@ -39,5 +39,22 @@ typedef struct {
     uint64_t bytes;
 } Message;
 
+// The launcher puts this byte, which is no instruction, in place of the first of each instruction in mended.def.
+enum { EVEX_BYTE = 0x62, MENDED_BYTE = 0x06 };
+enum { MAP_0F = 1, MAP_0F38, MAP_0F3A };
+enum { PREFIX_66 = 1, PREFIX_F3, PREFIX_F2 };
+
+// The number of the row of mended.def for the EVEX instruction here, whatever its first byte; or -1.
+static inline int mended_row(const uint8_t *code) {
+    static const uint8_t keys[][3] = {
+#define MENDED(prefix, map, w, opcode, ...) {MAP_##map, (w) << 7 | 4 | PREFIX_##prefix, opcode},
+#include "mended.def"
+#undef MENDED
+    };
+    for (int i = 0; i < (int)(sizeof keys / sizeof *keys); i++)
+        if ((code[1] & 15) == keys[i][0] && (code[2] & 0x87) == keys[i][1] && code[4] == keys[i][2]) return i;
+    return -1;
+}
+
 static inline uint64_t whole_pages(uint64_t bytes) { return (bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES; }
 #endif

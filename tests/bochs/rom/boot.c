@@ -90,7 +90,9 @@ void trap(Frame *frame) {
     case TRAP_SIMD: deliver_fault(frame, SIGFPE, SI_KERNEL, frame->rip); break;
     case TRAP_DEBUG:
     case TRAP_BREAK: deliver_fault(frame, SIGTRAP, SI_KERNEL, 0); break;
-    case TRAP_OPCODE: deliver_fault(frame, SIGILL, ILL_ILLOPN, frame->rip); break;
+    case TRAP_OPCODE:
+        if (!run_mended(frame)) deliver_fault(frame, SIGILL, ILL_ILLOPN, frame->rip);
+        break;
     case TRAP_STACK:
     case TRAP_ALIGNMENT: deliver_fault(frame, SIGBUS, SI_KERNEL, 0); break;
     default: deliver_fault(frame, SIGSEGV, SI_KERNEL, 0);

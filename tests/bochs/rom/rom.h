@@ -26,6 +26,28 @@ typedef struct {
     uint64_t trap, error, rip, cs, flags, rsp, ss;
 } Frame;
 
+// As xsave lays it out.
+typedef struct {
+    _Alignas(64) uint8_t x87_control[24];
+    uint32_t mxcsr, mxcsr_mask;
+    uint8_t x87[128], xmm[16][16], unused[96];
+    uint64_t parts_in_use, header[7];
+    uint8_t ymm_high[16][16], mpx[256];
+    uint64_t masks[8];
+    uint8_t zmm_high[16][32], upper_zmm[16][64];
+} VectorState;
+
+// The state's header must be zeros to begin with.
+static inline void save_vector_state(VectorState *state) {
+    __asm__ volatile("xsave64 %0" : "+m"(*state) : "a"(SAVED_STATE), "d"(0));
+}
+
+static inline void restore_vector_state(const VectorState *state) {
+    __asm__ volatile("xrstor64 %0" : : "m"(*state), "a"(SAVED_STATE), "d"(0));
+}
+
+enum { INITIAL_MXCSR = 0x1F80 };
+
 static inline void *at(uint64_t address) { return (void *)address; } // NOLINT(performance-no-int-to-ptr)
 static inline void *physical(uint64_t address) { return at(KERNEL_BASE + address); }
 static inline const Image *image(void) { return physical(IMAGE_ADDRESS); }
@@ -52,6 +74,9 @@ int64_t map(uint64_t address, uint64_t bytes, uint64_t protection, uint64_t flag
 int64_t unmap(uint64_t address, uint64_t bytes);
 int64_t protect(uint64_t address, uint64_t bytes, uint64_t protection);
 int64_t move_break(uint64_t address);
+
+// mending.c: runs the instruction at rip, if it is one of mended.def.
+bool run_mended(Frame *frame);
 
 // signals.c
 typedef struct {

@@ -6,10 +6,6 @@
 
 enum { SIGNAL_COUNT = 64, RED_ZONE_BYTES = 128, FLAG_DIRECTION = 0x400 };
 
-typedef struct {
-    _Alignas(64) uint8_t bytes[2688];
-} VectorState;
-
 // A handler is entered with the stack pointer at `restorer`, as if that had called it.
 typedef struct {
     uint64_t padding, restorer;
@@ -24,12 +20,8 @@ static stack_t signal_stack;
 
 static uint64_t bit_of(int number) { return 1ULL << (number - 1); }
 
-static void restore_vector_state(const VectorState *state) {
-    __asm__ volatile("xrstor64 %0" : : "m"(*state), "a"(SAVED_STATE), "d"(0));
-}
-
 void reset_vector_state(void) {
-    static const VectorState initial = {.bytes = {[24] = 0x80, [25] = 0x1F}}; // all of it unused, and MXCSR
+    static const VectorState initial = {.mxcsr = INITIAL_MXCSR};
     restore_vector_state(&initial);
 }
 
@@ -77,7 +69,7 @@ static void enter_handler(Frame *frame, int number, int code, uint64_t address) 
     registers[REG_EFL] = (greg_t)frame->flags;
     memcpy(&saved->context.uc_sigmask, &blocked, sizeof blocked);
     saved->context.uc_mcontext.fpregs = (fpregset_t)&saved->vectors;
-    __asm__ volatile("xsave64 %0" : "+m"(saved->vectors) : "a"(SAVED_STATE), "d"(0));
+    save_vector_state(&saved->vectors);
     reset_vector_state();
 
     frame->rdi = (uint64_t)number;
