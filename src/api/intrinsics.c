@@ -30,7 +30,7 @@ static bool is_at_home(const IntrinsicFamily *family, const Target *target) {
                                                  [ISA_AARCH64] = &aarch64_intrinsics,
                                                  [ISA_ARMV7] = &arm_intrinsics,
                                                  [ISA_POWER] = &power_intrinsics};
-    return own[target->arch->isa] == family;
+    return own[target->arch->isa] == (family == &avx512_intrinsics ? &x86_intrinsics : family);
 }
 
 // Whether the node only moves a value, or says where it is.
@@ -115,34 +115,19 @@ static bool try_compile_form(const Catalogue *catalogue, Trial *trial) {
     return true;
 }
 
-enum { MAX_SAMPLE_TYPES = 32, NAME_SIZE = 96 };
-
-typedef struct {
-    LlvmType items[MAX_SAMPLE_TYPES];
-    uint32_t count;
-} SampleTypes;
-
-// For a variable that the shape lacks, just void.
-static SampleTypes sample_types(const char *shape, char variable, TypeSet set) {
-    static const Type lanes[] = {TYPE_I8, TYPE_I16, TYPE_I32, TYPE_I64, TYPE_F32, TYPE_F64};
-    SampleTypes types = {.count = !strchr(shape, variable)};
-    for (uint32_t bytes = 4; bytes <= 32 && strchr(shape, variable); bytes *= 2) {
-        for (uint32_t i = 0; i < COUNT_OF(lanes); i++) {
-            const Type type = bytes == 4 ? lanes[i] : vector_of_bytes(lanes[i], bytes);
-            if (type_set_has(set, type)) types.items[types.count++] = type;
-        }
-    }
-    return types;
-}
+enum { NAME_SIZE = 96 };
 
 // Returns false if memory has run out.
 static bool list_forms(const Catalogue *catalogue, const IntrinsicFamily *family, const Intrinsic *row,
-                       const char *name) {
+                       const char *filter) {
     const Errors *errors = &catalogue->context->errors;
-    const SampleTypes ts = sample_types(row->shape, 'T', row->types),
-                      us = sample_types(row->shape, 'U', row->other_types);
+    const SampleTypes ts = intrinsic_sample_types(strchr(row->shape, 'T') ? row->types : 0),
+                      us = intrinsic_sample_types(strchr(row->shape, 'U') ? row->other_types : 0);
     for (uint32_t i = 0; i < ts.count * us.count; i++) {
         const LlvmType t = ts.items[i / us.count], u = us.items[i % us.count];
+        char name[NAME_SIZE];
+        (void)snprintf(name, sizeof name, "llvm.%s%s", family->prefix, intrinsic_name(row, t).chars);
+        if (filter && !strstr(name, filter)) continue;
         if (strstr(row->shape, "Us") && is_vector(u) != is_vector(t)) continue;
         if (strstr(row->shape, "Us") && lane_count(u) != lane_count(t)) continue;
         Trial trial = {.form = {.family = family, .row = row}, .result.name = name};
@@ -169,11 +154,8 @@ bool riffle_list_intrinsics(riffle_context *context, const char *filter, riffle_
     const fenv_t floats = use_default_floats();
     bool succeeds = try_choose_target(&catalogue);
     for (const IntrinsicFamily *const *family = intrinsic_families; succeeds && *family; family++) {
-        for (const Intrinsic *row = (*family)->rows; succeeds && row < (*family)->rows + (*family)->count; row++) {
-            char name[NAME_SIZE];
-            (void)snprintf(name, sizeof name, "llvm.%s%s", (*family)->prefix, row->name);
-            if (!filter || strstr(name, filter)) succeeds = list_forms(&catalogue, *family, row, name);
-        }
+        for (const Intrinsic *row = (*family)->rows; succeeds && row < (*family)->rows + (*family)->count; row++)
+            succeeds = list_forms(&catalogue, *family, row, filter);
     }
     restore_floats(&floats);
     if (!succeeds) context_record_error(context);

@@ -61,8 +61,11 @@ static double convert_from_integer(Value integer, bool is_signed, bool to_double
     uint64_t top = 0, sticky = 0;
     for (uint32_t bit = 0; bit < dropped; bit++) sticky |= exact_bit(&x, bit);
     exact_to_lane(exact_scale(&x, -(int32_t)dropped, false), TYPE_I64, &top);
-    const double magnitude = ldexp(to_double ? (double)(top | sticky) : (double)(float)(top | sticky), (int)dropped);
-    return is_negative ? -magnitude : magnitude;
+    // The sign goes on before the rounding, which may have a direction.
+    top |= sticky;
+    const uint32_t halved = (uint32_t)(top >> 63);
+    const int64_t rest = (int64_t)(top >> halved | (top & halved)) * (is_negative ? -1 : 1);
+    return ldexp(to_double ? (double)rest : (double)(float)rest, (int)(dropped + halved));
 }
 
 // Of two numbers, with -0 below 0.

@@ -43,7 +43,8 @@ bool evaluate_lookup(const Evaluation *e);
 bool evaluate_crypto(const Evaluation *e);
 bool evaluate_strings(const Evaluation *e);
 
-// For the rows of ops/neon.def, ops/x86.def and ops/power.def.
+// For the rows of ops/neon.def, ops/x86.def, ops/avx512.def and ops/power.def.
 bool evaluate_neon(const Evaluation *e);
 bool evaluate_x86(const Evaluation *e);
+bool evaluate_avx512(const Evaluation *e);
 bool evaluate_power(const Evaluation *e);

@@ -1,13 +1,9 @@
 // The list of families, and the builders that they share.
 #include "intrinsics/intrinsics.h"
 
-const IntrinsicFamily *const intrinsic_families[] = {&aarch64_intrinsics,
-                                                     &arm_intrinsics,
-                                                     &x86_intrinsics,
-                                                     &power_intrinsics,
-                                                     &constrained_intrinsics,
-                                                     &generic_intrinsics,
-                                                     NULL};
+const IntrinsicFamily *const intrinsic_families[] = {
+    &aarch64_intrinsics, &arm_intrinsics,         &avx512_intrinsics,  &x86_intrinsics,
+    &power_intrinsics,   &constrained_intrinsics, &generic_intrinsics, NULL};
 
 Ref build_plain_op(Builder *b, const IntrinsicCall *call, Type type, uint32_t aux) {
     const uint32_t count = op_operand_count(call->op);

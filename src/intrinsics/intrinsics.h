@@ -8,8 +8,13 @@
 //           d  twice as many lanes    h  half as many      e  one lane         p  pointer lanes
 //           s  the shape of T (only on U, which then counts as plain)
 //           Q  as many lanes as fill 128 bits      x3  three times as many lanes, and so for any digit
+//           P  at least that many lanes            l8  integer lanes of 8 bits, and so for any width
+//         One more letter may follow any vector:   m  the integer for a mask of its lanes, of at least 8 bits
 // An operand followed by `=` must be constant, and by `=low..high` the same constant in every lane, in that range.
 // A bound is a number, or w (T's lane width) or n (T's lane count), each with an optional -, /2, *2 and -1: "-w/2".
+//
+// The name of one of AVX-512's rows may spell T, which then need not appear plain, with these marks:
+//   #  its bits    %  its lanes    ?  b, w, d, q, ps or pd    ~  qi, hi, si, di, sf or df    !  ss or sd
 #pragma once
 
 #include "ir/builder.h"
@@ -35,8 +40,9 @@ enum {
 #define V128(kinds) ((TypeSet)(kinds) << 16)
 #define V256(kinds) ((TypeSet)(kinds) << 24)
 #define V_OTHER(kinds) ((TypeSet)(kinds) << 32)
+#define V512(kinds) ((TypeSet)(kinds) << 48)
 #define NEON(kinds) (V64(kinds) | V128(kinds))
-#define ANY_VECTOR(kinds) (NEON(kinds) | V256(kinds) | V_OTHER(kinds))
+#define ANY_VECTOR(kinds) (NEON(kinds) | V256(kinds) | V512(kinds) | V_OTHER(kinds))
 #define ANY_SHAPE(kinds) (SCALAR(kinds) | ANY_VECTOR(kinds))
 #define OR_STORED_TYPES ((TypeSet)1 << 40) // also pointers, half and the like, as the integers that hold them
 
@@ -93,7 +99,7 @@ typedef struct {
 } IntrinsicFamily;
 
 extern const IntrinsicFamily generic_intrinsics, constrained_intrinsics, aarch64_intrinsics, arm_intrinsics,
-    x86_intrinsics, power_intrinsics;
+    x86_intrinsics, avx512_intrinsics, power_intrinsics;
 
 // Ends with null.
 extern const IntrinsicFamily *const intrinsic_families[];
@@ -115,6 +121,24 @@ typedef struct {
 } IntrinsicForm;
 
 bool type_set_has(TypeSet set, LlvmType type);
+
+static inline Type mask_integer(uint32_t lanes) { return integer_type(max_u32(lanes, 8)); }
+
+// The scalars and whole registers of a set; just void for an empty one.
+typedef struct {
+    LlvmType items[64];
+    uint32_t count;
+} SampleTypes;
+SampleTypes intrinsic_sample_types(TypeSet set);
+
+typedef struct {
+    char chars[64];
+} IntrinsicName;
+IntrinsicName intrinsic_name(const Intrinsic *row, LlvmType t);
+bool intrinsic_spells_type(const Intrinsic *row);
+
+// For a row that spells T: the one that gives it this name, or void.
+LlvmType intrinsic_spelled_type(const Intrinsic *row, const char *name);
 
 // Fills in the rest of a form whose family and row are set. `t` and `u` are 0 if the shape lacks them.
 void intrinsic_instantiate(IntrinsicForm *form, Type pointer, LlvmType t, LlvmType u);

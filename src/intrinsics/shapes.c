@@ -16,6 +16,7 @@ bool type_set_has(TypeSet set, LlvmType type) {
     case 64: return set & V64(kind);
     case 128: return set & V128(kind);
     case 256: return set & V256(kind);
+    case 512: return set & V512(kind);
     default: return set & V_OTHER(kind);
     }
 }
@@ -49,6 +50,13 @@ static LlvmType read_derived_type(ShapeReader *reader, LlvmType type) {
         case 'p': type = tagged_type(TAG_POINTER, with_lane(held, reader->pointer)); break;
         case 's': type = tagged_type(type_tag(type), with_lane(held_type(reader->t), held)); break;
         case 'Q': type = tagged_type(type_tag(type), vector_of_bytes(held, 16)); break;
+        case 'P': type = vector_of_bytes(held, max_u32(type_bytes(held), 16)); break;
+        case 'm': type = mask_integer(lane_count(held)); break;
+        case 'l':
+            reader->at++;
+            type = with_lane_bits(held, read_number(reader));
+            reader->at--;
+            break;
         default: return type;
         }
     }
@@ -62,7 +70,7 @@ static LlvmType read_type(ShapeReader *reader) {
     const char kind = *reader->at++;
     const uint32_t bits = read_number(reader);
     const Type lane = kind == 'f' ? float_type(bits) : integer_type(bits);
-    return lanes ? vector_type(lane, lanes) : lane;
+    return lanes ? read_derived_type(reader, vector_type(lane, lanes)) : lane;
 }
 
 static int64_t read_bound(ShapeReader *reader) {

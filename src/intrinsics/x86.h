@@ -30,3 +30,10 @@ IntrinsicBuilder x86_build_masked_load;
 IntrinsicBuilder x86_build_masked_store;
 IntrinsicBuilder x86_build_streaming_store;
 IntrinsicBuilder x86_build_gather;
+IntrinsicBuilder x86_build_scatter;
+
+Ref x86_first_lanes(Builder *b, Ref x, uint32_t lanes);
+Ref x86_padded_with_zeros(Builder *b, Ref x, Type type);
+
+// The first lanes of a mask that is an integer, i1 lanes or the signs of wider ones. One lane is an i1.
+Ref x86_active_lanes(Builder *b, Ref mask, uint32_t lanes);

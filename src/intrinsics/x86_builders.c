@@ -2,9 +2,10 @@
 #include "intrinsics/x86.h"
 #include "ir/strings.h"
 
+#include "ir/avx512.h"
 #include "ir/float_environment.h"
 
-enum { MOST_LANES = 8 };
+enum { MOST_LANES = 16 };
 
 static uint32_t last_byte(const Builder *b, const IntrinsicCall *call) {
     return (uint32_t)intrinsic_constant(b, call, call->count - 1) & 0xFF;
@@ -20,13 +21,25 @@ static Ref compare_with_zero(Builder *b, IntPredicate predicate, Ref x) {
 static Ref negative_lanes(Builder *b, Ref x) { return compare_with_zero(b, ICMP_SLT, x); }
 static Ref inverted(Builder *b, Ref x) { return build_with_const(b, OP_XOR, x, UINT64_MAX); }
 
-static Ref padded_with_zeros(Builder *b, Ref x, Type type) {
+Ref x86_padded_with_zeros(Builder *b, Ref x, Type type) {
     const Type own = type_of(b->fn, x);
-    return own == type ? x : build_concat(b, x, build_const(b, own, 0));
+    if (own == type) return x;
+    if (2 * lane_count(own) == lane_count(type)) return build_concat(b, x, build_const(b, own, 0));
+    int32_t mask[MOST_LANES];
+    for (uint32_t i = 0; i < lane_count(type); i++) mask[i] = i < lane_count(own) ? (int32_t)i : MASK_ZERO;
+    return build_shuffle(b, x, NO_REF, mask, lane_count(type));
 }
 
-static Ref first_lanes(Builder *b, Ref x, uint32_t lanes) {
+Ref x86_first_lanes(Builder *b, Ref x, uint32_t lanes) {
     return lane_count(type_of(b->fn, x)) == lanes ? x : build_slice(b, x, 0, lanes);
+}
+
+Ref x86_active_lanes(Builder *b, Ref mask, uint32_t lanes) {
+    const Type type = type_of(b->fn, mask);
+    if (lanes == 1) return build_cast(b, OP_TRUNC, TYPE_I1, mask);
+    if (!is_vector(type)) mask = build_cast(b, OP_BITCAST, vector_type(TYPE_I1, lane_bits(type)), mask);
+    mask = x86_first_lanes(b, mask, lanes);
+    return is_vector(type) && lane_bits(type) > 1 ? negative_lanes(b, mask) : mask;
 }
 
 Ref x86_build_lowest_lane(Builder *b, const IntrinsicCall *call) {
@@ -42,7 +55,7 @@ Ref x86_build_from_lowest(Builder *b, const IntrinsicCall *call) {
 
 Ref x86_build_narrowing(Builder *b, const IntrinsicCall *call) {
     const Type type = with_lane(type_of(b->fn, call->operands[0]), call->type);
-    return padded_with_zeros(b, build_cast(b, call->op, type, call->operands[0]), call->type);
+    return x86_padded_with_zeros(b, build_cast(b, call->op, type, call->operands[0]), call->type);
 }
 
 Ref x86_build_with_immediate(Builder *b, const IntrinsicCall *call) {
@@ -60,11 +73,10 @@ Ref x86_build_compare(Builder *b, const IntrinsicCall *call) {
 }
 
 Ref x86_build_round(Builder *b, const IntrinsicCall *call) {
-    enum { IN_CURRENT_MODE = 4, WITHOUT_INEXACT = 8 };
-    static const Op directions[] = {OP_ROUND_EVEN, OP_FLOOR, OP_CEIL, OP_FTRUNC};
+    enum { WITHOUT_INEXACT = 8 };
     const uint32_t control = last_byte(b, call);
-    const Op in_current_mode = control & WITHOUT_INEXACT ? OP_NEARBYINT : OP_RINT;
-    const Op op = control & IN_CURRENT_MODE ? in_current_mode : directions[control % COUNT_OF(directions)];
+    const bool is_nearbyint = control & ROUND_AS_MODE && control & WITHOUT_INEXACT;
+    const Op op = is_nearbyint ? OP_NEARBYINT : rounding_op(x86_rounding(control));
     const Ref x = call->argument ? build_extract(b, call->operands[1], 0) : call->operands[0];
     const Ref whole = build_node(b, op, control & WITHOUT_INEXACT ? 0 : RAISES_INEXACT, type_of(b->fn, x), x, 0, 0);
     return call->argument ? build_insert(b, call->operands[0], whole, 0) : whole;
@@ -214,16 +226,34 @@ Ref x86_build_streaming_store(Builder *b, const IntrinsicCall *call) {
     return store_where_negative(b, ACCESS_STREAMING, call->operands[2], call->operands[1], call->operands[0]);
 }
 
+// The call's last operand is the scale.
+static Ref indexed_addresses(Builder *b, const IntrinsicCall *call, Ref base, Ref indices, uint32_t lanes) {
+    const int64_t scale = intrinsic_constant(b, call, call->count - 1);
+    if (scale != 1 && scale != 2 && scale != 4 && scale != 8)
+        intrinsic_fail(b, call, ERROR_INVALID, "the scale must be 1, 2, 4 or 8");
+    const Type pointers = vector_type(type_of(b->fn, base), lanes);
+    const Ref wide = build_resize(b, OP_SEXT, pointers, x86_first_lanes(b, indices, lanes));
+    const Ref offsets = build_with_const(b, OP_SHL, wide, floor_log2((uint64_t)scale));
+    return build_binary(b, OP_ADD, build_cast(b, OP_SPLAT, pointers, base), offsets);
+}
+
 // The operands are the lanes to keep, a base, indices, a mask and a scale.
 Ref x86_build_gather(Builder *b, const IntrinsicCall *call) {
-    const uint32_t scale = last_byte(b, call);
-    if (!is_power_of_two(scale) || scale > 8) intrinsic_fail(b, call, ERROR_INVALID, "the scale must be 1, 2, 4 or 8");
     const uint32_t lanes = min_u32(lane_count(call->type), lane_count(type_of(b->fn, call->operands[2])));
-    const Type pointers = vector_type(type_of(b->fn, call->operands[1]), lanes);
-    const Ref indices = build_resize(b, OP_SEXT, pointers, first_lanes(b, call->operands[2], lanes));
-    const Ref offsets = build_with_const(b, OP_SHL, indices, floor_log2(scale));
-    const Ref addresses = build_binary(b, OP_ADD, build_cast(b, OP_SPLAT, pointers, call->operands[1]), offsets);
-    const Ref mask = negative_lanes(b, first_lanes(b, call->operands[3], lanes));
-    const Ref kept = first_lanes(b, call->operands[0], lanes);
-    return padded_with_zeros(b, build_node(b, OP_GATHER, 0, type_of(b->fn, kept), addresses, mask, kept), call->type);
+    const Ref addresses = indexed_addresses(b, call, call->operands[1], call->operands[2], lanes);
+    const Ref mask = x86_active_lanes(b, call->operands[3], lanes);
+    const Ref kept = x86_first_lanes(b, call->operands[0], lanes);
+    return x86_padded_with_zeros(b, build_node(b, OP_GATHER, 0, type_of(b->fn, kept), addresses, mask, kept),
+                                 call->type);
+}
+
+// The operands are a base, a mask, indices, the lanes to store and a scale. Lane 0 is stored first in either byte
+// order.
+Ref x86_build_scatter(Builder *b, const IntrinsicCall *call) {
+    const Ref indices = call->operands[2], data = call->operands[3];
+    const uint32_t lanes = min_u32(lane_count(type_of(b->fn, data)), lane_count(type_of(b->fn, indices)));
+    const Ref addresses = mirror_lanes(b, indexed_addresses(b, call, call->operands[0], indices, lanes));
+    const Ref mask = mirror_lanes(b, x86_active_lanes(b, call->operands[1], lanes));
+    build_node(b, OP_SCATTER, 0, TYPE_VOID, addresses, mask, mirror_lanes(b, x86_first_lanes(b, data, lanes)));
+    return NO_REF;
 }

@@ -7,9 +7,11 @@ bool uses_float_environment(const Function *fn, const Node *node) {
     case OP_FABS:
     case OP_COPYSIGN:
     case OP_FLUSH:
+    case OP_FPCLASS:
     case OP_PERMIL: return false;
     case OP_SITOFP:
     case OP_UITOFP:
+    case OP_ROUNDED:
     case OP_XVCV: return true;
     case OP_PAIRWISE:
     case OP_HORIZONTAL:

@@ -23,6 +23,6 @@ Ref build_signalling_fcmp(Builder *b, FloatPredicate predicate, Ref x, Ref y);
 // Raises invalid if the i1, or any lane of the mask, is set.
 void build_invalid_if(Builder *b, Ref condition);
 
-// Of the immediate of cmpp and cmps.
+// Of the immediate of cmpp, cmps and cmpk.
 FloatPredicate cmpp_predicate(uint32_t immediate);
 bool cmpp_is_quiet(uint32_t immediate);

@@ -11,7 +11,8 @@ typedef enum {
     TYPING_COMPARE, // the operands have one type; the result has as many lanes of i1
     TYPING_MASK,    // the operands have one type; the result has integer lanes of that width, all ones or zero
     TYPING_GROUPS,  // all are vectors of one size; a result lane depends on the operand bytes at its own place
-    TYPING_BLOCKS,  // all are vectors of 16 or 32 bytes; each 16 bytes of the result depend on those 16 of the operands
+    TYPING_BLOCKS,  // all are vectors of 16, 32 or 64 bytes; each 16 bytes of the result depend on those 16 of the
+                    // operands
     TYPING_OTHER,   // the row's comment says
 } Typing;
 

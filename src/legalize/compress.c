@@ -1,5 +1,6 @@
-// Expands compress, without a branch. A register's lanes are packed in registers, in the cheapest of three ways.
-// A longer vector's pieces are packed one by one, and stored each where the chosen lanes of the one before end.
+// Expands compress and decompress, without a branch. A register's lanes are packed in registers, in the cheapest of
+// three ways. A longer vector's pieces are packed one by one, and stored each where the chosen lanes of the one before
+// end.
 #include "legalize/expansion.h"
 
 enum { BLOCK_BYTES = 16, MOST_REMOVED_LANES = 4, DWORDS = VECTOR_TYPE(TYPE_I32, 8) };
@@ -21,6 +22,13 @@ static Ref slid(Builder *b, Ref x, int32_t distance, int32_t filler) {
     int32_t *mask = ARENA_NEW(b->fn->arena, int32_t, lanes);
     for (uint32_t i = 0; i < lanes; i++) mask[i] = i + (uint32_t)distance < lanes ? (int32_t)i + distance : filler;
     return build_shuffle(b, x, NO_REF, mask, lanes);
+}
+
+// In each lane, the sum of the lanes up to it.
+static Ref running_sums(Builder *b, Ref x) {
+    for (uint32_t step = 1; step < lane_count(type_of(b->fn, x)); step *= 2)
+        x = build_binary(b, OP_ADD, x, slid(b, x, -(int32_t)step, MASK_ZERO));
+    return x;
 }
 
 // Integer lanes that can hold the number of lanes, and are as wide as the type's own if those can.
@@ -81,10 +89,7 @@ static Ref pack_by_numbers(Builder *b, Ref x, Ref mask) {
 static Ref pack_by_rounds(Builder *b, Ref x, Ref mask) {
     const Type type = counting_type(type_of(b->fn, x));
     const Ref chosen = build_cast(b, OP_SEXT, type, mask);
-    Ref distances = build_with_const(b, OP_ADD, chosen, 1);
-    for (uint32_t step = 1; step < lane_count(type); step *= 2)
-        distances = build_binary(b, OP_ADD, distances, slid(b, distances, -(int32_t)step, MASK_ZERO));
-    distances = build_binary(b, OP_AND, distances, chosen);
+    Ref distances = build_binary(b, OP_AND, running_sums(b, build_with_const(b, OP_ADD, chosen, 1)), chosen);
     for (uint32_t step = 1; step < lane_count(type); step *= 2) {
         const Ref bit = build_const(b, type, step);
         const Ref moves = build_icmp(b, ICMP_EQ, build_binary(b, OP_AND, distances, bit), bit);
@@ -125,7 +130,16 @@ static Ref pack(Builder *b, Ref x, Ref mask) {
     return pack_in_memory(b, x, mask, takes_two_blocks ? 2 * BLOCK_BYTES : BLOCK_BYTES);
 }
 
+// The sum of the mask's lanes so far, each 0 or -1, is the complement of the number of the last lane taken.
+static Ref decompress(Builder *b, Ref x, Ref mask, Ref rest) {
+    const Type type = type_of(b->fn, x);
+    const Ref taken = running_sums(b, build_cast(b, OP_SEXT, as_integer(type), mask));
+    const Ref numbers = build_with_const(b, OP_XOR, taken, UINT64_MAX);
+    return build_select(b, mask, build_binary(b, OP_PERMUTE_ONE, x, numbers), rest);
+}
+
 Ref expand_compress(Builder *b, const Node *node) {
+    if (node->op == OP_DECOMPRESS) return decompress(b, node->args[0], node->args[1], node->args[2]);
     if (node->op != OP_COMPRESS) return NO_REF;
     const Ref x = node->args[0], mask = node->args[1], rest = node->args[2];
     if (is_constant(b->fn, mask) || op_of(b->fn, mask) == OP_UNDEF) return pack_by_constant(b, x, mask, rest);

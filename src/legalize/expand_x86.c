@@ -146,4 +146,15 @@ static Ref move_bits(Builder *b, Ref x, Ref mask, bool deposits) {
 
 #include "legalize/expand_x86.rules.inc"
 
-Ref expand_x86(Builder *b, const Node *node) { return x86_expansions(b, node); }
+// The halves share the count.
+static Ref shift_halves(Builder *b, const Node *node) {
+    const Halves x = split_value(b, node->args[0]);
+    const Ref low = build_binary(b, (Op)node->op, x.low, node->args[1]);
+    return join(b, low, build_binary(b, (Op)node->op, x.high, node->args[1]));
+}
+
+Ref expand_x86(Builder *b, const Node *node) {
+    const bool is_long_shift = node->op >= OP_PSLL && node->op <= OP_PSRA && !type_is_legal(b->target, node->type);
+    if (is_long_shift && has_native_op(b, (Op)node->op, vector_of_bytes(node->type, 16))) return shift_halves(b, node);
+    return x86_expansions(b, node);
+}

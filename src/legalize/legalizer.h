@@ -116,6 +116,8 @@ Ref expand_compare(Builder *b, const Node *node);     // expand_compare.c
 Ref expand_compress(Builder *b, const Node *node);    // compress.c
 Ref expand_neon(Builder *b, const Node *node);
 Ref expand_x86(Builder *b, const Node *node);
+Ref expand_avx512(Builder *b, const Node *node);
+Ref expand_permutation(Builder *b, const Node *node); // permutes.c
 Ref expand_power(Builder *b, const Node *node);
 Ref expand_aes(Builder *b, const Node *node);
 Ref expand_sha(Builder *b, const Node *node);

@@ -6,8 +6,7 @@
 
 enum { BLOCK = 16, BYTES = VECTOR_TYPE(TYPE_I8, BLOCK), HALF_BYTES = VECTOR_TYPE(TYPE_I8, BLOCK / 2) };
 
-// Whether there is a native look-up of 8 indices in one table.
-static bool has_lookup(Builder *b) {
+bool has_lookup(Builder *b) {
     const Ref items[] = {build_undef(b, HALF_BYTES), build_undef(b, BYTES)};
     const Node probe = {OP_LOOKUP, 0, HALF_BYTES, {items[0], function_add_list(b->fn, items, COUNT_OF(items)), 1}};
     return b->target->arch->is_native(b->target, b->fn, &probe);

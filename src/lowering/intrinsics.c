@@ -21,7 +21,6 @@ static bool spells_types(const char *text) {
 }
 
 static bool row_has_name(const Intrinsic *row, const char *name) {
-    if (row->name[0] != name[0]) return false;
     const size_t length = strlen(row->name);
     return !strncmp(row->name, name, length) && spells_types(name + length);
 }
@@ -87,12 +86,17 @@ static const IntrinsicForm *find_form(Lowering *l, const char *name, const CallT
     const char *rest = name + strlen((*family)->prefix);
     IntrinsicForm form = {.family = *family};
     for (const Intrinsic *row = form.family->rows; row < form.family->rows + form.family->count; row++) {
-        if (!row_has_name(row, rest)) continue;
+        if (row->name[0] != rest[0]) continue;
+        const bool may_spell = form.family == &avx512_intrinsics && intrinsic_spells_type(row);
+        const LlvmType spelled = may_spell ? intrinsic_spelled_type(row, rest) : TYPE_VOID;
+        if (may_spell ? spelled == TYPE_VOID : !row_has_name(row, rest)) continue;
         form.row = row;
-        if (intrinsic_match(&form, held_type(l->pointer), types->results, types->result_count, types->operands,
-                            types->operand_count) &&
-            form_has_types(&form, types))
-            return arena_copy(l->module->arena, &form, sizeof form);
+        if (may_spell)
+            intrinsic_instantiate(&form, held_type(l->pointer), spelled, TYPE_VOID);
+        else if (!intrinsic_match(&form, held_type(l->pointer), types->results, types->result_count, types->operands,
+                                  types->operand_count))
+            continue;
+        if (form_has_types(&form, types)) return arena_copy(l->module->arena, &form, sizeof form);
     }
     if (form.row) fail_types(l, name, types);
     lowering_fail(l, ERROR_UNSUPPORTED, "intrinsic 'llvm.%s' is unknown or not supported", name);
@@ -116,7 +120,9 @@ static void check_constant(const Lowering *l, const IntrinsicCall *call, uint32_
 // Whether it is x86's, AArch64's or POWER's, and works on vectors of float: those architectures keep their denormals.
 static bool expects_denormals(const IntrinsicForm *form) {
     const IntrinsicFamily *family = form->family;
-    if (family != &x86_intrinsics && family != &aarch64_intrinsics && family != &power_intrinsics) return false;
+    if (family != &x86_intrinsics && family != &avx512_intrinsics && family != &aarch64_intrinsics &&
+        family != &power_intrinsics)
+        return false;
     for (uint32_t i = 0; i < form->operand_count + form->result_count; i++) {
         const LlvmType type = i < form->operand_count ? form->operands[i].type : form->results[i - form->operand_count];
         if (is_vector(type) && lane_kind(type) == LANE_F32) return true;

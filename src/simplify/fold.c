@@ -2,6 +2,7 @@
 #include "simplify/fold.h"
 
 #include "interp/evaluate.h"
+#include "ir/float_environment.h"
 #include "ir/known_bits.h"
 #include "ir/lane_map.h"
 #include "simplify/shuffles.h"

@@ -16,7 +16,8 @@ static Ref sink_equal_shuffles(Builder *b, const Node *node, const Node *x, cons
     if (x->args[2] != y->args[2]) return NO_REF;
     for (uint32_t i = 0; i < lanes; i++)
         if (mask[i] == MASK_ZERO || mask[i] >= (int32_t)lanes) return NO_REF;
-    return build_shuffle(b, build_node(b, (Op)node->op, 0, node->type, x->args[0], y->args[0], 0), NO_REF, mask, lanes);
+    return build_shuffle(b, build_node(b, (Op)node->op, node->aux, node->type, x->args[0], y->args[0], 0), NO_REF, mask,
+                         lanes);
 }
 
 static Ref add_neighbours(Builder *b, const Node *node, const Node *x, const Node *y) {

@@ -335,10 +335,10 @@ static Ref select_as_shuffle(Builder *b, const Node *node) {
 
 static Ref pshufb_as_shuffle(Builder *b, const Node *node) {
     if (!is_constant(b->fn, node->args[1])) return NO_REF;
-    int32_t mask[32];
+    int32_t mask[64];
     for (uint32_t i = 0; i < lane_count(node->type); i++) {
         const uint64_t index = const_lane(b->fn, node->args[1], i);
-        mask[i] = index & 0x80 ? MASK_ZERO : (int32_t)((i & 16) | (index & 15));
+        mask[i] = index & 0x80 ? MASK_ZERO : (int32_t)((i & 48) | (index & 15));
     }
     return build_shuffle(b, node->args[0], NO_REF, mask, lane_count(node->type));
 }
@@ -348,6 +348,15 @@ static Ref permute_as_shuffle(Builder *b, const Node *node) {
     int32_t mask[16];
     for (uint32_t i = 0; i < COUNT_OF(mask); i++) mask[i] = (int32_t)(const_lane(b->fn, node->args[2], i) & 31);
     return build_shuffle(b, node->args[0], node->args[1], mask, COUNT_OF(mask));
+}
+
+Ref permutation_as_shuffle(Builder *b, const Node *node) {
+    if (!is_constant(b->fn, node->args[1])) return NO_REF;
+    const uint32_t reach = lane_count(type_of(b->fn, node->args[0])) << (node->op == OP_PERMUTE_TWO);
+    int32_t mask[64];
+    for (uint32_t i = 0; i < lane_count(node->type); i++)
+        mask[i] = (int32_t)(const_lane(b->fn, node->args[1], i) % reach);
+    return build_shuffle(b, node->args[0], node->args[2], mask, lane_count(node->type));
 }
 
 static Ref lookup_as_shuffle(Builder *b, const Node *node) {
@@ -374,6 +383,8 @@ Ref combine_shuffles(Builder *b, const Node *node) {
     case OP_SELECT: return select_as_shuffle(b, node);
     case OP_PSHUFB: return pshufb_as_shuffle(b, node);
     case OP_PERMUTE: return permute_as_shuffle(b, node);
+    case OP_PERMUTE_ONE:
+    case OP_PERMUTE_TWO: return permutation_as_shuffle(b, node);
     case OP_LOOKUP: return lookup_as_shuffle(b, node);
     default: return sink_shuffles(b, node);
     }

@@ -12,3 +12,6 @@ Ref combine_shuffles(Builder *b, const Node *node);
 
 // For a builder that does not combine shuffles itself: builds one, which may undo those that made its operands.
 Ref build_merged_shuffle(Builder *b, Ref x, Ref y, const int32_t *mask, uint32_t lanes);
+
+// For permute_one and permute_two: NO_REF unless the indices are constant.
+Ref permutation_as_shuffle(Builder *b, const Node *node);

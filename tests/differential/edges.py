@@ -107,6 +107,17 @@ def _masked_intrinsic_cases(form: intrinsics.Form) -> Iterator[Case]:
         yield case
 
 
+def _narrowing_store_cases(form: intrinsics.Form) -> Iterator[Case]:
+    """AVX-512's, with the last lane past the end."""
+    source, mask_type = (each.operand.type for each in form.parameters if each.operand)
+    stored = source.with_bits({"b": 8, "w": 16, "d": 32}[form.name.split(".")[-3][1]])
+    case = Case(form.label)
+    data, mask = case.load(Operand(source)), case.load(Operand(mask_type))
+    mask = case.binary("and", mask, str((1 << source.lanes - 1) - 1))
+    intrinsics.call(form, case, [case.output_address(stored.with_lanes(source.lanes - 1)), data, mask])
+    yield case
+
+
 def _memory_touched(form: intrinsics.Form) -> Type:
     """By one of the unmasked loads and stores."""
     types = form.results or [each.operand.type for each in form.parameters if each.operand]
@@ -140,7 +151,9 @@ def all_cases(seed: int = 0) -> list[Case]:
     cases += [case for size in (*range(1, 36), 47, 63, 65, 100, 129) for case in _block_cases(size)]
     cases += [case for type_ in MASKED_TYPES for case in _masked_cases(type_)]
     for form in intrinsics.forms():
-        if re.search(r"\.mask(load|store|mov)|\.gather", form.name):
+        if form.family == "x86.avx512":
+            cases += _narrowing_store_cases(form) if ".mem." in form.name else []
+        elif re.search(r"\.mask(load|store|mov)|\.gather", form.name):
             cases += _masked_intrinsic_cases(form)
         elif re.search(r"neon\.v?(ld|st)\d|\.ldu\.|ppc\.\w+\.(l|st)(xv|vx)|\.stve", form.name):
             cases += _intrinsic_cases(form, seed)

@@ -8,7 +8,7 @@ from differential.cases import Case
 from differential.values import float_of, unpack
 from support import Target, emulator
 
-CONVERSIONS = r"fpto[su]i|fcvt[a-z][su]|vcvt|cvtt?p[sd]2dq|vct[su]xs|xvcv[sd]p[su]x"
+CONVERSIONS = r"fpto[su]i|fcvt[a-z][su]|vcvt|cvtt?p[sd]2u?[dq]q|vct[su]xs|xvcv[sd]p[su]x"
 
 
 def _maximum_by_minimum(match: re.Match[str]) -> str:

@@ -9,7 +9,7 @@ from differential.batch import Batch
 from differential.cases import Case
 from differential.harness import Failure, check, report
 from differential.values import unpack
-from support import ALL_TARGETS, Target, in_parallel
+from support import ALL_TARGETS, OTHER_CPUS, Target, in_parallel
 
 ROUNDS = 32
 LLC = ["llc-22", "-O1", "--disable-symbolication"]
@@ -21,13 +21,14 @@ UNCOMPARABLE = "|".join((
     r"arm\.neon\.(v(ld|st)[234](dup)?:v2i64|v(ld|st)[234]lane:v16i8|v(ld|st)1:v1f64|vabs:v.f32)",
     r"vsx\.xvr[sd]pip",
     intrinsics.CIPHERS,
+    r"itofp\.round:(v\d+f64.v\d+i32|v[24]f|v8f32.v8i32).*1$",  # no instruction has a rounding control at these types
 ))
 
 
 def check_family(family: str, name: str) -> list[Failure]:
-    target, features = ALL_TARGETS[name], intrinsics.HOMES[family][1]
+    target, features = (ALL_TARGETS | OTHER_CPUS)[name], intrinsics.HOMES[family][1]
     cases = [case for case in intrinsics.all_cases() if case.name.startswith(f"{family}.") and case.name[-1] in "01"
-             and not re.search(UNCOMPARABLE, case.name)]
+             and (family != "x86" or ".avx512." not in case.name) and not re.search(UNCOMPARABLE, case.name)]
     emulator = (target.emulator[0], "-cpu", "max") if family == "aarch64" else target.emulator
     return check(replace(target, features=features, emulator=emulator), cases, ROUNDS, LLC)
 

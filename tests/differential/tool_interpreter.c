@@ -7,13 +7,13 @@
 
 #include <stdlib.h>
 
-enum { MAX_SOURCE_BYTES = 1 << 26, STACK_BYTES = 1 << 20, FUEL_PER_ROUND = 1 << 22 };
+enum { MAX_TEXT_BYTES = 1 << 26, STACK_BYTES = 1 << 20, FUEL_PER_ROUND = 1 << 22 };
 
 static Module *read_file(const char *triple, const char *path, Arena *arena, Arena *scratch) {
-    char *text = arena_allocate(arena, MAX_SOURCE_BYTES + SOURCE_PADDING);
+    char *text = arena_allocate(arena, MAX_TEXT_BYTES + SOURCE_PADDING);
     FILE *file = fopen(path, "rb");
     if (!file) fail(arena->errors, ERROR_INVALID, NO_POSITION, "cannot open %s", path);
-    const size_t size = fread(text, 1, MAX_SOURCE_BYTES, file);
+    const size_t size = fread(text, 1, MAX_TEXT_BYTES, file);
     (void)fclose(file);
     memset(text + size, 0, SOURCE_PADDING);
     const Platform platform = find_platform(triple, NULL, arena->errors, NO_POSITION);

@@ -73,7 +73,10 @@ def shapes(type_: Type) -> Iterator[Case]:
 
 def sample_text() -> str:
     cases = [case for type_ in parse_types("v8i8 v8i16 v4i32") for case in shapes(type_)]
-    return module_text([*cases, *intrinsics.all_cases(), *intrinsics.all_cases(estimates=True)])
+    # AVX-512's forms repeat the same operations at three widths.
+    cases += [case for case in intrinsics.all_cases()
+              if not re.search(r"avx512.*(\.256:|\.512:.*[134]$|gather|scatter|pmov)", case.name)]
+    return module_text([*cases, *intrinsics.all_cases(estimates=True)])
 
 
 def check(path: Path, samples: Path) -> tuple[int, str]:

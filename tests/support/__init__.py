@@ -84,6 +84,7 @@ OTHER_CPUS = {target.name: target for target in [
     replace(ALL_TARGETS["avx2"], name="avx", cpu="sandybridge", features="+pclmul"),  # QEMU's masked loads over-read
     replace(ALL_TARGETS["aarch64"], name="n1", cpu="neoverse-n1", emulator=("qemu-aarch64", "-cpu", "neoverse-n1")),
     replace(ALL_TARGETS["armv7"], name="a9", cpu="cortex-a9", features="", emulator=("qemu-arm", "-cpu", "cortex-a9")),
+    _x86("icelake", "icelake-server", AVX512_EMULATOR),
 ]}
 
 # RIFFLE_TARGETS=avx2,armv7 narrows a run.

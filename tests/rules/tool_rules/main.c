@@ -14,7 +14,7 @@
 #include <stdlib.h>
 
 enum { PERSISTENCE = 50 }; // how many times ATTEMPTS a rule gets before it counts as out of reach
-enum { ENOUGH_INSTANCES = 12, ENOUGH_PAIRS = 2, MAX_TARGETS = 16, MAX_FILE_BYTES = 1 << 23 };
+enum { ENOUGH_INSTANCES = 12, ENOUGH_PAIRS = 2, MAX_TARGETS = 16, MAX_FILE_BYTES = 1 << 24 };
 
 typedef struct {
     Errors errors;
