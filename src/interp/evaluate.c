@@ -15,5 +15,6 @@ bool evaluate(const Module *module, const Node *node, const Value *operands, uin
     const Evaluation e = {module, node, operands, flags, result};
     memset(result, 0, type_words(node->type) * sizeof *result);
     return evaluate_lanewise(&e) || evaluate_across_lanes(&e) || evaluate_lookup(&e) || evaluate_neon(&e) ||
-           evaluate_x86(&e) || evaluate_avx512(&e) || evaluate_power(&e) || evaluate_crypto(&e) || evaluate_strings(&e);
+           evaluate_x86(&e) || evaluate_avx512(&e) || evaluate_power(&e) || evaluate_crypto(&e) ||
+           evaluate_strings(&e) || evaluate_halves(&e);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "interp/evaluate.h"
+#include "ir/llvm_type.h"
 
 typedef struct {
     const Module *module;
@@ -48,3 +49,9 @@ bool evaluate_neon(const Evaluation *e);
 bool evaluate_x86(const Evaluation *e);
 bool evaluate_avx512(const Evaluation *e);
 bool evaluate_power(const Evaluation *e);
+
+// For those of ops/floats.def.
+bool evaluate_halves(const Evaluation *e);
+
+// The node's float Op on two halves, or two bfloats.
+uint64_t evaluate_on_shorts(const Evaluation *e, TypeTag tag, uint64_t a, uint64_t b);

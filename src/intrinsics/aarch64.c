@@ -6,7 +6,8 @@
 #define VECTORS NEON(OF_INTS)
 #define VECTORS_AND_SCALARS (VECTORS | SCALAR(OF_I32 | OF_I64))
 #define NARROW_VECTORS NEON(OF_NARROW_INTS)
-#define FLOAT_VECTORS NEON(OF_FLOATS)
+#define FLOAT_VECTORS (NEON(OF_FLOATS) | OR_HALVES)
+#define FLOAT_SCALARS (SCALAR(OF_FLOATS) | OR_HALVES)
 #define FLOATS (FLOAT_VECTORS | SCALAR(OF_FLOATS))
 #define PAIRED_INTS (NARROW_VECTORS | V128(OF_I64))
 #define PAIRED_FLOATS (NEON(OF_F32) | V128(OF_F64))
@@ -54,6 +55,33 @@ static Ref build_long_polynomial(Builder *b, const IntrinsicCall *call) {
     return build_cast(b, OP_BITCAST, call->type, build_binary(b, OP_CLMUL_LOW, x, y));
 }
 
+// As with llc, a scalar integer has only 16 bits, whatever its type.
+static Ref build_half_fixed_point(Builder *b, const IntrinsicCall *call) {
+    const Type type = with_lane(call->type, TYPE_I16);
+    const Ref x = build_cast(b, OP_TRUNC, type, call->operands[0]);
+    const Ref scale = build_const(b, type, (uint64_t)intrinsic_constant(b, call, 1));
+    const Ref converted = build_node(b, call->op, call->argument, type, x, scale, 0);
+    return build_cast(b, call->argument == OP_FPTOSI_SAT ? OP_SEXT : OP_ZEXT, call->type, converted);
+}
+
+static Ref build_across_halves(Builder *b, const IntrinsicCall *call) {
+    return build_extract(
+        b, build_node(b, OP_HALF_ACROSS, call->op, vector_type(call->type, 1), call->operands[0], 0, 0), 0);
+}
+
+static Ref build_subtracted_products(Builder *b, const IntrinsicCall *call) {
+    const Ref negated = build_unary(b, OP_FNEG, call->operands[1]);
+    return build_node(b, call->op, call->argument, call->type, call->operands[0], negated, call->operands[2]);
+}
+
+// Into the lower half, below zeros; or else into the upper half of the first operand.
+static Ref build_bfloat_narrowing(Builder *b, const IntrinsicCall *call) {
+    const Type half = VECTOR_TYPE(TYPE_I16, 4);
+    const Ref narrow = build_cast(b, call->op, half, call->operands[call->count - 1]);
+    if (call->count == 1) return build_concat(b, narrow, build_const(b, half, 0));
+    return build_concat(b, build_slice(b, call->operands[0], 0, lane_count(half)), narrow);
+}
+
 #define ACROSS(name, op, extension) BUILT(name, "i32(T)", NARROW_VECTORS, build_across, op, OP_##extension)
 #define LONG_SUM(name, extension)                                                                                      \
     BUILT(name, "i32(T)", NEON(OF_I8 | OF_I16), build_long_sum, NONE, OP_##extension),                                 \
@@ -65,11 +93,25 @@ static Ref build_long_polynomial(Builder *b, const IntrinsicCall *call) {
         BUILT(name ".laneq", "T(T,v4i32,i32=0..3)", NEON(OF_I32), build_by_lane, op, 0)
 #define CONVERSION(name, op, rounding)                                                                                 \
     BUILT(name, "Ti(T)", FLOAT_VECTORS, build_rounded_conversion, op, OP_##rounding),                                  \
-        BUILT_WITH_U(name, "U(T)", SCALAR(OF_FLOATS), WORDS, build_rounded_conversion, op, OP_##rounding)
+        BUILT_WITH_U(name, "U(T)", FLOAT_SCALARS, WORDS, build_rounded_conversion, op, OP_##rounding),                 \
+        BUILT(name, "i16(f16)", 0, build_rounded_conversion, op, OP_##rounding)
 #define TO_FIXED_POINT(name, op)                                                                                       \
-    BUILT(name, "T(Tf,i32=1..w)", NEON(OF_I32 | OF_I64) | WORDS, build_to_fixed_point, op, 0)
+    BUILT(name, "T(Tf,i32=1..w)", NEON(OF_I32 | OF_I64) | WORDS, build_to_fixed_point, op, 0),                         \
+        BUILT(name, "T(Tf,i32=1..16)", NEON(OF_I16), build_half_fixed_point, HALF_TO_INT, OP_##op),                    \
+        BUILT(name, "T(f16,i32=1..16)", WORDS, build_half_fixed_point, HALF_TO_INT, OP_##op)
 #define FROM_FIXED_POINT(name, op)                                                                                     \
-    BUILT(name, "Tf(T,i32=1..w)", NEON(OF_I32 | OF_I64) | WORDS, build_from_fixed_point, op, 0)
+    BUILT(name, "Tf(T,i32=1..w)", NEON(OF_I32 | OF_I64) | WORDS, build_from_fixed_point, op, 0),                       \
+        BUILT(name, "Tf(T,i32=1..16)", NEON(OF_I16), build_half_fixed_point, INT_TO_HALF, OP_##op),                    \
+        BUILT(name, "f16(T,i32=1..16)", WORDS, build_half_fixed_point, INT_TO_HALF, OP_##op)
+#define MAGNITUDE_COMPARE(name, predicate)                                                                             \
+    BUILT(name, "Ti(T,T)", FLOAT_VECTORS, build_magnitude_compare, NONE, predicate),                                   \
+        BUILT(name, "Ti(T,T)", SCALAR(OF_FLOATS), build_magnitude_compare, NONE, predicate),                           \
+        BUILT(name, "i32(f16,f16)", 0, build_magnitude_compare, NONE, predicate)
+#define ACROSS_HALVES(name, op)                                                                                        \
+    BUILT(name, "f16(v4f16)", 0, build_across_halves, op, 0), BUILT(name, "f16(v8f16)", 0, build_across_halves, op, 0)
+#define HALF_PRODUCTS(name, build, is_upper)                                                                           \
+    BUILT(name, "v2f32(v2f32,v4f16,v4f16)", 0, build, FMLAL, is_upper),                                                \
+        BUILT(name, "v4f32(v4f32,v8f16,v8f16)", 0, build, FMLAL, is_upper)
 #define LOOKUPS(count, tables)                                                                                         \
     BUILT("neon.tbl" #count, "T(" tables ",T)", NEON(OF_I8), build_table_lookup, NONE, count),                         \
         BUILT("neon.tbx" #count, "T(T," tables ",T)", NEON(OF_I8), build_table_lookup, NONE, count)
@@ -201,15 +243,15 @@ static const Intrinsic rows[] = {
     ACROSS("neon.uminv", UMIN, ZEXT),
     ACROSS("neon.umaxv", UMAX, ZEXT),
     LONG_SUM("neon.uaddlv", ZEXT),
-    AS_OP_WITH("neon.faddp", "T(T,T)", PAIRED_FLOATS, PAIRWISE, OP_FADD),
+    AS_OP_WITH("neon.faddp", "T(T,T)", PAIRED_FLOATS | OR_HALVES, PAIRWISE, OP_FADD),
     BUILT("neon.faddv", "Te(T)", PAIRED_FLOATS, build_tree, FADD, 0),
-    AS_OP_WITH("neon.fminp", "T(T,T)", PAIRED_FLOATS, PAIRWISE, OP_FMINIMUM),
+    AS_OP_WITH("neon.fminp", "T(T,T)", PAIRED_FLOATS | OR_HALVES, PAIRWISE, OP_FMINIMUM),
     AS_OP_WITH("neon.fminv", "Te(T)", PAIRED_FLOATS, REDUCE, OP_FMINIMUM),
-    AS_OP_WITH("neon.fmaxp", "T(T,T)", PAIRED_FLOATS, PAIRWISE, OP_FMAXIMUM),
+    AS_OP_WITH("neon.fmaxp", "T(T,T)", PAIRED_FLOATS | OR_HALVES, PAIRWISE, OP_FMAXIMUM),
     AS_OP_WITH("neon.fmaxv", "Te(T)", PAIRED_FLOATS, REDUCE, OP_FMAXIMUM),
-    AS_OP_WITH("neon.fminnmp", "T(T,T)", PAIRED_FLOATS, PAIRWISE, OP_FMINNM),
+    AS_OP_WITH("neon.fminnmp", "T(T,T)", PAIRED_FLOATS | OR_HALVES, PAIRWISE, OP_FMINNM),
     BUILT("neon.fminnmv", "Te(T)", PAIRED_FLOATS, build_tree, FMINNM, 0),
-    AS_OP_WITH("neon.fmaxnmp", "T(T,T)", PAIRED_FLOATS, PAIRWISE, OP_FMAXNM),
+    AS_OP_WITH("neon.fmaxnmp", "T(T,T)", PAIRED_FLOATS | OR_HALVES, PAIRWISE, OP_FMAXNM),
     BUILT("neon.fmaxnmv", "Te(T)", PAIRED_FLOATS, build_tree, FMAXNM, 0),
 
     AS_OP("neon.fmin", "T(T,T)", FLOATS, FMINIMUM),
@@ -221,12 +263,12 @@ static const Intrinsic rows[] = {
     AS_OP("neon.frsqrts", "T(T,T)", FLOATS, FRSQRTS),
     AS_OP("neon.frecpe", "T(T)", FLOATS, FRECPE),
     AS_OP("neon.frsqrte", "T(T)", FLOATS, FRSQRTE),
-    AS_OP("neon.frecpx", "T(T)", SCALAR(OF_FLOATS), FRECPX),
+    AS_OP("neon.frecpx", "T(T)", FLOAT_SCALARS, FRECPX),
     AS_OP("neon.frintn", "T(T)", FLOATS, ROUND_EVEN),
     BUILT("neon.fabd", "T(T,T)", FLOAT_VECTORS, build_float_distance, NONE, 0),
-    BUILT("sisd.fabd", "T(T,T)", SCALAR(OF_FLOATS), build_float_distance, NONE, 0),
-    BUILT("neon.facge", "Ti(T,T)", FLOATS, build_magnitude_compare, NONE, FCMP_OGE),
-    BUILT("neon.facgt", "Ti(T,T)", FLOATS, build_magnitude_compare, NONE, FCMP_OGT),
+    BUILT("sisd.fabd", "T(T,T)", FLOAT_SCALARS, build_float_distance, NONE, 0),
+    MAGNITUDE_COMPARE("neon.facge", FCMP_OGE),
+    MAGNITUDE_COMPARE("neon.facgt", FCMP_OGT),
     AS_OP("neon.fcvtxn", "v2f32(v2f64)", 0, FPTRUNC_ODD),
     AS_OP("sisd.fcvtxn", "f32(f64)", 0, FPTRUNC_ODD),
     CONVERSION("neon.fcvtas", FPTOSI_SAT, ROUND_AWAY),
@@ -243,6 +285,25 @@ static const Intrinsic rows[] = {
     FROM_FIXED_POINT("neon.vcvtfxs2fp", SITOFP),
     TO_FIXED_POINT("neon.vcvtfp2fxu", FPTOUI_SAT),
     FROM_FIXED_POINT("neon.vcvtfxu2fp", UITOFP),
+
+    ACROSS_HALVES("neon.fminv", FMINIMUM),
+    ACROSS_HALVES("neon.fmaxv", FMAXIMUM),
+    ACROSS_HALVES("neon.fminnmv", FMINNM),
+    ACROSS_HALVES("neon.fmaxnmv", FMAXNM),
+    HALF_PRODUCTS("neon.fmlal", NULL, false),
+    HALF_PRODUCTS("neon.fmlal2", NULL, true),
+    HALF_PRODUCTS("neon.fmlsl", build_subtracted_products, false),
+    HALF_PRODUCTS("neon.fmlsl2", build_subtracted_products, true),
+    AS_OP("neon.vcvthf2fp", "v4f32(v4i16)", 0, FROM_HALF),
+    AS_OP_WITH("neon.vcvtfp2hf", "v4i16(v4f32)", 0, ROUND_TO_HALF, OP_RINT),
+    AS_OP("neon.bfdot", "v2f32(v2f32,v4bf16,v4bf16)", 0, BFDOT),
+    AS_OP("neon.bfdot", "v4f32(v4f32,v8bf16,v8bf16)", 0, BFDOT),
+    AS_OP("neon.bfmmla", "v4f32(v4f32,v8bf16,v8bf16)", 0, BFMMLA),
+    AS_OP_WITH("neon.bfmlalb", "v4f32(v4f32,v8bf16,v8bf16)", 0, BFMLAL, false),
+    AS_OP_WITH("neon.bfmlalt", "v4f32(v4f32,v8bf16,v8bf16)", 0, BFMLAL, true),
+    AS_OP("neon.bfcvt", "bf16(f32)", 0, TO_BFLOAT),
+    BUILT("neon.bfcvtn", "v8bf16(v4f32)", 0, build_bfloat_narrowing, TO_BFLOAT, 0),
+    BUILT("neon.bfcvtn2", "v8bf16(v8bf16,v4f32)", 0, build_bfloat_narrowing, TO_BFLOAT, 0),
 
     LOOKUPS(1, "v16i8"),
     LOOKUPS(2, "v16i8,v16i8"),

@@ -161,6 +161,8 @@ static const Intrinsic rows[] = {
     BUILT("neon.vacgt", "Ti(T,T)", FLOATS, build_flushing_compare, NONE, FCMP_OGT),
     BUILT("vcvtr", "f32(T)", SCALAR(OF_FLOATS), build_current_mode_conversion, FPTOSI_SAT, 0),
     BUILT("vcvtru", "f32(T)", SCALAR(OF_FLOATS), build_current_mode_conversion, FPTOUI_SAT, 0),
+    AS_OP("neon.vcvthf2fp", "v4f32(v4i16)", 0, FROM_HALF),
+    AS_OP("neon.vcvtfp2hf", "v4i16(v4f32)", 0, VCVT_TO_HALF),
     BUILT("neon.vcvtfp2fxs", "T(Tf,i32=1..w)", NEON(OF_I32), build_to_fixed_point, FPTOSI_SAT, 0),
     BUILT("neon.vcvtfp2fxu", "T(Tf,i32=1..w)", NEON(OF_I32), build_to_fixed_point, FPTOUI_SAT, 0),
     BUILT("neon.vcvtfxs2fp", "Tf(T,i32=1..w)", NEON(OF_I32), build_from_fixed_point, SITOFP, 0),

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#define FLOATS ANY_SHAPE(OF_FLOATS)
+#define FLOATS (ANY_SHAPE(OF_FLOATS) | OR_HELD_FLOATS)
 #define INTS ANY_SHAPE(OF_ANY_INTS)
 
 enum { REGISTER_BYTES = 16 };
@@ -38,6 +38,7 @@ static Ref build_compare(Builder *b, const IntrinsicCall *call) {
 static void check_wide_range(Builder *b, const IntrinsicCall *call, bool is_signed) {
     const uint32_t bits = lane_bits(call->type);
     if (bits <= lane_bits(b->fn->module->layout.pointer) || call->flags & IGNORES_EXCEPTIONS) return;
+    if (lane_bits(type_of(b->fn, call->operands[0])) > 64) return;
     const Ref x = build_cast(b, OP_FPEXT, TYPE_F64, call->operands[0]);
     const double limit = ldexp(1, (int)bits - is_signed);
     const Ref is_low =
@@ -51,7 +52,7 @@ static Ref build_conversion(Builder *b, const IntrinsicCall *call) {
     if ((call->op == OP_FPEXT && lane_bits(call->type) <= lane_bits(from)) ||
         (call->op == OP_FPTRUNC && lane_bits(call->type) >= lane_bits(from)))
         intrinsic_fail(b, call, ERROR_INVALID, "cannot convert between these types");
-    if (is_integer(call->type)) check_wide_range(b, call, call->op == OP_FPTOSI);
+    if (call->op == OP_FPTOSI || call->op == OP_FPTOUI) check_wide_range(b, call, call->op == OP_FPTOSI);
     return build_node(b, call->op, FOLLOWS_IEEE, call->type, call->operands[0], 0, 0);
 }
 
@@ -69,7 +70,7 @@ static Ref build_library_function(Builder *b, const IntrinsicCall *call) {
 // Whether the vectors fill registers, and every target does the operation without touching other numbers.
 static bool suits_vectors(const Builder *b, const IntrinsicCall *call) {
     const Type from = type_of(b->fn, call->operands[0]);
-    if (type_bytes(from) % REGISTER_BYTES || call->op == OP_NONE) return false;
+    if (type_bytes(from) % REGISTER_BYTES || lane_bits(from) > 64 || call->op == OP_NONE) return false;
     if (op_typing(call->op) != TYPING_CAST)
         return lane_kind(call->type) != LANE_I32 && lane_kind(call->type) != LANE_I64;
     return (call->op == OP_SITOFP || call->op == OP_FPTOSI) && lane_bits(from) == 32 && lane_bits(call->type) == 32;

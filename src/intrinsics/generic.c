@@ -1,12 +1,12 @@
 // The intrinsics that belong to no architecture.
 #include "intrinsics/generic.h"
-#include "base/text.h"
+#include "floats/floats.h"
 #include "intrinsics/control.h"
 
 #define INTS ANY_SHAPE(OF_ANY_INTS)
-#define FLOATS ANY_SHAPE(OF_FLOATS)
+#define FLOATS (ANY_SHAPE(OF_FLOATS) | OR_HELD_FLOATS)
 #define INT_VECTORS ANY_VECTOR(OF_ANY_INTS)
-#define FLOAT_VECTORS ANY_VECTOR(OF_FLOATS)
+#define FLOAT_VECTORS (ANY_VECTOR(OF_FLOATS) | OR_HELD_FLOATS)
 #define VECTORS (ANY_VECTOR(OF_ANY_INTS | OF_FLOATS) | OR_STORED_TYPES)
 #define ANYTHING (VECTORS | INTS | FLOATS)
 #define SIZES SCALAR(OF_INTS)
@@ -47,7 +47,12 @@ static Ref build_three_way_compare(Builder *b, const IntrinsicCall *call) {
 }
 
 static Ref build_canonicalize(Builder *b, const IntrinsicCall *call) {
-    return build_node(b, OP_FMUL, FOLLOWS_IEEE, call->type, call->operands[0], build_const_float(b, call->type, 1), 0);
+    return build_node(b, OP_FMUL, FOLLOWS_IEEE, call->type, call->operands[0], build_power_of_two(b, call->type, 0), 0);
+}
+
+static Ref build_half_conversion(Builder *b, const IntrinsicCall *call) {
+    if (call->op == OP_FPTRUNC) return build_to_short(b, TAG_HALF, call->operands[0]);
+    return build_cast(b, OP_FPEXT, call->type, build_from_short(b, TAG_HALF, call->operands[0]));
 }
 
 Ref build_rounded_integer(Builder *b, const IntrinsicCall *call) {
@@ -63,8 +68,10 @@ static Ref build_ignoring_nans(Builder *b, const IntrinsicCall *call) {
 
 // Each class is a range of the bits read as an unsigned integer; a NaN's sign is ignored.
 static Ref build_class_test(Builder *b, const IntrinsicCall *call) {
-    const Type type = as_integer(type_of(b->fn, call->operands[0]));
-    const uint64_t sign = UINT64_C(1) << (lane_bits(type) - 1), normal = UINT64_C(1) << fraction_bits(type);
+    uint32_t fraction = 0;
+    Ref bits = build_class_bits(b, call->operands[0], &fraction);
+    const Type type = type_of(b->fn, bits);
+    const uint64_t sign = UINT64_C(1) << (lane_bits(type) - 1), normal = UINT64_C(1) << fraction;
     const uint64_t infinity = sign - normal, quiet = infinity + normal / 2;
     const uint64_t starts[] = {0, 1, normal, infinity, infinity + 1, quiet, sign};
     static const uint8_t flag_of_range[2][6] = {{6, 7, 8, 9, 0, 1}, {5, 4, 3, 2, 0, 1}};
@@ -72,7 +79,7 @@ static Ref build_class_test(Builder *b, const IntrinsicCall *call) {
     uint32_t ranges[2] = {0, 0};
     for (uint32_t i = 0; i < 12; i++) ranges[i / 6] |= (uint32_t)(classes >> flag_of_range[i / 6][i % 6] & 1) << i % 6;
 
-    Ref bits = build_cast(b, OP_BITCAST, type, call->operands[0]), result = build_const(b, call->type, 0);
+    Ref result = build_const(b, call->type, 0);
     if (ranges[0] == ranges[1]) {
         bits = build_with_const(b, OP_AND, bits, sign - 1);
         ranges[1] = 0;
@@ -103,35 +110,42 @@ static Ref build_lifetime_marker(Builder *b, const IntrinsicCall *call) {
     return NO_REF;
 }
 
-static const char *library_name(Builder *b, const IntrinsicCall *call, Type type) {
-    if (!strncmp(call->name, "powi", 4)) return lane_bits(type) == 32 ? "__powisf2" : "__powidf2";
-    Text name = {.arena = b->fn->arena};
-    text_format(&name, "%.*s%s", (int)strcspn(call->name, "."), call->name, lane_bits(type) == 32 ? "f" : "");
-    return name.chars.items;
+// The C library has no functions for floats of 16 bits.
+static Ref call_for_floats(Builder *b, const IntrinsicCall *call) {
+    const Type type = type_of(b->fn, call->operands[0]), wide = with_lane(type, TYPE_F32);
+    IntrinsicCall widened = *call;
+    for (uint32_t i = 0; i < call->count; i++)
+        if (type_of(b->fn, call->operands[i]) == type)
+            widened.operands[i] = build_cast(b, OP_FPEXT, wide, call->operands[i]);
+    build_math_call(b, &widened);
+    for (uint32_t i = 0; i <= (call->argument > 0); i++)
+        if (type_of(b->fn, call->results[i]) == wide)
+            call->results[i] = build_cast(b, OP_FPTRUNC, type, call->results[i]);
+    return call->results[0];
 }
 
 // Calls the C function of the same name for each lane. It returns the first `argument` results through pointers
 // that follow the operands, and the one before those, if any, as its value.
 Ref build_math_call(Builder *b, const IntrinsicCall *call) {
     const Type type = type_of(b->fn, call->operands[0]);
-    const uint32_t lanes = lane_count(type), indirect = call->argument;
-    const char *name = library_name(b, call, type);
-    const Type indirect_type = strncmp(name, "frexp", 5) ? lane_type(type) : TYPE_I32;
+    if (lane_bits(type) == 16) return call_for_floats(b, call);
+    const uint32_t lanes = lane_count(type), indirect = call->argument, room = lane_bits(type) > 64 ? 16 : 8;
+    const Type indirect_type = strncmp(call->name, "frexp", 5) ? lane_type(type) : TYPE_I32;
     Ref *values = ARENA_NEW(b->fn->arena, Ref, 2 * lanes), arguments[3];
     for (uint32_t i = 0; i < indirect; i++) {
-        arguments[call->count + i] = build_new_slot(b, 8, 8);
-        mark_lifetime(b, OP_LIFETIME_START, arguments[call->count + i], 8);
+        arguments[call->count + i] = build_new_slot(b, room, room);
+        mark_lifetime(b, OP_LIFETIME_START, arguments[call->count + i], room);
     }
     for (uint32_t lane = 0; lane < lanes; lane++) {
         for (uint32_t i = 0; i < call->count; i++)
             arguments[i] = is_vector(type_of(b->fn, call->operands[i])) ? build_extract(b, call->operands[i], lane)
                                                                         : call->operands[i];
-        values[lane] =
-            build_library_call(b, name, indirect == 2 ? TYPE_VOID : lane_type(type), arguments, call->count + indirect);
+        values[lane] = build_math_function(b, call->name, lane_type(type), indirect == 2 ? TYPE_VOID : lane_type(type),
+                                           arguments, call->count + indirect);
         for (uint32_t i = 0; i < indirect; i++)
             values[(2 - indirect + i) * lanes + lane] = build_load(b, indirect_type, arguments[call->count + i], 0, 2);
     }
-    for (uint32_t i = 0; i < indirect; i++) mark_lifetime(b, OP_LIFETIME_END, arguments[call->count + i], 8);
+    for (uint32_t i = 0; i < indirect; i++) mark_lifetime(b, OP_LIFETIME_END, arguments[call->count + i], room);
     for (uint32_t i = 0; i <= (indirect > 0); i++) {
         const Ref *scalars = values + (size_t)i * lanes;
         call->results[i] =
@@ -329,6 +343,8 @@ static const Intrinsic rows[] = {
     ROUNDED("llround", ROUND_AWAY),
     BUILT_WITH_U("fptosi.sat", "Us(T)", FLOATS, INTS, NULL, FPTOSI_SAT, 0),
     BUILT_WITH_U("fptoui.sat", "Us(T)", FLOATS, INTS, NULL, FPTOUI_SAT, 0),
+    BUILT("convert.to.fp16", "i16(T)", SCALAR(OF_FLOATS), build_half_conversion, FPTRUNC, 0),
+    BUILT("convert.from.fp16", "T(i16)", SCALAR(OF_FLOATS), build_half_conversion, FPEXT, 0),
     BUILT("canonicalize", "T(T)", FLOATS, build_canonicalize, NONE, 0),
     BUILT("is.fpclass", "Tb(T,i32=0..1023)", FLOATS, build_class_test, NONE, 0),
     AS_OP("arithmetic.fence", "T(T)", FLOATS, OPAQUE),

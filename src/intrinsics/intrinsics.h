@@ -1,7 +1,7 @@
 // The tables of LLVM's intrinsics. A row names one, says which types it takes, and says what it becomes.
 //
 // A row's shape is its signature, such as "Tn(T,i32=1..w/2)" or "{T,T}(p)". Its types are:
-//   void, p, i32, f64, v4i32 and the like: as LLVM mangles them
+//   void, p, i32, f64, f16, bf16, v4i32 and the like: as LLVM mangles them
 //   T, U: any member of the row's `types` or `other_types`. Each must appear plain at least once. Letters after one
 //         derive another type from it, from left to right:
 //           w  lanes twice as wide    n  half as wide      i  integer lanes    f  float lanes    b  i1 lanes
@@ -45,6 +45,10 @@ enum {
 #define ANY_VECTOR(kinds) (NEON(kinds) | V256(kinds) | V512(kinds) | V_OTHER(kinds))
 #define ANY_SHAPE(kinds) (SCALAR(kinds) | ANY_VECTOR(kinds))
 #define OR_STORED_TYPES ((TypeSet)1 << 40) // also pointers, half and the like, as the integers that hold them
+
+// With these, a float that is held as an integer counts as a float of the same shape and size.
+#define OR_HALVES ((TypeSet)1 << 62)
+#define OR_HELD_FLOATS ((TypeSet)1 << 63)
 
 enum { MAX_INTRINSIC_OPERANDS = 10, MAX_INTRINSIC_RESULTS = 8 };
 
@@ -118,6 +122,7 @@ typedef struct {
     IntrinsicOperand operands[MAX_INTRINSIC_OPERANDS];
     uint32_t result_count, operand_count;
     bool returns_struct;
+    bool has_held_floats; // set by the lowering
 } IntrinsicForm;
 
 bool type_set_has(TypeSet set, LlvmType type);

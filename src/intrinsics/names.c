@@ -36,6 +36,8 @@ SampleTypes intrinsic_sample_types(TypeSet set) {
             const Type type = bytes == 4 ? lanes[i] : vector_of_bytes(lanes[i], bytes);
             if (type_set_has(set, type)) types.items[types.count++] = type;
         }
+        const LlvmType half = tagged_type(TAG_HALF, bytes == 4 ? TYPE_I16 : vector_of_bytes(TYPE_I16, bytes));
+        if (set & OR_HALVES && type_set_has(set, half)) types.items[types.count++] = half;
     }
     return types;
 }

@@ -43,7 +43,10 @@ Ref build_float_distance(Builder *b, const IntrinsicCall *call) {
 
 Ref build_magnitude_compare(Builder *b, const IntrinsicCall *call) {
     const Ref x = build_unary(b, OP_FABS, call->operands[0]), y = build_unary(b, OP_FABS, call->operands[1]);
-    return build_cast(b, OP_SEXT, call->type, build_signalling_fcmp(b, (FloatPredicate)call->argument, x, y));
+    const FloatPredicate predicate = (FloatPredicate)call->argument;
+    const Type type = type_of(b->fn, x);
+    if (is_float(type)) return build_cast(b, OP_SEXT, call->type, build_signalling_fcmp(b, predicate, x, y));
+    return build_cast(b, OP_ZEXT, call->type, build_cast(b, OP_SEXT, type, build_fcmp(b, predicate, x, y)));
 }
 
 static Ref scaled(Builder *b, Ref x, int64_t exponent) {
@@ -60,7 +63,8 @@ Ref build_from_fixed_point(Builder *b, const IntrinsicCall *call) {
 
 Ref build_rounded_conversion(Builder *b, const IntrinsicCall *call) {
     const Ref x = call->operands[0];
-    return build_cast(b, call->op, call->type, call->argument == OP_FTRUNC ? x : build_unary(b, (Op)call->argument, x));
+    const Ref whole = call->argument == OP_FTRUNC ? x : build_unary(b, (Op)call->argument, x);
+    return build_node(b, call->op, 0, call->type, whole, 0, 0);
 }
 
 Ref build_dot_product(Builder *b, const IntrinsicCall *call) {

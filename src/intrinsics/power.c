@@ -3,6 +3,14 @@
 #include "intrinsics/control.h"
 #include "intrinsics/crypto.h"
 
+// Each half is the low part of a word.
+static Ref build_half_conversion(Builder *b, const IntrinsicCall *call) {
+    const Type words = VECTOR_TYPE(TYPE_I32, 4);
+    const Ref x = call->operands[0];
+    if (call->op == OP_FROM_HALF) return build_cast(b, call->op, call->type, build_cast(b, OP_BITCAST, words, x));
+    return build_cast(b, OP_BITCAST, call->type, build_node(b, call->op, call->argument, words, x, 0, 0));
+}
+
 // clang-format off
 // A row for each lane size, whose letter goes between the two parts of the name. T is the vector of such lanes.
 #define SIZED(ROW, start, letter, end, lanes, ...) ROW("altivec." start letter end, V128(lanes), __VA_ARGS__)
@@ -146,6 +154,8 @@ static const Intrinsic rows[] = {
     CONVERT("dpsxws", "v4i32(v2f64)", FPTOSI), CONVERT("dpuxws", "v4i32(v2f64)", FPTOUI),
     CONVERT("spsxds", "v2i64(v4f32)", FPTOSI), CONVERT("spuxds", "v2i64(v4f32)", FPTOUI),
     CONVERT("sxdsp", "v4f32(v2i64)", SITOFP), CONVERT("uxdsp", "v4f32(v2i64)", UITOFP),
+    BUILT("vsx.xvcvhpsp", "v4f32(v8i16)", 0, build_half_conversion, FROM_HALF, 0),
+    BUILT("vsx.xvcvsphp", "v4f32(v4f32)", 0, build_half_conversion, ROUND_TO_HALF, OP_RINT),
     CONVERT("sxwdp", "v2f64(v4i32)", SITOFP), CONVERT("uxwdp", "v2f64(v4i32)", UITOFP),
     SP_DP(WITH, "xviexp", "", "T(Ti,Ti)", on_bits, XVIEXP, 0),
     SP_DP(WITH, "xvxsig", "", "Ti(T)", on_bits, XVXSIG, 0),

@@ -9,8 +9,10 @@ typedef struct {
 
 bool type_set_has(TypeSet set, LlvmType type) {
     if (type == TYPE_VOID || is_composite(type)) return false;
-    if (type_tag(type) != TAG_PLAIN && !(set & OR_STORED_TYPES)) return false;
-    const TypeSet kind = (TypeSet)1 << lane_kind(type);
+    const bool counts_as_float =
+        is_held_float(type) && set & (OR_HELD_FLOATS | (type_tag(type) == TAG_HALF ? OR_HALVES : 0));
+    if (type_tag(type) != TAG_PLAIN && !counts_as_float && !(set & OR_STORED_TYPES)) return false;
+    const TypeSet kind = (TypeSet)1 << (counts_as_float ? LANE_F32 : lane_kind(type));
     if (!is_vector(type)) return set & SCALAR(kind);
     switch (type_bits(held_type(type))) {
     case 64: return set & V64(kind);
@@ -41,7 +43,7 @@ static LlvmType read_derived_type(ShapeReader *reader, LlvmType type) {
         case 'w': type = widened(held); break;
         case 'n': type = narrowed(held); break;
         case 'i': type = as_integer(held); break;
-        case 'f': type = as_float(held); break;
+        case 'f': type = lane_bits(held) == 16 ? tagged_type(TAG_HALF, held) : as_float(held); break;
         case 'b': type = with_lane(held, TYPE_I1); break;
         case 'd': type = llvm_vector(type, lane_count(held) * 2); break;
         case 'h': type = llvm_vector(type, lane_count(held) / 2); break;
@@ -62,15 +64,23 @@ static LlvmType read_derived_type(ShapeReader *reader, LlvmType type) {
     }
 }
 
+static LlvmType read_lane(ShapeReader *reader) {
+    if (skip(reader, "f16")) return tagged_type(TAG_HALF, TYPE_I16);
+    if (skip(reader, "bf16")) return tagged_type(TAG_BFLOAT, TYPE_I16);
+    if (skip(reader, "f128")) return tagged_type(TAG_LONG_FLOAT, integer_type(128));
+    if (skip(reader, "ppcf128")) return tagged_type(TAG_FLOAT_PAIR, integer_type(128));
+    const char kind = *reader->at++;
+    const uint32_t bits = read_number(reader);
+    return kind == 'f' ? float_type(bits) : integer_type(bits);
+}
+
 static LlvmType read_type(ShapeReader *reader) {
     if (skip(reader, "T")) return read_derived_type(reader, reader->t);
     if (skip(reader, "U")) return read_derived_type(reader, reader->u);
     if (skip(reader, "p")) return tagged_type(TAG_POINTER, reader->pointer);
     const uint32_t lanes = skip(reader, "v") ? read_number(reader) : 0;
-    const char kind = *reader->at++;
-    const uint32_t bits = read_number(reader);
-    const Type lane = kind == 'f' ? float_type(bits) : integer_type(bits);
-    return lanes ? read_derived_type(reader, vector_type(lane, lanes)) : lane;
+    const LlvmType lane = read_lane(reader);
+    return lanes ? read_derived_type(reader, llvm_vector(lane, lanes)) : lane;
 }
 
 static int64_t read_bound(ShapeReader *reader) {

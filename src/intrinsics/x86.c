@@ -141,6 +141,8 @@ static const Intrinsic rows[] = {
     COMI("eq", FCMP_OEQ), COMI("neq", FCMP_UNE), COMI("lt", FCMP_OLT),
     COMI("le", FCMP_OLE), COMI("gt", FCMP_OGT), COMI("ge", FCMP_OGE),
 
+    BOTH_BUILT("vcvtph2ps.128", "vcvtph2ps.256", "T(v8i16)", OF_F32, from_halves, FROM_HALF, 0),
+    BOTH_BUILT("vcvtps2ph.128", "vcvtps2ph.256", "v8i16(T,i32=0..255)", OF_F32, to_halves, ROUND_TO_HALF, 0),
     BOTH("sse2.cvtps2dq",  "avx.cvt.ps2dq.256",  "Ti(T)", OF_F32, CVT, 0),
     BOTH("sse2.cvttps2dq", "avx.cvtt.ps2dq.256", "Ti(T)", OF_F32, CVTT, 0),
     BOTH_BUILT("sse2.cvtpd2dq",  "avx.cvt.pd2dq.256",  "v4i32(T)", OF_F64, narrowing, CVT, 0),

@@ -12,6 +12,8 @@ IntrinsicBuilder x86_build_narrowing;      // the conversion `op`, and zeros in 
 IntrinsicBuilder x86_build_with_immediate; // `op` of two values and a byte
 IntrinsicBuilder x86_build_compare;        // of lane 0 alone if `argument` is set, as in the next
 IntrinsicBuilder x86_build_round;
+IntrinsicBuilder x86_build_from_halves;
+IntrinsicBuilder x86_build_to_halves;
 IntrinsicBuilder x86_build_compare_to_int; // `argument` is the FloatPredicate
 IntrinsicBuilder x86_build_shift;          // `op` is OP_PSLL, OP_PSRL or OP_PSRA
 IntrinsicBuilder x86_build_blend;

@@ -179,17 +179,20 @@ static Param library_param(Type type) {
     return (Param){.type = type, .flags = type == TYPE_I32 ? PARAM_SIGN_EXTENDED : 0, .fields = 1};
 }
 
+Ref build_runtime_call(Builder *b, const char *name, const Signature *signature, const Ref *arguments) {
+    const SignatureId id = module_add_signature(b->fn->module, signature);
+    Ref value = NO_REF;
+    build_call(b, build_symbol(b, module_runtime_symbol(b->fn->module, name), 0), id, arguments, CALL_IS_HELPER,
+               &value);
+    return value;
+}
+
 Ref build_library_call(Builder *b, const char *name, Type result, const Ref *arguments, uint32_t count) {
-    Module *module = b->fn->module;
     Param params[MAX_LIBRARY_ARGUMENTS];
     for (uint32_t i = 0; i < count; i++) params[i] = library_param(type_of(b->fn, arguments[i]));
     const Param returned = library_param(result);
-    const SignatureId signature =
-        module_add_signature(module, &(Signature){params, &returned, count, result != TYPE_VOID, CONVENTION_C, false});
-    const SymbolId symbol = module_runtime_symbol(module, name);
-    Ref value = NO_REF;
-    build_call(b, build_symbol(b, symbol, 0), signature, arguments, 0, &value);
-    return value;
+    return build_runtime_call(b, name, &(Signature){params, &returned, count, result != TYPE_VOID, CONVENTION_C, false},
+                              arguments);
 }
 
 Ref build_phi(Builder *b, Type type, uint32_t index) {

@@ -142,6 +142,9 @@ void build_call(Builder *b, Ref callee, SignatureId signature, const Ref *argume
 // Calls a function of the C library or the compiler's runtime. `result` may be TYPE_VOID.
 Ref build_library_call(Builder *b, const char *name, Type result, const Ref *arguments, uint32_t count);
 
+// The same with any signature that has at most one result.
+Ref build_runtime_call(Builder *b, const char *name, const Signature *signature, const Ref *arguments);
+
 // Phis must be built first in their block, with `index` counting up from zero.
 Ref build_phi(Builder *b, Type type, uint32_t index);
 void build_jump(Builder *b, BlockId to, const Ref *arguments, uint32_t count);

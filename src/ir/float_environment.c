@@ -12,6 +12,15 @@ bool uses_float_environment(const Function *fn, const Node *node) {
     case OP_SITOFP:
     case OP_UITOFP:
     case OP_ROUNDED:
+    case OP_FROM_HALF:
+    case OP_HALF_UNARY:
+    case OP_HALF_BINARY:
+    case OP_HALF_TERNARY:
+    case OP_HALF_TO_INT:
+    case OP_INT_TO_HALF:
+    case OP_HALF_MASK:
+    case OP_HALF_PAIRWISE:
+    case OP_HALF_ACROSS:
     case OP_XVCV: return true;
     case OP_PAIRWISE:
     case OP_HORIZONTAL:

@@ -178,6 +178,7 @@ static uint32_t signs_of_node(const Function *fn, const Node *node, uint32_t dep
     ConstRange counts;
     switch (node->op) {
     case OP_ICMP_MASK:
+    case OP_HALF_MASK:
     case OP_FCMP_MASK: return bits;
     case OP_SEXT: return signs_at(fn, x, depth) + bits - lane_bits(type_of(fn, x));
     case OP_ZEXT: return bits - lane_bits(type_of(fn, x));

@@ -8,7 +8,7 @@
 // Type.
 typedef uint32_t LlvmType;
 
-// What a scalar or a vector's lanes are. Floats that riffle can only move are held as integers.
+// What a scalar or a vector's lanes are. Floats other than float and double are held as integers.
 typedef enum { TAG_PLAIN, TAG_POINTER, TAG_HALF, TAG_BFLOAT, TAG_LONG_FLOAT, TAG_FLOAT_PAIR, TAG_COMPOSITE } TypeTag;
 
 enum { TYPE_TAG_SHIFT = 29 };
@@ -23,7 +23,8 @@ static inline bool has_integer_lanes(LlvmType type) { return type_tag(type) == T
 static inline bool has_float_lanes(LlvmType type) { return type_tag(type) == TAG_PLAIN && is_float(type); }
 static inline bool has_pointer_lanes(LlvmType type) { return type_tag(type) == TAG_POINTER; }
 
-static inline bool is_stored_float(LlvmType type) { return type_tag(type) >= TAG_HALF && !is_composite(type); }
+static inline bool is_held_float(LlvmType type) { return type_tag(type) >= TAG_HALF && !is_composite(type); }
+static inline bool has_any_floats(LlvmType type) { return has_float_lanes(type) || is_held_float(type); }
 static inline bool is_llvm_vector(LlvmType type) { return !is_composite(type) && is_vector(type); }
 static inline LlvmType llvm_lane(LlvmType type) { return tagged_type(type_tag(type), lane_type(held_type(type))); }
 

@@ -26,9 +26,12 @@ typedef enum {
     PARAM_IN_REGISTER = 1 << 7,
     PARAM_IN_INTEGER_ARRAY = 1 << 8, // with PARAM_IN_ARRAY, if the array's own elements are integers
     PARAM_IS_IRREGULAR = 1 << 9,     // its argument, of few fields, holds an empty member or a vector of pointers
-    PARAM_HALF_LANES = 1 << 10,      // its i16 lanes stand for these
+    PARAM_HALF_LANES = 1 << 10,      // its integer, or each of its lanes, holds such a float
     PARAM_BFLOAT_LANES = 1 << 11,
-    PARAM_COPIES_ARRAY = 1 << 12, // with PARAM_BY_VALUE
+    PARAM_LONG_FLOAT_LANES = 1 << 12,
+    PARAM_FLOAT_PAIR_LANES = 1 << 13,
+    PARAM_HELD_FLOATS = PARAM_HALF_LANES | PARAM_BFLOAT_LANES | PARAM_LONG_FLOAT_LANES | PARAM_FLOAT_PAIR_LANES,
+    PARAM_COPIES_ARRAY = 1 << 14, // with PARAM_BY_VALUE
     // Only in a module for another architecture.
     PARAM_IS_WHOLE = 1 << 16,         // it is `noundef`, which a piece of a struct never is
     PARAM_POINTS_TO_COPY = 1 << 17,   // it may be how its architecture passes a large struct or vector

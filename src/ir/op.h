@@ -177,6 +177,9 @@ typedef enum {
     POINTER_IS_READ_ONLY = 1 << 1,
 } PointerPromise;
 
+// In the `aux` of x87_push and x87_pop.
+enum { X87_INTEGER = 1 << 4 };
+
 // The `aux` of branch.
 typedef enum { BRANCH_UNKNOWN, BRANCH_LIKELY, BRANCH_UNLIKELY } BranchHint;
 
@@ -192,4 +195,5 @@ enum { CALL_MAY_BE_TAIL = 1, CALL_RETURNS_TWICE = 2, CALL_MUST_BE_TAIL = 4 };
 enum { CALL_RESUMES_COROUTINE = 1 << 14 };
 enum { CALL_ENDS_FUNCTION = 1 << 10 }; // it is promised to be a jump, and all that follows is a return of its results
 enum { CALL_IS_INVOKED = 1 << 11 };    // its block ends with `invoked`, and has no other such call
+enum { CALL_IS_HELPER = 1 << 7 };      // an operation became it, so its name and signature are the target's own
 enum { CALL_NEVER_RETURNS = 1 << 8, CALL_NEVER_UNWINDS = 1 << 9 }; // sure to be set only under a stack protector

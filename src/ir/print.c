@@ -58,14 +58,18 @@ static void print_value(Text *text, const Function *fn, Ref ref) {
     }
 }
 
+static bool has_op_in_aux(Op op) {
+    return op == OP_REDUCE || op == OP_PAIRWISE || (op >= OP_ROUND_TO_HALF && op <= OP_HALF_ACROSS) || op == OP_X87;
+}
+
 static void print_aux(Text *text, const Node *node) {
     static const char integer[][4] = {"eq", "ne", "slt", "sge", "sgt", "sle", "ult", "uge", "ugt", "ule"};
     const Op op = (Op)node->op;
     if ((op == OP_ICMP || op == OP_ICMP_MASK) && node->aux < COUNT_OF(integer))
         text_format(text, ".%s", integer[node->aux]);
-    else if ((op == OP_FCMP || op == OP_FCMPS || op == OP_FCMP_MASK) && node->aux <= FCMP_TRUE)
+    else if ((op == OP_FCMP || op == OP_FCMPS || op == OP_FCMP_MASK || op == OP_HALF_MASK) && node->aux <= FCMP_TRUE)
         text_format(text, ".%s", fcmp_name(node->aux));
-    else if ((op == OP_REDUCE || op == OP_PAIRWISE) && node->aux < OP_COUNT)
+    else if (has_op_in_aux(op) && node->aux < OP_COUNT)
         text_format(text, ".%s", op_name((Op)node->aux));
     else if (node->aux)
         text_format(text, ".%#x", node->aux);

@@ -124,6 +124,22 @@ static bool is_valid_conversion(Op op, Type from, Type to) {
     }
 }
 
+// For the pure operations of floats.def.
+static bool has_short_floats(const Node *node, Type x, Type y, Type z) {
+    const Type type = node->type, shorts = node->op == OP_FROM_HALF ? x : type;
+    if (node->op <= OP_ROUND_TO_HALF)
+        return lane_kind(node->op == OP_FROM_HALF ? type : x) == LANE_F32 &&
+               (lane_kind(shorts) == LANE_I16 || lane_kind(shorts) == LANE_I32);
+    if (node->op >= OP_FMLAL)
+        return x == type && lane_kind(x) == LANE_F32 && y == vector_type(TYPE_I16, 2 * lane_count(x)) && z == y &&
+               (lane_count(x) == 4 || (lane_count(x) == 2 && node->op != OP_BFMMLA));
+    if (node->op >= OP_HALF_PAIRWISE && (!is_vector(x) || !is_power_of_two(lane_count(x)) ||
+                                         type != (node->op == OP_HALF_ACROSS ? vector_type(x, 1) : y)))
+        return false;
+    const bool names_op = node->aux < OP_COUNT && (op_has((Op)node->aux, ON_FLOATS) || node->op == OP_INT_TO_HALF);
+    return lane_kind(x) == LANE_I16 && (node->op == OP_HALF_MASK ? is_vector(x) : names_op);
+}
+
 static bool has_valid_types(const Verifier *v, const Node *node) {
     const Op op = (Op)node->op;
     const uint32_t count = op_operand_count(op);
@@ -132,6 +148,7 @@ static bool has_valid_types(const Verifier *v, const Node *node) {
     if (op_has(op, is_float(x) ? ON_INTS : ON_FLOATS)) return false;
     for (uint32_t i = count; i < COUNT_OF(node->args) && op_is_lanewise(op); i++)
         if (node->args[i]) return false;
+    if (op >= OP_FROM_HALF && op <= OP_BFMMLA && !has_short_floats(node, x, y, z)) return false;
     switch (op_typing(op)) {
     case TYPING_SAME: return x == type && y == type && z == type;
     case TYPING_CAST: return y == x && z == x && have_one_shape(x, type) && is_valid_conversion(op, x, type);

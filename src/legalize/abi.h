@@ -59,7 +59,8 @@ typedef struct {
     bool promotes_lanes;    // a short vector of integers gets wider lanes, rather than more
     bool widens_one_lane;   // a vector of one lane gets more, rather than becoming a scalar
     bool widens_all_halves; // so does any short vector of `half` or `bfloat`, whatever its length
-    Type half_register;     // holds one such lane in its low bits
+    Type half_register;     // holds one such number, or lane, in its low bits
+    bool has_x87;           // an `x86_fp80` is one part
 
     // Whether the Param's lanes of `half` or `bfloat` each take a register. If this is null, they are like others.
     bool (*separates_halves)(const Target *target, const Param *param);
@@ -90,6 +91,9 @@ struct Abi {
 };
 
 static inline bool has_half_lanes(const Param *param) { return param->flags & (PARAM_HALF_LANES | PARAM_BFLOAT_LANES); }
+static inline bool has_long_lanes(const Param *param) {
+    return param->flags & (PARAM_LONG_FLOAT_LANES | PARAM_FLOAT_PAIR_LANES);
+}
 static inline RegBank bank_of_part(Type type) { return is_vector(type) || is_float(type) ? BANK_VECTOR : BANK_INTEGER; }
 
 // The number of parts of the whole argument that this part opens.

@@ -1,4 +1,5 @@
 // Gives atomic operations their legal form, and builds the updates that a target lacks from compare-and-swap.
+#include "floats/floats.h"
 #include "legalize/legalizer.h"
 
 Ref legalize_atomic(Builder *b, const Node *node) {
@@ -15,7 +16,8 @@ Ref legalize_atomic(Builder *b, const Node *node) {
     return node->op == OP_ATOMIC_STORE ? old : build_cast(b, OP_TRUNC, type, old);
 }
 
-static Ref updated_value(Builder *b, AtomicUpdate update, Ref old, Ref operand) {
+// `floats` is 0, unless the bits stand for something other than one float or double.
+static Ref updated_value(Builder *b, AtomicUpdate update, LlvmType floats, Ref old, Ref operand) {
     static const uint16_t operations[] = {[RMW_ADD] = OP_ADD,      [RMW_SUB] = OP_SUB,     [RMW_AND] = OP_AND,
                                           [RMW_OR] = OP_OR,        [RMW_XOR] = OP_XOR,     [RMW_NAND] = OP_AND,
                                           [RMW_SMIN] = OP_SMIN,    [RMW_SMAX] = OP_SMAX,   [RMW_UMIN] = OP_UMIN,
@@ -23,10 +25,14 @@ static Ref updated_value(Builder *b, AtomicUpdate update, Ref old, Ref operand) 
                                           [RMW_FMIN] = OP_FMINNUM, [RMW_FMAX] = OP_FMAXNUM};
     if (update == RMW_EXCHANGE) return operand;
     const Op op = (Op)operations[update];
-    const Type bits = type_of(b->fn, old), type = op_has(op, ON_FLOATS) ? as_float(bits) : bits;
-    const Ref x = build_cast(b, OP_BITCAST, type, old);
+    const Type bits = type_of(b->fn, old);
+    const Type type = floats ? held_type(floats) : op_has(op, ON_FLOATS) ? as_float(bits) : bits;
+    const Ref x = build_cast(b, OP_BITCAST, type, old), y = build_cast(b, OP_BITCAST, type, operand);
+    const uint32_t aux = floats ? FOLLOWS_IEEE : 0;
     const Ref result =
-        build_cast(b, OP_BITCAST, bits, build_binary(b, op, x, build_cast(b, OP_BITCAST, type, operand)));
+        build_cast(b, OP_BITCAST, bits,
+                   is_held_float(floats) ? build_in_wider_floats(b, type_tag(floats), op, aux, (const Ref[]){x, y})
+                                         : build_node(b, op, aux, type, x, y, 0));
     return update == RMW_NAND ? build_with_const(b, OP_XOR, result, UINT64_MAX) : result;
 }
 
@@ -40,7 +46,8 @@ Ref expand_atomic_update(Builder *b, const Node *node) {
 
     begin_block_with_phis(b, loop, &carrier, 1, &expected);
     const Ref old = build_cast(b, OP_TRUNC, type, expected);
-    const Ref updated = updated_value(b, access_update(node->aux), old, build_cast(b, OP_TRUNC, type, node->args[1]));
+    const Ref updated =
+        updated_value(b, access_update(node->aux), node->args[2], old, build_cast(b, OP_TRUNC, type, node->args[1]));
     const uint32_t access = node->aux & ~(15U << ACCESS_UPDATE_SHIFT);
     const Ref found =
         build_node(b, OP_ATOMIC_SWAP_IF, access, carrier, address, expected, build_cast(b, OP_ZEXT, carrier, updated));

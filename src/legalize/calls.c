@@ -162,7 +162,7 @@ static void add_to_register(Builder *b, InRegisters *out, Ref value, PhysReg reg
 }
 
 // Values reach the x87's registers, and leave them, only through memory.
-static Ref x87_slot(Builder *b) { return temporary_slot(b, TEMPORARY_RESULTS, 8, 8); }
+static Ref x87_slot(Builder *b) { return temporary_slot(b, TEMPORARY_RESULTS, 16, 16); }
 
 static void push_on_x87(Builder *b, const PlacedParts *placed, const Ref *parts) {
     for (uint32_t i = placed->placements.count; i--;) {
@@ -397,8 +397,7 @@ static bool serves_own_caller(const CallLayout *own, const CallLayout *callee) {
     for (uint32_t i = 0; i < count; i++) {
         const Param *wanted = &own->signature->results[i], *given = &callee->signature->results[i];
         if (wanted->type != given->type || wanted->offset != given->offset ||
-            wanted->flags & ~given->flags & extensions ||
-            (wanted->flags ^ given->flags) & (PARAM_HALF_LANES | PARAM_BFLOAT_LANES))
+            wanted->flags & ~given->flags & extensions || (wanted->flags ^ given->flags) & PARAM_HELD_FLOATS)
             return false;
     }
     return true;

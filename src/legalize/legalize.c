@@ -78,10 +78,10 @@ static Type illegal_type(const Builder *b, const Node *node) {
 }
 
 Ref expand_by_rules(Builder *b, const Node *node) {
-    static RewriteRules *const expansions[] = {expand_integer, expand_float,   expand_compare,       expand_vector,
-                                               expand_neon,    expand_x86,     expand_avx512,        expand_permutation,
-                                               expand_power,   expand_lookup,  expand_compress,      expand_aes,
-                                               expand_sha,     expand_strings, expand_control_access};
+    static RewriteRules *const expansions[] = {expand_integer, expand_float,   expand_compare,  expand_vector,
+                                               expand_neon,    expand_x86,     expand_avx512,   expand_permutation,
+                                               expand_power,   expand_lookup,  expand_compress, expand_aes,
+                                               expand_sha,     expand_strings, expand_halves,   expand_control_access};
     Ref result = NO_REF;
     for (uint32_t i = 0; i < COUNT_OF(expansions) && result == NO_REF; i++) result = expansions[i](b, node);
     return result;

@@ -122,11 +122,15 @@ Ref expand_power(Builder *b, const Node *node);
 Ref expand_aes(Builder *b, const Node *node);
 Ref expand_sha(Builder *b, const Node *node);
 Ref expand_strings(Builder *b, const Node *node);
+Ref expand_halves(Builder *b, const Node *node);
 Ref expand_control_access(Builder *b, const Node *node); // control_registers.c
 
 Ref divide_wide_integers(Builder *b, const Node *node); // wide_division.c
 Ref convert_wide_integer(Builder *b, const Node *node); // wide_conversions.c
 Ref legalize_bitcast(Builder *b, const Node *node);     // bitcasts.c, for views too
+
+// expand_halves.c: an i16 as a vector of one lane, without a trip through a general register if it came from a vector.
+Ref short_float_in_vector(Builder *b, Ref x);
 
 // extensions.c: for an old vector node. Gives NO_REF unless it, or its operands, can be extended in fewer steps.
 Ref shorten_extensions(Rewriter *r, const Node *old);

@@ -39,8 +39,17 @@ static Type whole_register(const Target *target, const Param *param) {
     return is_register_vector(target, longer) ? longer : TYPE_VOID;
 }
 
-static Breakdown break_scalar(const Target *target, Type type) {
+// For the Param itself, or for one of its lanes.
+static Breakdown break_scalar(const Target *target, const Param *param) {
+    const VectorPassing *rules = &target->arch->abi->vectors;
     const uint32_t word = lane_bits(target->layout.pointer);
+    const Type type = lane_type(param->type);
+    if (param->flags & PARAM_HELD_FLOATS) {
+        if (has_half_lanes(param)) return (Breakdown){type, rules->half_register, 1, 1};
+        if (param->flags & PARAM_FLOAT_PAIR_LANES) return (Breakdown){type, TYPE_F64, 1, 2};
+        if (lane_bits(type) == 80 && rules->has_x87) return (Breakdown){type, type, 1, 1};
+        if (lane_bits(type) == 128 && word == 64) return (Breakdown){type, VECTOR_TYPE(TYPE_I64, 2), 1, 1};
+    }
     if (is_float(type)) return (Breakdown){type, type, 1, 1};
     if (lane_bits(type) <= 32) return (Breakdown){type, TYPE_I32, 1, 1};
     return (Breakdown){type, target->layout.pointer, 1, (lane_bits(type) + word - 1) / word};
@@ -48,22 +57,21 @@ static Breakdown break_scalar(const Target *target, Type type) {
 
 Breakdown break_down(const Target *target, const Param *param) {
     const Type type = param->type;
-    if (!is_vector(type)) return break_scalar(target, type);
+    if (!is_vector(type)) return break_scalar(target, param);
     const VectorPassing *rules = &target->arch->abi->vectors;
     const uint32_t lanes = lane_count(type);
     if (has_half_lanes(param) && rules->separates_halves && rules->separates_halves(target, param))
         return (Breakdown){TYPE_I16, rules->half_register, lanes, 1};
     const Type whole = whole_register(target, param);
     if (whole != TYPE_VOID) return (Breakdown){type, whole, 1, 1};
-    for (uint32_t count = is_power_of_two(lanes) ? lanes : 1; count; count /= 2) {
+    for (uint32_t count = is_power_of_two(lanes) ? lanes : 1; count && !has_long_lanes(param); count /= 2) {
         const Type piece = vector_type(type, count);
         if (!is_register_vector(target, piece)) continue;
         if (has_wide_lanes(piece)) return (Breakdown){lane_type(type), vector_type(TYPE_I64, 2), lanes, 1};
         return (Breakdown){piece, piece, lanes / count, 1};
     }
-    const Breakdown lane = break_scalar(target, lane_type(type));
-    return (Breakdown){lane.piece, has_half_lanes(param) ? rules->half_register : lane.part, lanes,
-                       next_power_of_two(lane.parts)};
+    const Breakdown lane = break_scalar(target, param);
+    return (Breakdown){lane.piece, lane.part, lanes, next_power_of_two(lane.parts)};
 }
 
 // Parts are made from the least significant up.
@@ -122,13 +130,16 @@ static void piece_to_parts(Builder *b, const Breakdown *how, Ref piece, Extensio
         *parts = piece;
     } else if (is_vector(how->piece)) {
         *parts = vector_as_passed(b, piece, how->part);
+    } else if (how->piece == TYPE_I16 && how->part == TYPE_F32) {
+        const Ref lane = build_cast(b, OP_VIEW, VECTOR_TYPE(TYPE_F32, 1), short_float_in_vector(b, piece));
+        *parts = build_cast(b, OP_BITCAST, TYPE_F32, lane);
     } else if (how->parts == 1) {
         *parts =
             build_cast(b, OP_BITCAST, how->part, extend_to(b, piece, extension, integer_type(type_bits(how->part))));
     } else {
         IndexArray words = {0};
         append_parts(b, extend_to(b, piece, extension, all_words(how)), &words);
-        memcpy(parts, words.items, how->parts * sizeof *parts);
+        for (uint32_t i = 0; i < how->parts; i++) parts[i] = build_cast(b, OP_BITCAST, how->part, words.items[i]);
     }
 }
 
@@ -140,7 +151,8 @@ static Ref parts_to_piece(Builder *b, const Breakdown *how, const Ref *parts) {
                           build_cast(b, OP_BITCAST, integer_type(type_bits(how->part)), *parts));
     Ref words[MAX_INTEGER_BITS / 32];
     for (uint32_t i = 0; i < next_power_of_two(how->parts); i++)
-        words[i] = i < how->parts ? parts[i] : build_const(b, how->part, 0);
+        words[i] =
+            i < how->parts ? build_cast(b, OP_BITCAST, as_integer(how->part), parts[i]) : build_const(b, how->part, 0);
     const Ref *next = words;
     return build_cast(b, OP_TRUNC, how->piece, take_parts(b, all_words(how), &next));
 }

@@ -1,4 +1,5 @@
 // Lowers signatures, calls and returns.
+#include "floats/floats.h"
 #include "lowering/lowering.h"
 
 // So many need no memory but the stack.
@@ -41,15 +42,10 @@ static uint64_t add_params(Lowering *l, ParamArray *params, const Argument *argu
     }
     for (; param.field < param.fields; param.field++) {
         const TypePart field = llvm_part_type(l, type, param.field);
-        const LlvmType part = field.type;
-        // A vector of halves travels like any other vector, but these scalars have registers of their own.
-        if (is_stored_float(part) && !(is_vector(part) && lane_bits(part) == 16))
-            lowering_fail(l, ERROR_UNSUPPORTED, "passing or returning '%s' is not supported", SPELL(l, part));
-        param.type = held_type(part);
+        param.type = held_type(field.type);
         param.offset = is_result ? field.offset : 0;
         ARRAY_PUSH(l->scratch, *params, param);
-        if (is_stored_float(part))
-            ARRAY_LAST(*params).flags |= type_tag(part) == TAG_HALF ? PARAM_HALF_LANES : PARAM_BFLOAT_LANES;
+        ARRAY_LAST(*params).flags |= held_float_flag(field.type);
     }
     return (uint64_t)param.size + param.alignment;
 }

@@ -50,7 +50,7 @@ static bool is_always_in_memory(const Lowering *l, LlvmType type) {
     if (size > LARGEST_HOMOGENEOUS) return true;
     for (uint32_t i = 0; i < llvm_part_count(l, type); i++) {
         const LlvmType part = llvm_part_type(l, type, i).type;
-        if (is_vector(part) || is_stored_float(part)) continue;
+        if (is_vector(part) || is_held_float(part)) continue;
         if (!is_float(held_type(part)) || part != llvm_part_type(l, type, 0).type) return true;
     }
     return false;
@@ -84,6 +84,7 @@ static bool aggregate_travels(const Lowering *l, const Param *fields, uint32_t f
     const uint32_t count = fields[0].fields;
     const Type first = fields[0].type, last = fields[count - 1].type;
     if (!knows_both_abis(l) || count > MOST_HOMOGENEOUS_MEMBERS) return false;
+    if (!is_vector(last) && fields[count - 1].flags & PARAM_HELD_FLOATS) return false;
     // Only x86 looks for floats in a mixed struct, and the others' IR does not show them.
     if (!is_float(first) && !is_vector(first))
         return l->isa != ISA_X86_64 && first == TYPE_I64 && count <= 2 && !is_float(last) && !is_vector(last);
@@ -116,6 +117,9 @@ static bool struct_in_memory_travels(const Lowering *l, const Param *param) {
            (param->flags & PARAM_STRUCT_RETURN || l->isa != ISA_AARCH64);
 }
 
+// A call that an operation became, and so one that has the target's name for it.
+static bool is_own_library_call(const Crossing *c) { return c->call && c->call->aux & CALL_IS_HELPER; }
+
 static void check_shapes(const Crossing *c, const Param *params, uint32_t count) {
     static const char remedy[] = "pass it through a pointer, or give -foreign-signatures=as-written";
     const Lowering *l = c->l;
@@ -124,17 +128,21 @@ static void check_shapes(const Crossing *c, const Param *params, uint32_t count)
         const bool is_field = param->flags & (PARAM_IN_ARRAY | PARAM_IN_STRUCT);
         if (!struct_in_memory_travels(l, param) || (is_field && !param->field && !aggregate_travels(l, param, floats)))
             refuse(c, "a struct by value, as the module's own architecture does", remedy);
+        if (param->flags & (PARAM_LONG_FLOAT_LANES | PARAM_FLOAT_PAIR_LANES) && !is_own_library_call(c))
+            refuse(c, "a float of more than 64 bits, which may be its own architecture's 'long double'",
+                   "use 'double', or give -foreign-signatures=as-written");
         if (!is_field && is_vector(param->type) && !vector_travels(l, param->type))
             refuse(c, "a vector that is not of 128 bits, or a struct that has become one", remedy);
         if (param > params && may_be_mixed_struct(l, param - 1, param) && !is_plain_c_function(c->symbol))
             refuse(c, "two values without 'noundef', which may be the halves of a struct", remedy);
-        floats += is_float(param->type) || is_vector(param->type);
+        floats += is_float(param->type) || param->flags & PARAM_HELD_FLOATS || is_vector(param->type);
     }
 }
 
 // Whether the target's C code counts on the sender to extend it. An `int` is read from a `...` at its own width.
 static bool must_be_extended(Isa isa, const Param *param, bool is_result) {
-    if (param->flags & (EXTENSIONS | PARAM_IN_ARRAY | PARAM_IN_STRUCT | PARAM_VARIADIC)) return false;
+    if (param->flags & (EXTENSIONS | PARAM_HELD_FLOATS | PARAM_IN_ARRAY | PARAM_IN_STRUCT | PARAM_VARIADIC))
+        return false;
     if (param->type == TYPE_I32) return isa == ISA_POWER;
     if (param->type != TYPE_I8 && param->type != TYPE_I16) return param->type == TYPE_I1;
     return isa != ISA_AARCH64 && !(isa == ISA_X86_64 && is_result);

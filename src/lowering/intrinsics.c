@@ -1,4 +1,5 @@
 // Finds an intrinsic's row, checks a call against it and builds it.
+#include "floats/floats.h"
 #include "lowering/lowering.h"
 
 #include <inttypes.h>
@@ -69,15 +70,16 @@ static _Noreturn void fail_types(Lowering *l, const char *name, const CallTypes 
     for (uint32_t i = 0; i <= types->operand_count; i++) {
         const LlvmType type = i < types->operand_count ? types->operands[i] : types->result;
         if (!is_composite_kind(&l->types, type, COMPOSITE_SYNTAX)) (void)llvm_part_count(l, type);
-        if (is_stored_float(type))
-            lowering_fail(l, ERROR_UNSUPPORTED,
-                          "'llvm.%s' on '%s' is not supported: riffle computes only with float and double", name,
-                          SPELL(l, type));
     }
     const Composite function = {
         .kind = COMPOSITE_FUNCTION, .count = types->operand_count, .element = types->result, .fields = types->operands};
     lowering_fail(l, ERROR_INVALID, "intrinsic 'llvm.%s' has no form of type '%s'", name,
                   SPELL(l, literal_type(&l->types, &function, l->scratch)));
+}
+
+// Its operands come first, and then its results.
+static LlvmType nth_type(const IntrinsicForm *form, uint32_t n) {
+    return n < form->operand_count ? form->operands[n].type : form->results[n - form->operand_count];
 }
 
 static const IntrinsicForm *find_form(Lowering *l, const char *name, const CallTypes *types) {
@@ -96,7 +98,10 @@ static const IntrinsicForm *find_form(Lowering *l, const char *name, const CallT
         else if (!intrinsic_match(&form, held_type(l->pointer), types->results, types->result_count, types->operands,
                                   types->operand_count))
             continue;
-        if (form_has_types(&form, types)) return arena_copy(l->module->arena, &form, sizeof form);
+        if (!form_has_types(&form, types)) continue;
+        for (uint32_t i = 0; i < form.operand_count + form.result_count; i++)
+            form.has_held_floats |= is_held_float(nth_type(&form, i));
+        return arena_copy(l->module->arena, &form, sizeof form);
     }
     if (form.row) fail_types(l, name, types);
     lowering_fail(l, ERROR_UNSUPPORTED, "intrinsic 'llvm.%s' is unknown or not supported", name);
@@ -124,10 +129,25 @@ static bool expects_denormals(const IntrinsicForm *form) {
         family != &power_intrinsics)
         return false;
     for (uint32_t i = 0; i < form->operand_count + form->result_count; i++) {
-        const LlvmType type = i < form->operand_count ? form->operands[i].type : form->results[i - form->operand_count];
+        const LlvmType type = nth_type(form, i);
         if (is_vector(type) && lane_kind(type) == LANE_F32) return true;
     }
     return false;
+}
+
+static inline Ref build_row(Builder *b, const Intrinsic *row, const IntrinsicCall *call) {
+    if (row->build) return row->build(b, call);
+    const bool takes_promises = op_has(row->op, ON_FLOATS) && op_typing(row->op) == TYPING_SAME && !row->argument;
+    return build_plain_op(b, call, call->type, takes_promises ? call->flags & (MAY_REASSOCIATE - 1) : row->argument);
+}
+
+static NEVER_INLINE Ref build_on_held_floats(Lowering *l, const IntrinsicForm *form, const IntrinsicCall *call) {
+    FloatBuilder f;
+    float_builder_init(&f, &l->b, l->isa, l->position);
+    for (uint32_t i = 0; i < form->operand_count + form->result_count; i++) float_builder_note(&f, nth_type(form, i));
+    const Ref built = build_row(&f.b, form->row, call);
+    float_builder_finish(&f, &l->b);
+    return built;
 }
 
 LlvmValue llvm_intrinsic(Lowering *l, const char *name, const Prototype *prototype, uint32_t flags,
@@ -156,9 +176,7 @@ LlvmValue llvm_intrinsic(Lowering *l, const char *name, const Prototype *prototy
         if (is_mirrored) call.operands[i] = mirror_lanes(b, call.operands[i]);
     }
     if (expects_denormals(form)) b->fn->flags |= FUNCTION_KEEPS_DENORMALS;
-    const bool takes_promises = op_has(row->op, ON_FLOATS) && op_typing(row->op) == TYPING_SAME && !row->argument;
-    const uint32_t aux = takes_promises ? flags & (MAY_REASSOCIATE - 1) : row->argument;
-    const Ref built = row->build ? row->build(b, &call) : build_plain_op(b, &call, call.type, aux);
+    const Ref built = form->has_held_floats ? build_on_held_floats(l, form, &call) : build_row(b, row, &call);
     if (!form->returns_struct) results[0] = built;
 
     LlvmValue value = llvm_new_value(l, types.result);

@@ -220,7 +220,7 @@ static inline void llvm_expect_type(const Lowering *l, LlvmType expected, LlvmTy
     if (found != expected) llvm_fail_mismatch(l, expected, found);
 }
 
-// Says that `what` needs `needed`, or that arithmetic on this type is not supported.
+// Says that `what` needs `needed`.
 _Noreturn void llvm_fail_operand(const Lowering *l, const char *what, const char *needed, LlvmType found);
 
 LlvmValue llvm_zero(Lowering *l, LlvmType type);

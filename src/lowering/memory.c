@@ -169,11 +169,12 @@ LlvmValue llvm_atomic_update(Lowering *l, AtomicUpdate update, LlvmValue address
     const uint32_t aux = access_aux(l, "atomicrmw", value.type, address, access) | (uint32_t)update
                                                                                        << ACCESS_UPDATE_SHIFT;
     const Type type = atomic_type(l, "atomicrmw", value.type, aux);
-    if (update >= RMW_FADD && value.type != TYPE_F32 && value.type != TYPE_F64)
-        llvm_fail_operand(l, "atomicrmw", "a float or a double", value.type);
+    if (update >= RMW_FADD && !has_any_floats(value.type))
+        llvm_fail_operand(l, "atomicrmw", "a floating-point operand", value.type);
+    const LlvmType floats = update >= RMW_FADD && value.type != TYPE_F32 && value.type != TYPE_F64 ? value.type : 0;
     if (update != RMW_EXCHANGE && update < RMW_FADD) llvm_expect_type(l, type, value.type);
     const Ref old =
-        build_node(b, OP_ATOMIC_UPDATE, aux, type, address.ref, build_cast(b, OP_BITCAST, type, value.ref), 0);
+        build_node(b, OP_ATOMIC_UPDATE, aux, type, address.ref, build_cast(b, OP_BITCAST, type, value.ref), floats);
     return (LlvmValue){value.type, build_cast(b, OP_BITCAST, held_type(value.type), old)};
 }
 

@@ -1,4 +1,5 @@
 // Lowers constants, arithmetic, casts, and the instructions on vectors and aggregates.
+#include "floats/floats.h"
 #include "lowering/lowering.h"
 
 LlvmValue llvm_new_value(Lowering *l, LlvmType type) {
@@ -12,12 +13,6 @@ LlvmValue llvm_new_value(Lowering *l, LlvmType type) {
 _Noreturn void llvm_fail_mismatch(const Lowering *l, LlvmType expected, LlvmType found) {
     lowering_fail(l, ERROR_INVALID, "expected a value of type '%s', but found '%s'", SPELL(l, expected),
                   SPELL(l, found));
-}
-
-static void refuse_stored_float(const Lowering *l, const char *what, LlvmType type) {
-    if (!is_stored_float(type)) return;
-    lowering_fail(l, ERROR_UNSUPPORTED, "'%s' on '%s' is not supported: riffle computes only with float and double",
-                  what, SPELL(l, type));
 }
 
 _Noreturn void llvm_fail_operand(const Lowering *l, const char *what, const char *needed, LlvmType found) {
@@ -55,24 +50,40 @@ LlvmValue llvm_constant(Lowering *l, LlvmType type, uint64_t *words) {
 static void expect_lanes(const Lowering *l, Op op, LlvmType type) {
     if (!op_has(op, ON_FLOATS)) {
         if (!has_integer_lanes(type)) llvm_fail_operand(l, op_name(op), "integer operands", type);
-    } else if (!has_float_lanes(type)) {
-        refuse_stored_float(l, op_name(op), type);
+    } else if (!has_any_floats(type)) {
         llvm_fail_operand(l, op_name(op), "floating-point operands", type);
     }
+}
+
+static NEVER_INLINE Ref emit_on_held_floats(Lowering *l, const Node *node, LlvmType from, LlvmType to) {
+    FloatBuilder f;
+    float_builder_init(&f, &l->b, l->isa, l->position);
+    float_builder_note(&f, from);
+    float_builder_note(&f, to);
+    const Ref result = f.b.transform(&f.b, node);
+    float_builder_finish(&f, &l->b);
+    return result;
+}
+
+// An operation with one operand, or two of one type.
+static inline LlvmValue emit_typed(Lowering *l, Op op, uint32_t aux, LlvmType to, LlvmValue x, Ref y) {
+    aux &= ~(uint32_t)MAY_REASSOCIATE;
+    if (op != OP_BITCAST && (is_held_float(x.type) || is_held_float(to)))
+        return (LlvmValue){
+            to, emit_on_held_floats(l, &(Node){(uint16_t)op, (uint16_t)aux, held_type(to), {x.ref, y}}, x.type, to)};
+    return (LlvmValue){to, llvm_emit(l, op, aux, held_type(to), x.ref, y, 0)};
 }
 
 LlvmValue llvm_arithmetic(Lowering *l, Op op, uint32_t promises, LlvmValue x, LlvmValue y) {
     expect_lanes(l, op, x.type);
     llvm_expect_type(l, x.type, y.type);
-    const Ref second = op_operand_count(op) > 1 ? y.ref : NO_REF;
-    return (LlvmValue){x.type, llvm_emit(l, op, promises & ~(uint32_t)MAY_REASSOCIATE, x.type, x.ref, second, 0)};
+    return emit_typed(l, op, promises, x.type, x, op_operand_count(op) > 1 ? y.ref : NO_REF);
 }
 
 LlvmValue llvm_compare(Lowering *l, Op op, uint32_t predicate, LlvmValue x, LlvmValue y) {
     if (op != OP_ICMP || !has_pointer_lanes(x.type)) expect_lanes(l, op, x.type);
     llvm_expect_type(l, x.type, y.type);
-    const Type type = with_lane(held_type(x.type), TYPE_I1);
-    return (LlvmValue){type, llvm_emit(l, op, predicate, type, x.ref, y.ref, 0)};
+    return emit_typed(l, op, predicate, with_lane(held_type(x.type), TYPE_I1), x, y.ref);
 }
 
 LlvmValue llvm_select(Lowering *l, LlvmValue condition, LlvmValue x, LlvmValue y) {
@@ -104,17 +115,17 @@ static bool is_valid_cast(Op op, LlvmType from, LlvmType to) {
     if (op == OP_BITCAST)
         return has_pointer_lanes(from) == has_pointer_lanes(to) &&
                type_bits(held_type(from)) == type_bits(held_type(to));
-    if (!have_one_shape(from, to) || !(op_has(op, ON_FLOATS) ? has_float_lanes(from) : has_integer_lanes(from)))
+    if (!have_one_shape(from, to) || !(op_has(op, ON_FLOATS) ? has_any_floats(from) : has_integer_lanes(from)))
         return false;
     switch (op) {
     case OP_TRUNC: return has_integer_lanes(to) && lane_bits(to) < lane_bits(from);
     case OP_ZEXT:
     case OP_SEXT: return has_integer_lanes(to) && lane_bits(to) > lane_bits(from);
-    case OP_FPTRUNC: return has_float_lanes(to) && lane_bits(to) < lane_bits(from);
-    case OP_FPEXT: return has_float_lanes(to) && lane_bits(to) > lane_bits(from);
+    case OP_FPTRUNC: return has_any_floats(to) && lane_bits(to) < lane_bits(from);
+    case OP_FPEXT: return has_any_floats(to) && lane_bits(to) > lane_bits(from);
     case OP_FPTOSI:
     case OP_FPTOUI: return has_integer_lanes(to);
-    default: return has_float_lanes(to);
+    default: return has_any_floats(to);
     }
 }
 
@@ -124,15 +135,9 @@ static _Noreturn void fail_cast(const Lowering *l, const char *name, LlvmType fr
 }
 
 LlvmValue llvm_cast(Lowering *l, Op op, uint32_t promises, LlvmValue value, LlvmType to) {
-    if (!is_valid_cast(op, value.type, to)) {
-        if (op != OP_BITCAST) refuse_stored_float(l, op_name(op), is_stored_float(to) ? to : value.type);
-        fail_cast(l, op_name(op), value.type, to);
-    }
-    // The halves of a ppc_fp128 would have to be swapped on a big-endian target.
-    if (type_tag(to) == TAG_FLOAT_PAIR || type_tag(value.type) == TAG_FLOAT_PAIR)
-        refuse_stored_float(l, op_name(op), type_tag(to) == TAG_FLOAT_PAIR ? to : value.type);
-    if (held_type(to) == held_type(value.type)) return (LlvmValue){to, value.ref};
-    return (LlvmValue){to, llvm_emit(l, op, promises & ~(uint32_t)MAY_REASSOCIATE, held_type(to), value.ref, 0, 0)};
+    if (!is_valid_cast(op, value.type, to)) fail_cast(l, op_name(op), value.type, to);
+    if (op == OP_BITCAST && held_type(to) == held_type(value.type)) return (LlvmValue){to, value.ref};
+    return emit_typed(l, op, promises, to, value, NO_REF);
 }
 
 static LlvmValue resize_address(Lowering *l, LlvmValue value, LlvmType to) {

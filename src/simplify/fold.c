@@ -68,7 +68,8 @@ static Ref fold_constants(Builder *b, const Node *node) {
     }
     if (op_has((Op)node->op, READS_MODE)) return NO_REF;
     // Whether fmuladd rounds twice is the target's choice, so it waits for its expansion.
-    if (!has_constant || node->op == OP_FMULADD || node->op == OP_PROMOTED) return NO_REF;
+    const Op op = (Op)(node->op == OP_HALF_TERNARY ? node->aux : node->op);
+    if (!has_constant || op == OP_FMULADD || op == OP_PROMOTED) return NO_REF;
     if (has_only_splats && is_vector(node->type) && op_is_lanewise((Op)node->op) && lane_bits(node->type) <= 64)
         return fold_splats(b, node);
 

@@ -24,7 +24,7 @@ def _show(type_: Type, lanes: list[int], first: int = 0) -> str:
 
 
 def _lanes_agree(type_: Type, left: int, right: int) -> bool:
-    return left == right or (type_.is_float and all(math.isnan(float_of(lane, type_.bits)) for lane in (left, right)))
+    return left == right or (type_.is_float and all(math.isnan(float_of(lane, type_)) for lane in (left, right)))
 
 
 def _difference(case: Case, big_endian: bool, got: bytes, exact: bytes, loose: bytes) -> Optional[str]:

@@ -42,6 +42,6 @@ def is_misleading_input(target: Target, case: Case, data: bytes) -> bool:
     """On POWER, QEMU's conversions of vectors to integers spoil the lanes beside a NaN."""
     if target.arch != "power" or not re.search(CONVERSIONS, case.name):
         return False
-    return any(len({math.isnan(float_of(lane, each.type.bits))
+    return any(len({math.isnan(float_of(lane, each.type))
                     for lane in unpack(each.type, data[at:at + each.type.size], target.big_endian)}) > 1
                for at, each in case.inputs if each.type.is_float)

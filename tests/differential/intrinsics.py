@@ -14,7 +14,8 @@ from differential.values import Operand, Type, constant, parse_type, splat
 from support import Target, run, tool
 
 # For each family, the target whose instructions they are, and the features that llc needs for all of them.
-HOMES = {"x86": ("avx2", "+pclmul,+crc32"), "aarch64": ("aarch64", "+aes,+crc,+dotprod,+rdm,+sha3,+i8mm"),
+HOMES = {"x86": ("avx2", "+pclmul,+crc32"),
+         "aarch64": ("aarch64", "+aes,+crc,+dotprod,+rdm,+sha3,+i8mm,+fp16fml,+bf16"),
          "arm": ("armv7", "+neon,+vfp4"), "ppc": ("pwr9", "+crypto"),
          "x86.avx512": ("icelake", "+avx512vp2intersect")}
 

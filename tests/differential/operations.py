@@ -13,6 +13,7 @@ INTEGERS = parse_types("""i1 i3 i8 i16 i17 i24 i32 i33 i48 i64 i65 i96 i128 i200
     v3i8 v7i8 v19i8 v3i16 v12i16 v3i32 v5i32 v3i64 v64i8 v16i32 v8i64
     v2i1 v4i1 v8i1 v16i1 v32i1 v5i1 v8i4 v4i7 v5i12 v4i24 v2i48 v1i128 v2i128""")
 FLOATS = parse_types("f32 f64 v2f32 v4f32 v8f32 v1f64 v2f64 v4f64 v1f32 v3f32 v3f64 v5f32 v16f32 v8f64")
+SHORT_FLOATS = parse_types("f16 v4f16 v8f16 v3f16 v16f16 bf16 v8bf16 v5bf16")
 
 INTEGER_PREDICATES = "eq ne slt sle sgt sge ult ule ugt uge".split()
 FLOAT_PREDICATES = "false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true".split()
@@ -180,13 +181,13 @@ def casts(type_: Type) -> Iterator[Operation]:
                 yield Operation(f"{name}.sat.{to.suffix}", (Operand(type_),), saturating)
         elif to != type_:
             yield from (cast(name, to) for name in (("trunc",) if to.bits < type_.bits else ("zext", "sext")))
-    for to in (Type(32, type_.lanes, True), Type(64, type_.lanes, True)):
+    for to in (lane.with_lanes(type_.lanes) for lane in parse_types("f32 f64 f16 bf16")):
         if not type_.is_float:
             yield from (cast(name, to) for name in ("sitofp", "uitofp"))
-        elif to != type_:
-            yield cast("fpext" if to.bits == 64 else "fptrunc", to)
+        elif to.bits != type_.bits:
+            yield cast("fpext" if to.bits > type_.bits else "fptrunc", to)
     total = type_.bits * type_.lane_count
-    for to in dict.fromkeys([*INTEGERS, *FLOATS, Type(total)]):
+    for to in dict.fromkeys([*INTEGERS, *FLOATS, *SHORT_FLOATS, Type(total)]):
         if to != type_ and to.bits * to.lane_count == total:
             yield cast("bitcast", to)
 
@@ -336,7 +337,7 @@ def operation_cases(operation: Operation, name: str, seed: int) -> Iterator[Case
 
 def all_cases(seed: int = 0) -> list[Case]:
     cases: list[Case] = []
-    for type_ in INTEGERS + FLOATS:
+    for type_ in INTEGERS + FLOATS + SHORT_FLOATS:
         for operation in operations(type_):
             cases += operation_cases(operation, f"{operation.name}:{type_.suffix}", seed)
         cases.append(_passing_case(type_))

@@ -148,4 +148,5 @@ def all_cases(_seed: int = 0) -> list[Case]:
              for pattern in re.split(r"[;\n]", patterns.strip()) for type_ in parse_types(types)
              for is_signed in ((True, False) if re.search(r"wide|smax|neon", pattern) else (True,))]
     cases += map(_by_value_case, (8, 9, 13, 40, 67, 200, 1001, 4100))
-    return cases + [case for type_ in parse_types("i8 i16 i32 i64 f32 f64") for case in _atomic_cases(type_)]
+    return cases + [case for type_ in parse_types("i8 i16 i32 i64 f32 f64 f16 bf16 v2f16 v4bf16 v2f32")
+                    for case in _atomic_cases(type_)]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from differential.cases import Case, Value, random_constant
 from differential.idioms import idioms
-from differential.operations import FLOATS, I1, I32, INTEGERS, Operation, operations, shuffle
+from differential.operations import FLOATS, I1, I32, INTEGERS, SHORT_FLOATS, Operation, operations, shuffle
 from differential.values import Operand, Type, float_bits, parse_types, splat
 
 COMMON_TYPES = parse_types("""i8 i16 i32 i64 f32 f64
@@ -38,7 +38,8 @@ def _operations(type_: Type) -> list[Operation]:
 class Statements:
     def __init__(self, rng: random.Random, case: Case, extras: Sequence[Operation]):
         self.rng, self.case, self.extras = rng, case, extras
-        self.types = rng.sample(COMMON_TYPES, rng.randint(1, 3)) + rng.sample(INTEGERS + FLOATS, rng.randint(0, 1))
+        self.types = rng.sample(COMMON_TYPES, rng.randint(1, 3))
+        self.types += rng.sample(INTEGERS + FLOATS + SHORT_FLOATS, rng.randint(0, 1))
         self.pool: list[Value] = []
         self.block = "entry"
         self.allocas: list[str] = []  # lines for the entry block
@@ -76,7 +77,7 @@ class Statements:
         if not value.type.is_float:
             return value
         is_nan = self.guard(self.case.compare("uno", value, value.text))
-        three = Value(value.type, splat(value.type, float_bits(3, value.type.bits)))
+        three = Value(value.type, splat(value.type, float_bits(3, value.type)))
         return self.guard(self.case.select(is_nan, three, value))
 
     def pick_operand(self, operand: Operand) -> Value:

@@ -17,6 +17,7 @@ LLC = ["llc-22", "-O1", "--disable-symbolication"]
 UNCOMPARABLE = "|".join((
     r"neon\.s(addl?|min|max)v:i32\.v\d+i(8|16)",  # what llc leaves above their narrow results depends on the use
     r"altivec\.lve[bhw]x",  # all lanes but one are undefined
+    r"vcvtfp2fxs:i64\.f16",  # llc leaves the upper bits of a negative result as they come
     # llc cannot compile the rest.
     r"arm\.neon\.(v(ld|st)[234](dup)?:v2i64|v(ld|st)[234]lane:v16i8|v(ld|st)1:v1f64|vabs:v.f32)",
     r"vsx\.xvr[sd]pip",
@@ -54,7 +55,7 @@ class Interpreter(unittest.TestCase):
         self.assertEqual([case.name for case, one, other in zip(batch.cases, little, big) if one != other], [])
 
     def test_portable_operations(self) -> None:
-        types = ("i17", "i128", "f32", "v8i16", "v5i1", "v3f64")
+        types = ("i17", "i128", "f32", "v8i16", "v5i1", "v3f64", "f16", "v4f16")
         cases: list[Case] = [case for case in operations.all_cases()
                              if case.name.split(":")[1] in types and set(case.name.split(":")[-1]) == {"v"}
                              and not re.match(r"(de)?interleave[5-8]", case.name)]  # llc cannot compile those

@@ -11,7 +11,7 @@ static void print_type(LlvmType type) {
     if (has_pointer_lanes(type))
         putchar('p');
     else
-        printf("%c%u", is_float(held) ? 'f' : 'i', lane_bits(held));
+        printf("%s%u", type_tag(type) == TAG_BFLOAT ? "bf" : has_any_floats(type) ? "f" : "i", lane_bits(held));
 }
 
 static void print_form(const IntrinsicForm *form, LlvmType t) {

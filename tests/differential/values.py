@@ -12,10 +12,11 @@ class Type(NamedTuple):
     bits: int  # of a lane
     lanes: int = 0  # 0 for a scalar
     is_float: bool = False
+    is_bfloat: bool = False  # as well
 
     @property
     def lane(self) -> "Type":
-        return Type(self.bits, 0, self.is_float)
+        return self.with_lanes(0)
 
     @property
     def lane_count(self) -> int:
@@ -28,26 +29,28 @@ class Type(NamedTuple):
     @property
     def suffix(self) -> str:
         """As in an intrinsic's name."""
-        return (f"v{self.lanes}" if self.lanes else "") + ("f" if self.is_float else "i") + str(self.bits)
+        kind = "bf" if self.is_bfloat else "f" if self.is_float else "i"
+        return (f"v{self.lanes}" if self.lanes else "") + kind + str(self.bits)
 
     def with_bits(self, bits: int) -> "Type":
         """The same shape, with integer lanes."""
         return Type(bits, self.lanes)
 
     def with_lanes(self, lanes: int) -> "Type":
-        return Type(self.bits, lanes, self.is_float)
+        return Type(self.bits, lanes, self.is_float, self.is_bfloat)
 
     @lru_cache(maxsize=None)
     def __str__(self) -> str:
-        lane = {32: "float", 64: "double"}[self.bits] if self.is_float else f"i{self.bits}"
+        floats = {16: "bfloat" if self.is_bfloat else "half", 32: "float", 64: "double"}
+        lane = floats[self.bits] if self.is_float else f"i{self.bits}"
         return f"<{self.lanes} x {lane}>" if self.lanes else lane
 
 
 def parse_type(suffix: str) -> Type:
-    match = re.fullmatch(r"(?:v(\d+))?([if])(\d+)", suffix)
+    match = re.fullmatch(r"(?:v(\d+))?(i|f|bf)(\d+)", suffix)
     if not match:
         raise ValueError(f"{suffix} is not a type")
-    return Type(int(match[3]), int(match[1] or 0), match[2] == "f")
+    return Type(int(match[3]), int(match[1] or 0), match[2] != "i", match[2] == "bf")
 
 
 def parse_types(suffixes: str) -> list[Type]:
@@ -62,12 +65,18 @@ class Operand(NamedTuple):
     is_nonzero: bool = False
 
 
-def float_bits(number: float, bits: int) -> int:
-    return int.from_bytes(struct.pack("<f" if bits == 32 else "<d", number), "little")
+FLOAT_FORMATS = {16: "<e", 32: "<f", 64: "<d"}
 
 
-def float_of(lane: int, bits: int) -> float:
-    return float(struct.unpack("<f" if bits == 32 else "<d", lane.to_bytes(bits // 8, "little"))[0])
+def float_bits(number: float, type_: Type) -> int:
+    """A bfloat is rounded toward zero."""
+    bits = 32 if type_.is_bfloat else type_.bits
+    return int.from_bytes(struct.pack(FLOAT_FORMATS[bits], number), "little") >> bits - type_.bits
+
+
+def float_of(lane: int, type_: Type) -> float:
+    bits = 32 if type_.is_bfloat else type_.bits
+    return float(struct.unpack(FLOAT_FORMATS[bits], (lane << bits - type_.bits).to_bytes(bits // 8, "little"))[0])
 
 
 def _integer(rng: random.Random, bits: int) -> int:
@@ -82,27 +91,31 @@ def _integer(rng: random.Random, bits: int) -> int:
     return rng.choice((1, 1, -1)) * (1 << power) + rng.choice((-1, -1, 0, 0, 1))
 
 
-def _float(rng: random.Random, bits: int) -> int:
+def _float(rng: random.Random, type_: Type) -> int:
     kind = rng.randrange(8)
-    sign = rng.getrandbits(1) << (bits - 1)
+    sign, nan = rng.getrandbits(1) << (type_.bits - 1), float_bits(math.nan, type_)
+    is_half = type_.bits == 16 and not type_.is_bfloat
     if kind == 0:
-        infinity = float_bits(math.inf, bits)
-        return sign | rng.choice((0, 0, infinity, infinity - 1, float_bits(math.nan, bits), 1, infinity & -infinity))
+        infinity = float_bits(math.inf, type_)
+        return sign | rng.choice((0, 0, infinity, infinity - 1, nan, 1, infinity & -infinity))
     if kind == 1:
-        lane = rng.getrandbits(bits)
-        return float_bits(math.nan, bits) if math.isnan(float_of(lane, bits)) else lane
+        lane = rng.getrandbits(type_.bits)
+        return nan if math.isnan(float_of(lane, type_)) else lane
     if kind < 4:
-        power = rng.choice((-1, 0, 7, 8, 15, 16, 22, 23, 24, 31, 32, 51, 52, 53, 63, 64))
-        return sign | float_bits(2.0 ** power, bits) + rng.choice((-1, 0, 1))
-    return sign | float_bits(rng.randrange(12) / 2 if kind < 6 else rng.random() * 2.0 ** rng.randint(-4, 40), bits)
+        powers = (-23, -14, -1, 0, 7, 8, 10, 11, 15) if is_half else (-1, 0, 7, 8, 15, 16, 22, 23, 24, 31, 32, 51, 52,
+                                                                      53, 63, 64)
+        return sign | float_bits(2.0 ** rng.choice(powers), type_) + rng.choice((-1, 0, 1))
+    if kind < 6:
+        return sign | float_bits(rng.randrange(12) / 2, type_)
+    return sign | float_bits(rng.random() * 2.0 ** rng.randint(-4, 15 if is_half else 40), type_)
 
 
 def random_lane(rng: random.Random, operand: Operand) -> int:
     bits = operand.type.bits
     while True:
-        lane = _float(rng, bits) if operand.type.is_float else _integer(rng, bits)
+        lane = _float(rng, operand.type) if operand.type.is_float else _integer(rng, bits)
         if operand.within and operand.type.is_float:
-            number = float_of(lane, bits)
+            number = float_of(lane, operand.type)
             if not math.isfinite(number) or not operand.within[0] <= math.trunc(number) <= operand.within[1]:
                 continue
         elif operand.within:
@@ -110,7 +123,7 @@ def random_lane(rng: random.Random, operand: Operand) -> int:
             lane = least + lane % (greatest - least + 1)
         lane &= (1 << bits) - 1
         # A denormal may be flushed to zero, so a float needs an exponent.
-        if not operand.is_nonzero or lane & (float_bits(math.inf, bits) if operand.type.is_float else -1):
+        if not operand.is_nonzero or lane & (float_bits(math.inf, operand.type) if operand.type.is_float else -1):
             return lane
 
 
@@ -122,7 +135,7 @@ def random_lanes(rng: random.Random, operand: Operand, is_uniform: bool = False)
 
 def constant(type_: Type, lanes: list[int]) -> str:
     if type_.is_float:
-        texts = [f"0x{float_bits(float_of(lane, type_.bits), 64):016X}" for lane in lanes]
+        texts = [f"0x{float_bits(float_of(lane, type_), Type(64, 0, True)):016X}" for lane in lanes]
     else:
         texts = [str((lane + (1 << type_.bits - 1)) % (1 << type_.bits) - (1 << type_.bits - 1)) for lane in lanes]
     return "<" + ", ".join(f"{type_.lane} {text}" for text in texts) + ">" if type_.lanes else texts[0]

@@ -186,7 +186,8 @@ static void check_row(Harness *h, uint32_t opcode, Type type) {
 static bool is_missing_shape(uint32_t opcode, Type type) {
     const A64Row *row = aarch64_row(opcode);
     if (row->form == FORM_ACROSS && row->bits >> 28 & 1) return lane_count(type) != 2;
-    if (row->form == FORM_ACROSS || row->form == FORM_ACROSS_LONG) return lane_count(type) < 4;
+    if (row->form == FORM_ACROSS || row->form == FORM_ACROSS_LONG || row->form == FORM_HALF_ACROSS)
+        return lane_count(type) < 4;
     if (aarch64_form(opcode)->sizing & SIZE_PAIR) return type_bytes(type) < 4;
     if (row->form == FORM_SHA1_ROUNDS || row->form == FORM_SHA2_ROUNDS) return type_bytes(type) < 16;
     if (opcode >= A64_CONSTANT) return true;

@@ -45,25 +45,8 @@ define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
 }
 
 define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
-  %a = fadd half 1.0, 2.0
-;      ^ 'fadd' on 'half' is not supported: riffle computes only with float and double
-  ret void
-}
-
-define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
-  %a = fpext float %x to x86_fp80
-;      ^ 'fpext' on 'x86_fp80' is not supported: riffle computes only with float and double
-  ret void
-}
-
-define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
-  %a = call <8 x bfloat> @llvm.sqrt.v8bf16(<8 x bfloat> zeroinitializer)
-;                        ^ 'llvm.sqrt.v8bf16' on '<8 x bfloat>' is not supported: riffle computes only with float and double
-  ret void
-}
-
-define void @f(fp128 %x) {
-;           ^ passing or returning 'fp128' is not supported
+  %a = fpext float %x to ppc_fp128
+;      ^ only POWER can compute with 'ppc_fp128'
   ret void
 }
 

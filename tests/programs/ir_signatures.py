@@ -10,7 +10,7 @@ from typing import Optional, Union
 
 from support import Target
 
-FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64}
+FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64, "x86_fp80": 80, "fp128": 128, "ppc_fp128": 128}
 ALIGNMENT = 32
 
 
@@ -107,6 +107,9 @@ class Generator:
     def leaf(self) -> Leaf:
         choose = self.random.choice
         halves = ["half"] + ["bfloat"] * (self.target.arch != "power")  # there llc cannot pass them
+        if self.random.random() < 0.15:
+            longs = ["fp128", *{"x86": ["x86_fp80"], "power": ["ppc_fp128"]}.get(self.target.arch, [])]
+            return Leaf(choose(halves + longs)) if self.random.random() < 0.9 else Leaf("fp128", choose([1, 2, 3]))
         if self.random.random() < 0.4:
             return Leaf(choose(["i1", "i8", "i16", "i32", "i64", "ptr", "float", "double", "float", "double", "i7",
                                 "i24", "i33", "i65", "i100", "i128", "i129", "i192", "i256"]))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from differential import intrinsics
 from differential.cases import Case, Value, module_text
-from differential.operations import intrinsic, shuffle
+from differential.operations import intrinsic, operation_cases, operations, shuffle
 from differential.values import Operand, Type, parse_types
 from support import ROOT, attempt, in_parallel, scratch, tool
 
@@ -73,6 +73,8 @@ def shapes(type_: Type) -> Iterator[Case]:
 
 def sample_text() -> str:
     cases = [case for type_ in parse_types("v8i8 v8i16 v4i32") for case in shapes(type_)]
+    for type_ in parse_types("f16 v8f16"):
+        cases += [next(operation_cases(operation, "half", 0)) for operation in operations(type_)]
     # AVX-512's forms repeat the same operations at three widths.
     cases += [case for case in intrinsics.all_cases()
               if not re.search(r"avx512.*(\.256:|\.512:.*[134]$|gather|scatter|pmov)", case.name)]

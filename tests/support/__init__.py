@@ -83,6 +83,7 @@ OTHER_CPUS = {target.name: target for target in [
     _x86("ssse3", "core2", ("qemu-x86_64", "-cpu", "core2duo")),
     replace(ALL_TARGETS["avx2"], name="avx", cpu="sandybridge", features="+pclmul"),  # QEMU's masked loads over-read
     replace(ALL_TARGETS["aarch64"], name="n1", cpu="neoverse-n1", emulator=("qemu-aarch64", "-cpu", "neoverse-n1")),
+    replace(ALL_TARGETS["aarch64"], name="v1", cpu="neoverse-v1", emulator=("qemu-aarch64", "-cpu", "max")),
     replace(ALL_TARGETS["armv7"], name="a9", cpu="cortex-a9", features="", emulator=("qemu-arm", "-cpu", "cortex-a9")),
     _x86("icelake", "icelake-server", AVX512_EMULATOR),
 ]}

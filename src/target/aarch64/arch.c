@@ -22,19 +22,23 @@ static const CpuName cpus[] = {
      "thunderxt83 thunderxt88",
      V8 | A64_CRC | CRYPTO},
     {"apple-a10 falkor", V8 | A64_CRC | A64_RDM | CRYPTO},
-    {"a64fx apple-a11 apple-a12 carmel thunderx2t99 thunderx3t110 apple-s4 apple-s5", V8_1 | CRYPTO},
-    {"cortex-r82 cortex-r82ae", V8_4},
+    {"thunderx2t99 thunderx3t110", V8_1 | CRYPTO},
+    {"a64fx apple-a11 apple-a12 carmel apple-s4 apple-s5", V8_1 | CRYPTO | A64_FULL_FP16},
+    {"cortex-r82 cortex-r82ae", V8_4 | A64_FP16_FML},
+    {"saphira", V8_4 | CRYPTO},
     {"cortex-a55 cortex-a65 cortex-a65ae cortex-a75 cortex-a76 cortex-a76ae cortex-a77 cortex-a78 cortex-a78ae "
-     "cortex-a78c cortex-x1 cortex-x1c exynos-m4 exynos-m5 neoverse-e1 neoverse-n1 saphira tsv110",
-     V8_4 | CRYPTO},
-    {"apple-a13 apple-a14 apple-m1 apple-s6 apple-s7 apple-s8", V8_4 | CRYPTO | A64_SHA3},
+     "cortex-a78c cortex-x1 cortex-x1c exynos-m4 exynos-m5 neoverse-e1 neoverse-n1",
+     V8_4 | CRYPTO | A64_FULL_FP16},
+    {"tsv110", V8_4 | CRYPTO | A64_FP16_FML},
+    {"apple-a13 apple-a14 apple-m1 apple-s6 apple-s7 apple-s8", V8_4 | CRYPTO | A64_SHA3 | A64_FP16_FML},
     {"c1-nano c1-premium c1-pro c1-ultra cortex-a320 cortex-a510 cortex-a520 cortex-a520ae cortex-a710 "
      "cortex-a715 cortex-a720 cortex-a720ae cortex-a725 cortex-x2 cortex-x3 cortex-x4 cortex-x925 neoverse-n2 "
      "neoverse-n3 neoverse-v2 neoverse-v3 neoverse-v3ae cobalt-100",
-     V8_6},
-    {"ampere1 ampere1a ampere1b ampere1c apple-a15 apple-a16 apple-a17 apple-a18 apple-a19 apple-m2 apple-m3 "
-     "apple-m4 apple-m5 apple-s10 apple-s9 fujitsu-monaka gb10 grace neoverse-512tvb neoverse-v1 olympus oryon-1",
-     V8_6 | CRYPTO | A64_SHA3},
+     V8_6 | A64_FP16_FML | A64_BF16},
+    {"ampere1 ampere1a ampere1b", V8_6 | CRYPTO | A64_SHA3 | A64_FULL_FP16 | A64_BF16},
+    {"ampere1c apple-a15 apple-a16 apple-a17 apple-a18 apple-a19 apple-m2 apple-m3 apple-m4 apple-m5 apple-s10 "
+     "apple-s9 fujitsu-monaka gb10 grace neoverse-512tvb neoverse-v1 olympus oryon-1",
+     V8_6 | CRYPTO | A64_SHA3 | A64_FP16_FML | A64_BF16},
     {0},
 };
 
@@ -45,6 +49,9 @@ static const FeatureName features[] = {
     {"aes", A64_AES, V8, 0},
     {"lse", A64_LSE, 0, 0},
     {"dotprod", A64_DOTPROD, V8, 0},
+    {"fullfp16", A64_FULL_FP16, A64_FP, 0},
+    {"fp16fml", A64_FP16_FML, V8 | A64_FULL_FP16, 0},
+    {"bf16", A64_BF16, V8, 0},
     {"sha2", A64_SHA2, V8, 0},
     {"sha3", A64_SHA3, V8 | A64_SHA2, 0},
     {"rdm", A64_RDM, V8, 0},
@@ -54,23 +61,26 @@ static const FeatureName features[] = {
     {"tpidr-el1", A64_THREAD_IN_EL1, 0, 0},
     {"tpidr-el2", A64_THREAD_IN_EL2, 0, 0},
     {"tpidr-el3", A64_THREAD_IN_EL3, 0, 0},
-    {"f32mm f64mm fprcvt fptoint fullfp16 jsconv lsfe sve sve-b16mm sve-f16f32mm sve2 sve2-bitperm sve2p1 "
-     "sve2p2 sve2p3",
-     0, A64_FP, 0},
-    {"bf16 complxnum f16f32dot f16f32mm f16mm f8f16mm f8f32mm faminmax fp16fml fp8 fp8dot2 fp8dot4 fp8fma "
-     "lut sm4 sme sme-b16b16 sme-f16f16 sme-f64f64 sme-f8f16 sme-f8f32 sme-fa64 sme-i16i64 "
-     "sme-lutv2 sme-mop4 sme-tmop sme2 sme2p1 sme2p2 sme2p3 ssve-bitperm ssve-fexpa ssve-fp8dot2 ssve-fp8dot4 "
-     "ssve-fp8fma sve-sm4 sve2-sm4",
-     0, V8, 0},
+    {"fprcvt fptoint jsconv lsfe", 0, A64_FP, 0},
+    {"f32mm f64mm sve sve-b16mm sve-f16f32mm sve2 sve2-bitperm sve2p1 sve2p2 sve2p3", 0, A64_FP | A64_FULL_FP16, 0},
+    {"complxnum f8f16mm f8f32mm faminmax fp8 fp8dot2 fp8dot4 fp8fma lut sm4 sve-sm4", 0, V8, 0},
+    {"f16f32dot f16f32mm f16mm sve2-sm4", 0, V8 | A64_FULL_FP16, 0},
+    {"sme sme-b16b16 sme-f16f16 sme-f64f64 sme-f8f16 sme-f8f32 sme-fa64 sme-i16i64 sme-lutv2 sme-mop4 sme-tmop "
+     "sme2 sme2p1 sme2p2 sme2p3 ssve-bitperm ssve-fexpa ssve-fp8dot2 ssve-fp8dot4 ssve-fp8fma",
+     0, V8 | A64_FULL_FP16 | A64_BF16, 0},
     {"crypto", 0, V8 | CRYPTO, 0},
-    {"ssve-aes sve-aes sve2-aes", 0, V8 | A64_AES, 0},
-    {"sve-sha3 sve2-sha3", 0, V8 | A64_SHA2 | A64_SHA3, 0},
+    {"sve-aes", 0, V8 | A64_AES, 0},
+    {"sve2-aes", 0, V8 | A64_AES | A64_FULL_FP16, 0},
+    {"ssve-aes", 0, V8 | A64_AES | A64_FULL_FP16 | A64_BF16, 0},
+    {"sve-sha3", 0, V8 | A64_SHA2 | A64_SHA3, 0},
+    {"sve2-sha3", 0, V8 | A64_SHA2 | A64_SHA3 | A64_FULL_FP16, 0},
     {"d128 lse128", 0, A64_LSE, 0},
     {"v8r", 0, A64_CRC | A64_LSE, 0},
     {"v8.1a v8.2a v8.3a", 0, V8_1, 0},
     {"v8.4a v8.5a v9a", 0, V8_4, 0},
-    {"v8.6a v8.7a v8.8a v8.9a v9.1a v9.2a v9.3a v9.4a v9.5a v9.6a v9.7a", 0, V8_6, 0},
-    {"oryon-1", 0, V8_6 | CRYPTO | A64_SHA3, 0},
+    {"v8.6a v8.7a v8.8a v8.9a v9.1a v9.2a v9.3a v9.4a v9.5a v9.6a", 0, V8_6 | A64_BF16, 0},
+    {"v9.7a", 0, V8_6 | A64_FULL_FP16 | A64_BF16, 0},
+    {"oryon-1", 0, V8_6 | CRYPTO | A64_SHA3 | A64_FULL_FP16 | A64_FP16_FML | A64_BF16, 0},
     {0},
 };
 
@@ -106,13 +116,20 @@ static Features host_features(void) {
         unsigned long capabilities;
         Features features;
     } reported[] = {
-        {HWCAP_CRC32, A64_CRC},       {HWCAP_AES | HWCAP_PMULL, A64_AES},  {HWCAP_ATOMICS, A64_LSE},
-        {HWCAP_ASIMDDP, A64_DOTPROD}, {HWCAP_SHA1 | HWCAP_SHA2, A64_SHA2}, {HWCAP_SHA3 | HWCAP_SHA512, A64_SHA3},
+        {HWCAP_CRC32, A64_CRC},
+        {HWCAP_AES | HWCAP_PMULL, A64_AES},
+        {HWCAP_ATOMICS, A64_LSE},
+        {HWCAP_ASIMDDP, A64_DOTPROD},
+        {HWCAP_SHA1 | HWCAP_SHA2, A64_SHA2},
+        {HWCAP_SHA3 | HWCAP_SHA512, A64_SHA3},
         {HWCAP_ASIMDRDM, A64_RDM},
+        {HWCAP_FPHP | HWCAP_ASIMDHP, A64_FULL_FP16},
+        {HWCAP_ASIMDFHM, A64_FP16_FML},
     };
-    enum { SECOND_CAPABILITY_I8MM = 1 << 13 };
-    const unsigned long has = getauxval(AT_HWCAP);
-    Features all = getauxval(AT_HWCAP2) & SECOND_CAPABILITY_I8MM ? V8 | A64_I8MM : V8;
+    enum { SECOND_CAPABILITY_I8MM = 1 << 13, SECOND_CAPABILITY_BF16 = 1 << 14 };
+    const unsigned long has = getauxval(AT_HWCAP), also_has = getauxval(AT_HWCAP2);
+    Features all = also_has & SECOND_CAPABILITY_I8MM ? V8 | A64_I8MM : V8;
+    if (also_has & SECOND_CAPABILITY_BF16) all |= A64_BF16;
     for (uint32_t i = 0; i < COUNT_OF(reported); i++)
         if ((has & reported[i].capabilities) == reported[i].capabilities) all |= reported[i].features;
     return all;

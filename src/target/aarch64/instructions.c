@@ -48,6 +48,7 @@ const A64Form aarch64_forms[FORM_COUNT] = {
 
 uint32_t field_lane_bits(const MachineInst *inst, Field field) {
     switch ((FieldLanes)field.lanes) {
+    case LANES_SHORT:
     case LANES_HALF: return lane_bits(inst->type) / 2;
     case LANES_DOUBLE: return lane_bits(inst->type) * 2;
     case LANES_BYTE: return 8;

@@ -15,6 +15,9 @@ enum {
     A64_SHA3 = 1 << 7,
     A64_RDM = 1 << 8,
     A64_I8MM = 1 << 9,
+    A64_FULL_FP16 = 1 << 10,
+    A64_FP16_FML = 1 << 11,
+    A64_BF16 = 1 << 12,
 };
 
 // Features that add no instruction: a workaround, and other registers for the thread pointer, of which the last wins.
@@ -140,7 +143,8 @@ typedef enum {
     FIELD_AGAIN, // the last register once more
 } FieldKind;
 
-typedef enum { LANES_SAME, LANES_HALF, LANES_DOUBLE, LANES_BYTE, LANES_SOURCE } FieldLanes;
+// LANES_SHORT are half as wide too, but no more in number than the type has.
+typedef enum { LANES_SAME, LANES_HALF, LANES_SHORT, LANES_DOUBLE, LANES_BYTE, LANES_SOURCE } FieldLanes;
 
 typedef struct {
     uint8_t kind; // FieldKind

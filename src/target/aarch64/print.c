@@ -120,7 +120,8 @@ static void print_pattern(Text *text, NeonImmediate immediate) {
 
 static void print_register_field(Text *text, const MachineInst *inst, Field field, PhysReg reg) {
     const uint32_t bits = field_lane_bits(inst, field), number = reg_number(reg);
-    const uint32_t lanes = (field.kind == FIELD_FULL || is_full_width(inst) ? 128 : 64) / max_u32(bits, 1);
+    const uint32_t spacing = field.lanes == LANES_SHORT ? 2 * bits : max_u32(bits, 1);
+    const uint32_t lanes = (field.kind == FIELD_FULL || is_full_width(inst) ? 128 : 64) / spacing;
     const bool is_scalar = (field.kind == FIELD_VECTOR || field.kind == FIELD_FULL) && is_scalar_form(inst);
     switch (is_scalar ? FIELD_SCALAR : field.kind) {
     case FIELD_GENERAL: print_general(text, reg, bits == 64); break;
@@ -247,15 +248,17 @@ void aarch64_print_function_start(Printer *p) {
     static const struct {
         Features feature;
         char name[8];
-    } extensions[] = {{A64_DOTPROD, "dotprod"}, {A64_CRC, "crc"},   {A64_AES, "aes"},  {A64_LSE, "lse"},
-                      {A64_SHA2, "sha2"},       {A64_SHA3, "sha3"}, {A64_RDM, "rdma"}, {A64_I8MM, "i8mm"}};
+    } extensions[] = {{A64_DOTPROD, "dotprod"}, {A64_CRC, "crc"},          {A64_AES, "aes"},  {A64_LSE, "lse"},
+                      {A64_SHA2, "sha2"},       {A64_SHA3, "sha3"},        {A64_RDM, "rdma"}, {A64_I8MM, "i8mm"},
+                      {A64_FULL_FP16, "fp16"},  {A64_FP16_FML, "fp16fml"}, {A64_BF16, "bf16"}};
     const Features features = p->mf->target->features;
     bool has_begun = false;
     for (uint32_t i = 0; i < COUNT_OF(extensions); i++) {
         if (!(features & extensions[i].feature)) continue;
         if (!has_begun)
-            text_add(p->text,
-                     features & (A64_DOTPROD | A64_SHA3 | A64_I8MM) ? "\t.arch\tarmv8.2-a" : "\t.arch\tarmv8-a");
+            text_add(p->text, features & (A64_DOTPROD | A64_SHA3 | A64_I8MM | A64_FULL_FP16 | A64_BF16)
+                                  ? "\t.arch\tarmv8.2-a"
+                                  : "\t.arch\tarmv8-a");
         text_format(p->text, "+%s", extensions[i].name);
         has_begun = true;
     }

@@ -87,8 +87,8 @@ static bool is_right_shift(const Function *fn, Ref ref) {
 static Ref narrowing_under(const Selector *s, Ref ref) {
     while (foldable(s, ref, OP_BITCAST)) ref = arg_of(s->fn, ref, 0);
     const Op op = op_of(s->fn, ref);
-    const bool narrows =
-        op == OP_TRUNC || (op >= OP_NARROW_SS && op <= OP_NARROW_UU) || op == OP_FPTRUNC || op == OP_FPTRUNC_ODD;
+    const bool narrows = op == OP_TRUNC || (op >= OP_NARROW_SS && op <= OP_NARROW_UU) || op == OP_FPTRUNC ||
+                         op == OP_FPTRUNC_ODD || op == OP_TO_HALF || op == OP_TO_BFLOAT || op == OP_ROUND_TO_HALF;
     return narrows && lane_count(type_of(s->fn, ref)) > 1 && select_can_fold(s, ref) ? ref : NO_REF;
 }
 

@@ -24,8 +24,11 @@ static bool is_hard_float(const Cursor *c) {
 
 static bool uses_vfp(const Cursor *c, Type type) { return is_hard_float(c) && bank_of_part(type) == BANK_VECTOR; }
 
-// A value's own alignment falls to its first part.
-static bool is_doubly_aligned(const AbiPart *part) { return part->index == 0 && type_bytes(part->param->type) > WORD; }
+// A value's own alignment falls to its first part. llc asks whether that is exactly 8, and a long float's is 16.
+static bool is_doubly_aligned(const AbiPart *part) {
+    const Param *param = part->param;
+    return part->index == 0 && type_bytes(param->type) > WORD && (is_vector(param->type) || !has_long_lanes(param));
+}
 
 static uint32_t take_stack(Cursor *c, uint32_t bytes, uint32_t alignment) {
     const uint32_t offset = (uint32_t)align_up(c->stack, alignment);
@@ -183,7 +186,7 @@ static bool separates_halves(const Target *target, const Param *param) {
 
 // llc converts such a lane to `float`.
 static void refuse_lone_half(const CallLayout *layout, const Param *param) {
-    if (has_half_lanes(param) && lane_count(param->type) == 1 && separates_halves(layout->target, param))
+    if (has_half_lanes(param) && param->type == VECTOR_TYPE(TYPE_I16, 1) && separates_halves(layout->target, param))
         function_fail(layout->fn, ERROR_UNSUPPORTED,
                       "passing a vector of one 'half' or 'bfloat' is not supported on this CPU");
 }

@@ -28,11 +28,11 @@ static void align_to(Arguments *a, uint32_t alignment) {
     a->offset = (uint32_t)align_up(a->linkage_bytes + a->offset, alignment) - a->linkage_bytes;
 }
 
-// An array is packed, and a field that takes several registers is aligned to its size.
+// An array is packed, and a field that takes several registers is aligned to its size, unless it is a ppc_fp128.
 static void align_for(Arguments *a, const AbiPart *part) {
     if (!(part->param->flags & PARAM_IN_ARRAY))
         align_to(a, is_vector(part->type) ? 16 : 8);
-    else if (part->count > 1 && part->index == 0)
+    else if (part->count > 1 && part->index == 0 && !(part->param->flags & PARAM_FLOAT_PAIR_LANES))
         align_to(a, max_u32(UINT32_C(1) << floor_log2(type_bytes(part->param->type)), type_bytes(part->type)));
     else
         align_to(a, type_bytes(part->type));

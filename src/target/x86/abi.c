@@ -10,11 +10,13 @@ static bool is_inseparable(const Param *param) {
     return param->type == integer_type(128) && !(param->flags & (PARAM_IN_ARRAY | PARAM_IN_STRUCT));
 }
 
+static bool is_x87(const AbiPart *part) { return lane_bits(part->type) == 80; }
+
 static uint32_t place_in_memory(CallLayout *layout, uint32_t index, uint32_t offset) {
     const AbiPart *part = &layout->params.parts[index];
     const Param *param = part->param;
     const bool is_copy = param->flags & PARAM_BY_VALUE;
-    const uint32_t bytes = max_u32(is_copy ? param->size : type_bytes(part->type), WORD);
+    const uint32_t bytes = max_u32(is_copy ? param->size : next_power_of_two(type_bytes(part->type)), WORD);
     uint32_t alignment = is_copy ? max_u32(param->alignment, WORD) : bytes;
     if (is_inseparable(param) && part->index == 0) alignment = 2 * WORD;
     offset = (uint32_t)align_up(offset, alignment);
@@ -26,7 +28,7 @@ static uint32_t place_in_memory(CallLayout *layout, uint32_t index, uint32_t off
 static bool fits_registers(const CallLayout *layout, const AbiPart *part, bool previous_is_in_memory) {
     const RegBank bank = bank_of_part(part->type);
     const uint32_t used = layout->registers_used[bank];
-    if (part->param->flags & PARAM_BY_VALUE) return false;
+    if (part->param->flags & PARAM_BY_VALUE || is_x87(part)) return false;
     if (bank == BANK_VECTOR)
         return used < VECTOR_ARGUMENTS && !(x86_is_wide(part->type) && layout->signature->is_variadic);
     if (!is_inseparable(part->param)) return used < INTEGER_ARGUMENTS;
@@ -58,7 +60,7 @@ static void place_params(CallLayout *layout) {
 // C needs two registers of each bank. LLVM has a third for integers and two more for vectors. It has one more for
 // floats under `fastcc` and `tailcc`, and puts two further floats on the x87's stack.
 static bool place_results(CallLayout *layout) {
-    enum { X87_RESULTS = 2, VECTOR_RESULTS = 4 };
+    enum { X87_RESULTS = 2, QUAD_RESULTS = 2, VECTOR_RESULTS = 4 };
     static const PhysReg integer_results[] = {RAX, RDX, RCX};
     const Convention convention = layout->signature->convention;
     const uint32_t float_results = convention == CONVENTION_FAST || convention == CONVENTION_TAIL ? 3 : 2;
@@ -66,12 +68,16 @@ static bool place_results(CallLayout *layout) {
     uint32_t integers = 0, vectors = 0, stacked = 0;
     for (uint32_t i = 0; i < results->part_count; i++) {
         const Type type = results->parts[i].type;
-        if (bank_of_part(type) == BANK_INTEGER) {
+        const AbiPart *part = &results->parts[i];
+        const uint32_t limit = has_long_lanes(part->param) ? QUAD_RESULTS
+                               : is_vector(type)           ? VECTOR_RESULTS
+                                                           : float_results;
+        if (bank_of_part(type) == BANK_INTEGER && !is_x87(part)) {
             if (integers == COUNT_OF(integer_results)) return false;
             place_in_register(layout, results, i, type, integer_results[integers++]);
-        } else if (vectors < (is_vector(type) ? VECTOR_RESULTS : float_results)) {
+        } else if (vectors < limit && !is_x87(part)) {
             place_in_register(layout, results, i, type, VECTOR_REG(vectors++));
-        } else if (!is_vector(type) && is_float(results->parts[i].param->type) && stacked++ < X87_RESULTS) {
+        } else if ((is_x87(part) || (!is_vector(type) && is_float(part->param->type))) && stacked++ < X87_RESULTS) {
             ARRAY_PUSH(layout->arena, results->placements,
                        (Placement){.part = i, .type = type, .reg = NO_REG, .is_in_x87 = true});
         } else {
@@ -119,7 +125,7 @@ const Abi x86_abi = {
     .return_address_bytes = WORD,
     .has_tail_convention = true,
     .has_cold_convention = true,
-    .vectors = {.shortest_bytes = 16, .widens_all_halves = true, .half_register = TYPE_F32},
+    .vectors = {.shortest_bytes = 16, .widens_all_halves = true, .half_register = TYPE_F32, .has_x87 = true},
     .place_results = place_results,
     .place_params = place_params,
     .check_param = refuse_zmm,

@@ -144,7 +144,7 @@ static ALWAYS_INLINE Fields fields_of(const MachineInst *inst, const X86Row *row
         f.rm = number_in_slot(inst, form, form->rm_slot, false);
     } else {
         f.has_modrm = row->traits & FIXED_MODRM;
-        f.rm = inst->opcode == X86_RDTSCP;
+        f.rm = f.code >> CODE_RM_SHIFT & 3;
     }
     if (form->immediate) fill_immediate(&f, inst, (X86Field)form->immediate);
     return f;

@@ -159,6 +159,7 @@ enum {
     CODE_EXTENSION_SHIFT = 14,
     CODE_NEEDS_SHIFT = 17, // the feature that each of its forms needs
     CODE_EVEX_SHIFT = 23,  // the further one for its EVEX form, or 0 if it has none
+    CODE_RM_SHIFT = 29,    // two bits, in a row with FIXED_MODRM, which has no EVEX form
     CODE_EVEX_W = 1 << 29,
     CODE_BROADCASTS = 1 << 30, // with EVEX, memory may be one lane: of 64 bits with CODE_EVEX_W, else of 32
 };

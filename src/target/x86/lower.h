@@ -44,3 +44,6 @@ Ref x86_lower_reduction(Builder *b, const Node *node);
 Ref x86_lower_shift(Builder *b, const Node *node);
 Ref x86_lower_bit_count(Builder *b, const Node *node);
 Ref x86_lower_narrowing(Builder *b, const Node *node);
+
+// lower_x87.c
+Ref x86_lower_x87(Builder *b, const Node *node);
