@@ -12,6 +12,8 @@ from differential.values import Type, parse_types
 VARIADIC_TYPES = parse_types("i32 i64 f64 v4i32")
 SMALL_TYPES = [type_ for type_ in COMMON_TYPES if type_.size <= 16]
 
+Edge = tuple[str, list[Value]]  # the block that it leaves, and the values for the phis
+
 
 class Record:
     """A struct, whose later fields may be in a struct or an array of their own."""
@@ -37,7 +39,7 @@ class Helper:
     """The signature of a function that a program calls."""
 
     def __init__(self, rng: random.Random, name: str, types: Sequence[Type]):
-        self.name, self._wants_more = name, rng.random() < 0.3
+        self.name, self._wants_more, self.may_throw = name, rng.random() < 0.3, rng.random() < 0.3
         self.parameters = rng.choices(types, k=rng.choice((1, 2, 4, 12, 20)))
         self.extensions = [_extension(rng, type_) for type_ in self.parameters]
         self.block = rng.choice(("", "", "ptr", f"ptr byval({BLOCK}) align {rng.choice((1, 4, 8, 16))}"))
@@ -78,6 +80,27 @@ class Calls(Accesses):
     def __init__(self, rng: random.Random, case: Case, extras: Sequence[Operation]):
         super().__init__(rng, case, extras)
         self.helpers: list[Helper] = []
+        self.name = "@case"  # of the function
+        self.may_throw = self.has_personality = False
+        self.landings: list[tuple[str, list[Type], list[Edge]]] = []  # of each open `try`: its pad, phis and edges
+
+    def begin(self, label: str) -> None:
+        self.case.lines.append(f"{label}:")
+        self.block = label
+
+    def invoke(self, call: str, prefix: str, must_stay: bool) -> str:
+        """Within a `try` the call becomes an invoke. Gives the name of its result, which has none without a prefix."""
+        name = prefix and self.case.fresh(prefix)
+        start = f"  {name} = " if name else "  "
+        if not self.landings or not self.may_throw:
+            self.case.lines.append(start + call + GUARD * must_stay)
+            return name
+        (pad, types, edges), normal = self.landings[-1], self.case.fresh("returned")
+        values = [self.pick(type_) for type_ in types]
+        edges.append((self.block, values))
+        self.case.lines.append(f"{start}invoke{call[len('call'):]} to label %{normal} unwind label %{pad}{GUARD}")
+        self.begin(normal)
+        return name
 
     def pack(self, record: Record) -> str:
         packed = f"{record} poison"
@@ -125,19 +148,21 @@ class Calls(Accesses):
         return f"call {helper.call_type} {callee}({', '.join(arguments)})"
 
     def call(self) -> None:
-        if not self.helpers or self.rng.random() < 0.2:
+        helpers = [helper for helper in self.helpers if self.may_throw or not helper.may_throw]
+        if not helpers or self.rng.random() < 0.2:
             if self.rng.random() < 0.3:
                 self.case.clobber_registers()
             return
-        helper = self.rng.choice(self.helpers)
+        helper = self.rng.choice(helpers)
         if isinstance(helper.result, Type):
-            self.pool.append(self.case.emit(helper.result, self.call_text(helper)))
+            self.pool.append(Value(helper.result, self.invoke(self.call_text(helper), "%v", False)))
         elif helper.returned == "void":
             address = self.slot(helper.result)
-            self.case.lines.append(f"  {self.call_text(helper, address)}{GUARD}")
+            self.invoke(self.call_text(helper, address), "", True)
             self.pool += self.load_fields(helper.result, address)
         else:
-            self.pool += self.unpack(helper.result, self.case.define("%s", helper.result, self.call_text(helper)))
+            packed = self.invoke(self.call_text(helper), "%s", False)
+            self.pool += self.unpack(helper.result, f"{helper.result} {packed}")
 
     def return_from(self, helper: Helper) -> None:
         """Perhaps by a tail call of the helper before, whose result it then takes on."""
@@ -145,6 +170,7 @@ class Calls(Accesses):
         if self.helpers and self.rng.random() < 0.4:
             callee = self.helpers[-1]
             helper.result, helper.returned = callee.result, callee.returned
+            helper.may_throw |= callee.may_throw
             call = self.call_text(callee, "%result")
             marker = "" if callee.block == "ptr" else "tail "  # which promises that the caller's stack is left alone
             if callee.returned == "void":

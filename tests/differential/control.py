@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from differential.accesses import CROWDED_BYTES, TABLE
-from differential.calls import Calls, Record
+from differential.calls import Calls, Edge, Record
 from differential.cases import Value
 from differential.operations import I1, I32
 from differential.statements import GUARD, Bounded
@@ -12,8 +12,6 @@ from differential.values import Operand, Type, random_lane, splat
 
 # Marks the first line of a loop or a choice, and is followed by the label where that ends.
 UNTIL = " ; until "
-
-Edge = tuple[str, list[Value]]  # the block that it leaves, and the values for the phis
 
 
 class Control(Calls, ABC):
@@ -72,10 +70,6 @@ class Control(Calls, ABC):
             f"  {phi.text} = phi {phi.type} " + ", ".join(f"[{values[i].text}, %{block}]" for block, values in edges)
             for i, phi in enumerate(phis)]
         self.case.lines[line] += GUARD
-
-    def begin(self, label: str) -> None:
-        self.case.lines.append(f"{label}:")
-        self.block = label
 
     def phis(self, types: Sequence[Type], edges: Sequence[Edge]) -> list[Value]:
         phis = [Value(type_, self.case.fresh()) for type_ in types]

@@ -57,7 +57,8 @@ class Harness:
                           f"-filetype={'obj' if output == self.object else 'asm'}", source, "-o", output)
 
     def _link(self, code: Path) -> Optional[str]:
-        return _complaint(self.target.tool("gcc"), "-static", self.runner, code, "-lm", "-o", self.program)
+        return _complaint(self.target.tool("gcc"), "-static", self.runner, code, "-lstdc++", "-lm",
+                          "-o", self.program)
 
     def build(self, batch: Batch) -> Optional[str]:
         return self._compile(batch, self.object) or self._link(self.object)

@@ -57,14 +57,17 @@ def _edits(lines: list[str]) -> list[Edit]:
 
 
 def _without_dead_code(lines: list[str]) -> list[str]:
+    def stays(line: str) -> bool:
+        return " = " not in line or " = invoke " in line or " = landingpad " in line
+
     defining = {line.split()[0]: line for line in lines if " = " in line}
-    pending = [name for line in lines if " = " not in line for name in NAME.findall(line)]
+    pending = [name for line in lines if stays(line) for name in NAME.findall(line)]
     needed: Counter[str] = Counter()
     while pending:
         name = pending.pop()
         needed[name] += 1
         pending += NAME.findall(defining.get(name, "")) if needed[name] == 1 else []
-    return [line if " = " not in line or needed[line.split()[0]] else "" for line in lines]
+    return [line if stays(line) or needed[line.split()[0]] else "" for line in lines]
 
 
 def _edited(case: Case, edits: list[Edit]) -> Case:

@@ -34,6 +34,20 @@ static bool can_tail_call(const Selector *s, const Symbol *callee) {
     return callee && power_shares_toc(callee);
 }
 
+// The usual unwinder of big-endian systems is built without AltiVec, so it restores none of those registers.
+static void constrain_call(Selector *s, MachineInst *call) {
+    enum { FIRST_SAVED = 20, SAVED = 12 };
+    if (!s->target->layout.big_endian || !(node_at(s->fn, s->root)->aux & CALL_IS_INVOKED)) return;
+    Operand *operands = ARENA_NEW(s->mf->arena, Operand, SAVED + (size_t)call->operand_count);
+    uint32_t count = 0, i = 0;
+    for (; i < call->operand_count && call->operands[i].flags & OPERAND_DEF; i++) operands[count++] = call->operands[i];
+    for (uint32_t number = FIRST_SAVED; number < FIRST_SAVED + SAVED; number++)
+        operands[count++] = fixed_operand(def_operand(NO_VREG, POWER_VR), POWER_ALTIVEC_REG(number));
+    for (; i < call->operand_count; i++) operands[count++] = call->operands[i];
+    call->operands = operands;
+    call->operand_count = (uint16_t)count;
+}
+
 static bool invert_branch(MachineInst *branch) {
     if (branch->opcode != PPC_BC) return false;
     branch->condition ^= PPC_NOT;
@@ -58,6 +72,7 @@ const MachineModel power_model = {
     .jump_through_table = power_jump_through_table,
     .jump_to_label = power_jump_to_label,
     .caught = {3, 4},
+    .constrain_call = constrain_call,
     .can_tail_call = can_tail_call,
     .before_allocation = power_improve,
     .invert_branch = invert_branch,
