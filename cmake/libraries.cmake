@@ -7,7 +7,8 @@ target_include_directories(riffle_core PUBLIC src include ${generated})
 target_compile_options(riffle_core PRIVATE -ffp-contract=off)
 target_link_libraries(riffle_core PUBLIC m ${CMAKE_DL_LIBS} -pthread)
 set_property(SOURCE src/api/context.c PROPERTY COMPILE_DEFINITIONS RIFFLE_VERSION="${PROJECT_VERSION}")
-set_property(SOURCE src/output/host_symbols.c src/output/jit/reservation.c PROPERTY COMPILE_DEFINITIONS _GNU_SOURCE)
+set_property(SOURCE src/output/host_symbols.c src/output/jit/reservation.c src/output/jit/thread_locals.c
+                    src/output/loader.c PROPERTY COMPILE_DEFINITIONS _GNU_SOURCE)
 
 # Code that few instructions pass through is built for size.
 set(cold_sources ${core_sources})

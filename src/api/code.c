@@ -4,6 +4,7 @@
 #include "api/floats.h"
 #include "api/pipeline.h"
 #include "output/elf_file.h"
+#include "output/jit/thread_locals.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -14,6 +15,7 @@ typedef struct {
     const char *name;
     void *address;
     bool is_function;
+    void *first_value; // of the thread-local that it lies in, or null
 } Export;
 
 // The C library runs the destructors that were given to __cxa_atexit with this handle, and forgets them.
@@ -81,11 +83,27 @@ static void keep_exports(const Loaded *loaded) {
     for (SymbolId id = 0; id < module->symbols.count; id++) {
         if (!is_exported(loaded, symbol_at(module, id))) continue;
         const Definition *definition = object_definition(loaded->object, id);
-        code->exports[code->export_count++] =
-            (Export){names, pointer_to(loaded, definition->location), definition->code.section != NO_SECTION};
+        const Symbol *symbol = symbol_at(module, id);
+        const SymbolId whole = symbol->kind == SYMBOL_ALIAS ? symbol->aliasee : id;
+        code->exports[code->export_count++] = (Export){
+            names, pointer_to(loaded, definition->location), definition->code.section != NO_SECTION,
+            symbol_at(module, whole)->tls ? pointer_to(loaded, object_definition(loaded->object, whole)->location)
+                                          : NULL};
         names = stpcpy(names, linker_name(symbol_at(module, id))) + 1;
     }
     qsort(code->exports, count, sizeof(Export), compare_exports);
+}
+
+static Export *find_export(const riffle_code *code, const char *name) {
+    if (!code || !name) return NULL;
+    return bsearch(&(Export){.name = name}, code->exports, code->export_count, sizeof(Export), compare_exports);
+}
+
+static void export_choices(const Loaded *loaded) {
+    const Module *module = loaded->object->module;
+    for (SymbolId id = 0; id < module->symbols.count; id++)
+        if (symbol_at(module, id)->is_ifunc && is_exported(loaded, symbol_at(module, id)))
+            find_export(loaded->code, linker_name(symbol_at(module, id)))->address = ifunc_choice(loaded->loader, id);
 }
 
 // As linkers order them: .preinit_array, then by the priority that ends the name, then those with none.
@@ -155,12 +173,6 @@ static void check_loadable(const riffle_module *module) {
     if (!platform_is_host(module->choice.platform))
         fail(errors, ERROR_UNSUPPORTED, NO_POSITION,
              "the module is for %s, not for this machine; set the triple 'native'", module->choice.platform.name->name);
-    for (SymbolId id = 0; id < module->ir->symbols.count; id++) {
-        const Symbol *symbol = symbol_at(module->ir, id);
-        if (symbol->tls && (symbol->is_defined || symbol->is_referenced))
-            fail(errors, ERROR_UNSUPPORTED, symbol->position,
-                 "the JIT does not support the thread-local variable '@%s'", symbol->name);
-    }
 }
 
 Object *compile_for_loading(riffle_module *module) {
@@ -190,6 +202,7 @@ void place_code(Loaded *loaded, const OwnMemory *own) {
 void link_code(const Loaded *loaded) {
     const riffle_context *context = loaded->context;
     link_object(loaded->loader, find_symbol, loaded);
+    export_choices(loaded);
     const uint32_t initializer_count = keep_initializers(loaded);
     if (context->writes_perf_map) add_to_perf_map(loaded);
     if (context->debugger.on_load) tell_debugger(loaded, context->debugger);
@@ -228,8 +241,14 @@ void run_constructors(const riffle_code *code) {
             ((Constructor *)code->initializers[i].function)(0, no_arguments, environ);
 }
 
+static void destroy_objects(riffle_code *code) {
+    if (!code->is_dso_handle) return;
+    finish_thread_destructors(code);
+    run_exit_functions(code);
+}
+
 void run_destructors(riffle_code *code) {
-    if (code->is_dso_handle) run_exit_functions(code);
+    destroy_objects(code);
     for (uint32_t i = code->initializer_count; i-- > 0;)
         if (code->initializers[i].is_destructor) ((riffle_function *)code->initializers[i].function)();
 }
@@ -241,7 +260,8 @@ void riffle_code_free(riffle_code *code) {
 
 void discard_code(riffle_code *code) {
     if (!code) return;
-    if (code->is_dso_handle) run_exit_functions(code); // destructors may have added more
+    destroy_objects(code); // destructors may have added more
+    if (code->memory.has_thread_locals) remove_thread_locals(&code->memory);
     if (code->debugger.on_unload) code->debugger.on_unload(code->debugger.user, code->debug_token);
     release_memory(&code->memory);
     free(code->debug_image);
@@ -250,18 +270,22 @@ void discard_code(riffle_code *code) {
     free(code);
 }
 
-static void *find_export(const riffle_code *code, const char *name, bool is_function) {
-    if (!code || !name) return NULL;
-    const Export *found =
-        bsearch(&(Export){.name = name}, code->exports, code->export_count, sizeof(Export), compare_exports);
-    return found && found->is_function == is_function ? found->address : NULL;
+void *address_for_linking(const riffle_code *code, const char *name) {
+    const Export *found = find_export(code, name);
+    return found ? found->address : NULL;
 }
 
 riffle_function *riffle_code_function(const riffle_code *code, const char *name) {
-    return (riffle_function *)find_export(code, name, true);
+    const Export *found = find_export(code, name);
+    return found && found->is_function ? (riffle_function *)found->address : NULL;
 }
 
-void *riffle_code_variable(const riffle_code *code, const char *name) { return find_export(code, name, false); }
+void *riffle_code_variable(const riffle_code *code, const char *name) {
+    const Export *found = find_export(code, name);
+    if (!found || found->is_function) return NULL;
+    if (!found->first_value) return found->address;
+    return (char *)thread_local_address(found->first_value) + ((char *)found->address - (char *)found->first_value);
+}
 
 void riffle_on_symbol(riffle_context *context, riffle_resolver *resolver, void *user) {
     context->resolve = resolver;

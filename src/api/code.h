@@ -21,6 +21,9 @@ typedef struct {
 void place_code(Loaded *loaded, const OwnMemory *own);
 void link_code(const Loaded *loaded);
 
+// Of a function or a variable; of a thread-local, its first value. `code` may be null.
+void *address_for_linking(const riffle_code *code, const char *name);
+
 void run_constructors(const riffle_code *code);
 void run_destructors(riffle_code *code);
 

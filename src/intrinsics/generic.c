@@ -184,6 +184,18 @@ static Ref build_va_start(Builder *b, const IntrinsicCall *call) {
     return NO_REF;
 }
 
+static Ref build_frame_query(Builder *b, const IntrinsicCall *call) {
+    const bool has_offset = call->argument == FRAME_DWARF_ADDRESS;
+    const uint32_t depth = call->count && !has_offset ? (uint32_t)intrinsic_constant(b, call, 0) : 0;
+    const Ref address = build_node(b, OP_FRAME_QUERY, call->argument, call->type, depth, 0, 0);
+    if (!has_offset) return address;
+    return build_binary(b, OP_ADD, address, build_resize(b, OP_SEXT, call->type, call->operands[0]));
+}
+
+static Ref build_cycle_count(Builder *b, const IntrinsicCall *call) {
+    return build_cast(b, OP_ZEXT, call->type, build_node(b, OP_CYCLES, 0, b->fn->module->layout.pointer, 0, 0, 0));
+}
+
 static Ref build_clear_cache(Builder *b, const IntrinsicCall *call) {
     return build_library_call(b, "__clear_cache", TYPE_VOID, call->operands, 2);
 }
@@ -281,6 +293,14 @@ static const Intrinsic rows[] = {
     BUILT("ptrmask", "Tp(Tp,T)", ANY_SHAPE(OF_I32 | OF_I64), build_pointer_mask, AND, 0),
     AS_OP("stacksave", "p()", 0, STACK_SAVE),
     AS_OP("stackrestore", "void(p)", 0, STACK_RESTORE),
+    BUILT("frameaddress", "p(i32=0..255)", 0, build_frame_query, NONE, FRAME_ADDRESS),
+    BUILT("returnaddress", "p(i32=0..255)", 0, build_frame_query, NONE, FRAME_RETURN_ADDRESS),
+    BUILT("addressofreturnaddress", "p()", 0, build_frame_query, NONE, FRAME_RETURN_SLOT),
+    BUILT("sponentry", "p()", 0, build_frame_query, NONE, FRAME_ENTRY_STACK),
+    BUILT("eh.dwarf.cfa", "p(i32)", 0, build_frame_query, NONE, FRAME_DWARF_ADDRESS),
+    AS_OP("thread.pointer", "p()", 0, THREAD_POINTER),
+    BUILT("readcyclecounter", "i64()", 0, build_cycle_count, NONE, 0),
+    BUILT("readsteadycounter", "i64()", 0, build_zero, NONE, 0), // which means that there is none
     BUILT("va_start", "void(p)", 0, build_va_start, NONE, 0),
     AS_OP("va_copy", "void(p,p)", 0, VA_COPY),
     AS_OP("trap", "void()", 0, TRAP),

@@ -88,6 +88,7 @@ typedef struct Symbol {
     bool is_dso_local;
     bool is_only_called_here; // a local function whose address is never taken
     bool is_constant;
+    bool is_ifunc;                // an alias that stands for what its aliasee returns when the program is loaded
     bool is_referenced;           // an undefined symbol that is not is left out of the output
     bool is_runtime;              // a library call in the IR names it
     bool is_retained;             // it is in llvm.used, so the linker must keep it
@@ -134,7 +135,8 @@ struct Module {
     uint32_t saturation_registers; // the same for those with a saturation flag that it reads
     ARRAY(Signature) signatures;
     ARRAY(Initializer) initializers;
-    Interner pool; // constants' words, shuffle masks, and the bytes of constants that code loads
+    Interner plain_groups; // the comdats of which the linker keeps every copy
+    Interner pool;         // constants' words, shuffle masks, and the bytes of constants that code loads
 };
 
 Module *module_create(Arena *arena, DataLayout layout);
@@ -157,6 +159,10 @@ SignatureId module_add_signature(Module *module, const Signature *signature);
 static inline Symbol *symbol_at(const Module *module, SymbolId id) { return &module->symbols.items[id]; }
 static inline const Signature *signature_at(const Module *module, SignatureId id) {
     return &module->signatures.items[id];
+}
+
+static inline bool is_plain_group(const Module *module, const char *comdat) {
+    return interner_find(&module->plain_groups, comdat, strlen(comdat)) != NOT_INTERNED;
 }
 
 // Whether the symbol is sure to be in the same executable or shared library as this module.

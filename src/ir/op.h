@@ -187,6 +187,15 @@ typedef enum { BRANCH_UNKNOWN, BRANCH_LIKELY, BRANCH_UNLIKELY } BranchHint;
 // and nothing else leads to those blocks. A function has at most one such jump.
 enum { JUMPS_TO_LABEL = 1 };
 
+// The `aux` of frame_query.
+typedef enum {
+    FRAME_ADDRESS,
+    FRAME_RETURN_ADDRESS,
+    FRAME_RETURN_SLOT,  // where that is kept
+    FRAME_ENTRY_STACK,  // the stack pointer on entry
+    FRAME_DWARF_ADDRESS // as llc has it: on the ARMs, the frame's own address
+} FrameQuery;
+
 // The `aux` of prefetch: bits 0-1 are the locality, 3 for all caches down to 0 for none.
 enum { PREFETCH_LOCALITY_MASK = 3, PREFETCH_FOR_WRITE = 4, PREFETCH_INSTRUCTIONS = 8 };
 

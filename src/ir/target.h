@@ -100,8 +100,12 @@ static inline bool target_has(const Target *target, Features features) {
     return (target->features & features) == features;
 }
 
+// In the JIT, the symbol of a thread-local names its first value, for which this gives the calling thread's copy.
+#define THREAD_LOCAL_HELPER "riffle.thread_local"
+
 // Whether the symbol's address is a link-time constant distance from the code, so that no GOT entry is needed.
 static inline bool target_reaches_directly(const Target *target, const Symbol *symbol) {
+    if (symbol->is_ifunc) return false;
     if (target->is_jit) return symbol->is_defined;
     // For a relative reference to a library's function, GNU ld gives a PLT entry without making that the function's
     // address everywhere, so that pointers to it would differ.

@@ -70,6 +70,7 @@ struct Abi {
     uint32_t stack_alignment;
     uint32_t va_list_bytes;
     uint32_t return_address_bytes; // that a call pushes
+    uint32_t back_chain_link;      // with a chain of stack pointers: where above its caller's a return address is kept
     bool realigns_stack;           // whether its frames can hold slots aligned past the stack, if that is not dynamic
     bool has_tail_convention;      // a `tailcc` callee pops its arguments; otherwise it is like any other
     bool has_cold_convention;      // a `coldcc` callee keeps more registers, which riffle's do not

@@ -306,7 +306,7 @@ static bool uses_stack(const PlacedParts *placed) {
     return false;
 }
 
-// The callee may count on an argument's own alignment, which only an aligned frame can give it.
+// The callee may count on an argument's own alignment, which only an aligned stack can give it.
 static void align_frame_for(Builder *b, const PlacedParts *placed) {
     const Abi *abi = b->target->arch->abi;
     const uint32_t largest = b->target->layout.largest_vector_alignment;
@@ -320,9 +320,9 @@ static void align_frame_for(Builder *b, const PlacedParts *placed) {
     }
     if (alignment == abi->stack_alignment) return;
     if (b->fn->flags & FUNCTION_HAS_DYNAMIC_STACK)
-        function_fail(b->fn, ERROR_UNSUPPORTED,
-                      "a stack argument aligned to %u bytes cannot be passed beside a dynamic alloca", alignment);
-    build_unary(b, OP_OPAQUE, temporary_slot(b, TEMPORARY_JUNK, 1, alignment));
+        align_stack(b, alignment);
+    else
+        build_unary(b, OP_OPAQUE, temporary_slot(b, TEMPORARY_JUNK, 1, alignment));
 }
 
 // Memory for a callee's results, as aligned as the stores of llc's code may assume.
@@ -337,6 +337,14 @@ static Ref memory_for_results(Builder *b, const Signature *signature) {
     const Ref slot = temporary_slot(b, TEMPORARY_RESULTS, size + alignment - stack_alignment, stack_alignment);
     if (alignment == stack_alignment) return slot;
     return build_with_const(b, OP_AND, build_with_const(b, OP_ADD, slot, alignment - 1), 0 - (uint64_t)alignment);
+}
+
+static void save_variadic_registers(Legalizer *l) {
+    Builder *b = &l->rewriter.builder;
+    const Ref first = b->fn->nodes.count;
+    l->variadic_registers = b->target->arch->abi->save_variadic_registers(b, &l->entry);
+    for (Ref ref = first; ref < b->fn->nodes.count; ref++)
+        if (op_of(b->fn, ref) == OP_PARAM) ARRAY_PUSH(b->fn->arena, l->unnamed, ref);
 }
 
 void lower_entry(Legalizer *l) {
@@ -356,7 +364,7 @@ void lower_entry(Legalizer *l) {
     l->result_address = l->entry.returns_in_memory ? all[0] : NO_REF;
     for (uint32_t i = 0; i < signature->param_count; i++)
         if (signature->params[i].flags & PARAM_STRUCT_RETURN) l->result_address = l->parameters[i];
-    if (signature->is_variadic) l->variadic_registers = b->target->arch->abi->save_variadic_registers(b, &l->entry);
+    if (signature->is_variadic) save_variadic_registers(l);
 }
 
 // Where a call pushes it, the return address must lie just below the arguments, wherever those are to start.
@@ -410,6 +418,23 @@ static bool is_promised_jump(const Legalizer *l, const Node *call, const CallLay
     return call->aux & CALL_MUST_BE_TAIL && layout->stack_bytes <= l->entry.stack_bytes;
 }
 
+// A variadic function passes on its `...`: whatever is on the stack stays there.
+static void pass_unnamed_registers(Legalizer *l, const CallLayout *layout, InRegisters *in) {
+    Builder *b = &l->rewriter.builder;
+    if (layout->signature != l->entry.signature &&
+        (layout->stack_bytes != l->entry.stack_bytes ||
+         memcmp(layout->registers_used, l->entry.registers_used, sizeof layout->registers_used) != 0))
+        function_fail(b->fn, ERROR_INVALID, "a 'musttail' call must have the parameters of its function");
+    uint32_t vectors = layout->registers_used[BANK_VECTOR];
+    for (uint32_t i = 0; i < l->unnamed.count; i++) {
+        const PhysReg reg = (PhysReg)arg_of(b->fn, l->unnamed.items[i], 0);
+        add_to_register(b, in, l->unnamed.items[i], reg, false);
+        vectors += reg_bank(reg) == BANK_VECTOR;
+    }
+    for (uint32_t i = 0; i < in->registers.count; i++)
+        if (in->registers.items[i] == layout->count_register) in->values.items[i] = build_const(b, TYPE_I32, vectors);
+}
+
 // The arguments replace the function's own, which were all read on entry, but for those passed by value.
 static void lower_jump(Legalizer *l, const Node *call, const CallLayout *layout, Ref *results) {
     Builder *b = &l->rewriter.builder;
@@ -424,7 +449,8 @@ static void lower_jump(Legalizer *l, const Node *call, const CallLayout *layout,
         arguments[i] = copy;
     }
     const Ref return_address = read_return_address(b, shift);
-    const InRegisters in = send_arguments(b, layout, arguments, l->result_address, (Area){OP_INCOMING, shift});
+    InRegisters in = send_arguments(b, layout, arguments, l->result_address, (Area){OP_INCOMING, shift});
+    if (signature->is_variadic && l->entry.signature->is_variadic) pass_unnamed_registers(l, layout, &in);
     write_return_address(b, return_address, shift);
     emit_with_registers(b, OP_CALL, call->aux | CALL_MUST_BE_TAIL, call->args[0], in, shift);
     for (uint32_t i = 0; i < signature->result_count; i++) results[i] = build_undef(b, signature->results[i].type);

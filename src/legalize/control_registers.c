@@ -80,7 +80,7 @@ void prepare_control_registers(Module *module, const Target *target) {
     }
 }
 
-// NO_REF in the JIT, which has no thread-local variables.
+// NO_REF in the JIT, whose modules could not share it.
 static Ref address_of_clear_flush_bits(Builder *b) {
     const SymbolId id = interner_find(&b->fn->module->names, clear_flush_bits, strlen(clear_flush_bits));
     if (id == NOT_INTERNED || b->target->is_jit) return NO_REF;

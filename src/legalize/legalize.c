@@ -289,6 +289,13 @@ static void legalize_jump(Rewriter *r, const Node *jump) {
     jump_with_values(b, jump->args[2], values, phis.count);
 }
 
+static Ref ask_for_thread_local(Builder *b, SymbolId id) {
+    const Symbol *symbol = symbol_at(b->fn->module, id);
+    const uint64_t offset = (uint64_t)symbol->alias_offset;
+    const Ref image = build_symbol(b, symbol->kind == SYMBOL_ALIAS ? symbol->aliasee : id, 0);
+    return build_with_const(b, OP_ADD, build_library_call(b, THREAD_LOCAL_HELPER, word_type(b), &image, 1), offset);
+}
+
 // Nodes that mean something else once legal are translated here, so that the transform sees only the legal meaning.
 static Ref legalize_input(Legalizer *l, const Node *node) {
     Builder *b = &l->rewriter.builder;
@@ -296,6 +303,8 @@ static Ref legalize_input(Legalizer *l, const Node *node) {
     switch (node->op) {
     case OP_PARAM: return l->parameters[node->args[0]];
     case OP_ALLOCA: return lower_alloca(b, node);
+    case OP_FRAME_QUERY: return lower_frame_query(l, node);
+    case OP_THREAD_LOCAL: return b->target->is_jit ? ask_for_thread_local(b, node->args[0]) : legalize_node(b, node);
     case OP_ATOMIC_LOAD:
     case OP_ATOMIC_STORE:
     case OP_ATOMIC_UPDATE:

@@ -41,6 +41,8 @@ typedef struct {
     Ref result_address;     // the `sret` parameter, written or hidden
     bool has_jumped;        // by a promised tail call, so that the next return does nothing
     Ref variadic_registers; // what the ABI saved of them
+    IndexArray unnamed;     // the OP_PARAM of each that it saved
+    Ref frame_pointer;      // as read on entry, where that has to be
     Ref guard_slot;         // the stack protector's
     BlockId guard_failure;
     bool has_checked_guard; // before the tail call that the next return follows
@@ -175,6 +177,10 @@ Ref returned_vector(Rewriter *r, const Param *result, Ref old);
 
 // stack.c
 void prepare_stack(Legalizer *l);
+Ref lower_frame_query(Legalizer *l, const Node *node);
+
+// Lowers a dynamic stack to a multiple of the alignment.
+void align_stack(Builder *b, uint32_t alignment);
 Ref lower_alloca(Builder *b, const Node *node);
 Ref temporary_slot(Builder *b, Temporary purpose, uint32_t size, uint32_t alignment);
 

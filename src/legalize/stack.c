@@ -1,5 +1,5 @@
-// Stack memory that needs more than a slot: temporaries, dynamic and over-aligned allocations, and the stack
-// protector's guard.
+// Stack memory that needs more than a slot: temporaries, dynamic and over-aligned allocations, the stack protector's
+// guard, and the chain of frames.
 #include "legalize/legalizer.h"
 
 enum { PROBE_INTERVAL = 4096 };
@@ -50,10 +50,45 @@ static Ref read_guard(Builder *b) {
     return build_load(b, type, guard, 0, floor_log2(type_bytes(type)) | ACCESS_VOLATILE);
 }
 
+static Ref read_frame_pointer(Builder *b) { return build_node(b, OP_FRAME_POINTER, 0, word_type(b), 0, 0, 0); }
+
+// A back chain starts at the stack pointer, which is about to move.
+static void prepare_dynamic_stack(Legalizer *l) {
+    Builder *b = &l->rewriter.builder;
+    const Function *old = l->rewriter.old;
+    b->fn->flags |= FUNCTION_HAS_DYNAMIC_STACK;
+    for (Ref ref = 1; b->target->arch->abi->back_chain_link && !l->frame_pointer && ref < old->nodes.count; ref++)
+        if (op_of(old, ref) == OP_FRAME_QUERY) l->frame_pointer = read_frame_pointer(b);
+}
+
+// A frame's address holds that of its caller's frame. The return address is in the next word, or in that other frame.
+Ref lower_frame_query(Legalizer *l, const Node *node) {
+    Builder *b = &l->rewriter.builder;
+    const Abi *abi = b->target->arch->abi;
+    const FrameQuery query = (FrameQuery)node->aux;
+    const uint32_t word = type_bytes(node->type), access = floor_log2(word) | ACCESS_VOLATILE;
+    const Ref callers_stack = build_node(b, OP_INCOMING, 0, node->type, 0, 0, 0);
+    if (query == FRAME_ENTRY_STACK) return build_with_const(b, OP_SUB, callers_stack, abi->return_address_bytes);
+    if (query == FRAME_DWARF_ADDRESS && (abi->return_address_bytes || abi->back_chain_link)) return callers_stack;
+
+    const bool is_of_return = query == FRAME_RETURN_ADDRESS || query == FRAME_RETURN_SLOT;
+    Ref slot = NO_REF;
+    if (is_of_return && abi->return_address_bytes && !node->args[0]) {
+        slot = build_with_const(b, OP_SUB, callers_stack, word);
+    } else {
+        Ref frame = l->frame_pointer ? l->frame_pointer : read_frame_pointer(b);
+        for (uint32_t i = 0; i < node->args[0] + (is_of_return && abi->back_chain_link); i++)
+            frame = !i && abi->back_chain_link ? callers_stack : build_load(b, node->type, frame, 0, access);
+        if (!is_of_return) return frame;
+        slot = build_with_const(b, OP_ADD, frame, abi->back_chain_link ? abi->back_chain_link : word);
+    }
+    return query == FRAME_RETURN_SLOT ? slot : build_load(b, node->type, slot, 0, access);
+}
+
 void prepare_stack(Legalizer *l) {
     Builder *b = &l->rewriter.builder;
     share_slots(&l->rewriter);
-    if (has_dynamic_stack(l->rewriter.old)) b->fn->flags |= FUNCTION_HAS_DYNAMIC_STACK;
+    if (has_dynamic_stack(l->rewriter.old)) prepare_dynamic_stack(l);
     if (b->fn->flags & FUNCTION_HAS_DYNAMIC_STACK || !b->target->arch->abi->realigns_stack) align_slots_by_hand(l);
     if (!(b->fn->flags & FUNCTION_PROTECTS_STACK)) return;
     const uint32_t bytes = type_bytes(word_type(b));
@@ -127,13 +162,21 @@ static Ref allocate_with_probes(Builder *b, Ref bytes) {
     return address;
 }
 
+static Ref allocate(Builder *b, Ref bytes) {
+    if (b->fn->flags & FUNCTION_PROBES_STACK) return allocate_with_probes(b, bytes);
+    return build_node(b, OP_ALLOCA, 0, word_type(b), bytes, b->target->arch->abi->stack_alignment, 0);
+}
+
+// Nothing need be given back, since doing it again takes no more.
+void align_stack(Builder *b, uint32_t alignment) {
+    allocate(b, build_with_const(b, OP_AND, build_node(b, OP_STACK_SAVE, 0, word_type(b), 0, 0, 0), alignment - 1));
+}
+
 Ref lower_alloca(Builder *b, const Node *node) {
     const uint32_t stack_alignment = b->target->arch->abi->stack_alignment,
                    alignment = max_u32(node->args[1], stack_alignment);
     const Ref bytes =
         aligned_up(b, build_with_const(b, OP_ADD, node->args[0], alignment - stack_alignment), stack_alignment);
-    const Ref address = b->fn->flags & FUNCTION_PROBES_STACK
-                            ? allocate_with_probes(b, bytes)
-                            : build_node(b, OP_ALLOCA, 0, node->type, bytes, stack_alignment, 0);
+    const Ref address = allocate(b, bytes);
     return alignment > stack_alignment ? aligned_up(b, address, alignment) : address;
 }

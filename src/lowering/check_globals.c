@@ -10,9 +10,14 @@ static void resolve_alias(const Lowering *l, Symbol *alias) {
                  "the aliases from '@%s' on form a cycle, or are more than %d", alias->name, MAX_NESTING);
         alias->alias_offset = (int64_t)((uint64_t)alias->alias_offset + (uint64_t)next->alias_offset);
         alias->aliasee = next->aliasee;
+        if (alias->is_ifunc && next->is_ifunc)
+            fail(l->errors, ERROR_INVALID, alias->position, "the resolver of '@%s' cannot be an ifunc", alias->name);
+        alias->is_ifunc |= next->is_ifunc;
     }
     if (!symbol_at(module, alias->aliasee)->is_defined || symbol_at(module, alias->aliasee)->kind == SYMBOL_LABEL)
         fail(l->errors, ERROR_INVALID, alias->position, "the alias '@%s' must name a definition", alias->name);
+    if (alias->is_ifunc && (alias->alias_offset || alias->tls || !symbol_at(module, alias->aliasee)->function))
+        fail(l->errors, ERROR_INVALID, alias->position, "the ifunc '@%s' must name a function", alias->name);
 }
 
 // A key that is only declared belongs to another module, which runs the initializer.

@@ -233,6 +233,11 @@ void llvm_define_alias(Lowering *l, SymbolId alias, LlvmType type, LlvmValue ali
     symbol->alias_offset = sign_extend(address.addend, lane_bits(l->pointer));
 }
 
+void llvm_define_ifunc(Lowering *l, SymbolId ifunc, LlvmValue resolver) {
+    llvm_define_alias(l, ifunc, TYPE_VOID, resolver);
+    symbol_at(l->module, ifunc)->is_ifunc = true;
+}
+
 void llvm_add_initializer(Lowering *l, SymbolId list, LlvmValue element) {
     const bool is_destructor = !strcmp(symbol_at(l->module, list)->name, destructors);
     const LlvmValue priority = llvm_extract_value(l, element, &(uint32_t){0}, 1);

@@ -18,6 +18,8 @@ typedef enum {
     STRING_NO_TAIL_CALLS,
     STRING_CALL_ERROR,
     STRING_CALL_WARNING,
+    STRING_ENTRY_HOOK,
+    STRING_EXIT_HOOK,
     STRING_REFUSED, // on a definition
     STRING_REFUSED_ANYWHERE
 } StringAttribute;
@@ -132,6 +134,8 @@ void add_string_attribute(FunctionAttributes *attributes, Span name, Span value,
     case STRING_FRAME_WARNING: attributes->warned_frame_size = byte_count(value) + 1; break;
     case STRING_CALL_ERROR: attributes->call_error = arena_copy(arena, value.chars, value.length); break;
     case STRING_CALL_WARNING: attributes->call_warning = arena_copy(arena, value.chars, value.length); break;
+    case STRING_ENTRY_HOOK: attributes->entry_hook = arena_copy(arena, value.chars, value.length); break;
+    case STRING_EXIT_HOOK: attributes->exit_hook = arena_copy(arena, value.chars, value.length); break;
     case STRING_NO_JUMP_TABLES:
         if (!asks_for_nothing(demand, value)) attributes->jump_table_ban = demand->name;
         break;
@@ -161,6 +165,8 @@ void merge_attributes(FunctionAttributes *into, const FunctionAttributes *from) 
     if (from->jump_table_ban) into->jump_table_ban = from->jump_table_ban;
     if (from->cpu) into->cpu = from->cpu;
     if (from->features) into->features = from->features;
+    if (from->entry_hook) into->entry_hook = from->entry_hook;
+    if (from->exit_hook) into->exit_hook = from->exit_hook;
     if (from->call_error) into->call_error = from->call_error;
     if (from->call_warning) into->call_warning = from->call_warning;
 }

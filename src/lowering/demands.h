@@ -28,7 +28,8 @@ typedef struct {
     Position refused_position;
     uint32_t warned_frame_size; // these three are as in Symbol
     const char *call_error, *call_warning;
-    const char *jump_table_ban; // the attribute that forbids a plain jump table, or null
+    const char *entry_hook, *exit_hook; // a profiler's functions, or null
+    const char *jump_table_ban;         // the attribute that forbids a plain jump table, or null
     const char *cpu, *features;
 } FunctionAttributes;
 

@@ -107,6 +107,7 @@ static void apply_to_function(const Lowering *l, Symbol *symbol, const Global *g
     if (traits & TRAIT_STRICT_FLOATS) fn->flags |= FUNCTION_IS_STRICT;
     if (traits & TRAIT_NO_TAIL_CALLS) forbid_tail_calls(fn);
     if (traits & TRAIT_NO_RED_ZONE) fn->flags |= FUNCTION_HAS_NO_RED_ZONE;
+    if (attributes->entry_hook || attributes->exit_hook) ARRAY_PUSH(l->module->arena, l->whole->profiled, fn->symbol);
     apply_protector(fn, attributes);
     if (l->is_foreign) return;
     fn->cpu = attributes->cpu;

@@ -79,6 +79,7 @@ void llvm_finish_module(Lowering *l) {
     if (whole->origin.has_foreign_va_list) refuse_va_lists(l);
     if (l->is_foreign) adapt_foreign_calls(l);
     split_coroutines(l);
+    call_profilers(l);
     arena_reset(l->scratch);
 
     whole->origin = (Origin){0};

@@ -8,7 +8,7 @@
 //        a function:  llvm_describe_function, and either llvm_leave_undefined, or its instructions between
 //                     llvm_begin_definition and llvm_end_definition;
 //        a variable:  what llvm_role_of_value asks for, unless it has no value, and llvm_place_variable;
-//        an alias:    llvm_define_alias.
+//        an alias:    llvm_define_alias; an ifunc is declared as one too, and takes llvm_define_ifunc.
 //      A symbol or a set of attributes may be used before it is given.
 //   3. Metadata that refers to symbols or instructions, once those are there.
 //   4. llvm_finish_module. Nothing may be compiled before that. Steps 2 to 4 may then be repeated, to add more.
@@ -73,6 +73,10 @@ LlvmValue llvm_take_thread_local_address(Lowering *l, SymbolId id);
 void llvm_set_section(Lowering *l, SymbolId id, Span name, Position position);
 void llvm_set_comdat(Lowering *l, SymbolId id, Span name, Position position);
 
+// In LLVM's order. A comdat whose kind is never given, before or after its uses, is COMDAT_ANY.
+typedef enum { COMDAT_ANY, COMDAT_EXACT_MATCH, COMDAT_LARGEST, COMDAT_NO_DEDUPLICATE, COMDAT_SAME_SIZE } ComdatKind;
+void llvm_define_comdat(Lowering *l, Span name, ComdatKind kind, Position position);
+
 // The alignment has been through llvm_alignment.
 static inline void llvm_set_alignment(Lowering *l, SymbolId id, uint32_t alignment) {
     symbol_at(l->module, id)->alignment = alignment;
@@ -112,6 +116,7 @@ void llvm_end_definition(Lowering *l);
 
 // call_sites.c
 
+// From one variadic function to another, TAIL_ALWAYS passes on the `...`.
 typedef enum { TAIL_NEVER, TAIL_MAYBE, TAIL_ALWAYS } TailKind;
 
 typedef struct {
@@ -163,6 +168,7 @@ void llvm_end_data(DataWriter *writer);
 void llvm_add_initializer(Lowering *l, SymbolId list, LlvmValue element);
 static inline void llvm_retain(Lowering *l, SymbolId id) { symbol_at(l->module, id)->is_retained = true; }
 void llvm_define_alias(Lowering *l, SymbolId alias, LlvmType type, LlvmValue aliasee);
+void llvm_define_ifunc(Lowering *l, SymbolId ifunc, LlvmValue resolver);
 
 // place_variables.c
 

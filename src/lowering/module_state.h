@@ -54,7 +54,7 @@ struct ModuleState {
     uint32_t first_definition;
     ARRAY(SetUse) sets_of_functions, sets_of_calls;
     ARRAY(DirectCall) direct_calls;
-    IndexArray coroutines; // their symbols
+    IndexArray coroutines, profiled; // their symbols
 };
 
 // Pointers to globals go stale when one is added.
@@ -84,3 +84,4 @@ void complete_calls(Lowering *l);
 void refuse_va_lists(const Lowering *l);
 void adapt_foreign_calls(Lowering *l);
 void split_coroutines(Lowering *l);
+void call_profilers(Lowering *l);

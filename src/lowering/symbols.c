@@ -80,6 +80,13 @@ void llvm_set_section(Lowering *l, SymbolId id, Span name, Position position) {
     symbol->section = is_ignored ? NULL : keep_name(l, name, position);
 }
 
+// An ELF linker keeps the first copy, which will do wherever all are promised to be alike.
+void llvm_define_comdat(Lowering *l, Span name, ComdatKind kind, Position position) {
+    if (kind == COMDAT_LARGEST)
+        fail(l->errors, ERROR_UNSUPPORTED, position, "'comdat largest' is not supported: ELF has no such thing");
+    if (kind == COMDAT_NO_DEDUPLICATE) intern(&l->module->plain_groups, l->module->arena, name.chars, name.length);
+}
+
 void llvm_set_comdat(Lowering *l, SymbolId id, Span name, Position position) {
     Symbol *symbol = symbol_at(l->module, id);
     symbol->comdat = span_is(name, symbol->name) ? symbol->name : keep_name(l, name, position);

@@ -109,6 +109,11 @@ static inline AddressParts select_address(const Selector *s, Ref address, uint32
                                                 : (AddressParts){.base = address};
 }
 
+// For OP_FRAME_POINTER: the function saves its return address and keeps the chain of frames, as if it made calls.
+static inline void select_whole_frame(const Selector *s) {
+    s->mf->frame.uses_frame_pointer = s->mf->frame.has_calls = true;
+}
+
 // The place of an OP_SLOT, OP_INCOMING, OP_OUTGOING or OP_SYMBOL; PLACE_NONE for any other value.
 Place select_place(const Selector *s, Ref ref);
 

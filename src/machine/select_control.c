@@ -113,7 +113,7 @@ static int32_t stack_shift(const Function *fn, const Node *node) {
 static bool is_direct_callee(const Selector *s, const Node *callee) {
     if (callee->op != OP_SYMBOL || callee->args[1]) return false;
     const Symbol *symbol = symbol_at(s->fn->module, callee->args[0]);
-    return symbol->kind != SYMBOL_VARIABLE && (symbol->is_defined || !s->target->is_jit);
+    return symbol->kind != SYMBOL_VARIABLE && (!s->target->is_jit || target_reaches_directly(s->target, symbol));
 }
 
 static void select_call(Selector *s, Ref ref, SharedOpcode opcode) {

@@ -110,7 +110,8 @@ static void print_alias(Assembly *assembly, SymbolId id) {
     const Symbol *alias = symbol_at(assembly->object->module, id);
     const Symbol *aliasee = symbol_at(assembly->object->module, alias->aliasee);
     print_linkage(text, alias);
-    print_symbol_directive(text, ".type", alias, aliasee->kind == SYMBOL_FUNCTION ? ",%function\n" : ",%object\n");
+    const char *type = aliasee->kind == SYMBOL_FUNCTION ? ",%function\n" : ",%object\n";
+    print_symbol_directive(text, ".type", alias, alias->is_ifunc ? ",%gnu_indirect_function\n" : type);
     print_symbol_directive(text, ".set", alias, ", ");
     print_symbol_name(text, aliasee);
     if (alias->alias_offset) text_format(text, "%+lld", (long long)alias->alias_offset);

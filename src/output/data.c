@@ -1,4 +1,5 @@
 // Lays out a module's variables, aliases and constructors in its object.
+#include "output/jit/thread_locals.h"
 #include "output/object.h"
 
 static FixupKind address_fixup(const Object *object, const Symbol *symbol, const DataPiece *piece) {
@@ -17,10 +18,18 @@ static void add_distance(Object *object, Location at, const DataPiece *piece) {
     object_overlay(object, at, bytes, piece->size);
 }
 
+Location reserve_thread_local(Object *object, SectionId section, uint64_t size, uint32_t alignment) {
+    object_reserve_tail(object, section, sizeof(ThreadLocalHeader), _Alignof(ThreadLocalHeader));
+    return object_reserve_tail(object, section, size, alignment); // any padding is a multiple of the header's alignment
+}
+
 static void add_variable(Object *object, SymbolId id) {
     const Symbol *symbol = symbol_at(object->module, id);
     const SectionId section = object_home_of(object, symbol);
-    const Location start = object_reserve_tail(object, section, variable_room(symbol), max_u32(symbol->alignment, 1));
+    const uint32_t alignment = max_u32(symbol->alignment, 1);
+    const Location start = symbol->tls && object->target->is_jit
+                               ? reserve_thread_local(object, section, variable_room(symbol), alignment)
+                               : object_reserve_tail(object, section, variable_room(symbol), alignment);
     Definition *definition = object_definition(object, id);
     definition->location = start;
     definition->size = symbol->size;

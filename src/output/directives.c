@@ -136,7 +136,7 @@ void switch_section(Assembly *assembly, SectionId id) {
     if (section->comdat) {
         text_add_char(text, ',');
         print_section_name(text, section->comdat);
-        text_add(text, ",comdat");
+        if (!is_plain_group(assembly->object->module, section->comdat)) text_add(text, ",comdat");
     }
     if (section->namesake || section->flags & (IS_RETAINED | IS_ORDERED)) text_format(text, ",unique,%u", id);
     text_add_char(text, '\n');

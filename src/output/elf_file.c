@@ -190,6 +190,7 @@ static void put_file_header(ElfWriter *w, uint64_t headers_offset) {
     // GNU ld heeds SHF_GNU_RETAIN only in a file that says it is for GNU.
     for (uint32_t i = 1; i < w->headers.count; i++)
         if (w->headers.items[i].flags & SHF_GNU_RETAIN) w->file[EI_OSABI] = ELFOSABI_GNU;
+    if (w->table.has_ifuncs) w->file[EI_OSABI] = ELFOSABI_GNU;
     if (w->object->target->is_freebsd) w->file[EI_OSABI] = ELFOSABI_FREEBSD;
     w->cursor = w->file + EI_NIDENT;
     put(w, ET_REL, 2);
@@ -275,7 +276,7 @@ static void put_contents(ElfWriter *w) {
     for (; index <= shift; index++) {
         const IndexArray members = w->group_members[index - 1];
         w->cursor = w->file + headers[index].offset;
-        put(w, GRP_COMDAT, 4);
+        put(w, is_plain_group(w->object->module, interned(&w->comdats, index - 1)->bytes) ? 0 : GRP_COMDAT, 4);
         for (uint32_t i = 0; i < members.count; i++) put(w, members.items[i], 4);
     }
     for (; index - shift < w->object->sections.count; index++)

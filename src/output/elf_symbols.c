@@ -46,6 +46,7 @@ static void add_labels(ElfSymbols *table) {
 static bool is_local(const Symbol *symbol) { return symbol->is_defined && symbol->linkage >= LINKAGE_INTERNAL; }
 
 static uint32_t symbol_type(const Module *module, const Symbol *symbol) {
+    if (symbol->is_ifunc) return STT_GNU_IFUNC;
     if (symbol->kind == SYMBOL_ALIAS) symbol = symbol_at(module, symbol->aliasee);
     if (symbol->tls) return STT_TLS;
     if (!symbol->is_defined || symbol->kind == SYMBOL_LABEL) return STT_NOTYPE;
@@ -77,6 +78,7 @@ static void add_module_symbol(ElfSymbols *table, SymbolId id) {
         entry.value = max_u32(symbol->alignment, 1);
         entry.size = variable_room(symbol);
     }
+    table->has_ifuncs |= symbol->is_ifunc;
     table->indices[id] = add_symbol(table, entry);
 }
 

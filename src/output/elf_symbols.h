@@ -20,6 +20,7 @@ typedef struct {
     uint32_t *indices;       // by SymbolId
     uint32_t *twins;         // by SymbolId: what code names in its place, or 0
     uint32_t *group_symbols; // by the number of the comdat
+    bool has_ifuncs;
 } ElfSymbols;
 
 // Section n of the object has symbol n. With addends in place, each location that code refers to gets a label,

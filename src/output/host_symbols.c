@@ -1,5 +1,6 @@
 // Finds what JIT code calls in this process. The compiler's helpers are in a static library, whose names the dynamic
 // linker does not know, so this file links in those that riffle's code may call.
+#include "output/jit/thread_locals.h"
 #include "output/loader.h"
 
 #include <dlfcn.h>
@@ -67,6 +68,9 @@ static const struct {
     void (*function)(void);
 } helpers[] = {
 #define ENTRY(name) {#name, helper##name},
+    {THREAD_LOCAL_HELPER, (void (*)(void))thread_local_address},
+    {"__cxa_thread_atexit", (void (*)(void))add_thread_destructor},
+    {"__cxa_thread_atexit_impl", (void (*)(void))add_thread_destructor},
     HELPERS(ENTRY)};
 
 void *find_host_symbol(const char *name) {

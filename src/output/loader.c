@@ -2,7 +2,13 @@
 // follow. Code reaches whatever is outside the module through the GOT, so that may lie at any distance.
 #include "output/loader.h"
 
+#include "output/jit/thread_locals.h"
+
+#include <dlfcn.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/auxv.h>
+#endif
 
 // A caller built with UBSan reads the bytes before a function that it calls.
 enum { BYTES_BEFORE_CODE = 16 };
@@ -14,9 +20,10 @@ struct Loader {
     Allotment *memory;
     uint8_t *toc;
     uint64_t *addresses; // by SectionId; offsets until there is memory
-    uint64_t *outside;   // by SymbolId: the address of an undefined symbol
+    uint64_t *outside;   // by SymbolId: the address of an undefined symbol, or of what an ifunc stands for
     uint32_t *got_slots; // by SymbolId: its entry plus one, or 0
     SectionId got;
+    IndexArray thread_locals, ifuncs; // their symbols
     bool has_own_memory;
 };
 
@@ -38,6 +45,33 @@ static void make_got(Loader *l) {
             l->got_slots[symbol] = (uint32_t)entry.offset + 1;
             relocate_to_symbol(object, entry, object_pointer_fixup(object), symbol, 0);
         }
+    }
+}
+
+static bool names_ifunc(const Loader *l, const Relocation *relocation) {
+    return relocation->symbol != NO_SYMBOL && symbol_at(l->object->module, relocation->symbol)->is_ifunc &&
+           !(steps_of(l, relocation) & LINK_THROUGH_GOT);
+}
+
+// A thread-local that is not defined gets a header, in case it is the process's. What holds the address of an ifunc
+// stays writable, since its resolver can run only once the rest is sealed.
+static void prepare_special_symbols(Loader *l) {
+    Object *object = l->object;
+    SectionId headers = NO_SECTION;
+    for (SymbolId id = 0; id < object->module->symbols.count; id++) {
+        const Symbol *symbol = symbol_at(object->module, id);
+        if (symbol->is_ifunc) ARRAY_PUSH(object->arena, l->ifuncs, id);
+        if (!symbol->tls || symbol->kind != SYMBOL_VARIABLE) continue;
+        if (!symbol->is_defined && !object_definition(object, id)->is_used) continue;
+        ARRAY_PUSH(object->arena, l->thread_locals, id);
+        if (symbol->is_defined) continue;
+        if (!headers) headers = object_new_section(object, ".tbss", NULL, SECTION_ZEROS, IS_LOADED | IS_WRITABLE);
+        object_definition(object, id)->location = reserve_thread_local(object, headers, 0, 1);
+    }
+    for (SectionId id = 1; l->ifuncs.count && id < object->sections.count; id++) {
+        Section *section = section_at(object, id);
+        for (uint32_t i = 0; i < section->relocations.count; i++)
+            if (names_ifunc(l, &section->relocations.items[i])) section->flags |= IS_WRITABLE;
     }
 }
 
@@ -109,9 +143,33 @@ static uint64_t address_of(const Loader *l, Location location) {
     return l->addresses[location.section] + location.offset;
 }
 
+static void register_thread_local(const Loader *l, SymbolId id) {
+    const Symbol *symbol = symbol_at(l->object->module, id);
+    const Definition *definition = object_definition(l->object, id);
+    void *value = loaded_pointer(l->memory, address_of(l, definition->location));
+    *header_of_thread_local(value) = (ThreadLocalHeader){
+        .owner = l->memory, .size = (size_t)definition->size, .alignment = max_u32(symbol->alignment, sizeof(void *))};
+    l->memory->has_thread_locals = true;
+    add_thread_local(value, symbol->is_defined ? NULL : linker_name(symbol), l->object->arena->errors);
+}
+
+// It is another load's, or else one that each thread can ask the dynamic linker for.
+static void link_thread_local(const Loader *l, SymbolId id) {
+    const Symbol *symbol = symbol_at(l->object->module, id);
+    const void *found = loaded_pointer(l->memory, l->outside[id]);
+    if (is_thread_local(found))
+        object_definition(l->object, id)->location = (Location){NO_SECTION, 0};
+    else if (found == dlsym(RTLD_DEFAULT, linker_name(symbol)))
+        register_thread_local(l, id);
+    else
+        fail(l->object->arena->errors, ERROR_UNSUPPORTED, symbol->position,
+             "the thread-local '%s' was given one address for all threads", linker_name(symbol));
+}
+
 static uint64_t relocation_value(const Loader *l, const Relocation *relocation, uint32_t steps) {
     if (relocation->symbol == NO_SYMBOL) return address_of(l, relocation->location);
     if (steps & LINK_THROUGH_GOT) return l->addresses[l->got] + l->got_slots[relocation->symbol] - 1;
+    if (l->ifuncs.count && names_ifunc(l, relocation)) return l->outside[relocation->symbol];
     const Definition *definition = object_definition(l->object, relocation->symbol);
     if (steps & LINK_TO_CODE && definition->code.section)
         return address_of(l, definition->code) + definition->local_entry_offset;
@@ -150,7 +208,7 @@ static void relocate(const Loader *l, SectionId id, const Relocation *relocation
          section->name);
 }
 
-// Afterward each section's bytes are those in memory, relocated.
+// Afterward each section's bytes are those in memory, relocated but for the addresses of ifuncs.
 static void move_sections(const Loader *l) {
     for (SectionId id = 1; id < l->object->sections.count; id++) {
         Section *section = section_at(l->object, id);
@@ -160,11 +218,46 @@ static void move_sections(const Loader *l) {
         copy_section(section, place);
         section->bytes = (ByteArray){place, size, size};
         section->tail_size = section->overlays.count = 0;
-        for (uint32_t i = 0; i < section->relocations.count; i++) relocate(l, id, &section->relocations.items[i]);
-        section->relocations.count = 0;
+        uint32_t waiting = 0;
+        for (uint32_t i = 0; i < section->relocations.count; i++) {
+            const Relocation *relocation = &section->relocations.items[i];
+            if (l->ifuncs.count && names_ifunc(l, relocation))
+                section->relocations.items[waiting++] = *relocation;
+            else
+                relocate(l, id, relocation);
+        }
+        section->relocations.count = waiting;
         if (section->flags & IS_CODE) __builtin___clear_cache((char *)place, (char *)place + size);
     }
 }
+
+// With the arguments that glibc gives it.
+static uint64_t call_resolver(void *resolver) {
+#ifdef __linux__
+    const unsigned long capabilities[3] = {sizeof capabilities, getauxval(AT_HWCAP), getauxval(AT_HWCAP2)};
+#else
+    const unsigned long capabilities[3] = {sizeof capabilities};
+#endif
+    unsigned long first = capabilities[1];
+#ifdef __aarch64__
+    first |= 1UL << 62; // the second argument is there
+#endif
+    return (uintptr_t)((void *(*)(unsigned long, const unsigned long *))resolver)(first, capabilities);
+}
+
+static void resolve_ifuncs(const Loader *l) {
+    for (uint32_t i = 0; i < l->ifuncs.count; i++) {
+        const Location resolver = object_definition(l->object, l->ifuncs.items[i])->location;
+        l->outside[l->ifuncs.items[i]] = call_resolver(loaded_pointer(l->memory, address_of(l, resolver)));
+    }
+    for (SectionId id = 1; id < l->object->sections.count; id++) {
+        Section *section = section_at(l->object, id);
+        for (uint32_t i = 0; i < section->relocations.count; i++) relocate(l, id, &section->relocations.items[i]);
+        section->relocations.count = 0;
+    }
+}
+
+void *ifunc_choice(const Loader *l, SymbolId id) { return loaded_pointer(l->memory, l->outside[id]); }
 
 static const UnwoundFunction *functions_in_order(const Loader *l) {
     const Object *object = l->object;
@@ -192,8 +285,12 @@ Loader *place_object(Object *object, Allotment *memory, const OwnMemory *own) {
                   .got_slots = ARENA_ZEROED(arena, uint32_t, symbol_count),
                   .has_own_memory = own};
     make_got(l);
+    prepare_special_symbols(l);
     l->addresses = ARENA_ZEROED(arena, uint64_t, object->sections.count);
     place_sections(l, own);
+    for (uint32_t i = 0; i < l->thread_locals.count; i++)
+        if (symbol_at(object->module, l->thread_locals.items[i])->is_defined)
+            register_thread_local(l, l->thread_locals.items[i]);
     return l;
 }
 
@@ -203,7 +300,11 @@ void link_object(Loader *l, SymbolFinder *find, const void *finder) {
     l->find = find;
     l->finder = finder;
     find_outside_symbols(l);
+    for (uint32_t i = 0; i < l->thread_locals.count; i++)
+        if (!symbol_at(l->object->module, l->thread_locals.items[i])->is_defined)
+            link_thread_local(l, l->thread_locals.items[i]);
     move_sections(l);
     if (l->has_own_memory) return;
     seal_memory(l->memory, functions_in_order(l), l->object->unwind_entries.count, l->object->arena->errors);
+    if (l->ifuncs.count) resolve_ifuncs(l);
 }

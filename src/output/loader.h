@@ -26,8 +26,9 @@ typedef struct Loader Loader;
 Loader *place_object(Object *object, Allotment *memory, const OwnMemory *own);
 const uint64_t *section_addresses(const Loader *l); // by SectionId
 
-// The object's sections are left relocated.
+// The object's sections are left relocated. It calls the resolvers of ifuncs, which cannot be in a caller's own memory.
 void link_object(Loader *l, SymbolFinder *find, const void *finder);
+void *ifunc_choice(const Loader *l, SymbolId id);
 
 static inline uint8_t *loaded_pointer(const Allotment *memory, uint64_t address) {
     uint8_t *code = memory->starts[PART_CODE];

@@ -160,6 +160,9 @@ Location object_reserve(Object *object, SectionId id, uint64_t size, uint32_t al
 Location object_reserve_tail(Object *object, SectionId id, uint64_t size, uint32_t alignment);
 void object_overlay(Object *object, Location at, const uint8_t *bytes, uint32_t size);
 
+// For the JIT: the same as object_reserve_tail, with room for a ThreadLocalHeader before it.
+Location reserve_thread_local(Object *object, SectionId section, uint64_t size, uint32_t alignment);
+
 // Writes the section's contents into memory that is all zeros.
 void copy_section(const Section *section, uint8_t *zeroed);
 

@@ -24,7 +24,7 @@ static inline bool skip_usual_attributes(Parser *p) {
     return char_is(*p->lex.at, CHAR_STARTS_WORD) || *p->lex.at == '"';
 }
 
-static void parse_arguments(Parser *p, ArgumentArray *arguments, uint32_t *flags) {
+static void parse_arguments(Parser *p, Word word, ArgumentArray *arguments, uint32_t *flags) {
     Lexer *lex = &p->lex;
     lex_expect(lex, '(');
     if (lex_take(lex, ')')) return;
@@ -39,7 +39,7 @@ static void parse_arguments(Parser *p, ArgumentArray *arguments, uint32_t *flags
                 *flags |= parse_metadata_operand(p);
                 continue;
             }
-            if (*lex->at == '.') lex_fail(lex, ERROR_UNSUPPORTED, "passing on a function's '...' is not supported");
+            if (*lex->at == '.' && word == WORD_musttail && parse_ellipsis(p)) break;
             type = parse_attributed_type(p, &argument->attributes);
         }
         if (skip_usual_attributes(p)) parse_param_attributes(p, &argument->attributes, false);
@@ -155,7 +155,7 @@ LlvmValue parse_call(Parser *p, Word word) {
 
     Argument few[8];
     ArgumentArray arguments = {few, 0, COUNT_OF(few)};
-    parse_arguments(p, &arguments, &flags);
+    parse_arguments(p, word, &arguments, &flags);
     parse_call_attributes(p, &callee, &attributes);
     prototype.result.value.type = type;
     prototype.arguments = arguments.items;

@@ -189,19 +189,21 @@ void parse_variable_or_alias(Parser *p) {
     lex_expect(lex, '=');
     const Word linkage = parse_qualifiers(p, &declaration);
     const Word word = lex_peek_word(lex);
-    if (word == WORD_ifunc) lex_refuse_word(lex, word);
-    if (word != WORD_global && word != WORD_constant && word != WORD_alias)
+    const bool is_alias = word == WORD_alias || word == WORD_ifunc;
+    if (word != WORD_global && word != WORD_constant && !is_alias)
         lex_fail_expected(lex, "'global', 'constant' or 'alias'");
     lex_skip_word(lex);
-    declaration.kind = word == WORD_alias ? SYMBOL_ALIAS : SYMBOL_VARIABLE;
+    declaration.kind = is_alias ? SYMBOL_ALIAS : SYMBOL_VARIABLE;
     declaration.is_constant = word == WORD_constant;
     p->l.position = position;
     llvm_declare(&p->l, symbol, &declaration);
     const LlvmType type = parse_type(p);
-    if (word == WORD_alias)
-        parse_aliasee(p, symbol, type);
+    if (word == WORD_ifunc)
+        llvm_define_ifunc(&p->l, symbol, parse_aliasee(p, symbol));
+    else if (is_alias)
+        llvm_define_alias(&p->l, symbol, type, parse_aliasee(p, symbol));
     else if (linkage != WORD_external && linkage != WORD_extern_weak)
         parse_initializer(p, symbol, type);
     parse_variable_clauses(p, symbol);
-    if (word != WORD_alias) llvm_place_variable(&p->l, symbol, type);
+    if (!is_alias) llvm_place_variable(&p->l, symbol, type);
 }

@@ -48,7 +48,7 @@ static void parse_data(Parser *p, DataWriter *writer, LlvmType type, uint64_t of
     parse_after_members(p, type);
 }
 
-void parse_aliasee(Parser *p, SymbolId alias, LlvmType type) {
+LlvmValue parse_aliasee(Parser *p, SymbolId alias) {
     lex_expect(&p->lex, ',');
     llvm_begin_constants(&p->l, alias);
     parser_blame_here(p);
@@ -56,7 +56,7 @@ void parse_aliasee(Parser *p, SymbolId alias, LlvmType type) {
     LlvmValue value = parse_constant_expression(p, lex_peek_word(&p->lex));
     if (value.type == TYPE_VOID) value = parse_typed_constant(p);
     parser_note_progress(p);
-    llvm_define_alias(&p->l, alias, type, value);
+    return value;
 }
 
 // Only the names matter. Reading the entries as constants would make each a use of its symbol.

@@ -298,4 +298,4 @@ void parse_variable_or_alias(Parser *p);
 // initializers.c
 
 void parse_initializer(Parser *p, SymbolId variable, LlvmType type);
-void parse_aliasee(Parser *p, SymbolId alias, LlvmType type);
+LlvmValue parse_aliasee(Parser *p, SymbolId alias);

@@ -46,11 +46,19 @@ static void parse_source_name(Parser *p) {
 }
 
 static void parse_comdat(Parser *p) {
+    static const char kinds[][16] = {"any", "exactmatch", "largest", "nodeduplicate", "samesize"};
     lex_expect(&p->lex, '$');
-    (void)lex_name(&p->lex);
+    const Span name = lex_name(&p->lex);
     lex_expect(&p->lex, '=');
     lex_expect_word(&p->lex, WORD_comdat);
-    if (!lex_take_text(&p->lex, "any")) lex_fail(&p->lex, ERROR_UNSUPPORTED, "only 'comdat any' is supported");
+    const Position position = lex_position(&p->lex);
+    uint32_t kind = 0;
+    while (kind < COUNT_OF(kinds) && !lex_take_text(&p->lex, kinds[kind])) kind++;
+    if (kind == COUNT_OF(kinds)) {
+        if (!lex_take_text(&p->lex, "noduplicates")) lex_fail_expected(&p->lex, "a kind of comdat, such as 'any'");
+        kind = COMDAT_NO_DEDUPLICATE; // up to LLVM 12
+    }
+    llvm_define_comdat(&p->l, name, (ComdatKind)kind, position);
 }
 
 static void parse_module_assembly(Parser *p) {

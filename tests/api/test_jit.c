@@ -183,8 +183,6 @@ static void test_errors(riffle_context *context) {
     CHECK(!try_load_text(context, "\ndeclare void @nowhere()\ndefine void @f() { call void @nowhere()\n ret void }"));
     CHECK_ERROR(context, RIFFLE_INVALID, "undefined symbol 'nowhere'");
     CHECK(error->line == 2);
-    CHECK(!try_load_text(context, "@x = thread_local global i32 0"));
-    CHECK_ERROR(context, RIFFLE_UNSUPPORTED, "thread-local");
     CHECK(!try_load_text(context, "@x = global [3000000000 x i8] zeroinitializer"));
     CHECK_ERROR(context, RIFFLE_LIMIT, "");
     CHECK(!try_load_text(context, sizeof(void *) == 8 ? "target triple = \"armv7-linux-gnueabihf\""

@@ -55,11 +55,6 @@ class Helper:
         """Only if its result fits in the registers of every target."""
         return self._wants_more and (self.returned == "void" or self.result in SMALL_TYPES)
 
-    @property
-    def may_realign_stack(self) -> bool:
-        may_be_wide = any(type_.lanes and type_ not in SMALL_TYPES for type_ in self.parameters)
-        return may_be_wide or self.block.endswith("align 16")
-
     def arguments(self, result: str, values: Sequence[Value], block: str) -> list[str]:
         """`result` and `block` are addresses without their type, for a helper that takes them."""
         texts = [f"{value.type} {extension}{value.text}" for value, extension in zip(values, self.extensions)]

@@ -234,9 +234,7 @@ class Control(Calls, ABC):
         self.pool[visible:] = self.phis(types, edges)
 
     def scope(self, depth: int) -> None:
-        """Of an array whose length is variable. Beside one, riffle refuses to align arguments beyond the stack."""
-        if any(helper.may_realign_stack for helper in self.helpers):
-            return
+        """Of an array whose length is variable."""
         case, size = self.case, self.guard(self.case.binary("add", self.small_number(63), str(CROWDED_BYTES)))
         saved = case.define("%p", "ptr", case.call_text("ptr", "llvm.stacksave.p0", ()))
         array = case.define("%p", "ptr", f"alloca i8, {size}, align {self.rng.choice((1, 8, 16, 64))}")

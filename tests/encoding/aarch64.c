@@ -115,7 +115,7 @@ static uint32_t greatest_number(const Sample *s) {
 static void choose_number(Sample *s, Field field) {
     static const A64SystemRegister system_registers[] = {SYSTEM_FPCR,        SYSTEM_FPSR,      SYSTEM_TPIDR_EL0,
                                                          SYSTEM_TPIDRRO_EL0, SYSTEM_TPIDR_EL1, SYSTEM_TPIDR_EL2,
-                                                         SYSTEM_TPIDR_EL3};
+                                                         SYSTEM_TPIDR_EL3,   SYSTEM_CNTVCT_EL0};
     MachineInst *inst = &s->inst;
     const uint32_t bits = field_lane_bits(inst, field);
     switch (field.kind) {

@@ -22,7 +22,6 @@ REFUSED = [
     ("x86_64", "-mcmodel=large", "Code Model"),
     ("x86_64", "-fsplit-stack", "split-stack"),
     ("x86_64", "-fpatchable-function-entry=2", "patchable-function-entry"),
-    ("x86_64", "-pg", "instrument-function-entry-inlined"),
     ("x86_64", "-ftrap-function=stop", "trap-func-name"),
     ("x86_64", "-mgeneral-regs-only", "'sse'"),
     ("x86_64", "-fsanitize=kcfi", "kcfi"),

@@ -55,6 +55,13 @@ static void pass_symbol(Walk *walk, Symbol *place) {
     PASS(walk, symbol.kind);
     PASS(walk, symbol.linkage);
     PASS(walk, symbol.is_defined);
+    PASS(walk, symbol.tls);
+    PASS(walk, symbol.alignment);
+    PASS(walk, symbol.aliasee);
+    // Other modules are linked to it before its resolver could run.
+    if (symbol.is_ifunc)
+        fail(walk->arena->errors, ERROR_UNSUPPORTED, NO_POSITION, "this JIT does not support the ifunc '@%s'",
+             symbol.name);
     symbol.position = NO_POSITION;
     if (!walk->is_saving) *place = symbol;
 }

@@ -88,11 +88,7 @@ char *compile_unit(Unit *unit, LLVMModuleRef module, LLVMTargetMachineRef machin
     return compile_graph(module, machine, PRODUCT_IMAGE, &unit->image);
 }
 
-void *address_in(const Unit *unit, const char *name) {
-    if (!unit->code) return NULL;
-    void *function = (void *)riffle_code_function(unit->code, name);
-    return function ? function : riffle_code_variable(unit->code, name);
-}
+void *address_in(const Unit *unit, const char *name) { return address_for_linking(unit->code, name); }
 
 static void *address_of(const Binding *binding) {
     return binding->unit->code ? address_in(binding->unit, entry_of(binding)->key) : binding->address;
@@ -129,7 +125,7 @@ static void add_needs(Batch *batch, Library *library, Object *object) {
         const Symbol *symbol = symbol_at(object->module, id);
         if (symbol->is_defined || !object_definition(object, id)->is_used) continue;
         const char *name = linker_name(symbol);
-        if (!find_binding(library, name))
+        if (!find_binding(library, name) && strcmp(name, THREAD_LOCAL_HELPER) != 0)
             check(batch, library->generate(library, name, symbol->linkage == LINKAGE_WEAK));
         const Binding *binding = find_binding(library, name);
         if (binding) add_to_batch(batch, binding->unit);

@@ -23,7 +23,6 @@ static void declare(const Replay *r, LLVMValueRef value, SymbolId symbol) {
                                      TLS_LOCAL_EXEC};
     Lowering *l = r->l;
     const GraphGlobal *global = as_global(value);
-    if (kind_of(value) == KIND_IFUNC) lowering_fail(l, ERROR_UNSUPPORTED, "'ifunc' is not supported");
     if (value->type->count) lowering_fail(l, ERROR_UNSUPPORTED, "address spaces are not supported");
     const SymbolKind kind = kind_of(value) == KIND_FUNCTION   ? SYMBOL_FUNCTION
                             : kind_of(value) == KIND_VARIABLE ? SYMBOL_VARIABLE
@@ -39,8 +38,7 @@ static void declare(const Replay *r, LLVMValueRef value, SymbolId symbol) {
     if (global->member.alignment)
         llvm_set_alignment(l, symbol, llvm_alignment(l, global->member.alignment, l->position));
     if (!global->comdat) return;
-    if (global->comdat->selection != LLVMAnyComdatSelectionKind)
-        lowering_fail(l, ERROR_UNSUPPORTED, "only 'comdat any' is supported");
+    llvm_define_comdat(l, span_of(entry_of(global->comdat)->key), (ComdatKind)global->comdat->selection, l->position);
     llvm_set_comdat(l, symbol, span_of(entry_of(global->comdat)->key), l->position);
 }
 
@@ -72,10 +70,13 @@ void replay_global(Replay *r, LLVMValueRef global) {
     l->position = 0;
     const SymbolId symbol = replay_symbol(r, global);
     if (is_declaration(global) || (kind_of(global) == KIND_FUNCTION && is_only_declared(global))) {
-        if (kind_of(global) == KIND_ALIAS) lowering_fail(l, ERROR_INVALID, "an alias must name something");
+        if (kind_of(global) != KIND_VARIABLE) lowering_fail(l, ERROR_INVALID, "an alias must name something");
         llvm_leave_undefined(l, symbol);
     } else if (kind_of(global) == KIND_FUNCTION) {
         replay_body(r, global);
+    } else if (kind_of(global) == KIND_IFUNC) {
+        llvm_begin_constants(l, symbol);
+        llvm_define_ifunc(l, symbol, replay_constant(r, operand_at(global, 0)));
     } else if (kind_of(global) == KIND_ALIAS) {
         llvm_begin_constants(l, symbol);
         llvm_define_alias(l, symbol, replay_type(r, global->subject), replay_constant(r, operand_at(global, 0)));

@@ -13,6 +13,7 @@ typedef struct {
     uint8_t *starts[PART_COUNT];
     size_t sizes[PART_COUNT];
     bool is_sealed;
+    bool has_thread_locals; // whose owner is this allotment
 } Allotment;
 
 // The memory is zero and writable, and each part is aligned to its size or to a page. Sets `allotment` as soon as there

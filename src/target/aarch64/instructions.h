@@ -67,6 +67,7 @@ typedef enum {
 typedef enum {
     SYSTEM_FPCR = 0x5A20,
     SYSTEM_FPSR = 0x5A21,
+    SYSTEM_CNTVCT_EL0 = 0x5F02,
     SYSTEM_TPIDR_EL0 = 0x5E82,
     SYSTEM_TPIDRRO_EL0 = 0x5E83,
     SYSTEM_TPIDR_EL1 = 0x4684,

@@ -147,6 +147,7 @@ static const char *system_register_name(A64SystemRegister reg) {
     switch (reg) {
     case SYSTEM_FPCR: return "fpcr";
     case SYSTEM_FPSR: return "fpsr";
+    case SYSTEM_CNTVCT_EL0: return "cntvct_el0";
     case SYSTEM_TPIDRRO_EL0: return "tpidrro_el0";
     case SYSTEM_TPIDR_EL1: return "tpidr_el1";
     case SYSTEM_TPIDR_EL2: return "tpidr_el2";

@@ -68,10 +68,14 @@ static A64SystemRegister thread_register(const Target *target) {
     return target_has(target, A64_THREAD_IN_RO_EL0) ? SYSTEM_TPIDRRO_EL0 : SYSTEM_TPIDR_EL0;
 }
 
+static Arg read_thread_pointer(Selector *s) {
+    return aarch64_emit_source(s, A64_MRS, TYPE_I64, thread_register(s->target), NOWHERE);
+}
+
 static Arg thread_local_address(Selector *s, SymbolId id) {
     const TlsModel model = tls_model(s, id);
     Place place = {.kind = PLACE_SYMBOL, .mode = MODE_TLS_OFFSET, .id = id};
-    const Arg thread = aarch64_emit_source(s, A64_MRS, TYPE_I64, thread_register(s->target), NOWHERE);
+    const Arg thread = read_thread_pointer(s);
     if (model == TLS_LOCAL_EXEC)
         return add_symbol_part(s, add_symbol_part(s, thread, place, MODE_TLS_HIGH), place, MODE_TLS_LOW);
     const Arg offset =
@@ -188,8 +192,9 @@ static Arg with_effect(Selector *s, uint32_t opcode, Operand def, Operand use) {
 static Arg allocate(Selector *s, Ref bytes) {
     return with_effect(s, A64_ALLOCATE, general_def(s, TYPE_I64), general_use(s, bytes));
 }
-static Arg save_stack(Selector *s) {
-    return with_effect(s, A64_ADD_IMM, general_def(s, TYPE_I64), register_operand(A64_SP));
+static Arg read_register(Selector *s, PhysReg reg) {
+    if (reg == A64_FRAME) select_whole_frame(s);
+    return with_effect(s, A64_ADD_IMM, general_def(s, TYPE_I64), register_operand(reg));
 }
 static Arg restore_stack(Selector *s, Ref saved) {
     return with_effect(s, A64_ADD_IMM, register_operand(A64_SP), general_use(s, saved));

@@ -104,9 +104,18 @@ static void probe(Assembler code, uint32_t bytes) {
     for (uint32_t i = start + 1; i < code.out->count; i++) code.out->items[i].flags |= ARM_INST_ATTACHED;
 }
 
+// It pops the link register, and changes no other but ip.
+static void call_gnu_mcount(Assembler code) {
+    armv7_add_offset(code, ARM_SP, ARM_SP, -4);
+    PUT(code, ARM_STR, TYPE_I32, 0, ARM_LR, ARM_SP)->place.kind = PLACE_REGISTER;
+    armv7_put(code, ARM_BL, TYPE_VOID, 0, NULL, 0)->place =
+        (Place){.kind = PLACE_SYMBOL, .id = module_runtime_symbol(code.mf->fn->module, "__gnu_mcount_nc")};
+}
+
 static void prologue(MachineFunction *mf, InstArray *out, void *layout) {
     const Layout *l = layout;
     const Assembler code = {mf, out};
+    if (mf->fn->flags & FUNCTION_CALLS_GNU_MCOUNT) call_gnu_mcount(code);
     armv7_add_offset(code, ARM_SP, ARM_SP, -(int64_t)l->room);
     if (l->core_registers) armv7_put(code, ARM_PUSH, TYPE_VOID, l->core_registers, NULL, 0);
     if (mf->frame.uses_frame_pointer)

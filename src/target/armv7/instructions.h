@@ -117,6 +117,7 @@ typedef enum {
     EXTRA_CORE_LANE,
     EXTRA_TABLE,
     EXTRA_THREAD_REGISTER, // its number among those of c13
+    EXTRA_CYCLE_COUNTER,
     EXTRA_FPSCR,
     EXTRA_PSEUDO,
     // The rest have a place in memory, whose mode is an ArmAddressMode.

@@ -148,6 +148,7 @@ static void print_extra(Printer *p, const MachineInst *inst, const ArmForm *form
         break;
     case EXTRA_ZERO: text_add(text, "#0"); break;
     case EXTRA_THREAD_REGISTER: text_format(text, "c13, c0, %u", imm); break;
+    case EXTRA_CYCLE_COUNTER: text_add(text, "c9, c13, 0"); break;
     case EXTRA_FPSCR: text_add(text, "fpscr"); break;
     case EXTRA_WIDTH: text_format(text, "#%u", bytes * 8); break;
     case EXTRA_FLOAT_CONSTANT: print_float(text, imm); break;
@@ -173,7 +174,7 @@ void armv7_print(Printer *p, const MachineInst *inst) {
     const ArmRow *row = armv7_row(inst->opcode == MI_JUMP ? ARM_B : inst->opcode);
     const ArmForm *form = &armv7_forms[row->form];
     print_mnemonic(p->text, inst, row, form);
-    const char *separator = inst->opcode == ARM_READ_THREAD ? "\tp15, 0, " : "\t";
+    const char *separator = inst->opcode == ARM_READ_THREAD || inst->opcode == ARM_READ_CYCLES ? "\tp15, 0, " : "\t";
     for (uint32_t i = 0; form->operands[i].shape != SHAPE_NONE; i++) {
         const ArmOperand operand = form->operands[i];
         if (operand.field == FIELD_NONE && (operand.shape != SHAPE_CORE || operand.flags & OPERAND_TIED)) continue;

@@ -104,7 +104,6 @@ static Arg emit_thread_local(Selector *s) {
     call->place = (Place){.kind = PLACE_SYMBOL, .id = callee};
     call->flags = INST_CALLS | INST_HAS_EFFECT | INST_WRITES_FLAGS;
     s->mf->frame.has_calls = true;
-    s->mf->frame.has_calls = true;
     return arg_reg(operands[0].vreg);
 }
 
@@ -121,7 +120,8 @@ void armv7_jump_through_table(Selector *s, Ref index, uint32_t table) {
 
 static Arg emit_stack(Selector *s) {
     const Node node = *node_at(s->fn, s->root);
-    const Operand pointer = register_operand(INTEGER_REG(ARM_SP));
+    const Operand pointer = register_operand(INTEGER_REG(node.op == OP_FRAME_POINTER ? ARM_FP : ARM_SP));
+    if (node.op == OP_FRAME_POINTER) select_whole_frame(s);
     if (node.op == OP_STACK_RESTORE) {
         append(s, ARM_SET_STACK, TYPE_I32, (Operand[]){core_use(s, arg_value(node.args[0]))}, 1);
         return arg_done();

@@ -191,6 +191,7 @@ static void start_va_list(Builder *b, const CallLayout *layout, Ref saved, Ref v
 }
 
 const Abi power_abi = {
+    .back_chain_link = 16,
     .stack_alignment = 16,
     .va_list_bytes = 8,
     .realigns_stack = true,

@@ -60,7 +60,8 @@ static void put_far_access(Assembler code, uint32_t opcode, Type type, PhysReg r
 }
 
 bool power_shares_toc(const Symbol *callee) {
-    return callee->is_defined && callee->linkage != LINKAGE_WEAK && !callee->comdat && symbol_binds_locally(callee);
+    return callee->is_defined && callee->linkage != LINKAGE_WEAK && !callee->comdat && !callee->is_ifunc &&
+           symbol_binds_locally(callee);
 }
 
 static void put_call(Assembler code, const MachineInst *call) {

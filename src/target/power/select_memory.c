@@ -47,7 +47,6 @@ static Arg thread_local_address(Selector *s, SymbolId id) {
         inst->operands[0] = fixed_operand(inst->operands[0], INTEGER_REG(3));
         inst->flags = INST_CALLS | INST_WRITES_FLAGS | INST_HAS_EFFECT;
         s->mf->frame.has_calls = true;
-        s->mf->frame.has_calls = true;
     }
     inst->place = place;
     return arg_reg(inst->operands[0].vreg);
@@ -118,6 +117,11 @@ static Arg stack_guard_value(Selector *s) {
     const Arg value = kept_in_order(s, EMIT(s, PPC_LD, TYPE_I64, arg_imm(POWER_THREAD)));
     ARRAY_LAST(s->insts).place.offset = STACK_GUARD_OFFSET;
     return value;
+}
+
+static Arg in_whole_frame(Selector *s, Arg result) {
+    select_whole_frame(s);
+    return kept_in_order(s, result);
 }
 
 static Arg move_stack(Selector *s, PowerOpcode opcode, Ref operand) {

@@ -57,11 +57,12 @@ static Arg fence_for(Selector *s, MemoryOrder order) {
     return ordered(s, arg_done());
 }
 
-static Arg read_stack_pointer(Selector *s) {
+static Arg read_register(Selector *s, PhysReg reg) {
+    if (reg == RBP) select_whole_frame(s);
     const Vreg result = machine_new_vreg(s->mf, X86_CLASS_GPR, TYPE_I64);
     MachineInst *move = select_append(s, X86_MOV, TYPE_I64, 2);
     move->operands[0] = def_operand(result, X86_CLASS_GPR);
-    move->operands[1] = register_operand(RSP);
+    move->operands[1] = register_operand(reg);
     return ordered(s, arg_reg(result));
 }
 
@@ -78,7 +79,7 @@ static Arg restore_stack_pointer(Selector *s, Ref saved) {
 
 // The area for outgoing arguments moves down with the stack pointer, and the new block lies above it.
 static Arg allocate(Selector *s, Ref bytes) {
-    const Vreg bottom = select_register(s, EMIT(s, X86_SUB, TYPE_I64, read_stack_pointer(s), arg_value(bytes)));
+    const Vreg bottom = select_register(s, EMIT(s, X86_SUB, TYPE_I64, read_register(s, RSP), arg_value(bytes)));
     write_stack_pointer(s, bottom);
     const uint64_t outgoing = align_up(s->fn->outgoing_bytes, 16);
     return outgoing ? EMIT(s, X86_ADD, TYPE_I64, arg_reg(bottom), arg_imm((int64_t)outgoing)) : arg_reg(bottom);
@@ -110,7 +111,6 @@ static Arg thread_local_address(Selector *s, SymbolId id) {
     call->place.mode = ADDRESS_TLS_INDEX;
     call->flags = INST_EXPANDS | INST_CALLS | INST_WRITES_FLAGS | INST_HAS_EFFECT;
     s->mf->frame.has_calls = true;
-    s->mf->frame.has_calls = true;
     return arg_reg(result);
 }
 
@@ -137,6 +137,12 @@ static Arg clobbering_vectors(Selector *s, Arg done) {
     for (uint32_t i = 0; i < VECTOR_REGISTERS; i++)
         inst->operands[i] = fixed_operand(def_operand(NO_VREG, X86_CLASS_XMM), VECTOR_REG(i));
     return ordered(s, done);
+}
+
+// Of the last instruction's two results, the first of which is given.
+static Arg joined_halves(Selector *s, Arg low) {
+    const Arg high = arg_reg(ARRAY_LAST(s->insts).operands[1].vreg);
+    return EMIT(s, X86_OR, TYPE_I64, EMIT(s, X86_SHL_IMM, TYPE_I64, high, arg_imm(32)), low);
 }
 
 // Gives the node's results the registers that the last instruction defines.

@@ -48,12 +48,15 @@ INTERPRETER(by_address, static void *const table[] = LABELS(WHOLE), table[*next+
 INTERPRETER(by_local_table, void *volatile table[] = LABELS(WHOLE), table[*next++])
 INTERPRETER(by_distance, static const int table[] = LABELS(DISTANCE), (&&show + table[*next++]))
 
+__attribute__((noinline)) static void *return_address(void) { return __builtin_return_address(0); }
+
 // No jump leads to this label, but it must lie where it stands.
 __attribute__((noinline)) static void find_label(void) {
     puts("before");
+    char *const before = return_address();
     if (rounds > 9) puts("never");
 here:
-    printf("%d\n", snprintf(NULL, 0, "%p", &&here) > 5);
+    printf("%d\n", (char *) && here >= before);
 }
 
 static void say(const int *number) { printf("cleaned %d\n", *number); }

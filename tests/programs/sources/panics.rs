@@ -10,6 +10,7 @@ impl Drop for Note {
 }
 
 #[inline(never)]
+#[allow(unconditional_recursion)] // it ends by panicking
 fn descend(depth: usize, numbers: &[usize]) -> usize {
     let _note = Note(format!("level {depth}"));
     numbers[depth] + descend(depth + 1, numbers)
