@@ -19,6 +19,8 @@ typedef struct LLVMOpaqueMetadata *LLVMMetadataRef;
 typedef struct LLVMOpaqueAttributeRef *LLVMAttributeRef;
 typedef struct LLVMComdat *LLVMComdatRef;
 typedef struct LLVMOpaqueMemoryBuffer *LLVMMemoryBufferRef;
+typedef struct LLVMOpaqueDIBuilder *LLVMDIBuilderRef;
+typedef struct LLVMOpaqueDbgRecord *LLVMDbgRecordRef;
 typedef struct LLVMOpaqueDiagnosticInfo *LLVMDiagnosticInfoRef;
 
 typedef void (*LLVMDiagnosticHandler)(LLVMDiagnosticInfoRef, void *);
@@ -84,6 +86,9 @@ typedef enum { LLVMDefaultStorageClass, LLVMDLLExportStorageClass = 2 } LLVMDLLS
 
 typedef enum { LLVMDefaultVisibility, LLVMHiddenVisibility, LLVMProtectedVisibility } LLVMVisibility;
 typedef enum { LLVMNoUnnamedAddr, LLVMLocalUnnamedAddr, LLVMGlobalUnnamedAddr } LLVMUnnamedAddr;
+typedef enum { LLVMDWARFSourceLanguageC89, LLVMDWARFSourceLanguageBLISS = 36 } LLVMDWARFSourceLanguage;
+typedef enum { LLVMDWARFEmissionNone, LLVMDWARFEmissionFull, LLVMDWARFEmissionLineTablesOnly } LLVMDWARFEmissionKind;
+typedef enum { LLVMDIFlagZero } LLVMDIFlags;
 typedef enum { LLVMDSError, LLVMDSWarning } LLVMDiagnosticSeverity;
 typedef enum { LLVMInlineAsmDialectATT, LLVMInlineAsmDialectIntel } LLVMInlineAsmDialect;
 typedef enum { LLVMAbortProcessAction, LLVMPrintMessageAction, LLVMReturnStatusAction } LLVMVerifierFailureAction;

@@ -62,9 +62,10 @@ void set_name(LLVMValueRef member, Span name) {
 
 static void move_names(LLVMValueRef member, Scope *from, Scope *to) {
     if (from == to) return;
+    if (kind_of(member) == KIND_BLOCK) {
+        FOR_EACH_MEMBER(instruction, as_block(member)->instructions) move_names(instruction, from, to);
+    }
     if (as_member(member)->name) rename_member(member, from, to, name_of(member));
-    if (kind_of(member) != KIND_BLOCK) return;
-    FOR_EACH_MEMBER(instruction, as_block(member)->instructions) move_names(instruction, from, to);
 }
 
 void list_insert(MemberList *list, LLVMValueRef member, LLVMValueRef before) {

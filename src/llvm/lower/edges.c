@@ -9,8 +9,7 @@ SymbolId replay_label(Replay *r, LLVMValueRef block) {
 void place_labels(Replay *r) {
     FOR_EACH_MEMBER(block, as_global(r->owner)->blocks) {
         const GraphUse *use = block->uses;
-        while (use && kind_of(use->user) != KIND_BLOCK_ADDRESS && !is_instruction(use->user, LLVMIndirectBr))
-            use = use->next;
+        while (use && kind_of(use->user) != KIND_BLOCK_ADDRESS) use = use->next;
         if (use) llvm_place_label(r->l, replay_label(r, block), replay_block(r, block));
     }
 }
@@ -19,8 +18,9 @@ void replay_indirect_branch(Replay *r, LLVMValueRef branch) {
     const uint32_t count = branch->operand_count - 1;
     SymbolId *labels = ARENA_NEW(r->l->scratch, SymbolId, count);
     for (uint32_t i = 0; i < count; i++) {
-        (void)replay_block(r, operand_at(branch, i + 1));
+        const BlockId block = replay_block(r, operand_at(branch, i + 1));
         labels[i] = replay_label(r, operand_at(branch, i + 1));
+        llvm_place_label(r->l, labels[i], block);
     }
     llvm_indirect_branch(r->l, replay_operand(r, branch, 0), labels, count);
 }

@@ -4,9 +4,13 @@
 
 static const LlvmValue no_value = {TYPE_VOID, NO_REF};
 
+// Blocks are numbered as they are first named, as when they are parsed, so that both give the same code.
 BlockId replay_block(const Replay *r, LLVMValueRef block) {
-    if (kind_of(block) != KIND_BLOCK || block->stamp != r->defined_stamp)
+    if (kind_of(block) != KIND_BLOCK || as_member(block)->parent != r->owner)
         lowering_fail(r->l, ERROR_INVALID, "this names a block that is not in the function");
+    if (block->stamp != r->defined_stamp)
+        mark_value(block, r->defined_stamp,
+                   (LlvmValue){r->l->label, as_member(block)->previous ? llvm_new_block(r->l) : 0});
     return marked_value(block).ref;
 }
 
@@ -33,6 +37,7 @@ static void replay_branch(Replay *r, LLVMValueRef branch) {
 
 static void replay_switch(Replay *r, LLVMValueRef instruction) {
     const LlvmValue value = replay_operand(r, instruction, 0);
+    const BlockId otherwise = replay_block(r, operand_at(instruction, 1));
     const uint32_t count = instruction->operand_count / 2 - 1;
     SwitchCase *cases = ARENA_NEW(r->l->scratch, SwitchCase, count);
     for (uint32_t i = 0; i < count; i++) {
@@ -40,7 +45,7 @@ static void replay_switch(Replay *r, LLVMValueRef instruction) {
         llvm_expect_type(r->l, value.type, constant.type);
         cases[i] = (SwitchCase){constant.ref, replay_block(r, operand_at(instruction, 2 * i + 3)), r->l->position};
     }
-    llvm_switch(r->l, value, replay_block(r, operand_at(instruction, 1)), cases, count);
+    llvm_switch(r->l, value, otherwise, cases, count);
 }
 
 static void replay_return(Replay *r, LLVMValueRef instruction) {
@@ -155,14 +160,12 @@ void replay_body(Replay *r, LLVMValueRef function) {
     const LlvmValue *parameters = llvm_begin_definition(l, replay_symbol(r, function), &prototype);
     for (uint32_t i = 0; i < prototype.count; i++)
         mark_value(&global->parameters[i].value, r->defined_stamp, parameters[i]);
-    FOR_EACH_MEMBER(block, global->blocks)
-    mark_value(block, r->defined_stamp, (LlvmValue){l->label, block == global->blocks.first ? 0 : llvm_new_block(l)});
     if (operand_at(function, 0)) llvm_set_personality(l, replay_constant(r, operand_at(function, 0)));
-    place_labels(r);
     Position position = 0;
     FOR_EACH_MEMBER(block, global->blocks) {
-        if (block != global->blocks.first) llvm_begin_block(l, marked_value(block).ref);
+        if (block != global->blocks.first) llvm_begin_block(l, replay_block(r, block));
         position = replay_instructions(r, block, position);
     }
+    place_labels(r);
     llvm_end_definition(l);
 }

@@ -67,7 +67,7 @@ BlockId replay_block(const Replay *r, LLVMValueRef block);
 // The symbol for the address of a block, which is in a function.
 SymbolId replay_label(Replay *r, LLVMValueRef block);
 
-// Once the open function's blocks have their numbers.
+// At the end of the open function: those of its blocks that a `blockaddress` names.
 void place_labels(Replay *r);
 void replay_indirect_branch(Replay *r, LLVMValueRef branch);
 LlvmValue replay_invoke(Replay *r, LLVMValueRef invoke);
