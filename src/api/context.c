@@ -1,6 +1,9 @@
 // Contexts: their settings, and the errors and warnings that they report.
 #include "api/context.h"
 
+#include "bitcode/bitcode.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 
 _Static_assert((int)RIFFLE_INVALID == ERROR_INVALID && (int)RIFFLE_UNSUPPORTED == ERROR_UNSUPPORTED &&
@@ -16,7 +19,7 @@ char *locate_in_source(riffle_diagnostic *diagnostic, Source source, Position po
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     diagnostic->line = diagnostic->column = 0;
     diagnostic->source_line = "";
-    if (!source.text || position > source.size) return NULL;
+    if (!source.text || position > source.size || is_bitcode(source)) return NULL;
 
     const char *start = source.text, *at = source.text + position;
     if (position >= 3 && memcmp(start, byte_order_mark, 3) == 0) start += 3;
@@ -70,6 +73,9 @@ void context_record_error(riffle_context *context) {
     free(context->error_line);
     context->error.kind = (riffle_error_kind)context->errors.kind;
     memcpy(context->error_message, context->errors.message, sizeof context->error_message);
+    if (is_bitcode(context->source) && context->errors.position <= context->source.size)
+        (void)snprintf(context->error_message, sizeof context->error_message, "at byte %u: %.480s",
+                       context->errors.position, context->errors.message);
     context->error_line = locate_in_source(&context->error, context->source, context->errors.position);
 }
 

@@ -1,8 +1,9 @@
-// Modules: reading one from text, and emitting it as an object or as assembly.
+// Modules: reading one from text or bitcode, and emitting it as an object or as assembly.
 #include "api/building.h"
 #include "api/floats.h"
 #include "api/pipeline.h"
 #include "api/team.h"
+#include "bitcode/bitcode.h"
 #include "legalize/legalize.h"
 #include "output/elf_file.h"
 
@@ -56,12 +57,13 @@ static void fill_module(riffle_module *module, GivenText given) {
     }
     const double start = start_timing(&context->observers);
     keep_source(module, given);
-    const Platform platform =
-        settings_platform(context, &module->settings, read_triple(module->source, &module->arena));
+    const bool is_binary = is_bitcode(module->source);
+    const SourceTriple triple = (is_binary ? read_bitcode_triple : read_triple)(module->source, &module->arena);
+    const Platform platform = settings_platform(context, &module->settings, triple);
     module->choice = settings_target(context, &module->settings, platform, module->settings.strings[SETTING_CPU]);
     module->ir = module_create(&module->arena, module->choice.target.layout);
-    module->lowering =
-        read_module(module->ir, platform.arch->isa, module->source, module->settings.foreign, module->scratch);
+    module->lowering = (is_binary ? read_bitcode : read_module)(module->ir, platform.arch->isa, module->source,
+                                                                module->settings.foreign, module->scratch);
     check_module_suits_system(module->ir, platform, &context->errors);
     report_time(&context->observers, "read", start);
 }

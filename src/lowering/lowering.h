@@ -229,6 +229,9 @@ LlvmValue llvm_undef(Lowering *l, LlvmType type);
 // From the words of each lane, in LLVM's order; they are left reordered.
 LlvmValue llvm_constant(Lowering *l, LlvmType type, uint64_t *words);
 
+// The same for a vector of which some lanes may be undefined. Their words are zero.
+LlvmValue llvm_partial_constant(Lowering *l, LlvmType type, uint64_t *words, const bool *is_defined);
+
 // For a unary `op`, `y` is x.
 LlvmValue llvm_arithmetic(Lowering *l, Op op, uint32_t promises, LlvmValue x, LlvmValue y);
 LlvmValue llvm_compare(Lowering *l, Op op, uint32_t predicate, LlvmValue x, LlvmValue y);

@@ -5,9 +5,9 @@
 enum { LIKELY_RATIO = 100 };
 
 // A load or store is one node for each of its parts.
-void llvm_mark_instruction(const Lowering *l, Ref first, Attachment kind) {
+void llvm_mark_instruction(const Lowering *l, Ref first, Ref end, Attachment kind) {
     const Function *fn = l->b.fn;
-    for (Node *node = fn->nodes.items + first; node < fn->nodes.items + fn->nodes.count; node++) {
+    for (Node *node = fn->nodes.items + first; node < fn->nodes.items + end; node++) {
         if (kind == ATTACHMENT_NONTEMPORAL && (node->op == OP_LOAD || node->op == OP_STORE))
             node->aux |= ACCESS_STREAMING;
         if (kind == ATTACHMENT_INVARIANT && node->op == OP_LOAD) node->aux |= ACCESS_INVARIANT;

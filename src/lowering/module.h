@@ -182,9 +182,8 @@ typedef struct {
     Ref node;
 } Site;
 
-// For the instruction that was just lowered, whose nodes start at `first`. Other kinds than those that mark one are
-// ignored.
-void llvm_mark_instruction(const Lowering *l, Ref first, Attachment kind);
+// For the nodes of one instruction of the open function. Other kinds than those that mark one are ignored.
+void llvm_mark_instruction(const Lowering *l, Ref first, Ref end, Attachment kind);
 
 // The site has NO_REF unless the instruction that was built last is a two-way branch.
 Site llvm_last_branch(const Lowering *l);

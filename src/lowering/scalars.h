@@ -10,6 +10,22 @@ static inline uint32_t llvm_possible_promises(Op op) {
     return NO_SIGNED_WRAP | NO_UNSIGNED_WRAP | IS_EXACT | IS_DISJOINT | NOT_NEGATIVE;
 }
 
+// From LLVM's own number, which bitcode and the C API share; UINT32_MAX if that is not of an IntPredicate.
+static inline uint32_t llvm_integer_predicate(uint64_t number) {
+    enum { FIRST = 32 };
+    static const uint8_t predicates[] = {ICMP_EQ,  ICMP_NE,  ICMP_UGT, ICMP_UGE, ICMP_ULT,
+                                         ICMP_ULE, ICMP_SGT, ICMP_SGE, ICMP_SLT, ICMP_SLE};
+    return number - FIRST < COUNT_OF(predicates) ? predicates[number - FIRST] : UINT32_MAX;
+}
+
+// Likewise, but it fails.
+static inline AtomicUpdate llvm_numbered_update(const Lowering *l, uint64_t number) {
+    static const uint8_t updates[] = {RMW_EXCHANGE, RMW_ADD,  RMW_SUB,  RMW_AND,  RMW_NAND, RMW_OR,   RMW_XOR, RMW_SMAX,
+                                      RMW_SMIN,     RMW_UMAX, RMW_UMIN, RMW_FADD, RMW_FSUB, RMW_FMAX, RMW_FMIN};
+    if (number >= COUNT_OF(updates)) lowering_fail(l, ERROR_UNSUPPORTED, "this kind of 'atomicrmw' is not supported");
+    return (AtomicUpdate)updates[number];
+}
+
 // For `icmp samesign`. Every target can compare signed lanes, but not all can compare unsigned ones.
 static inline uint32_t llvm_same_sign_predicate(const Lowering *l, uint32_t predicate, LlvmValue y) {
     return is_llvm_vector(y.type) && !op_has(op_of(l->b.fn, y.ref), FLOATS_FREE) ? icmp_as_signed(predicate)

@@ -47,6 +47,23 @@ LlvmValue llvm_constant(Lowering *l, LlvmType type, uint64_t *words) {
     return (LlvmValue){type, build_const_words(&l->b, held, words)};
 }
 
+// Undefined integer lanes repeat the others if those are all one value, and else are zero.
+static void choose_undefined_lanes(uint64_t *words, const bool *is_defined, uint32_t lanes) {
+    const uint64_t *only = NULL;
+    for (uint32_t i = 0; i < lanes; i++) {
+        if (is_defined[i] && only && *only != words[i]) return;
+        if (is_defined[i]) only = &words[i];
+    }
+    for (uint32_t i = 0; only && i < lanes; i++) words[i] = *only;
+}
+
+LlvmValue llvm_partial_constant(Lowering *l, LlvmType type, uint64_t *words, const bool *is_defined) {
+    const uint32_t lanes = lane_count(held_type(type));
+    if (!memchr(is_defined, true, lanes)) return llvm_undef(l, type);
+    if (lane_words(type) == 1 && !is_float(type)) choose_undefined_lanes(words, is_defined, lanes);
+    return llvm_constant(l, type, words);
+}
+
 static void expect_lanes(const Lowering *l, Op op, LlvmType type) {
     if (!op_has(op, ON_FLOATS)) {
         if (!has_integer_lanes(type)) llvm_fail_operand(l, op_name(op), "integer operands", type);

@@ -77,23 +77,12 @@ __attribute__((noinline)) static LlvmValue parse_computed_vector(Parser *p, Llvm
     return (LlvmValue){type, build_vector(&p->l.b, held_type(type), scalars)};
 }
 
-// Undefined integer lanes repeat the others if those are all one value, and else are zero.
-static void choose_undefined_lanes(uint64_t *words, const bool *is_defined, uint32_t lanes) {
-    const uint64_t *only = NULL;
-    for (uint32_t i = 0; i < lanes; i++) {
-        if (is_defined[i] && only && *only != words[i]) return;
-        if (is_defined[i]) only = &words[i];
-    }
-    for (uint32_t i = 0; only && i < lanes; i++) words[i] = *only;
-}
-
 __attribute__((noinline)) static LlvmValue parse_vector(Parser *p, LlvmType type) {
     const char *start = p->lex.at;
     const LlvmType lane = llvm_lane(type);
     const uint32_t lanes = lane_count(held_type(type)), width = lane_words(lane);
     uint64_t *words = ARENA_NEW(p->scratch, uint64_t, lanes *width);
     bool *is_defined = ARENA_NEW(p->scratch, bool, lanes);
-    uint32_t defined = 0;
     for (uint32_t i = 0; i < lanes; i++) {
         Literal literal = LITERAL_PRESENT;
         if (!i || !take_integer_member(p, lane, words + (size_t)i * width)) {
@@ -106,12 +95,9 @@ __attribute__((noinline)) static LlvmValue parse_vector(Parser *p, LlvmType type
             return parse_computed_vector(p, type);
         }
         is_defined[i] = literal == LITERAL_PRESENT;
-        defined += is_defined[i];
     }
     parse_after_members(p, type);
-    if (!defined) return llvm_undef(&p->l, type);
-    if (defined < lanes && width == 1 && !is_float(lane)) choose_undefined_lanes(words, is_defined, lanes);
-    return llvm_constant(&p->l, type, words);
+    return llvm_partial_constant(&p->l, type, words, is_defined);
 }
 
 __attribute__((noinline)) static LlvmValue parse_splat(Parser *p, LlvmType type) {

@@ -37,9 +37,6 @@ static uint32_t next_slot(uint32_t slot) { return (slot + 1) & ((1U << WORD_SLOT
 
 const char *lex_start_of_text(Source source, Errors *errors) {
     const char *text = source.text;
-    if (!memcmp(text, "BC\xC0\xDE", 4) || !memcmp(text, "\xDE\xC0\x17\x0B", 4))
-        fail(errors, ERROR_UNSUPPORTED, NO_POSITION,
-             "this is LLVM bitcode, and riffle reads text: convert it with 'llvm-dis', or give clang '-S -emit-llvm'");
     if (!memcmp(text, "\xFF\xFE", 2) || !memcmp(text, "\xFE\xFF", 2) ||
         (source.size >= 4 && !text[0] != !text[1] && !text[2] != !text[3]))
         fail(errors, ERROR_UNSUPPORTED, NO_POSITION, "this text is UTF-16: save it as UTF-8");

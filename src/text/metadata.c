@@ -76,7 +76,7 @@ void parse_attachments(Parser *p, Ref first) {
         const Attachment kind = lex_take_text(lex, "!prof")
                                     ? ATTACHMENT_WEIGHTS
                                     : accept_attachment(lex_metadata_name(&p->lex), true, position, p->l.errors);
-        if (kind != ATTACHMENT_HARMLESS) llvm_mark_instruction(&p->l, first, kind);
+        if (kind != ATTACHMENT_HARMLESS) llvm_mark_instruction(&p->l, first, p->l.b.fn->nodes.count, kind);
         const Site branch = kind == ATTACHMENT_WEIGHTS ? llvm_last_branch(&p->l) : (Site){NO_SYMBOL, NO_REF};
         if (branch.node != NO_REF && *lex->at == '!' && is_digit(lex->at[1])) {
             lex->at++;

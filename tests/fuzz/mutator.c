@@ -7,6 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Blocks of bitcode state their lengths, so nothing is moved. Zeros may follow it.
+static size_t flip_bits(Sample *sample) {
+    enum { MAGIC_BYTES = 4, WORD_BYTES = 4 };
+    while (sample->size > WORD_BYTES && !sample->chars[sample->size - 1]) sample->size--;
+    const size_t bit = 8 * MAGIC_BYTES + pick(sample, 8 * sample->size);
+    for (size_t flips = 1 + pick(sample, 3), at = bit; flips && at < 8 * sample->size;
+         flips--, at += 1 + pick(sample, 6))
+        sample->chars[at / 8] = (char)(sample->chars[at / 8] ^ 1 << at % 8);
+    for (size_t zeros = WORD_BYTES + pick(sample, 64); zeros; zeros--) replace(sample, (Piece){sample->size, 0}, "", 1);
+    return sample->size;
+}
+
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
 
@@ -246,10 +258,23 @@ static bool add_step(Sample *sample) {
     return true;
 }
 
+// Blocks of bitcode state their lengths, so nothing is moved. Zeros may follow it.
+static size_t flip_bits(Sample *sample) {
+    enum { MAGIC_BYTES = 4, WORD_BYTES = 4 };
+    while (sample->size > WORD_BYTES && !sample->chars[sample->size - 1]) sample->size--;
+    const size_t bit = 8 * MAGIC_BYTES + pick(sample, 8 * sample->size);
+    for (size_t flips = 1 + pick(sample, 3), at = bit; flips && at < 8 * sample->size;
+         flips--, at += 1 + pick(sample, 6))
+        sample->chars[at / 8] = (char)(sample->chars[at / 8] ^ 1 << at % 8);
+    for (size_t zeros = WORD_BYTES + pick(sample, 64); zeros; zeros--) replace(sample, (Piece){sample->size, 0}, "", 1);
+    return sample->size;
+}
+
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed) {
     Sample sample = {(char *)data, size, capacity, seed};
     const size_t kind = pick(&sample, 16);
     if (!size || size > capacity || kind == 0) return LLVMFuzzerMutate(data, size, capacity);
+    if (size > 2 && !memcmp(data, "BC", 2)) return flip_bits(&sample);
     if (kind <= 2) copy_piece(&sample, kind == 1 ? is_in_line : is_in_word);
     for (int tries = 0; kind > 2 && tries < 20; tries++)
         if (kind <= 8 ? swap_word(&sample, kind > 4) : add_step(&sample)) break;

@@ -1,4 +1,5 @@
 """Fuzzes the whole compiler with libFuzzer, from the project's own .ll files, generated programs and every intrinsic.
+Some of those are given as bitcode too.
 
 As a test it makes a few seeded runs. With RIFFLE_FUZZ_SECONDS, as in `make fuzz`, it runs that long, and keeps its
 corpus and any input that fails in the build's `fuzz` folder. RIFFLE_FUZZ_CORPUS names another place for the corpus.
@@ -11,7 +12,7 @@ import sys
 from pathlib import Path
 
 from differential.programs import program
-from support import BUILD, RIFFLE, ROOT, run, scratch
+from support import BUILD, RIFFLE, ROOT, attempt, run, scratch
 
 RUNS = 2000
 LONGEST_INPUT = 6000
@@ -45,12 +46,14 @@ def intrinsic_seeds(step: int) -> list[str]:
     return texts
 
 
-def fuzz(work: Path, corpus: Path, generated: list[str], *flags: str) -> int:
+def fuzz(work: Path, corpus: Path, generated: list[str], bitcode_step: int, *flags: str) -> int:
     for folder in (work, corpus):
         folder.mkdir(parents=True, exist_ok=True)
     for number, text in enumerate(written_seeds() + generated):
         if len(text) < LONGEST_INPUT:
             (corpus / f"seed{number}").write_text(text)
+            if number % bitcode_step == 0:
+                attempt("llvm-as-22", "-o", corpus / f"seed{number}.bc", stdin=text)
     words = re.findall(r"^WORD\((\w+)", (ROOT / "src" / "text" / "words.def").read_text(), re.M)
     (work / "words").write_text("".join(f'" {word} "\n' for word in words))
     here = Path(__file__).parent
@@ -68,9 +71,10 @@ def main() -> int:
     if seconds:
         corpus = Path(os.environ.get("RIFFLE_FUZZ_CORPUS", BUILD / "fuzz" / "corpus"))
         generated = intrinsic_seeds(1) + [program(seed).definition("f") for seed in range(600)]
-        return fuzz(BUILD / "fuzz", corpus, generated, f"-max_total_time={seconds}", "-entropic_scale_per_exec_time=1")
+        return fuzz(BUILD / "fuzz", corpus, generated, 4, f"-max_total_time={seconds}",
+                    "-entropic_scale_per_exec_time=1")
     with scratch() as work:
-        return fuzz(work, work / "corpus", intrinsic_seeds(10), "-seed=1", f"-runs={RUNS}", "-keep_seed=1",
+        return fuzz(work, work / "corpus", intrinsic_seeds(10), 20, "-seed=1", f"-runs={RUNS}", "-keep_seed=1",
                     "-use_cmp=0", "-use_memmem=0", "-verbosity=0")
 
 

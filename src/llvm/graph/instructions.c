@@ -1,6 +1,8 @@
 // Makes instructions, works out their types, and says which operands are arguments and which are successors.
 #include "llvm/graph/graph.h"
 
+#include "lowering/scalars.h"
+
 const OpcodeInfo opcode_infos[] = {
 #define OPCODE(name, number, spelling, class, op) [number] = {#spelling, IS_##class, OP_##op},
 #include "llvm/graph/opcodes.def"
@@ -13,12 +15,9 @@ Operation operation_of(LLVMValueRef instruction_or_expression) {
 }
 
 uint32_t lowered_predicate(LLVMOpcode opcode, uint32_t predicate) {
-    static const uint8_t integers[] = {ICMP_EQ,  ICMP_NE,  ICMP_UGT, ICMP_UGE, ICMP_ULT,
-                                       ICMP_ULE, ICMP_SGT, ICMP_SGE, ICMP_SLT, ICMP_SLE};
-    const uint32_t index = opcode == LLVMICmp ? predicate - LLVMIntEQ : predicate;
-    if (index >= (opcode == LLVMICmp ? COUNT_OF(integers) : FCMP_TRUE + 1))
-        fatal_error("%u is not a predicate of '%s'", predicate, opcode_infos[opcode].spelling);
-    return opcode == LLVMICmp ? integers[index] : predicate;
+    const uint32_t meant = opcode == LLVMICmp ? llvm_integer_predicate(predicate) : predicate;
+    if (meant > FCMP_TRUE) fatal_error("%u is not a predicate of '%s'", predicate, opcode_infos[opcode].spelling);
+    return meant;
 }
 
 // What a typed pointer points to after the indices, or the type so far if one of them makes no sense.

@@ -27,24 +27,21 @@ static LlvmValue computed_vector(Replay *r, LLVMValueRef vector, LlvmType type) 
     return (LlvmValue){type, build_vector(&r->l->b, held_type(type), scalars)};
 }
 
-// An undefined lane repeats the first that is defined, which keeps a splat one.
 static LlvmValue constant_vector(Replay *r, LLVMValueRef vector, LlvmType type) {
     const uint32_t lanes = lane_count(held_type(type)), width = lane_words(type);
     uint64_t *words = ARENA_ZEROED(r->l->scratch, uint64_t, (size_t)lanes *width);
-    LLVMValueRef filler = NULL;
-    for (uint32_t i = vector->operand_count; i-- > 0;) {
-        LLVMValueRef lane = operand_at(vector, i);
-        if (kind_of(lane) == KIND_NUMBER) filler = lane;
-        if (kind_of(lane) != KIND_NUMBER && !is_undefined(lane)) return computed_vector(r, vector, type);
-    }
+    bool *is_defined = ARENA_NEW(r->l->scratch, bool, lanes);
     for (uint32_t i = 0; i < lanes; i++) {
-        if (kind_of(vector) == KIND_DATA)
+        LLVMValueRef lane = kind_of(vector) == KIND_DATA ? NULL : operand_at(vector, i);
+        is_defined[i] = !lane || !is_undefined(lane);
+        if (!lane)
             words[i] = data_member(vector, i);
-        else if (filler)
-            copy_number(r, is_undefined(operand_at(vector, i)) ? filler : operand_at(vector, i),
-                        words + (size_t)i * width);
+        else if (kind_of(lane) == KIND_NUMBER)
+            copy_number(r, lane, words + (size_t)i * width);
+        else if (is_defined[i] && kind_of(lane) != KIND_ZERO)
+            return computed_vector(r, vector, type);
     }
-    const LlvmValue value = llvm_constant(r->l, type, words);
+    const LlvmValue value = llvm_partial_constant(r->l, type, words, is_defined);
     mark_value(vector, r->defined_stamp, value);
     return value;
 }

@@ -79,17 +79,13 @@ static Access access_of(const Replay *r, LLVMValueRef instruction) {
 }
 
 static LlvmValue replay_atomic(Replay *r, LLVMValueRef instruction) {
-    static const uint8_t updates[] = {RMW_EXCHANGE, RMW_ADD,  RMW_SUB,  RMW_AND,  RMW_NAND, RMW_OR,   RMW_XOR, RMW_SMAX,
-                                      RMW_SMIN,     RMW_UMAX, RMW_UMIN, RMW_FADD, RMW_FSUB, RMW_FMAX, RMW_FMIN};
     const LlvmValue address = replay_operand(r, instruction, 0), value = replay_operand(r, instruction, 1);
     Access access = access_of(r, instruction);
     if (opcode_of(instruction) == LLVMAtomicCmpXchg) {
         access.order = llvm_either_order(access.order, order_of(r, as_member(instruction)->failure_ordering));
         return llvm_compare_exchange(r->l, address, value, replay_operand(r, instruction, 2), access);
     }
-    if (instruction->predicate >= COUNT_OF(updates))
-        lowering_fail(r->l, ERROR_UNSUPPORTED, "this kind of 'atomicrmw' is not supported");
-    return llvm_atomic_update(r->l, (AtomicUpdate)updates[instruction->predicate], address, value, access);
+    return llvm_atomic_update(r->l, llvm_numbered_update(r->l, instruction->predicate), address, value, access);
 }
 
 static LlvmValue replay_instruction(Replay *r, LLVMValueRef instruction) {

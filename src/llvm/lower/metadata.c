@@ -30,7 +30,7 @@ void replay_attachments(const Replay *r, LLVMValueRef instruction, Ref first) {
     for (const Annotation *each = all->items; each < all->items + all->count; each++) {
         const Attachment kind = attachment_of(r, each, true);
         if (kind == ATTACHMENT_WEIGHTS && opcode_of(instruction) == LLVMBr) hint_branch(r, each->node);
-        if (kind != ATTACHMENT_HARMLESS) llvm_mark_instruction(r->l, first, kind);
+        if (kind != ATTACHMENT_HARMLESS) llvm_mark_instruction(r->l, first, r->l->b.fn->nodes.count, kind);
     }
 }
 

@@ -1,6 +1,7 @@
 // Parses a module's text into the graph, and reports a fault as LLVM does, under its line.
 #include "api/context.h"
 #include "api/floats.h"
+#include "bitcode/bitcode.h"
 #include "llvm/text/parser.h"
 
 #include <stdlib.h>
@@ -62,6 +63,8 @@ static void declare_intrinsics(GraphParser *p) {
 
 static void read_all(GraphParser *p, Source source) {
     Text assembly = {.arena = &p->arena};
+    if (is_bitcode(source))
+        fail(p->arena.errors, ERROR_UNSUPPORTED, NO_POSITION, "libriffle-llvm reads text, not bitcode");
     lexer_init(&p->lex, source, &p->arena);
     while (p->lex.at < p->lex.end) read_entity(p, &assembly);
     declare_intrinsics(p);
