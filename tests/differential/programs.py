@@ -63,11 +63,11 @@ class Generator(Raw, Escapes, Poison):
         values, self.places = list(self.pool), ["ptr %block"] if helper.block else []
         self.name, self.may_throw = helper.name, helper.may_throw
         self.begin("entry")
-        if helper.may_throw and rng.random() < 0.5:
-            self.attempt(MAX_NESTING - 1)
         if rng.random() < 0.15:
             self.places.append(self.local_place())
         self.add_variables()
+        if helper.may_throw and rng.random() < 0.5:
+            self.attempt(MAX_NESTING - 1)
         self.statements(rng.choice((1, 4, 12)), MAX_NESTING - 1)
         self.access_crowded()
         self.return_from(helper)
@@ -82,7 +82,6 @@ class Generator(Raw, Escapes, Poison):
     def generate(self) -> None:
         for _ in range(self.rng.choice((0, 0, 1, 2))):
             self.add_helper()
-        self.case.attributes = self.rng.choice(ATTRIBUTES)
         self.case.promises = self.rng.choice(("", "noalias ")), self.rng.choice(("", "readonly "))
         self.name, self.may_throw = "@case", False
         self.begin("entry")

@@ -38,7 +38,7 @@ static bool can_tail_call(const Selector *s, const Symbol *callee) {
 static void constrain_call(Selector *s, MachineInst *call) {
     enum { FIRST_SAVED = 20, SAVED = 12 };
     if (!s->target->layout.big_endian || !(node_at(s->fn, s->root)->aux & CALL_IS_INVOKED)) return;
-    Operand *operands = ARENA_NEW(s->mf->arena, Operand, SAVED + (size_t)call->operand_count);
+    Operand *operands = select_new_operands(s, SAVED + (uint32_t)call->operand_count);
     uint32_t count = 0, i = 0;
     for (; i < call->operand_count && call->operands[i].flags & OPERAND_DEF; i++) operands[count++] = call->operands[i];
     for (uint32_t number = FIRST_SAVED; number < FIRST_SAVED + SAVED; number++)
