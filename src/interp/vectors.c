@@ -133,6 +133,7 @@ static bool make_lane(const Evaluation *e, uint32_t lane) {
     case OP_UADD_PAIRS:
     case OP_MADD_PAIRS:
     case OP_SAD_OCTETS: sum_group(e, lane); return true;
+    case OP_BIT_LANES: set_lane(e, lane, in[0].words[0] >> lane); return true;
     case OP_MASK_ANY:
     case OP_MASK_ALL:
     case OP_SIGN_BITS: set_lane(e, 0, summarize_signs((Op)node->op, in[0])); return true;

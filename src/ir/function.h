@@ -61,6 +61,9 @@ typedef enum {
     FUNCTION_IS_STRICT = 1 << 17,              // it may read or change the floating-point environment
     FUNCTION_KEEPS_DENORMALS = 1 << 18,        // all its float operations are as if they had FOLLOWS_IEEE
     FUNCTION_RESERVES_FRAME_POINTER = 1 << 24, // the register holds nothing else, even where there is no frame
+    FUNCTION_NEEDS_NO_512_BITS = 1 << 28,      // by "min-legal-vector-width"
+    FUNCTION_PREFERS_512_BITS = 1 << 29,       // these two by "prefer-vector-width"
+    FUNCTION_PREFERS_FEWER_BITS = 1 << 30,
 } FunctionFlag;
 
 typedef struct {
@@ -76,6 +79,7 @@ typedef struct Function {
     Position position;
     uint32_t flags;             // FunctionFlag
     const char *cpu, *features; // "target-cpu" and "target-features", or null
+    const char *tuned_cpu;      // "tune-cpu", or null
     uint32_t outgoing_bytes;    // once legalized: the stack that its calls need for arguments
     const Handlers *handlers;   // null unless it needs a personality routine
     const struct Cfg *cfg;      // null, unless an analysis of its control flow still holds

@@ -23,6 +23,7 @@ void rewriter_init(Rewriter *r, const Function *old, const Target *target, Arena
     fn->position = old->position;
     fn->flags = old->flags;
     fn->cpu = old->cpu;
+    fn->tuned_cpu = old->tuned_cpu;
     fn->features = old->features;
     fn->outgoing_bytes = old->outgoing_bytes;
     fn->handlers = old->handlers;

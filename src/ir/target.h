@@ -62,14 +62,18 @@ typedef struct Arch {
     const char *baseline;         // in words
     Features required_features;   // turning one off is refused
     Features presumed_features;   // of those, the ones that a function for a generic CPU may turn off, with a warning
+    Features tuning_features;     // come from a function's "tune-cpu", if it names one
     Features convention_features; // change how arguments are passed, and nothing else
     Features (*host_features)(void); // of the CPU that runs this; null unless riffle was built for this architecture
-    uint32_t (*vector_bytes)(Features features); // the widest vector register
+    uint32_t (*vector_bytes)(Features features, uint32_t function_flags); // the widest vector register
+    uint32_t (*mask_lanes)(Features features);                            // of a mask register; may be null
 
     // The legalizer tries `split` on a node with an illegal type, before its own ways. It tries `lower` on every
     // legal node, then keeps the node if `is_native`, and else expands it. `split` may be null.
     RewriteRules *split, *lower;
     bool (*is_native)(const Target *target, const Function *fn, const Node *node);
+    // The same for a node that has its <N x i1> in mask registers. Asked only if there are such.
+    bool (*takes_masks)(const Target *target, const Function *fn, const Node *node);
 
     // Whether a load or store of this type, which may be illegal, can add `index << scale` to its base for free,
     // and with `has_offset` a constant too. If not, or if this is null, loops step a pointer instead.
@@ -86,6 +90,7 @@ struct Target {
     DataLayout layout;
     Features features;
     uint32_t vector_bytes;
+    uint32_t mask_lanes;   // that a mask register holds, or 0
     bool has_global_guard; // the stack protector's secret is in __stack_chk_guard, not beside the thread pointer
     bool is_freebsd;
     bool is_pic;
@@ -119,4 +124,9 @@ static inline bool target_reaches_directly(const Target *target, const Symbol *s
 static inline bool type_is_legal(const Target *target, Type type) {
     if (is_vector(type)) return lane_kind(type) >= LANE_I8 && type_bits(type) <= target->vector_bytes * 8;
     return type == TYPE_I32 || type == target->layout.pointer || type == TYPE_VOID || type == TYPE_I1 || is_float(type);
+}
+
+// Such a type is not legal, but a legal function may have it where the target's rules take it.
+static inline bool fits_mask_register(const Target *target, Type type) {
+    return is_mask(type) && lane_count(type) <= target->mask_lanes;
 }

@@ -36,6 +36,7 @@ static inline bool is_vector(Type type) { return type & TYPE_VECTOR_FLAG; }
 static inline bool is_float(Type type) { return lane_kind(type) >= LANE_F32; }
 static inline bool is_integer(Type type) { return type != TYPE_VOID && !is_float(type); }
 
+static inline bool is_mask(Type type) { return is_vector(type) && lane_kind(type) == LANE_I1; }
 // Whether it is a vector of lanes that a register can have.
 static inline bool has_plain_lanes(Type type) { return is_vector(type) && lane_kind(type) >= LANE_I8; }
 

@@ -77,7 +77,7 @@ static bool has_special_types(const Verifier *v, const Node *node, Type x, Type 
     case OP_BRANCH: return x == TYPE_I1;
     case OP_INVOKED: return fn->handlers != NULL;
     case OP_BITCAST: return type_bits(x) == type_bits(type);
-    case OP_SELECT: return y == type && z == type && (x == TYPE_I1 || (!v->is_legal && x == with_lane(type, TYPE_I1)));
+    case OP_SELECT: return y == type && z == type && (x == TYPE_I1 || x == with_lane(type, TYPE_I1));
     case OP_BLEND: return y == type && z == type && as_integer(x) == as_integer(type);
     case OP_COMPRESS: return x == type && z == type && have_one_shape(y, type);
     case OP_SPLAT: return is_vector(type) && x == scalar_for(v, type);

@@ -25,7 +25,7 @@ static Ref compare_by_halves(Builder *b, IntPredicate predicate, Ref x, Ref y) {
     const Type type = type_of(b->fn, x), halves = relaned(type, 32);
     const Ref x_halves = build_cast(b, OP_BITCAST, halves, x), y_halves = build_cast(b, OP_BITCAST, halves, y);
     Ref result = compare(b, OP_ICMP_MASK, ICMP_EQ, x_halves, y_halves);
-    int32_t partner[8], upper[8];
+    int32_t partner[16], upper[16];
     for (int32_t i = 0; i < (int32_t)lane_count(halves); i++) {
         partner[i] = i ^ 1;
         upper[i] = i | 1;

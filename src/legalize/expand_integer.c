@@ -22,7 +22,7 @@ static Ref swap_bytes(Builder *b, Ref x) {
         for (uint32_t width = 8; width < lane_bits(type) / 2; width *= 2) x = swap_groups(b, x, width);
         return build_with_const(b, OP_ROTL, x, lane_bits(type) / 2);
     }
-    int32_t mask[32];
+    int32_t mask[64];
     for (uint32_t i = 0; i < type_bytes(type); i++) mask[i] = (int32_t)(i ^ (lane_bytes(type) - 1));
     return build_cast(b, OP_BITCAST, type,
                       build_shuffle(b, build_cast(b, OP_BITCAST, relaned(type, 8), x), NO_REF, mask, type_bytes(type)));

@@ -1,7 +1,7 @@
 // The helpers of expand_vector.rules.
 #include "legalize/expansion.h"
 
-enum { MAX_REGISTER_BYTES = 32 };
+enum { MAX_REGISTER_BYTES = 64 };
 
 static Ref alternate_lanes(Builder *b, Ref x, Ref y, uint32_t first, uint32_t lanes) {
     return build_strided_shuffle(b, x, y, first, 2, lanes);

@@ -102,6 +102,7 @@ static Ref legalize_types(Builder *b, const Node *node, Type illegal) {
     check_growth(b);
     RewriteRules *split = b->target->arch->split;
     Ref result = split ? split(b, node) : NO_REF;
+    if (result == NO_REF && b->target->mask_lanes) result = use_mask_registers(b, node);
     if (result != NO_REF) return result;
     switch (node->op) {
     case OP_LOAD: return legalize_load(b, node);
@@ -238,14 +239,17 @@ static uint32_t compared_bits(const Function *fn, Ref mask, uint32_t depth) {
     return bits;
 }
 
-// A mask crosses an edge in the lanes that made it.
-static Type carried_type(const Rewriter *r, BlockId block, Ref phi) {
+// A mask crosses an edge in a mask register, or in the lanes that made it.
+static Type carried_type(Rewriter *r, BlockId block, Ref phi) {
     const Type type = type_of(r->old, phi);
     if (!is_mask(type)) return type;
     const List entries = r->cfg.blocks[block].predecessors;
     const Ref last_input =
         node_list(r->old, block_end(r->old, entries.items[entries.count - 1])).items[arg_of(r->old, phi, 0)];
     const uint32_t bits = compared_bits(r->old, last_input, 0);
+    if (fits_mask_register(r->builder.target, type) &&
+        (!bits || compares_into_mask_register(&r->builder, with_lane_bits(type, bits))))
+        return type;
     return bits ? with_lane_bits(type, bits) : promoted_type(type);
 }
 
@@ -271,7 +275,7 @@ static void legalize_phis(Rewriter *r, BlockId block) {
     begin_block_with_phis(b, block, types, phis.count, values);
     for (uint32_t i = 0; i < phis.count; i++) {
         const Type type = type_of(r->old, phis.items[i]);
-        rewriter_define(r, phis.items[i], is_mask(type) ? hold(b, OP_PROMOTED, type, values[i], NO_REF) : values[i]);
+        rewriter_define(r, phis.items[i], type != types[i] ? hold(b, OP_PROMOTED, type, values[i], NO_REF) : values[i]);
     }
 }
 
@@ -283,9 +287,10 @@ static void legalize_jump(Rewriter *r, const Node *jump) {
         build_jump(b, jump->args[2], values, phis.count);
         return;
     }
-    for (uint32_t i = 0; i < phis.count; i++)
-        if (is_mask(type_of(b->fn, values[i])))
-            values[i] = lane_mask_of(b, values[i], lane_bits(carried_type(r, jump->args[2], phis.items[i])));
+    for (uint32_t i = 0; i < phis.count; i++) {
+        const Type carried = carried_type(r, jump->args[2], phis.items[i]);
+        if (carried != type_of(b->fn, values[i])) values[i] = lane_mask_of(b, values[i], lane_bits(carried));
+    }
     jump_with_values(b, jump->args[2], values, phis.count);
 }
 

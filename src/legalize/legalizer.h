@@ -67,8 +67,6 @@ static inline bool is_promoted(Type type) {
            (lane_bits(type) < 32 || !is_power_of_two(lane_bits(type)));
 }
 
-static inline bool is_mask(Type type) { return is_vector(type) && lane_kind(type) == LANE_I1; }
-
 // For a mask: the lanes that it has when nothing speaks for others.
 Type promoted_type(Type type);
 Ref hold(Builder *b, Op holder, Type type, Ref x, Ref y);
@@ -106,6 +104,20 @@ Ref lane_mask_of(Builder *b, Ref mask, uint32_t bits);
 Ref lower_mask_node(Builder *b, const Node *node);
 Ref mask_to_integer(Builder *b, Ref mask);
 Ref integer_to_mask(Builder *b, Type type, Ref integer);
+Op bitwise_equivalent(Op op); // what the operation comes to on single bits, or OP_NONE
+
+// mask_registers.c, only for targets that have them
+Ref use_mask_registers(Builder *b, const Node *node); // NO_REF leaves the node to lane masks
+bool is_in_mask_register(const Function *fn, Ref value);
+Ref mask_in_register(Builder *b, Ref mask);      // for any that fits one
+Ref bits_of_mask_register(Builder *b, Ref mask); // an i32 or an i64, with zeros above them
+Ref mask_register_of_bits(Builder *b, Type type, Ref integer);
+bool compares_into_mask_register(Builder *b, Type type);
+// Whether the target's rules take the node with its masks in registers, once its vectors are split to fit.
+bool is_selected_with_masks(Builder *b, const Node *node);
+
+// wide_vectors.c: for an operation whose halves do not meet. A scalar operand serves both.
+Ref on_each_half(Builder *b, const Node *node);
 
 // Each of these gives NO_REF for a node that is not its business.
 Ref expand_by_rules(Builder *b, const Node *node);    // legalize.c: tries every expand_*.rules

@@ -62,7 +62,7 @@ static Ref split_masked_access(Builder *b, const Node *node) {
     const Halves mask = split_value(b, node->args[1]), vector = split_value(b, node->args[2]);
     const Type low_type = type_of(b->fn, vector.low), high_type = type_of(b->fn, vector.high);
     Halves addresses;
-    if (node->op == OP_GATHER) {
+    if (node->op == OP_GATHER || node->op == OP_SCATTER) {
         addresses = split_value(b, node->args[0]);
     } else {
         addresses.low =
@@ -85,6 +85,8 @@ Ref legalize_masked_access(Builder *b, const Node *node) {
         build_store(b, node->args[2], node->args[0], 0, node->aux);
         return no_value(b);
     }
+    if (b->target->mask_lanes && lane_count(type) > 1 && is_selected_with_masks(b, node))
+        return split_masked_access(b, node);
     if (lane_kind(type) < LANE_I8 || lane_count(type) == 1 || node->op == OP_SCATTER)
         return expand_masked_access(b, node);
     if (!is_mask(type_of(b->fn, node->args[1]))) return split_masked_access(b, node);

@@ -1,4 +1,4 @@
-// Holds each <N x i1> as a lane mask, in lanes as wide as those that it came from.
+// Holds an <N x i1> as a lane mask, in lanes as wide as those that it came from.
 #include "legalize/legalizer.h"
 
 enum { SIGN_BITS_LANES = 32 };
@@ -44,8 +44,7 @@ static Ref mask_logic(Builder *b, Op op, const Node *node) {
     return as_mask(b, rebuild_node(b, &logic));
 }
 
-// What the operation comes to on single bits, or OP_NONE.
-static Op bitwise_equivalent(Op op) {
+Op bitwise_equivalent(Op op) {
     switch (op) {
     case OP_AND:
     case OP_MUL:
@@ -97,6 +96,7 @@ Ref lower_mask_node(Builder *b, const Node *node) {
 Ref mask_to_integer(Builder *b, Ref mask) {
     const uint32_t lanes = lane_count(type_of(b->fn, mask));
     const Type type = integer_type(lanes);
+    if (is_in_mask_register(b->fn, mask)) return build_resize(b, OP_ZEXT, type, bits_of_mask_register(b, mask));
     const uint32_t held = lane_bits(type_of(b->fn, lane_mask_of(b, mask, 0)));
     const uint32_t fitting = max_u32(8, 8 * b->target->vector_bytes / next_power_of_two(lanes));
     const Ref lane_mask = lane_mask_of(b, mask, min_u32(held, fitting));
@@ -111,6 +111,7 @@ Ref mask_to_integer(Builder *b, Ref mask) {
 
 // Gives each lane the piece of the integer that has its bit, and tests that bit.
 Ref integer_to_mask(Builder *b, Type type, Ref integer) {
+    if (fits_mask_register(b->target, type)) return mask_register_of_bits(b, type, integer);
     const uint32_t lanes = lane_count(type);
     const Type wide = with_lane_bits(type, min_u32(32, lane_bits(promoted_type(type))));
     const uint32_t bits = lane_bits(wide);

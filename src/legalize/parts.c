@@ -51,7 +51,7 @@ Ref join_halves(Builder *b, Type type, Ref low, Ref high) {
 }
 
 void append_part_types(const Builder *b, Type type, IndexArray *types) {
-    if (type_is_legal(b->target, type)) {
+    if (type_is_legal(b->target, type) || fits_mask_register(b->target, type)) {
         ARRAY_PUSH(b->fn->arena, *types, type);
     } else if (has_wide_lanes(type)) {
         for (uint32_t i = 0; i < lane_count(type); i++) append_part_types(b, lane_type(type), types);
@@ -67,6 +67,9 @@ void append_parts(Builder *b, Ref value, IndexArray *parts) {
     const Type type = type_of(b->fn, value);
     if (type_is_legal(b->target, type)) {
         ARRAY_PUSH(b->fn->arena, *parts, value);
+    } else if (fits_mask_register(b->target, type)) {
+        const Ref held = mask_in_register(b, value);
+        ARRAY_PUSH(b->fn->arena, *parts, held);
     } else if (has_wide_lanes(type)) {
         for (uint32_t i = 0; i < lane_count(type); i++) append_parts(b, build_extract(b, value, i), parts);
     } else if (is_promoted(type)) {
@@ -79,7 +82,7 @@ void append_parts(Builder *b, Ref value, IndexArray *parts) {
 }
 
 Ref take_parts(Builder *b, Type type, const Ref **parts) {
-    if (type_is_legal(b->target, type)) return *(*parts)++;
+    if (type_is_legal(b->target, type) || fits_mask_register(b->target, type)) return *(*parts)++;
     if (has_wide_lanes(type)) {
         Ref *lanes = ARENA_NEW(b->fn->arena, Ref, lane_count(type));
         for (uint32_t i = 0; i < lane_count(type); i++) lanes[i] = take_parts(b, lane_type(type), parts);

@@ -27,6 +27,7 @@ static Type whole_register(const Target *target, const Param *param) {
     const bool widens_always = has_half_lanes(param) && rules->widens_all_halves;
     if (lane_bits(type) > 64) return TYPE_VOID;
     if (is_register_vector(target, type)) return type;
+    if (is_mask(type) && target->mask_lanes && lanes > max_u32(target->mask_lanes, 32)) return TYPE_VOID;
     if (lanes == 1 && !widens_always && (!rules->widens_one_lane || has_half_lanes(param))) return TYPE_VOID;
     const bool promotes =
         is_integer(type) && !has_half_lanes(param) && lanes > 1 && (rules->promotes_lanes || !has_plain_lanes(type));
@@ -64,6 +65,8 @@ Breakdown break_down(const Target *target, const Param *param) {
         return (Breakdown){TYPE_I16, rules->half_register, lanes, 1};
     const Type whole = whole_register(target, param);
     if (whole != TYPE_VOID) return (Breakdown){type, whole, 1, 1};
+    if (fits_mask_register(target, type) && lanes == 64) // as bytes, which fill two of its narrower registers
+        return (Breakdown){vector_type(type, 32), vector_type(TYPE_I8, 32), 2, 1};
     for (uint32_t count = is_power_of_two(lanes) ? lanes : 1; count && !has_long_lanes(param); count /= 2) {
         const Type piece = vector_type(type, count);
         if (!is_register_vector(target, piece)) continue;
@@ -157,15 +160,15 @@ static Ref parts_to_piece(Builder *b, const Breakdown *how, const Ref *parts) {
     return build_cast(b, OP_TRUNC, how->piece, take_parts(b, all_words(how), &next));
 }
 
-static void cut_vector(Builder *b, Ref vector, Type piece, Ref *pieces) {
+static void cut_vector(Builder *b, Ref vector, const Breakdown *how, Ref *pieces) {
     const Type type = type_of(b->fn, vector);
-    if (type == piece) {
-        *pieces = vector;
+    if (type == how->piece) {
+        piece_to_parts(b, how, vector, EXTEND_ANY, pieces);
         return;
     }
     const Halves halves = split_value(b, vector);
-    cut_vector(b, halves.low, piece, pieces);
-    cut_vector(b, halves.high, piece, pieces + low_lane_count(type) / lane_count(piece));
+    cut_vector(b, halves.low, how, pieces);
+    cut_vector(b, halves.high, how, pieces + low_lane_count(type) / lane_count(how->piece));
 }
 
 static Ref join_vector(Builder *b, Type type, Type piece, const Ref *pieces) {
@@ -182,7 +185,7 @@ void value_to_parts(Builder *b, const Param *param, Ref value, Ref *parts) {
     if (how.piece == param->type)
         piece_to_parts(b, &how, value, extension_of(param), parts);
     else if (is_vector(how.piece))
-        cut_vector(b, value, how.piece, parts);
+        cut_vector(b, value, &how, parts);
     else
         for (uint32_t i = 0; i < how.pieces; i++)
             piece_to_parts(b, &how, build_extract(b, value, i), EXTEND_ANY, parts + (size_t)i * how.parts);
@@ -193,7 +196,6 @@ Ref parts_to_value(Builder *b, const Param *param, Ref *parts) {
     const Breakdown how = break_down(b->target, param);
     to_memory_order(b, parts, how.pieces * how.parts);
     if (how.piece == param->type) return parts_to_piece(b, &how, parts);
-    if (is_vector(how.piece)) return join_vector(b, param->type, how.piece, parts);
     for (uint32_t i = 0; i < how.pieces; i++) parts[i] = parts_to_piece(b, &how, parts + (size_t)i * how.parts);
-    return build_vector(b, param->type, parts);
+    return is_vector(how.piece) ? join_vector(b, param->type, how.piece, parts) : build_vector(b, param->type, parts);
 }

@@ -134,6 +134,7 @@ uint32_t build_strided_registers(Builder *b, Type type, const LaneSource *source
                                  Ref *registers) {
     static const uint8_t field_counts[] = {2, 3, 4, MAX_FIELDS};
     const uint32_t lanes = lane_count(type);
+    if (type_bytes(type) > 2 * BLOCK_BYTES) return 0; // such registers take any lanes of two in one step
     for (uint32_t choice = 0; choice < COUNT_OF(field_counts); choice++) {
         const uint32_t fields = field_counts[choice], field = (uint32_t)sources[0].lane;
         const Network blank = {b, type, fields, lanes, BLOCK_BYTES / lane_bytes(type), {NO_REF}};

@@ -4,7 +4,7 @@
 #include "ir/lane_map.h"
 #include "ir/target.h"
 
-enum { MAX_REGISTER_LANES = 32 };
+enum { MAX_REGISTER_LANES = 64 };
 
 // One register from lanes of any number of registers.
 Ref gather_register(Builder *b, Type type, const LaneSource *sources);

@@ -3,8 +3,7 @@
 #include "legalize/legalizer.h"
 #include "legalize/shuffles.h"
 
-// For an operation whose halves do not meet. A scalar operand serves both.
-static Ref on_each_half(Builder *b, const Node *node) {
+Ref on_each_half(Builder *b, const Node *node) {
     Node low = *node, high = *node;
     low.type = vector_type(node->type, low_lane_count(node->type));
     high.type = vector_type(node->type, lane_count(node->type) - lane_count(low.type));

@@ -9,6 +9,9 @@ enum { PROBE_DISTANCE = 4096, LONGEST_NAME = 35 };
 typedef enum {
     STRING_CPU,
     STRING_FEATURES,
+    STRING_TUNED_CPU,
+    STRING_NEEDED_WIDTH,
+    STRING_PREFERRED_WIDTH,
     STRING_FRAME_POINTER,
     STRING_PROTECTED_SIZE,
     STRING_PROBES_STACK,
@@ -128,6 +131,15 @@ void add_string_attribute(FunctionAttributes *attributes, Span name, Span value,
     switch ((StringAttribute)demand->treatment) {
     case STRING_CPU: attributes->cpu = arena_copy(arena, value.chars, value.length); break;
     case STRING_FEATURES: add_features(attributes, value, position, arena); break;
+    case STRING_TUNED_CPU: attributes->tuned_cpu = arena_copy(arena, value.chars, value.length); break;
+    case STRING_NEEDED_WIDTH:
+        if (span_is(value, "0") || (byte_count(value) && byte_count(value) <= 256))
+            attributes->flags |= FUNCTION_NEEDS_NO_512_BITS;
+        break;
+    case STRING_PREFERRED_WIDTH:
+        if (byte_count(value))
+            attributes->flags |= byte_count(value) < 512 ? FUNCTION_PREFERS_FEWER_BITS : FUNCTION_PREFERS_512_BITS;
+        break;
     case STRING_FRAME_POINTER: attributes->flags |= frame_pointer_flags(value); break;
     case STRING_PROTECTED_SIZE: attributes->protected_size = max_u32(byte_count(value), 1); break;
     case STRING_PROBES_STACK: attributes->flags |= FUNCTION_PROBES_STACK; break;
@@ -164,6 +176,7 @@ void merge_attributes(FunctionAttributes *into, const FunctionAttributes *from) 
     }
     if (from->jump_table_ban) into->jump_table_ban = from->jump_table_ban;
     if (from->cpu) into->cpu = from->cpu;
+    if (from->tuned_cpu) into->tuned_cpu = from->tuned_cpu;
     if (from->features) into->features = from->features;
     if (from->entry_hook) into->entry_hook = from->entry_hook;
     if (from->exit_hook) into->exit_hook = from->exit_hook;

@@ -30,7 +30,7 @@ typedef struct {
     const char *call_error, *call_warning;
     const char *entry_hook, *exit_hook; // a profiler's functions, or null
     const char *jump_table_ban;         // the attribute that forbids a plain jump table, or null
-    const char *cpu, *features;
+    const char *cpu, *tuned_cpu, *features;
 } FunctionAttributes;
 
 // A declaration may ask for anything, so the failure waits until a definition is known to have the attribute.

@@ -111,6 +111,7 @@ static void apply_to_function(const Lowering *l, Symbol *symbol, const Global *g
     apply_protector(fn, attributes);
     if (l->is_foreign) return;
     fn->cpu = attributes->cpu;
+    fn->tuned_cpu = attributes->tuned_cpu;
     fn->features = attributes->features;
 }
 

@@ -14,6 +14,7 @@ struct MachineModel {
     uint32_t class_count;
     RegSet allocatable;               // with the frame pointer, but not the stack pointer or `finish`'s scratch
     const PhysReg *order[BANK_COUNT]; // the allocatable registers, best first, ending with NO_REG
+    uint64_t mask_registers;          // those in the vector bank that hold only an <N x i1>
     RegSet callee_saved;
     uint32_t callee_saved_vector_bytes; // how much of a callee-saved vector register survives a call
     uint64_t callee_saved_scalars_only; // the callee-saved vector registers in which only a scalar survives
@@ -46,6 +47,9 @@ struct MachineModel {
     void (*jump_to_label)(Selector *s, Ref address);
 
     // The rest of these may be null.
+    // Those of the allocatable vector registers that the CPU has.
+    uint64_t (*present_vectors)(const Target *target);
+
     // Adjusts an MI_CALL that has just been emitted, say to fix the register of the callee's address.
     void (*constrain_call)(Selector *s, MachineInst *call);
 

@@ -102,6 +102,19 @@ static ALWAYS_INLINE void select_node(Selector *s, Ref ref, bool has_effect) {
     finish_root(s);
 }
 
+Arg select_as_operand(Selector *s, Ref ref) {
+    const Op op = op_of(s->fn, ref);
+    if (s->state->is_selecting_operand || is_control(op) || op_has(op, FLOATS_FREE)) return arg_value(ref);
+    const Ref root = s->root;
+    s->root = ref;
+    s->state->is_selecting_operand = true;
+    Arg result = s->target->optimization ? select_shuffle_chain(s, ref) : arg_none();
+    if (result.kind == ARG_NONE) result = select_by_rules(s, ref);
+    s->state->is_selecting_operand = false;
+    s->root = root;
+    return result;
+}
+
 // Slips in the constants that were made for the block, each before the earliest root that needs it, and those that
 // were hoisted into it before its end. Its own are among the Materialized from `first` on.
 static NEVER_INLINE void place_constants(Selector *s, uint32_t first) {

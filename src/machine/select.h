@@ -90,6 +90,10 @@ bool select_is_loop_invariant(const Selector *s, Ref ref);
 // it is in this block, not volatile, and no effect lies between. This is a rule's `!`.
 bool select_can_fold(const Selector *s, Ref ref);
 
+// Selects a node that the root can fold as if it were the root, so that the caller may then change its last
+// instruction. Gives the value itself, and emits nothing, for a node that the driver keeps to itself.
+Arg select_as_operand(Selector *s, Ref ref);
+
 // An address taken apart: base + (index << scale) + offset. The base may be a symbol, a slot or any other value.
 typedef struct {
     Ref base, index; // either may be NO_REF

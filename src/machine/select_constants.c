@@ -30,7 +30,7 @@ static Vreg materialize(Selector *s, Ref ref, InstArray *insts) {
 // Vectors of all zeros, or all ones, need only one register whatever their lanes.
 static Ref shared_spelling(const Selector *s, Ref ref) {
     const Type type = type_of(s->fn, ref);
-    if (!is_vector(type) || type_bytes(type) % 4) return ref;
+    if (!has_plain_lanes(type) || type_bytes(type) % 4) return ref;
     const bool is_zero = is_const_equal(s->fn, ref, 0);
     if (!is_zero && !is_const_equal(s->fn, ref, UINT64_MAX)) return ref;
     return build_const(s->constants, vector_of_bytes(TYPE_I32, type_bytes(type)), is_zero ? 0 : UINT64_MAX);

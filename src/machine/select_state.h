@@ -39,6 +39,7 @@ struct SelectorState {
     Ref *moved_before;      // by Ref: the one before it in its chain
     LoopSummary *loops;     // by header
     BlockId block;
+    bool is_selecting_operand;
     Ref effect_free_from; // no effect lies from here up to the root; it is lowered only when something asks
     Ref tail_call;        // the call that takes the place of its block's return
     IndexArray pending_results;

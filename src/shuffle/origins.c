@@ -44,9 +44,18 @@ static bool shifts_whole_bytes(const Function *fn, const Node *node) {
     return count->op == OP_CONST && const_bits(count) % 8 == 0 && const_bits(count) < lane_bits(node->type);
 }
 
+// Whether a ByteMask can describe the node and its operands.
+static bool is_within_masks(const Function *fn, const Node *node) {
+    uint32_t widest = type_bytes(node->type);
+    for (uint32_t k = 0; k < op_operand_count((Op)node->op); k++)
+        widest = max_u32(widest, type_bytes(type_of(fn, node->args[k])));
+    return widest <= MASK_BYTES && !is_mask(node->type);
+}
+
 // All but `or`.
 static bool moves_bytes_alone(const Function *fn, Ref ref) {
     const Node *node = node_at(fn, ref);
+    if (!is_within_masks(fn, node)) return false;
     switch (node->op) {
     case OP_BITCAST:
     case OP_VIEW: return is_vector(type_of(fn, node->args[0]));
@@ -91,13 +100,14 @@ bool moves_bytes(const Function *fn, Ref ref) {
     const Node *node = node_at(fn, ref);
     if (!is_vector(node->type)) return false;
     if (node->op != OP_OR) return moves_bytes_alone(fn, ref);
+    if (!is_within_masks(fn, node)) return false;
     const Places zeros = zero_bytes(fn, node->args[0], MAX_ZERO_DEPTH) | zero_bytes(fn, node->args[1], MAX_ZERO_DEPTH);
     return !(places_of_value(fn, ref) & ~zeros);
 }
 
 bool renames_bytes(const Function *fn, Ref ref) {
     const Node *node = node_at(fn, ref);
-    if (node->op == OP_SLICE) return node->args[1] == 0;
+    if (node->op == OP_SLICE) return node->args[1] == 0 && is_within_masks(fn, node);
     return (node->op == OP_BITCAST || node->op == OP_VIEW) && is_vector(node->type) && moves_bytes_alone(fn, ref);
 }
 

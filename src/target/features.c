@@ -168,6 +168,12 @@ static void require_features(const FeatureList *list, Platform platform, Feature
          platform.name->name);
 }
 
+static void set_features(Target *target, Features features, uint32_t function_flags) {
+    target->features = features;
+    target->vector_bytes = target->arch->vector_bytes(features, function_flags);
+    target->mask_lanes = target->arch->mask_lanes ? target->arch->mask_lanes(features) : 0;
+}
+
 TargetChoice choose_target(Platform platform, Features cpu, const char *features, Errors *errors) {
     const Arch *arch = platform.arch;
     TargetChoice choice = {.platform = platform, .cpu = complete(arch, cpu), .features = features};
@@ -177,10 +183,9 @@ TargetChoice choose_target(Platform platform, Features cpu, const char *features
     require_features(&list, platform, arch->required_features);
     choice.target = (Target){.arch = arch,
                              .layout = platform.name->layout,
-                             .features = list.features,
-                             .vector_bytes = arch->vector_bytes(list.features),
                              .has_global_guard = platform.system.has_global_guard,
                              .is_freebsd = platform.system.is_freebsd};
+    set_features(&choice.target, list.features, 0);
     return choice;
 }
 
@@ -196,6 +201,13 @@ static void check_baseline(TargetChoice *choice, const FeatureList *list, bool n
     choice->has_warned_of_baseline = true;
 }
 
+static Features tuning_of(const Arch *arch, const char *name) {
+    for (const CpuName *cpu = arch->cpus; cpu->names; cpu++)
+        if (cpu->features & arch->tuning_features && word_list_has(cpu->names, name, strlen(name)))
+            return cpu->features & arch->tuning_features;
+    return 0;
+}
+
 static Features function_features(TargetChoice *choice, const Function *fn, Errors *errors) {
     const Platform platform = choice->platform;
     FeatureList list = {.arch = platform.arch, .features = choice->cpu, .errors = errors, .position = fn->position};
@@ -203,6 +215,8 @@ static Features function_features(TargetChoice *choice, const Function *fn, Erro
         warn(errors, fn->position, "ignoring the unknown CPU '%s' for %s", fn->cpu, platform.name->name);
         choice->has_warned_of_name = true;
     }
+    if (fn->tuned_cpu && list.arch->tuning_features)
+        list.features = (list.features & ~list.arch->tuning_features) | tuning_of(list.arch, fn->tuned_cpu);
     list.features = complete(list.arch, list.features);
     apply_features(&list, fn->features);
     if (list.unknown.length && !choice->has_warned_of_name) {
@@ -217,15 +231,18 @@ static Features function_features(TargetChoice *choice, const Function *fn, Erro
 static bool are_same(const char *a, const char *b) { return a == b || (a && b && strcmp(a, b) == 0); }
 
 const Target *function_target(TargetChoice *choice, const Function *fn, Errors *errors) {
-    if (!fn->cpu && !fn->features) return &choice->target;
-    if (are_same(fn->cpu, choice->function_cpu) && are_same(fn->features, choice->function_features))
-        return &choice->for_function;
-
-    const Features features = function_features(choice, fn, errors);
-    choice->function_cpu = fn->cpu;
-    choice->function_features = fn->features;
-    choice->for_function = choice->target;
-    choice->for_function.features = features;
-    choice->for_function.vector_bytes = choice->platform.arch->vector_bytes(features);
+    if (!fn->cpu && !fn->features && !fn->tuned_cpu) {
+        choice->function_cpu = choice->function_features = choice->function_tuned_cpu = NULL;
+        choice->for_function = choice->target;
+    } else if (!are_same(fn->cpu, choice->function_cpu) || !are_same(fn->features, choice->function_features) ||
+               !are_same(fn->tuned_cpu, choice->function_tuned_cpu)) {
+        const Features features = function_features(choice, fn, errors);
+        choice->function_cpu = fn->cpu;
+        choice->function_features = fn->features;
+        choice->function_tuned_cpu = fn->tuned_cpu;
+        choice->for_function = choice->target;
+        choice->for_function.features = features;
+    }
+    set_features(&choice->for_function, choice->for_function.features, fn->flags);
     return &choice->for_function;
 }

@@ -45,7 +45,7 @@ typedef struct {
     Features cpu;         // before `features` are applied
     const char *features; // or null
     Target for_function;
-    const char *function_cpu, *function_features;
+    const char *function_cpu, *function_tuned_cpu, *function_features;
     bool has_warned_of_baseline, has_warned_of_name;
 } TargetChoice;
 

@@ -72,8 +72,8 @@ class Helper:
 
 
 class Calls(Accesses):
-    def __init__(self, rng: random.Random, case: Case, extras: Sequence[Operation]):
-        super().__init__(rng, case, extras)
+    def __init__(self, rng: random.Random, case: Case, extras: Sequence[Operation], is_wide: bool):
+        super().__init__(rng, case, extras, is_wide)
         self.helpers: list[Helper] = []
         self.name = "@case"  # of the function
         self.may_throw = self.has_personality = False

@@ -73,7 +73,8 @@ def compiler_for(options: argparse.Namespace, share: range) -> tuple[Argument, .
 def cases_of(options: argparse.Namespace, share: range) -> list[Case]:
     if options.suite != "programs":
         return fixed_cases(options.suite, options.seed, options.only)[share.start:share.stop]
-    return [case for case in map(program, share) if re.search(options.only, case.name)]
+    is_wide = all(target.has_avx512 for target in TARGETS)
+    return [case for case in (program(seed, is_wide) for seed in share) if re.search(options.only, case.name)]
 
 
 @lru_cache(maxsize=None)

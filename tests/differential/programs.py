@@ -102,9 +102,11 @@ class Generator(Raw, Escapes, Poison):
         self.case.attributes = self.end_function()
 
 
-def program(seed: int) -> Case:
-    """Half of them also use a few of the targets' intrinsics."""
+def program(seed: int, is_wide: bool = False) -> Case:
+    """Half of them also use a few of the targets' intrinsics. Wide ones favour the types that AVX-512 has."""
     rng = QuickRandom(seed)
     case = Case(f"program:{seed}", is_aligned=rng.random() < 0.5, is_straight=False)
-    Generator(rng, case, rng.sample(pure_operations(), rng.choice((0, 0, 2, 6)))).generate()
+    Generator(rng, case, rng.sample(pure_operations(), rng.choice((0, 0, 2, 6))), is_wide).generate()
+    if is_wide and seed % 4 == 0 and not case.helpers:
+        case.attributes += ' "min-legal-vector-width"="0"'
     return case

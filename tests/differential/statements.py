@@ -13,6 +13,7 @@ from differential.values import Operand, Type, float_bits, parse_types, splat
 
 COMMON_TYPES = parse_types("""i8 i16 i32 i64 f32 f64
     v16i8 v8i16 v4i32 v2i64 v4f32 v2f64 v8i8 v4i16 v2i32 v2f32 v8i32 v32i8""")
+WIDE_TYPES = parse_types("v64i8 v32i16 v16i32 v8i64 v16f32 v8f64 v16i16 v4i64 v8f32 v16i8")
 # Marks a line that keeps the program defined and finite, which shrinking must leave alone.
 GUARD = " ; guard"
 
@@ -36,10 +37,12 @@ def _operations(type_: Type) -> list[Operation]:
 
 
 class Statements:
-    def __init__(self, rng: random.Random, case: Case, extras: Sequence[Operation]):
+    def __init__(self, rng: random.Random, case: Case, extras: Sequence[Operation], is_wide: bool):
         self.rng, self.case, self.extras = rng, case, extras
         self.types = rng.sample(COMMON_TYPES, rng.randint(1, 3))
         self.types += rng.sample(INTEGERS + FLOATS + SHORT_FLOATS, rng.randint(0, 1))
+        if is_wide:
+            self.types[0] = rng.choice(WIDE_TYPES)
         self.pool: list[Value] = []
         self.block = "entry"
         self.allocas: list[str] = []  # lines for the entry block

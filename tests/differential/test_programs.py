@@ -11,7 +11,7 @@ PROGRAMS, ROUNDS = 300, 8
 
 def check_programs(target: Target) -> list[Failure]:
     first = list(ALL_TARGETS | OTHER_CPUS).index(target.name) * PROGRAMS
-    return check(target, [program(seed) for seed in range(first, first + PROGRAMS)], ROUNDS)
+    return check(target, [program(seed, target.has_avx512) for seed in range(first, first + PROGRAMS)], ROUNDS)
 
 
 class Programs(unittest.TestCase):

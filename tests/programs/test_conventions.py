@@ -53,15 +53,12 @@ class Conventions(unittest.TestCase):
                     self.assertEqual("'coldcc' is not supported" in result.stderr, keeps_more)
 
     def test_vectors_that_llc_passes_in_ways_that_riffle_lacks(self) -> None:
-        avx512, armv7 = ["-mtriple=x86_64-linux-gnu", "-mcpu=x86-64-v4"], ALL_TARGETS["armv7"].flags
-        for flags, kind in ((avx512, "<12 x float>"), (avx512, "<64 x i1>"), (avx512, "<16 x i17>"),
-                            (armv7, "<1 x half>")):
-            with self.subTest(kind):
-                text = f"""define internal void @f({kind} %x) {{ ret void }}
-                           define void @g() {{ call void @f({kind} zeroinitializer) ret void }}"""
-                self.assertEqual(attempt(RIFFLE, *flags, stdin=text).returncode, 0)
-                self.assertRegex(attempt(RIFFLE, *flags, stdin=text.replace("internal", "")).stderr,
-                                 "passing a vector .* is not supported")
+        flags = ALL_TARGETS["armv7"].flags
+        text = """define internal void @f(<1 x half> %x) { ret void }
+                  define void @g() { call void @f(<1 x half> zeroinitializer) ret void }"""
+        self.assertEqual(attempt(RIFFLE, *flags, stdin=text).returncode, 0)
+        self.assertRegex(attempt(RIFFLE, *flags, stdin=text.replace("internal", "")).stderr,
+                         "passing a vector .* is not supported")
 
 
 def words(names: str) -> str:

@@ -45,6 +45,10 @@ class Target:
         cpu = f"-march={self.cpu}" if self.arch == "x86" else f"-mcpu={self.cpu}"
         return [f"--target={self.triple}", cpu, *(["-mfpu=neon-vfpv4"] if self.arch == "armv7" else [])]
 
+    @property
+    def has_avx512(self) -> bool:
+        return self.name.startswith("avx512") or self.name in ("icelake", "knl")
+
     def tool(self, name: str) -> str:
         """One of its GNU tools, such as gcc or objdump."""
         return f"{self.toolchain}-{name}"
@@ -85,7 +89,11 @@ OTHER_CPUS = {target.name: target for target in [
     replace(ALL_TARGETS["aarch64"], name="n1", cpu="neoverse-n1", emulator=("qemu-aarch64", "-cpu", "neoverse-n1")),
     replace(ALL_TARGETS["aarch64"], name="v1", cpu="neoverse-v1", emulator=("qemu-aarch64", "-cpu", "max")),
     replace(ALL_TARGETS["armv7"], name="a9", cpu="cortex-a9", features="", emulator=("qemu-arm", "-cpu", "cortex-a9")),
+    _x86("avx512", "x86-64-v4", AVX512_EMULATOR),
     _x86("icelake", "icelake-server", AVX512_EMULATOR),
+    _x86("knl", "knl", AVX512_EMULATOR),  # AVX-512 without VL, BW and DQ
+    replace(_x86("avx512vl", "x86-64-v3", AVX512_EMULATOR), features="+avx512vl"),
+    replace(_x86("avx512bw", "x86-64-v3", AVX512_EMULATOR), features="+avx512bw"),
 ]}
 
 # RIFFLE_TARGETS=avx2,armv7 narrows a run.

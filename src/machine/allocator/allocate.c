@@ -134,6 +134,7 @@ void allocate_registers(MachineFunction *mf) {
                    .block_count = mf->blocks.count,
                    .allocatable = model->allocatable,
                    .first_spill_slot = mf->frame.slots.count};
+    if (model->present_vectors) a.allocatable.banks[BANK_VECTOR] &= model->present_vectors(mf->target);
     const FlagUsers *flag_users = NULL;
     if (mf->target->checks_itself) {
         check_selected(mf);

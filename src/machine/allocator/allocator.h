@@ -167,6 +167,11 @@ static inline uint64_t run_starts(uint64_t set, uint32_t units) {
     return set;
 }
 
+// How many of the bank's values fit. Masks are few, and count as if they were vectors.
+static inline uint32_t register_count(const Allocator *a, uint32_t bank) {
+    return count_ones(a->allocatable.banks[bank] & ~(bank == BANK_VECTOR ? a->model->mask_registers : 0));
+}
+
 static inline const RegClass *operand_class(const Allocator *a, const Operand *operand) {
     return &a->classes[operand->reg_class];
 }

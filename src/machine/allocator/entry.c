@@ -64,7 +64,7 @@ static IndexArray find_absent_values(Allocator *a) {
 // Evicts before the loop what would otherwise be evicted in it. Gives the registers that are left for absent values.
 static uint32_t make_room_for_loop(Allocator *a, uint32_t bank, const IndexArray *absent) {
     const Loop *loop = a->loop;
-    const uint32_t total = count_ones(a->allocatable.banks[bank]);
+    const uint32_t total = register_count(a, bank);
     uint32_t wanted = loop->own_pressure[bank];
     for (uint32_t i = 0; i < absent->count; i++)
         if (a->values[absent->items[i]].bank == bank) wanted += a->values[absent->items[i]].units;
@@ -128,8 +128,8 @@ static void shelter_invariants(Allocator *a, uint32_t bank) {
 // vain.
 static void evict_distant_invariants(Allocator *a, uint32_t bank) {
     const Loop *loop = a->loop;
-    const bool is_crowded = loop->has_inner_loop && loop->own_pressure[bank] + count_ones(a->occupied.banks[bank]) >
-                                                        count_ones(a->allocatable.banks[bank]);
+    const bool is_crowded = loop->has_inner_loop &&
+                            loop->own_pressure[bank] + count_ones(a->occupied.banks[bank]) > register_count(a, bank);
     for (uint64_t rest = a->occupied.banks[bank]; rest; rest &= rest - 1) {
         const PhysReg reg = reg_in_bank(bank, trailing_zeros(rest));
         const Lifetime *value = &a->values[a->owner[reg]];
@@ -143,7 +143,7 @@ static void evict_distant_invariants(Allocator *a, uint32_t bank) {
 // What an outer loop would evict anyway had better not be loaded again at the end of every round, just in case.
 static void evict_excess_invariants(Allocator *a, uint32_t bank) {
     const Loop *loop = a->loop;
-    const uint32_t total = count_ones(a->allocatable.banks[bank]);
+    const uint32_t total = register_count(a, bank);
     if (loop->own_pressure[bank] + count_ones(a->occupied.banks[bank]) <= total) return;
     uint64_t invariants = 0;
     for (uint64_t rest = a->occupied.banks[bank]; rest; rest &= rest - 1)

@@ -46,7 +46,8 @@ static bool wants_folding(const Allocator *a, const Step *step, const Operand *u
     for (const Operand *other = step->uses; other < step->end; other++)
         if (other != use && other->vreg == use->vreg) return false;
     if (value->has_recipe && (value->bank == BANK_INTEGER || value->block >= a->loop->first)) return false;
-    const uint64_t unoccupied = a->allocatable.banks[value->bank] & ~a->occupied.banks[value->bank];
+    const uint64_t unoccupied =
+        a->allocatable.banks[value->bank] & operand_class(a, use)->members & ~a->occupied.banks[value->bank];
     return dies(a, value) || !unoccupied || value->next_use > a->point + FOLD_DISTANCE;
 }
 

@@ -314,8 +314,7 @@ static void schedule_regions(Scheduler *s, BlockId id, Point first) {
 static Scheduler *new_scheduler(const Allocator *a) {
     Scheduler *s = ARENA_NEW(a->arena, Scheduler, 1);
     *s = (Scheduler){.mf = a->mf, .values = a->values, .usage = ARENA_NEW(a->arena, Usage, a->mf->vregs.count)};
-    for (uint32_t bank = 0; bank < BANK_COUNT; bank++)
-        s->limit.banks[bank] = count_ones(a->model->allocatable.banks[bank]) - SPARE_REGISTERS;
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) s->limit.banks[bank] = register_count(a, bank) - SPARE_REGISTERS;
     return s;
 }
 

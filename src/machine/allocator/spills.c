@@ -12,8 +12,7 @@ void align_wide_spills(Allocator *a) {
     MachineFunction *mf = a->mf;
     const uint32_t widest = mf->target->vector_bytes;
     if (widest <= max_u32(mf->target->arch->abi->stack_alignment, ALIGNED_ENOUGH) ||
-        mf->fn->flags & FUNCTION_HAS_DYNAMIC_STACK ||
-        a->most_vectors_in_loop <= count_ones(a->allocatable.banks[BANK_VECTOR]))
+        mf->fn->flags & FUNCTION_HAS_DYNAMIC_STACK || a->most_vectors_in_loop <= register_count(a, BANK_VECTOR))
         return;
     for (Vreg vreg = 1; vreg < mf->vregs.count; vreg++) {
         if (type_bytes(mf->vregs.items[vreg].type) != widest) continue;

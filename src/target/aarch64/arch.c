@@ -136,7 +136,8 @@ static Features host_features(void) {
 }
 #endif
 
-static uint32_t vector_bytes(Features enabled) {
+static uint32_t vector_bytes(Features enabled, uint32_t function_flags) {
+    (void)function_flags;
     (void)enabled;
     return 16;
 }

@@ -118,7 +118,8 @@ static const char harmless_features[] =
     "use-misched v8 v8.1a v8.1m.main v8.2a v8.3a v8m.main vldn-align vmlx-forwarding vmlx-hazards "
     "wide-stride-vfp xscale zcz";
 
-static uint32_t vector_bytes(Features enabled) {
+static uint32_t vector_bytes(Features enabled, uint32_t function_flags) {
+    (void)function_flags;
     (void)enabled;
     return 16;
 }

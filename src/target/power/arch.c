@@ -65,7 +65,8 @@ static Features host_features(void) {
 }
 #endif
 
-static uint32_t vector_bytes(Features chosen) {
+static uint32_t vector_bytes(Features chosen, uint32_t function_flags) {
+    (void)function_flags;
     (void)chosen;
     return 16;
 }

@@ -24,7 +24,7 @@ static uint32_t place_in_memory(CallLayout *layout, uint32_t index, uint32_t off
     return offset + (uint32_t)align_up(bytes, WORD);
 }
 
-// As in LLVM, a variadic function takes no 256-bit vector in a register, not even a named one.
+// As in LLVM, a variadic function takes no vector of over 128 bits in a register, not even a named one.
 static bool fits_registers(const CallLayout *layout, const AbiPart *part, bool previous_is_in_memory) {
     const RegBank bank = bank_of_part(part->type);
     const uint32_t used = layout->registers_used[bank];
@@ -87,17 +87,6 @@ static bool place_results(CallLayout *layout) {
     return true;
 }
 
-// With AVX-512, a vector that widening or promotion can bring to 512 bits travels in zmm registers.
-static void refuse_zmm(const CallLayout *layout, const Param *param) {
-    const Type type = param->type;
-    if (!target_has(layout->target, X86_HAS_AVX512F) || !is_vector(type) || lane_bits(type) > 64) return;
-    const uint32_t lanes = next_power_of_two(lane_count(type));
-    const uint32_t bits = lanes * max_u32(8, next_power_of_two(lane_bits(type)));
-    if (bits == 512 ? has_plain_lanes(type) || lanes == lane_count(type)
-                    : bits > 512 && has_plain_lanes(type) && lanes == lane_count(type))
-        function_fail(layout->fn, ERROR_UNSUPPORTED, "passing a vector in an AVX-512 register is not supported");
-}
-
 static Ref save_variadic_registers(Builder *b, const CallLayout *layout) {
     const uint32_t vectors_start = INTEGER_ARGUMENTS * WORD;
     const Ref area = build_new_slot(b, vectors_start + VECTOR_ARGUMENTS * VECTOR_SAVE_BYTES, VECTOR_SAVE_BYTES);
@@ -128,7 +117,6 @@ const Abi x86_abi = {
     .vectors = {.shortest_bytes = 16, .widens_all_halves = true, .half_register = TYPE_F32, .has_x87 = true},
     .place_results = place_results,
     .place_params = place_params,
-    .check_param = refuse_zmm,
     .save_variadic_registers = save_variadic_registers,
     .start_va_list = start_va_list,
 };

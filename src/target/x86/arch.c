@@ -222,7 +222,19 @@ static Features host_features(void) {
 }
 #endif
 
-static uint32_t vector_bytes(Features present) { return present & X86_HAS_AVX ? 32 : 16; }
+// As in llc, a function does without zmm registers if it says that it can, prefers to, and has AVX-512's narrower
+// forms.
+static uint32_t vector_bytes(Features present, uint32_t function_flags) {
+    if (!(present & X86_HAS_AVX512F)) return present & X86_HAS_AVX ? 32 : 16;
+    const bool prefers_fewer =
+        function_flags & FUNCTION_PREFERS_FEWER_BITS ||
+        (present & (X86_PREFERS_128 | X86_PREFERS_256) && !(function_flags & FUNCTION_PREFERS_512_BITS));
+    return prefers_fewer && function_flags & FUNCTION_NEEDS_NO_512_BITS && present & X86_HAS_AVX512VL ? 32 : 64;
+}
+
+static uint32_t mask_lanes(Features present) {
+    return present & X86_HAS_AVX512BW ? 64 : present & X86_HAS_AVX512F ? 16 : 0;
+}
 
 static bool can_index(Type type, uint32_t scale, bool has_offset) {
     (void)type;
@@ -242,14 +254,17 @@ const Arch x86_arch = {
     .refused_features = "16bit-mode 32bit-mode x32",
     .essential_features = "64bit 64bit-mode",
     .required_features = UP_TO_SSE2,
+    .tuning_features = X86_PREFERS_128 | X86_PREFERS_256,
     .convention_features = X86_ALL_OF_AVX512,
 #ifdef __x86_64__
     .host_features = host_features,
 #endif
     .vector_bytes = vector_bytes,
+    .mask_lanes = mask_lanes,
     .split = x86_split,
     .lower = x86_lower,
     .is_native = x86_is_native,
+    .takes_masks = x86_takes_masks,
     .can_index = can_index,
     .abi = &x86_abi,
     .moves = &x86_moves,

@@ -24,6 +24,7 @@ Ref x86_split(Builder *b, const Node *node);
 Ref x86_lower(Builder *b, const Node *node);
 
 bool x86_is_native(const Target *target, const Function *fn, const Node *node);
+bool x86_takes_masks(const Target *target, const Function *fn, const Node *node);
 Arg x86_select(Selector *s, Ref ref);
 void x86_branch(Selector *s, Ref condition, BlockId taken);
 void x86_jump_through_table(Selector *s, Ref index, uint32_t table);
@@ -39,5 +40,10 @@ void x86_finish(MachineFunction *mf);
 void x86_polish(MachineFunction *mf);
 void x86_replay(Replay *replay, const MachineInst *inst);
 void x86_break_false_dependences(MachineFunction *mf, MachineBlock *block);
+
+// The shortest type with which X86_ZERO clears the whole register.
+static inline Type x86_clearing_type(const Target *target, PhysReg reg, Type lane) {
+    return vector_of_bytes(lane, reg >= XMM16 && !target_has(target, X86_HAS_AVX512VL) ? 64 : 16);
+}
 
 void x86_print(Printer *p, const MachineInst *inst);

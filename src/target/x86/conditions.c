@@ -3,6 +3,7 @@
 #include "target/compares.h"
 #include "target/x86/arch.h"
 #include "target/x86/emit.h"
+#include "target/x86/select_masks.h"
 
 static X86Condition negated_if(X86Condition condition, bool negates) { return (X86Condition)(condition ^ negates); }
 
@@ -170,6 +171,14 @@ static X86Condition test_lanes(Selector *s, Ref mask, bool wants_all) {
     if (negates) mask = arg_of(fn, mask, 0);
     wants_all ^= negates;
     const Type type = type_of(fn, mask);
+    if (is_mask(type)) {
+        const Node *compare = foldable(s, mask, OP_ICMP);
+        const uint32_t bytes = compare ? type_bytes(type_of(fn, compare->args[0])) : 0;
+        if ((bytes == 16 || bytes == 32) && compare->aux == (wants_all ? ICMP_EQ : ICMP_NE) &&
+            is_const_equal(fn, compare->args[1], 0))
+            return negated_if(test_vectors(s, compare->args[0], compare->args[1]), negates == wants_all);
+        return negated_if(x86_test_mask(s, mask, wants_all), negates);
+    }
     const bool is_whole = type_bytes(type) == 16 || type_bytes(type) == 32;
     if (is_whole && target_has(s->target, X86_HAS_SSE41)) {
         if (wants_all && foldable(s, mask, OP_ICMP_MASK) && node_at(fn, mask)->aux == ICMP_EQ)

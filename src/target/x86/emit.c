@@ -18,9 +18,26 @@ static bool folds_as_constant(const Selector *s, Ref value) {
            select_loop_depth(s) == 0 && select_use_count(s, value) <= 1;
 }
 
+static bool fold_broadcast(Selector *s, uint32_t opcode, Type type, Ref value, X86Address *address) {
+    const uint32_t code = x86_evex_code(opcode, type), bytes = x86_broadcast_bytes(code);
+    if (!(code & CODE_BROADCASTS) || !is_vector(type) || !x86_has_evex_form(s->target, opcode, type)) return false;
+    if (folds_as_constant(s, value)) {
+        if (x86_constant_period(s->fn, value) > bytes) return false;
+        *address = (X86Address){.place = x86_pooled_period(s, value, bytes)};
+    } else {
+        uint32_t offset = 0;
+        const Ref load = x86_find_repeated_load(s, value, bytes, &offset);
+        if (load == NO_REF) return false;
+        *address = x86_address(s, arg_of(s->fn, load, 0), (int32_t)offset);
+    }
+    address->place.mode = ADDRESS_BROADCAST;
+    return true;
+}
+
 static NEVER_INLINE bool fold_value(Selector *s, uint32_t opcode, Type type, const X86Slot *slot, Ref value,
                                     X86Address *address) {
     const uint32_t bytes = x86_memory_bytes(opcode, type, (X86Size)slot->size);
+    if (s->target->mask_lanes && fold_broadcast(s, opcode, type, value, address)) return true;
     if (!x86_size_is_general(slot->size) && folds_as_constant(s, value)) {
         const uint32_t own = next_power_of_two(type_bytes(type_of(s->fn, value)));
         *address = (X86Address){.place = select_pooled_constant(s, value, max_u32(bytes, own))};
@@ -60,6 +77,15 @@ static NEVER_INLINE Vreg register_of_number(Selector *s, const X86Slot *slot, Ty
 
 static inline Operand operand_in(const X86Slot *slot, Vreg vreg) {
     return (Operand){vreg, slot->reg, slot->reg_class, slot->flags};
+}
+
+static NEVER_INLINE void allow_high_registers(const Selector *s, const MachineInst *inst, uint32_t count) {
+    if (!x86_has_evex_form(s->target, inst->opcode, inst->type)) return;
+    for (Operand *operand = inst->operands; operand != inst->operands + count; operand++) {
+        if (operand->reg_class != X86_CLASS_XMM) continue;
+        operand->reg_class = X86_CLASS_VECTOR;
+        if (operand->flags & OPERAND_DEF) s->mf->vregs.items[operand->vreg].reg_class = X86_CLASS_VECTOR;
+    }
 }
 
 // Without VEX, the result overwrites the first source, and a blend's mask is in xmm0.
@@ -128,6 +154,7 @@ static ALWAYS_INLINE Arg append_row(Selector *s, uint32_t opcode, Type type, con
     }
     if (on_vectors && (!target_has(s->target, X86_HAS_AVX) || row->traits & SSE_ONLY))
         constrain_for_sse(form, operands, address);
+    if (on_vectors && s->target->mask_lanes) allow_high_registers(s, inst, registers);
     if (form->immediate) {
         const int64_t value = number_of(s, *args++);
         inst->imm = form->immediate == FIELD_IMM8 ? value & 0xFF : low_bits_signed(value, type);
@@ -218,7 +245,7 @@ Arg x86_emit_at(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32
 
 bool x86_fold_reload(MachineFunction *mf, MachineInst *inst, uint32_t operand, uint32_t slot) {
     if (inst->opcode < MI_FIRST_TARGET_OPCODE || inst->opcode >= X86_OPCODE_END || inst->place.kind != PLACE_NONE ||
-        operand >= X86_MAX_SLOTS || memory_form_differs(inst->opcode, inst->imm))
+        operand >= X86_MAX_SLOTS || inst->flags & X86_INST_ROUNDS || memory_form_differs(inst->opcode, inst->imm))
         return false;
     const X86Slot *source = &x86_row(inst->opcode)->form.slots[operand];
     if (source->field != FIELD_RM) return false;

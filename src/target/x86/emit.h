@@ -13,9 +13,10 @@ X86Address x86_address_of_parts(Selector *s, AddressParts parts);
 
 // Whether a value of this operation can ever be had from a memory operand.
 static inline bool x86_may_be_memory(Op op) {
-    static const bool ops[OP_COUNT] = {
-        [OP_CONST] = true, [OP_CONST_DATA] = true, [OP_LOAD] = true,   [OP_LOAD8] = true,   [OP_LOAD16] = true,
-        [OP_TRUNC] = true, [OP_SLICE] = true,      [OP_INSERT] = true, [OP_BITCAST] = true, [OP_VIEW] = true};
+    static const bool ops[OP_COUNT] = {[OP_CONST] = true, [OP_CONST_DATA] = true, [OP_LOAD] = true,
+                                       [OP_LOAD8] = true, [OP_LOAD16] = true,     [OP_TRUNC] = true,
+                                       [OP_SLICE] = true, [OP_INSERT] = true,     [OP_BITCAST] = true,
+                                       [OP_VIEW] = true,  [OP_SPLAT] = true,      [OP_SPLAT_LANE] = true};
     return ops[op];
 }
 
@@ -25,6 +26,13 @@ Ref x86_find_load(const Selector *s, Ref value, uint32_t bytes);
 static inline Ref x86_foldable_load(const Selector *s, Ref value, uint32_t bytes) {
     return x86_may_be_memory(op_of(s->fn, value)) ? x86_find_load(s, value, bytes) : NO_REF;
 }
+
+// A load with `bytes` at `offset` that the value repeats, and that an instruction may read in its place; or NO_REF.
+Ref x86_find_repeated_load(const Selector *s, Ref value, uint32_t bytes, uint32_t *offset);
+
+// The fewest bytes, a power of two, that a constant repeats; and so many of them in memory.
+uint32_t x86_constant_period(const Function *fn, Ref constant);
+Place x86_pooled_period(Selector *s, Ref constant, uint32_t bytes);
 
 // As x86_emit, with the row's memory operand at `address`. The sources that this stands for take no argument.
 Arg x86_emit_at(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32_t count, X86Address address);
@@ -40,6 +48,17 @@ static inline Arg x86_repeatable(Selector *s, Arg result) {
     inst->flags = (uint16_t)((inst->flags & ~INST_READS_MEMORY) | INST_REPEATABLE);
     return result;
 }
+
+// emit_masks.c: these add to the last instruction, which gave `result`, what only its EVEX form has.
+// `masking` is X86_INST_MASKED or X86_INST_ZEROING.
+Arg x86_masked(Selector *s, Arg result, Arg mask, uint32_t masking);
+// Lanes that are off come from `others`, which may be zero or undefined.
+Arg x86_masked_over(Selector *s, Arg result, Arg mask, Ref others);
+// Whether the latter may be done to an instruction that was selected without that in mind, for lanes of `type`.
+// It may rearrange the instruction to that end.
+bool x86_prepare_for_mask(Selector *s, Type type, Ref others);
+// Its sources must be in registers, and be 512 bits or scalars.
+Arg x86_rounded(Selector *s, Arg result, X86Rounding rounding);
 
 // Sets the flags from an i1, and returns the condition under which it is true.
 X86Condition x86_test(Selector *s, Ref condition);

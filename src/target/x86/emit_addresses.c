@@ -73,3 +73,28 @@ Ref x86_find_load(const Selector *s, Ref value, uint32_t bytes) {
         value = source;
     }
 }
+
+Ref x86_find_repeated_load(const Selector *s, Ref value, uint32_t bytes, uint32_t *offset) {
+    while (foldable(s, value, OP_BITCAST)) value = arg_of(s->fn, value, 0);
+    const Node *node = node_at(s->fn, value);
+    if ((node->op != OP_SPLAT && node->op != OP_SPLAT_LANE) || lane_bytes(node->type) != bytes ||
+        !select_can_fold(s, value))
+        return NO_REF;
+    *offset = node->op == OP_SPLAT ? 0 : node->args[1] * bytes;
+    return x86_foldable_load(s, node->args[0], *offset + bytes);
+}
+
+uint32_t x86_constant_period(const Function *fn, Ref constant) {
+    uint8_t bytes[X86_WIDEST_BYTES];
+    const uint32_t size = type_bytes(type_of(fn, constant));
+    const_to_bytes(fn, constant, bytes);
+    uint32_t period = 1;
+    while (period < size && memcmp(bytes, bytes + period, size - period) != 0) period *= 2;
+    return period;
+}
+
+Place x86_pooled_period(Selector *s, Ref constant, uint32_t bytes) {
+    uint8_t all[X86_WIDEST_BYTES] = {0};
+    const_to_bytes(s->fn, constant, all);
+    return select_pooled_constant(s, build_const_bytes(s->constants, vector_type(TYPE_I8, bytes), all), bytes);
+}

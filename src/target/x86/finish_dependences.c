@@ -5,7 +5,8 @@
 enum { XMM_COUNT = 16, TINY_FUNCTION_VALUES = 32 };
 
 static bool has_false_dependence(const MachineFunction *mf, const MachineInst *inst) {
-    if (!(x86_row(inst->opcode)->traits & MERGES) || is_vector(inst->type)) return false;
+    if (!(x86_row(inst->opcode)->traits & MERGES) || is_vector(inst->type) || inst->flags & X86_INST_ROUNDS)
+        return false;
     if (inst->place.kind != PLACE_NONE || reg_bank(inst->operands[1].reg) == BANK_INTEGER) return true;
     return inst->operands[1].reg != inst->operands[0].reg && !target_has(mf->target, X86_HAS_AVX);
 }
@@ -27,12 +28,13 @@ void x86_break_false_dependences(MachineFunction *mf, MachineBlock *block) {
         MachineInst *inst = &block->insts.items[i];
         if (inst->opcode < MI_FIRST_TARGET_OPCODE || !x86_row(inst->opcode)->form.def_slots) continue;
         const PhysReg reg = inst->operand_count ? inst->operands[0].reg : NO_REG;
-        if (reg == NO_REG || reg_bank(reg) != BANK_VECTOR) continue;
+        if (reg == NO_REG || reg_bank(reg) != BANK_VECTOR || reg >= K0) continue;
         if (has_false_dependence(mf, inst)) {
             inst->condition = idle;
             if (!idle && written >> reg_number(reg) & 1) {
                 while (copied < i) ARRAY_PUSH(mf->arena, out, block->insts.items[copied++]);
-                machine_append(mf, &out, X86_ZERO, TYPE_F32, 1)->operands[0] = register_operand(reg);
+                machine_append(mf, &out, X86_ZERO, x86_clearing_type(mf->target, reg, TYPE_F32), 1)->operands[0] =
+                    register_operand(reg);
             }
         }
         written |= UINT32_C(1) << reg_number(reg);

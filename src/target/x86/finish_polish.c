@@ -105,7 +105,7 @@ static inline void improve_instruction(MachineFunction *mf, MachineInst *insts, 
         if (index && is_needless_clearing(inst - 1, inst)) drop(inst);
         break;
     case X86_MOVZXB: clear_before_set(mf, insts, index); break;
-    case X86_ZERO: inst->type = vector_of_bytes(inst->type, 16); break; // which clears the rest too
+    case X86_ZERO: inst->type = x86_clearing_type(mf->target, inst->operands[0].reg, inst->type); break;
     case X86_MOV_IMM:
         if (are_flags_free && inst->imm == 0) clear_with_xor(mf, inst);
         break;

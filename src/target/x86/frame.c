@@ -4,6 +4,7 @@
 #include "machine/frame.h"
 
 #include "target/x86/arch.h"
+#include "target/x86/instructions_operands.h"
 
 enum { WORD = 8, STACK_ALIGNMENT = 16, RED_ZONE_BYTES = 128, PAGE_BYTES = 4096 };
 
@@ -139,18 +140,32 @@ static void resolve_place(MachineFunction *mf, MachineInst *inst, const Layout *
     frame_rebase(mf, inst, uses_frame_pointer ? RBP : RSP, (int32_t)offset);
 }
 
-static void lower_move(MachineInst *inst) {
+// Without AVX512VL, only instructions on 512 bits can name the high registers.
+static void widen_move(MachineInst *inst, uint32_t direction) {
+    static const uint16_t opcodes[][3] = {{X86_MOVA, X86_VEXTRACT128_STORE, X86_BROADCAST128_LOAD},
+                                          {X86_MOVA, X86_VEXTRACT256_STORE, X86_BROADCAST256_LOAD}};
+    if (x86_is_zmm(inst->type) || !x86_needs_evex(inst) || (direction && !is_vector(inst->type))) return;
+    inst->opcode = opcodes[x86_is_wide(inst->type)][direction];
+    inst->type = vector_of_bytes(TYPE_F32, 64);
+}
+
+static void lower_move(const Target *target, MachineInst *inst) {
     static const uint16_t opcodes[][3] = {{X86_MOV, X86_STORE, X86_LOAD},
                                           {X86_MOVA, X86_MOVS_STORE, X86_MOVS_LOAD},
-                                          {X86_MOVA, X86_MOVU_STORE, X86_MOVU}};
+                                          {X86_MOVA, X86_MOVU_STORE, X86_MOVU},
+                                          {X86_KMOV, X86_KMOV_STORE, X86_KMOV_LOAD}};
     const uint32_t direction = inst->opcode == MI_COPY ? 0 : inst->opcode == MI_SPILL ? 1 : 2;
     if (reg_bank(inst->operands[0].reg) == BANK_INTEGER) {
         inst->opcode = opcodes[0][direction];
         inst->type = TYPE_I64;
+    } else if (inst->operands[0].reg >= K0) {
+        inst->opcode = opcodes[3][direction];
+        inst->type = integer_type(target->mask_lanes);
     } else {
         const uint32_t bytes = next_power_of_two(type_bytes(inst->type));
         inst->opcode = opcodes[bytes <= 8 ? 1 : 2][direction];
         inst->type = bytes <= 8 ? float_type(max_u32(bytes, 4) * 8) : vector_of_bytes(TYPE_F32, bytes);
+        if (target->mask_lanes && !target_has(target, X86_HAS_AVX512VL)) widen_move(inst, direction);
     }
 }
 
@@ -200,7 +215,7 @@ static bool lower_in_place(MachineFunction *mf, InstArray insts, void *context) 
         const uint32_t opcode = inst->opcode;
         if ((opcode < MI_FIRST_TARGET_OPCODE) & (opcode != MI_JUMP)) {
             if (opcode == MI_COPY || opcode == MI_SPILL || opcode == MI_RELOAD)
-                lower_move(inst);
+                lower_move(mf->target, inst);
             else if (opcode == MI_CALL && !inst->imm)
                 lower_call(inst);
             else

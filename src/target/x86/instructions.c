@@ -62,7 +62,9 @@ const char *x86_mnemonic(uint32_t opcode, Type type) {
 bool x86_has_evex_form(const Target *target, uint32_t opcode, Type type) {
     const X86Row *row = x86_row(x86_evex_opcode(opcode));
     const uint32_t code = x86_evex_code(opcode, type);
-    if (!x86_code_has_evex(code) || row->traits & (x86_is_wide(type) ? XMM_ONLY : WIDE_ONLY)) return false;
+    if (!x86_code_has_evex(code) || lane_kind(type) < LANE_I8 ||
+        row->traits & (x86_is_wide(type) ? XMM_ONLY : WIDE_ONLY))
+        return false;
     if (row->form.sizes & 1 << SIZE_Y && !x86_is_zmm(type)) return false;
     const bool has_one_width = row->traits & XMM_ONLY || !(is_vector(type) || row->traits & BITWISE);
     return target_has(target, X86_HAS_AVX512F | x86_code_needs(code) | x86_code_evex_needs(code) |
@@ -114,8 +116,11 @@ uint32_t x86_memory_bytes(uint32_t opcode, Type type, X86Size size) {
 ASSERT_IN_A_ROW(X86_FMADD132, X86_FMADD213, X86_FMADD231, X86_FMSUB132, X86_FMSUB213, X86_FMSUB231, X86_FNMADD132,
                 X86_FNMADD213, X86_FNMADD231, X86_FNMSUB132, X86_FNMSUB213, X86_FNMSUB231, X86_FMADDSUB132,
                 X86_FMADDSUB213, X86_FMADDSUB231, X86_FMSUBADD132);
+ASSERT_IN_A_ROW(X86_FMSUBADD132, X86_FMSUBADD213, X86_FMSUBADD231);
 ASSERT_IN_A_ROW(X86_PMOV_B, X86_PMOV_B_STORE, X86_PMOV_W, X86_PMOV_W_STORE, X86_PMOV_D, X86_PMOV_D_STORE, X86_PMOVS_B);
-ASSERT_IN_A_ROW(X86_KGATHER_D, X86_KGATHER_DQ, X86_KGATHER_QD, X86_KGATHER_Q, X86_SCATTER_D);
+ASSERT_IN_A_ROW(X86_KGATHER_D, X86_KGATHER_DQ, X86_KGATHER_QD, X86_KGATHER_Q, X86_SCATTER_D, X86_SCATTER_DQ,
+                X86_SCATTER_QD, X86_SCATTER_Q);
+ASSERT_IN_A_ROW(X86_GATHER_D, X86_GATHER_DQ, X86_GATHER_QD, X86_GATHER_Q);
 ASSERT_IN_A_ROW(X86_ADD, X86_ADD_IMM, X86_ADD_TO, X86_OR);
 _Static_assert(X86_XOR_TO + 1 - X86_ADD == 7 * 3, "nothing but the seven kinds of ARITHMETIC lies between these");
 ASSERT_IN_A_ROW(FIELD_INDICES, FIELD_IMM8, FIELD_IMM, FIELD_IMM_SHORT, FIELD_IMM_FULL, FIELD_CONDITION, FIELD_DISTANCE,

@@ -182,6 +182,7 @@ typedef enum {
     VARIANT_COUNT
 } X86VariantKind;
 
+enum { X86_WIDEST_BYTES = 64 };
 enum { X86_MAX_SLOTS = 6, X86_NO_SLOT = 7 };
 
 // The operands of a row. All but `slots` follows from them.

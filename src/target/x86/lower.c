@@ -6,14 +6,18 @@
 #include "ir/known_bits.h"
 #include "legalize/parts.h"
 #include "target/x86/arch.h"
+#include "target/x86/select.h"
 #include "target/x86/select_gathers.h"
+#include "target/x86/select_wide_shuffles.h"
 
 #define HAS(name) target_has(target, X86_HAS_##name)
 #define HAS_ROW(NAME) x86_has_instruction(target, X86_##NAME, t)
+#define HAS_EVEX(NAME, type) x86_has_evex_form(target, X86_##NAME, type)
+#define IS_EVEX (target->mask_lanes && x86_selects_evex(target, fn, n))
 #define SIGN_BIT (UINT64_C(1) << (bits - 1))
 #define TWO_TO_52 UINT64_C(0x4330000000000000)
 
-enum { MOST_LANES = 32 };
+enum { MOST_LANES = 64 };
 
 static bool is_positive(const Function *fn, Ref x) {
     return known_unsigned_within(fn, x, lane_bits(type_of(fn, x)) - 1);
@@ -124,10 +128,11 @@ static Ref unsigned_quadwords_to_singles(Builder *b, Ref x) {
     return build_select(b, is_large, build_binary(b, OP_FADD, converted, converted), converted);
 }
 
-// The lanes of an upper half share its one extraction. This skips the folder, which would look through the slice.
+// The lanes of an upper block share its one extraction. This skips the folder, which would look through the slice.
 static Ref extract_from_upper_half(Builder *b, const Node *node, uint64_t lane) {
-    const uint32_t first = 128 / lane_bits(type_of(b->fn, node->args[0]));
-    const Ref half = build_slice(b, node->args[0], first, lane_count(type_of(b->fn, node->args[0])) - first);
+    const Type type = type_of(b->fn, node->args[0]);
+    const uint32_t per_block = 128 / lane_bits(type), first = (uint32_t)lane / per_block * per_block;
+    const Ref half = build_slice(b, node->args[0], first, min_u32(per_block, lane_count(type) - first));
     if (op_of(b->fn, half) != OP_SLICE) return NO_REF;
     return builder_emit(b, &(Node){OP_EXTRACT, 0, node->type, {half, build_const(b, TYPE_I32, lane - first)}});
 }
@@ -191,7 +196,7 @@ static Ref load_in_halves(Builder *b, Ref address, Type type, uint32_t access) {
 // Only a whole, aligned vector register can be streamed, or a general register with any alignment.
 static Ref stream_in_pieces(Builder *b, Ref address, Ref value, uint32_t access) {
     const uint32_t bytes = type_bytes(type_of(b->fn, value));
-    const uint32_t step = bytes == 32 && access_alignment(access) == 16 ? 16 : min_u32(bytes, 8);
+    const uint32_t step = bytes >= 32 && access_alignment(access) >= 16 ? 16 : min_u32(bytes, 8);
     const Ref words = build_cast(b, OP_BITCAST, vector_of_bytes(bytes == 4 ? TYPE_I32 : TYPE_I64, bytes), value);
     for (uint32_t at = 0; at < bytes; at += step)
         build_store(b, step == 16 ? build_slice(b, words, at / 8, 2) : build_extract(b, words, at / 8), address, at,

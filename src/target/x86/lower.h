@@ -14,16 +14,14 @@ static inline Ref as_type(Builder *b, Ref x, Type type) {
     return build_cast(b, type_bits(type) == type_bits(type_of(b->fn, x)) ? OP_BITCAST : OP_VIEW, type, x);
 }
 
-// The bytes of the register that holds the type.
-static inline uint32_t register_bytes(Type type) { return x86_is_wide(type) ? 32 : 16; }
-
 // The vector with undefined lanes up to the end of its register, as `lane`s.
 static inline Ref as_register(Builder *b, Ref x, Type lane) {
-    return as_type(b, x, vector_of_bytes(lane, register_bytes(type_of(b->fn, x))));
+    return as_type(b, x, vector_of_bytes(lane, x86_vector_bytes(type_of(b->fn, x))));
 }
 
 // Whether the integer instructions exist at the type's width.
 static inline bool has_integer_width(const Target *target, Type type) {
+    if (x86_is_zmm(type)) return lane_bits(type) >= 32 || target_has(target, X86_HAS_AVX512BW);
     return !x86_is_wide(type) || target_has(target, X86_HAS_AVX2);
 }
 

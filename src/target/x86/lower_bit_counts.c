@@ -4,7 +4,7 @@
 Ref x86_look_up(Builder *b, const uint8_t table[16], Ref indices) {
     const Ref bytes = as_register(b, indices, TYPE_I8);
     const Type type = type_of(b->fn, bytes);
-    uint8_t repeated[32];
+    uint8_t repeated[X86_WIDEST_BYTES];
     for (uint32_t i = 0; i < sizeof repeated; i++) repeated[i] = table[i % 16];
     return build_binary(b, OP_PSHUFB, build_const_bytes(b, type, repeated), bytes);
 }
@@ -20,7 +20,7 @@ static Ref by_nibbles(Builder *b, Op combine, Ref x, const uint8_t low[16], cons
 
 // Sums the bytes of each lane.
 static Ref sum_bytes(Builder *b, Ref bytes, Type type) {
-    const Type whole = vector_of_bytes(type, register_bytes(type));
+    const Type whole = vector_of_bytes(type, x86_vector_bytes(type));
     if (lane_bits(type) == 64)
         return as_type(b, build_node(b, OP_SAD_OCTETS, 0, whole, bytes, build_const(b, type_of(b->fn, bytes), 0), 0),
                        type);
@@ -48,7 +48,7 @@ static Ref count_ones_of(Builder *b, Ref x) {
 // distance from the lane's counting end added, the least of them is the lane's count.
 static Ref least_of_parts(Builder *b, Ref counts, Type type, uint32_t part_bits, bool counts_from_top) {
     const uint32_t bits = lane_bits(type);
-    const Type whole = vector_of_bytes(type, register_bytes(type));
+    const Type whole = vector_of_bytes(type, x86_vector_bytes(type));
     uint64_t distances = 0;
     for (uint32_t at = 0; at < bits; at += part_bits)
         distances |= (uint64_t)(counts_from_top ? bits - part_bits - at : at) << at;

@@ -73,10 +73,22 @@ static Ref pack_unsigned_words(Builder *b, Ref x) {
     return build_with_const(b, OP_XOR, pack_lanes(b, OP_PACKSS, build_with_const(b, OP_SUB, positive, 0x8000)), 0x8000);
 }
 
+// Whether one pack or shuffle does the work, in half the time that AVX-512's narrowing moves take.
+static bool packs_at_once(Builder *b, const Node *node) {
+    const Type source = type_of(b->fn, node->args[0]);
+    if (node->op == OP_NARROW_SU) return type_bytes(source) <= 32 && lane_bits(source) < 64;
+    if (type_bytes(source) > 16) return false;
+    return node->op == OP_TRUNC ? lane_bits(node->type) == 32 : node->op == OP_NARROW_SS && lane_bits(source) < 64;
+}
+
 Ref x86_lower_narrowing(Builder *b, const Node *node) {
     const Ref x = node->args[0];
     const Type source = type_of(b->fn, x);
     if (lane_kind(source) < LANE_I16 || lane_kind(node->type) < LANE_I8) return NO_REF;
+    const Type first_register = vector_of_bytes(source, min_u32(type_bytes(source), b->target->vector_bytes));
+    if (x86_has_evex_form(b->target, X86_PMOV_B, first_register) && !packs_at_once(b, node))
+        return node->op == OP_NARROW_SU ? build_cast(b, OP_NARROW_UU, node->type, build_with_const(b, OP_SMAX, x, 0))
+                                        : NO_REF;
     if (node->op == OP_TRUNC) return truncate_lanes(b, x, node->type, node->aux);
     if (!can_pack(b, OP_PACKSS, source)) return NO_REF;
     if (node->op == OP_NARROW_SS) return pack_lanes(b, OP_PACKSS, x);

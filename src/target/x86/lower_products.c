@@ -2,7 +2,7 @@
 #include "ir/known_bits.h"
 #include "target/x86/lower.h"
 
-enum { MOST_LANES = 8 };
+enum { MOST_LANES = 16 };
 
 Ref x86_multiply_by_shifts(Builder *b, Ref x, uint64_t factor) {
     const uint64_t all = low_mask(lane_bits(type_of(b->fn, x))), negated = (0 - factor) & all;
@@ -20,7 +20,9 @@ Ref x86_multiply_by_shifts(Builder *b, Ref x, uint64_t factor) {
 Ref x86_multiply_bytes(Builder *b, Ref x, Ref y) {
     const Type type = type_of(b->fn, x);
     if (!has_integer_width(b->target, type)) return NO_REF;
-    if (lane_count(type) <= 8 && target_has(b->target, X86_HAS_SSE41)) {
+    const bool narrows_at_once =
+        type_is_legal(b->target, widened(type)) && x86_has_evex_form(b->target, X86_PMOV_B, widened(type));
+    if (narrows_at_once || (lane_count(type) <= 8 && target_has(b->target, X86_HAS_SSE41))) {
         const Ref wide = build_cast(b, OP_ZEXT, widened(type), x);
         return build_cast(b, OP_TRUNC, type, build_binary(b, OP_MUL, wide, build_cast(b, OP_ZEXT, widened(type), y)));
     }
@@ -75,6 +77,9 @@ static Ref product_of_halves(Builder *b, Ref x, uint32_t x_half, Ref y, uint32_t
 Ref x86_multiply_quadwords(Builder *b, Ref x, Ref y) {
     if (target_has(b->target, X86_HAS_SSE41) && known_signed_within(b->fn, x, 32) && known_signed_within(b->fn, y, 32))
         return build_binary(b, OP_SMUL_LOW, x, y);
+    const bool is_one_product = (half_is_zero(b->fn, x, 1) || half_is_zero(b->fn, x, 0)) &&
+                                (half_is_zero(b->fn, y, 1) || half_is_zero(b->fn, y, 0));
+    if (!is_one_product && x86_has_instruction(b->target, X86_PMULL, type_of(b->fn, x))) return NO_REF;
     const Ref one_way = product_of_halves(b, x, 1, y, 0);
     const Ref crossed = build_binary(b, OP_ADD, one_way, product_of_halves(b, x, 0, y, 1));
     const Ref low = product_of_halves(b, x, 0, y, 0);

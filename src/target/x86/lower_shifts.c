@@ -11,10 +11,13 @@ typedef struct {
     bool is_clamped; // the counts may reach the width
 } Shift;
 
-enum { MOST_LANES = 32, UNIFORM_DEPTH = 3 };
+enum { MOST_LANES = 64, UNIFORM_DEPTH = 3 };
 
 static Type type_at(const Shift *shift, Ref x) { return type_of(shift->b->fn, x); }
 static bool has(const Shift *shift, Features features) { return target_has(shift->b->target, features); }
+static bool has_row(const Shift *shift, X86Opcode opcode, Type type) {
+    return x86_has_instruction(shift->b->target, opcode, type);
+}
 static Op op_for(Direction direction, bool is_clamped) {
     return (Op)((is_clamped ? OP_SHL_CLAMPED : OP_SHL) + direction);
 }
@@ -72,7 +75,8 @@ static Ref by_one_constant(const Shift *shift, Ref x, uint64_t count) {
     if (count >= bits && shift->direction != SIGNED_RIGHT) return build_const(b, type, 0);
     if (count >= bits) count = bits - 1;
     if (count == 0) return x;
-    if (bits == 64 && shift->direction == SIGNED_RIGHT) return signed_quadwords_by(shift, x, count);
+    if (bits == 64 && shift->direction == SIGNED_RIGHT && !has_row(shift, X86_PSRAI, type))
+        return signed_quadwords_by(shift, x, count);
     if (bits != 8) return NO_REF;
     if (shift->direction == SIGNED_RIGHT) {
         if (count == 7) return negative_lanes(b, x);
@@ -92,7 +96,7 @@ static Ref by_register(const Shift *shift, Direction direction, Ref x, Ref count
     Builder *b = shift->b;
     const Type type = type_at(shift, x);
     const uint32_t bits = lane_bits(type);
-    if (direction == SIGNED_RIGHT && (bits == 8 || bits == 64)) {
+    if (direction == SIGNED_RIGHT && !has_row(shift, X86_PSRA, type)) {
         const Ref sign = sign_of(b, x);
         return build_binary(b, OP_XOR, by_register(shift, RIGHT, build_binary(b, OP_XOR, x, sign), count), sign);
     }
@@ -290,6 +294,8 @@ static Ref shift_bytes(const Shift *shift, Ref x, Ref counts) {
     Builder *b = shift->b;
     const Type type = type_at(shift, x), wide = widened(type);
     const bool is_known = is_constant(b->fn, counts), is_signed = shift->direction == SIGNED_RIGHT;
+    if (type_is_legal(b->target, wide) && has_row(shift, X86_PSLLV, wide))
+        return in_wider_lanes(shift, x, counts, wide);
     if (!is_known && has(shift, X86_HAS_AVX2) && lane_count(type) <= (shift->direction == LEFT ? 4U : 8U))
         return in_wider_lanes(shift, x, counts, with_lane_bits(type, 32));
     if (!is_known && !has(shift, X86_HAS_SSSE3)) return bytes_bit_by_bit(shift, x, counts);
@@ -336,8 +342,9 @@ Ref x86_lower_shift(Builder *b, const Node *node) {
                          is_clamped && !known_unsigned_within(b->fn, counts, floor_log2(bits))};
     if (!has_integer_width(b->target, node->type)) return NO_REF;
     if (op_of(b->fn, counts) == OP_CONST) return by_one_constant(&shift, x, const_bits(node_at(b->fn, counts)));
-    const bool is_signed_quadword = bits == 64 && shift.direction == SIGNED_RIGHT;
-    const bool has_lane_counts = bits >= 32 && has(&shift, X86_HAS_AVX2);
+    const bool is_signed_quadword =
+        bits == 64 && shift.direction == SIGNED_RIGHT && !has_row(&shift, X86_PSRAV, node->type);
+    const bool has_lane_counts = has_row(&shift, X86_PSLLV, node->type);
     if (has_lane_counts && op_of(b->fn, counts) != OP_SPLAT)
         return is_signed_quadword ? through_complement(&shift, x, counts) : NO_REF;
     if (is_uniform(b->fn, counts, UNIFORM_DEPTH))

@@ -3,6 +3,8 @@
 
 #include "target/x86/emit.h"
 
+SELECTION_RULES(x86, evex);
+SELECTION_RULES(x86, masks);
 SELECTION_RULES(x86, memory);
 SELECTION_RULES(x86, scalar);
 SELECTION_RULES(x86, vector);

@@ -46,7 +46,7 @@ Arg x86_extract_lane(Selector *s, Ref vector, int64_t lane) {
         return load_lane(s, lane_type(type),
                          x86_address(s, arg_of(s->fn, load, 0), (int32_t)(index * lane_bytes(type))));
     Arg half = arg_value(vector);
-    if (index >= per_xmm) half = EMIT(s, X86_VEXTRACT128, type, half, arg_imm(1));
+    if (index >= per_xmm) half = EMIT(s, X86_VEXTRACT128, type, half, arg_imm(index / per_xmm));
     return extract_from_xmm(s, xmm_of(type), half, index % per_xmm);
 }
 
@@ -125,6 +125,14 @@ static Arg insert_into_upper_half(Selector *s, Ref vector, Ref scalar, uint32_t 
     return EMIT(s, X86_VINSERT128, type, whole, high, arg_imm(1));
 }
 
+static Arg insert_into_block(Selector *s, Ref vector, Ref scalar, uint32_t lane) {
+    const Type type = type_of(s->fn, vector);
+    const uint32_t per_xmm = 16 / lane_bytes(type);
+    const Arg whole = in_register(s, vector), index = arg_imm(lane / per_xmm);
+    const Arg block = lane < per_xmm ? whole : EMIT(s, X86_VEXTRACT128, type, whole, index);
+    return EMIT(s, X86_VINSERT128, type, whole, insert_into_xmm(s, xmm_of(type), block, scalar, lane % per_xmm), index);
+}
+
 Arg x86_insert_lane(Selector *s, Ref vector, Ref scalar, int64_t lane) {
     const Type type = type_of(s->fn, vector);
     const uint32_t index = (uint32_t)lane % lane_count(type), per_xmm = 16 / lane_bytes(type);
@@ -136,6 +144,7 @@ Arg x86_insert_lane(Selector *s, Ref vector, Ref scalar, int64_t lane) {
         if (lane_bits(type) == 64) return widened_with_zeros(s, type, EMIT(s, X86_MOVQ, QWORDS, arg_value(scalar)));
     }
     if (!x86_is_wide(type)) return insert_into_xmm(s, type, arg_value(vector), scalar, index);
+    if (x86_is_zmm(type)) return insert_into_block(s, vector, scalar, index);
     if (index >= per_xmm) return insert_into_upper_half(s, vector, scalar, index);
     const Arg whole = in_register(s, vector);
     const Arg low = insert_into_xmm(s, xmm_of(type), whole, scalar, index);
@@ -149,8 +158,8 @@ static Arg broadcast(Selector *s, Type type, Arg low) {
     if (type == DOUBLES && target_has(s->target, X86_HAS_SSE3)) return EMIT(s, X86_MOVDDUP, type, low);
     if (x86_has_instruction(s->target, X86_PBROADCAST, type)) return EMIT(s, X86_PBROADCAST, type, low);
     if (x86_is_wide(type)) {
-        const Arg half = broadcast(s, xmm_of(type), low);
-        return EMIT(s, X86_VINSERT128, type, half, half, arg_imm(1));
+        const Arg half = broadcast(s, vector_of_bytes(type, x86_vector_bytes(type) / 2), low);
+        return EMIT(s, x86_is_zmm(type) ? X86_VINSERT256 : X86_VINSERT128, type, half, half, arg_imm(1));
     }
     if (bits == 8 && target_has(s->target, X86_HAS_SSSE3)) return EMIT(s, X86_PSHUFB, BYTES, low, arg_imm(0));
     if (bits == 8) low = EMIT(s, X86_PUNPCKL, BYTES, low, low);
@@ -184,6 +193,8 @@ Arg x86_splat_from_memory(Selector *s, Ref vector, uint32_t lane) {
 
 // The immediate of cmpps for each FloatPredicate. From 8 on they need AVX.
 static const uint8_t float_comparisons[] = {11, 0, 14, 13, 1, 2, 12, 7, 3, 8, 6, 5, 9, 10, 4, 15};
+
+uint32_t x86_float_comparison(uint32_t predicate) { return float_comparisons[predicate]; }
 
 bool x86_compares_floats(const Target *target, uint32_t predicate) {
     return target_has(target, X86_HAS_AVX) || float_comparisons[predicate] < 8 ||

@@ -15,3 +15,6 @@ Arg x86_splat_from_memory(Selector *s, Ref vector, uint32_t lane);
 // Whether one instruction gives the lane mask for a FloatPredicate, and that instruction.
 bool x86_compares_floats(const Target *target, uint32_t predicate);
 Arg x86_compare_floats(Selector *s, Ref x, Ref y, uint32_t predicate);
+
+// The immediate of cmpps for a FloatPredicate.
+uint32_t x86_float_comparison(uint32_t predicate);

@@ -5,7 +5,7 @@
 #include "target/x86/select_lanes.h"
 #include "target/x86/select_strings.h"
 
-static bool is_whole(Type type) { return type_bytes(type) == 16 || type_bytes(type) == 32; }
+static bool is_whole(Type type) { return type_bytes(type) == x86_vector_bytes(type); }
 
 static Arg load_from(Selector *s, Type type, uint32_t bytes, X86Address address) {
     if (bytes >= 16) return x86_emit_at(s, X86_MOVU, type, NULL, 0, address);
