@@ -134,8 +134,8 @@ static bool is_selected_by_driver(Op op) {
 static bool is_better_in_halves(Builder *b, const Node *node) {
     const Type operand = op_operand_count((Op)node->op) ? type_of(b->fn, node->args[0]) : TYPE_VOID;
     const Type widest = type_bytes(operand) > type_bytes(node->type) ? operand : node->type;
-    return type_bytes(widest) > 16 && !is_float(widest) && op_typing((Op)node->op) != TYPING_OTHER &&
-           !has_native_op(b, OP_ADD, widest);
+    if (type_bytes(widest) <= 16 || is_float(widest) || op_typing((Op)node->op) == TYPING_OTHER) return false;
+    return !has_native_op(b, OP_ADD, op_typing((Op)node->op) == TYPING_GROUPS ? operand : widest);
 }
 
 static Ref expand(Builder *b, const Node *node) {

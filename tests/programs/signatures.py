@@ -34,7 +34,8 @@ class Generator:
         self.callers: list[str] = []
         self.wide = [scalar("__int128")] if target.pointer_bits == 64 else []
         shapes = [("float", 4, 4), ("int", 4, 4), ("double", 8, 2), ("unsigned char", 1, 16), ("short", 2, 4),
-                  ("float", 4, 2), *([("float", 4, 8)] if target.name == "avx2" else [])]
+                  ("float", 4, 2), *[("float", 4, 8)] * (target.name == "avx2" or target.has_avx512),
+                  *[("float", 4, 16)] * target.has_avx512]
         self.vectors = [self.vector(*shape) for shape in shapes]
         self.structs: list[CType] = []
         for _ in range(30):
