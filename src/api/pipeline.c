@@ -9,7 +9,8 @@ static const Target *const *choose_targets(const Module *module, TargetChoice *c
     for (uint32_t i = 0; i < module->definitions.count; i++) {
         const Target *target =
             function_target(choice, symbol_at(module, module->definitions.items[i])->function, arena->errors);
-        const bool is_same = i && targets[i - 1]->features == target->features;
+        const bool is_same =
+            i && targets[i - 1]->features == target->features && targets[i - 1]->vector_bytes == target->vector_bytes;
         targets[i] = is_same ? targets[i - 1] : arena_copy(arena, target, sizeof *target);
     }
     return targets;

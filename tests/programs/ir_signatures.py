@@ -120,7 +120,7 @@ class Generator:
         lengths = [1, 1, 2, 2, 2, 3, 3, 4, 4, 4, 5, 6, 7, 8, 8, 12, 16]
         if lane in halves and self.target.arch == "armv7":  # riffle refuses one alone
             lengths = lengths[2:]
-        return Leaf(lane, choose(lengths + [16, 17, 32, 64] * (lane in ("i1", "i8"))))
+        return Leaf(lane, choose(lengths + [16, 17, 32, 64] * (lane in ("i1", "i8") or self.target.has_avx512)))
 
     def type(self, pool: list[Leaf], depth: int = 0) -> IrType:
         if self.random.random() > (0.25 if depth < 2 else 0):
