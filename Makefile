@@ -5,15 +5,16 @@ CMAKE_FLAGS ?=
 SEED ?= 0
 COUNT ?= 100000
 LLC_COUNT ?= 2000
+CONDA ?= $(BUILD)/conda
 
 SANITIZED := $(BUILD)/sanitized
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZER := -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth
 # These spend their time in other programs, so the sanitizers would learn little from them.
-UNSANITIZED := ^package\.|^output\.linking|^programs\.(abi|builds|csmith)
+UNSANITIZED := ^package\.|^output\.linking|^programs\.(abi|builds|csmith)|^clients\.(mesa|exec|exports)
 COVERED := $(BUILD)/covered
 # These link the library for themselves, without gcov's.
-UNCOVERED := ^package\.|^fuzz\.|^cli\.docs
+UNCOVERED := ^package\.|^fuzz\.|^cli\.docs|^clients\.exports
 SOURCES = $(shell find src include tools tests bench examples -name '*.[ch]')
 WITH_TESTS := RIFFLE_BUILD=$(BUILD) PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1
 HUNT := $(WITH_TESTS) python3 -m differential.hunt --jobs $(JOBS)
@@ -22,7 +23,7 @@ THOROUGH := rules/test_rewrites programs/test_libraries programs/test_csmith pro
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all demo test test-programs test-plain test-sanitized test-long hunt hunt-llc test-thorough coverage fuzz
-.PHONY: lint format bench install package clean help
+.PHONY: demo-mesa conda-clients test-clients piglit bench-clients lint format bench install package clean help
 .NOTPARALLEL:
 
 all: ## build the command and the libraries
@@ -32,6 +33,10 @@ all: ## build the command and the libraries
 
 demo: all ## compile a NEON kernel for every architecture, and run it here
 	@examples/demo $(BUILD)/riffle
+
+demo-mesa: all ## time glmark2 on Mesa, with LLVM and with riffle
+	@tools/install-packages glmark2
+	@examples/demo-mesa $(BUILD)/riffle
 
 test: test-plain test-sanitized ## run the tests, installing the Debian packages that they need
 
@@ -65,6 +70,18 @@ hunt-llc: test-programs ## check llc's code for LLC_COUNT of those programs agai
 test-thorough: test-programs ## check the rules exhaustively, and many more C programs
 	for name in $(THOROUGH); do $(WITH_TESTS) RIFFLE_THOROUGH=1 python3 tests/$$name.py || exit; done
 
+conda-clients: ## install Mesa 26 and Dr.Jit from conda-forge, in the folder CONDA
+	@tools/install-clients $(CONDA)
+
+test-clients: all conda-clients ## compare glmark2, Mesa 26 and Dr.Jit on riffle with the same on LLVM
+	@tools/install-packages test glmark2
+	for name in check_glmark2 test_mesa check_drjit; do \
+	    $(WITH_TESTS) RIFFLE_CONDA=$(CONDA) python3 tests/clients/$$name.py || exit; done
+
+piglit: all ## compare the verdicts of piglit's shader, format and blending tests likewise
+	@tools/install-packages test piglit
+	$(WITH_TESTS) python3 tests/clients/piglit.py $(PIGLIT_FLAGS)
+
 coverage: ## report the lines, rules and instruction rows that the tests do not reach
 	@tools/install-packages build test
 	@cmake -S . -B $(COVERED) -DCMAKE_C_COMPILER=gcc -DCMAKE_BUILD_TYPE=Covered -DCMAKE_C_FLAGS_COVERED='-O0 --coverage' \
@@ -88,7 +105,7 @@ lint: ## check the format, and run clang-tidy, flake8, mypy and shellcheck
 	@clang-format-22 --dry-run --Werror $(SOURCES)
 	flake8 tests bench
 	mypy --cache-dir $(BUILD)/mypy tests bench
-	shellcheck .ci/run tools/install-packages examples/demo packaging/completion.bash
+	shellcheck .ci/run tools/install-* examples/demo* packaging/completion.bash
 	run-clang-tidy-22 -p $(BUILD) -j $(JOBS) -quiet -hide-progress '^(?!.*/generated/)'
 
 format: ## reformat the C sources
@@ -96,7 +113,10 @@ format: ## reformat the C sources
 
 bench: all ## measure compile time and run time beside llc
 	@tools/install-packages test bench
-	@$(WITH_TESTS) python3 bench/main.py $(BENCH_FLAGS)
+	@$(WITH_TESTS) RIFFLE_CONDA=$(CONDA) python3 bench/main.py $(BENCH_FLAGS)
+
+bench-clients: conda-clients ## measure only Mesa and Dr.Jit; BENCH_FLAGS=--publish writes the figures into the docs
+	@$(MAKE) bench BENCH_FLAGS='--only mesa mesa_26 drjit $(BENCH_FLAGS)'
 
 install: all ## install under PREFIX, by default /usr/local
 	cmake --install $(BUILD) $(if $(PREFIX),--prefix $(PREFIX))

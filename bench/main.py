@@ -1,6 +1,7 @@
 """Measures riffle beside LLVM 22, as ratios from one run. docs/performance.md explains each measure."""
 
 import argparse
+import re
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -10,6 +11,8 @@ from typing import NamedTuple
 
 import chart
 import growth
+import jit_clients
+from clients import SYSTEM_MESA, Mesa, conda_prefix
 from inputs import HERE, LIBRARIES, PROGRAMS, WORK, program_ir
 from measure import (HOST, LLC, LLC_O0, MODELLED, OURS, OURS_O0, OURS_ON_TWO_THREADS, Effort, baseline,
                      compare_compiles, compile_command, instruction_count, loop_cycles, machine_instructions,
@@ -170,17 +173,46 @@ def jit(_: Options) -> Iterator[Sample]:
     yield Sample("JIT microseconds", "kernel.ll", ours * 1e6)
 
 
+def frames(label: str, which: Mesa) -> Iterator[Sample]:
+    for name in jit_clients.scene_names():
+        for _, ratios in jit_clients.compare(jit_clients.time_scene(which, name)):
+            for measure, ratio in zip(("cold first frame", "start of process to first frame", "later frames"), ratios):
+                yield Sample(f"{label}: {measure}, over LLVM's", name, ratio)
+
+
+def mesa(_: Options) -> Iterator[Sample]:
+    return frames("system's Mesa", SYSTEM_MESA)
+
+
+def has_conda(name: str) -> bool:
+    if not conda_prefix(name).exists():
+        print(f"Left out, since there is no {conda_prefix(name)}; `make conda-clients` makes it.", file=sys.stderr)
+    return conda_prefix(name).exists()
+
+
+def mesa_26(_: Options) -> Iterator[Sample]:
+    if has_conda("mesa"):
+        yield from frames("Mesa 26", Mesa(conda_prefix("mesa")))
+
+
+def drjit(_: Options) -> Iterator[Sample]:
+    if has_conda("drjit"):
+        for name, (compiling, running) in jit_clients.compare(jit_clients.time_kernels):
+            yield Sample("Dr.Jit: compile time over LLVM's", name, compiling)
+            yield Sample("Dr.Jit: run time over LLVM's", name, running)
+
+
 SECTIONS: dict[str, Callable[[Options], Iterator[Sample]]] = {
     section.__name__: section
     for section in (compile_time, instructions, own_time, threads, run_time, cycles, scaling, foreign, jit,
-                    all_scaling)}
+                    mesa, mesa_26, drjit, all_scaling)}
 
 
 def figure(value: float) -> str:
     return f"{value:.{3 if value < 2 else 2 if value < 1000 else 0}f}"
 
 
-def print_table(results: dict[str, dict[str, float]]) -> None:
+def table_of(results: dict[str, dict[str, float]]) -> str:
     rows = [["measure", "geometric mean", "lowest", "highest"]]
     for measure, values in results.items():
         ranked = [f"{figure(value)} {case}" for case, value in sorted(values.items(), key=lambda item: item[1])]
@@ -188,8 +220,22 @@ def print_table(results: dict[str, dict[str, float]]) -> None:
         rows.append([measure, figure(geometric_mean(values.values())), *extremes])
     widths = [max(map(len, column)) for column in zip(*rows)]
     rows.insert(1, ["-" * width for width in widths])
-    for row in rows:
-        print("|", " | ".join(cell.ljust(width) for cell, width in zip(row, widths)), "|")
+    return "".join(f"| {' | '.join(cell.ljust(width) for cell, width in zip(row, widths))} |\n" for row in rows)
+
+
+def rewrite(page: str, pattern: str, replacement: str) -> None:
+    text, count = re.subn(pattern, replacement, (ROOT / page).read_text())
+    assert count == 1, f"{page} has no place for the figures"
+    (ROOT / page).write_text(text)
+
+
+def publish_clients(results: dict[str, dict[str, float]]) -> None:
+    clients = {measure: values for measure, values in results.items() if measure.endswith("over LLVM's")}
+    rewrite("docs/llvm-api.md", r"(?m)^\| measure .*\n(\|.*\n)+", table_of(clients))
+    first, later = (geometric_mean(clients[f"system's Mesa: {measure}, over LLVM's"].values())
+                    for measure in ("cold first frame", "later frames"))
+    rewrite("README.md", r"[\d.]+ times sooner", f"{1 / first:.1f} times sooner")
+    rewrite("README.md", r"later frames take [\d.]+", f"later frames take {later:.2f}")
 
 
 def main() -> None:
@@ -201,6 +247,7 @@ def main() -> None:
                         help="for all_scaling, which runs only if --only names it")
     parser.add_argument("--baseline", metavar="COMMIT", default=LAST_RELEASE, help="the riffle to compare with")
     parser.add_argument("--chart", type=Path, default=WORK / "speed.svg")
+    parser.add_argument("--publish", action="store_true", help="write the figures of Mesa and Dr.Jit into the docs")
     options = parser.parse_args(namespace=Options())
     WORK.mkdir(exist_ok=True)
 
@@ -209,7 +256,9 @@ def main() -> None:
         for sample in SECTIONS[section](options):
             print(f"{sample.measure:56} {sample.case:32} {sample.value:8.3f}", file=sys.stderr, flush=True)
             results.setdefault(sample.measure, {})[sample.case] = sample.value
-    print_table(results)
+    print(table_of(results), end="")
+    if options.publish:
+        publish_clients(results)
     if {"compile_time", "run_time"} <= set(options.only) and (names := runnable(options)):
         speed_ups, run_times = results[SPEED_UP.format(HOST.name)], results[RUN_TIME]
         options.chart.write_text(chart.draw(names, [speed_ups[name] for name in names], list(run_times.values())))

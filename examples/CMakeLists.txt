@@ -15,3 +15,11 @@ target_link_libraries(jit PRIVATE riffle::riffle)
 
 add_executable(query query.c)
 target_link_libraries(query PRIVATE riffle::riffle_static)
+
+# This one is written against LLVM's headers.
+find_path(LLVM_C_INCLUDE_DIR llvm-c/Core.h PATHS /usr/lib/llvm-22/include)
+if(LLVM_C_INCLUDE_DIR)
+  add_executable(tiny tiny.c)
+  target_include_directories(tiny PRIVATE ${LLVM_C_INCLUDE_DIR})
+  target_link_libraries(tiny PRIVATE riffle::llvm)
+endif()

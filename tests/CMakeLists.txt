@@ -58,3 +58,11 @@ target_include_directories(other_programs PRIVATE ../include)
 add_dependencies(test_programs other_programs)
 
 target_link_libraries(tool_graph PRIVATE riffle_llvm_core)
+
+file(GLOB client_sources CONFIGURE_DEPENDS clients/*/*.c)
+if(RIFFLE_LLVM_C_INCLUDE_DIR)
+  add_library(client_programs OBJECT EXCLUDE_FROM_ALL ../examples/tiny.c ${client_sources})
+  target_include_directories(client_programs SYSTEM PRIVATE ${RIFFLE_LLVM_C_INCLUDE_DIR})
+  target_compile_definitions(client_programs PRIVATE _GNU_SOURCE)
+  add_dependencies(test_programs client_programs)
+endif()

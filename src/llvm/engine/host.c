@@ -94,3 +94,10 @@ const char *host_feature_list(void) {
 char *LLVMGetDefaultTargetTriple(void) { return heap_format("%s", host_triple()); }
 char *LLVMGetHostCPUName(void) { return heap_format("%s", host_cpu()); }
 char *LLVMGetHostCPUFeatures(void) { return heap_format("%s", host_feature_list()); }
+
+// That of the LLVM whose interface and IR these are. Clients choose their intrinsics by it.
+void LLVMGetVersion(unsigned *major, unsigned *minor, unsigned *patch) {
+    if (major) *major = 22;
+    if (minor) *minor = 1;
+    if (patch) *patch = 0;
+}

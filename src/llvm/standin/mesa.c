@@ -257,6 +257,9 @@ DEFINE(void *, create_intel_listener, "_ZN4llvm16JITEventListener27createIntelJI
     return NULL;
 }
 
+// A static initialiser in one of LLVM's headers calls this, and nothing reads what it gives.
+DEFINE(void *, value_type_list, "_ZN4llvm6SDNode16getValueTypeListENS_3MVTE", void) { return NULL; }
+
 // ---- What only has to be there: methods that are never called, descriptions of types, and what the drivers for AMD's
 // GPUs import, which are in the same file as llvmpipe.
 
