@@ -169,6 +169,8 @@ void LLVMPassManagerBuilderPopulateFunctionPassManager(LLVMPassManagerBuilderRef
     raise_level(manager, builder->level);
 }
 
+void LLVMAddScalarReplAggregatesPassSSA(LLVMPassManagerRef manager) { raise_level(manager, USUAL_LEVEL); }
+
 // clang-format off
 #define TUNING(Owner, name, Type) void LLVM##Owner##name(LLVM##Owner##Ref owner, Type value) { (void)owner, (void)value; }
 #define OPTION(name, Type) TUNING(PassBuilderOptions, Set##name, Type)

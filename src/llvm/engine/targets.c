@@ -2,6 +2,7 @@
 // initialises any other learns that it is missing when it asks for it.
 #include "llvm/engine/targets.h"
 
+#include "base/word_list.h"
 #include "target/registry.h"
 #include "llvm/engine/errors.h"
 
@@ -38,6 +39,17 @@ LLVMBool LLVMGetTargetFromTriple(const char *triple, LLVMTargetRef *target, char
     char *message = NULL;
     *target = target_of_triple(triple, &message);
     return hand_over(message, error);
+}
+
+// Of the triples that riffle takes, only those that leave out the vendor are not in their normal form.
+char *LLVMNormalizeTargetTriple(const char *triple) {
+    const char *second = triple + strcspn(triple, "-");
+    const size_t length = *second ? strcspn(second + 1, "-0123456789") : 0;
+    const bool is_system =
+        length && word_list_has("linux freebsd netbsd dragonfly hurd kfreebsd rtems", second + 1, length);
+    const bool is_empty = second[0] && second[1] == '-';
+    return heap_format("%.*s%s%s", (int)(second - triple), triple, is_system || is_empty ? "-unknown" : "",
+                       second + is_empty);
 }
 
 LLVMTargetRef LLVMGetFirstTarget(void) { return targets; }

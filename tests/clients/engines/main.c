@@ -89,6 +89,12 @@ static void targets(LLVMContextRef context) {
         LLVMDisposeModule(module);
         LLVMDisposeTargetMachine(machine);
     }
+    static const char *const short_triples[] = {"x86_64-linux-gnu", "aarch64--linux", "x86_64-freebsd14",
+                                                "x86_64-pc-linux-gnu", "arm"};
+    for (size_t i = 0; i < COUNT_OF(short_triples); i++) {
+        puts(message = LLVMNormalizeTargetTriple(short_triples[i]));
+        LLVMDisposeMessage(message);
+    }
     show_layout(context, LLVMCreateTargetData(""));
     show_layout(context, LLVMCreateTargetData("E-p:32:32:64-i64:64:128-f64:32-v256:64-a:32:64"));
     SHOW(LLVMGetTargetFromTriple("nonsense", &target, &message));
