@@ -70,7 +70,7 @@ void replay_global(Replay *r, LLVMValueRef global) {
     l->position = 0;
     const SymbolId symbol = replay_symbol(r, global);
     if (is_declaration(global) || (kind_of(global) == KIND_FUNCTION && is_only_declared(global))) {
-        if (kind_of(global) != KIND_VARIABLE) lowering_fail(l, ERROR_INVALID, "an alias must name something");
+        if (kind_of(global) >= KIND_ALIAS) lowering_fail(l, ERROR_INVALID, "an alias must name something");
         llvm_leave_undefined(l, symbol);
     } else if (kind_of(global) == KIND_FUNCTION) {
         replay_body(r, global);
