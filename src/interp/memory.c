@@ -111,14 +111,17 @@ Interpreter *interpreter_create(const Module *module, Arena *arena, uint64_t sta
 }
 
 // Goes through the lanes in the order of their places in memory, which decides between overlapping stores.
-static bool transfer_lanes(Interpreter *in, const Value *operands, bool stores, uint64_t *result) {
+static bool transfer_lanes(Interpreter *in, Op op, const Value *operands, uint64_t *result) {
+    const bool stores = op_has(op, EFFECT), is_packed = op == OP_PACKED_LOAD || op == OP_PACKED_STORE;
     const Value addresses = operands[0], data = operands[2];
     const uint32_t count = lane_count(data.type);
     if (!stores) memcpy(result, data.words, type_words(data.type) * sizeof *result);
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0, place = 0; i < count; i++) {
         const uint32_t lane = in->module->layout.big_endian ? count - 1 - i : i;
-        const uint64_t address = is_vector(addresses.type) ? addresses.words[lane]
-                                                           : addresses.words[0] + (uint64_t)i * lane_bytes(data.type);
+        const uint64_t address = is_vector(addresses.type)
+                                     ? addresses.words[lane]
+                                     : addresses.words[0] + (uint64_t)place * lane_bytes(data.type);
+        place += !is_packed || operands[1].words[lane];
         if (operands[1].words[lane] &&
             !transfer(in, address, lane_type(data.type), stores ? lane_value(data, lane).words : NULL,
                       result + (stores ? 0 : lane * lane_words(data.type))))
@@ -193,9 +196,11 @@ bool execute_memory_operation(Interpreter *in, const Node *node, const Value *op
     case OP_STORE:
     case OP_ATOMIC_STORE: return transfer(in, address, operands[1].type, operands[1].words, NULL);
     case OP_MASKED_LOAD:
-    case OP_GATHER: return transfer_lanes(in, operands, false, result);
     case OP_MASKED_STORE:
-    case OP_SCATTER: return transfer_lanes(in, operands, true, result);
+    case OP_PACKED_LOAD:
+    case OP_PACKED_STORE:
+    case OP_GATHER:
+    case OP_SCATTER: return transfer_lanes(in, (Op)node->op, operands, result);
     case OP_MEMCPY:
     case OP_MEMMOVE:
     case OP_MEMSET: return fill_or_copy(in, (Op)node->op, operands);

@@ -162,8 +162,8 @@ static const Intrinsic rows[] = {
     // LLVM turns these older forms into others as it reads them. Rust's core::arch is written with many of them.
     OWN("mask.compress.?.#",       "T(T,T,Tm)",    XYZ(ALL), packing, COMPRESS, 0),
     OWN("mask.expand.?.#",         "T(T,T,Tm)",    XYZ(ALL), packing, DECOMPRESS, 0),
-    OWN("mask.compress.store.?.#", "void(p,T,Tm)", XYZ(ALL), packed_access, SCATTER, 0),
-    OWN("mask.expand.load.?.#",    "T(p,T,Tm)",    XYZ(ALL), packed_access, GATHER, 0),
+    OWN("mask.compress.store.?.#", "void(p,T,Tm)", XYZ(ALL), packed_access, PACKED_STORE, 0),
+    OWN("mask.expand.load.?.#",    "T(p,T,Tm)",    XYZ(ALL), packed_access, PACKED_LOAD, 0),
     ROW("mask.fpclass.?.#",     "Tm(T" IMM ",Tm)",    XYZ(OF_FLOATS), FPCLASS, HAS_IMMEDIATE),
     ROW("mask.vpshufbitqmb.#",  "Tm(T,T,Tm)",         XYZ(OF_I8), PICK_BITS, 0),
     ROW("mask.prolv.?.#",       "T(T,T,T,Tm)",        XYZ(DQ), ROTL, 0),

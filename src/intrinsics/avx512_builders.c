@@ -1,7 +1,6 @@
 // Builds AVX-512's intrinsics. A masked one is a select around the plain operation, and one with a rounding control
 // is that operation within a `rounded` node.
 #include "intrinsics/avx512.h"
-#include "intrinsics/generic.h"
 #include "ir/avx512.h"
 #include "ir/float_environment.h"
 
@@ -41,11 +40,6 @@ static Ref narrow_in_steps(Builder *b, Op op, Ref x, uint32_t bits) {
     return x;
 }
 
-static bool rounds(Op op) {
-    return op != OP_FLESSER && op != OP_FGREATER && op != OP_CVTT && op != OP_CVTTU && op != OP_FPEXT &&
-           op != OP_GETEXP;
-}
-
 static Ref build_unmasked(Builder *b, const IntrinsicCall *call, const Operation *o) {
     Node node = o->node;
     const Op op = call->op;
@@ -59,7 +53,7 @@ static Ref build_unmasked(Builder *b, const IntrinsicCall *call, const Operation
     } else {
         for (uint32_t i = count; i < COUNT_OF(node.args); i++) node.args[i] = node.args[count - 1];
         node.op = OP_ROUNDED;
-        node.aux = (uint16_t)ROUNDED_AUX(op, rounds(op) ? x86_rounding(o->control) : ROUND_AS_MODE);
+        node.aux = (uint16_t)ROUNDED_AUX(op, op_rounds(op) ? x86_rounding(o->control) : ROUND_AS_MODE);
     }
     return b->transform(b, &node);
 }
@@ -122,15 +116,10 @@ Ref avx512_build_narrowing_store(Builder *b, const IntrinsicCall *call) {
 }
 
 Ref avx512_build_packed_access(Builder *b, const IntrinsicCall *call) {
-    const bool stores = call->type == TYPE_VOID;
     const Ref value = mirror_lanes(b, call->operands[1]);
-    IntrinsicCall generic = *call;
-    generic.operands[stores] = call->operands[0];
-    generic.operands[stores + 1] =
-        mirror_lanes(b, x86_active_lanes(b, call->operands[2], lane_count(type_of(b->fn, value))));
-    generic.operands[stores ? 0 : 2] = value;
-    const Ref result = build_packed_access(b, &generic);
-    return stores ? NO_REF : mirror_lanes(b, result);
+    const Ref mask = mirror_lanes(b, x86_active_lanes(b, call->operands[2], lane_count(type_of(b->fn, value))));
+    const Ref result = build_node(b, call->op, 0, call->type, call->operands[0], mask, value);
+    return call->type == TYPE_VOID ? NO_REF : mirror_lanes(b, result);
 }
 
 Ref avx512_build_packing(Builder *b, const IntrinsicCall *call) {

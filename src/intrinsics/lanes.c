@@ -56,22 +56,11 @@ Ref build_masked_access(Builder *b, const IntrinsicCall *call) {
     return build_node(b, call->op, floor_log2(alignment), call->type, operands[0], operands[1], operands[2]);
 }
 
-// A gather or scatter in which each active lane's address follows that of the active lane before it.
 Ref build_packed_access(Builder *b, const IntrinsicCall *call) {
     const bool stores = call->type == TYPE_VOID;
-    const Ref mask = call->operands[stores + 1], value = call->operands[stores ? 0 : 2],
-              ordered_mask = mirror_lanes(b, mask);
-    const Type type = type_of(b->fn, value), word = b->fn->module->layout.pointer;
+    const Ref value = call->operands[stores ? 0 : 2];
     expect_byte_lanes(b, call, value);
-    Ref *addresses = ARENA_NEW(b->fn->arena, Ref, lane_count(type));
-    addresses[0] = call->operands[stores];
-    for (uint32_t i = 1; i < lane_count(type); i++) {
-        const Ref step = build_with_const(
-            b, OP_MUL, build_cast(b, OP_ZEXT, word, build_extract(b, ordered_mask, i - 1)), lane_bytes(type));
-        addresses[i] = build_binary(b, OP_ADD, addresses[i - 1], step);
-    }
-    return build_node(b, call->op, 0, call->type, mirror_lanes(b, build_vector(b, with_lane(type, word), addresses)),
-                      mask, value);
+    return build_node(b, call->op, 0, call->type, call->operands[stores], call->operands[stores + 1], value);
 }
 
 Ref build_reverse(Builder *b, const IntrinsicCall *call) {

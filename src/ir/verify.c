@@ -69,7 +69,9 @@ static bool has_special_types(const Verifier *v, const Node *node, Type x, Type 
     case OP_LIFETIME_START:
     case OP_LIFETIME_END:
     case OP_JUMP_TABLE: return x == pointer;
+    case OP_PACKED_LOAD:
     case OP_MASKED_LOAD: return x == pointer && have_one_shape(y, z) && z == type;
+    case OP_PACKED_STORE:
     case OP_MASKED_STORE: return x == pointer && have_one_shape(y, z);
     case OP_MEMCPY:
     case OP_MEMMOVE: return x == pointer && y == pointer && z == pointer;

@@ -113,6 +113,8 @@ static Ref legalize_types(Builder *b, const Node *node, Type illegal) {
     case OP_MASKED_STORE:
     case OP_GATHER:
     case OP_SCATTER: return legalize_masked_access(b, node);
+    case OP_PACKED_LOAD:
+    case OP_PACKED_STORE: return expand_packed_access(b, node);
     case OP_ATOMIC_UPDATE: return expand_atomic_update(b, node);
     default: break;
     }

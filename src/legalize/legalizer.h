@@ -171,6 +171,7 @@ void copy_without_calling(Builder *b, Ref to, Ref from, uint32_t bytes);
 // masked_memory.c
 Ref legalize_masked_access(Builder *b, const Node *node);
 Ref expand_masked_access(Builder *b, const Node *node);
+Ref expand_packed_access(Builder *b, const Node *node);
 
 // atomics.c
 Ref legalize_atomic(Builder *b, const Node *node);

@@ -57,6 +57,24 @@ Ref expand_masked_access(Builder *b, const Node *node) {
     return is_read(node) ? build_select(b, flags, loaded, given) : no_value(b);
 }
 
+// A gather or scatter in which each active lane's address follows that of the active lane before it.
+Ref expand_packed_access(Builder *b, const Node *node) {
+    const Type type = type_of(b->fn, node->args[2]), word = word_type(b);
+    Ref *addresses = ARENA_NEW(b->fn->arena, Ref, lane_count(type));
+    Ref next = node->args[0];
+    for (uint32_t step = 0; step < lane_count(type); step++) {
+        const uint32_t lane = b->target->layout.big_endian ? lane_count(type) - 1 - step : step;
+        addresses[lane] = next;
+        const Ref is_on = build_cast(b, OP_ZEXT, word, build_extract(b, node->args[1], lane));
+        next = build_binary(b, OP_ADD, next, build_with_const(b, OP_MUL, is_on, lane_bytes(type)));
+    }
+    const Node access = {node->op == OP_PACKED_LOAD ? OP_GATHER : OP_SCATTER,
+                         0,
+                         node->type,
+                         {build_vector(b, with_lane(type, word), addresses), node->args[1], node->args[2]}};
+    return rebuild_node(b, &access);
+}
+
 static Ref split_masked_access(Builder *b, const Node *node) {
     const Type type = type_of(b->fn, node->args[2]);
     const Halves mask = split_value(b, node->args[1]), vector = split_value(b, node->args[2]);

@@ -105,13 +105,13 @@ static void check_evex_variant(Harness *h, const Target *target, uint32_t opcode
 
 static void check_rounding(Harness *h, const Target *target) {
     const Type singles = VECTOR_TYPE(TYPE_F32, 16);
-    for (uint32_t mode = ROUNDING_NEAREST; mode <= ROUNDING_TO_ZERO; mode++) {
+    for (uint32_t mode = ROUND_NEAREST; mode <= ROUND_TO_ZERO; mode++) {
         check_with(h, target, X86_FMADD213, singles, mode, NULL, register_sets[2], X86_INST_ROUNDS | X86_INST_ZEROING);
         check_with(h, target, X86_FSQRT, TYPE_F64, mode, NULL, register_sets[2], X86_INST_ROUNDS);
         check_with(h, target, X86_CVT_FROM64, TYPE_F32, mode, NULL, register_sets[2], X86_INST_ROUNDS);
         check_with(h, target, X86_CVT_TO32, TYPE_F32, mode, NULL, register_sets[2], X86_INST_ROUNDS);
     }
-    check_with(h, target, X86_KFCMP, singles, ROUNDING_NOT_NEEDED, NULL, register_sets[2], X86_INST_ROUNDS);
+    check_with(h, target, X86_KFCMP, singles, ROUND_AS_MODE, NULL, register_sets[2], X86_INST_ROUNDS);
 }
 
 static void check_variant(Harness *h, const Target *target, uint32_t opcode, Type type) {

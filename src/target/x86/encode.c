@@ -283,7 +283,7 @@ static uint32_t evex_offset_unit(const MachineInst *inst, const X86Row *row, uin
 static uint32_t evex_options(const MachineInst *inst, PhysReg mask) {
     enum { ZEROING = 0x80, WIDTH_SHIFT = 5, BROADCAST_OR_ROUNDING = 0x10 };
     const bool rounds = inst->flags & X86_INST_ROUNDS;
-    const uint32_t width = rounds ? inst->condition % ROUNDING_NOT_NEEDED : x86_vector_bytes(inst->type) / 32;
+    const uint32_t width = rounds ? inst->condition % ROUND_AS_MODE : x86_vector_bytes(inst->type) / 32;
     return ((inst->flags & X86_INST_MASKING) == X86_INST_ZEROING ? ZEROING : 0) | width << WIDTH_SHIFT |
            (rounds || inst->place.mode == ADDRESS_BROADCAST ? BROADCAST_OR_ROUNDING : 0) | (number_or(mask, 0) & 7);
 }

@@ -1,6 +1,7 @@
 // x86-64's features, registers and instruction table, from which emitting, encoding and printing all derive.
 #pragma once
 
+#include "ir/avx512.h"
 #include "machine/select.h"
 #include "target/common.h"
 #include "target/x86/arch_features.h"
@@ -145,11 +146,8 @@ enum {
     X86_INST_ZEROING = 2 << 12, // they become zero
     X86_INST_KEEPING = 3 << 12, // they come from one more operand, which is tied
     X86_INST_MASKING = 3 << 12, // the bits for those three
-    X86_INST_ROUNDS = 1 << 14,  // `condition` is an X86Rounding; it takes no memory
+    X86_INST_ROUNDS = 1 << 14,  // `condition` is an X86Rounding; it takes no memory, and raises nothing
 };
-
-// Each keeps the instruction from raising exceptions.
-typedef enum { ROUNDING_NEAREST, ROUNDING_DOWN, ROUNDING_UP, ROUNDING_TO_ZERO, ROUNDING_NOT_NEEDED } X86Rounding;
 
 // A variant's code: the opcode byte, then these; or 0 if there is no such variant. Features are given by number.
 enum {

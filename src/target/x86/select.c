@@ -9,7 +9,8 @@ static NEVER_INLINE Arg select_in_turn(Selector *s, Ref ref) {
 }
 
 static NEVER_INLINE Arg select_with_avx512(Selector *s, Ref ref) {
-    Arg result = x86_select_masks(s, ref);
+    Arg result = x86_select_avx512(s, ref);
+    if (result.kind == ARG_NONE) result = x86_select_masks(s, ref);
     if (result.kind == ARG_NONE) result = x86_select_evex(s, ref);
     return result.kind == ARG_NONE ? select_in_turn(s, ref) : result;
 }
@@ -23,5 +24,6 @@ Arg x86_select(Selector *s, Ref ref) {
 
 bool x86_is_native(const Target *target, const Function *fn, const Node *node) {
     return x86_selects_vector(target, fn, node) || x86_selects_scalar(target, fn, node) ||
-           x86_selects_memory(target, fn, node) || (target->mask_lanes && x86_selects_evex(target, fn, node));
+           x86_selects_memory(target, fn, node) ||
+           (target->mask_lanes && (x86_selects_evex(target, fn, node) || x86_selects_avx512(target, fn, node)));
 }

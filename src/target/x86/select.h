@@ -3,8 +3,24 @@
 
 #include "target/x86/emit.h"
 
+SELECTION_RULES(x86, avx512);
 SELECTION_RULES(x86, evex);
 SELECTION_RULES(x86, masks);
 SELECTION_RULES(x86, memory);
 SELECTION_RULES(x86, scalar);
 SELECTION_RULES(x86, vector);
+
+// Helpers that more than one set needs.
+
+// Whether an instruction may overwrite the value without a copy.
+bool x86_dies_here(const Selector *s, Ref value);
+
+// Makes the last instruction's result, a scalar, stand for the root's whole vector.
+Arg x86_whole_register(Selector *s, Arg result);
+
+// One of the fused multiplications, from its row of the form 132. Negations of the operands go into it.
+Arg x86_fuse(Selector *s, uint32_t opcode, const Ref operands[3], bool takes_memory);
+
+// The row for a truncation or a saturating narrowing, and with it any that lead up to it in the same way.
+// `value` becomes the source.
+X86Opcode x86_narrowing_of(const Selector *s, Ref *value);

@@ -47,8 +47,7 @@ static Arg compare_through_mask(Selector *s, Op op, uint32_t predicate, Ref x, R
     return x86_lanes_of_mask(s, root_type(s), x86_compare_into_mask(s, op, predicate, x, y));
 }
 
-// The row for a truncation or a saturating narrowing, and with it any that lead up to it in the same way.
-static X86Opcode narrowing_of(const Selector *s, Ref *value) {
+X86Opcode x86_narrowing_of(const Selector *s, Ref *value) {
     const Node *node = node_at(s->fn, *value);
     const X86Opcode first = node->op == OP_TRUNC ? X86_PMOV_B : node->op == OP_NARROW_SS ? X86_PMOVS_B : X86_PMOVUS_B;
     do *value = arg_of(s->fn, *value, 0);
@@ -57,7 +56,7 @@ static X86Opcode narrowing_of(const Selector *s, Ref *value) {
 }
 
 static Arg narrow_lanes(Selector *s, Ref value) {
-    const X86Opcode opcode = narrowing_of(s, &value);
+    const X86Opcode opcode = x86_narrowing_of(s, &value);
     return EMIT(s, opcode, type_of(s->fn, value), arg_value(value));
 }
 
@@ -66,7 +65,7 @@ static Arg store_narrowed(Selector *s, Ref address, Ref value) {
     if (!has_plain_lanes(type_of(s->fn, value)) || (op != OP_TRUNC && op != OP_NARROW_SS && op != OP_NARROW_UU) ||
         !select_can_fold(s, value) || node_at(s->fn, s->root)->aux & ACCESS_STREAMING)
         return arg_none();
-    const uint32_t opcode = narrowing_of(s, &value) + (X86_PMOV_B_STORE - X86_PMOV_B);
+    const uint32_t opcode = x86_narrowing_of(s, &value) + (X86_PMOV_B_STORE - X86_PMOV_B);
     const Type type = type_of(s->fn, value);
     if (type_bytes(type) != x86_vector_bytes(type)) return arg_none();
     return EMIT(s, opcode, type, arg_value(address), arg_value(value));

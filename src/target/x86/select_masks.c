@@ -27,7 +27,7 @@ static bool has_indexed_form(const Target *target, Type data) {
 // Whether the register is known to have no junk.
 static bool is_clean(const Selector *s, Ref mask, uint32_t depth) {
     const Node *node = node_at(s->fn, mask);
-    if (node->op == OP_ICMP || node->op == OP_FCMP)
+    if (op_typing((Op)node->op) == TYPING_COMPARE || node->op == OP_PICK_BITS)
         return type_bytes(type_of(s->fn, node->args[0])) == x86_vector_bytes(type_of(s->fn, node->args[0]));
     if (is_constant(s->fn, mask)) return !is_const_equal(s->fn, mask, 1);
     if (!depth || (node->op != OP_AND && node->op != OP_OR && node->op != OP_XOR)) return false;
@@ -263,7 +263,7 @@ static Arg read_lanes(Selector *s, X86Opcode opcode, Ref address, Ref mask, Ref 
     return x86_masked_over(s, x86_emit_at(s, opcode, root_type(s), NULL, 0, x86_address(s, address, 0)), exact, others);
 }
 
-static Arg write_lanes(Selector *s, X86Opcode opcode, Ref address, Ref mask, Ref value) {
+Arg x86_store_lanes(Selector *s, X86Opcode opcode, Ref address, Ref mask, Ref value) {
     const Type type = type_of(s->fn, value);
     const Arg exact = x86_exact_mask(s, mask, type);
     return x86_masked(s, EMIT(s, opcode, type, arg_value(address), arg_value(value)), exact, X86_INST_MASKED);
@@ -281,5 +281,5 @@ static Arg gather_over_zeros(Selector *s, Ref mask) {
 #include "target/x86/select_masks.rules.inc"
 
 bool x86_takes_masks(const Target *target, const Function *fn, const Node *node) {
-    return x86_selects_masks(target, fn, node);
+    return x86_selects_masks(target, fn, node) || x86_selects_avx512(target, fn, node);
 }

@@ -17,3 +17,6 @@ Arg x86_exact_mask(Selector *s, Ref mask, Type type);
 
 // Sets the flags, and returns the condition under which any lane, or each, is set.
 X86Condition x86_test_mask(Selector *s, Ref mask, bool wants_all);
+
+// The row's store of the lanes that the mask has.
+Arg x86_store_lanes(Selector *s, X86Opcode opcode, Ref address, Ref mask, Ref value);

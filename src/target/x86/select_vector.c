@@ -48,7 +48,7 @@ static Arg store_lane(Selector *s, Ref address, Ref vector, int64_t lane, uint32
 static Arg signs(Selector *s, Ref mask) { return arg_value(x86_source_of_signs(s, mask)); }
 
 // For a scalar instruction whose first source was a whole vector, of which it keeps the other lanes.
-static Arg whole_register(Selector *s, Arg result) {
+Arg x86_whole_register(Selector *s, Arg result) {
     s->mf->vregs.items[result.value].type = root_type(s);
     ARRAY_LAST(s->insts).flags &= (uint16_t)~INST_COMMUTES;
     return result;
@@ -61,7 +61,7 @@ static Arg sign_mask(Selector *s, bool is_inverted) {
     return arg_value(build_const(s->constants, root_type(s), is_inverted ? ~sign : sign));
 }
 
-static bool dies_here(const Selector *s, Ref value) {
+bool x86_dies_here(const Selector *s, Ref value) {
     return select_use_count(s, value) == 1 && !select_is_loop_invariant(s, value) && !is_constant(s->fn, value);
 }
 
@@ -72,23 +72,34 @@ static bool strip_negation(const Selector *s, Ref *value) {
 }
 
 // x * y + z, in the form that overwrites an operand which is not needed again. `opcode` is a form 132.
-static Arg fuse(Selector *s, uint32_t opcode, Ref x, Ref y, Ref z) {
+Arg x86_fuse(Selector *s, uint32_t opcode, const Ref operands[3], bool takes_memory) {
+    Ref x = operands[0], y = operands[1], z = operands[2];
     enum { FORM_213 = 1, FORM_231 = 2, NEGATED_SUM = X86_FMSUB132 - X86_FMADD132, NEGATED_PRODUCT = 2 * NEGATED_SUM };
     if (opcode == X86_FMADD132 && strip_negation(s, &x) != strip_negation(s, &y)) opcode += NEGATED_PRODUCT;
     if (opcode != X86_FNMSUB132 && strip_negation(s, &z)) opcode += NEGATED_SUM;
     const Type type = root_type(s);
+    if (!takes_memory) {
+        const Arg first = in_register(s, x), second = in_register(s, y), addend = in_register(s, z);
+        if (x86_dies_here(s, z)) return EMIT(s, opcode + FORM_231, type, addend, first, second);
+        return EMIT(s, opcode + FORM_213, type, first, second, addend);
+    }
     const uint32_t bytes = type_bytes(type);
-    if (x86_foldable_load(s, x, bytes) != NO_REF || (!dies_here(s, x) && x86_foldable_load(s, y, bytes) == NO_REF)) {
+    if (x86_foldable_load(s, x, bytes) != NO_REF ||
+        (!x86_dies_here(s, x) && x86_foldable_load(s, y, bytes) == NO_REF)) {
         const Ref first = x;
         x = y;
         y = first;
     }
     const bool sum_is_in_memory = x86_foldable_load(s, z, bytes) != NO_REF;
-    if (!sum_is_in_memory && (dies_here(s, z) || !dies_here(s, x)))
+    if (!sum_is_in_memory && (x86_dies_here(s, z) || !x86_dies_here(s, x)))
         return EMIT(s, opcode + FORM_231, type, arg_value(z), arg_value(x), arg_value(y));
     if (!sum_is_in_memory && x86_foldable_load(s, y, bytes) != NO_REF)
         return EMIT(s, opcode, type, arg_value(x), arg_value(z), arg_value(y));
     return EMIT(s, opcode + FORM_213, type, arg_value(x), arg_value(y), arg_value(z));
+}
+
+static Arg fuse(Selector *s, uint32_t opcode, Ref x, Ref y, Ref z) {
+    return x86_fuse(s, opcode, (Ref[]){x, y, z}, true);
 }
 
 // If lane 0 of the value is lane 1 of another, takes that one instead.
