@@ -17,6 +17,8 @@ list(FILTER cold_sources INCLUDE REGEX
 list(FILTER cold_sources EXCLUDE REGEX "/src/intrinsics/(intrinsics|shapes)\\.c$") # every family uses these
 list(APPEND cold_sources src/target/armv7/select_scalar.c src/target/armv7/select_vector.c
                          src/target/power/select_vector.c) # the largest sets of rules
+file(GLOB assembler_sources src/assembler/*.c src/*/*_assembly.c src/lowering/assembly.c src/target/*/syntax*.c)
+list(APPEND cold_sources ${assembler_sources})
 set_property(SOURCE ${cold_sources} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 
 # The shuffle search is loops over the bytes of masks, which gain from being unrolled and vectorised.

@@ -41,6 +41,7 @@ static void legalize(Work *w) {
 
 static void select_instructions(Work *w) {
     w->mf = select_function(w->fn, w->target, w->workspace->scratch);
+    w->mf->reader = w->workspace->reader;
     decide_frame_pointer(w->mf);
 }
 

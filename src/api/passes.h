@@ -11,7 +11,8 @@ typedef struct {
     ShuffleMemory *shuffles;
     Arena *scratch, *legal; // each function resets these
     Arena *results;
-    bool lists; // whether assembly text is wanted too
+    bool lists;                    // whether assembly text is wanted too
+    const StatementReader *reader; // for a function with inline assembly
 } Workspace;
 
 typedef struct {

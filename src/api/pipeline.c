@@ -2,6 +2,7 @@
 #include "api/pipeline.h"
 
 #include "api/team.h"
+#include "assembler/assembler.h"
 
 // By definition. Functions that follow each other and ask for the same share one.
 static const Target *const *choose_targets(const Module *module, TargetChoice *choice, Arena *arena) {
@@ -16,44 +17,59 @@ static const Target *const *choose_targets(const Module *module, TargetChoice *c
     return targets;
 }
 
-static void add_function(const CompiledFunction *compiled, Object *object, Assembly *assembly) {
-    const FunctionExtent extent = object_add_function(object, &compiled->code);
-    if (assembly) assembly_add_function(assembly, &compiled->code, &compiled->listing, extent);
+typedef struct {
+    Object *object;
+    Assembly *assembly; // these two may be null
+    Asm *assembler;
+    Workspace workspace;
+} Output;
+
+static FunctionExtent add_function(const Output *out, const CompiledFunction *compiled) {
+    const FunctionExtent extent = object_add_function(out->object, &compiled->code);
+    if (out->assembly) assembly_add_function(out->assembly, &compiled->code, &compiled->listing, extent);
+    return extent;
 }
 
-static void compile_in_turn(riffle_module *owner, const Target *const *targets, Object *object, Assembly *assembly) {
-    riffle_context *context = owner->context;
-    const Module *module = owner->ir;
-    const Workspace workspace = {.observers = &context->observers,
-                                 .module = module_fork(module, object->arena),
-                                 .shuffles = &context->shuffles,
-                                 .scratch = owner->scratch,
-                                 .legal = &owner->legal,
-                                 .results = owner->scratch,
-                                 .lists = assembly};
-    for (uint32_t i = 0; i < module->definitions.count; i++) {
-        const CompiledFunction compiled =
-            compile_function(&workspace, symbol_at(module, module->definitions.items[i])->function, targets[i]);
-        const double start = start_timing(&context->observers);
-        add_function(&compiled, object, assembly);
-        report_time(&context->observers, "collect", start);
-    }
+static void compile_here(Output *out, const Function *fn, const Target *target) {
+    const bool has_assembly = fn->flags & FUNCTION_HAS_ASSEMBLY;
+    if (has_assembly) out->workspace.reader = asm_begin_function(out->assembler, fn->symbol);
+    CompiledFunction compiled = compile_function(&out->workspace, fn, target);
+    const double start = start_timing(out->workspace.observers);
+    if (has_assembly) asm_describe_frame(out->assembler, &compiled.code);
+    const FunctionExtent extent = add_function(out, &compiled);
+    if (has_assembly) asm_end_function(out->assembler, extent.start);
+    report_time(out->workspace.observers, "collect", start);
 }
 
 void compile_module(riffle_module *owner, TargetChoice *choice, Object *object, Assembly *assembly) {
     dismiss_team(owner); // one that failed
-    const Target *const *targets = choose_targets(owner->ir, choice, object->arena);
+    riffle_context *context = owner->context;
+    const Module *module = owner->ir;
+    const Target *const *targets = choose_targets(module, choice, object->arena);
+    Output out = {.object = object,
+                  .assembly = assembly,
+                  .assembler = module_has_assembly(module) ? asm_create(object) : NULL,
+                  .workspace = {.observers = &context->observers,
+                                .module = module_fork(module, object->arena),
+                                .shuffles = &context->shuffles,
+                                .scratch = owner->scratch,
+                                .legal = &owner->legal,
+                                .results = owner->scratch,
+                                .lists = assembly}};
     const uint32_t threads = team_size(owner);
-    if (threads == 1) {
-        compile_in_turn(owner, targets, object, assembly);
-    } else {
-        run_team(owner, threads, targets, assembly);
-        for (uint32_t i = 0; i < owner->ir->definitions.count; i++)
-            add_function(team_result(owner, i), object, assembly);
-        dismiss_team(owner);
+    if (threads > 1) run_team(owner, threads, targets, assembly);
+    for (uint32_t i = 0; i < module->definitions.count; i++) {
+        const Function *fn = symbol_at(module, module->definitions.items[i])->function;
+        if (threads == 1 || fn->flags & FUNCTION_HAS_ASSEMBLY)
+            compile_here(&out, fn, targets[i]);
+        else
+            add_function(&out, team_result(owner, i));
     }
-    const double start = start_timing(&owner->context->observers);
+    dismiss_team(owner);
+    const double start = start_timing(&context->observers);
+    if (out.assembler) asm_finish_sections(out.assembler);
     object_add_data(object);
+    if (out.assembler) asm_finish_symbols(out.assembler);
     if (assembly) assembly_finish(assembly);
-    report_time(&owner->context->observers, "data", start);
+    report_time(&context->observers, "data", start);
 }

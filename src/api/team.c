@@ -97,7 +97,8 @@ static void *work(void *argument) {
     Team *team = worker->team;
     for (uint32_t turn; (turn = team->next++) < team->module->definitions.count;) {
         const uint32_t index = (uint32_t)team->queue[turn];
-        if (index < team->first_failure) try_function(worker, index);
+        const bool is_callers = function_at(team->module, index)->flags & FUNCTION_HAS_ASSEMBLY;
+        if (index < team->first_failure && !is_callers) try_function(worker, index);
     }
     return NULL;
 }
@@ -111,7 +112,7 @@ static void prepare_worker(Worker *worker, Team *team, bool is_large, bool lists
         (Arena){.errors = &worker->errors, .parent = is_large ? &worker->pages : NULL};
     shuffle_memory_init(&worker->shuffles, &worker->errors);
     worker->workspace =
-        (Workspace){NULL, NULL, &worker->shuffles, &worker->scratch, &worker->legal, &worker->results, lists};
+        (Workspace){NULL, NULL, &worker->shuffles, &worker->scratch, &worker->legal, &worker->results, lists, NULL};
 }
 
 // The caller is the first worker. If the system gives fewer threads than were asked for, those do all the work.

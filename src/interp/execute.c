@@ -2,6 +2,7 @@
 #include "interp/exceptions.h"
 #include "interp/memory.h"
 #include "ir/float_environment.h"
+#include "ir/inline_assembly.h"
 
 enum { MAX_CALL_DEPTH = 200, MAX_WORDS = 1 << 22, VALUE_WORDS = sizeof(Value) / sizeof(uint64_t) };
 
@@ -100,6 +101,8 @@ static bool run_parameter(const Call *call, const Node *node, uint64_t *result) 
     return true;
 }
 
+static bool only_clobbers(const AsmStatement *statement) { return !*statement->code && !statement->operand_count; }
+
 static bool run_node(const Call *call, Ref ref) {
     Interpreter *in = call->in;
     const Node *node = node_at(call->fn, ref);
@@ -114,6 +117,8 @@ static bool run_node(const Call *call, Ref ref) {
         operands[i] = value_of(call, i < count ? node->args[i] : list.items[i - count]);
     uint64_t *result = words_of(call, ref);
     if (op == OP_CALL) return run_call(call, ref, operands);
+    if (op == OP_ASSEMBLY)
+        return only_clobbers(in->module->statements.items[node->args[0]]) || interpreter_fail(in, "inline assembly");
     if (op == OP_PARAM) return run_parameter(call, node, result);
     if (op == OP_OPAQUE) return copy_value(result, operands[0]);
     if (!op_is_pure(op)) return execute_memory_operation(in, node, operands, result);

@@ -56,7 +56,8 @@ typedef enum {
     FUNCTION_HAS_NO_RED_ZONE = 1 << 5,
     FUNCTION_HAS_DYNAMIC_STACK = 1 << 6,   // set by the legalizer
     FUNCTION_CALLS_RETURNS_TWICE = 1 << 7, // set by the legalizer
-    FUNCTION_CALLS_GNU_MCOUNT = 1 << 11,   // on ARMv7, before its prologue
+    FUNCTION_HAS_ASSEMBLY = 1 << 9,
+    FUNCTION_CALLS_GNU_MCOUNT = 1 << 11, // on ARMv7, before its prologue
     FUNCTION_MARKS_LIFETIMES = 1 << 16,
     FUNCTION_IS_STRICT = 1 << 17,              // it may read or change the floating-point environment
     FUNCTION_KEEPS_DENORMALS = 1 << 18,        // all its float operations are as if they had FOLLOWS_IEEE

@@ -91,6 +91,8 @@ typedef struct Symbol {
     bool is_ifunc;                // an alias that stands for what its aliasee returns when the program is loaded
     bool is_referenced;           // an undefined symbol that is not is left out of the output
     bool is_runtime;              // a library call in the IR names it
+    bool is_assembled;            // in an object's fork: assembly defines it
+    bool is_only_in_assembly;     // and there: nothing else names it
     bool is_retained;             // it is in llvm.used, so the linker must keep it
     const char *section, *comdat; // or null
     uint32_t alignment;           // 0 for a function's default
@@ -119,6 +121,14 @@ typedef struct {
 // Strings that an object carries for the linker and other tools.
 typedef enum { NOTE_LIBRARIES, NOTE_LINKER_OPTIONS, NOTE_COMMAND_LINE, NOTE_COUNT } LinkerNote;
 
+typedef struct AsmStatement AsmStatement; // ir/inline_assembly.h
+
+// A line of the module's own assembly.
+typedef struct {
+    const char *text;
+    Position position;
+} AssemblyLine;
+
 struct Module {
     Arena *arena;
     DataLayout layout;
@@ -135,8 +145,10 @@ struct Module {
     uint32_t saturation_registers; // the same for those with a saturation flag that it reads
     ARRAY(Signature) signatures;
     ARRAY(Initializer) initializers;
-    Interner plain_groups; // the comdats of which the linker keeps every copy
-    Interner pool;         // constants' words, shuffle masks, and the bytes of constants that code loads
+    ARRAY(AssemblyLine) assembly;
+    ARRAY(const AsmStatement *) statements; // of inline assembly
+    Interner plain_groups;                  // the comdats of which the linker keeps every copy
+    Interner pool; // constants' words, shuffle masks, and the bytes of constants that code loads
 };
 
 Module *module_create(Arena *arena, DataLayout layout);

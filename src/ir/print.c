@@ -106,7 +106,7 @@ static void print_numbers(Text *text, const Function *fn, const Node *node) {
 static void print_node(Text *text, const Function *fn, Ref ref) {
     const Node *node = node_at(fn, ref);
     text_add(text, "    ");
-    if (node->type != TYPE_VOID || node->op == OP_CALL)
+    if (node->type != TYPE_VOID || node->op == OP_CALL || node->op == OP_ASSEMBLY)
         text_format(text, "%%%" PRIu32 ": %s = ", ref, type_name(node->type).chars);
     text_add(text, op_name((Op)node->op));
     print_aux(text, node);

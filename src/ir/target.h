@@ -4,11 +4,13 @@
 
 #include "ir/builder.h"
 
-typedef struct Abi Abi;                     // legalize/abi.h
-typedef struct MoveSet MoveSet;             // shuffle/moves.h
-typedef struct ShuffleMemory ShuffleMemory; // shuffle/planner.h
-typedef struct MachineModel MachineModel;   // machine/model.h
-typedef struct Encoding Encoding;           // machine/encoding.h
+typedef struct Abi Abi;                               // legalize/abi.h
+typedef struct MoveSet MoveSet;                       // shuffle/moves.h
+typedef struct ShuffleMemory ShuffleMemory;           // shuffle/planner.h
+typedef struct MachineModel MachineModel;             // machine/model.h
+typedef struct Encoding Encoding;                     // machine/encoding.h
+typedef struct AsmConstraintRules AsmConstraintRules; // ir/inline_assembly.h
+typedef struct Syntax Syntax;                         // assembler/syntax.h
 
 // A register: its bank in bit 6, and its number within the bank below that.
 typedef uint8_t PhysReg;
@@ -83,6 +85,8 @@ typedef struct Arch {
     const MoveSet *moves;
     const MachineModel *model;
     const Encoding *encoding;
+    const AsmConstraintRules *constraints;
+    const Syntax *syntax;
 } Arch;
 
 struct Target {

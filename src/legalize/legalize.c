@@ -209,6 +209,7 @@ static Ref legalize_node(Builder *b, const Node *node) {
     Legalizer *l = legalizer_of(b);
     switch (node->op) {
     case OP_CALL: return legalize_call(b, node);
+    case OP_ASSEMBLY: return legalize_assembly(b, node);
     case OP_PARAM: return builder_emit(b, node);
     case OP_RESULT:
         if (op_of(b->fn, node->args[0]) != OP_NONE) return builder_emit(b, node);

@@ -185,6 +185,9 @@ void lower_return(Legalizer *l, List values);
 // Stands for the old block's `invoked`, which has been built already if there was a call for it.
 void finish_invoke(Legalizer *l);
 
+// inline_assembly.c: gives a struck-out node that holds the list of its results, as for a call.
+Ref legalize_assembly(Builder *b, const Node *node);
+
 // returned_lanes.c: another new value for an old result, which is cheaper to return; or NO_REF.
 Ref returned_vector(Rewriter *r, const Param *result, Ref old);
 

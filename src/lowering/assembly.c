@@ -1,236 +1,254 @@
-// Lowers the inline assembly that riffle understands: none at all, which hides values and orders memory accesses,
-// and x86's cpuid and xgetbv with the moves around them. Those are followed symbolically, register by register.
-#include "lowering/lowering.h"
+// Lowers inline assembly. Its constraints are taken apart here, but what their letters mean is left to the legalizer.
+// A statement without code only hides values and orders memory accesses, which the IR can say on any target.
+#include "ir/inline_assembly.h"
+#include "lowering/module.h"
 
 #include <stdlib.h>
 
-enum { MAX_CONSTRAINTS = 32, LONGEST_STATEMENT = 80 };
-
-// Where a value can be: one of x86's registers or, from HOME_OPERANDS on, the register of the operand so numbered.
-typedef enum {
-    HOME_AX,
-    HOME_BX,
-    HOME_CX,
-    HOME_DX,
-    HOME_SI,
-    HOME_DI,
-    HOME_OPERANDS,
-    NO_HOME = HOME_OPERANDS + MAX_CONSTRAINTS
-} Home;
-
 typedef struct {
     Lowering *l;
-    const InlineAssembly *source;
-    uint32_t output_count, operand_count;       // the outputs come first, those to memory among them
-    const Argument *arguments[MAX_CONSTRAINTS]; // null for an output that is a result
-    const char *constraints[MAX_CONSTRAINTS];   // each runs up to a comma or the end
-    Home homes[MAX_CONSTRAINTS];
-    Ref values[NO_HOME];
-} Machine;
+    AsmStatement statement;
+    AsmConstraint *operands;
+    const Argument **arguments; // by operand; null for one that has none
+    Text clobbers;
+    bool clobbers_registers;
+} Reading;
 
-static _Noreturn void refuse(const Machine *m) {
-    const char *code = m->source->code + strspn(m->source->code, " \t\n");
-    lowering_fail(m->l, ERROR_UNSUPPORTED,
-                  "inline assembly ('%.*s') is not supported, unless it is empty or x86's cpuid or xgetbv",
-                  (int)min_u32((uint32_t)strcspn(code, "\n"), 40), code);
+static _Noreturn void fail_constraints(const Lowering *l) {
+    lowering_fail(l, ERROR_INVALID, "the constraints of this inline assembly do not match its type");
 }
 
-// Reads a name such as rbx, ebx or bx.
-static Home read_register(const char **text) {
-    static const char names[HOME_OPERANDS][3] = {"ax", "bx", "cx", "dx", "si", "di"};
-    const char *name = *text + (**text == 'r' || **text == 'e');
-    for (Home home = HOME_AX; home < HOME_OPERANDS; home++) {
-        if (strncmp(name, names[home], 2) != 0) continue;
-        *text = name + 2;
-        return home;
+static void add_clobber(Reading *r, Span code) {
+    if (code.length < 3 || code.chars[0] != '{') return;
+    const Span name = {code.chars + 1, code.length - 2};
+    if (asm_listed_name(name, "memory cc dirflag fpsr flags") >= 0) return;
+    if (r->clobbers_registers) text_add_char(&r->clobbers, ' ');
+    text_append(&r->clobbers, name.chars, name.length);
+    r->clobbers_registers = true;
+}
+
+static AsmConstraint read_constraint(const Reading *r, const char *text, const char *end) {
+    const uint32_t index = r->statement.operand_count;
+    AsmConstraint operand = {.tied = NOT_TIED, .is_output = *text == '=', .is_label = *text == '!'};
+    for (text += operand.is_output || operand.is_label; text < end && strchr("*&%", *text); text++) {
+        operand.is_indirect |= *text == '*';
+        operand.is_early |= *text == '&';
     }
-    return NO_HOME;
+    operand.codes = arena_copy(r->l->module->arena, text, (size_t)(end - text));
+    if (operand.is_output ? index && !r->operands[index - 1].is_output : operand.is_early) fail_constraints(r->l);
+    if (*text < '0' || *text > '9') return operand;
+    const unsigned long tied = strtoul(text, NULL, 10);
+    if (operand.is_output || operand.is_label || tied >= index || !r->operands[tied].is_output)
+        lowering_fail(r->l, ERROR_INVALID, "this inline assembly ties an input to no output");
+    for (uint32_t i = 0; i < index; i++)
+        if (r->operands[i].tied == tied)
+            lowering_fail(r->l, ERROR_INVALID, "this inline assembly ties two inputs to one output");
+    operand.tied = (uint8_t)tied;
+    return operand;
 }
 
-static uint32_t tied_output(const Machine *m, uint32_t operand, const char *digits) {
-    const unsigned long tied = strtoul(digits, NULL, 10);
-    if (tied >= min_u32(operand, m->output_count))
-        lowering_fail(m->l, ERROR_INVALID, "this inline assembly ties an input to no output");
-    return (uint32_t)tied;
+// A small struct or array goes in a register as an integer.
+static Type pointee_type(Lowering *l, LlvmType type) {
+    if (!is_composite(type)) return held_type(type);
+    const uint64_t size = type_layout(&l->types, type, l->position).size;
+    return size <= 16 && is_power_of_two(size) ? integer_type((uint32_t)size * 8) : TYPE_VOID;
 }
 
-static Home home_of_constraint(const Machine *m, uint32_t operand) {
-    const char *text = m->constraints[operand];
-    const Home own = (Home)(HOME_OPERANDS + operand);
-    if (*text >= '0' && *text <= '9') return m->homes[tied_output(m, operand, text)];
-    if (*text != '{') return own;
-    for (uint32_t i = 0; i < operand; i++)
-        if (!strncmp(text, m->constraints[i], strcspn(text, "}") + 1)) return m->homes[i];
-    text++;
-    const Home named = read_register(&text);
-    return named != NO_HOME && *text == '}' ? named : own;
+static void take_argument(Reading *r, AsmConstraint *operand, const Argument *argument) {
+    const LlvmType type = argument->value.type;
+    if (is_composite(type))
+        lowering_fail(r->l, ERROR_UNSUPPORTED, "inline assembly cannot take a struct or an array as a value");
+    if (operand->is_indirect && type != r->l->pointer) fail_constraints(r->l);
+    operand->type = operand->is_indirect ? pointee_type(r->l, argument->attributes.pointee) : held_type(type);
+    r->arguments[operand - r->operands] = argument;
 }
 
-// An output to memory takes its address as an argument. Clobbers are dropped, and of alternatives the first is taken.
-static void read_constraints(Machine *m, const Prototype *prototype) {
-    uint32_t argument_count = 0;
-    for (const char *text = m->source->constraints; *text; text += strcspn(text, ","), text += *text == ',') {
-        if (*text == '~') continue;
-        if (m->operand_count == MAX_CONSTRAINTS)
-            lowering_fail(m->l, ERROR_LIMIT, "this inline assembly is past the limit of %d operands", MAX_CONSTRAINTS);
-        const bool is_result = text[0] == '=' && text[1] != '*';
-        if (text[0] == '=' && m->output_count++ != m->operand_count) refuse(m);
-        if (!is_result && argument_count++ < prototype->count)
-            m->arguments[m->operand_count] = &prototype->arguments[argument_count - 1];
-        m->constraints[m->operand_count] = is_result ? text + 1 + (text[1] == '&') : text;
-        m->homes[m->operand_count] = home_of_constraint(m, m->operand_count);
-        m->operand_count++;
-    }
-    if (argument_count != prototype->count ||
-        m->operand_count - argument_count != llvm_part_count(m->l, prototype->result.value.type))
-        lowering_fail(m->l, ERROR_INVALID, "the constraints of this inline assembly do not match its type");
-}
-
-static _Noreturn void refuse_tie(const Machine *m) {
-    lowering_fail(m->l, ERROR_UNSUPPORTED, "inline assembly that ties these two operands is not supported");
-}
-
-// An input in memory can be tied only to an output at its own address, which leaves nothing to do.
-static void pass_argument(Machine *m, uint32_t operand) {
-    const LlvmValue value = m->arguments[operand]->value;
-    const char *text = m->constraints[operand];
-    if (is_composite(value.type)) refuse(m);
-    if (text[0] == '*' && text[1] >= '0' && text[1] <= '9') {
-        const Argument *output = m->arguments[tied_output(m, operand, text + 1)];
-        const Function *fn = m->l->b.fn;
-        if (!output || (output->value.ref != value.ref &&
-                        (op_of(fn, value.ref) != OP_SYMBOL ||
-                         memcmp(node_at(fn, value.ref), node_at(fn, output->value.ref), sizeof(Node)) != 0)))
-            refuse_tie(m);
-    }
-    const Ref hidden = build_unary(&m->l->b, OP_OPAQUE, value.ref);
-    if (operand >= m->output_count) m->values[m->homes[operand]] = hidden;
-}
-
-static Ref value_at(const Machine *m, Home home, Type type) {
-    Builder *b = &m->l->b;
-    if (!m->values[home]) return build_const(b, type, 0);
-    const Type from = type_of(b->fn, m->values[home]);
-    if (type_bits(from) == type_bits(type)) return build_cast(b, OP_BITCAST, type, m->values[home]);
-    if (is_vector(from) || is_vector(type) || is_float(from) || is_float(type)) refuse(m);
-    return build_resize(b, OP_ZEXT, type, m->values[home]);
-}
-
-// Copies the next statement without blanks, comments or `%`, and with the AT&T choice of `$(a$|b$)`.
-static const char *read_statement(const Machine *m, const char *code, char *statement) {
-    uint32_t length = 0;
-    while (*code && *code != '\n' && *code != ';') {
-        if (!strncmp(code, "/*", 2) || !strncmp(code, "$|", 2)) {
-            const char *end = strstr(code + 2, *code == '/' ? "*/" : "$)");
-            if (!end) refuse(m);
-            code = end + 2;
-        } else if (!strncmp(code, "$(", 2)) {
-            code += 2;
-        } else if (!length && (*code == '#' || !strncmp(code, "//", 2))) {
-            code += strcspn(code, "\n");
+static void read_constraints(Reading *r, const char *text, const Prototype *prototype) {
+    Lowering *l = r->l;
+    const LlvmType result = prototype->result.value.type;
+    uint32_t most = 1, arguments = 0, results = 0;
+    for (const char *c = text; *c && most < MAX_ASM_OPERANDS; c++) most += *c == ',';
+    r->statement.operands = r->operands = ARENA_NEW(l->module->arena, AsmConstraint, most);
+    r->arguments = ARENA_ZEROED(l->scratch, const Argument *, most);
+    for (const char *end; *text; text = end + (*end == ',')) {
+        end = text + strcspn(text, ",");
+        if (*text == '~') {
+            add_clobber(r, (Span){text + 1, (uint32_t)(end - text - 1)});
+            continue;
+        }
+        if (r->statement.operand_count == MAX_ASM_OPERANDS)
+            lowering_fail(l, ERROR_LIMIT, "this inline assembly is past the limit of %d operands", MAX_ASM_OPERANDS);
+        AsmConstraint *operand = &r->operands[r->statement.operand_count];
+        *operand = read_constraint(r, text, end);
+        r->statement.operand_count++;
+        if (operand->is_label) {
+            fail_constraints(l);
+        } else if (asm_has_argument(operand)) {
+            if (arguments == prototype->count) fail_constraints(l);
+            take_argument(r, operand, &prototype->arguments[arguments++]);
         } else {
-            if (length + 1 == LONGEST_STATEMENT) refuse(m);
-            if (!strchr(" \t%", *code)) statement[length++] = *code;
-            code++;
+            if (results == llvm_part_count(l, result)) fail_constraints(l);
+            operand->type = held_type(llvm_part_type(l, result, results++).type);
         }
     }
-    statement[length] = '\0';
-    return code + (*code != '\0');
+    if (arguments != prototype->count || results != llvm_part_count(l, result)) fail_constraints(l);
 }
 
-// Reads a register, `$1` or `${1:q}`, which `ending` must follow.
-static Home read_operand(const Machine *m, const char **text, char ending) {
-    Home home = read_register(text);
-    if (home == NO_HOME && **text == '$') {
-        const bool has_braces = (*text)[1] == '{';
-        char *end = NULL;
-        const unsigned long operand = strtoul(*text + 1 + has_braces, &end, 10);
-        if (end == *text + 1 + has_braces || operand >= m->operand_count || strchr("*=", *m->constraints[operand]))
-            refuse(m);
-        home = m->homes[operand];
-        *text = end;
-        if (has_braces && *end == ':' && (end[1] == 'q' || end[1] == 'k' || end[1] == 'r')) *text += 2;
-        if (has_braces && *(*text)++ != '}') refuse(m);
+// Skips blanks, empty statements, comments and the marks of dialects.
+static const char *next_statement(const char *code) {
+    for (;;) {
+        code += strspn(code, " \t\r\n;");
+        const char *comment_end = strncmp(code, "/*", 2) == 0 ? strstr(code + 2, "*/") : NULL;
+        if (comment_end)
+            code = comment_end + 2;
+        else if (*code == '#' || !strncmp(code, "//", 2))
+            code += strcspn(code, "\n");
+        else if (*code == '$' && code[1] && strchr("(|)", code[1]))
+            code += 2;
+        else
+            return code;
     }
-    if (home == NO_HOME || *(*text)++ != ending) refuse(m);
-    return home;
 }
 
-static void run_query(Machine *m, Op op, const Home *results, uint32_t count) {
-    Builder *b = &m->l->b;
-    const Ref subleaf = value_at(m, HOME_CX, TYPE_I32);
-    const Ref query = op == OP_CPUID ? build_node(b, op, 0, TYPE_VOID, value_at(m, HOME_AX, TYPE_I32), subleaf, 0)
-                                     : build_node(b, op, 0, TYPE_VOID, subleaf, 0, 0);
-    for (uint32_t i = 0; i < count; i++) m->values[results[i]] = build_node(b, OP_RESULT, 0, TYPE_I32, query, i, 0);
+// Whether it only asks about the CPU, in words that mean the same to 32-bit x86 as to x86-64.
+static bool is_cpu_query(const char *code) {
+    static const char words[][8] = {"cpuid", "xgetbv", ".byte", "mov", "xchg", "xor", ".if", ".endif"};
+    if (!strstr(code, "cpuid") && !strstr(code, "xgetbv") && !strstr(code, ".byte")) return false;
+    for (; *(code = next_statement(code)); code += strcspn(code, "\n;")) {
+        uint32_t i = 0;
+        while (i < COUNT_OF(words) && strncmp(code, words[i], strlen(words[i])) != 0) i++;
+        if (i == COUNT_OF(words)) return false;
+    }
+    return true;
 }
 
-// Returns whether it is a query.
-static bool run_statement(Machine *m, const char *text) {
-    if (!strcmp(text, "cpuid") || !strcmp(text, ".byte0x0f,0xa2")) {
-        run_query(m, OP_CPUID, (const Home[]){HOME_AX, HOME_BX, HOME_CX, HOME_DX}, 4);
-        return true;
+static void admit_foreign_code(Reading *r) {
+    const char *code = next_statement(r->statement.code);
+    if (r->l->isa != ISA_X86_64 || !llvm_was_made_for_i386(r->l) || !is_cpu_query(code))
+        lowering_fail(r->l, ERROR_UNSUPPORTED, "inline assembly ('%.*s') for another architecture is not supported",
+                      (int)min_u32((uint32_t)strcspn(code, "\n"), 40), code);
+    add_clobber(r, (Span){"{rbx}", 5}); // of which it keeps only half
+}
+
+static LlvmValue lower_statement(Reading *r, LlvmType result_type) {
+    Lowering *l = r->l;
+    Module *module = l->module;
+    Ref *values = ARENA_NEW(l->scratch, Ref, r->statement.operand_count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < r->statement.operand_count; i++)
+        if (r->arguments[i]) values[count++] = r->arguments[i]->value.ref;
+    r->statement.clobbers = arena_copy(module->arena, r->clobbers.chars.items, r->clobbers.chars.count);
+    r->statement.code = arena_copy(module->arena, r->statement.code, strlen(r->statement.code));
+    const AsmStatement *kept = arena_copy(module->arena, &r->statement, sizeof r->statement);
+    ARRAY_PUSH(module->arena, module->statements, kept);
+    l->b.fn->flags |= FUNCTION_HAS_ASSEMBLY | FUNCTION_HAS_NO_RED_ZONE;
+    const Ref node = llvm_emit(l, OP_ASSEMBLY, 0, TYPE_VOID, module->statements.count - 1,
+                               function_add_list(l->b.fn, values, count), 0);
+    LlvmValue result = llvm_new_value(l, result_type);
+    for (uint32_t i = 0; i < llvm_part_count(l, result_type); i++) {
+        const Type type = held_type(llvm_part_type(l, result_type, i).type);
+        llvm_set_part(l, &result, i, llvm_emit(l, OP_RESULT, 0, type, node, i, 0));
     }
-    if (!strcmp(text, "xgetbv") || !strcmp(text, ".byte0x0f,0x01,0xd0")) {
-        run_query(m, OP_XGETBV, (const Home[]){HOME_AX, HOME_DX}, 2);
-        return true;
+    return result;
+}
+
+static _Noreturn void refuse_tie(const Lowering *l) {
+    lowering_fail(l, ERROR_UNSUPPORTED, "inline assembly that ties these two operands is not supported");
+}
+
+// The input that is in the output's place, or NOT_TIED.
+static uint32_t source_of(const Reading *r, uint32_t output) {
+    const char *codes = r->operands[output].codes;
+    for (uint32_t i = output + 1; i < r->statement.operand_count; i++) {
+        const AsmConstraint *input = &r->operands[i];
+        if (input->tied == output || (!input->is_output && *codes == '{' && !strcmp(input->codes, codes))) return i;
     }
-    // These guard a move between two operands that may be one register.
-    if (!strncmp(text, ".ifnc", 5) || !strcmp(text, ".endif")) return false;
-    const bool exchanges = !strncmp(text, "xchg", 4), clears = !strncmp(text, "xor", 3);
-    if (!exchanges && !clears && strncmp(text, "mov", 3) != 0) refuse(m);
-    text += exchanges ? 4 : 3;
-    text += *text == 'q' || *text == 'l';
-    const Home first = read_operand(m, &text, ','), second = read_operand(m, &text, '\0');
-    const Home to = m->source->is_intel ? first : second, from = m->source->is_intel ? second : first;
-    const Ref replaced = m->values[to];
-    if (clears && to != from) refuse(m);
-    m->values[to] = clears ? NO_REF : m->values[from];
-    if (exchanges) m->values[from] = replaced;
+    return NOT_TIED;
+}
+
+static bool reads_named_register(const Reading *r) {
+    for (uint32_t i = 0; i < r->statement.operand_count && r->operands[i].is_output; i++)
+        if (*r->operands[i].codes == '{' && source_of(r, i) == NOT_TIED) return true;
     return false;
 }
 
-// An output to memory has a value only if an input is tied to it.
-static void store_output(const Machine *m, uint32_t operand) {
-    const Argument *output = m->arguments[operand];
+static Ref converted(Lowering *l, Ref value, Type type) {
+    const Type from = type_of(l->b.fn, value);
+    if (type_bits(from) == type_bits(type)) return build_cast(&l->b, OP_BITCAST, type, value);
+    if (is_vector(from) || is_vector(type) || is_float(from) || is_float(type)) refuse_tie(l);
+    return build_resize(&l->b, OP_ZEXT, type, value);
+}
+
+// An input in memory can be tied only to an output at its own address, which leaves nothing to do.
+static void check_same_address(const Lowering *l, const Argument *output, Ref input) {
+    const Function *fn = l->b.fn;
+    if (output && output->value.ref == input) return;
+    if (!output || op_of(fn, input) != OP_SYMBOL ||
+        memcmp(node_at(fn, input), node_at(fn, output->value.ref), sizeof(Node)) != 0)
+        refuse_tie(l);
+}
+
+static void store_output(Lowering *l, const Argument *output, Ref value) {
     const LlvmType type = output->attributes.pointee;
-    const Ref value = m->values[m->homes[operand]];
-    if (!value) return;
-    if (type == TYPE_VOID ||
-        type_layout(&m->l->types, type, m->l->position).size < type_bytes(type_of(m->l->b.fn, value)))
-        refuse_tie(m);
-    const Type stored = is_composite(type) ? type_of(m->l->b.fn, value) : held_type(type);
-    llvm_store(m->l, (LlvmValue){stored, value_at(m, m->homes[operand], stored)}, output->value,
-               (Access){.alignment = 1});
+    if (type == TYPE_VOID || type_layout(&l->types, type, l->position).size < type_bytes(type_of(l->b.fn, value)))
+        refuse_tie(l);
+    const Type stored = is_composite(type) ? type_of(l->b.fn, value) : held_type(type);
+    llvm_store(l, (LlvmValue){stored, converted(l, value, stored)}, output->value, (Access){.alignment = 1});
+}
+
+static LlvmValue lower_empty_statement(Reading *r, LlvmType result_type) {
+    Lowering *l = r->l;
+    const uint32_t count = r->statement.operand_count;
+    Ref *hidden = ARENA_NEW(l->scratch, Ref, count);
+    for (uint32_t i = 0; i < count; i++)
+        if (r->arguments[i]) hidden[i] = build_unary(&l->b, OP_OPAQUE, r->arguments[i]->value.ref);
+    build_node(&l->b, OP_BARRIER, 0, TYPE_VOID, 0, 0, 0);
+    LlvmValue result = llvm_new_value(l, result_type);
+    for (uint32_t i = 0, part = 0; i < count && r->operands[i].is_output; i++) {
+        const uint32_t source = source_of(r, i);
+        const Type type = r->operands[i].type;
+        if (source != NOT_TIED && r->operands[source].is_indirect)
+            check_same_address(l, r->arguments[i], r->arguments[source]->value.ref);
+        else if (!r->arguments[i])
+            llvm_set_part(l, &result, part++,
+                          source == NOT_TIED ? build_const(&l->b, type, 0) : converted(l, hidden[source], type));
+        else if (source != NOT_TIED)
+            store_output(l, r->arguments[i], hidden[source]);
+    }
+    return result;
 }
 
 LlvmValue llvm_inline_assembly(Lowering *l, const InlineAssembly *source, const Prototype *prototype) {
-    Machine m = {.l = l, .source = source};
-    read_constraints(&m, prototype);
-    for (uint32_t i = 0; i < m.operand_count; i++)
-        if (m.arguments[i]) pass_argument(&m, i);
-    build_node(&l->b, OP_BARRIER, 0, TYPE_VOID, 0, 0, 0);
-
-    bool is_empty = true, has_query = false;
-    for (const char *code = source->code; *code;) {
-        char statement[LONGEST_STATEMENT];
-        code = read_statement(&m, code, statement);
-        if (!*statement) continue;
-        if (l->isa != ISA_X86_64) refuse(&m);
-        is_empty = false;
-        has_query |= run_statement(&m, statement);
+    const LlvmType result_type = prototype->result.value.type;
+    Reading r = {.l = l,
+                 .statement = {.code = source->code,
+                               .position = l->position,
+                               .is_intel = source->is_intel,
+                               .aligns_stack = source->aligns_stack},
+                 .clobbers.arena = l->scratch};
+    text_add(&r.clobbers, "");
+    read_constraints(&r, source->constraints, prototype);
+    if (*next_statement(source->code) || reads_named_register(&r)) {
+        if (l->is_foreign) admit_foreign_code(&r);
+        return lower_statement(&r, result_type);
     }
-    if (!is_empty && !has_query) refuse(&m);
-
-    LlvmValue result = llvm_new_value(l, prototype->result.value.type);
-    for (uint32_t i = 0, part = 0; i < m.output_count; i++) {
-        if (m.arguments[i]) {
-            store_output(&m, i);
-            continue;
-        }
-        if (!m.values[m.homes[i]] && *m.constraints[i] == '{')
-            lowering_fail(l, ERROR_UNSUPPORTED, "inline assembly that reads a named register is not supported");
-        llvm_set_part(l, &result, part, value_at(&m, m.homes[i], held_type(llvm_part_type(l, result.type, part).type)));
-        part++;
+    const LlvmValue result = lower_empty_statement(&r, result_type);
+    if (r.clobbers_registers && !l->is_foreign) {
+        r.statement.code = "";
+        r.statement.operand_count = 0;
+        lower_statement(&r, TYPE_VOID);
     }
     return result;
+}
+
+void llvm_add_module_assembly(Lowering *l, Span code) {
+    if (memchr(code.chars, '\0', code.length)) lowering_fail(l, ERROR_INVALID, "assembly cannot hold a zero byte");
+    const char *text = arena_copy(l->module->arena, code.chars, code.length);
+    if (!*next_statement(text) && !l->module->assembly.count) return;
+    // libstdc++'s <iostream> has this line. It only makes older libraries fail to link.
+    static const char iostream[] = ".globl _ZSt21ios_base_library_initv";
+    if (l->is_foreign && !strncmp(text, iostream, sizeof iostream - 1) && !*next_statement(text + sizeof iostream - 1))
+        return;
+    if (l->is_foreign) lowering_fail(l, ERROR_UNSUPPORTED, "'module asm' for another architecture is not supported");
+    ARRAY_PUSH(l->module->arena, l->module->assembly, (AssemblyLine){text, l->position});
 }

@@ -296,7 +296,7 @@ LlvmValue llvm_va_arg(Lowering *l, LlvmValue list, LlvmType type);
 
 typedef struct {
     const char *code, *constraints;
-    bool is_intel;
+    bool is_intel, aligns_stack;
 } InlineAssembly;
 
 LlvmValue llvm_inline_assembly(Lowering *l, const InlineAssembly *source, const Prototype *prototype);

@@ -50,6 +50,7 @@ static bool system_has_own_va_list(const Lowering *l, Span triple) {
 void llvm_set_triple(Lowering *l, Span triple, ForeignAbi stated) {
     Origin *origin = &l->whole->origin;
     origin->stated = stated;
+    origin->is_i386 = triple.length >= 4 && triple.chars[0] == 'i' && !memcmp(triple.chars + 2, "86", 2);
     origin->knows_home = find_isa(triple, &origin->home);
     l->is_foreign = origin->knows_home ? origin->home != l->isa : triple.length != 0;
     origin->has_foreign_va_list = l->is_foreign || system_has_own_va_list(l, triple);
@@ -64,11 +65,7 @@ void llvm_set_source_name(Lowering *l, Span name) {
     l->module->source_name = arena_copy(l->module->arena, name.chars, name.length);
 }
 
-void llvm_add_module_assembly(Lowering *l, Span code) {
-    // libstdc++'s <iostream> has this line. It only makes older libraries fail to link.
-    if (code.length && !span_is(code, ".globl _ZSt21ios_base_library_initv"))
-        lowering_fail(l, ERROR_UNSUPPORTED, "'module asm' is not supported");
-}
+bool llvm_was_made_for_i386(const Lowering *l) { return l->is_foreign && l->whole->origin.is_i386; }
 
 void llvm_finish_module(Lowering *l) {
     ModuleState *whole = l->whole;

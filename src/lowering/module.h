@@ -31,6 +31,7 @@ void lowering_init(Lowering *l, Module *module, Isa isa, Arena *scratch);
 void llvm_set_triple(Lowering *l, Span triple, ForeignAbi stated);
 void llvm_set_data_layout(Lowering *l, const char *layout, Position position);
 void llvm_set_source_name(Lowering *l, Span name);
+bool llvm_was_made_for_i386(const Lowering *l);
 void llvm_add_module_assembly(Lowering *l, Span code);
 
 // Checks and completes all that was added since the last time, and resets `scratch`.

@@ -37,6 +37,7 @@ typedef struct {
     bool knows_home;          // that architecture is `home`, one of riffle's own
     bool has_front_end;       // a compiler wrote the module
     bool marks_whole_values;  // and it writes `noundef`
+    bool is_i386;
     Isa home;
     ForeignAbi stated;
 } Origin;

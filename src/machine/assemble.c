@@ -6,6 +6,7 @@
 // out of reach, until none grows. Then the draft is copied into place around the gaps.
 #include "machine/code.h"
 #include "machine/frame.h"
+#include "machine/inline_assembly.h"
 #include "machine/passes.h"
 
 #include <assert.h>
@@ -16,17 +17,19 @@ enum { MAX_ROUNDS = 16, PATCHED_BYTES = 8, USUAL_INSTRUCTION_BYTES = 6 };
 // Bytes are copied so many at a time, and so both the draft and the code have that many to spare.
 enum { COPIED_BYTES = 32 };
 
-// A branch to a block, or the padding before an aligned block.
+// A branch to a block, the padding before an aligned block, or the room for a statement of inline assembly.
 typedef struct {
-    MachineInst *branch; // null for padding
+    MachineInst *branch; // null for the others
     uint32_t draft_offset;
-    uint32_t shift;      // how far what follows it has moved from its place in the draft
-    uint32_t encoded_at; // its bytes in the draft, where a far form follows the whole function
+    uint32_t shift; // how far what follows it has moved from its place in the draft
+    uint32_t
+        encoded_at; // its bytes in the draft, where a far form follows the whole function; or the statement's index
+    uint32_t size;
     int32_t addend;
     FixupKind fixup_kind;
     uint8_t fixup_offset; // within the branch
-    uint8_t draft_size, size;
-    uint8_t alignment; // log2
+    uint8_t draft_size;
+    uint8_t alignment; // log2; 0 for a statement
 } Gap;
 
 typedef struct {
@@ -77,7 +80,7 @@ static inline void encode_branch(Draft *d, Gap *gap) {
     gap->fixup_kind = fixup->kind;
     gap->addend = fixup->to.offset;
     gap->fixup_offset = (uint8_t)(fixup->offset - gap->encoded_at);
-    gap->size = (uint8_t)(drafted_bytes(d) - gap->encoded_at);
+    gap->size = drafted_bytes(d) - gap->encoded_at;
 }
 
 static inline void draft_branch(Draft *d, MachineInst *inst) {
@@ -86,13 +89,17 @@ static inline void draft_branch(Draft *d, MachineInst *inst) {
     gap->branch = inst;
     encode_branch(d, gap);
     gap->draft_offset = gap->encoded_at;
-    gap->draft_size = gap->size;
+    gap->draft_size = (uint8_t)gap->size;
+}
+
+static NEVER_INLINE void draft_statement(Draft *d, const MachineInst *inst) {
+    (void)d->mf->reader->read(d->mf, inst);
+    ARRAY_PUSH(d->mf->arena, d->gaps, (Gap){.draft_offset = drafted_bytes(d), .encoded_at = (uint32_t)inst->imm});
 }
 
 static void draft_block(Draft *d, BlockId id) {
     const MachineBlock *block = &d->mf->blocks.items[id];
     if (block->alignment) {
-        assert(block->alignment <= 8); // so that its padding fits Gap.size
         ARRAY_PUSH(d->mf->arena, d->gaps, (Gap){.draft_offset = drafted_bytes(d), .alignment = block->alignment});
         d->code.alignment = max_u32(d->code.alignment, UINT32_C(1) << block->alignment);
     }
@@ -108,6 +115,8 @@ static void draft_block(Draft *d, BlockId id) {
             ARRAY_PUSH(d->mf->arena, d->unwind_rules, (DraftRule){inst, draft_end(d)});
         else if (inst->opcode == MI_CALL_RANGE)
             ARRAY_PUSH(d->mf->arena, d->call_ranges, (DraftRule){inst, draft_end(d)});
+        else if (inst->opcode == MI_ASSEMBLY)
+            draft_statement(d, inst);
         else
             assert(inst->opcode == MI_NOTHING);
     }
@@ -125,8 +134,11 @@ static void draft_function(Draft *d) {
 static void place_gaps(Draft *d) {
     uint32_t shift = 0;
     for (Gap *gap = d->gaps.items + 1, *end = d->gaps.items + d->gaps.count; gap != end; gap++) {
-        if (!gap->branch) gap->size = (uint8_t)((0 - gap->draft_offset - shift) & low_mask(gap->alignment));
-        shift += (uint32_t)(gap->size - gap->draft_size);
+        const uint32_t offset = gap->draft_offset + shift;
+        if (!gap->branch)
+            gap->size = gap->alignment ? (0 - offset) & (uint32_t)low_mask(gap->alignment)
+                                       : d->mf->reader->place(&d->mf->statements.items[gap->encoded_at], offset);
+        shift += gap->size - gap->draft_size;
         gap->shift = shift;
     }
     d->code.size = d->size + shift;
@@ -179,6 +191,18 @@ static void relax_branches(Draft *d) {
     }
 }
 
+// Statements have branches of their own, which may grow and push the function's out of reach in turn.
+static NEVER_INLINE void relax_statements(Draft *d) {
+    const MachineFunction *mf = d->mf;
+    uint32_t *block_offsets = ARENA_ZEROED(mf->arena, uint32_t, mf->blocks.count);
+    for (;; relax_branches(d)) {
+        for (uint32_t i = 0; i < mf->layout.count; i++)
+            block_offsets[mf->layout.items[i]] = code_offset(d, d->block_starts[mf->layout.items[i]]);
+        if (!mf->reader->relax(mf, block_offsets)) break;
+    }
+    d->code.alignment = max_u32(d->code.alignment, mf->reader->alignment(mf));
+}
+
 // What is copied past the end is overwritten by the next run, or is spare.
 static inline uint8_t *copy_run(uint8_t *to, const uint8_t *from, uint32_t size) {
     memcpy(to, from, COPIED_BYTES);
@@ -198,7 +222,7 @@ static void copy_into_place(Draft *d) {
             copy_run(at, draft + gap->encoded_at, gap->size);
             if (!patch_branch(d, gap, at))
                 function_fail(d->mf->fn, ERROR_LIMIT, "it is too long for a branch to cross");
-        } else {
+        } else if (gap->alignment) {
             d->encoding->pad(d->mf->target, at, gap->size);
         }
         at += gap->size;
@@ -301,6 +325,7 @@ FunctionCode assemble_function(MachineFunction *mf, Arena *arena) {
     if (d.code.handlers) mark_call_ranges(mf);
     draft_function(&d);
     relax_branches(&d);
+    if (mf->statements.count) relax_statements(&d);
     copy_into_place(&d);
     add_jump_tables(&d);
     add_references(&d);

@@ -27,7 +27,7 @@ typedef struct {
 // What an MI_CFI_* instruction says, and how far into the function that starts to hold.
 typedef struct {
     uint32_t offset;
-    uint8_t opcode; // SharedOpcode
+    uint8_t opcode; // SharedOpcode; MI_ASSEMBLY stands for the byte `distance`, as it is
     uint8_t dwarf_register;
     int64_t distance;
 } UnwindRule;

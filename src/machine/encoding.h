@@ -80,6 +80,9 @@ struct Encoding {
     void (*print_file_start)(Text *text, const Target *target);
     void (*print_function_start)(Printer *p);
 
+    // Those that let GNU as take all that riffle's own assembler does, before a module's or a function's assembly.
+    void (*print_assembly_start)(Text *text, const Target *target);
+
     // The mapping symbol, such as `$a`, that marks the start of code. Data among code is marked `$d`.
     const char *code_mapping_symbol;
 

@@ -6,6 +6,7 @@
 
 #include "legalize/abi.h"
 #include "machine/code.h"
+#include "machine/inline_assembly.h"
 #include "machine/model.h"
 #include "machine/passes.h"
 
@@ -21,6 +22,11 @@ void decide_frame_pointer(MachineFunction *mf) {
         (fn->flags & FUNCTION_KEEPS_FRAME_POINTER_IF_CALLING && frame->has_calls) ||
         frame->locals_alignment > stack_alignment)
         frame->uses_frame_pointer = true;
+    if (!frame->taker_of_frame_pointer) return;
+    if (fn->flags & FUNCTION_HAS_DYNAMIC_STACK || frame->locals_alignment > stack_alignment)
+        fail(mf->arena->errors, ERROR_UNSUPPORTED, frame->taker_of_frame_pointer->position,
+             "this inline assembly takes the frame pointer, which its function cannot do without");
+    frame->uses_frame_pointer = false;
 }
 
 uint64_t frame_saved_registers(const MachineFunction *mf, RegBank bank) {
@@ -96,6 +102,8 @@ void frame_finish(MachineFunction *mf, const FrameHooks *hooks, void *layout) {
                 ARRAY_PUSH(mf->arena, out, *inst);
             else if (inst->opcode == MI_RETURN || inst->opcode == MI_TAIL_CALL)
                 leave_function(mf, &out, inst, hooks, layout, rank + 1 < mf->layout.count);
+            else if (inst->opcode == MI_ASSEMBLY)
+                ARRAY_PUSH(mf->arena, out, *inst);
             else if (inst->opcode != MI_NOTHING)
                 hooks->lower(mf, &out, inst, layout);
         }

@@ -77,6 +77,7 @@ typedef enum {
     MI_JUMP,       // to the place's block; before allocation, its uses are the values of that block's parameters
     MI_SPILL,      // stores its use in the place's slot
     MI_RELOAD,     // loads its def from there
+    MI_ASSEMBLY,   // the function's statement `imm`
     MI_CALL_RANGE, // just before encoding: calls from here on land in block `place.id`, unless 0, with action `imm`
     // Unwinding rules that hold from here on, for DWARF register `condition` and offset `imm`.
     MI_CFI_DEFINE_FRAME,
@@ -154,14 +155,18 @@ typedef struct {
     uint32_t locals_alignment;
     uint32_t argument_room; // below the incoming arguments, for those of a tail call that has more
     bool has_calls;
-    bool uses_frame_pointer; // decided before allocation, which then leaves that register alone
-    RegSet written;          // every register that the allocated code writes, apart from what calls destroy
+    bool uses_frame_pointer;                    // decided before allocation, which then leaves that register alone
+    const AsmStatement *taker_of_frame_pointer; // inline assembly that names that register, or null
+    RegSet written; // every register that the allocated code writes, apart from what calls destroy
 } Frame;
 
 typedef struct {
     SymbolId symbol;
     BlockId block;
 } BlockLabel;
+
+typedef struct MachineStatement MachineStatement; // these two are in machine/inline_assembly.h
+typedef struct StatementReader StatementReader;
 
 typedef struct MachineFunction {
     const Function *fn;
@@ -172,6 +177,8 @@ typedef struct MachineFunction {
     ARRAY(VregInfo) vregs;
     ARRAY(IndexArray) jump_tables; // of blocks; an entry becomes 32 bits, its address less the table's
     ARRAY(BlockLabel) labels;
+    ARRAY(MachineStatement) statements; // of inline assembly
+    const StatementReader *reader;      // for those
     Frame frame;
     uint64_t target_notes; // the target's own, from one of its hooks to the next
 } MachineFunction;

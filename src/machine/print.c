@@ -22,6 +22,7 @@ static const char *opcode_name(const MachineFunction *mf, const MachineInst *ins
         [MI_SPILL] = "spill",
         [MI_RELOAD] = "reload",
         [MI_CALL_RANGE] = "call_range",
+        [MI_ASSEMBLY] = "assembly",
         [MI_CFI_DEFINE_FRAME] = "cfi_frame",
         [MI_CFI_SAVED] = "cfi_saved",
         [MI_CFI_RESTORED] = "cfi_restored",

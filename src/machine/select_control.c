@@ -1,4 +1,5 @@
 // Selects what is alike on every target: the entry, jumps, calls and returns, and the nodes that need no code.
+#include "machine/inline_assembly.h"
 #include "machine/select_state.h"
 
 // A constant that goes straight into another register gains nothing from being hoisted.
@@ -206,6 +207,7 @@ Arg select_control(Selector *s, Ref ref) {
     case OP_LABEL:
         ARRAY_PUSH(s->mf->arena, s->mf->labels, (BlockLabel){node->args[0], machine_block_of(s, s->state->block)});
         break;
+    case OP_ASSEMBLY: select_assembly(s, ref); break;
     case OP_PARAM: ARRAY_PUSH(s->mf->arena, s->state->parameters, ref); break;
     default:
         assert(node->op == OP_RESULT);

@@ -61,8 +61,9 @@ struct SelectorState {
 
 // Whether the driver selects the node itself, as it does those that end blocks.
 static inline bool is_control(Op op) {
-    static const bool ops[OP_COUNT] = {[OP_PARAM] = true,  [OP_RESULT] = true,  [OP_CALL] = true,   [OP_FREEZE] = true,
-                                       [OP_OPAQUE] = true, [OP_BARRIER] = true, [OP_CAUGHT] = true, [OP_LABEL] = true};
+    static const bool ops[OP_COUNT] = {[OP_PARAM] = true,  [OP_RESULT] = true, [OP_CALL] = true,
+                                       [OP_FREEZE] = true, [OP_OPAQUE] = true, [OP_BARRIER] = true,
+                                       [OP_CAUGHT] = true, [OP_LABEL] = true,  [OP_ASSEMBLY] = true};
     return ops[op];
 }
 

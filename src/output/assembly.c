@@ -12,6 +12,14 @@ static void print_stand_ins(Text *text, const Module *module) {
     }
 }
 
+// GNU as would take the plain directive to ask for a `%` before each register.
+static void print_module_assembly(Text *text, const Module *module) {
+    for (uint32_t i = 0; i < module->assembly.count; i++) {
+        const char *line = module->assembly.items[i].text;
+        text_format(text, "%s%s\n", line, strcmp(line + strspn(line, " \t"), ".intel_syntax") ? "" : " noprefix");
+    }
+}
+
 Assembly assembly_begin(Object *object) {
     Assembly assembly = {.object = object, .text.arena = object->arena};
     const char *source_name = object->module->source_name;
@@ -22,6 +30,9 @@ Assembly assembly_begin(Object *object) {
         text_add_char(&assembly.text, '\n');
     }
     print_stand_ins(&assembly.text, object->module);
+    if (object->module->assembly.count && object->encoding->print_assembly_start)
+        object->encoding->print_assembly_start(&assembly.text, object->target);
+    print_module_assembly(&assembly.text, object->module);
     return assembly;
 }
 

@@ -154,7 +154,8 @@ void assembly_finish(Assembly *assembly) {
         const Symbol *symbol = symbol_at(module, id);
         if (symbol->kind == SYMBOL_ALIAS)
             print_alias(assembly, id);
-        else if (!symbol->is_defined && object_definition(object, id)->is_used)
+        else if (!symbol->is_only_in_assembly &&
+                 (symbol->is_assembled || (!symbol->is_defined && object_definition(object, id)->is_used)))
             print_linkage(&assembly->text, symbol);
     }
     for (uint32_t i = 0; i < module->initializers.count; i++) {

@@ -57,7 +57,8 @@ static void put_type_hash(Object *object, const Symbol *symbol, Location room, L
 static FunctionExtent place_code(Object *object, const FunctionCode *code) {
     const Encoding *encoding = object->encoding;
     const Symbol *symbol = symbol_at(object->module, code->symbol);
-    const SectionId section = object_home_of(object, symbol);
+    const SectionId chosen = object_definition(object, code->symbol)->code.section; // for its inline assembly
+    const SectionId section = chosen ? chosen : object_home_of(object, symbol);
     const Location gap = {section, section_size(section_at(object, section))};
     const uint32_t prefix_bytes = type_hash_room(symbol, code->alignment);
     const Location room = object_reserve(object, section, (uint64_t)prefix_bytes + code->size, code->alignment);

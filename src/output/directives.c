@@ -52,6 +52,15 @@ void print_twin_name(Text *text, const Module *module, SymbolId id) {
         text_format(text, PRIVATE_PREFIX "%s", name);
 }
 
+void print_operand_name(Text *text, const Target *target, const Module *module, SymbolId id) {
+    if (has_local_twin(target, module, symbol_at(module, id)))
+        print_twin_name(text, module, id);
+    else if (needs_stand_in(symbol_at(module, id)))
+        text_format(text, ".Lsymbol%u", id);
+    else
+        print_symbol_name(text, symbol_at(module, id));
+}
+
 void print_string(Text *text, const uint8_t *bytes, size_t size) {
     text_add_char(text, '"');
     for (size_t i = 0; i < size; i++) {

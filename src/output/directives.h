@@ -7,6 +7,9 @@ bool symbol_needs_quotes(const Symbol *symbol);
 void print_symbol_name(Text *text, const Symbol *symbol);
 void print_twin_name(Text *text, const Module *module, SymbolId id);
 
+// The name by which code refers to the symbol.
+void print_operand_name(Text *text, const Target *target, const Module *module, SymbolId id);
+
 // A quoted string, in which any byte may stand.
 void print_string(Text *text, const uint8_t *bytes, size_t size);
 

@@ -65,6 +65,7 @@ static void put_rule(const TableWriter *w, const UnwindRule *rule) {
     case MI_CFI_DEFINE_FRAME: put_frame_address(w, rule->dwarf_register, rule->distance); break;
     case MI_CFI_SAVED: put_saved(w, rule->dwarf_register, rule->distance); break;
     case MI_CFI_RESTORED: put_restored(w, rule->dwarf_register); break;
+    case MI_ASSEMBLY: put_byte(w, (uint8_t)rule->distance); break;
     case MI_CFI_REMEMBER: put_byte(w, DW_CFA_REMEMBER_STATE); break;
     default: put_byte(w, DW_CFA_RESTORE_STATE); break;
     }

@@ -45,7 +45,9 @@ static void add_labels(ElfSymbols *table) {
 
 static bool is_local(const Symbol *symbol) { return symbol->is_defined && symbol->linkage >= LINKAGE_INTERNAL; }
 
-static uint32_t symbol_type(const Module *module, const Symbol *symbol) {
+static uint32_t symbol_type(const Module *module, const Symbol *symbol, const Definition *definition) {
+    static const uint8_t stated[STATED_TYPE_COUNT] = {STT_NOTYPE, STT_FUNC, STT_OBJECT, STT_TLS, STT_GNU_IFUNC};
+    if (symbol->is_assembled || definition->type) return stated[definition->type];
     if (symbol->is_ifunc) return STT_GNU_IFUNC;
     if (symbol->kind == SYMBOL_ALIAS) symbol = symbol_at(module, symbol->aliasee);
     if (symbol->tls) return STT_TLS;
@@ -65,20 +67,22 @@ static void add_module_symbol(ElfSymbols *table, SymbolId id) {
     if (is_local(symbol)) binding = STB_LOCAL;
     const char *prefix = symbol->linkage == LINKAGE_PRIVATE ? PRIVATE_PREFIX : "";
     ElfSymbol entry = {
-        .name = elf_add_string(&table->strings, prefix, linker_name(symbol)),
-        .info = (uint8_t)ELF64_ST_INFO(binding, symbol_type(object->module, symbol)),
+        .name = elf_add_string(&table->strings, prefix,
+                               definition->versioned_name ? definition->versioned_name : linker_name(symbol)),
+        .info = (uint8_t)ELF64_ST_INFO(binding, symbol_type(object->module, symbol, definition)),
         .other = (uint8_t)(visibilities[symbol->visibility] | floor_log2(definition->local_entry_offset)
                                                                   << STO_PPC64_LOCAL_BIT),
         .section = section_index(table, definition->location.section),
         .value = definition->location.offset,
         .size = definition->size,
     };
+    if (symbol->is_assembled && !definition->location.section) entry.reserved_section = SHN_ABS;
     if (object_leaves_common(object, symbol)) {
         entry.reserved_section = SHN_COMMON;
         entry.value = max_u32(symbol->alignment, 1);
         entry.size = variable_room(symbol);
     }
-    table->has_ifuncs |= symbol->is_ifunc;
+    table->has_ifuncs |= ELF64_ST_TYPE(entry.info) == STT_GNU_IFUNC;
     table->indices[id] = add_symbol(table, entry);
 }
 

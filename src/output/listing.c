@@ -1,6 +1,7 @@
 // Prints a function's instructions, unwinding directives and jump tables.
 #include "output/listing.h"
 
+#include "machine/inline_assembly.h"
 #include "output/directives.h"
 #include "output/table_writer.h"
 #include "output/unwind.h"
@@ -13,14 +14,7 @@ static void leave_gap(const Printer *p, const Interned *constant) {
 static void print_label(Printer *p, Place place) {
     const Function *fn = p->mf->fn;
     switch (place.kind) {
-    case PLACE_SYMBOL:
-        if (has_local_twin(p->mf->target, fn->module, symbol_at(fn->module, place.id)))
-            print_twin_name(p->text, fn->module, place.id);
-        else if (needs_stand_in(symbol_at(fn->module, place.id)))
-            text_format(p->text, ".Lsymbol%u", place.id);
-        else
-            print_symbol_name(p->text, symbol_at(fn->module, place.id));
-        break;
+    case PLACE_SYMBOL: print_operand_name(p->text, p->mf->target, fn->module, place.id); break;
     case PLACE_CONSTANT: leave_gap(p, interned(&fn->module->pool, place.id)); break;
     case PLACE_BLOCK: text_format(p->text, ".LBB%u_%u", fn->symbol, place.id); break;
     case PLACE_JUMP_TABLE: text_format(p->text, ".LJTI%u_%u", fn->symbol, place.id); break;
@@ -54,6 +48,8 @@ static void print_blocks(Printer *p, const Encoding *encoding, const FunctionCod
             if (inst->opcode == MI_NOTHING) continue;
             if (inst->opcode == MI_CALL_RANGE)
                 text_format(p->text, ".Lrange%u_%u:\n", code->symbol, ranges++);
+            else if (inst->opcode == MI_ASSEMBLY)
+                text_add(p->text, machine_statement(mf, inst)->text);
             else if (!is_unwind_rule(inst))
                 encoding->print(p, inst);
             else if (has_frame_description(encoding, code))
@@ -129,6 +125,7 @@ Listing list_function(const MachineFunction *mf, const FunctionCode *code, Arena
     Printer p = {.mf = mf, .text = text, .label = print_label, .context = &listing};
     text_add(text, "");
     if (encoding->print_function_start) encoding->print_function_start(&p);
+    if (mf->statements.count && encoding->print_assembly_start) encoding->print_assembly_start(text, mf->target);
     listing.body = text->chars.count;
     const IndexArray *labels = &symbol_at(mf->fn->module, code->symbol)->labels;
     if (code->handlers || labels->count) text_format(text, ".Lbegin%u:\n", code->symbol);

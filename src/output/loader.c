@@ -130,6 +130,8 @@ static void find_outside_symbols(const Loader *l) {
     const Module *module = l->object->module;
     for (SymbolId id = 0; id < module->symbols.count; id++) {
         const Symbol *symbol = symbol_at(module, id);
+        if (symbol->is_assembled)
+            l->outside[id] = object_definition(l->object, id)->location.offset; // if it is a number
         if (symbol->is_defined || !object_definition(l->object, id)->is_used) continue;
         l->outside[id] = linker_defined_address(l, symbol);
         if (!l->outside[id]) l->outside[id] = (uintptr_t)l->find(l->finder, linker_name(symbol));

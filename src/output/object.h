@@ -72,12 +72,24 @@ typedef struct {
     ARRAY(Relocation) relocations;
 } Section;
 
+// What assembly says that a symbol is.
+typedef enum {
+    STATED_UNTYPED,
+    STATED_FUNCTION,
+    STATED_OBJECT,
+    STATED_THREAD_LOCAL,
+    STATED_INDIRECT_FUNCTION,
+    STATED_TYPE_COUNT
+} StatedType;
+
 typedef struct {
-    Location location;
-    Location code; // of a function, whose symbol may name a descriptor
+    Location location; // without a section, assembly has set it to a number
+    Location code;     // of a function, whose symbol may name a descriptor
     uint64_t size;
     uint32_t local_entry_offset;
-    bool is_used; // by a relocation
+    bool is_used;               // by a relocation
+    uint8_t type;               // StatedType
+    const char *versioned_name; // that the linker sees instead, or null
 } Definition;
 
 typedef struct {
@@ -141,6 +153,15 @@ SectionId object_new_section(Object *object, const char *name, const char *comda
 
 // The section called `base`; or, for a symbol in a comdat, one of its own that is named after both.
 SectionId object_section_for(Object *object, const char *base, const Symbol *symbol, SectionKind kind, uint32_t flags);
+
+typedef struct {
+    const char *name;
+    SectionKind kind;
+    uint32_t flags;
+} SpecialSection;
+
+// What linkers and assemblers expect of a section with this name.
+SpecialSection special_section(const char *name);
 
 // The section that is to hold a defined function or variable. Ask once for each.
 SectionId object_home_of(Object *object, const Symbol *symbol);
@@ -211,6 +232,6 @@ static inline bool object_leaves_common(const Object *object, const Symbol *symb
 static inline bool has_local_twin(const Target *target, const Module *module, const Symbol *symbol) {
     if (!target->is_pic || module->is_executable || !symbol->is_dso_local || !symbol->is_defined) return false;
     if (symbol->linkage != LINKAGE_EXTERNAL || symbol->visibility != VISIBILITY_DEFAULT) return false;
-    if (symbol->tls || symbol->comdat || symbol->kind == SYMBOL_ALIAS) return false;
+    if (symbol->tls || symbol->comdat || symbol->is_assembled || symbol->kind == SYMBOL_ALIAS) return false;
     return symbol->kind == SYMBOL_VARIABLE || !target->arch->encoding->local_entry_offset;
 }

@@ -48,14 +48,8 @@ static bool holds_addresses(const Symbol *symbol) {
     return false;
 }
 
-typedef struct {
-    const char *name;
-    SectionKind kind;
-    uint32_t flags;
-} SpecialSection;
-
-// Linkers and assemblers expect these kinds and flags of sections with these names, or with a dot and more after them.
-static SpecialSection special_section(const char *name) {
+// A dot and more may follow each of these names.
+SpecialSection special_section(const char *name) {
     static const SpecialSection sections[] = {
         {".text", SECTION_BYTES, IS_CODE},
         {".data", SECTION_BYTES, IS_WRITABLE},

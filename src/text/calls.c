@@ -90,7 +90,7 @@ static Callee parse_callee(Parser *p, Word word) {
     Callee callee = {.symbol = NO_SYMBOL};
     if (lex_take_word(lex, WORD_asm)) {
         (void)lex_take_word(lex, WORD_sideeffect);
-        (void)lex_take_word(lex, WORD_alignstack);
+        callee.assembly.aligns_stack = lex_take_word(lex, WORD_alignstack);
         callee.assembly.is_intel = lex_take_word(lex, WORD_inteldialect);
         if (word == WORD_invoke && lex_peek_word(lex) == WORD_unwind)
             lex_fail(lex, ERROR_UNSUPPORTED, "an 'invoke' of assembly that may unwind is not supported");

@@ -12,27 +12,6 @@ end:
 }
 
 define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
-  call void asm sideeffect "pause", ""()
-;           ^ inline assembly ('pause') is not supported, unless it is empty or x86's cpuid or xgetbv
-  ret void
-}
-
-define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
-  %a = call i64 asm "cpuid; mov %rsp, $0", "=r"()
-;               ^ inline assembly ('cpuid; mov %rsp, $0') is not supported, unless it is empty or x86's cpuid or xgetbv
-  ret void
-}
-
-define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
-  %a = call i64 asm "", "={rsp}"()
-;               ^ inline assembly that reads a named register is not supported
-  ret void
-}
-
-module asm "nop"
-;< 'module asm' is not supported
-
-define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
   %a = load <vscale x 4 x i32>, ptr %p
 ;      ^ values of type '<vscale x 4 x i32>' are not supported
   ret void

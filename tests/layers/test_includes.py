@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from support import ROOT
 
 LAYERS = ["riffle", "base", "ir", "interp", "floats", "intrinsics", "shuffle", "simplify", "lowering", "text",
-          "bitcode", "legalize", "machine", "output", "target", "api", "llvm"]
+          "bitcode", "legalize", "machine", "output", "assembler", "target", "api", "llvm"]
 ARCHITECTURES = {"x86", "aarch64", "armv7", "power"}
 
 

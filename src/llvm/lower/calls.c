@@ -117,7 +117,8 @@ LlvmValue replay_call(Replay *r, LLVMValueRef call) {
     if (intrinsic) return llvm_call_intrinsic(l, symbol, &prototype, flags);
     if (kind_of(callee) == KIND_ASSEMBLY) {
         const char *code = payload_of(callee).chars;
-        const InlineAssembly source = {code, code + strlen(code) + 1, callee->flags & FLAG_INTEL_DIALECT};
+        const InlineAssembly source = {code, code + strlen(code) + 1, callee->flags & FLAG_INTEL_DIALECT,
+                                       callee->flags & FLAG_ALIGNS_STACK};
         return llvm_inline_assembly(l, &source, &prototype);
     }
     const LlvmValue address =

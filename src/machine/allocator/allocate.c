@@ -144,7 +144,8 @@ void allocate_registers(MachineFunction *mf) {
     if (a.loops.count) nest_loops(&a);
     find_lifetimes(&a);
     align_wide_spills(&a);
-    if (mf->frame.uses_frame_pointer || mf->fn->flags & FUNCTION_RESERVES_FRAME_POINTER)
+    if (mf->frame.uses_frame_pointer ||
+        (mf->fn->flags & FUNCTION_RESERVES_FRAME_POINTER && !mf->frame.taker_of_frame_pointer))
         a.allocatable.banks[BANK_INTEGER] &= ~reg_span(model->frame_pointer, 1);
     find_tiers(&a);
     for (BlockId id = 0; id < a.block_count; id++) allocate_block(&a, id);

@@ -1,5 +1,6 @@
 // Places the operands that have little choice: those in fixed registers, and runs of consecutive ones.
 #include "machine/allocator/step.h"
+#include "machine/inline_assembly.h"
 
 // What it costs to put `count` operands in the registers from `reg` on; UINT32_MAX if they cannot go there.
 static uint32_t run_cost(const Allocator *a, const Step *step, const Operand *run, uint32_t count, PhysReg reg,
@@ -35,7 +36,7 @@ PhysReg choose_run(const Allocator *a, const Step *step, const Operand *run, uin
         least = cost;
         best = *reg;
     }
-    if (best == NO_REG) function_fail(a->mf->fn, ERROR_INTERNAL, "opcode %u runs out of registers", step->inst->opcode);
+    if (best == NO_REG) fail_for_registers(a->mf, step->inst);
     return best;
 }
 

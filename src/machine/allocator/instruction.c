@@ -1,5 +1,6 @@
 // Gives one instruction's operands their registers. Whatever must move for that does so in one parallel move before it.
 #include "machine/allocator/step.h"
+#include "machine/inline_assembly.h"
 
 enum { FLAGS_LOOKAHEAD = 16 };
 
@@ -54,7 +55,7 @@ static PhysReg take_register(Allocator *a, const Step *step, Vreg vreg, const Re
     if (reg != NO_REG) return reg;
     uint64_t gain = 0;
     reg = choose_victim(a, bank, units, allowed, &gain);
-    if (reg == NO_REG) function_fail(a->mf->fn, ERROR_INTERNAL, "opcode %u runs out of registers", step->inst->opcode);
+    if (reg == NO_REG) fail_for_registers(a->mf, step->inst);
     vacate(a, bank, reg_span(reg, units));
     return reg;
 }

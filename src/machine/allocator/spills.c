@@ -12,7 +12,8 @@ void align_wide_spills(Allocator *a) {
     MachineFunction *mf = a->mf;
     const uint32_t widest = mf->target->vector_bytes;
     if (widest <= max_u32(mf->target->arch->abi->stack_alignment, ALIGNED_ENOUGH) ||
-        mf->fn->flags & FUNCTION_HAS_DYNAMIC_STACK || a->most_vectors_in_loop <= register_count(a, BANK_VECTOR))
+        mf->fn->flags & FUNCTION_HAS_DYNAMIC_STACK || mf->frame.taker_of_frame_pointer ||
+        a->most_vectors_in_loop <= register_count(a, BANK_VECTOR))
         return;
     for (Vreg vreg = 1; vreg < mf->vregs.count; vreg++) {
         if (type_bytes(mf->vregs.items[vreg].type) != widest) continue;

@@ -169,4 +169,6 @@ const Arch aarch64_arch = {
     .moves = &aarch64_moves,
     .model = &aarch64_model,
     .encoding = &aarch64_encoding,
+    .constraints = &aarch64_constraints,
+    .syntax = &aarch64_syntax,
 };

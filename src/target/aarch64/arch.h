@@ -13,6 +13,8 @@ extern const MachineModel aarch64_model;
 extern const MoveSet aarch64_moves;
 extern const Encoding aarch64_encoding;
 extern const Linking aarch64_linking;
+extern const Syntax aarch64_syntax;
+extern const AsmConstraintRules aarch64_constraints;
 
 enum {
     FIXUP_BEFORE_FIRST = FIXUP_LAST_SHARED,

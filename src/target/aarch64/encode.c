@@ -233,19 +233,20 @@ static bool patch_page_offset(uint8_t *bytes, uint64_t value, uint32_t scale) {
 }
 
 static bool patch(const Target *target, FixupKind kind, uint8_t *bytes, uint64_t address, uint64_t value) {
-    (void)target;
     switch (kind) {
+    case FIXUP_LITERAL: return patch(target, FIXUP_BRANCH, bytes, address, value);
     case FIXUP_JUMP:
     case FIXUP_CALL:
     case FIXUP_BRANCH:
     case FIXUP_BIT_BRANCH:
         replace_bits(bytes, distance_field(kind, -4), distance_field(kind, (int64_t)(value - address)));
-        return fits_signed((int64_t)(value - address), distance_bits(kind) + 2);
+        return fits_signed((int64_t)(value - address), distance_bits(kind) + 2) && (value - address) % 4 == 0;
+    case FIXUP_ADDRESS:
     case FIXUP_PAGE:
     case FIXUP_GOT_PAGE: {
-        const uint64_t pages = (value >> 12) - (address >> 12);
-        replace_bits(bytes, 0x60FFFFE0, (uint32_t)((pages & 3) << 29 | (pages >> 2 & 0x7FFFF) << 5));
-        return fits_signed((int64_t)pages, 21);
+        const uint64_t steps = kind == FIXUP_ADDRESS ? value - address : (value >> 12) - (address >> 12);
+        replace_bits(bytes, 0x60FFFFE0, (uint32_t)((steps & 3) << 29 | (steps >> 2 & 0x7FFFF) << 5));
+        return fits_signed((int64_t)steps, 21);
     }
     case FIXUP_ADD: return patch_page_offset(bytes, value, 0);
     case FIXUP_GOT_LOAD: return patch_page_offset(bytes, value, 3);
@@ -254,6 +255,11 @@ static bool patch(const Target *target, FixupKind kind, uint8_t *bytes, uint64_t
             if (kind == access_fixups[scale]) return patch_page_offset(bytes, value, scale);
         return false;
     }
+}
+
+static void print_assembly_start(Text *text, const Target *target) {
+    (void)target;
+    text_add(text, "\t.arch\tarmv8.6-a+crypto+sha3+fp16+rng+memtag\n");
 }
 
 static const char *mnemonic(const MachineInst *inst) { return aarch64_row(inst->opcode)->mnemonic; }
@@ -273,5 +279,6 @@ const Encoding aarch64_encoding = {
     .pad = pad,
     .patch = patch,
     .print_function_start = aarch64_print_function_start,
+    .print_assembly_start = print_assembly_start,
     .code_mapping_symbol = "$x",
 };

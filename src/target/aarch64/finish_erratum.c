@@ -23,6 +23,10 @@ void aarch64_avoid_erratum(MachineFunction *mf) {
                 if (follows_access && accumulates_in_64_bits(inst)) machine_append(mf, &out, A64_NOP, TYPE_I64, 0);
                 follows_access = accesses_memory(inst);
             }
+            if (inst->opcode == MI_ASSEMBLY) {
+                if (follows_access) machine_append(mf, &out, A64_NOP, TYPE_I64, 0);
+                follows_access = true;
+            }
             ARRAY_PUSH(mf->arena, out, *inst);
         }
         *insts = out;

@@ -155,4 +155,6 @@ const Arch armv7_arch = {
     .moves = &armv7_moves,
     .model = &armv7_model,
     .encoding = &armv7_encoding,
+    .constraints = &armv7_constraints,
+    .syntax = &armv7_syntax,
 };

@@ -13,6 +13,8 @@ extern const MoveSet armv7_moves;
 extern const MachineModel armv7_model;
 extern const Encoding armv7_encoding;
 extern const Linking armv7_linking;
+extern const Syntax armv7_syntax;
+extern const AsmConstraintRules armv7_constraints;
 
 enum {
     FIXUP_BEFORE_FIRST = FIXUP_LAST_SHARED,

@@ -145,13 +145,45 @@ bool armv7_store_addend(FixupKind kind, uint8_t *bytes, int32_t addend) {
         write_word(bytes, (old & 0xFF000000) | (value >> 2 & 0xFFFFFF));
         return fits_signed(addend, 26) && addend % 4 == 0;
     }
+    if (kind >= FIXUP_LOW_HALF) {
+        write_word(bytes, (old & ~0xF0FFFU) | (value & 0xF000) << 4 | (value & 0xFFF));
+        return fits_signed(addend, 16);
+    }
     write_word(bytes, value);
     return true;
 }
 
+// A load, or the addition that `adr` stands for, holds the size of its distance apart from the sign.
+static bool patch_distance(FixupKind kind, uint8_t *bytes, int32_t distance) {
+    enum { SUBTRACT = 1 << 22 };
+    const uint32_t size = distance < 0 ? 0U - (uint32_t)distance : (uint32_t)distance;
+    uint32_t field = kind == FIXUP_HALF_LOAD    ? (size & 0xF0) << 4 | (size & 0xF)
+                     : kind == FIXUP_FLOAT_LOAD ? size / 4
+                                                : size;
+    bool fits = kind == FIXUP_WORD_LOAD   ? size < 4096
+                : kind == FIXUP_HALF_LOAD ? size < 256
+                                          : size < 1024 && size % 4 == 0;
+    if (kind == FIXUP_ADDRESS) {
+        const int32_t rotated = armv7_rotated_immediate(size);
+        fits = rotated >= 0;
+        field = (uint32_t)rotated | (distance < 0 ? SUBTRACT : 0);
+    }
+    write_word(bytes, (read_word(bytes) & ~(uint32_t)ADD_OFFSET) | field | (distance < 0 ? 0 : ADD_OFFSET));
+    return fits;
+}
+
 static bool patch(const Target *target, FixupKind kind, uint8_t *bytes, uint64_t address, uint64_t value) {
     (void)target;
-    return armv7_store_addend(kind, bytes, (int32_t)(uint32_t)(value - address));
+    if (kind != FIXUP_LOW_HALF && kind != FIXUP_HIGH_HALF) value -= address;
+    if (kind >= FIXUP_WORD_LOAD) return patch_distance(kind, bytes, (int32_t)(uint32_t)value);
+    if (kind == FIXUP_HIGH_HALF || kind == FIXUP_RELATIVE_HIGH) value >>= 16;
+    return armv7_store_addend(kind, bytes,
+                              kind >= FIXUP_LOW_HALF ? (int16_t)(uint16_t)value : (int32_t)(uint32_t)value);
+}
+
+static void print_assembly_start(Text *text, const Target *target) {
+    (void)target;
+    text_add(text, "\t.arch armv8-a\n\t.fpu crypto-neon-fp-armv8\n\t.arch_extension crc\n\t.object_arch armv7-a\n");
 }
 
 static const char *mnemonic(const MachineInst *inst) { return armv7_row(inst->opcode)->mnemonic; }
@@ -168,6 +200,7 @@ const Encoding armv7_encoding = {
     .patch = patch,
     .print_file_start = armv7_print_file_start,
     .print_function_start = armv7_print_function_start,
+    .print_assembly_start = print_assembly_start,
     .code_mapping_symbol = "$a",
     .unwind_opcodes = armv7_unwind_opcodes,
 };

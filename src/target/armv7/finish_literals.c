@@ -1,6 +1,7 @@
 // Places the constants and addresses that finished code loads in pools among its instructions. A pool goes where
 // control cannot reach it, if such a place comes soon enough; otherwise a branch leads around it.
 #include "machine/frame.h"
+#include "machine/inline_assembly.h"
 #include "target/armv7/finish_expand.h"
 
 enum {
@@ -93,10 +94,18 @@ static bool is_full(const Pool *pool) {
     return pool->position + MARGIN > pool->limit || pool->words.count * 4 + MARGIN > VLDR_REACH;
 }
 
+// No pool can lie within a statement of assembly, and no load may reach across one whose size is yet to be seen.
+static void pass_statement(Pool *pool, InstArray *out, const MachineInst *inst) {
+    const uint32_t size = pool->mf->reader->read(pool->mf, inst);
+    if (pool->words.count && (uint64_t)pool->position + size + MARGIN > pool->limit) flush(pool, out, true);
+    ARRAY_PUSH(pool->mf->arena, *out, *inst);
+    if (size != VARYING_SIZE) pool->position += size;
+}
+
 static void place_in_block(Pool *pool, InstArray *insts) {
     const InstArray old = *insts;
     uint32_t first = 0;
-    while (first < old.count && !loads_literal(&old.items[first])) first++;
+    while (first < old.count && !loads_literal(&old.items[first]) && old.items[first].opcode != MI_ASSEMBLY) first++;
     if (first == old.count && (uint64_t)pool->position + (uint64_t)old.count * 4 + MARGIN <= pool->limit) {
         pool->position += old.count * 4;
         return;
@@ -104,6 +113,10 @@ static void place_in_block(Pool *pool, InstArray *insts) {
     *insts = (InstArray){0};
     ARRAY_RESERVE(pool->mf->arena, *insts, old.count + 8);
     for (const MachineInst *inst = old.items; inst < old.items + old.count; inst++) {
+        if (inst->opcode == MI_ASSEMBLY) {
+            pass_statement(pool, insts, inst);
+            continue;
+        }
         if (!(inst->flags & ARM_INST_ATTACHED) && is_full(pool)) flush(pool, insts, true);
         if (loads_literal(inst)) add_load(pool, insts, inst);
         ARRAY_PUSH(pool->mf->arena, *insts, *inst);

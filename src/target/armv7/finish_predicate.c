@@ -4,7 +4,7 @@
 enum { MOST_PREDICATED = 4 };
 
 static bool can_predicate(const MachineInst *inst) {
-    if (inst->opcode == MI_JUMP) return true;
+    if (inst->opcode < MI_FIRST_TARGET_OPCODE) return inst->opcode == MI_JUMP;
     const ArmRow *row = armv7_row(inst->opcode);
     if (inst->condition != ARM_ALWAYS || row->bits >> 28 || inst->opcode >= ARM_VAND) return false;
     const bool calls = inst->opcode == ARM_BL || inst->opcode == ARM_BLX;

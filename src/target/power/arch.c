@@ -100,4 +100,6 @@ const Arch power_arch = {
     .moves = &power_moves,
     .model = &power_model,
     .encoding = &power_encoding,
+    .constraints = &power_constraints,
+    .syntax = &power_syntax,
 };

@@ -11,6 +11,8 @@ extern const MachineModel power_model;
 extern const MoveSet power_moves;
 extern const Encoding power_encoding;
 extern const Linking power_linking;
+extern const Syntax power_syntax;
+extern const AsmConstraintRules power_constraints;
 
 enum {
     FIXUP_BEFORE_FIRST = FIXUP_LAST_SHARED,
@@ -35,6 +37,9 @@ void power_remove_swaps(MachineFunction *mf);
 void power_count_loops(MachineFunction *mf);
 
 void power_finish(MachineFunction *mf);
+
+// The bits of an instruction that hold this value in a PowerField.
+uint32_t power_field(uint32_t kind, uint32_t value);
 
 void power_print(Printer *p, const MachineInst *inst);
 

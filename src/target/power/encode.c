@@ -32,7 +32,7 @@ static const struct {
     {.high = FIXUP_TLS_INDEX_HIGH, .low = FIXUP_TLS_INDEX_LOW},
 };
 
-static uint32_t field(uint32_t kind, uint32_t value) {
+uint32_t power_field(uint32_t kind, uint32_t value) {
     if (kind == PPC_CLASSES) return (value & 31) << 16 | (value & 32) >> 3 | (value & 64);
     const FieldBits bits = field_bits[kind];
     const uint32_t top = bits.top_bit ? (value >> 5 & 1) << (bits.top_bit - 1) : 0;
@@ -45,17 +45,19 @@ static uint32_t low_half_offset(const Encoder *e) { return e->mf->target->layout
 static uint32_t address(Encoder *e, uint32_t kind, Place place, const Operand *registers) {
     const uint32_t base = registers[0].reg;
     if (kind == PPC_AT_X)
-        return place.has_index ? field(PPC_RA, base) | field(PPC_RB, registers[1].reg) : field(PPC_RB, base);
-    if (place.kind == PLACE_REGISTER) return field(PPC_RA, base) | field(PPC_SIGNED16, (uint32_t)place.offset);
+        return place.has_index ? power_field(PPC_RA, base) | power_field(PPC_RB, registers[1].reg)
+                               : power_field(PPC_RB, base);
+    if (place.kind == PLACE_REGISTER)
+        return power_field(PPC_RA, base) | power_field(PPC_SIGNED16, (uint32_t)place.offset);
     FixupKind fixup = kind == PPC_AT_D ? fixups[place.mode].low : fixups[place.mode].low_multiple;
     if (kind == PPC_AT_HIGH) fixup = fixups[place.mode].high;
     encode_fixup(e, low_half_offset(e), fixup, place);
-    return field(PPC_RA, base);
+    return power_field(PPC_RA, base);
 }
 
 static uint32_t branch_condition(uint32_t condition) {
-    if (condition & PPC_COUNTS_DOWN) return field(PPC_BIT_T, condition & PPC_NOT ? 16 : 18);
-    return field(PPC_BIT_T, condition & PPC_NOT ? 4 : 12) | field(PPC_INDEX, condition & PPC_BIT_MASK);
+    if (condition & PPC_COUNTS_DOWN) return power_field(PPC_BIT_T, condition & PPC_NOT ? 16 : 18);
+    return power_field(PPC_BIT_T, condition & PPC_NOT ? 4 : 12) | power_field(PPC_INDEX, condition & PPC_BIT_MASK);
 }
 
 static uint32_t label(Encoder *e, uint32_t kind, const MachineInst *inst) {
@@ -72,17 +74,17 @@ static void encode_row(Encoder *e, const MachineInst *inst) {
     uint64_t numbers = (uint64_t)inst->imm;
     for (const uint8_t *kind = power_forms[row->form].fields; *kind; kind++) {
         if (power_field_is_register(*kind)) {
-            word |= field(*kind, reg_number(inst->operands[next].reg));
+            word |= power_field(*kind, reg_number(inst->operands[next].reg));
             next += next == 0 && row->traits & TIED ? 2 : 1;
         } else if (power_field_is_number(*kind)) {
-            word |= field(*kind, (uint32_t)numbers);
+            word |= power_field(*kind, (uint32_t)numbers);
             numbers >>= 8;
         } else if (power_field_is_address(*kind)) {
             word |= address(e, *kind, inst->place, &inst->operands[next]);
         } else if (*kind >= PPC_NEAR_LABEL) {
             word |= label(e, *kind, inst);
         } else {
-            word |= field(*kind, *kind == PPC_CR_FIELD ? inst->condition : reg_number(inst->operands[0].reg));
+            word |= power_field(*kind, *kind == PPC_CR_FIELD ? inst->condition : reg_number(inst->operands[0].reg));
         }
     }
     encode_word(e, word);
@@ -97,10 +99,10 @@ static void encode_jump(Encoder *e, PowerOpcode opcode, Place to) {
 static void encode_global_entry(Encoder *e, Place toc) {
     toc.offset = (int32_t)low_half_offset(e);
     encode_fixup(e, low_half_offset(e), FIXUP_RELATIVE_HIGH, toc);
-    encode_word(e, word_of(PPC_ADDIS) | field(PPC_RT, POWER_TOC) | field(PPC_RA, POWER_SCRATCH));
+    encode_word(e, word_of(PPC_ADDIS) | power_field(PPC_RT, POWER_TOC) | power_field(PPC_RA, POWER_SCRATCH));
     toc.offset += 4;
     encode_fixup(e, low_half_offset(e), FIXUP_RELATIVE_LOW, toc);
-    encode_word(e, word_of(PPC_ADDI) | field(PPC_RT, POWER_TOC) | field(PPC_RA, POWER_TOC));
+    encode_word(e, word_of(PPC_ADDI) | power_field(PPC_RT, POWER_TOC) | power_field(PPC_RA, POWER_TOC));
 }
 
 static void encode(Encoder *e, const MachineInst *inst) {
@@ -113,8 +115,8 @@ static void encode(Encoder *e, const MachineInst *inst) {
         break;
     case PPC_ADD_TLS:
         encode_fixup(e, 0, FIXUP_TLS_ADD, inst->place);
-        encode_word(e, word_of(PPC_ADD) | field(PPC_RT, inst->operands[0].reg) | field(PPC_RA, inst->operands[1].reg) |
-                           field(PPC_RB, POWER_THREAD));
+        encode_word(e, word_of(PPC_ADD) | power_field(PPC_RT, inst->operands[0].reg) |
+                           power_field(PPC_RA, inst->operands[1].reg) | power_field(PPC_RB, POWER_THREAD));
         break;
     default:
         if (inst->opcode == PPC_BC && inst->flags & INST_FAR) {
@@ -142,20 +144,36 @@ static bool patch(const Target *target, FixupKind kind, uint8_t *bytes, uint64_t
     if (kind == FIXUP_BRANCH || kind == FIXUP_JUMP || kind == FIXUP_RELATIVE_HIGH || kind == FIXUP_RELATIVE_LOW)
         value -= at;
     switch (kind) {
-    case FIXUP_BRANCH: replace_bits(target, bytes, 4, 0xFFFC, value); return fits_signed((int64_t)value, 16);
-    case FIXUP_JUMP: replace_bits(target, bytes, 4, 0x3FFFFFC, value); return fits_signed((int64_t)value, 26);
+    case FIXUP_BRANCH:
+    case FIXUP_JUMP: {
+        const uint32_t width = kind == FIXUP_BRANCH ? 16 : 26;
+        replace_bits(target, bytes, 4, (uint32_t)low_mask(width) - 3, value);
+        return fits_signed((int64_t)value, width) && value % 4 == 0;
+    }
+    case FIXUP_ADJUSTED: replace_bits(target, bytes, 2, 0xFFFF, (value + 0x8000) >> 16); return true;
+    case FIXUP_CHECKED_HIGH:
+    case FIXUP_HIGH: replace_bits(target, bytes, 2, 0xFFFF, value >> 16); return true;
+    case FIXUP_HIGHER: replace_bits(target, bytes, 2, 0xFFFF, value >> 32); return true;
+    case FIXUP_HIGHEST: replace_bits(target, bytes, 2, 0xFFFF, value >> 48); return true;
+    case FIXUP_HALF:
+    case FIXUP_TOC: replace_bits(target, bytes, 2, 0xFFFF, value); return fits_signed((int64_t)value, 16);
+    case FIXUP_HALF_DS:
+    case FIXUP_TOC_DS:
+    case FIXUP_GOT_DS: return patch(target, FIXUP_LOW_DS, bytes, at, value) && fits_signed((int64_t)value, 16);
     case FIXUP_RELATIVE_HIGH:
     case FIXUP_TOC_HIGH:
     case FIXUP_GOT_HIGH:
         replace_bits(target, bytes, 2, 0xFFFF, (value + 0x8000) >> 16);
         return fits_signed((int64_t)(value + 0x8000), 32);
+    case FIXUP_LOW:
     case FIXUP_RELATIVE_LOW:
     case FIXUP_TOC_LOW: replace_bits(target, bytes, 2, 0xFFFF, value); return true;
+    case FIXUP_LOW_DS:
     case FIXUP_TOC_LOW_DS:
     case FIXUP_GOT_LOW_DS:
         // The displacement's low bits are zero, and the instruction keeps part of its opcode there.
         replace_bits(target, bytes, 2, (uint32_t)value & 0xFFFF, value);
-        return true;
+        return value % 4 == 0;
     default: return false;
     }
 }
@@ -175,6 +193,11 @@ static void print_function_start(Printer *p) {
     text_format(p->text, "\t.machine power%d\n", target_has(p->mf->target, POWER_9) ? 9 : 8);
 }
 
+static void print_assembly_start(Text *text, const Target *target) {
+    (void)target;
+    text_add(text, "\t.machine power9\n");
+}
+
 static const char *mnemonic(const MachineInst *inst) { return power_row(inst->opcode)->mnemonic; }
 
 const Encoding power_encoding = {
@@ -190,6 +213,7 @@ const Encoding power_encoding = {
     .patch = patch,
     .print_file_start = print_file_start,
     .print_function_start = print_function_start,
+    .print_assembly_start = print_assembly_start,
     .local_entry_offset = local_entry_offset,
     .has_function_descriptors = has_function_descriptors,
 };

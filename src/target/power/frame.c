@@ -208,5 +208,5 @@ void power_finish(MachineFunction *mf) {
     static const FrameHooks hooks = {prologue, epilogue, lower, .lowers_everything = true};
     Layout layout = lay_out(mf);
     frame_finish(mf, &hooks, &layout);
-    if (layout.uses_toc && !mf->target->layout.big_endian) add_global_entry(mf);
+    if ((layout.uses_toc || mf->statements.count) && !mf->target->layout.big_endian) add_global_entry(mf);
 }

@@ -16,8 +16,8 @@ static void survey(Loops *loops) {
         const MachineBlock *block = &mf->blocks.items[b];
         if (block->loop == b && block->outer_loop != NO_BLOCK) loops->is_unsuitable[block->outer_loop] = true;
         for (const MachineInst *inst = block->insts.items; inst < block->insts.items + block->insts.count; inst++) {
-            if (block->loop != NO_BLOCK && (inst->flags & INST_CALLS || inst->opcode == PPC_MTCTR))
-                loops->is_unsuitable[block->loop] = true;
+            const bool may_count = inst->flags & INST_CALLS || inst->opcode == PPC_MTCTR || inst->opcode == MI_ASSEMBLY;
+            if (block->loop != NO_BLOCK && may_count) loops->is_unsuitable[block->loop] = true;
             for (uint32_t i = 0; i < inst->operand_count; i++) {
                 if (inst->operands[i].flags & OPERAND_DEF)
                     loops->homes[inst->operands[i].vreg] = b;

@@ -3,12 +3,6 @@
 
 #include "base/order.h"
 
-typedef enum {
-#define FORM(NAME, ...) FORM_##NAME,
-#include "target/power/forms.def"
-#undef FORM
-} FormName;
-
 #define FIELDS(a, b, c, d, e, ...) {PPC_##a, PPC_##b, PPC_##c, PPC_##d, PPC_##e, PPC_NO_FIELD}
 
 const PowerForm power_forms[] = {
@@ -22,7 +16,7 @@ const PowerForm power_forms[] = {
 const PowerRow power_rows[] = {
 #define NEEDS(FEATURE) (POWER_##FEATURE << NEEDS_SHIFT)
 #define ROW(NAME, FORM, set, cycles, name, ...)                                                                        \
-    {ROW_HEAD(FORM_##FORM, set, cycles), .mnemonic = {name}, .bits = {__VA_ARGS__}},
+    {ROW_HEAD(POWER_FORM_##FORM, set, cycles), .mnemonic = {name}, .bits = {__VA_ARGS__}},
 #include "target/power/instructions.def"
 #undef ROW
 };

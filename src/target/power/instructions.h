@@ -110,6 +110,12 @@ typedef enum {
     SPLATS = FIRST_OWN_TRAIT << 3,   // its result's doublewords are equal
 } PowerTrait;
 
+typedef enum {
+#define FORM(NAME, ...) POWER_FORM_##NAME,
+#include "target/power/forms.def"
+#undef FORM
+} PowerFormName;
+
 typedef struct {
     char mnemonic[16];
     uint32_t bits[4]; // by power_size_index

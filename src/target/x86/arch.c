@@ -270,4 +270,6 @@ const Arch x86_arch = {
     .moves = &x86_moves,
     .model = &x86_model,
     .encoding = &x86_encoding,
+    .constraints = &x86_constraints,
+    .syntax = &x86_syntax,
 };

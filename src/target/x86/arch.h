@@ -10,6 +10,8 @@
 extern const Abi x86_abi;
 extern const Encoding x86_encoding;
 extern const Linking x86_linking;
+extern const Syntax x86_syntax;
+extern const AsmConstraintRules x86_constraints;
 
 enum {
     FIXUP_BEFORE_FIRST = FIXUP_LAST_SHARED,
@@ -46,4 +48,5 @@ static inline Type x86_clearing_type(const Target *target, PhysReg reg, Type lan
     return vector_of_bytes(lane, reg >= XMM16 && !target_has(target, X86_HAS_AVX512VL) ? 64 : 16);
 }
 
+void x86_print_general(Text *text, uint32_t number, uint32_t bytes); // without its `%`
 void x86_print(Printer *p, const MachineInst *inst);

@@ -401,7 +401,7 @@ static void pad(const Target *target, uint8_t *bytes, uint32_t size) {
 
 static bool patch(const Target *target, FixupKind kind, uint8_t *bytes, uint64_t address, uint64_t value) {
     (void)target;
-    const uint64_t distance = value - address;
+    const uint64_t distance = kind == FIXUP_SIGNED32 ? value : value - address;
     if (kind == FIXUP_SHORT_BRANCH) {
         *bytes = (uint8_t)distance;
         return fits_signed((int64_t)distance, 8);

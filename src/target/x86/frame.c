@@ -3,6 +3,7 @@
 // saved registers, locals, outgoing arguments.
 #include "machine/frame.h"
 
+#include "machine/inline_assembly.h"
 #include "target/x86/arch.h"
 #include "target/x86/instructions_operands.h"
 
@@ -125,19 +126,33 @@ static void epilogue(MachineFunction *mf, InstArray *out, void *context) {
     frame_append_cfi(mf, out, MI_CFI_DEFINE_FRAME, dwarf_number(RSP), frame_pointer_depth(mf) - WORD);
 }
 
-static void resolve_place(MachineFunction *mf, MachineInst *inst, const Layout *layout) {
+static inline FrameAddress locate(const MachineFunction *mf, Place place, const Layout *layout) {
     const int64_t frame_address = layout->pushed_bytes + layout->reserved_bytes;
-    int64_t offset = frame_area_offset(mf, inst->place);
+    int64_t offset = frame_area_offset(mf, place);
     bool uses_frame_pointer = false;
-    if (inst->place.kind == PLACE_INCOMING) {
+    if (place.kind == PLACE_INCOMING) {
         offset += frame_address;
         uses_frame_pointer = layout->moves_stack_pointer;
-    } else if (inst->place.kind == PLACE_SLOT) {
+    } else if (place.kind == PLACE_SLOT) {
         offset += layout->locals_offset;
         uses_frame_pointer = mf->fn->flags & FUNCTION_HAS_DYNAMIC_STACK;
     }
     if (uses_frame_pointer) offset += frame_pointer_depth(mf) - frame_address;
-    frame_rebase(mf, inst, uses_frame_pointer ? RBP : RSP, (int32_t)offset);
+    return (FrameAddress){uses_frame_pointer ? RBP : RSP, offset};
+}
+
+static void resolve_place(MachineFunction *mf, MachineInst *inst, const Layout *layout) {
+    const FrameAddress at = locate(mf, inst->place, layout);
+    frame_rebase(mf, inst, at.base, (int32_t)at.offset);
+}
+
+static void resolve_statement(const MachineFunction *mf, const MachineStatement *statement, const Layout *layout) {
+    for (AsmValue *value = statement->values; value < statement->values + statement->source->operand_count; value++) {
+        if (!place_is_in_frame(value->place)) continue;
+        const FrameAddress at = locate(mf, value->place, layout);
+        value->base = at.base;
+        value->place = at_offset((int32_t)at.offset);
+    }
 }
 
 // Without AVX512VL, only instructions on 512 bits can name the high registers.
@@ -269,6 +284,7 @@ void x86_finish(MachineFunction *mf) {
         .prologue = prologue, .epilogue = epilogue, .lower = lower, .lower_in_place = lower_in_place};
     Layout layout = lay_out(mf);
     if (target_has(mf->target, X86_HAS_AVX)) x86_clear_upper_halves(mf);
+    for (uint32_t i = 0; i < mf->statements.count; i++) resolve_statement(mf, &mf->statements.items[i], &layout);
     frame_finish(mf, &hooks, &layout);
     if (mf->target->optimization) x86_polish(mf);
 }

@@ -36,6 +36,7 @@ enum {
 #define IF_SAME_FORM(key, NAME, ...) (key) == KEY_OF_FORM_##NAME ? X86_FORM_##NAME :
 
 const X86Row x86_rows[] = {
+    [MI_ASSEMBLY] = {.traits = SETS_FLAGS},
 #define VARIANT(KIND, mnemonic, code) [VARIANT_##KIND] = (code)
 #define ROW(NAME, slots, set, cycles, ...) \
     [X86_##NAME] = {{__VA_ARGS__}, FROM_TRAITS(set, slots, 0, 0, 0), .latency = (cycles), .form = X86_FORM(slots), \

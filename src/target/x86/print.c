@@ -4,7 +4,7 @@
 #include "target/x86/arch.h"
 #include "target/x86/instructions_operands.h"
 
-static void print_general(Text *text, uint32_t number, uint32_t bytes) {
+void x86_print_general(Text *text, uint32_t number, uint32_t bytes) {
     static const char names[4][8][4] = {
         {"al", "cl", "dl", "bl", "spl", "bpl", "sil", "dil"},
         {"ax", "cx", "dx", "bx", "sp", "bp", "si", "di"},
@@ -13,9 +13,14 @@ static void print_general(Text *text, uint32_t number, uint32_t bytes) {
     };
     static const char suffixes[4][2] = {"b", "w", "d", ""};
     if (number < 8)
-        text_format(text, "%%%s", names[floor_log2(bytes)][number]);
+        text_format(text, "%s", names[floor_log2(bytes)][number]);
     else
-        text_format(text, "%%r%u%s", number, suffixes[floor_log2(bytes)]);
+        text_format(text, "r%u%s", number, suffixes[floor_log2(bytes)]);
+}
+
+static void print_general(Text *text, uint32_t number, uint32_t bytes) {
+    text_add_char(text, '%');
+    x86_print_general(text, number, bytes);
 }
 
 static void print_register(Text *text, PhysReg reg, Type type, uint32_t size) {
