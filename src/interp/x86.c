@@ -173,7 +173,19 @@ static bool evaluate_lane(const Evaluation *e, uint32_t lane) {
     return true;
 }
 
+static void compute_with_carry(const Evaluation *e) {
+    const uint64_t x = *e->operands[0].words, y = *e->operands[1].words, carry = (uint8_t)*e->operands[2].words != 0;
+    const bool adds = e->node->aux == OP_ADD;
+    const uint64_t result = (adds ? x + y + carry : x - y - carry) & low_mask(lane_bits(e->operands[0].type));
+    e->result[0] = result;
+    e->result[1] = result == x ? carry : adds == (result < x);
+}
+
 bool evaluate_x86(const Evaluation *e) {
+    if (e->node->op == OP_CARRIED) {
+        compute_with_carry(e);
+        return true;
+    }
     for (uint32_t lane = 0; lane < lane_count(e->node->type); lane++)
         if (!evaluate_lane(e, lane)) return false;
     return e->node->type != TYPE_VOID;

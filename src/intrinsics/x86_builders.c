@@ -173,17 +173,11 @@ Ref x86_build_crc(Builder *b, const IntrinsicCall *call) {
     return build_cast(b, OP_ZEXT, TYPE_I64, build_node(b, OP_CRC32C, 4, TYPE_I32, sum, high, 0));
 }
 
-static Ref wraps(Builder *b, Op op, Ref x, Ref y) {
-    return op == OP_ADD ? build_node(b, OP_UADD_OVERFLOW, 0, TYPE_I1, x, y, 0) : build_icmp(b, ICMP_ULT, x, y);
-}
-
 Ref x86_build_with_carry(Builder *b, const IntrinsicCall *call) {
-    const Ref x = call->operands[1], y = call->operands[2];
-    const Ref carry = build_cast(b, OP_ZEXT, type_of(b->fn, x), compare_with_zero(b, ICMP_NE, call->operands[0]));
-    const Ref partial = build_binary(b, call->op, x, y), first_wraps = wraps(b, call->op, x, y);
-    call->results[0] =
-        build_cast(b, OP_ZEXT, TYPE_I8, build_binary(b, OP_OR, first_wraps, wraps(b, call->op, partial, carry)));
-    call->results[1] = build_binary(b, call->op, partial, carry);
+    const Ref x = call->operands[1], carry = build_cast(b, OP_ZEXT, TYPE_I32, call->operands[0]);
+    const Ref both = build_node(b, OP_CARRIED, call->op, integer_type(128), x, call->operands[2], carry);
+    call->results[0] = build_cast(b, OP_TRUNC, TYPE_I8, build_with_const(b, OP_LSHR, both, 64));
+    call->results[1] = build_cast(b, OP_TRUNC, type_of(b->fn, x), both);
     return NO_REF;
 }
 

@@ -115,6 +115,18 @@ static Ref sum_chosen_products(Builder *b, Ref products, uint32_t control) {
     return rearrange_blocks(b, sum, 0, control);
 }
 
+static Ref wraps(Builder *b, Op op, Ref x, Ref y) {
+    return op == OP_ADD ? build_node(b, OP_UADD_OVERFLOW, 0, TYPE_I1, x, y, 0) : build_icmp(b, ICMP_ULT, x, y);
+}
+
+static Ref add_or_subtract_in_steps(Builder *b, Ref x, Ref y, Ref carry, Op op) {
+    const Ref partial = build_binary(b, op, x, y), first_wraps = wraps(b, op, x, y);
+    const Ref high =
+        build_cast(b, OP_ZEXT, TYPE_I64, build_binary(b, OP_OR, first_wraps, wraps(b, op, partial, carry)));
+    return join_halves(b, integer_type(128), build_cast(b, OP_ZEXT, TYPE_I64, build_binary(b, op, partial, carry)),
+                       high);
+}
+
 // Packing moves each of the mask's bits down by the number of zeros below it: in round i, by 2^i if that number
 // has bit i. Depositing runs the rounds backward.
 static Ref move_bits(Builder *b, Ref x, Ref mask, bool deposits) {
@@ -153,7 +165,17 @@ static Ref shift_halves(Builder *b, const Node *node) {
     return join(b, low, build_binary(b, (Op)node->op, x.high, node->args[1]));
 }
 
+// Nothing else can stand for the processor's own random numbers and clock.
+static _Noreturn void refuse_abroad(const Builder *b, Op op) {
+    const char *feature = op == OP_RDRAND   ? " with the feature 'rdrnd'"
+                          : op == OP_RDSEED ? " with the feature 'rdseed'"
+                                            : "";
+    function_fail(b->fn, ERROR_UNSUPPORTED, "'llvm.x86.%s' works only on x86%s", op_name(op), feature);
+}
+
 Ref expand_x86(Builder *b, const Node *node) {
+    const Op op = (Op)node->op;
+    if (op == OP_RDRAND || op == OP_RDSEED || op == OP_RDTSC || op == OP_RDTSCP) refuse_abroad(b, op);
     const bool is_long_shift = node->op >= OP_PSLL && node->op <= OP_PSRA && !type_is_legal(b->target, node->type);
     if (is_long_shift && has_native_op(b, (Op)node->op, vector_of_bytes(node->type, 16))) return shift_halves(b, node);
     return x86_expansions(b, node);

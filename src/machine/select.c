@@ -33,6 +33,13 @@ void select_define_result(Selector *s, Ref node, uint32_t index, Vreg vreg) {
     }
 }
 
+bool select_wants_result(const Selector *s, Ref node, uint32_t index) {
+    const IndexArray *pending = &s->state->pending_results;
+    for (uint32_t i = 0; i < pending->count; i++)
+        if (arg_of(s->fn, pending->items[i], 0) == node && arg_of(s->fn, pending->items[i], 1) == index) return true;
+    return false;
+}
+
 Arg select_without_rule(Selector *s, Ref ref) {
     const Op op = op_of(s->fn, ref);
     if (op == OP_SHUFFLE || op == OP_CONCAT || op == OP_SLICE || op == OP_SPLAT_LANE) return select_shuffle(s, ref);

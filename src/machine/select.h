@@ -75,6 +75,7 @@ static inline Vreg select_register_inline(Selector *s, Arg arg) {
 
 // Gives an OP_RESULT its register. The rule for a node with several results calls it for each.
 void select_define_result(Selector *s, Ref node, uint32_t index, Vreg vreg);
+bool select_wants_result(const Selector *s, Ref node, uint32_t index);
 
 uint32_t select_use_count(const Selector *s, Ref ref);
 bool select_is_in_block(const Selector *s, Ref ref);

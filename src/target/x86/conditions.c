@@ -237,8 +237,7 @@ static X86Condition test_node(Selector *s, Ref condition) {
     case OP_SADD_OVERFLOW:
     case OP_SMUL_OVERFLOW:
         EMIT(s, op == OP_SMUL_OVERFLOW ? X86_IMUL : X86_ADD, type, x, y);
-        ARRAY_LAST(s->insts).flags |= X86_INST_SHARES;
-        s->mf->target_notes |= SHARES;
+        x86_mark_as_sharing(s);
         return op == OP_UADD_OVERFLOW ? CC_B : CC_O;
     case OP_SSUB_OVERFLOW: EMIT(s, X86_CMP, type, x, y); return CC_O;
     case OP_UMUL_OVERFLOW: EMIT(s, X86_UMUL_HIGH, type, x, y); return CC_O;

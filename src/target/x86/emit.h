@@ -60,6 +60,12 @@ bool x86_prepare_for_mask(Selector *s, Type type, Ref others);
 // Its sources must be in registers, and be 512 bits or scalars.
 Arg x86_rounded(Selector *s, Arg result, X86Rounding rounding);
 
+// Has improve.c look at the last instruction, which is there for its flags.
+static inline void x86_mark_as_sharing(Selector *s) {
+    ARRAY_LAST(s->insts).flags |= X86_INST_SHARES;
+    s->mf->target_notes |= SHARES;
+}
+
 // Sets the flags from an i1, and returns the condition under which it is true.
 X86Condition x86_test(Selector *s, Ref condition);
 

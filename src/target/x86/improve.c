@@ -1,5 +1,5 @@
 // Merges two instructions where one gives both results: a product's halves, a quotient and its remainder,
-// and a sum and its carry. The rules select each result on its own.
+// a sum and its carry, and a string compare's index and flags. The rules select each result on its own.
 #include "target/x86/arch.h"
 
 enum { REACH = 12 };
@@ -78,8 +78,55 @@ static bool subtract_in_place_of_compare(InstArray *insts, uint32_t index) {
     return false;
 }
 
+// The nearest instruction in that direction that changes the flags, or null.
+static MachineInst *flag_writer_from(InstArray *insts, uint32_t index, int32_t step) {
+    for (uint32_t i = index + (uint32_t)step, left = 2 * REACH; i < insts->count && left--; i += (uint32_t)step)
+        if (insts->items[i].flags & (INST_WRITES_FLAGS | INST_CALLS)) return &insts->items[i];
+    return NULL;
+}
+
+// The instruction alone reads a carry that was taken out of the flags, and puts it back.
+static bool leave_carry_in_flags(InstArray *insts, uint32_t index) {
+    MachineInst *restore = &insts->items[index], *writer = flag_writer_from(insts, index, -1);
+    if (!writer || restore - writer < 3) return false;
+    MachineInst *set = writer + 1, *extend = writer + 2;
+    if (set->opcode != X86_SET || set->condition != CC_B || extend->opcode != X86_MOVZXB ||
+        extend->operands[0].vreg != restore->operands[1].vreg)
+        return false;
+    *set = *extend = *restore = (MachineInst){.opcode = MI_NOTHING};
+    return true;
+}
+
+static bool is_same_compare(const MachineInst *compare, const MachineInst *other) {
+    if (!other || other->opcode != compare->opcode || !has_same_sources(compare, other)) return false;
+    for (uint32_t i = 1; i < compare->operand_count; i++)
+        if (compare->operands[i].vreg != other->operands[i].vreg) return false;
+    return true;
+}
+
+// Nothing reads this one's index.
+static bool share_string_compare(InstArray *insts, uint32_t index) {
+    MachineInst *compare = &insts->items[index];
+    if (is_same_compare(compare, flag_writer_from(insts, index, -1))) {
+        *compare = (MachineInst){.opcode = MI_NOTHING};
+        return true;
+    }
+    bool has_merged = false;
+    while (compare->flags & X86_INST_SHARES) {
+        MachineInst *later = flag_writer_from(insts, index, 1);
+        if (!is_same_compare(compare, later)) break;
+        *compare = *later;
+        *later = (MachineInst){.opcode = MI_NOTHING};
+        has_merged = true;
+    }
+    return has_merged;
+}
+
 static bool share_with_neighbour(InstArray *insts, uint32_t index) {
-    if (insts->items[index].opcode == X86_SBB) return index && subtract_in_place_of_compare(insts, index - 1);
+    const MachineInst *inst = &insts->items[index];
+    if (inst->opcode == X86_PCMPISTRI || inst->opcode == X86_PCMPESTRI) return share_string_compare(insts, index);
+    if (inst->opcode == X86_ADD_IMM && inst->type == TYPE_I8) return leave_carry_in_flags(insts, index);
+    if (inst->opcode == X86_SBB) return index && subtract_in_place_of_compare(insts, index - 1);
     const uint32_t partner = partner_of(insts, index);
     for (uint32_t i = index > REACH ? index - REACH : 0; partner && i < insts->count && i <= index + REACH; i++)
         if (insts->items[i].opcode == partner && i != index &&

@@ -204,6 +204,25 @@ static Ref stream_in_pieces(Builder *b, Ref address, Ref value, uint32_t access)
     return build_undef(b, TYPE_I32);
 }
 
+// Only the carry's low byte counts, so what stands between it and the step that gave it is left out.
+static Ref step_with_carry(Builder *b, Ref x, Ref y, Ref carry, uint32_t op) {
+    enum { MOST_STEPS = 4 };
+    Ref source = carry;
+    for (uint32_t i = 0; i < MOST_STEPS; i++) {
+        const Node *node = node_at(b->fn, source);
+        if (node->op == OP_TRUNC || node->op == OP_ZEXT ||
+            (node->op == OP_AND && is_const_equal(b->fn, node->args[1], UINT8_MAX)))
+            source = node->args[0];
+        if (type_of(b->fn, source) == TYPE_I1) break;
+        if (type_of(b->fn, source) == TYPE_I32) carry = source;
+    }
+    const Type type = type_of(b->fn, x);
+    const Ref step = build_node(b, OP_CARRY_STEP, op, type, x, y, carry);
+    const Ref number = build_node(b, OP_RESULT, 0, type, step, 0, 0);
+    const Ref high = build_cast(b, OP_ZEXT, TYPE_I64, build_node(b, OP_RESULT, 0, TYPE_I32, step, 1, 0));
+    return join_halves(b, integer_type(128), build_cast(b, OP_ZEXT, TYPE_I64, number), high);
+}
+
 #include "target/x86/lower.rules.inc"
 
 Ref x86_split(Builder *b, const Node *node) { return split(b, node); }

@@ -154,10 +154,22 @@ static Arg define_results(Selector *s, Arg first, uint32_t count) {
 
 // The node's second result is the carry flag.
 static Arg with_carry_flag(Selector *s, Arg first) {
-    const Arg carry = EMIT(s, X86_MOVZXB, TYPE_I32, EMIT(s, X86_SET, TYPE_I32, arg_imm(CC_B)));
     select_define_result(s, s->root, 0, (Vreg)first.value);
+    if (!select_wants_result(s, s->root, 1)) return arg_done();
+    const Arg carry = EMIT(s, X86_MOVZXB, TYPE_I32, EMIT(s, X86_SET, TYPE_I32, arg_imm(CC_B)));
     select_define_result(s, s->root, 1, (Vreg)carry.value);
     return arg_done();
+}
+
+// Adding 255 carries unless the byte is zero. In a chain, improve.c finds that the flag is there already.
+static Arg after_carry(Selector *s, X86Opcode opcode, Ref x, Ref y, Ref carry) {
+    if (foldable(s, carry, OP_ZEXT) && x86_tests_carry(s, arg_of(s->fn, carry, 0))) {
+        x86_set_carry(s, arg_of(s->fn, carry, 0));
+    } else {
+        EMIT(s, X86_ADD, TYPE_I8, in_register(s, carry), arg_imm(-1));
+        if (op_of(s->fn, carry) == OP_RESULT && select_use_count(s, carry) == 1) x86_mark_as_sharing(s);
+    }
+    return EMIT(s, opcode, root_type(s), arg_value(x), arg_value(y));
 }
 
 #include "target/x86/select_memory.rules.inc"

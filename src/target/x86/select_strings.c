@@ -21,5 +21,6 @@ Arg x86_select_strings(Selector *s, Ref compare) {
                            : EMIT(s, wanted == STRING_MASK ? X86_PCMPESTRM : X86_PCMPESTRI, bytes, pattern,
                                   arg_value(others[0]), arg_value(others[1]), arg_value(others[2]), control);
     if (wanted == STRING_MASK || wanted == STRING_INDEX) return result;
+    x86_mark_as_sharing(s);
     return EMIT(s, X86_MOVZXB, TYPE_I32, EMIT(s, X86_SET, TYPE_I32, arg_imm(conditions[wanted])));
 }
