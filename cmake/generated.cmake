@@ -34,14 +34,30 @@ foreach(rules ${rule_files})
   list(APPEND generated_sources ${generated}/${rules}.inc)
 endforeach()
 
-# Every folder of src/target with an arch.c is a target, and defines `const Arch <folder>_arch`.
-file(GLOB arch_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src/target src/target/*/arch.c)
-string(REGEX REPLACE "([a-z0-9_]+)/arch\\.c;?" "ARCH(\\1)\n" arch_list "${arch_files}")
-file(CONFIGURE OUTPUT ${generated}/target/arches.def CONTENT "${arch_list}")
-
-# The shuffle planner's tables, from every target's moves.c.
+list(TRANSFORM all_targets REPLACE ".+" "ARCH(\\0)\n" OUTPUT_VARIABLE arch_rows)
+string(JOIN "" arch_rows ${arch_rows})
+file(CONFIGURE OUTPUT ${generated}/target/arches.def CONTENT "${arch_rows}")
 file(GLOB move_sources CONFIGURE_DEPENDS src/target/*/moves.c)
 add_generator(movegen tools/movegen/main.c src/shuffle/mask.c src/shuffle/moves.c ${move_sources})
-add_custom_command(OUTPUT ${generated}/shuffle_options.c COMMAND ${movegen_program} ${generated}/shuffle_options.c
-                   DEPENDS ${movegen_program} VERBATIM)
-list(APPEND generated_sources ${generated}/shuffle_options.c)
+
+# The only two sources that depend on the choice of targets, in `folder`: their list, and the shuffle planner's tables.
+function(add_target_tables result folder)
+  list(TRANSFORM ARGN APPEND _arch OUTPUT_VARIABLE arches)
+  list(JOIN arches ", " declared)
+  list(JOIN arches ", &" listed)
+  if(NOT ARGN STREQUAL all_targets)
+    list(JOIN ARGN ", " choice)
+  endif()
+  file(CONFIGURE OUTPUT ${folder}/arches.c CONTENT [[
+#include "target/registry.h"
+extern const Arch @declared@;
+const Arch *const arches[] = {&@listed@, NULL};
+const char chosen_arches[] = "@choice@";
+]] @ONLY)
+  add_custom_command(OUTPUT ${folder}/shuffle_options.c COMMAND ${movegen_program} ${folder}/shuffle_options.c ${ARGN}
+                     DEPENDS ${movegen_program} ${folder}/arches.c VERBATIM)
+  set(${result} ${folder}/arches.c ${folder}/shuffle_options.c PARENT_SCOPE)
+endfunction()
+
+add_target_tables(target_tables ${generated}/chosen ${chosen_targets})
+list(APPEND generated_sources ${target_tables})

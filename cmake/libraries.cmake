@@ -1,6 +1,8 @@
 # riffle_core is the compiler with its internal names, for the tests. The two libraries export only riffle.h.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER core_sources EXCLUDE REGEX "/src/(cli|llvm/[a-z]+|llvm)/[^/]*$")
+regex_of_other_targets(left_out ${chosen_targets})
+list(FILTER core_sources EXCLUDE REGEX ${left_out})
 add_library(riffle_core OBJECT ${core_sources} ${generated_sources})
 set_target_properties(riffle_core PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(riffle_core PUBLIC src include ${generated})

@@ -66,3 +66,14 @@ if(RIFFLE_LLVM_C_INCLUDE_DIR)
   target_compile_definitions(client_programs PRIVATE _GNU_SOURCE)
   add_dependencies(test_programs client_programs)
 endif()
+
+# The library as RIFFLE_TARGETS=host makes it, from the objects that are there.
+find_host_target(host_target)
+regex_of_other_targets(left_out ${host_target})
+add_target_tables(host_tables ${CMAKE_CURRENT_BINARY_DIR}/host ${host_target})
+add_library(riffle_for_host SHARED EXCLUDE_FROM_ALL ${host_tables}
+                            "$<FILTER:$<TARGET_OBJECTS:riffle_core>,EXCLUDE,${left_out}|/generated/chosen/>")
+set_target_properties(riffle_for_host PROPERTIES C_VISIBILITY_PRESET hidden)
+target_include_directories(riffle_for_host PRIVATE ../src ../include ${generated})
+target_link_libraries(riffle_for_host PRIVATE m ${CMAKE_DL_LIBS} -pthread)
+add_dependencies(test_programs riffle_for_host)

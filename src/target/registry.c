@@ -1,19 +1,9 @@
-// The list of architectures, and the reading of triples. A part of a triple that no table here names is refused,
+// Finds architectures by name, and reads triples. A part of a triple that no table here names is refused,
 // unless it stands where the vendor does.
 #include "target/registry.h"
 
 #include "base/word_list.h"
 #include "machine/encoding.h"
-
-#define ARCH(folder) extern const Arch folder##_arch;
-#include "target/arches.def"
-#undef ARCH
-
-static const Arch *const arches[] = {
-#define ARCH(folder) &folder##_arch,
-#include "target/arches.def"
-#undef ARCH
-    NULL};
 
 // What the parts after the architecture say.
 typedef enum {
@@ -83,6 +73,10 @@ static Platform look_up_platform(const char *chars, size_t length) {
 static Platform platform_named(const char *chars, size_t length, Errors *errors, Position position) {
     const Platform platform = look_up_platform(chars, length);
     if (platform.arch) return platform;
+    if (chosen_arches[0])
+        fail(errors, ERROR_UNSUPPORTED, position,
+             "unsupported architecture '%.*s'; this riffle was built with RIFFLE_TARGETS, for %s only", (int)length,
+             chars, chosen_arches);
     if (word_list_has("native", chars, length))
         fail(errors, ERROR_UNSUPPORTED, position, "this machine is not a target; name a triple");
     fail(errors, ERROR_UNSUPPORTED, position,

@@ -17,6 +17,10 @@ typedef struct {
     System system;
 } Platform;
 
+// The build makes these: the architectures that it was given, up to a null; and unless those are all, their names.
+extern const Arch *const arches[];
+extern const char chosen_arches[];
+
 // registry.c
 
 // The machine that this runs on; `arch` is null if riffle has no back end for it.

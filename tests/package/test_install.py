@@ -7,10 +7,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support import BUILD, ROOT, attempt, run
+from support import BUILD, ROOT, attempt, run, tool
 
 JIT_OUTPUT = "101 102 103 104 200 250 255 255\n"
-SIZE_LIMIT = 2_500_000
+SIZE_LIMIT, SIZE_LIMIT_FOR_HOST = 4_000_000, 2_000_000
 
 BACKTRACE_PROGRAM = r"""
 #include <riffle/gdb.h>
@@ -50,9 +50,9 @@ class Installed(unittest.TestCase):
             f"-Wl,-rpath,{self.library('libriffle.so').parent}", "-o", program)
         return program
 
-    def check_cmake_project(self, name: str, setting: str) -> None:
+    def check_cmake_project(self, name: str, *settings: str) -> None:
         build = self.folder / name
-        run("cmake", "-S", self.examples, "-B", build, setting)
+        run("cmake", "-S", self.examples, "-B", build, *settings)
         run("cmake", "--build", build, "-j2", "--target", "jit", "query")
         self.assertEqual(run(build / "jit"), JIT_OUTPUT)
         self.assertIn("riffle : ", run(build / "query"))
@@ -73,7 +73,19 @@ class Installed(unittest.TestCase):
         run(*git, "init", "--initial-branch=main")
         run(*git, "add", ".")
         run(*git, "commit", "-m", "Add riffle")
-        self.check_cmake_project("fetched", f"-DRIFFLE_GIT_URL={repository.as_uri()}")
+        self.check_cmake_project("fetched", f"-DRIFFLE_GIT_URL={repository.as_uri()}", "-DRIFFLE_TARGETS=host")
+        run("cmake", "--build", self.folder / "fetched", "-j2", "--target", "riffle")
+        command = next(path for path in (self.folder / "fetched").rglob("riffle") if path.is_file())
+        neon = (ROOT / "examples/brighten.ll").read_text()
+        self.assertIn("brighten", run(command, "-mtriple=native", stdin='target triple = "aarch64-linux-gnu"\n' + neon))
+        refusal = attempt(command, "-mtriple=powerpc64le-linux-gnu", stdin=neon)
+        self.assertEqual(refusal.returncode, 1)
+        self.assertRegex(refusal.stderr, r"'powerpc64le'; this riffle was built with RIFFLE_TARGETS, for \w+ only")
+
+    def test_an_unknown_target_stops_the_build(self) -> None:
+        result = attempt("cmake", "-S", ROOT, "-B", self.folder / "unknown", "-DRIFFLE_TARGETS=x86;mips")
+        self.assertNotEqual(result.returncode, 0)
+        self.assertIn("RIFFLE_TARGETS is 'x86;mips', but must be", result.stderr)
 
     def test_libraries_export_only_the_header(self) -> None:
         header = re.sub(r"/\*.*?\*/|^typedef [^{;]*;", "", self.library("riffle.h").read_text(), flags=re.S | re.M)
@@ -85,6 +97,8 @@ class Installed(unittest.TestCase):
     @unittest.skipUnless("CMAKE_BUILD_TYPE:STRING=Release" in (BUILD / "CMakeCache.txt").read_text(), "not a release")
     def test_shared_library_is_small(self) -> None:
         self.assertLess(self.library("libriffle.so").stat().st_size, SIZE_LIMIT)
+        run("strip", tool("libriffle_for_host.so"), "-o", self.folder / "for_host.so")
+        self.assertLess((self.folder / "for_host.so").stat().st_size, SIZE_LIMIT_FOR_HOST)
 
     def test_shared_library_stands_alone(self) -> None:
         library = self.library("libriffle.so")

@@ -1,4 +1,4 @@
-// movegen OUTPUT: writes the tables of shuffle/options.h for every target, as C. The text is the same on any host.
+// movegen OUTPUT TARGET...: writes those targets' tables of shuffle/options.h, as C. The text is the same on any host.
 #include "shuffle/options.h"
 
 #include <inttypes.h>
@@ -138,12 +138,15 @@ static void print_effects(const Effects *effects) {
 
 int main(int argc, char **argv) {
     static Effects effects;
-    require(argc == 2, "usage: movegen OUTPUT");
+    require(argc > 2, "usage: movegen OUTPUT TARGET...");
     require(freopen(argv[1], "w", stdout), "cannot open the output");
     printf("// Made by tools/movegen from each target's moves.c.\n#include \"shuffle/options.h\"\n");
-#define ARCH(name) print_table(#name, &name##_move_rows, &effects);
+    for (int i = 2; i < argc; i++) {
+#define ARCH(name)                                                                                                     \
+    if (!strcmp(argv[i], #name)) print_table(#name, &name##_move_rows, &effects);
 #include "target/arches.def"
 #undef ARCH
+    }
     print_effects(&effects);
     require(fflush(stdout) == 0 && !ferror(stdout), "cannot write the output");
     return EXIT_SUCCESS;
