@@ -14,6 +14,15 @@ Ref build_keyed_round(Builder *b, const IntrinsicCall *call) {
     return build_with_const(b, call->op, build_binary(b, OP_XOR, call->operands[0], call->operands[1]), 0);
 }
 
+Ref build_mixing(Builder *b, const IntrinsicCall *call) {
+    const Node round = *node_at(b->fn, call->operands[0]);
+    const bool encrypts = call->op == OP_AES_MIX;
+    if (round.op != (encrypts ? OP_AES_ENC_LAST : OP_AES_DEC_LAST) || round.aux ||
+        !is_const_equal(b->fn, round.args[1], 0))
+        return build_unary(b, call->op, call->operands[0]);
+    return build_binary(b, encrypts ? OP_AES_ENC : OP_AES_DEC, round.args[0], round.args[1]);
+}
+
 Ref build_inverse_cipher(Builder *b, const IntrinsicCall *call) {
     IntrinsicCall mixing = *call;
     mixing.op = OP_AES_UNMIX;

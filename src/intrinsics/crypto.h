@@ -7,8 +7,8 @@
 // `op` of the operands' bytes. Its aux is the immediate that follows them, or else `argument`.
 IntrinsicBuilder build_on_bytes;
 
-// ARM's rounds begin with the key.
-IntrinsicBuilder build_keyed_round;
+// ARM's rounds begin with the key, and mix the columns in a step of their own.
+IntrinsicBuilder build_keyed_round, build_mixing;
 
 // POWER's vncipher has the key before InvMixColumns.
 IntrinsicBuilder build_inverse_cipher;
@@ -25,7 +25,8 @@ IntrinsicBuilder build_xor_of_three, build_clear_and_xor, build_rotate_and_xor, 
 #define ARM_CRYPTO(prefix)                                                                                             \
     BUILT(prefix "aese", "v16i8(v16i8,v16i8)", 0, build_keyed_round, AES_ENC_LAST, 0),                                 \
         BUILT(prefix "aesd", "v16i8(v16i8,v16i8)", 0, build_keyed_round, AES_DEC_LAST, 0),                             \
-        AS_OP(prefix "aesmc", "v16i8(v16i8)", 0, AES_MIX), AS_OP(prefix "aesimc", "v16i8(v16i8)", 0, AES_UNMIX),       \
+        BUILT(prefix "aesmc", "v16i8(v16i8)", 0, build_mixing, AES_MIX, 0),                                            \
+        BUILT(prefix "aesimc", "v16i8(v16i8)", 0, build_mixing, AES_UNMIX, 0),                                         \
         BUILT(prefix "sha1c", "T(T,i32,T)", V128(OF_I32), build_sha1_rounds, NONE, SHA1_CHOICE),                       \
         BUILT(prefix "sha1p", "T(T,i32,T)", V128(OF_I32), build_sha1_rounds, NONE, SHA1_PARITY),                       \
         BUILT(prefix "sha1m", "T(T,i32,T)", V128(OF_I32), build_sha1_rounds, NONE, SHA1_MAJORITY),                     \

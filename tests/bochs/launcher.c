@@ -113,22 +113,43 @@ static void add_stack(char **arguments, uint64_t headers, uint64_t header_count)
     add_region(stack_top - STACK_BYTES, STACK_BYTES, PROT_READ | PROT_WRITE, image.stack_pointer, words, sizeof words);
 }
 
-static bool may_need_mending(const uint8_t *code, uint64_t bytes) {
-    for (uint64_t i = 0; i + 5 <= bytes; i++)
-        if (code[i] == EVEX_BYTE && mended_row(code + i) >= 0) return true;
+// Whether it is gf2p8affineqb or gf2p8affineinvqb, whose results Bochs complements.
+static bool is_affine(uint8_t *code) {
+    if (code[0] == 0x66) return legacy_opcode(code + 1, 0xCE) || legacy_opcode(code + 1, 0xCF);
+    if (code[0] != VEX_BYTE && code[0] != EVEX_BYTE) return false;
+    return (code[1] & 15) == MAP_0F3A && (code[2] & 0x83) == (0x80 | PREFIX_66) &&
+           (code[3 + (code[0] == EVEX_BYTE)] | 1) == 0xCF;
+}
+
+static bool is_mended_evex(const uint8_t *code) { return code[0] == EVEX_BYTE && mended_row(code) >= 0; }
+
+static bool may_need_mending(uint8_t *code, uint64_t bytes) {
+    for (uint8_t *at = code; at + 5 <= code + bytes; at++)
+        if (is_mended_evex(at) || is_affine(at) || legacy_opcode(at, SHA1RNDS4)) return true;
     return false;
 }
 
-// Marks the instructions that the ROM must do itself. It takes a disassembler to tell them from other bytes.
+static void mend(uint8_t *code, size_t length) {
+    if (is_mended_evex(code))
+        code[0] = MENDED_BYTE;
+    else if (is_affine(code))
+        code[length - 1] ^= UINT8_MAX; // the constant that it adds
+    else if (legacy_opcode(code, SHA1RNDS4))
+        *legacy_opcode(code, SHA1RNDS4) = MENDED_SHA1RNDS4;
+}
+
+// Changes the instructions that Bochs gets wrong. It takes a disassembler to tell them from other bytes.
 static void mark_mended(int file, const Elf64_Phdr *segment, uint8_t *code) {
     if (!(segment->p_flags & PF_X) || !may_need_mending(code, segment->p_filesz)) return;
     char line[256];
     snprintf(line, sizeof line, "x86_64-linux-gnu-objdump -d --no-show-raw-insn /proc/%d/fd/%d", getpid(), file);
     FILE *listing = popen(line, "r"); // NOLINT(cert-env33-c): the command holds only numbers
-    while (listing && fgets(line, sizeof line, listing)) {
+    for (uint64_t start = UINT64_MAX; listing && fgets(line, sizeof line, listing);) {
         char *end;
-        const uint64_t offset = strtoull(line, &end, 16) - segment->p_vaddr;
-        if (*end == ':' && offset < segment->p_filesz && may_need_mending(code + offset, 5)) code[offset] = MENDED_BYTE;
+        const uint64_t next = strtoull(line, &end, 16) - segment->p_vaddr;
+        if (*end != ':' || next > segment->p_filesz) continue;
+        if (start < next && next - start >= 5) mend(code + start, next - start);
+        start = next;
     }
     if (!listing || pclose(listing)) errx(FAILED, "cannot disassemble the program");
 }

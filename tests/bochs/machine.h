@@ -40,7 +40,7 @@ typedef struct {
 } Message;
 
 // The launcher puts this byte, which is no instruction, in place of the first of each instruction in mended.def.
-enum { EVEX_BYTE = 0x62, MENDED_BYTE = 0x06 };
+enum { VEX_BYTE = 0xC4, EVEX_BYTE = 0x62, MENDED_BYTE = 0x06 };
 enum { MAP_0F = 1, MAP_0F38, MAP_0F3A };
 enum { PREFIX_66 = 1, PREFIX_F3, PREFIX_F2 };
 
@@ -54,6 +54,15 @@ static inline int mended_row(const uint8_t *code) {
     for (int i = 0; i < (int)(sizeof keys / sizeof *keys); i++)
         if ((code[1] & 15) == keys[i][0] && (code[2] & 0x87) == keys[i][1] && code[4] == keys[i][2]) return i;
     return -1;
+}
+
+// Bochs reverses the words of sha1rnds4's result. The launcher gives it the next opcode, which is none.
+enum { SHA1RNDS4 = 0xCC, MENDED_SHA1RNDS4 };
+
+// The opcode byte of the instruction here, if that is `0F 3A opcode` with at most a REX prefix; else null.
+static inline uint8_t *legacy_opcode(uint8_t *code, uint8_t opcode) {
+    code += *code >> 4 == 4;
+    return code[0] == 0x0F && code[1] == 0x3A && code[2] == opcode ? code + 2 : 0;
 }
 
 static inline uint64_t whole_pages(uint64_t bytes) { return (bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES; }

@@ -9,7 +9,7 @@ import unittest
 from collections.abc import Iterator
 from pathlib import Path
 
-from differential import intrinsics
+from differential import ciphers, intrinsics
 from differential.cases import Case, Value, module_text
 from differential.operations import intrinsic, operation_cases, operations, shuffle
 from differential.values import Operand, Type, parse_types
@@ -78,7 +78,9 @@ def sample_text() -> str:
     # AVX-512's forms repeat the same operations at three widths.
     cases += [case for case in intrinsics.all_cases()
               if not re.search(r"avx512.*(\.256:|\.512:.*[134]$|gather|scatter|pmov)", case.name)]
-    return module_text([*cases, *intrinsics.all_cases(estimates=True)])
+    for type_ in parse_types("i8 i32 i64 v2i64 v4i32"):
+        cases += operation_cases(intrinsic("clmul", Operand(type_), Operand(type_)), "clmul", 0)
+    return module_text([*ciphers.merged_cases(), *cases, *intrinsics.all_cases(estimates=True)])
 
 
 def check(path: Path, samples: Path) -> tuple[int, str]:

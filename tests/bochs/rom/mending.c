@@ -258,8 +258,39 @@ static void compute(Frame *frame, const Instruction *i, const Operands *in, Lane
         move_register(i->reg, &result, true);
 }
 
+// Its operands are decoded as those of the EVEX instruction with the same REX bits and ModRM.
+static void run_sha1rnds4(Frame *frame, uint32_t rex, const uint8_t *modrm) {
+    const uint8_t as_evex[] = {EVEX_BYTE, (uint8_t)(~rex << 5 | MAP_0F3A), 0, 0, 0, *modrm}, *next = modrm + 1;
+    const uint32_t reg = (*modrm >> 3 & 7) | (rex << 1 & 8);
+    save_vector_state(&state);
+    const void *words =
+        *modrm >> 6 == 3 ? state.xmm[(*modrm & 7) | (rex << 3 & 8)] : at(decode_address(frame, as_evex, &next, 1));
+#define STAGE(number)                                                                                                  \
+    case number:                                                                                                       \
+        __asm__ volatile("movdqu (%0), %%xmm0; movdqu (%1), %%xmm1; sha1rnds4 $" #number ", %%xmm1, %%xmm0;"           \
+                         "pshufd $27, %%xmm0, %%xmm0; movdqu %%xmm0, (%0)"                                             \
+                         :                                                                                             \
+                         : "r"(state.xmm[reg]), "r"(words)                                                             \
+                         : "memory");                                                                                  \
+        break;
+    // clang-format off
+    switch (*next % 4) {
+        STAGE(0) STAGE(1) STAGE(2) STAGE(3)
+        default: break;
+    }
+    // clang-format on
+    frame->rip = (uint64_t)next + 1;
+    state.parts_in_use = SAVED_STATE;
+    restore_vector_state(&state);
+}
+
 bool run_mended(Frame *frame) {
-    const uint8_t *code = at(frame->rip);
+    uint8_t *code = at(frame->rip);
+    const uint8_t *opcode = legacy_opcode(code, MENDED_SHA1RNDS4);
+    if (opcode) {
+        run_sha1rnds4(frame, *code >> 4 == 4 ? *code : 0, opcode + 1);
+        return true;
+    }
     const int row = code[0] == MENDED_BYTE ? mended_row(code) : -1;
     if (row < 0) return false;
     save_vector_state(&state);

@@ -152,6 +152,12 @@ bool perform(Memory *memory, const Function *fn, const Node *node, const Value *
     case OP_OPAQUE: memcpy(result, operands[0].words, type_words(node->type) * sizeof *result); return true;
     case OP_READ_CONTROL: *result = TO_NEAREST; return node->aux == CONTROL_ROUNDING;
     case OP_CALL: return call(memory, fn, node, operands + 1);
+    case OP_CARRY_STEP:
+        if (!evaluate(fn->module, &(Node){OP_CARRIED, node->aux, integer_type(128), {0}}, operands, 0,
+                      *memory->results))
+            return false;
+        *memory->results[1] = memory->results[0][1];
+        return true;
     case OP_RESULT:
         memcpy(result, memory->results[node->args[1]], type_words(node->type) * sizeof *result);
         return true;
