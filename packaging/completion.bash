@@ -8,6 +8,7 @@ _riffle() {
         [[ $COMP_CWORD == 2 ]] && mapfile -t COMPREPLY < <(compgen -c -- "$typed")
         return 0
     fi
+    [[ ${words[1]} =~ ^(cc|c\+\+)$ && $COMP_CWORD != 1 ]] && return 0
     [[ ${words[1]} =~ ^(run|shuffle|intrinsics)$ && $line == *"${words[1]} "* ]] && subcommand=("${words[1]}")
     for word in "${words[@]}"; do
         [[ $word =~ ^--?m(triple|arch)=. ]] && target+=("$word")
@@ -21,6 +22,10 @@ _riffle() {
     -*mattr=*) choices=$("$1" "${target[@]}" -mattr=help 2>/dev/null | sed 's/.*/+& -&/') ;;
     -*filetype=*) choices="asm obj null" ;;
     -*relocation-model=*) choices="pic static" ;;
+    -*frame-pointer=*) choices="all non-leaf reserved none" ;;
+    -*fp-contract=*) choices="fast on off" ;;
+    -*float-abi=*) choices="default hard" ;;
+    -*code-model=*) choices="small" ;;
     -*print-after=*) choices="read promote simplify share resimplify regroup legalize select improve allocate layout
         finish" ;;
     -*foreign-integers=*) choices="unknown signed unsigned" ;;
@@ -31,7 +36,7 @@ _riffle() {
         choices=$("$1" "${subcommand[@]}" -help | grep '^  -' | cut -c-32 | grep -oE ' --?[A-Za-z][-a-z0-9]*=?')
         [[ $typed == --* ]] && choices=${choices// --/ -} && choices=${choices// -/ --}
         ;;
-    *) [[ $COMP_CWORD == 1 ]] && choices="run exec shuffle intrinsics $(compgen -f -X '!*.ll' -- "$typed")" ;;
+    *) [[ $COMP_CWORD == 1 ]] && choices="run exec cc c++ shuffle intrinsics $(compgen -f -X '!*.[lb][lc]' -- "$typed")" ;;
     esac
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "${typed#*=}")
     if [[ ${COMPREPLY[0]} == *= ]]; then compopt -o nospace 2>/dev/null; fi

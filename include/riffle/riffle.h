@@ -97,6 +97,32 @@ void riffle_set_threads(riffle_context *context, unsigned count);
 /* Whether code is position-independent; by default it is. */
 void riffle_set_pic(riffle_context *context, bool is_pic);
 
+/* Whether each function, or each variable, gets a section of its own, which the linker can then drop if it is unused.
+ * By default neither does. */
+void riffle_set_function_sections(riffle_context *context, bool has_sections);
+void riffle_set_data_sections(riffle_context *context, bool has_sections);
+
+/* Whether the output lists the symbols whose addresses may matter, for a linker that folds equal code; by default not.
+ * GNU as does not read that list. */
+void riffle_set_address_table(riffle_context *context, bool has_table);
+
+/* For functions without a "frame-pointer" attribute, whose values these are. By default none. */
+typedef enum {
+    RIFFLE_FRAME_POINTER_NONE,
+    RIFFLE_FRAME_POINTER_RESERVED,
+    RIFFLE_FRAME_POINTER_NON_LEAF,
+    RIFFLE_FRAME_POINTER_ALL
+} riffle_frame_pointer;
+void riffle_set_frame_pointer(riffle_context *context, riffle_frame_pointer kind);
+
+/* Which multiplies and adds may be fused: by default `llvm.fmuladd` and those marked `contract`; only the latter; all.
+ */
+typedef enum { RIFFLE_CONTRACT_ON, RIFFLE_CONTRACT_OFF, RIFFLE_CONTRACT_FAST } riffle_contraction;
+void riffle_set_contraction(riffle_context *context, riffle_contraction contraction);
+
+/* Whether a soft-float ARM triple is taken as hard-float, and so not refused; by default it is not. */
+void riffle_set_hard_floats(riffle_context *context, bool are_hard);
+
 /* These two are for IR whose own triple is of another architecture. A call across such a module's edge is refused
  * unless the IR shows how to make it right; they state what it does not show. */
 

@@ -1,6 +1,7 @@
 // Contexts: their settings, and the errors and warnings that they report.
 #include "api/context.h"
 
+#include "base/text.h"
 #include "bitcode/bitcode.h"
 
 #include <stdio.h>
@@ -124,6 +125,33 @@ void riffle_set_optimization(riffle_context *context, unsigned level) {
 void riffle_set_threads(riffle_context *context, unsigned count) { context->settings.threads = count; }
 void riffle_set_pic(riffle_context *context, bool is_pic) { context->settings.is_pic = is_pic; }
 
+void riffle_set_hard_floats(riffle_context *context, bool are_hard) { context->settings.has_hard_floats = are_hard; }
+
+void riffle_set_function_sections(riffle_context *context, bool has_sections) {
+    context->settings.options.has_function_sections = has_sections;
+}
+
+void riffle_set_data_sections(riffle_context *context, bool has_sections) {
+    context->settings.options.has_data_sections = has_sections;
+}
+
+void riffle_set_address_table(riffle_context *context, bool has_table) {
+    context->settings.options.has_address_table = has_table;
+}
+
+void riffle_set_frame_pointer(riffle_context *context, riffle_frame_pointer kind) {
+    static const uint32_t flags[] = {[RIFFLE_FRAME_POINTER_RESERVED] = FUNCTION_RESERVES_FRAME_POINTER,
+                                     [RIFFLE_FRAME_POINTER_NON_LEAF] =
+                                         FUNCTION_KEEPS_FRAME_POINTER_IF_CALLING | FUNCTION_RESERVES_FRAME_POINTER,
+                                     [RIFFLE_FRAME_POINTER_ALL] = FUNCTION_KEEPS_FRAME_POINTER};
+    context->settings.options.frame_flags = flags[min_u32(kind, RIFFLE_FRAME_POINTER_ALL)];
+}
+
+void riffle_set_contraction(riffle_context *context, riffle_contraction contraction) {
+    context->settings.options.splits_multiply_adds = contraction == RIFFLE_CONTRACT_OFF;
+    context->settings.options.fuses_everywhere = contraction == RIFFLE_CONTRACT_FAST;
+}
+
 void riffle_set_foreign_integers(riffle_context *context, riffle_foreign_integers integers) {
     const uint32_t unless_signed = integers == RIFFLE_FOREIGN_UNSIGNED ? PARAM_ZERO_EXTENDED : 0;
     context->settings.foreign.extension = integers == RIFFLE_FOREIGN_SIGNED ? PARAM_SIGN_EXTENDED : unless_signed;
@@ -136,6 +164,12 @@ void riffle_set_verify(riffle_context *context, bool verifies) { context->settin
 
 Platform settings_platform(riffle_context *context, const Settings *settings, SourceTriple written) {
     if (settings->strings[SETTING_TRIPLE]) written = (SourceTriple){settings->strings[SETTING_TRIPLE], NO_POSITION};
+    const char *soft = settings->has_hard_floats && written.triple ? strstr(written.triple, "eabi") : NULL;
+    if (soft && !strstr(soft, "eabihf")) {
+        Text hard = {.arena = &context->scratch};
+        text_format(&hard, "%.*seabihf%s", (int)(soft - written.triple), written.triple, soft + strlen("eabi"));
+        written.triple = hard.chars.items;
+    }
     return find_platform(written.triple, settings->strings[SETTING_ARCH], &context->errors, written.position);
 }
 

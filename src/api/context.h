@@ -17,7 +17,8 @@ typedef struct {
     char *strings[SETTING_COUNT]; // null for the default
     uint32_t threads;             // 0 for as many as suit the module and the machine
     uint8_t optimization;
-    bool is_pic, verifies;
+    bool is_pic, verifies, has_hard_floats;
+    ModuleOptions options;
     ForeignAbi foreign;
 } Settings;
 

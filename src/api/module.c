@@ -62,6 +62,7 @@ static void fill_module(riffle_module *module, GivenText given) {
     const Platform platform = settings_platform(context, &module->settings, triple);
     module->choice = settings_target(context, &module->settings, platform, module->settings.strings[SETTING_CPU]);
     module->ir = module_create(&module->arena, module->choice.target.layout);
+    module->ir->options = module->settings.options;
     module->lowering = (is_binary ? read_bitcode : read_module)(module->ir, platform.arch->isa, module->source,
                                                                 module->settings.foreign, module->scratch);
     check_module_suits_system(module->ir, platform, &context->errors);

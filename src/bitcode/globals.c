@@ -140,7 +140,7 @@ static void feed_alias(Decoder *d, GlobalEntry *global, LlvmType type) {
     llvm_begin_constants(&d->l, symbol);
     const LlvmValue value = build_entry(d, constant_entry(d, field_of(global, ALIAS_VALUE)));
     if (global->sort == GLOBAL_IFUNC)
-        refuse_word(d, "ifunc");
+        llvm_define_ifunc(&d->l, symbol, value);
     else
         llvm_define_alias(&d->l, symbol, type, value);
 }

@@ -86,7 +86,9 @@ static Span take_text(const Decoder *d, Record *record) { return take_chars(reco
 
 static void add_comdat(Decoder *d, Record *record) {
     const Span name = take_name(d, record);
-    if (take_field(record) != 1) lowering_fail(&d->l, ERROR_UNSUPPORTED, "only 'comdat any' is supported");
+    const uint64_t kind = take_field(record) - 1;
+    if (kind > COMDAT_SAME_SIZE) fail_record(record, "a comdat is of no known kind");
+    llvm_define_comdat(&d->l, name, (ComdatKind)kind, record->position);
     ARRAY_PUSH(d->arena, d->comdats, name);
 }
 

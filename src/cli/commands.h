@@ -8,3 +8,5 @@ int shuffle_command(riffle_context *context, int count, char **arguments);
 int run_command(riffle_context *context, int count, char **arguments);
 int exec_command(riffle_context *context, int count, char **arguments);
 int intrinsics_command(riffle_context *context, int count, char **arguments);
+int cc_command(riffle_context *context, int count, char **arguments);
+int cxx_command(riffle_context *context, int count, char **arguments);

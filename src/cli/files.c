@@ -63,12 +63,12 @@ static bool read_contents(int descriptor, Contents *contents) {
            lseek(descriptor, 0, SEEK_END) >= 0; // a program that is run may read standard input too
 }
 
-riffle_module *read_module_file(riffle_context *context, const char *path) {
+riffle_module *read_module_as(riffle_context *context, const char *path, const char *name) {
     const int descriptor = is_standard(path) ? STDIN_FILENO : open(path, O_RDONLY);
     Contents contents = {NULL, 0};
     riffle_module *module = NULL;
     if (descriptor >= 0 && read_contents(descriptor, &contents)) {
-        report_on_file(input_name(path));
+        report_on_file(input_name(name));
         module = riffle_module_parse_in_place(context, contents.bytes, contents.size);
         if (!module) report_last_error(context);
     } else if (errno == EFBIG) {
@@ -78,6 +78,15 @@ riffle_module *read_module_file(riffle_context *context, const char *path) {
     }
     if (descriptor > STDIN_FILENO) close(descriptor);
     return module;
+}
+
+char *read_text_file(const char *path) {
+    const int descriptor = open(path, O_RDONLY);
+    Contents contents = {NULL, 0};
+    const bool is_read = descriptor >= 0 && read_stream(descriptor, &contents);
+    if (!is_read) report_error("cannot read '%s': %s", path, strerror(errno));
+    if (descriptor >= 0) close(descriptor);
+    return is_read ? contents.bytes : NULL;
 }
 
 static bool write_all(int descriptor, const char *bytes, size_t size) {

@@ -46,11 +46,10 @@ static int read_flag(const Flag *const lists[2], const char *argument, const cha
                      search.nearest);
     } else if (!flag) {
         report_error("unknown flag '%.*s'; --help lists the flags", dashes + (int)length, argument);
-    } else if (flag->is_set && value) {
-        report_error("'%.*s' takes no value", dashes + (int)length, argument);
     } else if (flag->is_set) {
-        *flag->is_set = true;
-        return 1;
+        *flag->is_set = !value || !strcmp(value, "true") || !strcmp(value, "1");
+        if (*flag->is_set || !strcmp(value, "false") || !strcmp(value, "0")) return 1;
+        report_error("'%.*s' takes no value but true or false", dashes + (int)length, argument);
     } else if (value || next) {
         *flag->value = value ? value : next;
         return value ? 1 : 2;

@@ -10,8 +10,8 @@ static const struct {
     const char *name;
     int (*run)(riffle_context *context, int count, char **arguments);
 } commands[] = {
-    {"compile", compile_command}, {"shuffle", shuffle_command},       {"run", run_command},
-    {"exec", exec_command},       {"intrinsics", intrinsics_command},
+    {"compile", compile_command},       {"shuffle", shuffle_command}, {"run", run_command}, {"exec", exec_command},
+    {"intrinsics", intrinsics_command}, {"cc", cc_command},           {"c++", cxx_command},
 };
 
 static int dispatch(riffle_context *context, int count, char **arguments) {

@@ -129,9 +129,17 @@ typedef struct {
     Position position;
 } AssemblyLine;
 
+// What the user chooses for a module, where its IR is silent.
+typedef struct {
+    bool has_function_sections, has_data_sections, has_address_table;
+    bool splits_multiply_adds, fuses_everywhere;
+    uint32_t frame_flags; // FunctionFlag
+} ModuleOptions;
+
 struct Module {
     Arena *arena;
     DataLayout layout;
+    ModuleOptions options;
     const char *source_name;     // from `source_filename`, or null
     bool is_executable;          // it has a "PIE Level", so its thread-locals are in the main program
     bool probes_stack;           // in every function

@@ -68,12 +68,22 @@ static bool is_constrained_compare(const char *intrinsic) {
     return name_starts_with(intrinsic, "experimental.constrained.fcmp");
 }
 
+static LlvmValue multiply_then_add(Lowering *l, const Prototype *prototype, uint32_t flags) {
+    const Argument *x = prototype->arguments;
+    const uint32_t promises = flags & (NO_NANS | NO_SIGNED_ZEROS);
+    llvm_expect_type(l, prototype->result.value.type, x[0].value.type);
+    return llvm_arithmetic(l, OP_FADD, promises, llvm_arithmetic(l, OP_FMUL, promises, x[0].value, x[1].value),
+                           x[2].value);
+}
+
 LlvmValue llvm_call_intrinsic(Lowering *l, SymbolId id, const Prototype *prototype, uint32_t flags) {
     const char *name = symbol_at(l->module, id)->name + strlen("llvm.");
     if (name_starts_with(name, "coro.")) return lower_coroutine_intrinsic(l, name + strlen("coro."), prototype);
     if (name_starts_with(name, "eh.typeid.for")) return selector_of_type(l, prototype);
     if (is_constrained_compare(name) && !(flags >> CALL_PREDICATE_SHIFT))
         lowering_fail(l, ERROR_INVALID, "'llvm.%s' needs a predicate, such as metadata !\"olt\"", name);
+    if (l->module->options.splits_multiply_adds && name_starts_with(name, "fmuladd") && prototype->count == 3)
+        return multiply_then_add(l, prototype, flags);
     return llvm_intrinsic(l, name, prototype, flags, &global_at(l, id)->intrinsic);
 }
 

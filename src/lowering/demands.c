@@ -140,7 +140,10 @@ void add_string_attribute(FunctionAttributes *attributes, Span name, Span value,
         if (byte_count(value))
             attributes->flags |= byte_count(value) < 512 ? FUNCTION_PREFERS_FEWER_BITS : FUNCTION_PREFERS_512_BITS;
         break;
-    case STRING_FRAME_POINTER: attributes->flags |= frame_pointer_flags(value); break;
+    case STRING_FRAME_POINTER:
+        attributes->flags |= frame_pointer_flags(value);
+        attributes->traits |= TRAIT_CHOOSES_FRAME_POINTER;
+        break;
     case STRING_PROTECTED_SIZE: attributes->protected_size = max_u32(byte_count(value), 1); break;
     case STRING_PROBES_STACK: attributes->flags |= FUNCTION_PROBES_STACK; break;
     case STRING_FRAME_WARNING: attributes->warned_frame_size = byte_count(value) + 1; break;

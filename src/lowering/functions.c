@@ -102,7 +102,7 @@ static void apply_to_function(const Lowering *l, Symbol *symbol, const Global *g
     symbol->warned_frame_size = attributes->warned_frame_size;
     if (l->module->probes_stack) fn->flags |= FUNCTION_PROBES_STACK;
     symbol->alignment = max_u32(symbol->alignment, attributes->alignment);
-    fn->flags |= attributes->flags;
+    fn->flags |= attributes->flags | (traits & TRAIT_CHOOSES_FRAME_POINTER ? 0 : l->module->options.frame_flags);
     if (traits & TRAIT_UNWIND_TABLE || !(traits & TRAIT_NO_UNWIND)) fn->flags |= FUNCTION_NEEDS_UNWIND_TABLE;
     if (traits & TRAIT_STRICT_FLOATS) fn->flags |= FUNCTION_IS_STRICT;
     if (traits & TRAIT_NO_TAIL_CALLS) forbid_tail_calls(fn);

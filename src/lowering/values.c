@@ -94,6 +94,7 @@ static inline LlvmValue emit_typed(Lowering *l, Op op, uint32_t aux, LlvmType to
 LlvmValue llvm_arithmetic(Lowering *l, Op op, uint32_t promises, LlvmValue x, LlvmValue y) {
     expect_lanes(l, op, x.type);
     llvm_expect_type(l, x.type, y.type);
+    if (l->module->options.fuses_everywhere && op_has(op, ON_FLOATS)) promises |= MAY_CONTRACT;
     return emit_typed(l, op, promises, x.type, x, op_operand_count(op) > 1 ? y.ref : NO_REF);
 }
 

@@ -166,5 +166,9 @@ void assembly_finish(Assembly *assembly) {
                       false);
     }
     print_notes(&assembly->text, module);
+    if (module->options.has_address_table) text_add(&assembly->text, "\t.addrsig\n");
+    for (SymbolId id = 0; module->options.has_address_table && id < module->symbols.count; id++)
+        if (object_needs_address(object, id))
+            print_symbol_directive(&assembly->text, ".addrsig_sym", symbol_at(module, id), "\n");
     text_add(&assembly->text, "\n\t.section\t.note.GNU-stack,\"\",%progbits\n");
 }

@@ -65,7 +65,11 @@ static void add_to_group(ElfWriter *w, const Section *section) {
 }
 
 static uint32_t section_type(SectionKind kind) {
-    enum { SHT_LLVM_LINKER_OPTIONS = 0x6fff4c01, SHT_LLVM_DEPENDENT_LIBRARIES = 0x6fff4c04 };
+    enum {
+        SHT_LLVM_LINKER_OPTIONS = 0x6fff4c01,
+        SHT_LLVM_ADDRSIG = 0x6fff4c03,
+        SHT_LLVM_DEPENDENT_LIBRARIES = 0x6fff4c04
+    };
     static const uint32_t types[SECTION_KIND_COUNT] = {
         [SECTION_BYTES] = SHT_PROGBITS,
         [SECTION_ZEROS] = SHT_NOBITS,
@@ -77,6 +81,7 @@ static uint32_t section_type(SectionKind kind) {
         [SECTION_ATTRIBUTES] = SHT_ARM_ATTRIBUTES,
         [SECTION_LIBRARIES] = SHT_LLVM_DEPENDENT_LIBRARIES,
         [SECTION_LINKER_OPTIONS] = SHT_LLVM_LINKER_OPTIONS,
+        [SECTION_ADDRESS_TABLE] = SHT_LLVM_ADDRSIG,
     };
     return types[kind];
 }
@@ -112,6 +117,7 @@ static void add_object_headers(ElfWriter *w, const uint64_t *addresses) {
                                    .entry_size = section->flags & IS_STRINGS ? 1 : 0,
                                    .address = addresses && section->flags & IS_LOADED ? addresses[id] : 0,
                                    .size = section_size(section)});
+        if (section->kind == SECTION_ADDRESS_TABLE) ARRAY_LAST(w->headers).link = w->symbol_section;
     }
     const bool in_place = object->linking->store_addend != NULL;
     const uint32_t entry_size = w->word * (in_place ? 2 : 3);
@@ -314,10 +320,24 @@ static void add_notes_for_linker(Object *object) {
     object_section(object, ".note.GNU-stack", NULL, SECTION_BYTES, 0);
 }
 
+// The symbols' numbers, as ULEB128.
+static void fill_address_table(const ElfWriter *w, SectionId table) {
+    Object *object = w->object;
+    for (SymbolId id = 0; id < object->module->symbols.count; id++) {
+        for (uint32_t rest = object_needs_address(object, id) ? w->table.indices[id] : 0; rest; rest >>= 7)
+            ARRAY_PUSH(object->arena, section_at(object, table)->bytes,
+                       (uint8_t)(rest > INT8_MAX ? rest | 0x80 : rest));
+    }
+}
+
 FileImage write_elf(Object *object, const uint64_t *addresses) {
     ElfWriter w = {
         .object = object, .word = object_pointer_bytes(object), .big_endian = object->target->layout.big_endian};
     add_notes_for_linker(object);
+    const SectionId address_table =
+        object->module->options.has_address_table
+            ? object_new_section(object, ".llvm_addrsig", NULL, SECTION_ADDRESS_TABLE, IS_EXCLUDED)
+            : NO_SECTION;
     w.symbol_section = w.next_label = object->sections.count;
     for (SectionId id = 1; id < object->sections.count; id++) {
         const Section *section = section_at(object, id);
@@ -329,6 +349,7 @@ FileImage write_elf(Object *object, const uint64_t *addresses) {
     if (w.word == 4 && w.table.symbols.count > MAX_ELF32_SYMBOLS)
         fail(object->arena->errors, ERROR_LIMIT, NO_POSITION, "the object would have %u symbols; the limit is %d",
              w.table.symbols.count, MAX_ELF32_SYMBOLS);
+    if (address_table) fill_address_table(&w, address_table);
     add_headers(&w, addresses);
     const uint64_t headers_offset = lay_out_file(&w);
     w.file = arena_allocate_sparse(object->arena, (size_t)w.size);

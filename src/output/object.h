@@ -41,6 +41,7 @@ typedef enum {
     SECTION_ATTRIBUTES,
     SECTION_LIBRARIES,
     SECTION_LINKER_OPTIONS,
+    SECTION_ADDRESS_TABLE,
     SECTION_KIND_COUNT
 } SectionKind;
 
@@ -151,7 +152,7 @@ SectionId object_find_section(const Object *object, const char *name);
 // Adds a section that object_section never finds. The name must outlive the object.
 SectionId object_new_section(Object *object, const char *name, const char *comdat, SectionKind kind, uint32_t flags);
 
-// The section called `base`; or, for a symbol in a comdat, one of its own that is named after both.
+// The section called `base`; or one that is named after the symbol too, if it is in a comdat or that is asked for.
 SectionId object_section_for(Object *object, const char *base, const Symbol *symbol, SectionKind kind, uint32_t flags);
 
 typedef struct {
@@ -220,6 +221,11 @@ static inline void store_integer(uint8_t *bytes, uint64_t value, uint32_t size, 
 // An empty variable has an address of its own, but not in a named section, which a program may walk as an array.
 static inline uint64_t variable_room(const Symbol *symbol) {
     return symbol->size || symbol->section ? symbol->size : 1;
+}
+
+// Whether the object may compare its address, so that the linker must not fold it with an equal one.
+static inline bool object_needs_address(Object *object, SymbolId symbol) {
+    return object_definition(object, symbol)->is_used && !symbol_at(object->module, symbol)->is_only_called_here;
 }
 
 // Whether it is the linker that gives the variable its place.

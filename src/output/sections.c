@@ -9,8 +9,16 @@ static const char *suffixed(const Object *object, const char *base, const Symbol
     return name.chars.items;
 }
 
+// Whether its sections are named after it.
+static bool stands_apart(const Object *object, const Symbol *symbol) {
+    const ModuleOptions *options = &object->module->options;
+    const bool is_asked = symbol->kind == SYMBOL_FUNCTION ? options->has_function_sections : options->has_data_sections;
+    return symbol->comdat || (is_asked && !object->target->is_jit);
+}
+
 SectionId object_section_for(Object *object, const char *base, const Symbol *symbol, SectionKind kind, uint32_t flags) {
-    return object_section(object, symbol->comdat ? suffixed(object, base, symbol) : base, symbol->comdat, kind, flags);
+    return object_section(object, stands_apart(object, symbol) ? suffixed(object, base, symbol) : base, symbol->comdat,
+                          kind, flags);
 }
 
 static bool has_own_section(const Object *object, const Symbol *symbol) {
@@ -117,7 +125,7 @@ SectionId object_home_of(Object *object, const Symbol *symbol) {
     if (symbol->kind == SYMBOL_FUNCTION) {
         if (symbol->section && strcmp(symbol->section, ".text") != 0)
             return named_section(object, symbol, IS_LOADED | IS_CODE);
-        if (!symbol->comdat && !symbol->is_retained) return object->text;
+        if (!stands_apart(object, symbol) && !symbol->is_retained) return object->text;
         return default_section(object, ".text", symbol, SECTION_BYTES, IS_LOADED | IS_CODE);
     }
     const bool is_written = !is_read_only(object, symbol);

@@ -54,7 +54,7 @@ class Flags(CommandTest):
         self.assert_refused("unknown flag '-mtripel'; did you mean '-mtriple'?", "-mtripel=x86_64")
         self.assert_refused("unknown flag '--file-type'; did you mean '--filetype'?", "--file-type=obj")
         self.assert_refused("'-o' needs a value", "-o")
-        self.assert_refused("'-verify' takes no value", "-verify=1")
+        self.assert_refused("'-verify' takes no value", "-verify=2")
         self.assert_refused("-filetype takes asm, obj or null, not 'exe'", "-filetype=exe")
         self.assert_refused("-O takes 0, 1, 2 or 3, not '4'", "-O4")
         self.assert_refused("-relocation-model takes pic or static", "-relocation-model=ropi")

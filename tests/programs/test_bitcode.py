@@ -45,7 +45,7 @@ class Bitcode(unittest.TestCase):
                  for target in PLATFORMS]
         cases += [(version, name, [*flags, *standard]) for version in (14, 22) for flags in (["-O0"], ["-O2", "-g"])
                   for name, standard in (("exceptions.cpp", ["-std=c++14"]), ("labels.c", []), ("linkage.c", []))]
-        cases += [(22, "float_environment.c", ["-O1", "-frounding-math"]), (22, "loops.c", ["-O2", "-flto=thin"])]
+        cases += [(22, "short_floats.c", ["-O1", "-frounding-math"]), (22, "loops.c", ["-O2", "-flto=thin"])]
         self.assertEqual([case for case, is_done in zip(cases, in_parallel(compare, cases)) if not is_done], [])
 
     def test_a_wrapper_and_standard_input(self) -> None:
