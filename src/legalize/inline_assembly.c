@@ -200,13 +200,21 @@ static void pass_operand(const Operation *o, uint32_t index, IndexArray *passed)
     const AsmConstraint *operand = &o->statement->operands[index];
     const AsmChoice *choice = &o->choices[index];
     if (choice->kind == ASM_ADDRESS) ARRAY_PUSH(b->fn->arena, *passed, o->values[index]);
-    if (choice->kind == ASM_REGISTER && !operand->is_output)
+    if (is_mask(choice->held) && !operand->is_output) {
+        const Ref bits = reinterpret(b, input_value(o, index), integer_type(max_u32(type_bits(choice->held), 32)));
+        ARRAY_PUSH(b->fn->arena, *passed, mask_register_of_bits(b, choice->held, bits));
+    } else if (choice->kind == ASM_REGISTER && !operand->is_output) {
         append_parts(b, reinterpret(b, input_value(o, index), whole_type(choice)), passed);
+    }
     if (choice->kind != ASM_MEMORY) return;
     const Ref address = o->addresses[index] = memory_for(o, index);
     if (!operand->is_output && !(operand->is_indirect && address == o->values[index]))
         build_store(b, input_value(o, index), address, 0, 0);
     if (operand->tied == NOT_TIED) ARRAY_PUSH(b->fn->arena, *passed, address);
+}
+
+static Ref take_output(Builder *b, const AsmChoice *choice, const Ref **next) {
+    return is_mask(choice->held) ? bits_of_mask_register(b, *(*next)++) : take_parts(b, whole_type(choice), next);
 }
 
 static void receive_outputs(const Operation *o, Ref node, IndexArray *results) {
@@ -222,9 +230,8 @@ static void receive_outputs(const Operation *o, Ref node, IndexArray *results) {
         const AsmConstraint *operand = &statement->operands[i];
         const bool is_in_memory = o->choices[i].kind == ASM_MEMORY;
         if (is_in_memory && operand->is_indirect) continue;
-        const Ref value = is_in_memory
-                              ? build_load(b, operand->type, o->addresses[i], 0, 0)
-                              : reinterpret(b, take_parts(b, whole_type(&o->choices[i]), &next), operand->type);
+        const Ref value = is_in_memory ? build_load(b, operand->type, o->addresses[i], 0, 0)
+                                       : reinterpret(b, take_output(b, &o->choices[i], &next), operand->type);
         if (operand->is_indirect)
             build_store(b, value, o->values[i], 0, 0);
         else

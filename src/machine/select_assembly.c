@@ -135,11 +135,15 @@ static void add_outputs(Selection *e, Ref ref, bool are_tied) {
 
 static void add_clobbers(Selection *e) {
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
-        const RegClassId reg_class = select_class(e->s, bank == BANK_INTEGER ? TYPE_I32 : TYPE_F64);
         uint64_t rest =
             e->clobbered.banks[bank] & ~e->written.banks[bank] & e->s->state->model->allocatable.banks[bank];
         for (; rest; rest &= rest - 1) {
             const PhysReg reg = (PhysReg)(bank * BANK_SIZE + trailing_zeros(rest));
+            const bool is_for_mask =
+                bank == BANK_VECTOR && e->s->state->model->mask_registers >> trailing_zeros(rest) & 1;
+            const RegClassId reg_class = select_class(e->s, bank == BANK_INTEGER ? TYPE_I32
+                                                            : is_for_mask        ? VECTOR_TYPE(TYPE_I1, 16)
+                                                                                 : TYPE_F64);
             const Operand clobber = fixed_operand(def_operand(NO_VREG, reg_class), reg);
             add_operand(e, flagged_operand(clobber, reg_set_has(&e->read, reg) ? 0 : OPERAND_EARLY));
         }
@@ -250,7 +254,8 @@ void select_assembly(Selector *s, Ref ref) {
 
     Type widest = TYPE_VOID;
     for (uint32_t i = 0; i < count; i++)
-        if (type_bits(e.statement.values[i].choice.held) > type_bits(widest))
+        if (!is_mask(e.statement.values[i].choice.held) &&
+            type_bits(e.statement.values[i].choice.held) > type_bits(widest))
             widest = e.statement.values[i].choice.held;
     MachineInst *inst = select_append(s, MI_ASSEMBLY, widest, e.operands.count);
     for (uint32_t i = 0; i < e.operands.count; i++) inst->operands[i] = e.operands.items[i];

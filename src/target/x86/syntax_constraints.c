@@ -6,6 +6,7 @@ enum { SPECIAL_FLAG = 1, SPECIAL_TOP = SPECIAL_FLAG + 16, SPECIAL_SECOND, SPECIA
 
 static AsmChoice general(uint64_t among) { return asm_in_register(BANK_INTEGER, X86_CLASS_GPR, among); }
 static AsmChoice vector(uint64_t among) { return asm_in_register(BANK_VECTOR, X86_CLASS_XMM, among); }
+static AsmChoice any_vector(uint64_t among) { return asm_in_register(BANK_VECTOR, X86_CLASS_VECTOR, among); }
 static AsmChoice on_stack(uint32_t special) { return (AsmChoice){.kind = ASM_MEMORY, .special = (uint8_t)special}; }
 
 static AsmChoice special_general(uint32_t special, Type held) {
@@ -15,7 +16,15 @@ static AsmChoice special_general(uint32_t special, Type held) {
     return choice;
 }
 
-static AsmChoice read_named(Span name, Type type) {
+static AsmChoice mask(const Target *target, uint64_t among, Type type) {
+    AsmChoice choice = asm_in_register(BANK_VECTOR, X86_CLASS_MASK, among);
+    if (!target_has(target, X86_HAS_AVX512F) || among >> reg_number(K0) & 1 || type_bits(type) > 64)
+        return (AsmChoice){0};
+    choice.held = vector_type(TYPE_I1, max_u32(next_power_of_two(type_bits(type)), 16));
+    return fits_mask_register(target, choice.held) ? choice : (AsmChoice){0};
+}
+
+static AsmChoice read_named(const Target *target, Span name, Type type) {
     if (name.length > 3 && !memcmp(name.chars, "@cc", 3)) {
         const int32_t condition = x86_condition_named((Span){name.chars + 3, name.length - 3});
         return condition < 0 ? (AsmChoice){0} : special_general(SPECIAL_FLAG + (uint32_t)condition, TYPE_I32);
@@ -23,9 +32,9 @@ static AsmChoice read_named(Span name, Type type) {
     const int32_t depth = asm_listed_name(name, "st(0) st(1) st");
     if (depth >= 0) return on_stack(SPECIAL_TOP + (uint32_t)depth % 2);
     const X86Register reg = x86_register_named(name);
-    if (reg.file == FILE_VECTOR && (reg.number < 16 || type == TYPE_VOID)) return vector(UINT64_C(1) << reg.number);
-    if (reg.file == FILE_MASK && type == TYPE_VOID)
-        return vector(UINT64_C(1) << reg_number((PhysReg)(K0 + reg.number)));
+    if (reg.file == FILE_VECTOR && (reg.number < 16 || target_has(target, X86_HAS_AVX512F)))
+        return any_vector(UINT64_C(1) << reg.number);
+    if (reg.file == FILE_MASK) return mask(target, UINT64_C(1) << reg_number((PhysReg)(K0 + reg.number)), type);
     if (reg.file != FILE_GENERAL || (reg.is_high_byte && type != TYPE_VOID)) return (AsmChoice){0};
     if (reg.number == RSP && !reg.is_high_byte) return special_general(SPECIAL_STACK_POINTER, TYPE_I64);
     return general(UINT64_C(1) << (reg.is_high_byte ? reg.number - 4 : reg.number));
@@ -51,11 +60,11 @@ static AsmChoice read_number(char letter, int64_t number, Type type) {
 
 static AsmChoice read_constraint(const Target *target, Span code, Type type, const int64_t *number) {
     static const char singles[] = "acdb  SD";
-    (void)target;
     if (code.chars[0] == '{')
-        return code.length > 2 ? read_named((Span){code.chars + 1, code.length - 2}, type) : (AsmChoice){0};
+        return code.length > 2 ? read_named(target, (Span){code.chars + 1, code.length - 2}, type) : (AsmChoice){0};
     if (span_is(code, "Yz")) return vector(1);
     if (span_is(code, "Yi") || span_is(code, "Yt") || span_is(code, "Y2")) return vector(0);
+    if (span_is(code, "Yk") || span_is(code, "k")) return mask(target, 0, type);
     if (span_is(code, "Ws")) return (AsmChoice){.kind = ASM_SYMBOL};
     const char letter = code.length == 1 ? code.chars[0] : ' ';
     AsmChoice pair = general(1 << RAX);
@@ -70,8 +79,8 @@ static AsmChoice read_constraint(const Target *target, Span code, Type type, con
         pair.parts = type_bits(type) > 64 ? 2 : 1;
         pair.spacing = RDX - RAX;
         return pair;
-    case 'x':
-    case 'v': return vector(0);
+    case 'x': return vector(0);
+    case 'v': return target_has(target, X86_HAS_AVX512VL) || type_bytes(type) == 64 ? any_vector(0) : vector(0);
     case 't': return on_stack(SPECIAL_TOP);
     case 'u': return on_stack(SPECIAL_SECOND);
     case 'f': return on_stack(SPECIAL_DEEPER);
@@ -122,6 +131,10 @@ static bool print_register(const AsmUse *use, const AsmValue *value, char modifi
     const PhysReg reg = value->choice.special == SPECIAL_STACK_POINTER ? RSP : asm_register(use, value, 0);
     const char *size = modifier ? strchr(sizes, modifier) : NULL, *mark = use->a->is_intel ? "" : "%";
     const uint32_t bytes = size ? 1U << (size - sizes) : next_power_of_two(type_bytes(value->type));
+    if (reg >= K0) {
+        text_format(use->text, "%sk%u", mark, (uint32_t)(reg - K0));
+        return true;
+    }
     if (reg_bank(reg) == BANK_VECTOR) {
         text_format(use->text, "%s%cmm%u", mark, "xyz"[bytes / 32], reg_number(reg));
         return !modifier || bytes >= 16;

@@ -168,7 +168,7 @@ static void put_evex(Fields *f) {
     const X86Instruction *instruction = f->instruction;
     const bool rounds = instruction->rounding != NO_ROUNDING;
     const uint32_t high = high_bits(f) | (f->rm & 16) >> 3;
-    const uint32_t width = rounds ? instruction->rounding % ROUNDING_NOT_NEEDED : f->pattern->vector_bytes / 32U;
+    const uint32_t width = rounds ? instruction->rounding % ROUND_AS_MODE : f->pattern->vector_bytes / 32U;
     put(f, 0x62 | ((~high & 7) << 5 | (~f->reg & 16) | map_of(f)) << 8, 2);
     put(f, (f->code & CODE_EVEX_W ? 0x80U : 0) | (~f->vvvv & 15) << 3 | 4 | prefix_of(f), 1);
     put(f,

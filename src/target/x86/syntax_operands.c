@@ -171,14 +171,14 @@ static void read_decoration(Asm *a, X86Instruction *instruction, X86Written *ope
     const int32_t word = mask.file ? -1 : asm_take_listed(a, "rn rd ru rz sae z 1to2 1to4 1to8 1to16 1to32");
     if (mask.file == FILE_MASK && mask.number)
         instruction->mask = mask.number;
-    else if (word < 0 || (word < ROUNDING_NOT_NEEDED && (!asm_take(a, '-') || asm_take_listed(a, "sae") < 0)))
+    else if (word < 0 || (word < ROUND_AS_MODE && (!asm_take(a, '-') || asm_take_listed(a, "sae") < 0)))
         fail_operand(a);
-    else if (word <= ROUNDING_NOT_NEEDED)
+    else if (word <= ROUND_AS_MODE)
         instruction->rounding = (uint8_t)word;
-    else if (word == ROUNDING_NOT_NEEDED + 1)
+    else if (word == ROUND_AS_MODE + 1)
         instruction->is_zeroing = true;
     else if (operand && operand->kind == WRITTEN_MEMORY)
-        operand->broadcast = (uint8_t)(1 << (word - ROUNDING_NOT_NEEDED - 1));
+        operand->broadcast = (uint8_t)(1 << (word - ROUND_AS_MODE - 1));
     else
         fail_operand(a);
     asm_expect(a, '}');
