@@ -19,6 +19,7 @@
 #define ROW(name, shape, types, op, traits) BUILT(name, shape, types, avx512_build_lanes, op, traits)
 #define OWN(name, shape, types, build, op, argument) BUILT(name, shape, types, avx512_build_##build, op, argument)
 #define LOWEST(name, shape, op, traits) OWN(name, shape, X(OF_FLOATS), lowest, op, traits)
+#define TEST(name, shape, op) OWN(name, shape, X(OF_FLOATS), lowest_test, op, HAS_IMMEDIATE)
 
 // Only 512 bits have the last operand.
 #define WITH_LAST(name, operands, last, lanes, op, traits) \
@@ -135,9 +136,9 @@ static const Intrinsic rows[] = {
     LOWEST("mask.range.!",     "T(T,T,T,i8" IMM SAE ")",       RANGE, HAS_IMMEDIATE),
     LOWEST("mask.fixupimm.!",  "T(T,T,Ti" IMM ",i8" SAE ")",   FIXUPIMM, HAS_IMMEDIATE),
     LOWEST("maskz.fixupimm.!", "T(T,T,Ti" IMM ",i8" SAE ")",   FIXUPIMM, HAS_IMMEDIATE | ZEROES),
-    LOWEST("mask.cmp.!",       "i8(T,T" IMM ",i8" SAE ")",     CMPK, HAS_IMMEDIATE),
-    LOWEST("vcomi.!",          "i32(T,T" IMM SAE ")",          CMPK, HAS_IMMEDIATE),
-    LOWEST("mask.fpclass.!",   "i8(T" IMM ",i8)",              FPCLASS, HAS_IMMEDIATE),
+    TEST("mask.cmp.!",         "i8(T,T" IMM ",i8" SAE ")",     CMPK),
+    TEST("vcomi.!",            "i32(T,T" IMM SAE ")",          CMPK),
+    TEST("mask.fpclass.!",     "i8(T" IMM ",i8)",              FPCLASS),
 
     TO_INTEGERS("", CVT, CVTT), TO_INTEGERS("u", CVTU, CVTTU), TO_FLOATS("sitofp", SITOFP), TO_FLOATS("uitofp", UITOFP),
     ROW("mask.cvtqq2ps.#",  "v4f32(T,v4f32,i8)", X(OF_I64), SITOFP, 0),

@@ -16,6 +16,7 @@ IntrinsicBuilder avx512_build_lanes;
 
 // Likewise for lane 0. A vector's other lanes come from the operand before the last that `op` takes, or the first.
 IntrinsicBuilder avx512_build_lowest;
+IntrinsicBuilder avx512_build_lowest_test; // gives 0 or 1
 
 IntrinsicBuilder avx512_build_dot;             // `argument` is the width of a factor
 IntrinsicBuilder avx512_build_narrowing_store; // to lanes of the width in `argument`

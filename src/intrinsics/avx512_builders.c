@@ -59,18 +59,28 @@ static Ref build_unmasked(Builder *b, const IntrinsicCall *call, const Operation
 }
 
 static Ref build_masked(Builder *b, const IntrinsicCall *call, Operation *o) {
-    if (call->op == OP_FIXUPIMM) o->node.args[2] = build_cast(b, OP_BITCAST, o->node.type, o->node.args[2]);
     const Ref result = build_unmasked(b, call, o);
     if (o->mask == NO_REF) return result;
     if (lane_bits(o->node.type) == 1) return build_binary(b, OP_AND, result, o->mask);
     return build_select(b, o->mask, result, o->kept != NO_REF ? o->kept : o->node.args[0]);
 }
 
+// fixupimm takes its integers as floats.
+static Ref source_operand(Builder *b, const IntrinsicCall *call, uint32_t index) {
+    const Ref operand = call->operands[call->argument & SWAPS && index < 2 ? 1 - index : index];
+    return call->op == OP_FIXUPIMM ? build_cast(b, OP_BITCAST, call->type, operand) : operand;
+}
+
+static Ref as_integer_mask(Builder *b, Ref mask) {
+    const Type type = mask_integer(lane_count(type_of(b->fn, mask)));
+    return build_cast(b, OP_BITCAST, type, x86_padded_with_zeros(b, mask, vector_type(TYPE_I1, lane_bits(type))));
+}
+
 Ref avx512_build_lanes(Builder *b, const IntrinsicCall *call) {
     const uint32_t count = op_operand_count(call->op);
     const Type source = type_of(b->fn, call->operands[0]);
     Operation o = {.node = {.op = (uint16_t)call->op, .type = call->type}};
-    for (uint32_t i = 0; i < count; i++) o.node.args[i] = call->operands[call->argument & SWAPS && i < 2 ? 1 - i : i];
+    for (uint32_t i = 0; i < count; i++) o.node.args[i] = source_operand(b, call, i);
     const bool gives_integer_mask = is_vector(source) && !is_vector(call->type);
     if (gives_integer_mask) o.node.type = with_lane(source, TYPE_I1);
     // A conversion may read or write less than a register.
@@ -81,23 +91,33 @@ Ref avx512_build_lanes(Builder *b, const IntrinsicCall *call) {
     read_other_operands(b, call, count, lane_count(o.node.type), &o);
     if (o.kept != NO_REF) o.kept = x86_first_lanes(b, o.kept, lane_count(o.node.type));
     const Ref result = build_masked(b, call, &o);
-    if (!gives_integer_mask) return x86_padded_with_zeros(b, result, call->type);
-    return build_cast(b, OP_BITCAST, call->type,
-                      x86_padded_with_zeros(b, result, vector_type(TYPE_I1, lane_bits(call->type))));
+    return gives_integer_mask ? as_integer_mask(b, result) : x86_padded_with_zeros(b, result, call->type);
 }
 
 static Ref lowest_lane(Builder *b, Ref x) { return is_vector(type_of(b->fn, x)) ? build_extract(b, x, 0) : x; }
 
 Ref avx512_build_lowest(Builder *b, const IntrinsicCall *call) {
     const uint32_t count = op_operand_count(call->op), first = count == 1 && is_vector(call->type);
-    const Type type = op_typing(call->op) == TYPING_COMPARE ? TYPE_I1 : lane_type(call->type);
-    Operation o = {.node = {.op = (uint16_t)call->op, .type = type}};
-    for (uint32_t i = 0; i < count; i++) o.node.args[i] = lowest_lane(b, call->operands[first + i]);
+    Operation o = {.node = {.op = (uint16_t)call->op, .type = lane_type(call->type)}};
+    for (uint32_t i = 0; i < count; i++) o.node.args[i] = lowest_lane(b, source_operand(b, call, first + i));
     read_other_operands(b, call, first + count, 1, &o);
     if (o.kept != NO_REF) o.kept = lowest_lane(b, o.kept);
     const Ref result = build_masked(b, call, &o);
-    if (!is_vector(call->type)) return build_cast(b, OP_ZEXT, call->type, result);
-    return build_insert(b, call->operands[count == 3], result, 0);
+    return is_vector(call->type) ? build_insert(b, call->operands[count == 3], result, 0) : result;
+}
+
+// It tests whole vectors, of which only lane 0 is active.
+Ref avx512_build_lowest_test(Builder *b, const IntrinsicCall *call) {
+    const uint32_t count = op_operand_count(call->op), lanes = lane_count(type_of(b->fn, call->operands[0]));
+    Operation o = {.node = {.op = (uint16_t)call->op, .type = vector_type(TYPE_I1, lanes)}};
+    memcpy(o.node.args, call->operands, count * sizeof *o.node.args);
+    read_other_operands(b, call, count, lanes, &o);
+    Ref bit = build_const(b, TYPE_I8, 1);
+    for (uint32_t i = count; i < call->count; i++)
+        if (type_of(b->fn, call->operands[i]) == TYPE_I8) bit = build_with_const(b, OP_AND, call->operands[i], 1);
+    o.mask = x86_active_lanes(b, bit, lanes);
+    const Ref bits = build_cast(b, OP_BITCAST, integer_type(lanes), build_unmasked(b, call, &o));
+    return build_cast(b, OP_ZEXT, call->type, build_binary(b, OP_AND, build_cast(b, OP_ZEXT, TYPE_I8, bits), bit));
 }
 
 Ref avx512_build_dot(Builder *b, const IntrinsicCall *call) {
@@ -125,10 +145,6 @@ Ref avx512_build_packed_access(Builder *b, const IntrinsicCall *call) {
 Ref avx512_build_packing(Builder *b, const IntrinsicCall *call) {
     const Ref mask = x86_active_lanes(b, call->operands[2], lane_count(call->type));
     return build_node(b, call->op, 0, call->type, call->operands[0], mask, call->operands[1]);
-}
-
-static Ref as_integer_mask(Builder *b, Ref mask) {
-    return build_cast(b, OP_BITCAST, integer_type(lane_count(type_of(b->fn, mask))), mask);
 }
 
 Ref avx512_build_mask_sum(Builder *b, const IntrinsicCall *call) {

@@ -393,10 +393,9 @@ static Ref expand_rounded(Builder *b, Node node, X86Rounding rounding) {
 }
 
 static Ref in_lowest_lane(Builder *b, Node node) {
-    const Type floats = vector_of_bytes(type_of(b->fn, node.args[0]), 16);
-    node.type = with_lane(floats, node.type);
+    node.type = vector_of_bytes(node.type, 16);
     for (uint32_t i = 0; i < op_operand_count((Op)node.op); i++)
-        node.args[i] = build_cast(b, OP_SPLAT, floats, node.args[i]);
+        node.args[i] = build_cast(b, OP_SPLAT, node.type, node.args[i]);
     return build_extract(b, rebuild_node(b, &node), 0);
 }
 
@@ -414,7 +413,7 @@ Ref expand_avx512(Builder *b, const Node *node) {
     }
     if (op == OP_CMPK) return compare_strictly(b, node->args[0], node->args[1], node->aux);
     if (op == OP_PICK_BITS) return pick_bits(b, node->args[0], node->args[1]);
-    const bool works_on_bits = op == OP_GETEXP || op == OP_GETMANT || op == OP_SCALEF || op == OP_RANGE ||
-                               op == OP_FIXUPIMM || op == OP_FPCLASS;
+    const bool works_on_bits =
+        op == OP_GETEXP || op == OP_GETMANT || op == OP_SCALEF || op == OP_RANGE || op == OP_FIXUPIMM;
     return works_on_bits && !is_vector(node->type) ? in_lowest_lane(b, *node) : avx512_expansions(b, node);
 }

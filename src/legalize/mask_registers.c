@@ -187,6 +187,8 @@ Ref use_mask_registers(Builder *b, const Node *node) {
     case OP_SELECT:
         if (!is_mask(node->type)) return choose_lanes(b, node);
         return takes_register ? choose_bits(b, node) : NO_REF;
+    case OP_MASKED_LOAD:
+    case OP_MASKED_STORE: return is_const_equal(b->fn, node->args[1], UINT64_MAX) ? NO_REF : emit_selected(b, node);
     case OP_SPLAT: return gives_register ? splat_of_bit(b, node->type, x) : NO_REF;
     case OP_FREEZE: return takes_register ? builder_emit(b, node) : NO_REF;
     case OP_EXTRACT:

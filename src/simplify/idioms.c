@@ -5,7 +5,7 @@
 #include "ir/native.h"
 #include "simplify/division.h"
 
-enum { MAX_GATHERED_LANES = 32 };
+enum { MAX_GATHERED_LANES = 64 };
 
 static int64_t signed_least(uint32_t bits) { return (int64_t)~low_mask(bits - 1); }
 static int64_t signed_greatest(uint32_t bits) { return (int64_t)low_mask(bits - 1); }

@@ -2,6 +2,7 @@
 #include "simplify/shuffled_operands.h"
 
 #include "ir/lane_map.h"
+#include "ir/native.h"
 
 enum { MAX_SUNK_LANES = 32, BLOCK_BYTES = 16 };
 
@@ -52,4 +53,23 @@ Ref sink_shuffles(Builder *b, const Node *node) {
     const Node x = *node_at(b->fn, node->args[0]), y = *node_at(b->fn, node->args[1]);
     const Ref sunk = sink_equal_shuffles(b, node, &x, &y);
     return sunk || (op != OP_ADD && op != OP_FADD) ? sunk : add_neighbours(b, node, &x, &y);
+}
+
+static bool negates(const Function *fn, Ref x, Ref y) { return op_of(fn, x) == OP_FNEG && arg_of(fn, x, 0) == y; }
+
+Ref alternate_fmas(Builder *b, const Node *shuffle) {
+    const Function *fn = b->fn;
+    const Type type = shuffle->type;
+    const uint32_t lanes = lane_count(type);
+    const Node x = *node_at(fn, shuffle->args[0]), y = *node_at(fn, shuffle->args[1]);
+    if (y.op != OP_FMA || x.type != type || y.type != type || type_bytes(type) % BLOCK_BYTES ||
+        x.args[0] != y.args[0] || x.args[1] != y.args[1] ||
+        !(negates(fn, x.args[2], y.args[2]) || negates(fn, y.args[2], x.args[2])))
+        return NO_REF;
+    const int32_t *mask = shuffle_mask(fn, shuffle);
+    const bool first_is_odd = mask[0] != 0;
+    for (uint32_t i = 0; i < lanes; i++)
+        if (mask[i] != (int32_t)(i + (i % 2 == first_is_odd ? 0 : lanes))) return NO_REF;
+    if (!has_native_op(b, OP_FMADDSUB, type)) return NO_REF;
+    return build_ternary(b, OP_FMADDSUB, x.args[0], x.args[1], first_is_odd ? x.args[2] : y.args[2]);
 }

@@ -324,6 +324,35 @@ static Ref scalars_as_shuffle(Builder *b, const Node *node) {
     return build_draft(b, &draft, NULL);
 }
 
+// What a lane's number is made from, without the steps that keep the low bits of any number below `lanes`.
+static const Node *origin_of_index(const Function *fn, Ref index, uint32_t lanes) {
+    for (uint32_t steps = 0;; steps++, index = arg_of(fn, index, 0)) {
+        const Node *node = node_at(fn, index);
+        const bool wraps = node->op == OP_AND && is_const_equal(fn, node->args[1], lanes - 1);
+        if (steps == 3 || (node->op != OP_ZEXT && node->op != OP_TRUNC && !wraps) || lane_kind(node->type) < LANE_I8)
+            return node;
+    }
+}
+
+// Each lane is the one of a table that the same lane of another vector names.
+static Ref scalars_as_permutation(Builder *b, const Node *node) {
+    const Function *fn = b->fn;
+    const uint32_t lanes = lane_count(node->type), bytes = type_bytes(node->type);
+    if (!has_plain_lanes(node->type) || (bytes != 16 && bytes != 32 && bytes != 64)) return NO_REF;
+    Ref table = NO_REF, indices = NO_REF;
+    for (uint32_t i = 0; i < lanes; i++) {
+        const Node *scalar = node_at(fn, node_list(fn, node).items[i]);
+        if (scalar->op != OP_EXTRACT || (i && scalar->args[0] != table)) return NO_REF;
+        const Node *index = origin_of_index(fn, scalar->args[1], lanes);
+        if (index->op != OP_EXTRACT || !is_const_equal(fn, index->args[1], i) || (i && index->args[0] != indices))
+            return NO_REF;
+        table = scalar->args[0];
+        indices = index->args[0];
+    }
+    const bool fits = type_of(fn, table) == node->type && type_of(fn, indices) == as_integer(node->type);
+    return fits ? build_binary(b, OP_PERMUTE_ONE, table, indices) : NO_REF;
+}
+
 static Ref select_as_shuffle(Builder *b, const Node *node) {
     if (op_of(b->fn, node->args[0]) != OP_CONST_DATA) return NO_REF;
     Draft draft;
@@ -374,12 +403,18 @@ static Ref lookup_as_shuffle(Builder *b, const Node *node) {
 }
 
 Ref combine_shuffles(Builder *b, const Node *node) {
+    const Ref fused =
+        node->op == OP_SHUFFLE && op_of(b->fn, node->args[0]) == OP_FMA ? alternate_fmas(b, node) : NO_REF;
+    if (fused != NO_REF) return fused;
     if (op_is_shuffle((Op)node->op)) return merge_shuffles(b, node);
     switch (node->op) {
     case OP_EXTRACT: return extract_from_shuffle(b, node);
     case OP_INSERT: return insert_as_shuffle(b, node);
-    case OP_SPLAT:
-    case OP_BUILD: return scalars_as_shuffle(b, node);
+    case OP_SPLAT: return scalars_as_shuffle(b, node);
+    case OP_BUILD: {
+        const Ref shuffled = scalars_as_shuffle(b, node);
+        return shuffled != NO_REF ? shuffled : scalars_as_permutation(b, node);
+    }
     case OP_SELECT: return select_as_shuffle(b, node);
     case OP_PSHUFB: return pshufb_as_shuffle(b, node);
     case OP_PERMUTE: return permute_as_shuffle(b, node);

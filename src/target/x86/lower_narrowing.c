@@ -77,7 +77,7 @@ static Ref pack_unsigned_words(Builder *b, Ref x) {
 static bool packs_at_once(Builder *b, const Node *node) {
     const Type source = type_of(b->fn, node->args[0]);
     if (node->op == OP_NARROW_SU) return type_bytes(source) <= 32 && lane_bits(source) < 64;
-    if (type_bytes(source) > 16) return false;
+    if (type_bytes(source) > 16 || op_of(b->fn, node->args[0]) == OP_NARROW_SS) return false;
     return node->op == OP_TRUNC ? lane_bits(node->type) == 32 : node->op == OP_NARROW_SS && lane_bits(source) < 64;
 }
 

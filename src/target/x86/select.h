@@ -18,8 +18,10 @@ bool x86_dies_here(const Selector *s, Ref value);
 // Makes the last instruction's result, a scalar, stand for the root's whole vector.
 Arg x86_whole_register(Selector *s, Arg result);
 
-// One of the fused multiplications, from its row of the form 132. Negations of the operands go into it.
-Arg x86_fuse(Selector *s, uint32_t opcode, const Ref operands[3], bool takes_memory);
+// A fused multiplication's rows, from that of the form 132; and the row of that form which takes over the operands'
+// negations.
+enum { FORM_213 = 1, FORM_231 = 2 };
+uint32_t x86_absorb_negations(const Selector *s, uint32_t opcode, Ref *x, Ref *y, Ref *z);
 
 // The row for a truncation or a saturating narrowing, and with it any that lead up to it in the same way.
 // `value` becomes the source.

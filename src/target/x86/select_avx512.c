@@ -120,19 +120,27 @@ static bool has_rounded_form(const Target *target, const Function *fn, const Nod
     return needs_it && found.opcode && takes_rounding(found.type);
 }
 
+// The form that overwrites `first`, which is one of the operands.
+static Arg fuse_over(Selector *s, uint32_t opcode, Type type, const Ref operands[3], uint32_t first,
+                     bool takes_memory) {
+    const Ref second = operands[first == 0], third = operands[first == 2 ? 1 : 2];
+    return EMIT(s, opcode + (first == 2 ? FORM_231 : FORM_213), type, in_register(s, operands[first]),
+                in_register(s, second), takes_memory ? arg_value(third) : in_register(s, third));
+}
+
 static Arg with_rounding(Selector *s, const Node *node) {
-    const Node inner = unrounded(node);
+    Node inner = unrounded(node);
     const X86Rounding rounding = x86_rounding(node->aux);
     const Instruction found = instruction_for(s->target, s->fn, &inner);
     const uint32_t count = op_operand_count((Op)inner.op);
-    if (count == 3) return x86_rounded(s, x86_fuse(s, found.opcode, inner.args, false), rounding);
-    const Arg args[] = {in_register(s, inner.args[0]), in_register(s, inner.args[count - 1])};
+    Ref *x = inner.args;
+    if (count == 3) {
+        const uint32_t opcode = x86_absorb_negations(s, found.opcode, &x[0], &x[1], &x[2]);
+        const bool is_total = op_of(s->fn, x[2]) == OP_PHI || !x86_dies_here(s, x[0]);
+        return x86_rounded(s, fuse_over(s, opcode, found.type, x, is_total ? 2 : 0, false), rounding);
+    }
+    const Arg args[] = {in_register(s, x[0]), in_register(s, x[count - 1])};
     return x86_rounded(s, x86_emit(s, found.opcode, found.type, args, count), rounding);
-}
-
-static bool is_last_result(const Selector *s, uint32_t count_before, Arg value) {
-    return s->insts.count > count_before && value.kind == ARG_REG &&
-           ARRAY_LAST(s->insts).operands[0].vreg == value.value;
 }
 
 // The vector that a shuffle only follows with zeros, or NO_REF.
@@ -146,15 +154,16 @@ static Ref padded_vector(const Function *fn, const Node *shuffle) {
     return x;
 }
 
-// An instruction that narrows a whole register clears the rest of its own, under a mask too.
+// An instruction that narrows a whole register clears the rest of its own, under a mask too. It costs no more than
+// the blend that it saves, so it is worth repeating.
 static Arg pad_with_zeros(Selector *s, const Node *shuffle) {
     const Ref padded = padded_vector(s->fn, shuffle);
-    if (padded == NO_REF || !select_can_fold(s, padded)) return arg_none();
+    if (padded == NO_REF) return arg_none();
     const Node choice = *node_at(s->fn, padded);
-    const bool is_masked = choice.op == OP_SELECT && is_mask(type_of(s->fn, choice.args[0]));
+    const bool is_masked = foldable(s, padded, OP_SELECT) && is_mask(type_of(s->fn, choice.args[0]));
     Ref source = is_masked ? choice.args[1] : padded;
     const Node made = *node_at(s->fn, source);
-    if (op_typing((Op)made.op) != TYPING_CAST || !select_can_fold(s, source)) return arg_none();
+    if (op_typing((Op)made.op) != TYPING_CAST) return arg_none();
     Instruction found;
     if (made.op == OP_TRUNC || made.op == OP_NARROW_SS || made.op == OP_NARROW_UU) {
         found.opcode = x86_narrowing_of(s, &source);
@@ -186,36 +195,66 @@ static Ref in_lane_zero(const Function *fn, Ref scalar) {
     return is_lowest ? arg_of(fn, scalar, 0) : scalar;
 }
 
-// A scalar instruction takes the other lanes of its result from the register in EVEX.vvvv.
-static bool can_supply_other_lanes(const Selector *s, Ref vector) {
-    const MachineInst *inst = &ARRAY_LAST(s->insts);
-    const X86Form *form = &x86_row(inst->opcode)->form;
-    if (!x86_is_vector_opcode(inst->opcode) || is_vector(inst->type) || form->vvvv_slot != 1 ||
-        inst->flags & X86_INST_MASKING || x86_row(inst->opcode)->traits & (BITWISE | NO_MASK) ||
-        !x86_has_evex_form(s->target, inst->opcode, inst->type) || inst->type != lane_type(root_type(s)))
-        return false;
-    const Vreg first = inst->operands[1].vreg;
-    return first & STAND_IN && in_lane_zero(s->fn, first & ~STAND_IN) == vector;
+static uint32_t lowest_opcode(Op op) {
+    static const uint16_t rows[][2] = {{OP_FSQRT, X86_SQRT_LOWEST},        {OP_RCP14, X86_RCP14_LOWEST},
+                                       {OP_RSQRT14, X86_RSQRT14_LOWEST},   {OP_GETEXP, X86_GETEXP_LOWEST},
+                                       {OP_GETMANT, X86_GETMANT_LOWEST},   {OP_REDUCE_SCALE, X86_REDUCE_LOWEST},
+                                       {OP_RNDSCALE, X86_RNDSCALE_LOWEST}, {OP_RANGE, X86_RANGE},
+                                       {OP_FIXUPIMM, X86_FIXUPIMM}};
+    for (uint32_t i = 0; i < COUNT_OF(rows); i++)
+        if (rows[i][0] == op) return rows[i][1];
+    return op_operand_count(op) > 1 && op_typing(op) == TYPING_SAME ? arithmetic_opcode(op) : 0;
+}
+
+// A fused multiplication keeps the other lanes of the operand that it overwrites, and under a mask lane 0 too.
+static Arg fuse_lowest(Selector *s, Ref vector, Node node, bool takes_memory) {
+    Ref *x = node.args;
+    for (uint32_t i = 0; i < COUNT_OF(node.args); i++)
+        if (op_of(s->fn, in_lane_zero(s->fn, x[i])) == OP_FNEG && in_lane_zero(s->fn, x[i]) != vector)
+            x[i] = in_lane_zero(s->fn, x[i]);
+    const uint32_t opcode = x86_absorb_negations(s, X86_FMADD132, &x[0], &x[1], &x[2]);
+    for (uint32_t i = 0; i < COUNT_OF(node.args); i++) {
+        if (in_lane_zero(s->fn, x[i]) != vector) continue;
+        x[i] = vector;
+        return fuse_over(s, opcode, node.type, x, i, takes_memory);
+    }
+    return arg_none();
+}
+
+// One instruction for the vector with the scalar's operation in lane 0, or ARG_NONE. `kept` is what a mask will leave
+// there instead, or NO_REF.
+static Arg compute_lowest(Selector *s, Ref vector, Ref scalar, Ref kept) {
+    const Node outer = *node_at(s->fn, scalar), node = outer.op == OP_ROUNDED ? unrounded(&outer) : outer;
+    const uint32_t opcode = lowest_opcode((Op)node.op), count = op_operand_count((Op)node.op);
+    if (!opcode || !select_can_fold(s, scalar) || !x86_has_evex_form(s->target, opcode, node.type)) return arg_none();
+    const bool has_immediate = x86_row(opcode)->form.immediate;
+    const bool has_control = outer.op == OP_ROUNDED || (has_immediate && node.aux & RAISES_NOTHING && is_strict(s->fn));
+    const Ref overwritten = node.op == OP_FMA ? vector : in_lane_zero(s->fn, node.args[0]);
+    if (count == 3 && kept != NO_REF && kept != overwritten && !is_const_equal(s->fn, kept, 0)) return arg_none();
+    Arg result;
+    if (node.op == OP_FMA) {
+        result = fuse_lowest(s, vector, node, !has_control);
+        if (result.kind == ARG_NONE) return result;
+    } else {
+        if (count > 1 && in_lane_zero(s->fn, node.args[count - 2]) != vector) return arg_none();
+        const Ref last = node.args[count - 1];
+        const Arg args[] = {count == 3 ? in_register(s, node.args[0]) : arg_none(), in_register(s, vector),
+                            has_control ? in_register(s, last) : arg_value(last), arg_imm(node.aux & IMMEDIATE_BITS)};
+        result = x86_emit(s, opcode, node.type, args + (count < 3), 2U + (count == 3) + has_immediate);
+    }
+    x86_whole_register(s, result);
+    return has_control ? x86_rounded(s, result, outer.op == OP_ROUNDED ? x86_rounding(outer.aux) : ROUND_AS_MODE)
+                       : result;
 }
 
 static Arg replace_lowest(Selector *s, Ref vector, Ref scalar) {
+    if (!foldable(s, scalar, OP_SELECT)) return compute_lowest(s, vector, scalar, NO_REF);
     const Node choice = *node_at(s->fn, scalar);
-    const bool is_masked = foldable(s, scalar, OP_SELECT);
-    const Ref made = is_masked ? choice.args[1] : scalar;
-    const Op op = op_of(s->fn, made);
-    const bool is_own = op == OP_ROUNDED || op == OP_SCALEF || op == OP_RANGE;
-    if (!is_masked && !is_own) return arg_none();
-    const Arg mask = is_masked ? lowest_bit(s, choice.args[0]) : arg_none();
-    const uint32_t before = s->insts.count;
-    const bool is_arithmetic = is_own || (op >= OP_FADD && op <= OP_FDIV) || op == OP_FLESSER || op == OP_FGREATER;
-    Arg result = is_arithmetic && select_can_fold(s, made) ? select_as_operand(s, made) : arg_value(made);
-    if (is_last_result(s, before, result) && can_supply_other_lanes(s, vector)) {
-        ARRAY_LAST(s->insts).operands[1].vreg = select_register(s, arg_value(vector));
-        result = x86_whole_register(s, result);
-    } else {
-        result = EMIT(s, X86_MOVS, root_type(s), arg_value(vector), result);
-    }
-    return is_masked ? x86_masked_over(s, result, mask, in_lane_zero(s->fn, choice.args[2])) : result;
+    const Ref kept = in_lane_zero(s->fn, choice.args[2]);
+    const Arg mask = lowest_bit(s, choice.args[0]);
+    Arg result = compute_lowest(s, vector, choice.args[1], kept);
+    if (result.kind == ARG_NONE) result = EMIT(s, X86_MOVS, root_type(s), arg_value(vector), arg_value(choice.args[1]));
+    return x86_masked_over(s, result, mask, kept);
 }
 
 #include "target/x86/select_avx512.rules.inc"

@@ -72,17 +72,15 @@ static bool strip_negation(const Selector *s, Ref *value) {
 }
 
 // x * y + z, in the form that overwrites an operand which is not needed again. `opcode` is a form 132.
-Arg x86_fuse(Selector *s, uint32_t opcode, const Ref operands[3], bool takes_memory) {
-    Ref x = operands[0], y = operands[1], z = operands[2];
-    enum { FORM_213 = 1, FORM_231 = 2, NEGATED_SUM = X86_FMSUB132 - X86_FMADD132, NEGATED_PRODUCT = 2 * NEGATED_SUM };
-    if (opcode == X86_FMADD132 && strip_negation(s, &x) != strip_negation(s, &y)) opcode += NEGATED_PRODUCT;
-    if (opcode != X86_FNMSUB132 && strip_negation(s, &z)) opcode += NEGATED_SUM;
+uint32_t x86_absorb_negations(const Selector *s, uint32_t opcode, Ref *x, Ref *y, Ref *z) {
+    enum { NEGATED_SUM = X86_FMSUB132 - X86_FMADD132, NEGATED_PRODUCT = 2 * NEGATED_SUM };
+    if (opcode == X86_FMADD132 && strip_negation(s, x) != strip_negation(s, y)) opcode += NEGATED_PRODUCT;
+    return opcode != X86_FNMSUB132 && strip_negation(s, z) ? opcode + NEGATED_SUM : opcode;
+}
+
+static Arg fuse(Selector *s, uint32_t opcode, Ref x, Ref y, Ref z) {
+    opcode = x86_absorb_negations(s, opcode, &x, &y, &z);
     const Type type = root_type(s);
-    if (!takes_memory) {
-        const Arg first = in_register(s, x), second = in_register(s, y), addend = in_register(s, z);
-        if (x86_dies_here(s, z)) return EMIT(s, opcode + FORM_231, type, addend, first, second);
-        return EMIT(s, opcode + FORM_213, type, first, second, addend);
-    }
     const uint32_t bytes = type_bytes(type);
     if (x86_foldable_load(s, x, bytes) != NO_REF ||
         (!x86_dies_here(s, x) && x86_foldable_load(s, y, bytes) == NO_REF)) {
@@ -96,10 +94,6 @@ Arg x86_fuse(Selector *s, uint32_t opcode, const Ref operands[3], bool takes_mem
     if (!sum_is_in_memory && x86_foldable_load(s, y, bytes) != NO_REF)
         return EMIT(s, opcode, type, arg_value(x), arg_value(z), arg_value(y));
     return EMIT(s, opcode + FORM_213, type, arg_value(x), arg_value(y), arg_value(z));
-}
-
-static Arg fuse(Selector *s, uint32_t opcode, Ref x, Ref y, Ref z) {
-    return x86_fuse(s, opcode, (Ref[]){x, y, z}, true);
 }
 
 // If lane 0 of the value is lane 1 of another, takes that one instead.
