@@ -43,7 +43,7 @@ def _with_constants() -> Iterator[Case]:
     """Constant matrices and factors take ways of their own."""
     for lanes in (16, 32):
         type_ = Type(8, lanes)
-        for name, extra in (("mulb", []), ("affineqb", ["i8 90"]), ("affineinvqb", ["i8 -61"])):
+        for name, *extra in (["mulb"], ["affineqb", "i8 90"], ["affineinvqb", "i8 -61"]):
             for index, rows in enumerate([[0x57] * 8, [7, 99, 1, 200, 33, 54, 129, 18], [128 >> i for i in range(8)]]):
                 case = Case(f"x86.vgf2p8{name}.{8 * lanes}:constant{index}")
                 case.store(case.call(type_, f"llvm.x86.vgf2p8{name}.{8 * lanes}", case.load(Operand(type_)),

@@ -129,8 +129,13 @@ def _block(size: int) -> list[int]:
 def _roots_of_primes(degree: int, bits: int, how_many: int) -> list[int]:
     """The first bits of their fractions."""
     primes = (number for number in count(2) if all(number % factor for factor in range(2, number)))
-    return [reduce(lambda root, bit: root | ((root | 1 << bit) ** degree <= prime << degree * bits) << bit,
-                   range(bits + 5, -1, -1), 0) % (1 << bits) for prime in islice(primes, how_many)]
+    roots = []
+    for prime in islice(primes, how_many):
+        root = 0
+        for bit in range(bits + 5, -1, -1):
+            root |= ((root | 1 << bit) ** degree <= prime << degree * bits) << bit
+        roots.append(root % (1 << bits))
+    return roots
 
 
 SHA1_START = [0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476, 0xC3D2E1F0]

@@ -1,6 +1,7 @@
 // The helpers of select_vector.rules.
 #include "ir/crypto.h"
 #include "ir/known_bits.h"
+#include "ir/lane_map.h"
 #include "ir/lookup.h"
 #include "target/aarch64/arch.h"
 #include "target/aarch64/select.h"
@@ -8,8 +9,17 @@
 
 static Arg zeros(Selector *s) { return arg_value(build_const(s->constants, root_type(s), 0)); }
 
+// Whether lane 0 is lane 1 of the first operand.
+static bool is_upper_word(const Function *fn, Ref x) {
+    const Node *node = node_at(fn, x);
+    if (!op_is_shuffle((Op)node->op)) return false;
+    const LaneSource source = shuffle_lane_source(fn, node, 0);
+    return source.vector == node->args[0] && source.lane == 1;
+}
+
 static Arg upper_product(Selector *s, Ref x, Ref y) {
-    return EMIT(s, A64_PMULL64 | A64_UPPER, root_type(s), arg_value(x), arg_value(y));
+    return EMIT(s, A64_PMULL64 | A64_UPPER, root_type(s), arg_value(arg_of(s->fn, x, 0)),
+                arg_value(arg_of(s->fn, y, 0)));
 }
 
 static Arg load_scalar(Selector *s, Ref address, Type vector) {

@@ -1,6 +1,6 @@
 ; Each architecture's ciphers, by the nearest instructions of the others.
 ; RUN: riffle -mtriple=x86_64-linux-gnu -mcpu=goldmont %s -o - | FileCheck %s --check-prefixes=CHECK,X86
-; RUN: riffle -mtriple=aarch64-linux-gnu -mcpu=cortex-a53 %s -o - | FileCheck %s --check-prefixes=CHECK,ARM
+; RUN: riffle -mtriple=aarch64-linux-gnu -mcpu=cortex-a53 %s -o - | FileCheck %s --check-prefixes=CHECK,ARM,A64
 ; RUN: riffle -mtriple=armv7-linux-gnueabihf -mcpu=cortex-a53 %s -o - | FileCheck %s --check-prefixes=CHECK,ARM
 ; RUN: riffle -mtriple=armv7-linux-gnueabihf -mcpu=cortex-a72 %s -o - | FileCheck %s --check-prefixes=CHECK,ERRATUM
 ; RUN: riffle -mtriple=powerpc64le-linux-gnu -mcpu=pwr9 %s -o - | FileCheck %s --check-prefixes=CHECK,POWER
@@ -87,4 +87,14 @@ define <4 x i32> @four_rounds_of_arm(<4 x i32> %abcd, <4 x i32> %efgh, <4 x i32>
 define i64 @carryless(i64 %x, i64 %y) {
   %product = call i64 @llvm.clmul.i64(i64 %x, i64 %y)
   ret i64 %product
+}
+
+; CHECK-LABEL: upper_halves:
+; X86: pclmulqdq $17, %xmm1, %xmm0
+; A64: pmull2 v0.1q, v0.2d, v1.2d
+define <16 x i8> @upper_halves(<2 x i64> %x, <2 x i64> %y) {
+  %first = extractelement <2 x i64> %x, i64 1
+  %second = extractelement <2 x i64> %y, i64 1
+  %product = call <16 x i8> @llvm.aarch64.neon.pmull64(i64 %first, i64 %second)
+  ret <16 x i8> %product
 }
