@@ -1,4 +1,5 @@
 // Parses instructions, and the constant expressions that look like instructions.
+#include "lowering/clearing.h"
 #include "lowering/scalars.h"
 #include "text/operands.h"
 
@@ -295,12 +296,18 @@ static ALWAYS_INLINE uint32_t parse_small_alignment(Parser *p) {
 static NEVER_INLINE LlvmValue parse_any_access(Parser *p, Word word) {
     const bool is_atomic = lex_take_word(&p->lex, WORD_atomic);
     Access access = {.is_volatile = lex_take_word(&p->lex, WORD_volatile)};
-    const LlvmValue value = word == WORD_store ? parse_typed_value(p) : (LlvmValue){parse_type(p), NO_REF};
+    const LlvmType type = parse_type(p);
+    const bool clears = word == WORD_store && !is_atomic && !access.is_volatile && llvm_is_cleared_whole(&p->l, type) &&
+                        lex_take_word(&p->lex, WORD_zeroinitializer);
+    const LlvmValue value = word == WORD_store && !clears ? parse_value(p, type) : (LlvmValue){type, NO_REF};
     const LlvmValue address = parse_next_operand(p);
     if (is_atomic) access.order = parse_order(p);
     access.alignment = parse_trailing_alignment(p);
     if (word == WORD_load) return llvm_load(&p->l, value.type, address, access);
-    llvm_store(&p->l, value, address, access);
+    if (clears)
+        llvm_clear(&p->l, type, address, access);
+    else
+        llvm_store(&p->l, value, address, access);
     return no_value;
 }
 

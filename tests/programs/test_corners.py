@@ -40,6 +40,8 @@ def in_line_blocks() -> Iterator[Case]:
         sized = ["%word = load i32, ptr %in", "%size = lshr i32 %word, 30", "%byte = load i8, ptr %in"]
         yield f"memcpy of {size}", [*sized, f"call void @llvm.memcpy.inline(ptr %out, ptr %in, i32 {size}, i1 false)"]
         yield f"memset of {size}", [*sized, f"call void @llvm.memset.inline(ptr %out, i8 %byte, i32 {size}, i1 false)"]
+    for cleared in ("[333 x i8]", "<{[70 x i32], [9 x i8]}>"):
+        yield f"clearing {cleared}", [f"store {cleared} zeroinitializer, ptr %out, align 1"]
 
 
 def byte_differences() -> Iterator[Case]:

@@ -1,4 +1,5 @@
 // Replays the body of a function: its blocks, phis and branches, and its accesses to memory.
+#include "lowering/clearing.h"
 #include "lowering/scalars.h"
 #include "llvm/lower/replay.h"
 
@@ -78,6 +79,18 @@ static Access access_of(const Replay *r, LLVMValueRef instruction) {
                     is_plain ? ORDER_NONE : order_of(r, ordering)};
 }
 
+static void replay_store(Replay *r, LLVMValueRef instruction) {
+    LLVMValueRef stored = instruction->operand_count ? operand_at(instruction, 0) : NULL;
+    const Access access = access_of(r, instruction);
+    const bool is_zero = stored && kind_of(stored) == KIND_ZERO && !access.is_volatile && access.order == ORDER_NONE;
+    if (is_zero && llvm_is_cleared_whole(r->l, replay_type(r, stored->type))) {
+        llvm_clear(r->l, replay_type(r, stored->type), replay_operand(r, instruction, 1), access);
+        return;
+    }
+    const LlvmValue value = replay_operand(r, instruction, 0);
+    llvm_store(r->l, value, replay_operand(r, instruction, 1), access);
+}
+
 static LlvmValue replay_atomic(Replay *r, LLVMValueRef instruction) {
     const LlvmValue address = replay_operand(r, instruction, 0), value = replay_operand(r, instruction, 1);
     Access access = access_of(r, instruction);
@@ -96,11 +109,7 @@ static LlvmValue replay_instruction(Replay *r, LLVMValueRef instruction) {
     case LLVMLoad:
         return llvm_load(l, replay_type(r, instruction->type), replay_operand(r, instruction, 0),
                          access_of(r, instruction));
-    case LLVMStore: {
-        const LlvmValue value = replay_operand(r, instruction, 0);
-        llvm_store(l, value, replay_operand(r, instruction, 1), access_of(r, instruction));
-        break;
-    }
+    case LLVMStore: replay_store(r, instruction); break;
     case LLVMAlloca:
         return llvm_alloca(l, replay_type(r, instruction->subject), replay_operand(r, instruction, 0),
                            alignment_of(r, instruction));
