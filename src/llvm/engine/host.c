@@ -56,12 +56,18 @@ static const char *choose_name(const Arch *arch, Features present) {
     return "generic";
 }
 
+// Rather than a choice, or something that riffle has no use for.
+static bool is_capability(const Arch *arch, const FeatureName *row) {
+    return row->bit && !(row->bit & arch->convention_features) &&
+           strncmp(row->names, "prefer-", strlen("prefer-")) != 0;
+}
+
 // The minuses come first, since each takes along what depends on it.
 static char *list_features(const Arch *arch, Features present) {
     char *list = heap_copy("", 0);
     for (const char *sign = "-+"; *sign; sign++) {
         for (const FeatureName *row = arch->features; row->names; row++) {
-            if (!row->bit || row->bit & arch->convention_features || !(row->bit & ~present) != (*sign == '+')) continue;
+            if (!is_capability(arch, row) || !(row->bit & ~present) != (*sign == '+')) continue;
             for (const char *name = row->names; *name; name += strcspn(name, " "), name += *name == ' ') {
                 char *longer = heap_format("%s%s%c%.*s", list, *list ? "," : "", *sign, (int)strcspn(name, " "), name);
                 free(list);
