@@ -60,8 +60,10 @@ struct MachineModel {
     // Improves the selected code, which is still SSA, and may ask for a frame pointer.
     void (*before_allocation)(MachineFunction *mf);
 
-    // Makes the instruction read the given use from a spill slot, if it can, by changing its operands and place.
-    bool (*fold_reload)(MachineFunction *mf, MachineInst *inst, uint32_t operand, uint32_t slot);
+    // Makes the instruction read the given use from memory, if it can, by changing its operands and place. That is
+    // where the value's recipe loads it from, unless `recipe` is null: then it is the spill slot.
+    bool (*fold_reload)(MachineFunction *mf, MachineInst *inst, uint32_t operand, const MachineInst *recipe,
+                        uint32_t slot);
 
     // Negates a conditional branch, if it can.
     bool (*invert_branch)(MachineInst *branch);

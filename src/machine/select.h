@@ -80,6 +80,7 @@ bool select_wants_result(const Selector *s, Ref node, uint32_t index);
 uint32_t select_use_count(const Selector *s, Ref ref);
 bool select_is_in_block(const Selector *s, Ref ref);
 uint32_t select_loop_depth(const Selector *s);
+bool select_hoists_constants(const Selector *s); // out of the loop that is being selected
 
 // Whether something has asked for the node's register already, so that using it too costs nothing.
 bool select_is_demanded(const Selector *s, Ref ref);

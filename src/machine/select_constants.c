@@ -41,6 +41,8 @@ static BlockId hoisting_block(const Selector *s) {
     return before == id || s->mf->blocks.items[machine_block_of(s, id)].is_cold ? id : before;
 }
 
+bool select_hoists_constants(const Selector *s) { return hoisting_block(s) != s->state->block; }
+
 Vreg select_free_value(Selector *s, Ref ref, bool may_hoist) {
     SelectorState *state = s->state;
     ref = shared_spelling(s, ref);

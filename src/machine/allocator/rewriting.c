@@ -45,18 +45,27 @@ static bool wants_folding(const Allocator *a, const Step *step, const Operand *u
     if (!use->vreg || value->reg != NO_REG || use->reg != NO_REG || use->flags) return false;
     for (const Operand *other = step->uses; other < step->end; other++)
         if (other != use && other->vreg == use->vreg) return false;
-    if (value->has_recipe && (value->bank == BANK_INTEGER || value->block >= a->loop->first)) return false;
+    if (value->has_recipe && value->bank == BANK_INTEGER) return false;
     const uint64_t unoccupied =
         a->allocatable.banks[value->bank] & operand_class(a, use)->members & ~a->occupied.banks[value->bank];
     return dies(a, value) || !unoccupied || value->next_use > a->point + FOLD_DISTANCE;
 }
 
-static bool try_folding(Allocator *a, Step *step, const Operand *use) {
-    const Vreg vreg = use->vreg;
+// A constant is read from its pool. If it has none, it is worth a slot only when that is filled before the loop.
+static bool read_from_memory(Allocator *a, MachineInst *inst, uint32_t operand) {
+    const Vreg vreg = inst->operands[operand].vreg;
+    Lifetime *value = &a->values[vreg];
+    if (value->has_recipe && a->model->fold_reload(a->mf, inst, operand, travel_of(a, value)->recipe, 0)) return true;
+    if (value->has_recipe && value->block >= a->loop->first) return false;
     const uint32_t slot = spill_slot_of(a, vreg);
+    if (!a->model->fold_reload(a->mf, inst, operand, NULL, a->first_spill_slot + slot)) return false;
+    value->is_reloaded = a->slots.items[slot].is_used = true;
+    return true;
+}
+
+static bool try_folding(Allocator *a, Step *step, const Operand *use) {
     MachineInst *inst = step->inst;
-    if (!a->model->fold_reload(a->mf, inst, (uint32_t)(use - step->defs), a->first_spill_slot + slot)) return false;
-    a->values[vreg].is_reloaded = a->slots.items[slot].is_used = true;
+    if (!read_from_memory(a, inst, (uint32_t)(use - step->defs))) return false;
     step->defs = inst->operands;
     step->uses = inst->operands + def_count(inst);
     step->end = inst->operands + inst->operand_count;

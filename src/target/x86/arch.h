@@ -31,7 +31,8 @@ Arg x86_select(Selector *s, Ref ref);
 void x86_branch(Selector *s, Ref condition, BlockId taken);
 void x86_jump_through_table(Selector *s, Ref index, uint32_t table);
 void x86_jump_to_label(Selector *s, Ref address);
-bool x86_fold_reload(MachineFunction *mf, MachineInst *inst, uint32_t operand, uint32_t slot);
+bool x86_fold_reload(MachineFunction *mf, MachineInst *inst, uint32_t operand, const MachineInst *recipe,
+                     uint32_t slot);
 
 // The `condition` of a call. Its `type` is wide if it passes or gives a ymm register.
 enum { CALL_PASSES_YMM = 1 };

@@ -12,10 +12,11 @@ static uint32_t needed_alignment(const Target *target, uint32_t opcode, uint32_t
     return bytes == 16 && !x86_uses_vex(target, opcode) ? 16 : 1;
 }
 
-// A constant that is used again, or in a loop, is better off in a register; so are those that need no memory.
+// A constant that is used again, or that can be made before its loop, is better off in a register; so are those that
+// need no memory.
 static bool folds_as_constant(const Selector *s, Ref value) {
     return is_constant(s->fn, value) && !is_const_equal(s->fn, value, 0) && !is_const_equal(s->fn, value, UINT64_MAX) &&
-           select_loop_depth(s) == 0 && select_use_count(s, value) <= 1;
+           select_use_count(s, value) <= 1 && !select_hoists_constants(s);
 }
 
 static bool fold_broadcast(Selector *s, uint32_t opcode, Type type, Ref value, X86Address *address) {
@@ -243,18 +244,28 @@ Arg x86_emit_at(Selector *s, uint32_t opcode, Type type, const Arg *args, uint32
     return appenders[x86_row(opcode)->common_form](s, opcode, type, args, &address);
 }
 
-bool x86_fold_reload(MachineFunction *mf, MachineInst *inst, uint32_t operand, uint32_t slot) {
+// How many bytes of a pooled constant the instruction loads as they are, or 0. The pool aligns them to their number.
+static uint32_t pooled_bytes(const MachineInst *recipe) {
+    if (recipe->place.kind != PLACE_CONSTANT) return 0;
+    if (recipe->opcode == X86_MOVU) return x86_vector_bytes(recipe->type);
+    return recipe->opcode == X86_MOVS_LOAD ? type_bytes(recipe->type) : 0;
+}
+
+bool x86_fold_reload(MachineFunction *mf, MachineInst *inst, uint32_t operand, const MachineInst *recipe,
+                     uint32_t slot) {
     if (inst->opcode < MI_FIRST_TARGET_OPCODE || inst->opcode >= X86_OPCODE_END || inst->place.kind != PLACE_NONE ||
         operand >= X86_MAX_SLOTS || inst->flags & X86_INST_ROUNDS || memory_form_differs(inst->opcode, inst->imm))
         return false;
     const X86Slot *source = &x86_row(inst->opcode)->form.slots[operand];
     if (source->field != FIELD_RM) return false;
     const uint32_t bytes = x86_memory_bytes(inst->opcode, inst->type, (X86Size)source->size);
-    const FrameSlot *spilled = &mf->frame.slots.items[slot];
-    if (spilled->size < bytes || spilled->alignment < needed_alignment(mf->target, inst->opcode, bytes)) return false;
+    const FrameSlot *spilled = recipe ? NULL : &mf->frame.slots.items[slot];
+    if (recipe ? pooled_bytes(recipe) < bytes
+               : spilled->size < bytes || spilled->alignment < needed_alignment(mf->target, inst->opcode, bytes))
+        return false;
     inst->operand_count--;
     for (uint32_t i = operand; i < inst->operand_count; i++) inst->operands[i] = inst->operands[i + 1];
-    inst->place = (Place){.kind = PLACE_SLOT, .id = slot};
+    inst->place = recipe ? recipe->place : (Place){.kind = PLACE_SLOT, .id = slot};
     inst->flags = (uint16_t)((inst->flags & ~INST_COMMUTES) | INST_READS_MEMORY);
     return true;
 }
