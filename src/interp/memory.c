@@ -130,23 +130,6 @@ static bool transfer_lanes(Interpreter *in, Op op, const Value *operands, uint64
     return true;
 }
 
-static uint64_t updated_lanes(const Interpreter *in, Op op, LlvmType type, uint64_t old, uint64_t operand) {
-    const Node operation = {.op = (uint16_t)op, .type = lane_type(held_type(type))};
-    const uint32_t bits = lane_bits(type);
-    uint64_t all = 0;
-    for (uint32_t at = 0; at < type_bits(held_type(type)); at += bits) {
-        const uint64_t a = old >> at & low_mask(bits), b = operand >> at & low_mask(bits);
-        const Value inputs[] = {{operation.type, &a}, {operation.type, &b}};
-        uint64_t lane = 0;
-        if (is_held_float(type))
-            lane = evaluate_on_shorts(&(Evaluation){in->module, &operation, inputs, 0, NULL}, type_tag(type), a, b);
-        else
-            evaluate(in->module, &operation, inputs, 0, &lane);
-        all |= lane << at;
-    }
-    return all;
-}
-
 static bool update(Interpreter *in, const Node *node, const Value *operands, uint64_t *old) {
     static const Op ops[] = {[RMW_ADD] = OP_ADD,      [RMW_SUB] = OP_SUB,     [RMW_AND] = OP_AND,
                              [RMW_OR] = OP_OR,        [RMW_XOR] = OP_XOR,     [RMW_NAND] = OP_AND,
@@ -154,15 +137,12 @@ static bool update(Interpreter *in, const Node *node, const Value *operands, uin
                              [RMW_UMAX] = OP_UMAX,    [RMW_FADD] = OP_FADD,   [RMW_FSUB] = OP_FSUB,
                              [RMW_FMIN] = OP_FMINNUM, [RMW_FMAX] = OP_FMAXNUM};
     const AtomicUpdate kind = access_update(node->aux);
-    const Type type = kind >= RMW_FADD && !node->args[2] ? as_float(node->type) : node->type;
+    const Type type = kind >= RMW_FADD ? as_float(node->type) : node->type;
     const Node operation = {.op = (uint16_t)ops[kind], .type = type};
     const Value inputs[] = {{type, old}, {type, operands[1].words}};
     uint64_t words[MAX_INTEGER_BITS / 64];
     if (kind == RMW_EXCHANGE) return transfer(in, operands[0].words[0], type, operands[1].words, NULL);
-    if (node->args[2])
-        words[0] = updated_lanes(in, ops[kind], node->args[2], *old, *operands[1].words);
-    else
-        evaluate(in->module, &operation, inputs, in->flags, words);
+    evaluate(in->module, &operation, inputs, in->flags, words);
     for (uint32_t i = 0; kind == RMW_NAND && i < type_words(type); i++) words[i] = ~words[i];
     return transfer(in, operands[0].words[0], type, words, NULL);
 }

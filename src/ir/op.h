@@ -147,6 +147,15 @@ typedef enum {
     RMW_FSUB,
     RMW_FMIN,
     RMW_FMAX,
+    // No node holds these: they are lowered to loops.
+    RMW_FMINIMUM,
+    RMW_FMAXIMUM,
+    RMW_FMINIMUMNUM,
+    RMW_FMAXIMUMNUM,
+    RMW_INCREMENT_WRAPPING,
+    RMW_DECREMENT_WRAPPING,
+    RMW_SUBTRACT_IF_ABLE,
+    RMW_SUBTRACT_SATURATING,
 } AtomicUpdate;
 
 // The `aux` of memory operations. Bits 0-4: log2 of the alignment. Bit 5: volatile. Bits 6-8: MemoryOrder.

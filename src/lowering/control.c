@@ -9,6 +9,7 @@ enum { USUAL_NODES = 512, USUAL_BLOCKS = 32 };
 
 // Edges and phi inputs are numbered from 1, so that 0 ends their lists.
 struct LoweredBlock {
+    BlockId last_part;                // if an instruction has become a loop: the block after that
     uint32_t last_edge;               // of those into it
     uint32_t first_input, last_input; // of its phis
     uint32_t phi_count;
@@ -262,6 +263,13 @@ BlockId end_for_now(Lowering *l) {
     return rest;
 }
 
+void end_loop(Lowering *l, Ref goes_again) {
+    const BlockId rest = llvm_new_block(l);
+    end_block(l, OP_BRANCH, BRANCH_UNKNOWN, goes_again, l->b.block, rest);
+    builder_begin_block(&l->b, rest);
+    l->state.blocks.items[l->state.block].last_part = rest;
+}
+
 void end_with_own_table(Lowering *l, uint32_t aux, Ref operand, const BlockId *blocks, uint32_t count) {
     end_block(l, OP_JUMP_TABLE, aux, operand, 0, function_add_list(l->b.fn, blocks, count));
 }
@@ -365,7 +373,8 @@ static bool is_same_value(const Function *fn, Ref x, Ref y) {
 // A phi's input is used at the end of the block that it comes from.
 static void note_passed_value(Lowering *l, Ref value, BlockId from) {
     LoweringState *state = &l->state;
-    const Block span = l->b.fn->blocks.items[from];
+    const BlockId last_part = state->blocks.items[from].last_part;
+    const Block span = l->b.fn->blocks.items[last_part ? last_part : from];
     const Node *node = node_at(l->b.fn, value);
     const bool is_elsewhere = value - span.first > span.last - span.first,
                is_placed = !op_has((Op)node->op, FLOATS_FREE);

@@ -10,6 +10,9 @@ Ref end_with_fork(Lowering *l, Op op, BlockId first, BlockId second, Ref rest);
 // Ends it with a jump to a block that carries on with the same LLVM block, and which is yet to be begun.
 BlockId end_for_now(Lowering *l);
 
+// Ends such a block with a branch to itself, and carries on in another.
+void end_loop(Lowering *l, Ref goes_again);
+
 // Ends it with a jump table whose blocks carry on with the same LLVM block.
 void end_with_own_table(Lowering *l, uint32_t aux, Ref operand, const BlockId *blocks, uint32_t count);
 

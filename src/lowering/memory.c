@@ -1,5 +1,5 @@
 // Lowers addresses, stack objects, loads, stores and atomics.
-#include "lowering/lowering.h"
+#include "lowering/control.h"
 
 LlvmValue llvm_symbol_address(Lowering *l, SymbolId symbol) {
     if (symbol_at(l->module, symbol)->tls != TLS_NONE) return llvm_thread_local_address(l, symbol);
@@ -122,13 +122,12 @@ static uint32_t access_aux(const Lowering *l, const char *what, LlvmType type, L
 }
 
 // The integer that an atomic operation on this type works with.
-static Type atomic_type(const Lowering *l, const char *what, LlvmType type, uint32_t aux) {
+static Type atomic_type(const Lowering *l, const char *what, LlvmType type) {
     const uint32_t bits = is_composite(type) ? 0 : type_bits(held_type(type));
     if (bits < 8 || !is_power_of_two(bits))
-        llvm_fail_operand(l, what, "a value of 1, 2, 4 or 8 bytes to be atomic", type);
-    if (bits > 64) lowering_fail(l, ERROR_UNSUPPORTED, "atomic operations on '%s' are not supported", SPELL(l, type));
-    if (access_alignment(aux) < bits / 8)
-        lowering_fail(l, ERROR_UNSUPPORTED, "unaligned atomic operations are not supported");
+        llvm_fail_operand(l, what, "a value whose bytes are a power of two to be atomic", type);
+    if (bits > MAX_INTEGER_BITS)
+        lowering_fail(l, ERROR_LIMIT, "an atomic '%s' is past the limit of %d bits", SPELL(l, type), MAX_INTEGER_BITS);
     return integer_type(bits);
 }
 
@@ -136,7 +135,7 @@ LlvmValue llvm_load(Lowering *l, LlvmType type, LlvmValue address, Access access
     Builder *b = &l->b;
     const uint32_t aux = access_aux(l, "load", type, address, access);
     if (access.order != ORDER_NONE) {
-        const Ref bits = build_node(b, OP_ATOMIC_LOAD, aux, atomic_type(l, "load", type, aux), address.ref, 0, 0);
+        const Ref bits = build_node(b, OP_ATOMIC_LOAD, aux, atomic_type(l, "load", type), address.ref, 0, 0);
         return (LlvmValue){type, build_cast(b, OP_BITCAST, held_type(type), bits)};
     }
     if (!is_composite(type)) return (LlvmValue){type, llvm_emit(l, OP_LOAD, aux, held_type(type), address.ref, 0, 0)};
@@ -152,7 +151,7 @@ void llvm_store(Lowering *l, LlvmValue value, LlvmValue address, Access access) 
     Builder *b = &l->b;
     const uint32_t aux = access_aux(l, "store", value.type, address, access);
     if (access.order != ORDER_NONE) {
-        const Ref bits = build_cast(b, OP_BITCAST, atomic_type(l, "store", value.type, aux), value.ref);
+        const Ref bits = build_cast(b, OP_BITCAST, atomic_type(l, "store", value.type), value.ref);
         build_node(b, OP_ATOMIC_STORE, aux, TYPE_VOID, address.ref, bits, 0);
         return;
     }
@@ -164,23 +163,56 @@ void llvm_store(Lowering *l, LlvmValue value, LlvmValue address, Access access) 
         build_store(b, llvm_part(l, value, i), address.ref, llvm_part_type(l, value.type, i).offset, aux);
 }
 
+static LlvmValue updated_floats(Lowering *l, AtomicUpdate update, LlvmValue old, LlvmValue operand) {
+    static const char names[][12] = {"minnum", "maxnum", "minimum", "maximum", "minimumnum", "maximumnum"};
+    if (update < RMW_FMIN) return llvm_arithmetic(l, update == RMW_FADD ? OP_FADD : OP_FSUB, 0, old, operand);
+    const Argument arguments[] = {{.value = old}, {.value = operand}};
+    const Prototype prototype = {.result.value.type = old.type, .arguments = arguments, .count = 2, .fixed_count = 2};
+    const IntrinsicForm *form = NULL;
+    return llvm_intrinsic(l, names[update - RMW_FMIN], &prototype, 0, &form);
+}
+
+static Ref updated_integer(Builder *b, AtomicUpdate update, Ref old, Ref limit) {
+    const Ref zero = build_const(b, type_of(b->fn, old), 0);
+    const Ref less_one = build_with_const(b, OP_SUB, old, 1);
+    if (update == RMW_DECREMENT_WRAPPING) return build_binary(b, OP_UMIN, less_one, limit);
+    const Ref is_below = build_icmp(b, ICMP_ULT, old, limit);
+    if (update == RMW_INCREMENT_WRAPPING) return build_select(b, is_below, build_with_const(b, OP_ADD, old, 1), zero);
+    return build_select(b, is_below, update == RMW_SUBTRACT_IF_ABLE ? old : zero, build_binary(b, OP_SUB, old, limit));
+}
+
+// For what no processor has an instruction for. The guess need not be read atomically: the swap checks it.
+static Ref update_in_loop(Lowering *l, AtomicUpdate update, uint32_t aux, Type type, Ref address, LlvmValue operand) {
+    Builder *b = &l->b;
+    builder_begin_block(b, end_for_now(l));
+    const Ref guess = build_load(b, type, address, 0, (aux & ACCESS_ALIGNMENT_MASK) | ACCESS_VOLATILE);
+    const LlvmValue old = {operand.type, build_cast(b, OP_BITCAST, held_type(operand.type), guess)};
+    const Ref updated = update >= RMW_INCREMENT_WRAPPING ? updated_integer(b, update, guess, operand.ref)
+                                                         : updated_floats(l, update, old, operand).ref;
+    const Ref found =
+        build_node(b, OP_ATOMIC_SWAP_IF, aux, type, address, guess, build_cast(b, OP_BITCAST, type, updated));
+    end_loop(l, build_icmp(b, ICMP_NE, found, guess));
+    return found;
+}
+
 LlvmValue llvm_atomic_update(Lowering *l, AtomicUpdate update, LlvmValue address, LlvmValue value, Access access) {
     Builder *b = &l->b;
-    const uint32_t aux = access_aux(l, "atomicrmw", value.type, address, access) | (uint32_t)update
-                                                                                       << ACCESS_UPDATE_SHIFT;
-    const Type type = atomic_type(l, "atomicrmw", value.type, aux);
-    if (update >= RMW_FADD && !has_any_floats(value.type))
+    const uint32_t aux = access_aux(l, "atomicrmw", value.type, address, access);
+    const Type type = atomic_type(l, "atomicrmw", value.type);
+    const bool is_on_floats = update >= RMW_FADD && update <= RMW_FMAXIMUMNUM;
+    if (is_on_floats && !has_any_floats(value.type))
         llvm_fail_operand(l, "atomicrmw", "a floating-point operand", value.type);
-    const LlvmType floats = update >= RMW_FADD && value.type != TYPE_F32 && value.type != TYPE_F64 ? value.type : 0;
-    if (update != RMW_EXCHANGE && update < RMW_FADD) llvm_expect_type(l, type, value.type);
-    const Ref old =
-        build_node(b, OP_ATOMIC_UPDATE, aux, type, address.ref, build_cast(b, OP_BITCAST, type, value.ref), floats);
+    if (update != RMW_EXCHANGE && !is_on_floats) llvm_expect_type(l, type, value.type);
+    const Ref old = update > RMW_FMAX || (is_on_floats && value.type != TYPE_F32 && value.type != TYPE_F64)
+                        ? update_in_loop(l, update, aux, type, address.ref, value)
+                        : build_node(b, OP_ATOMIC_UPDATE, aux | (uint32_t)update << ACCESS_UPDATE_SHIFT, type,
+                                     address.ref, build_cast(b, OP_BITCAST, type, value.ref), 0);
     return (LlvmValue){value.type, build_cast(b, OP_BITCAST, held_type(value.type), old)};
 }
 
 LlvmValue llvm_compare_exchange(Lowering *l, LlvmValue address, LlvmValue expected, LlvmValue desired, Access access) {
     const uint32_t aux = access_aux(l, "cmpxchg", expected.type, address, access);
-    const Type type = atomic_type(l, "cmpxchg", expected.type, aux);
+    const Type type = atomic_type(l, "cmpxchg", expected.type);
     if (expected.type != l->pointer) llvm_expect_type(l, type, expected.type);
     llvm_expect_type(l, expected.type, desired.type);
     const LlvmType fields[] = {expected.type, TYPE_I1};

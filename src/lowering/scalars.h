@@ -20,8 +20,27 @@ static inline uint32_t llvm_integer_predicate(uint64_t number) {
 
 // Likewise, but it fails.
 static inline AtomicUpdate llvm_numbered_update(const Lowering *l, uint64_t number) {
-    static const uint8_t updates[] = {RMW_EXCHANGE, RMW_ADD,  RMW_SUB,  RMW_AND,  RMW_NAND, RMW_OR,   RMW_XOR, RMW_SMAX,
-                                      RMW_SMIN,     RMW_UMAX, RMW_UMIN, RMW_FADD, RMW_FSUB, RMW_FMAX, RMW_FMIN};
+    static const uint8_t updates[] = {RMW_EXCHANGE,
+                                      RMW_ADD,
+                                      RMW_SUB,
+                                      RMW_AND,
+                                      RMW_NAND,
+                                      RMW_OR,
+                                      RMW_XOR,
+                                      RMW_SMAX,
+                                      RMW_SMIN,
+                                      RMW_UMAX,
+                                      RMW_UMIN,
+                                      RMW_FADD,
+                                      RMW_FSUB,
+                                      RMW_FMAX,
+                                      RMW_FMIN,
+                                      RMW_INCREMENT_WRAPPING,
+                                      RMW_DECREMENT_WRAPPING,
+                                      RMW_SUBTRACT_IF_ABLE,
+                                      RMW_SUBTRACT_SATURATING,
+                                      RMW_FMAXIMUM,
+                                      RMW_FMINIMUM};
     if (number >= COUNT_OF(updates)) lowering_fail(l, ERROR_UNSUPPORTED, "this kind of 'atomicrmw' is not supported");
     return (AtomicUpdate)updates[number];
 }

@@ -343,9 +343,7 @@ static AtomicUpdate parse_update(Parser *p) {
     for (uint32_t i = 0; i < COUNT_OF(arithmetic); i++)
         if (lex_take_word(&p->lex, arithmetic[i].word)) return arithmetic[i].update;
     const Word word = lex_take_class(&p->lex, WORD_IS_UPDATE);
-    if (!word)
-        lex_fail(&p->lex, ERROR_UNSUPPORTED, "'atomicrmw %.*s' is not supported",
-                 (int)(end_of_name(p->lex.at) - p->lex.at), p->lex.at);
+    if (!word) lex_fail_expected(&p->lex, "an operation such as 'add'");
     return (AtomicUpdate)word_value(word);
 }
 

@@ -13,7 +13,7 @@ CROWDED_BYTES = 96  # accesses at fixed places keep to so few that they often ov
 ARITHMETIC = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "shl": operator.lshift}
 BLOCK = f"[{CROWDED_BYTES} x i8]"
 FAR_OFFSETS = (0, 0, 0, 200, 1000, 4050, 32720, 65500, 140000)  # near where instructions' offsets end
-UPDATES = "xchg add sub and or xor nand min max umin umax".split()
+UPDATES = "xchg add sub and or xor nand min max umin umax uinc_wrap udec_wrap usub_cond usub_sat".split()
 
 
 class Accesses(Statements):

@@ -63,6 +63,9 @@ static void check_row(Harness *h, uint32_t opcode, Type type, uint32_t variant) 
             inst.place = (Place){.kind = PLACE_BLOCK, .id = variant & 1};
         }
     }
+    // A pair starts at an even register, and lqarx must not overwrite its address.
+    if (opcode == PPC_LQARX || opcode == PPC_STQCX)
+        for (uint32_t i = 0; i < inst.operand_count; i++) operands[i].reg = INTEGER_REG(2 + 6 * variant + 3 * i);
     harness_check(h, &inst);
 }
 

@@ -74,16 +74,13 @@ end:
 ;                                   ^ after the definition of '@f', 'blockaddress' can name only a target of its 'indirectbr'
 
 define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
-  %a = load atomic i128, ptr %p seq_cst, align 16
-;      ^ atomic operations on 'i128' are not supported
+  %a = atomicrmw fadd ptr %p, <64 x float> zeroinitializer seq_cst
+;      ^ an atomic '<64 x float>' is past the limit of 1024 bits
   ret void
 }
 
-define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
-  %a = atomicrmw uinc_wrap ptr %p, i32 1 seq_cst
-;                ^ 'atomicrmw uinc_wrap' is not supported
-  ret void
-}
+$c = comdat largest
+;           ^ 'comdat largest' is not supported: ELF has no such thing
 
 define void @f() naked {
 ;                ^ the attribute 'naked' of '@f' is not supported

@@ -4,6 +4,7 @@
 //   ADDRESS                    the def gets the place's address, or with MODE_GOT or MODE_TLS_OFFSET its table entry
 //   TLS_CALL                   x0 gets the symbol's offset from the thread pointer
 //   SWAP_IF_LOOP               old value; expected value, new value, address
+//   SWAP_PAIR_LOOP             the same with two halves for each value, the low one first
 //   UPDATE_LOOP                old value, scratch; operand, address; `imm` is the opcode that combines them, or 0
 //   ALLOCATE                   the new memory's address; its size
 //   AESE_AND_MIX               aese and then aesmc, which processors fuse if they are adjacent; AESD_AND_UNMIX likewise
@@ -115,6 +116,21 @@ static void put_swap_if_loop(Assembler a, const MachineInst *inst) {
     put_store_and_retry(a, inst->type, inst->operands[2].reg, address, 5);
 }
 
+// The halves are sure to have been read at once only if a store succeeds, so those that differ are stored again.
+static void put_swap_pair_loop(Assembler a, const MachineInst *inst) {
+    const Operand *old = inst->operands, *expected = old + 2, *desired = old + 4;
+    const PhysReg address = inst->operands[6].reg;
+    PUT(a, A64_LDAXP, TYPE_I64, old[0].reg, old[1].reg, address)->place = AT_BASE;
+    for (int32_t i = 0; i < 2; i++) {
+        PUT(a, A64_CMP_EXT, TYPE_I64, old[i].reg, expected[i].reg)->condition = UXTX;
+        put_branch_if(a, COND_NE, 5 - 2 * i);
+    }
+    PUT(a, A64_STLXP, TYPE_I64, A64_SCRATCH, desired[0].reg, desired[1].reg, address)->place = AT_BASE;
+    put_branch_if(a, COND_EQ, 2);
+    PUT(a, A64_STLXP, TYPE_I64, A64_SCRATCH, old[0].reg, old[1].reg, address)->place = AT_BASE;
+    PUT(a, A64_CBNZ, TYPE_I32, A64_SCRATCH)->place.offset = -4 * 8;
+}
+
 static void put_update_loop(Assembler a, const MachineInst *inst) {
     const PhysReg old = inst->operands[0].reg, updated = inst->operands[1].reg;
     const PhysReg operand = inst->operands[2].reg, address = inst->operands[3].reg;
@@ -144,6 +160,7 @@ void aarch64_expand(Assembler a, const MachineInst *inst) {
         PUT(a, inst->opcode == A64_AESE_AND_MIX ? A64_AESMC : A64_AESIMC, inst->type, to, to);
         break;
     case A64_SWAP_IF_LOOP: put_swap_if_loop(a, inst); break;
+    case A64_SWAP_PAIR_LOOP: put_swap_pair_loop(a, inst); break;
     case A64_UPDATE_LOOP: put_update_loop(a, inst); break;
     default:
         PUT(a, A64_SUB_EXT, TYPE_I64, A64_SP, A64_SP, inst->operands[1].reg)->condition = UXTX;

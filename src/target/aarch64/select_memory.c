@@ -155,6 +155,19 @@ static Arg swap_if(Selector *s, Ref address, Ref expected, Ref value, uint32_t a
     return arg_reg(operands[0].vreg);
 }
 
+static Arg swap_halves_if(Selector *s, Ref address) {
+    const List halves = node_list(s->fn, node_at(s->fn, s->root));
+    Operand operands[7];
+    for (uint32_t i = 0; i < 2; i++) {
+        operands[i] = early_def(s, TYPE_I64);
+        select_define_result(s, s->root, i, operands[i].vreg);
+    }
+    for (uint32_t i = 0; i < 4; i++) operands[2 + i] = general_use(s, halves.items[i]);
+    operands[6] = general_use(s, address);
+    aarch64_append(s, A64_SWAP_PAIR_LOOP, TYPE_I64, operands, COUNT_OF(operands));
+    return arg_done();
+}
+
 // For each AtomicUpdate: the one instruction, what that needs done to its operand, and the step of a loop.
 static const struct {
     uint16_t single, preparation, step;

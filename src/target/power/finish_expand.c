@@ -114,6 +114,19 @@ static void put_atomic_swap_if(Assembler code, const MachineInst *inst) {
     power_put_skip(code, PPC_EQUAL | PPC_NOT, -4);
 }
 
+static void put_atomic_pair(Assembler code, const MachineInst *inst) {
+    const Operand *old = inst->operands, *expected = old + 3, *desired = old + 5;
+    const PhysReg address = inst->operands[2].reg;
+    power_put_access(code, PPC_LQARX, TYPE_I64, old[1].reg, address, 0);
+    if (inst->operand_count == 3) return;
+    for (int32_t i = 0; i < 2; i++) {
+        power_put(code, PPC_CMP, TYPE_I64, 0, old[i].reg, expected[i].reg, NO_REG);
+        power_put_skip(code, PPC_EQUAL | PPC_NOT, 5 - 2 * i);
+    }
+    power_put_access(code, PPC_STQCX, TYPE_I64, desired[1].reg, address, 0);
+    power_put_skip(code, PPC_EQUAL | PPC_NOT, -6);
+}
+
 // The back chain moves with the stack pointer.
 static void put_stack_restore(Assembler code, PhysReg saved) {
     power_put_access(code, PPC_LD, TYPE_I64, POWER_SCRATCH, POWER_STACK, 0);
@@ -133,6 +146,7 @@ bool power_expand(Assembler code, const MachineInst *inst) {
     case PPC_REPEATED_CONSTANT: power_put_repeated_constant(code, first, (uint64_t)inst->imm); return false;
     case PPC_ATOMIC_UPDATE: put_atomic_update(code, inst); return false;
     case PPC_ATOMIC_SWAP_IF: put_atomic_swap_if(code, inst); return false;
+    case PPC_ATOMIC_PAIR: put_atomic_pair(code, inst); return false;
     case PPC_STACK_RESTORE: put_stack_restore(code, first); return false;
     default: break;
     }

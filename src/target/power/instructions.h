@@ -34,6 +34,7 @@ typedef enum {
     PPC_REPEATED_CONSTANT,         // the vector that has `imm` in both doublewords
     PPC_ATOMIC_UPDATE,             // old value; address, operand; `imm` is the combining opcode, or 0 to exchange
     PPC_ATOMIC_SWAP_IF,            // old value; address, expected, replacement
+    PPC_ATOMIC_PAIR,               // old halves, the low one first; address; to swap, the expected and the new halves
     PPC_THREAD_LOCAL,              // asks __tls_get_addr for the place's variable
     PPC_ALLOCA,                    // address; size
     PPC_STACK_RESTORE,

@@ -99,6 +99,27 @@ static Arg atomic_loop(Selector *s, const Node *node, Type type) {
     return arg_reg(inst->operands[0].vreg);
 }
 
+// Each pair must be an even register and the next, so these are fixed.
+static Arg atomic_pair(Selector *s, const Node *node) {
+    enum { OLD_LOW = 9, NEW_LOW = 11 };
+    const List halves = node_list(s->fn, node);
+    Operand operands[7];
+    for (uint32_t i = 0; i < 2; i++) {
+        operands[i] =
+            fixed_operand(flagged_operand(power_new_def(s, POWER_GPR), OPERAND_EARLY), INTEGER_REG(OLD_LOW - i));
+        select_define_result(s, s->root, i, operands[i].vreg);
+    }
+    for (uint32_t i = 0; i <= halves.count; i++) {
+        operands[2 + i] =
+            use_operand(select_register(s, arg_value(i ? halves.items[i - 1] : node->args[0])), POWER_GPR);
+        if (i > 2) operands[2 + i] = fixed_operand(operands[2 + i], INTEGER_REG(NEW_LOW - (i - 3)));
+    }
+    MachineInst *inst = select_append(s, PPC_ATOMIC_PAIR, TYPE_I64, 3 + halves.count);
+    memcpy(inst->operands, operands, inst->operand_count * sizeof *operands);
+    inst->flags = INST_HAS_EFFECT | INST_WRITES_FLAGS;
+    return arg_done();
+}
+
 static Arg atomic_access(Selector *s, const Node *node) {
     const MemoryOrder order = access_order(node->aux);
     const Type type = integer_type(8 * access_atomic_bytes(node->aux));
@@ -108,7 +129,8 @@ static Arg atomic_access(Selector *s, const Node *node) {
         return EMIT(s, type == TYPE_I64 ? PPC_STD : PPC_ST, type, arg_value(node->args[1]), address);
     const Arg old = node->op == OP_ATOMIC_LOAD
                         ? kept_in_order(s, EMIT(s, type == TYPE_I64 ? PPC_LD : PPC_LZ, type, address))
-                        : atomic_loop(s, node, type);
+                    : node->op == OP_ATOMIC_LOAD_PAIR || node->op == OP_SWAP_PAIR_IF ? atomic_pair(s, node)
+                                                                                     : atomic_loop(s, node, type);
     if (order == ORDER_ACQUIRE || order > ORDER_RELEASE) power_emit(s, PPC_LWSYNC, type, NULL, 0);
     return old;
 }

@@ -21,7 +21,7 @@
      X86_HAS_AVX512BITALG | X86_HAS_AVX512VPOPCNTDQ)
 
 #define LEVEL_1 X86_HAS_SSE2
-#define LEVEL_2 (X86_HAS_SSE42 | X86_HAS_POPCNT | X86_HAS_CRC32)
+#define LEVEL_2 (X86_HAS_SSE42 | X86_HAS_POPCNT | X86_HAS_CRC32 | X86_HAS_CX16)
 #define LEVEL_3                                                                                                        \
     (LEVEL_2 | X86_HAS_AVX2 | X86_HAS_FMA | X86_HAS_F16C | X86_HAS_BMI | X86_HAS_BMI2 | X86_HAS_LZCNT | X86_HAS_MOVBE)
 #define WESTMERE (LEVEL_2 | X86_HAS_PCLMUL)
@@ -41,9 +41,9 @@ static const CpuName cpus[] = {
     {"core_i7_sse4_2 corei7 nehalem x86-64-v2", LEVEL_2},
     {"x86-64-v3", LEVEL_3},
     {"x86-64-v4", LEVEL_3 | AVX512_OF_SKYLAKE | X86_PREFERS_256},
-    {"athlon64-sse3 k8-sse3 nocona opteron-sse3", X86_HAS_SSE3},
-    {"core2 core_2_duo_ssse3", X86_HAS_SSSE3},
-    {"core_2_duo_sse4_1 penryn", X86_HAS_SSE41},
+    {"athlon64-sse3 k8-sse3 nocona opteron-sse3", X86_HAS_SSE3 | X86_HAS_CX16},
+    {"core2 core_2_duo_ssse3", X86_HAS_SSSE3 | X86_HAS_CX16},
+    {"core_2_duo_sse4_1 penryn", X86_HAS_SSE41 | X86_HAS_CX16},
     {"core_aes_pclmulqdq westmere", WESTMERE},
     {"core_2nd_gen_avx corei7-avx sandybridge", SANDY_BRIDGE},
     {"core-avx-i core_3rd_gen_avx ivybridge", SANDY_BRIDGE | X86_HAS_F16C | X86_HAS_RDRAND},
@@ -63,12 +63,12 @@ static const CpuName cpus[] = {
      ZEN_3 | X86_HAS_GFNI | AVX512_OF_ICE_LAKE | X86_PREFERS_256},
     {"diamondrapids emeraldrapids graniterapids graniterapids-d graniterapids_d sapphirerapids",
      ZEN_4 | X86_HAS_AVXVNNI | X86_PREFERS_256},
-    {"atom bonnell", X86_HAS_SSSE3 | X86_HAS_MOVBE},
+    {"atom bonnell", X86_HAS_SSSE3 | X86_HAS_CX16 | X86_HAS_MOVBE},
     {"atom_sse4_2 silvermont slm", SILVERMONT},
     {"atom_sse4_2_movbe goldmont goldmont-plus goldmont_plus", GOLDMONT},
     {"tremont", GOLDMONT | X86_HAS_GFNI},
-    {"amdfam10 barcelona", X86_HAS_SSE3 | X86_HAS_POPCNT | X86_HAS_LZCNT},
-    {"btver1", X86_HAS_SSSE3 | X86_HAS_POPCNT | X86_HAS_LZCNT},
+    {"amdfam10 barcelona", X86_HAS_SSE3 | X86_HAS_CX16 | X86_HAS_POPCNT | X86_HAS_LZCNT},
+    {"btver1", X86_HAS_SSSE3 | X86_HAS_CX16 | X86_HAS_POPCNT | X86_HAS_LZCNT},
     {"btver2", BULLDOZER | X86_HAS_F16C | X86_HAS_BMI | X86_HAS_MOVBE},
     {"bdver1", BULLDOZER},
     {"bdver2 bdver3", BULLDOZER | X86_HAS_F16C | X86_HAS_FMA | X86_HAS_BMI},
@@ -100,6 +100,7 @@ static const FeatureName features[] = {
     {"bmi2", X86_HAS_BMI2, 0, 0},
     {"lzcnt", X86_HAS_LZCNT, 0, 0},
     {"popcnt", X86_HAS_POPCNT, 0, 0},
+    {"cx16", X86_HAS_CX16, 0, 0},
     {"movbe", X86_HAS_MOVBE, 0, 0},
     {"pclmul", X86_HAS_PCLMUL, UP_TO_SSE2, 0},
     {"crc32", X86_HAS_CRC32, 0, 0},
@@ -141,7 +142,7 @@ static const FeatureName features[] = {
 static const char harmless_features[] =
     "3dnow 3dnowa allow-light-256-bit amx-avx512 amx-bf16 amx-complex amx-fp16 amx-fp8 amx-int8 amx-movrs "
     "amx-tf32 amx-tile amx-transpose branch-hint branchfusion ccmp cf cldemote clflushopt clwb clzero cmov "
-    "cmpccxadd cx16 cx8 egpr enqcmd ermsb evex512 false-deps-getmant false-deps-lzcnt-tzcnt false-deps-mulc "
+    "cmpccxadd cx8 egpr enqcmd ermsb evex512 false-deps-getmant false-deps-lzcnt-tzcnt false-deps-mulc "
     "false-deps-mullq false-deps-perm false-deps-popcnt false-deps-range fast-11bytenop fast-15bytenop "
     "fast-7bytenop fast-bextr fast-dpwssd fast-gather fast-hops fast-imm16 fast-lzcnt fast-movbe "
     "fast-scalar-fsqrt fast-scalar-shift-masks fast-shld-rotate fast-variable-crosslane-shuffle "
@@ -171,6 +172,7 @@ static Features host_features(void) {
         {BASIC, bit_SSE4_1, X86_HAS_SSE41},
         {BASIC, bit_SSE4_2, X86_HAS_SSE42},
         {BASIC, bit_SSE4_2, X86_HAS_CRC32},
+        {BASIC, bit_CMPXCHG16B, X86_HAS_CX16},
         {BASIC, bit_POPCNT, X86_HAS_POPCNT},
         {BASIC, bit_MOVBE, X86_HAS_MOVBE},
         {BASIC, bit_PCLMUL, X86_HAS_PCLMUL},

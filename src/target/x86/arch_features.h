@@ -31,6 +31,7 @@
 #define X86_HAS_RDRAND X86_FEATURE(23)
 #define X86_HAS_RDSEED X86_FEATURE(24)
 #define X86_HAS_AVXVNNI X86_FEATURE(25)
+#define X86_HAS_CX16 X86_FEATURE(30)
 
 // AVX-512 keeps to one stretch of the bits.
 #define X86_HAS_AVX512F X86_FEATURE(48)

@@ -236,7 +236,7 @@ static bool lower_in_place(MachineFunction *mf, InstArray insts, void *context) 
             else
                 is_any_left = true;
         }
-        is_any_left |= opcode == X86_TLS_CALL;
+        is_any_left |= opcode > X86_OPCODE_END;
         if (place_is_in_frame(inst->place)) resolve_place(mf, inst, context);
     }
     return is_any_left;
@@ -245,6 +245,11 @@ static bool lower_in_place(MachineFunction *mf, InstArray insts, void *context) 
 static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *context) {
     if (inst->opcode == X86_TLS_CALL) {
         call_for_thread_local(mf, out, inst->place);
+        return;
+    }
+    if (inst->opcode == X86_SWAP_PAIR_IF) {
+        APPEND(CMPXCHG16B, inst->operands[inst->operand_count - 1].reg)->place =
+            (Place){.kind = PLACE_REGISTER, .mode = ADDRESS_LOCKED};
         return;
     }
     assert(inst->opcode == MI_CALL || inst->opcode == MI_TAIL_CALL || inst->opcode == MI_RETURN);

@@ -22,6 +22,7 @@ typedef enum {
 #undef ROW
     X86_OPCODE_END,
     X86_TLS_CALL, // asks the C library for a thread-local's address; several instructions, once the frame is finished
+    X86_SWAP_PAIR_IF, // cmpxchg16b with the operands that it implies, which are too many for a row; the address is last
 } X86Opcode;
 
 // Flipping bit 0 negates.

@@ -50,6 +50,34 @@ static Arg swap_if(Selector *s, Ref address, Ref expected, Ref replacement) {
         s, type, x86_emit_at(s, X86_CMPXCHG, type, ARG_LIST(arg_value(expected), arg_value(replacement)), place));
 }
 
+static Arg swap_halves_if(Selector *s, Ref address) {
+    static const PhysReg registers[] = {RAX, RDX, RBX, RCX};
+    const List halves = node_list(s->fn, node_at(s->fn, s->root));
+    Operand operands[7];
+    for (uint32_t i = 0; i < 2; i++) {
+        const Vreg old = machine_new_vreg(s->mf, X86_CLASS_GPR, TYPE_I64);
+        operands[i] = fixed_operand(def_operand(old, X86_CLASS_GPR), registers[i]);
+        select_define_result(s, s->root, i, old);
+    }
+    for (uint32_t i = 0; i < 4; i++)
+        operands[2 + i] =
+            fixed_operand(use_operand(select_register(s, arg_value(halves.items[i])), X86_CLASS_GPR), registers[i]);
+    operands[6] = use_operand(select_register(s, arg_value(address)), X86_CLASS_GPR);
+    MachineInst *swap = select_append(s, X86_SWAP_PAIR_IF, TYPE_I64, COUNT_OF(operands));
+    memcpy(swap->operands, operands, sizeof operands);
+    swap->flags = INST_EXPANDS | INST_WRITES_FLAGS | INST_READS_MEMORY | INST_HAS_EFFECT;
+    return arg_done();
+}
+
+// Any processor with AVX reads an aligned vector of 16 bytes at once.
+static Arg load_halves(Selector *s, Ref address) {
+    const Type type = VECTOR_TYPE(TYPE_I64, 2);
+    const Arg both = ordered(s, x86_emit_at(s, X86_MOVA, type, NULL, 0, x86_address(s, address, 0)));
+    for (uint32_t i = 0; i < 2; i++)
+        select_define_result(s, s->root, i, select_register(s, EMIT(s, X86_PEXTR, type, both, arg_imm(i))));
+    return arg_done();
+}
+
 // Stores and loads already keep every order but that of a load after a store.
 static Arg fence_for(Selector *s, MemoryOrder order) {
     if (order == ORDER_SEQUENTIAL) return x86_emit(s, X86_MFENCE, TYPE_I32, NULL, 0);
