@@ -55,6 +55,19 @@ Ref build_in_wider_floats(Builder *b, TypeTag tag, Op op, uint32_t aux, const Re
 // Of doubles with at most 24 significant bits: an exact sum that rounds to 24 bits or fewer as x + y does.
 Ref build_sticky_sum(Builder *b, Ref x, Ref y);
 
+// long_floats.c
+
+// The greater and the lesser double of a ppc_fp128, and back.
+Ref pair_member(Builder *b, Ref pair, bool is_greater);
+Ref pair_of(Builder *b, Ref greater, Ref lesser);
+
+// The letters that stand for a float type in the names of the compiler's helpers, such as "tf".
+const char *machine_mode(const FloatBuilder *f, Type type);
+
+// Calls the helper whose name `format` gives. All its arguments have one type.
+Ref call_float_helper(FloatBuilder *f, LlvmType result, LlvmType type, Ref x, Ref y, const char *format, ...)
+    __attribute__((format(printf, 6, 7)));
+
 // For this folder.
 
 Ref build_short_operation(FloatBuilder *f, const Node *node);
@@ -70,17 +83,6 @@ static inline TypeTag held_tag(const FloatBuilder *f, Type type) {
 // The integer with no more than `kept` significant bits, of which the last is set if any lower one was. It rounds to
 // two bits fewer as x does. `dropped` gets the number of bits below those.
 Ref build_sticky_integer(Builder *b, Ref x, bool is_signed, uint32_t kept, Ref *dropped);
-
-// The greater and the lesser double of a ppc_fp128, and back.
-Ref pair_member(Builder *b, Ref pair, bool is_greater);
-Ref pair_of(Builder *b, Ref greater, Ref lesser);
-
-// The letters that stand for a float type in the names of the compiler's helpers, such as "tf".
-const char *machine_mode(const FloatBuilder *f, Type type);
-
-// Calls the helper whose name `format` gives. All its arguments have one type.
-Ref call_float_helper(FloatBuilder *f, LlvmType result, LlvmType type, Ref x, Ref y, const char *format, ...)
-    __attribute__((format(printf, 6, 7)));
 
 // A float type with its tag.
 static inline LlvmType as_llvm_float(const FloatBuilder *f, Type type) {

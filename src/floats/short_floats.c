@@ -59,7 +59,7 @@ static Ref from_integer(Builder *b, TypeTag tag, const Node *node) {
     enum { FLOAT_DIGITS = 24 };
     Ref x = node->args[0], dropped = NO_REF;
     const Type from = type_of(b->fn, x);
-    if (tag == TAG_HALF && is_vector(from) && from == node->type)
+    if (tag == TAG_HALF && from == node->type)
         return build_node(b, OP_INT_TO_HALF, node->op, from, x, build_const(b, from, 0), 0);
     if (tag == TAG_BFLOAT && lane_bits(from) > FLOAT_DIGITS)
         x = build_sticky_integer(b, x, node->op == OP_SITOFP, FLOAT_DIGITS, &dropped);
@@ -108,7 +108,7 @@ Ref build_short_operation(FloatBuilder *f, const Node *node) {
     default: break;
     }
     if (op_typing(op) == TYPING_CAST) {
-        if (tag == TAG_HALF && is_vector(from) && from == node->type)
+        if (tag == TAG_HALF && from == node->type)
             return build_node(b, OP_HALF_TO_INT, op, from, x, build_const(b, from, 0), 0);
         return build_node(b, op, node->aux, node->type, build_from_short(b, tag, x), 0, 0);
     }

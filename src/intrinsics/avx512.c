@@ -143,6 +143,8 @@ static const Intrinsic rows[] = {
     TO_INTEGERS("", CVT, CVTT), TO_INTEGERS("u", CVTU, CVTTU), TO_FLOATS("sitofp", SITOFP), TO_FLOATS("uitofp", UITOFP),
     ROW("mask.cvtqq2ps.#",  "v4f32(T,v4f32,i8)", X(OF_I64), SITOFP, 0),
     ROW("mask.cvtuqq2ps.#", "v4f32(T,v4f32,i8)", X(OF_I64), UITOFP, 0),
+    WITH_LAST("mask.vcvtph2ps.#", "T(Tl16P,T,Tm", SAE, OF_F32, FROM_HALF, 0),
+    ROW("mask.vcvtps2ph.#", "Tl16P(T" IMM ",Tl16P,Tm)", XYZ(OF_F32), ROUND_TO_HALF, HAS_IMMEDIATE),
     ROW("mask.cvtpd2ps",    "v4f32(v2f64,v4f32,i8)", 0, FPTRUNC, 0),
     ROW("mask.cvtpd2ps.#",  "Tn(T,Tn,i8" ROUND ")", Z(OF_F64), FPTRUNC, 0),
     ROW("mask.cvtps2pd.#",  "T(Tn,T,i8" SAE ")", Z(OF_F64), FPEXT, 0),

@@ -89,6 +89,7 @@ Ref avx512_build_lanes(Builder *b, const IntrinsicCall *call) {
         o.node.args[0] = x86_first_lanes(b, o.node.args[0], lane_count(o.node.type));
     }
     read_other_operands(b, call, count, lane_count(o.node.type), &o);
+    if (call->op == OP_ROUND_TO_HALF) o.node.aux = (uint16_t)x86_half_rounding(o.node.aux);
     if (o.kept != NO_REF) o.kept = x86_first_lanes(b, o.kept, lane_count(o.node.type));
     const Ref result = build_masked(b, call, &o);
     return gives_integer_mask ? as_integer_mask(b, result) : x86_padded_with_zeros(b, result, call->type);

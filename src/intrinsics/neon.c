@@ -46,7 +46,7 @@ Ref build_magnitude_compare(Builder *b, const IntrinsicCall *call) {
     const FloatPredicate predicate = (FloatPredicate)call->argument;
     const Type type = type_of(b->fn, x);
     if (is_float(type)) return build_cast(b, OP_SEXT, call->type, build_signalling_fcmp(b, predicate, x, y));
-    return build_cast(b, OP_ZEXT, call->type, build_cast(b, OP_SEXT, type, build_fcmp(b, predicate, x, y)));
+    return build_cast(b, OP_ZEXT, call->type, build_node(b, OP_HALF_MASK, predicate, type, x, y, 0));
 }
 
 static Ref scaled(Builder *b, Ref x, int64_t exponent) {

@@ -1,5 +1,6 @@
 // The table of POWER's intrinsics: AltiVec and VSX up to POWER9.
 #include "intrinsics/power.h"
+#include "floats/floats.h"
 #include "intrinsics/control.h"
 #include "intrinsics/crypto.h"
 
@@ -9,6 +10,24 @@ static Ref build_half_conversion(Builder *b, const IntrinsicCall *call) {
     const Ref x = call->operands[0];
     if (call->op == OP_FROM_HALF) return build_cast(b, call->op, call->type, build_cast(b, OP_BITCAST, words, x));
     return build_cast(b, OP_BITCAST, call->type, build_node(b, call->op, call->argument, words, x, 0, 0));
+}
+
+static Ref build_float_pair(Builder *b, const IntrinsicCall *call) {
+    return pair_of(b, call->operands[0], call->operands[1]);
+}
+
+static Ref build_pair_member(Builder *b, const IntrinsicCall *call) {
+    return pair_member(b, call->operands[0], intrinsic_constant(b, call, 1) == 0);
+}
+
+// `argument` is the tag of the result.
+static Ref build_other_long_float(Builder *b, const IntrinsicCall *call) {
+    FloatBuilder *f = (FloatBuilder *)b;
+    const LlvmType quad = tagged_type(TAG_LONG_FLOAT, call->type), pair = tagged_type(TAG_FLOAT_PAIR, call->type);
+    if (f->isa != ISA_POWER) intrinsic_fail(b, call, ERROR_UNSUPPORTED, "is supported only on POWER");
+    if (call->argument == TAG_FLOAT_PAIR)
+        return call_float_helper(f, pair, quad, call->operands[0], NO_REF, "__extendkftf2");
+    return call_float_helper(f, quad, pair, call->operands[0], NO_REF, "__trunctfkf2");
 }
 
 // clang-format off
@@ -154,6 +173,10 @@ static const Intrinsic rows[] = {
     CONVERT("dpsxws", "v4i32(v2f64)", FPTOSI), CONVERT("dpuxws", "v4i32(v2f64)", FPTOUI),
     CONVERT("spsxds", "v2i64(v4f32)", FPTOSI), CONVERT("spuxds", "v2i64(v4f32)", FPTOUI),
     CONVERT("sxdsp", "v4f32(v2i64)", SITOFP), CONVERT("uxdsp", "v4f32(v2i64)", UITOFP),
+    BUILT("pack.longdouble", "ppcf128(f64,f64)", 0, build_float_pair, NONE, 0),
+    BUILT("unpack.longdouble", "f64(ppcf128,i32=0..1)", 0, build_pair_member, NONE, 0),
+    BUILT("convert.f128.to.ppcf128", "ppcf128(f128)", 0, build_other_long_float, NONE, TAG_FLOAT_PAIR),
+    BUILT("convert.ppcf128.to.f128", "f128(ppcf128)", 0, build_other_long_float, NONE, TAG_LONG_FLOAT),
     BUILT("vsx.xvcvhpsp", "v4f32(v8i16)", 0, build_half_conversion, FROM_HALF, 0),
     BUILT("vsx.xvcvsphp", "v4f32(v4f32)", 0, build_half_conversion, ROUND_TO_HALF, OP_RINT),
     CONVERT("sxwdp", "v2f64(v4i32)", SITOFP), CONVERT("uxwdp", "v2f64(v4i32)", UITOFP),

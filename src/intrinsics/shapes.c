@@ -68,7 +68,6 @@ static LlvmType read_lane(ShapeReader *reader) {
     if (skip(reader, "f16")) return tagged_type(TAG_HALF, TYPE_I16);
     if (skip(reader, "bf16")) return tagged_type(TAG_BFLOAT, TYPE_I16);
     if (skip(reader, "f128")) return tagged_type(TAG_LONG_FLOAT, integer_type(128));
-    if (skip(reader, "ppcf128")) return tagged_type(TAG_FLOAT_PAIR, integer_type(128));
     const char kind = *reader->at++;
     const uint32_t bits = read_number(reader);
     return kind == 'f' ? float_type(bits) : integer_type(bits);
@@ -77,6 +76,7 @@ static LlvmType read_lane(ShapeReader *reader) {
 static LlvmType read_type(ShapeReader *reader) {
     if (skip(reader, "T")) return read_derived_type(reader, reader->t);
     if (skip(reader, "U")) return read_derived_type(reader, reader->u);
+    if (skip(reader, "ppcf128")) return tagged_type(TAG_FLOAT_PAIR, integer_type(128));
     if (skip(reader, "p")) return tagged_type(TAG_POINTER, reader->pointer);
     const uint32_t lanes = skip(reader, "v") ? read_number(reader) : 0;
     const LlvmType lane = read_lane(reader);

@@ -39,3 +39,6 @@ Ref x86_padded_with_zeros(Builder *b, Ref x, Type type);
 
 // The first lanes of a mask that is an integer, i1 lanes or the signs of wider ones. One lane is an i1.
 Ref x86_active_lanes(Builder *b, Ref mask, uint32_t lanes);
+
+// The rounding Op that the immediate of vcvtps2ph names.
+Op x86_half_rounding(uint32_t immediate);

@@ -62,11 +62,14 @@ Ref x86_build_from_halves(Builder *b, const IntrinsicCall *call) {
     return build_cast(b, call->op, call->type, x86_first_lanes(b, call->operands[0], lane_count(call->type)));
 }
 
-Ref x86_build_to_halves(Builder *b, const IntrinsicCall *call) {
+Op x86_half_rounding(uint32_t immediate) {
     enum { USES_MXCSR = 4 };
     static const Op directions[] = {OP_ROUND_EVEN, OP_FLOOR, OP_CEIL, OP_FTRUNC};
-    const uint32_t mode = last_byte(b, call);
-    const Op rounding = mode & USES_MXCSR ? OP_RINT : directions[mode % COUNT_OF(directions)];
+    return immediate & USES_MXCSR ? OP_RINT : directions[immediate % COUNT_OF(directions)];
+}
+
+Ref x86_build_to_halves(Builder *b, const IntrinsicCall *call) {
+    const Op rounding = x86_half_rounding(last_byte(b, call));
     const Type type = with_lane(type_of(b->fn, call->operands[0]), TYPE_I16);
     return x86_padded_with_zeros(b, build_node(b, call->op, rounding, type, call->operands[0], 0, 0), call->type);
 }

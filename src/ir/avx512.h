@@ -21,7 +21,7 @@ static inline Op rounding_op(X86Rounding rounding) {
 // Of those that can be within a `rounded` node: whether the direction matters.
 static inline bool op_rounds(Op op) {
     return op != OP_FLESSER && op != OP_FGREATER && op != OP_CVTT && op != OP_CVTTU && op != OP_FPEXT &&
-           op != OP_GETEXP;
+           op != OP_GETEXP && op != OP_FROM_HALF;
 }
 
 #define ROUNDED_AUX(op, rounding) ((uint32_t)(op) << 3 | (uint32_t)(rounding))

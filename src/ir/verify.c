@@ -139,7 +139,7 @@ static bool has_short_floats(const Node *node, Type x, Type y, Type z) {
                                          type != (node->op == OP_HALF_ACROSS ? vector_type(x, 1) : y)))
         return false;
     const bool names_op = node->aux < OP_COUNT && (op_has((Op)node->aux, ON_FLOATS) || node->op == OP_INT_TO_HALF);
-    return lane_kind(x) == LANE_I16 && (node->op == OP_HALF_MASK ? is_vector(x) : names_op);
+    return lane_kind(x) == LANE_I16 && (node->op == OP_HALF_MASK || names_op);
 }
 
 static bool has_valid_types(const Verifier *v, const Node *node) {

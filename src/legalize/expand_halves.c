@@ -16,15 +16,26 @@ static Ref compare_with(Builder *b, IntPredicate predicate, Ref x, uint64_t valu
     return build_icmp(b, predicate, x, build_const(b, type_of(b->fn, x), value));
 }
 
-Ref short_float_in_vector(Builder *b, Ref x) {
+// The vector whose low 16 bits a word has, or NO_REF. Changes of sign on the way are made in the vector instead.
+static Ref vector_under(Builder *b, Ref ref, uint32_t sign_changes) {
     const Type type = VECTOR_TYPE(TYPE_I16, 1);
-    const Node word = *node_at(b->fn, op_of(b->fn, x) == OP_PROMOTED ? arg_of(b->fn, x, 0) : x);
+    const Node word = *node_at(b->fn, ref);
     const Type source = type_of(b->fn, node_operands(&word).refs[0]);
     if (word.op == OP_EXTRACT && is_const_equal(b->fn, word.args[1], 0) && lane_bits(source) >= 16)
         return build_cast(b, OP_VIEW, type, word.args[0]);
     if (word.op == OP_BITCAST && (is_vector(source) || source == TYPE_F32))
         return build_cast(b, OP_VIEW, type, build_cast(b, OP_BITCAST, VECTOR_TYPE(TYPE_I16, 2), word.args[0]));
-    return build_vector(b, type, &x);
+    if ((word.op != OP_XOR && word.op != OP_AND) || op_of(b->fn, word.args[1]) != OP_CONST || !sign_changes)
+        return NO_REF;
+    const Ref vector = vector_under(b, word.args[0], sign_changes - 1);
+    return vector == NO_REF ? NO_REF : build_with_const(b, (Op)word.op, vector, arg_of(b->fn, word.args[1], 0));
+}
+
+Ref short_float_in_vector(Builder *b, Ref x) {
+    enum { MOST_SIGN_CHANGES = 2 };
+    const Ref vector =
+        op_of(b->fn, x) == OP_PROMOTED ? vector_under(b, arg_of(b->fn, x, 0), MOST_SIGN_CHANGES) : NO_REF;
+    return vector != NO_REF ? vector : build_vector(b, VECTOR_TYPE(TYPE_I16, 1), &x);
 }
 
 // In strict code the spare lanes get copies, so that they raise no other exceptions.
@@ -155,7 +166,10 @@ static Ref shortened(Builder *b, Ref x, Type type) {
     return type_of(b->fn, x) == type ? x : build_node(b, OP_TRUNC, NO_UNSIGNED_WRAP, type, x, 0, 0);
 }
 
-static bool compares_halves(Builder *b, Type type) { return has_native(b, OP_HALF_MASK, FCMP_OEQ, type, type); }
+static bool computes_with_halves(Builder *b) {
+    const Type type = VECTOR_TYPE(TYPE_I16, 4);
+    return has_native(b, OP_HALF_MASK, FCMP_OEQ, type, type);
+}
 
 static Ref is_quiet_nan(Builder *b, Ref x) {
     enum { QUIET_NAN = 0x7E00 };
@@ -180,6 +194,14 @@ static Ref convert_scaled(Builder *b, const Node *node, int32_t exponent) {
 // Of the lanes of x, and then those of y if there is one.
 static Ref every_other(Builder *b, Ref x, Ref y, uint32_t first) {
     return build_strided_shuffle(b, x, y, first, 2, lane_count(type_of(b->fn, x)) / (y == NO_REF ? 2 : 1));
+}
+
+static Ref reduce_in_pairs(Builder *b, Ref x, uint32_t op) {
+    while (lane_count(type_of(b->fn, x)) > 1) {
+        const Ref even = every_other(b, x, NO_REF, 0), odd = every_other(b, x, NO_REF, 1);
+        x = build_node(b, OP_HALF_BINARY, op, type_of(b->fn, even), even, odd, 0);
+    }
+    return x;
 }
 
 static Ref half_of(Builder *b, Ref x, uint32_t is_upper) {

@@ -1,6 +1,7 @@
 // The JIT: linking, variables, constructors, page permissions, names for tools, and errors as values.
 #include "check.h"
 
+#include <float.h>
 #include <math.h>
 #include <unistd.h>
 
@@ -111,6 +112,27 @@ static void test_compiler_helpers(riffle_context *context) {
     double (*mixed)(int64_t, int64_t, double) =
         (double (*)(int64_t, int64_t, double))riffle_code_function(code, "mixed");
     CHECK(mixed(INT64_C(123456789012345), 1000, divisor) == fmod(12, divisor));
+    riffle_code_free(code);
+}
+
+#if LDBL_MANT_DIG == 64
+#define LONG_DOUBLE "x86_fp80"
+#elif LDBL_MANT_DIG == 106
+#define LONG_DOUBLE "ppc_fp128"
+#elif LDBL_MANT_DIG == 113
+#define LONG_DOUBLE "fp128"
+#else
+#define LONG_DOUBLE "double"
+#endif
+
+static void test_long_double(riffle_context *context) {
+    riffle_code *code = load_text(context, "define " LONG_DOUBLE " @f(" LONG_DOUBLE " %x, i64 %n) {\n"
+                                           "  %y = uitofp i64 %n to " LONG_DOUBLE "\n"
+                                           "  %q = fdiv " LONG_DOUBLE " %x, %y\n"
+                                           "  %p = call " LONG_DOUBLE " @llvm.powi(" LONG_DOUBLE " %q, i32 1)\n"
+                                           "  ret " LONG_DOUBLE " %p\n}\n");
+    volatile long double one = 1;
+    CHECK(((long double (*)(long double, uint64_t))riffle_code_function(code, "f"))(one, 3) == one / 3);
     riffle_code_free(code);
 }
 
@@ -240,6 +262,7 @@ int main(void) {
     test_host_symbols(context);
     test_what_a_linker_provides(context);
     test_compiler_helpers(context);
+    test_long_double(context);
     test_each_load_has_its_own_variables(context);
     test_pages_and_perf_map(context);
     test_errors(context);

@@ -28,6 +28,9 @@ CIPHERS = r"x86\.(aesni|sha|vgf2p8|pclmulqdq\.)|arm\.neon\.(aes|sha)"
 # These ask about the machine, or change its modes.
 MACHINE_STATE = r"xgetbv|rdrand|rdseed|rdtsc|mxcsr|[gs]et\.fp|m[ft]vscr|ppc\.(readflm|setflm|setrnd|mffsl|mtfs)"
 
+# The interpreter does not compute with their types.
+LONG_FLOATS = r"longdouble|ppcf128"
+
 OVERLOADED = r"^llvm\.(aarch64|arm)\.|avx512\.(mask\.(compress|expand)|.itofp\.round)$"
 
 MEMORY = Type(8, 192)
@@ -79,7 +82,7 @@ def forms(estimates: bool = False) -> list[Form]:
         for text in texts:
             parameters.append(_parameter(name, text, parameters))
         is_older_spelling = ".vpdp" in name and len(set(texts)) == 1  # a module can declare only one
-        if bool(re.search(ESTIMATES, name)) == estimates and not re.search(MACHINE_STATE, name) \
+        if bool(re.search(ESTIMATES, name)) == estimates and not re.search(f"{MACHINE_STATE}|{LONG_FLOATS}", name) \
                 and not is_older_spelling:
             result.append(Form(name, tuple(map(parse_type, results)), tuple(parameters)))
     return result

@@ -26,5 +26,7 @@ def llc_may_differ(case: Case, target: Target) -> bool:
     loses_zeros = target.name == "pwr9be" and "<4 x i32> zeroinitializer, <3 x i32>" in text
     # It saturates a product of two fractions, which always fits.
     saturates = re.search(r"umul\.fix\.sat\.(v\d+)?i(\d+)\(.*, i32 \2\)", text) is not None
-    return (swaps_halves or saturates or has_open_bits or thaws or compares_loosely or loses_zeros
+    # It rounds twice, by way of float.
+    rounds_twice = re.search(r"llvm\.fma\.(v\d+)?bf16|[su]itofp .* to (<\d+ x )?bfloat", text) is not None
+    return (rounds_twice or swaps_halves or saturates or has_open_bits or thaws or compares_loosely or loses_zeros
             or _casts_between_uneven_lanes(text))

@@ -25,6 +25,12 @@ class Operations(unittest.TestCase):
     def test_portable_operations(self) -> None:
         self.assert_agree(operations.all_cases(), shares=11)
 
+    def test_arithmetic_on_halves(self) -> None:
+        """None of the usual targets has instructions for it."""
+        cases = [case for type_ in operations.SHORT_FLOATS for operation in operations.operations(type_)
+                 for case in operations.operation_cases(operation, f"{operation.name}:{type_.suffix}", 0)]
+        self.assert_agree(cases, 3, [OTHER_CPUS["v1"]])
+
     def test_idioms(self) -> None:
         self.assert_agree(idioms.all_cases(), shares=5)
 

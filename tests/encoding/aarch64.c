@@ -145,7 +145,7 @@ static void choose_number(Sample *s, Field field) {
     case FIELD_SYSTEM: inst->imm = system_registers[s->round % COUNT_OF(system_registers)]; break;
     case FIELD_WIDTH: inst->condition = (uint8_t)(1 + pick(s, bits - (uint32_t)inst->imm)); break;
     case FIELD_HALFWORD: inst->condition = (uint8_t)pick(s, bits / 16); break;
-    case FIELD_SOURCE_BITS: inst->condition = s->round % 2 ? 64 : 32; break;
+    case FIELD_SOURCE_BITS: inst->condition = (uint8_t)(64 >> s->round % (field.position == 31 ? 2 : 3)); break;
     case FIELD_CONDITION:
     case FIELD_NEGATED_CONDITION:
     case FIELD_SUFFIX: inst->condition |= (uint8_t)pick_in(s, COND_EQ, COND_LE); break;

@@ -142,7 +142,7 @@ define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
 
 define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
   %a = atomicrmw fadd ptr %p, i32 1 seq_cst
-;      ^ 'atomicrmw' needs a float or a double, but found 'i32'
+;      ^ 'atomicrmw' needs a floating-point operand, but found 'i32'
   ret void
 }
 

@@ -4,7 +4,8 @@ import math
 import unittest
 
 from programs.harness import BROAD, SOURCES, ProgramTest, sample, with_libm
-from support import OTHER_CPUS, TARGETS, Target, clang_ir, execute, link, llc_object, riffle_object, run, scratch
+from support import (ON_BOCHS, OTHER_CPUS, TARGETS, Target, clang_ir, execute, link, llc_object, riffle_object, run,
+                     scratch)
 
 FRACTIONS = {"half": 10, "bfloat": 7, "float": 23, "double": 52}
 SUFFIXES = {"half": "f16", "bfloat": "bf16", "float": "f32", "double": "f64"}
@@ -65,18 +66,18 @@ def check_conversions(target: Target) -> None:
     assert wrong == "0" and int(checked) > 4_000_000, output
 
 
-def check_long_floats(case: tuple[Target, tuple[str, ...]]) -> None:
-    target, flags = case
+def check_long_floats(case: tuple[Target, str, str]) -> None:
+    target, level, clang_flag = case
     source = SOURCES / "long_floats.c"
     with scratch() as work:
         quads = ["-mfloat128"] * (target.arch == "power" and not target.big_endian)
-        ir = clang_ir(target, source, work / "floats.ll", "-w", "-fno-math-errno", *quads, *flags[1:])
+        ir = clang_ir(target, source, work / "floats.ll", "-w", "-fno-math-errno", *quads, clang_flag)
         run(target.tool("gcc"), "-w", "-DPARTNER", *quads, "-c", source, "-o", work / "partner.o")
         theirs, ours = (execute(target, link(target, [code, work / "partner.o"], work / "floats")).splitlines()
                         for code in (llc_object(target, ir, work / "llc.o", "-O1"),
-                                     riffle_object(target, ir, work / "riffle.o", flags[0])))
+                                     riffle_object(target, ir, work / "riffle.o", level)))
     assert len(theirs) > 10 and theirs[0] == theirs[1], theirs
-    assert ours == theirs, f"{target.name} {flags}: {[pair for pair in zip(theirs, ours) if pair[0] != pair[1]]}"
+    assert ours == theirs, f"{target.name} {clang_flag}: {sorted({*ours} ^ {*theirs})}"
 
 
 def rare_operations(type_: str) -> list[tuple[tuple[float, float], str, str, int]]:
@@ -114,6 +115,13 @@ def rare_operations(type_: str) -> list[tuple[tuple[float, float], str, str, int
              ((1, 2), as_double(f"{both}  %w = fdiv {v}, %v  %y = {call('vector.reduce.fmin', type_, w)}"),
               "i64", 0x3FF << 52),
              ((5, 0), as_double(f"%y = {call('canonicalize', type_, x)}"), "i64", 0x4014 << 48)]
+    if type_ == "ppc_fp128":
+        to_quad = f"%q = {call('ppc.convert.ppcf128.to.f128', 'fp128', x)}"
+        back = f"%y = {call('ppc.convert.f128.to.ppcf128', type_, 'fp128 %q')}"
+        lesser = f"%d = {call('ppc.unpack.longdouble', 'double', f'{type_} %y', 'i32 1')}"
+        packed = f"%y = {call('ppc.pack.longdouble', type_, 'double %a', 'double %b')}"
+        cases += [((1, 2**-70), f"{to_quad}  {back}  {lesser}  %r = fcmp oeq double %d, %b", "i1", 1),
+                  ((1, 2**-70), f"{packed}  %r = fcmp oeq {x}, %y", "i1", 1)]
     for name, result in (("minimum", 1 << 63), ("maximum", 0)):
         cases += [((0, 0), as_double(f"%n = fneg {x}  %y = {call(name, type_, *order)}"), "i64", result)
                   for order in ((x, f"{type_} %n"), (f"{type_} %n", x))]
@@ -147,16 +155,18 @@ def check_rare_operations(target: Target) -> None:
 
 class OtherFloats(ProgramTest):
     def test_conversions_of_halves_and_bfloats(self) -> None:
+        """Not on Bochs, which rounds ties wrongly."""
         others = [OTHER_CPUS[name] for name in ("v1", "a9") if OTHER_CPUS[name].arch in {each.arch for each in TARGETS}]
-        self.check_all(check_conversions, with_libm([*BROAD, *sample("sse2"), *others]))
+        targets = [target for target in (*BROAD, *sample("sse2"), *others) if ON_BOCHS not in target.emulator]
+        self.check_all(check_conversions, with_libm(targets))
 
     def test_rare_operations_on_long_floats(self) -> None:
         self.check_all(check_rare_operations, with_libm(sample("avx2", "aarch64", "pwr9")))
 
     def test_long_floats(self) -> None:
-        cases = [(target, ("-O2",)) for target in with_libm([*BROAD, *sample("pwr8")])]
-        cases += [(target, ("-O0", "-O0")) for target in sample("sse2")]
-        cases += [(target, ("-O2", "-ffp-model=strict")) for target in sample("avx2", "aarch64", "pwr9")]
+        cases = [(target, "-O2", "-O2") for target in with_libm([*BROAD, *sample("pwr8")])]
+        cases += [(target, "-O0", "-O0") for target in sample("sse2")]
+        cases += [(target, "-O2", "-ffp-model=strict") for target in sample("avx2", "aarch64", "pwr9")]
         self.check_all(check_long_floats, cases)
 
 

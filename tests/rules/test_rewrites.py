@@ -29,6 +29,8 @@ EXCEPTIONS = [
     "(rsqrt x)", "(vexptefp x)", "(vlogefp x)",
     # Fences and hints change neither a value nor memory.
     "(lfence)", "(sfence)", "(clflush)", "(pause)", "(vzeroupper)", "(vzeroall)",
+    # The interpreter does not compute with x86_fp80, whose code is run against llc's instead.
+    "(x87)",
     # The checker does not know the bits of x86's control registers.
     "(read_control.{CONTROL_MXCSR})", "(read_control.{CONTROL_X87})",
     "(write_control.{CONTROL_MXCSR} x)", "(write_control.{CONTROL_X87} x)",

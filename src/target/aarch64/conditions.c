@@ -1,7 +1,7 @@
 // Sets AArch64's flags from an i1, and branches on one. The compare is emitted next to each reader of its flags.
 #include "target/aarch64/arch.h"
-#include "target/aarch64/emit.h"
 #include "target/aarch64/instructions_immediates.h"
+#include "target/aarch64/select.h"
 #include "target/compares.h"
 
 enum { MAX_CHAIN = 4 };
@@ -65,7 +65,10 @@ static A64Condition compare_integers(Selector *s, const Node *node) {
 static A64Condition compare_floats(Selector *s, const Node *node) {
     const Arg x = arg_value(node->args[0]), y = arg_value(node->args[1]);
     const Type type = type_of(s->fn, node->args[0]);
-    if (is_const_equal(s->fn, node->args[1], 0))
+    const Ref left = aarch64_half_under(s, node->args[0]), right = aarch64_half_under(s, node->args[1]);
+    if (left != NO_REF && right != NO_REF)
+        EMIT(s, A64_HCMP, type_of(s->fn, left), arg_value(left), arg_value(right));
+    else if (is_const_equal(s->fn, node->args[1], 0))
         EMIT(s, A64_FCMP_ZERO, type, x);
     else
         EMIT(s, A64_FCMP, type, x, y);

@@ -156,7 +156,7 @@ static ALWAYS_INLINE uint32_t field_bits(Encoder *e, const MachineInst *inst, Fi
     case FIELD_FRACTION: return (64 - imm) << field.position;
     case FIELD_PATTERN: return bit_if(imm & NEON_OP, 29) | (imm & 0xE0) << 11 | neon_mode(imm) << 12 | (imm & 31) << 5;
     case FIELD_HALFWORD: return condition << field.position;
-    case FIELD_SOURCE_BITS: return bit_if(condition == 64, field.position);
+    case FIELD_SOURCE_BITS: return (condition == 16 ? 3U : condition == 64) << field.position;
     case FIELD_CONDITION:
     case FIELD_SUFFIX: return (condition & 15) << field.position;
     case FIELD_NEGATED_CONDITION: return (condition ^ 1) << field.position;

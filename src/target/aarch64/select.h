@@ -15,3 +15,6 @@ static inline Arg test_not(Selector *s, Ref condition) { return arg_imm(aarch64_
 // The 16-byte vector of the same lanes.
 static inline Type full(Type type) { return vector_of_bytes(type, 16); }
 static inline bool fills_register(Type type) { return type_bits(type) == 64 || type_bits(type) == 128; }
+
+// The vector of one half of which this float is the extension, if the CPU computes with halves; or NO_REF.
+Ref aarch64_half_under(const Selector *s, Ref ref);

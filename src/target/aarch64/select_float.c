@@ -35,6 +35,14 @@ static Arg load_small(Selector *s, Ref address, uint32_t bits) {
     return loaded;
 }
 
+Ref aarch64_half_under(const Selector *s, Ref ref) {
+    const Node *lane = node_at(s->fn, ref);
+    if (lane->op != OP_EXTRACT || op_of(s->fn, lane->args[0]) != OP_FROM_HALF || !target_has(s->target, A64_FULL_FP16))
+        return NO_REF;
+    const Ref half = arg_of(s->fn, lane->args[0], 0);
+    return type_of(s->fn, half) == VECTOR_TYPE(TYPE_I16, 1) ? half : NO_REF;
+}
+
 // Each signed row is followed by the unsigned one.
 static Arg to_integer(Selector *s, Ref x, uint32_t is_unsigned, Type type) {
     static const struct {
@@ -44,9 +52,12 @@ static Arg to_integer(Selector *s, Ref x, uint32_t is_unsigned, Type type) {
                        {OP_CEIL, A64_FCVTPS, A64_FCVTPS_GENERAL},
                        {OP_ROUND_EVEN, A64_FCVTNS, A64_FCVTNS_GENERAL},
                        {OP_ROUND_AWAY, A64_FCVTAS, A64_FCVTAS_GENERAL}};
+    const Ref half = is_vector(type) ? NO_REF : aarch64_half_under(s, x);
+    if (half != NO_REF) x = half;
+    const Op rounding = (Op)(op_of(s->fn, x) == OP_HALF_UNARY ? node_at(s->fn, x)->aux : op_of(s->fn, x));
     uint32_t i = COUNT_OF(conversions) - 1;
-    while (i && op_of(s->fn, x) != conversions[i].rounding) i--;
-    const Arg source = arg_value(op_of(s->fn, x) == conversions[i].rounding ? arg_of(s->fn, x, 0) : x);
+    while (i && rounding != conversions[i].rounding) i--;
+    const Arg source = arg_value(rounding == conversions[i].rounding ? arg_of(s->fn, x, 0) : x);
     const Type from = type_of(s->fn, x);
     if (is_vector(type)) return EMIT(s, conversions[i].on_vectors + is_unsigned, from, source);
     return EMIT(s, conversions[i].on_scalars + is_unsigned, type, source, arg_imm(lane_bits(from)));

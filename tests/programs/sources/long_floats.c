@@ -144,7 +144,7 @@ static void call_the_library(void) {
     EACH(long double, l, "rounding", NOTE(__builtin_floorl(x)); NOTE(__builtin_ceill(x)); NOTE(__builtin_truncl(x));
          NOTE(__builtin_roundl(x)); NOTE(__builtin_rintl(x)); NOTE(__builtin_nearbyintl(x));
          if (x > -1e9 && x < 1e9) { NOTE(__builtin_lrintl(x)); NOTE(__builtin_llroundl(x)); })
-    EACH(long double, l, "functions", NOTE(__builtin_sqrtl(x)); NOTE(__builtin_fabsl(x)); NOTE(__builtin_sinl(x));
+    EACH(long double, l, "functions", NOTE(__builtin_sqrtl(x)); NOTE(1 / __builtin_fabsl(x)); NOTE(__builtin_sinl(x));
          NOTE(__builtin_log2l(x)); NOTE(__builtin_ldexpl(x, (int)i)); NOTE(__builtin_powil(x, (int)i - 9));
          int exponent = 0; NOTE(__builtin_frexpl(x, &exponent)); if (x - x == 0) NOTE(exponent);
          long double whole; NOTE(__builtin_modfl(x, &whole)); NOTE(whole);)

@@ -41,7 +41,7 @@ static void add_targets(Checker *c) {
                     {"x86", "x86_64-linux-gnu", "sandybridge"},
                     {"x86", "x86_64-linux-gnu", "x86-64-v3"},
                     {"aarch64 neon", "aarch64-linux-gnu", "generic"},
-                    {"aarch64 neon", "aarch64-linux-gnu", "neoverse-n1"},
+                    {"aarch64 neon", "aarch64-linux-gnu", "neoverse-v1"},
                     {"armv7 neon", "armv7-linux-gnueabihf", "cortex-a9"},
                     {"armv7 neon", "armv7-linux-gnueabihf", "cortex-a15"},
                     {"power", "powerpc64le-linux-gnu", "pwr8"},

@@ -232,7 +232,11 @@ static Ref compute_replacement(const Values *values, Ref first) {
     return NO_REF;
 }
 
-static bool are_equal(Type type, uint64_t x, uint64_t y) {
+static bool are_equal(const Node *node, uint64_t x, uint64_t y) {
+    enum { HALF_INFINITY = 0x7C00 };
+    const Type type = node->type;
+    const bool gives_halves = (node->op >= OP_HALF_UNARY && node->op <= OP_HALF_TERNARY) || node->op == OP_HALF_ACROSS;
+    if (gives_halves && (x & INT16_MAX) > HALF_INFINITY) return (y & INT16_MAX) > HALF_INFINITY;
     return x == y || (is_float(type) && isnan(float_value(type, x)) && isnan(float_value(type, y)));
 }
 
@@ -267,7 +271,7 @@ static Comparison compare_round(Values *values, Ref before, Ref after, uint64_t 
     Comparison result = NOT_COMPARED;
     for (uint32_t i = 0; i < type_words(type); i++) {
         if (has_undefs && other[i] != values->words[before][i]) continue;
-        if (!are_equal(type, values->words[before][i], values->words[after][i])) return UNEQUAL;
+        if (!are_equal(node_at(fn, before), values->words[before][i], values->words[after][i])) return UNEQUAL;
         result = EQUAL;
     }
     return result;
