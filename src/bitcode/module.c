@@ -134,7 +134,7 @@ static void decode_module_block(Decoder *d, const Record *place, BitBlock block,
     }
 }
 
-static void decode_module(Decoder *d, Source source, ForeignAbi stated) {
+static NEVER_INLINE void decode_module(Decoder *d, Source source, ForeignAbi stated) {
     Contents contents = find_contents(&d->stream, source, d->arena);
     d->strings = contents.strings;
     Record record = {.errors = d->l.errors};
