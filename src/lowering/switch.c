@@ -23,6 +23,7 @@ typedef struct {
     Lowering *l;
     Ref value;
     BlockId otherwise;
+    bool is_signed; // how the cases are read, and so ordered
 } Switch;
 
 static int compare_ranges(const void *left, const void *right) {
@@ -93,7 +94,8 @@ static void choose_cluster(const Switch *s, const Cluster *clusters, uint32_t co
     if (count > LONGEST_CHAIN) {
         const uint32_t half = count / 2;
         const BlockId below = llvm_new_block(l), above = llvm_new_block(l);
-        branch_on(s, ICMP_SLT, s->value, (uint64_t)clusters[half].ranges[0].low, below, above);
+        branch_on(s, s->is_signed ? ICMP_SLT : ICMP_ULT, s->value, (uint64_t)clusters[half].ranges[0].low, below,
+                  above);
         builder_begin_block(&l->b, below);
         choose_cluster(s, clusters, half);
         builder_begin_block(&l->b, above);
@@ -144,7 +146,7 @@ static void search_table(const Switch *s, const CaseRange *ranges, uint32_t case
     }
     const Type type = lane_bits(type_of(b->fn, s->value)) > 32 ? TYPE_I64 : TYPE_I32;
     const uint32_t bytes = type_bytes(type), access = floor_log2(bytes);
-    const Ref value = build_cast(b, OP_SEXT, type, s->value);
+    const Ref value = build_cast(b, s->is_signed ? OP_SEXT : OP_ZEXT, type, s->value);
     const Ref table = build_symbol(b, add_value_table(l->module, values, case_count, bytes), 0);
     Ref found = table;
     for (uint32_t left = case_count; left > 1; left -= left / 2) {
@@ -192,20 +194,35 @@ static void compare_in_turn(const Switch *s, const SwitchCase *cases, uint32_t c
     llvm_jump(s->l, s->otherwise);
 }
 
+// Narrow numbers are read as unsigned, which a load gives for nothing, unless they lie closer together as signed.
+static bool has_signed_cases(const Function *fn, Type type, const SwitchCase *cases, uint32_t count) {
+    if (lane_bits(type) >= 32) return true;
+    int64_t least[2] = {INT64_MAX, INT64_MAX}, greatest[2] = {INT64_MIN, INT64_MIN};
+    for (uint32_t i = 0; i < 2 * count; i++) {
+        const Node *node = node_at(fn, cases[i / 2].value);
+        const int64_t number = i % 2 ? const_signed(node) : (int64_t)const_bits(node);
+        if (number < least[i % 2]) least[i % 2] = number;
+        if (number > greatest[i % 2]) greatest[i % 2] = number;
+    }
+    return greatest[1] - least[1] < greatest[0] - least[0];
+}
+
 void llvm_switch(Lowering *l, LlvmValue value, BlockId otherwise, const SwitchCase *cases, uint32_t count) {
     if (!has_integer_lanes(value.type) || is_vector(value.type))
         llvm_fail_operand(l, "switch", "an integer", value.type);
     for (uint32_t i = 0; i < count; i++)
         if (!is_constant(l->b.fn, cases[i].value))
             fail(l->errors, ERROR_INVALID, cases[i].position, "a case value must be a constant integer");
-    const Switch s = {l, value.ref, otherwise};
+    Switch s = {l, value.ref, otherwise, true};
     if (!count || lane_bits(value.type) > 64) {
         compare_in_turn(&s, cases, count);
         return;
     }
+    s.is_signed = has_signed_cases(l->b.fn, value.type, cases, count);
     CaseRange *ranges = ARENA_NEW(l->scratch, CaseRange, count);
     for (uint32_t i = 0; i < count; i++) {
-        const int64_t number = const_signed(node_at(l->b.fn, cases[i].value));
+        const Node *node = node_at(l->b.fn, cases[i].value);
+        const int64_t number = s.is_signed ? const_signed(node) : (int64_t)const_bits(node);
         ranges[i] = (CaseRange){number, number, cases[i].target, cases[i].position};
     }
     const uint32_t range_count = join_ranges(l, ranges, count);
