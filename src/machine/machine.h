@@ -154,6 +154,7 @@ typedef struct {
     uint32_t locals_bytes;  // a multiple of the stack's alignment
     uint32_t locals_alignment;
     uint32_t argument_room; // below the incoming arguments, for those of a tail call that has more
+    BlockId prologue_block; // the blocks that are laid out before it run without the frame
     bool has_calls;
     bool uses_frame_pointer;                    // decided before allocation, which then leaves that register alone
     const AsmStatement *taker_of_frame_pointer; // inline assembly that names that register, or null
@@ -222,4 +223,12 @@ static inline Operand flagged_operand(Operand operand, uint32_t flags) {
 }
 
 // For code made after allocation.
+static inline MachineInst jump_to_block(BlockId to) {
+    return (MachineInst){.opcode = MI_JUMP, .flags = INST_BRANCHES, .place = {.kind = PLACE_BLOCK, .id = to}};
+}
+
+static inline IndexArray only_block(const MachineFunction *mf, BlockId id) {
+    return (IndexArray){arena_copy(mf->arena, &id, sizeof id), 1, 1};
+}
+
 static inline Operand register_operand(PhysReg reg) { return (Operand){NO_VREG, reg, 0, OPERAND_FIXED}; }

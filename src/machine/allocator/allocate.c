@@ -26,6 +26,7 @@
 // Pushing a value out stores nothing at the time; it is only noted. In SSA a value never changes, so one store anywhere
 // on the way to a reload will do. At the end, those values that were reloaded are stored, either once at their
 // definition or wherever they left a register, whichever runs less often (spills.c). Constants are made again instead.
+// The parameters that stand for one variable share a slot, and are not stored at all if it is always there (webs.c).
 //
 // Without optimization the walks are the same, but they leave out the scheduler, most hints and the choices at joins.
 // Under `-verify`, the result is run on symbols (check.c), and its condition flags are followed (check_flags.c).
@@ -85,7 +86,7 @@ static void pass_arguments(Allocator *a, const MachineInst *jump, const Holdings
         if (!use->vreg) continue;
         note_use(a, value);
         use->reg = held ? register_in(a, held, use->vreg) : value->reg;
-        const uint64_t span = use->reg == NO_REG ? 0 : reg_span(use->reg, value->units);
+        const uint64_t span = use->reg == NO_REG || value->is_parameter ? 0 : reg_span(use->reg, value->units);
         a->state->needed.banks[value->bank] |= span & a->state->untouched.banks[value->bank];
     }
 }

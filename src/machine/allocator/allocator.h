@@ -81,6 +81,7 @@ typedef struct {
 typedef struct {
     Point start, end;
     Traffic traffic;
+    uint32_t same_as; // the slot that has taken its place, plus one
     bool is_used;
 } SpillSlot;
 
@@ -92,7 +93,14 @@ typedef struct {
     uint32_t index;
     PhysReg reg;
     bool reads_entry_value;
+    bool is_needless; // the value is dead there, and its slot may be another's
 } SpillSite;
+
+// A block other than its own that uses a parameter.
+typedef struct {
+    Vreg vreg;
+    BlockId block;
+} ParameterUse;
 
 // A PhysReg, REG_COUNT plus the index of a SpillSlot, or FROM_RECIPE.
 typedef uint32_t Storage;
@@ -122,6 +130,7 @@ typedef struct {
     ARRAY(Loop) loops; // by their first blocks
     IndexArray joins;
     uint32_t join_edge_count;
+    ARRAY(ParameterUse) parameter_uses;
     RegSet allocatable;
     const uint64_t *tiers[BANK_COUNT]; // the model's order as sets, each best taken lowest first, ending with 0
     uint32_t most_vectors_in_loop;     // live at once
@@ -307,6 +316,9 @@ void enter_block(Allocator *a);
 
 // edges.c
 void connect_blocks(Allocator *a);
+
+// webs.c: once all places where values leave registers are known.
+void find_webs(Allocator *a);
 
 // edge_blocks.c
 // The natural loop that an edge is in, or NO_BLOCK.

@@ -83,9 +83,9 @@ static void check_uses(Checker *c, const MachineInst *inst) {
     }
     if (inst->place.kind != PLACE_SLOT || inst->place.id < c->a->first_spill_slot) return;
     const Facts held = facts_about(&c->now, slot_place(c, inst->place.id, 0));
+    const uint32_t named = inst->place.id - c->a->first_spill_slot, same_as = c->a->slots.items[named].same_as;
     for (uint32_t i = 0; i < held.count; i++)
-        if (travel_of(c->a, &c->a->values[held.items[i].vreg])->slot - 1 + c->a->first_spill_slot == inst->place.id)
-            return;
+        if (travel_of(c->a, &c->a->values[held.items[i].vreg])->slot == (same_as ? same_as : named + 1)) return;
     reject(c, inst, inst->operands, "reads a slot that lacks its value");
 }
 
@@ -123,6 +123,17 @@ static void run_instruction(Checker *c, const MachineInst *inst) {
     }
 }
 
+static void pass_in_place(Checker *c, const MachineInst *jump, uint32_t index, Vreg parameter, uint32_t place) {
+    const Allocator *a = c->a;
+    const Vreg argument = jump->operands[index].vreg;
+    for (uint32_t unit = 0; unit < a->values[parameter].units; unit++) {
+        if (argument && unit < a->values[argument].units &&
+            !facts_include(&c->now, (Fact){unit_place(place, unit), argument, unit}))
+            reject(c, jump, &jump->operands[index], "is not passed");
+        ARRAY_PUSH(a->arena, c->moving, (Fact){unit_place(place, unit), parameter, unit});
+    }
+}
+
 // Renames the arguments, which must be where the parameters are expected.
 static void run_jump(Checker *c, const MachineInst *jump) {
     const Allocator *a = c->a;
@@ -130,18 +141,11 @@ static void run_jump(Checker *c, const MachineInst *jump) {
     c->moving.count = 0;
     for (uint32_t i = 0; i < jump->operand_count; i++) {
         const Lifetime *value = &a->values[parameters->items[i]];
-        const Vreg argument = jump->operands[i].vreg;
-        // One that is never read is not passed, though it may have a slot to lend.
-        if (value->end == value->start || (value->def_reg == NO_REG && !travel_of(a, value)->slot)) continue;
-        const uint32_t place = value->def_reg != NO_REG
-                                   ? value->def_reg
-                                   : slot_place(c, a->first_spill_slot + travel_of(a, value)->slot - 1, 0);
-        for (uint32_t unit = 0; unit < value->units; unit++) {
-            if (argument && unit < a->values[argument].units &&
-                !facts_include(&c->now, (Fact){unit_place(place, unit), argument, unit}))
-                reject(c, jump, &jump->operands[i], "is not passed");
-            ARRAY_PUSH(a->arena, c->moving, (Fact){unit_place(place, unit), parameters->items[i], unit});
-        }
+        const Travel *travel = travel_of(a, value);
+        if (value->end == value->start) continue; // it is not passed, though it may have a slot to lend
+        if (value->def_reg != NO_REG) pass_in_place(c, jump, i, parameters->items[i], value->def_reg);
+        if (travel->slot && (value->def_reg == NO_REG || travel->is_stored_by_jumps))
+            pass_in_place(c, jump, i, parameters->items[i], slot_place(c, a->first_spill_slot + travel->slot - 1, 0));
     }
     for (uint32_t i = 0; i < parameters->count; i++) facts_forget_value(&c->now, parameters->items[i]);
     learn_all(c, c->moving);

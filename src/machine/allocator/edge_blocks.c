@@ -21,8 +21,7 @@ BlockId edge_block(Allocator *a, JoinEdge *edge) {
                           .is_cold = blocks[edge->from].is_cold || is_cold_edge(blocks, edge->from, edge->to)};
     const uint32_t room = a->transfers.count + 2;
     block.insts = (InstArray){ARENA_NEW(a->arena, MachineInst, room), 1, room};
-    block.insts.items[0] =
-        (MachineInst){.opcode = MI_JUMP, .flags = INST_BRANCHES, .place = {.kind = PLACE_BLOCK, .id = edge->to}};
+    block.insts.items[0] = jump_to_block(edge->to);
     ARRAY_PUSH(a->arena, mf->blocks, block);
     return edge->own_block = mf->blocks.count - 1;
 }

@@ -66,14 +66,33 @@ static inline void need_on_exit(Needs *n, BlockId id, const RegSet *registers) {
     if (id >= n->swept && added) ARRAY_PUSH(n->a->arena, n->pending, id);
 }
 
-// The jumps have seen to their arguments.
+static bool stays_in_slot(const Travel *argument, const Travel *parameter) {
+    return parameter->is_stored_by_jumps && argument->web == parameter->web;
+}
+
+// The jumps have seen to the arguments that are not parameters themselves.
+static RegSet registers_of_passed_parameters(const Allocator *a, const JoinEdge *edge) {
+    const IndexArray parameters = a->mf->blocks.items[edge->to].parameters;
+    const Operand *arguments = a->blocks[edge->from].arguments;
+    RegSet registers = {{0}};
+    for (uint32_t i = 0; i < parameters.count; i++) {
+        const Lifetime *value = &a->values[arguments[i].vreg], *target = &a->values[parameters.items[i]];
+        if (!value->is_parameter || arguments[i].reg == NO_REG) continue;
+        if (!stays_in_slot(travel_of(a, value), travel_of(a, target)) ||
+            (target->def_reg != NO_REG &&
+             a->blocks[edge->to].needed.banks[target->bank] & reg_span(target->def_reg, target->units)))
+            registers.banks[value->bank] |= reg_span(arguments[i].reg, value->units);
+    }
+    return registers;
+}
+
 static void pass_needs_over_edge(Needs *n, const JoinEdge *edge, const BlockState *to) {
     const Holdings *entry = &to->join->on_entry;
-    RegSet needs;
+    RegSet needs = registers_of_passed_parameters(n->a, edge);
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
         const uint64_t needed = to->needed.banks[bank] & entry->occupied.banks[bank],
                        moved = edge->differing.banks[bank];
-        needs.banks[bank] = needed & ~moved & ~to->join->parameters.banks[bank];
+        needs.banks[bank] |= needed & ~moved & ~to->join->parameters.banks[bank];
         for (uint64_t rest = needed & moved; rest; rest &= rest - 1)
             needs.banks[bank] |=
                 span_in(n->a, n->a->blocks[edge->from].on_exit, entry->owners[bank][trailing_zeros(rest)]);
@@ -95,7 +114,7 @@ static inline void pass_needs_back(Needs *n, BlockId id) {
 static const RegSet *find_needed_registers(Allocator *a) {
     for (const SpillSite *site = a->sites.items; site < a->sites.items + a->sites.count; site++) {
         const Lifetime *value = &a->values[site->vreg];
-        if (site->reads_entry_value && !is_spilled_at_def(a, value))
+        if (site->reads_entry_value && !site->is_needless && !is_spilled_at_def(a, value))
             a->blocks[site->block].needed.banks[value->bank] |= reg_span(site->reg, value->units);
     }
     Needs n = {.a = a, .on_exit = ARENA_ZEROED(a->arena, RegSet, a->block_count)};
@@ -133,14 +152,17 @@ static void pass_argument(Allocator *a, const Holdings *held, Operand argument, 
     assert(parameter->bank == value->bank);
     const uint32_t units = min_u32(parameter->units, value->units);
     const PhysReg reg = argument.reg;
+    const Travel *passed = travel_of(a, value), *own = travel_of(a, parameter);
     if (parameter->def_reg != NO_REG) {
         busy->banks[parameter->bank] |= reg_span(parameter->def_reg, parameter->units);
         if (reg != parameter->def_reg) add_move(a, parameter->def_reg, argument.vreg, reg, units, false, false);
-        return;
+        if (!own->is_stored_by_jumps) return;
     }
+    if (stays_in_slot(passed, own)) return;
     const uint32_t slot = spill_slot_of(a, target), count = a->transfers.count;
-    const bool is_there = argument.vreg == target || (travel_of(a, value)->slot_owner == target && reg != NO_REG &&
-                                                      reg_set_has(&held->saved, reg));
+    const bool shares_slot = passed->slot_owner == target || (passed->web && passed->web == own->web);
+    const bool is_there = argument.vreg == target || (shares_slot && reg != NO_REG &&
+                                                      (value->def_reg == NO_REG || reg_set_has(&held->saved, reg)));
     add_move(a, REG_COUNT + slot, argument.vreg, is_there ? NO_REG : reg, units, false, false);
     if (a->transfers.count > count && units == parameter->units)
         ARRAY_LAST(a->transfers).to_type = moved_type(a, target, units);
@@ -184,6 +206,7 @@ static void connect_edge(Allocator *a, JoinEdge *edge, bool knows_needs) {
 
 void connect_blocks(Allocator *a) {
     JoinEdge *edges = survey_joins(a);
+    if (a->has_evicted && a->optimizes) find_webs(a);
     const RegSet *needed_on_exit = a->has_evicted && a->optimizes ? find_needed_registers(a) : NULL;
     for (uint32_t i = 0; needed_on_exit && i < a->joins.count; i++) demote_parameters(a, a->joins.items[i]);
     for (JoinEdge *edge = edges; edge < edges + a->join_edge_count; edge++)

@@ -91,16 +91,44 @@ static void place_parameter(Allocator *a, Vreg vreg) {
     hold(a, vreg, reg);
 }
 
-// A parameter takes its argument's register if that is free.
+// Those that every round uses have first claim on the registers that survive calls.
+static void shelter_busy_parameters(Allocator *a, const IndexArray *parameters, const Operand *arguments) {
+    for (uint32_t i = 0; i < parameters->count; i++) {
+        const Vreg vreg = parameters->items[i];
+        const Lifetime *value = &a->values[vreg];
+        if (value->next_use > a->state->exit || !(value->crosses_call || value->heir_crosses_call)) continue;
+        const PhysReg reg = arguments[i].vreg ? arguments[i].reg : NO_REG;
+        if (reg != NO_REG && free_registers_for(a, vreg) >> reg_number(reg) & 1) hold(a, vreg, reg);
+        shelter(a, vreg);
+    }
+}
+
+// What goes round its loop again had best be where the loop's first block has it, as most ways here will have left it.
+static void place_returning_parameters(Allocator *a, const IndexArray *parameters) {
+    for (uint32_t i = 0; i < parameters->count; i++) {
+        const Vreg vreg = parameters->items[i];
+        const Lifetime *value = &a->values[vreg];
+        if (!value->flows_back || value->next_use == NEVER) continue;
+        const PhysReg reg = partners_register(a, value);
+        const uint64_t suitable = value->crosses_call ? registers_surviving_calls(a, vreg) : UINT64_MAX;
+        if (reg != NO_REG && reg_bank(reg) == value->bank &&
+            (free_registers_for(a, vreg) & suitable) >> reg_number(reg) & 1)
+            hold(a, vreg, reg);
+    }
+}
+
+// Any other parameter takes its argument's register if that is free.
 static void place_parameters(Allocator *a, BlockId predecessor) {
     const IndexArray *parameters = &a->mf->blocks.items[a->block].parameters;
     if (!parameters->count) return;
     const bool is_loop = a->loop->first == a->block;
     const Operand *arguments = a->blocks[predecessor].arguments;
+    if (is_loop && a->loop->has_calls && a->optimizes) shelter_busy_parameters(a, parameters, arguments);
+    if (!is_loop && a->loop->first && a->optimizes) place_returning_parameters(a, parameters);
     for (uint32_t i = 0; i < parameters->count; i++) {
         const Vreg vreg = parameters->items[i];
         const Lifetime *value = &a->values[vreg];
-        if (value->next_use == NEVER || !arguments[i].vreg) continue;
+        if (value->next_use == NEVER || !arguments[i].vreg || value->reg != NO_REG) continue;
         const PhysReg reg = arguments[i].reg;
         if (reg == NO_REG) continue;
         const uint64_t free = free_registers_for(a, vreg);
@@ -155,6 +183,19 @@ static void evict_excess_invariants(Allocator *a, uint32_t bank) {
     }
 }
 
+// With the safe registers that the invariants have left, for those too whose next value is the one to meet the calls.
+static void shelter_parameters(Allocator *a) {
+    const IndexArray *parameters = &a->mf->blocks.items[a->block].parameters;
+    for (uint32_t i = 0; i < parameters->count; i++) {
+        const Lifetime *value = &a->values[parameters->items[i]];
+        if (value->reg == NO_REG || !(value->crosses_call || value->heir_crosses_call) ||
+            shelter(a, parameters->items[i]))
+            continue;
+        if (value->crosses_call && value->next_use > a->state->exit && calls_often(a))
+            evict(a, value->bank, reg_span(value->reg, 1));
+    }
+}
+
 static void enter_loop(Allocator *a, BlockId predecessor) {
     const Loop *loop = a->loop;
     const IndexArray absent = find_absent_values(a);
@@ -166,6 +207,7 @@ static void enter_loop(Allocator *a, BlockId predecessor) {
         evict_distant_invariants(a, bank);
         if (loop->has_inner_loop) evict_excess_invariants(a, bank);
     }
+    if (loop->has_calls) shelter_parameters(a);
     for (uint32_t i = 0; i < absent.count; i++) {
         const Vreg vreg = absent.items[i];
         const Lifetime *value = &a->values[vreg];

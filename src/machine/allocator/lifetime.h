@@ -54,10 +54,12 @@ typedef struct {
 typedef struct {
     const MachineInst *recipe; // what makes it again, if that is as cheap as a reload
     Vreg vreg;
-    Point claim_from;   // for a parameter: when a value that flows back into it is first defined, or 0
-    uint32_t slot;      // its SpillSlot plus one
-    Vreg slot_owner;    // a parameter whose slot it shares
-    float spill_cost;   // of storing it wherever it leaves a register
-    BlockId hoisted_to; // the block that such a store was last moved to, plus one
-    bool is_unread;     // with a recipe: its own block never reads the register that it is defined in
+    Point claim_from;        // for a parameter: when a value that flows back into it is first defined, or 0
+    uint32_t slot;           // its SpillSlot plus one
+    Vreg slot_owner;         // a parameter whose slot it shares
+    Vreg web;                // for a parameter: the first of those that share its slot
+    float spill_cost;        // of storing it wherever it leaves a register
+    BlockId hoisted_to;      // the block that such a store was last moved to, plus one
+    bool is_unread;          // with a recipe: its own block never reads the register that it is defined in
+    bool is_stored_by_jumps; // with a web: it is in its slot from the start, whether or not it has a register too
 } Travel;

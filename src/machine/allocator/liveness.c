@@ -72,6 +72,8 @@ static inline void pass_use(Walk *w, Cursor *c, Lifetime *value) {
     if (value->start < c->start) {
         dies_here = (uint32_t)(~c->live_out >> value->live_bit) & (next > c->exit) & (value->start >= c->loop_start);
         if (is_last) take_bit(w, c->loop, value);
+        if (value->is_parameter & (next > c->exit))
+            ARRAY_PUSH(w->a->arena, w->a->parameter_uses, (ParameterUse){(Vreg)(value - c->values), w->a->block});
         c->used |= BIT(value->live_bit);
     }
     *c->ahead++ = value->after_next = next | dies_here * LAST_USE_BIT;

@@ -77,7 +77,7 @@ static void add_site_at_exit(Allocator *a, Vreg vreg, BlockId block) {
     const PhysReg reg = register_in(a, state->on_exit, vreg);
     if (reg == NO_REG || reg_set_has(&state->on_exit->saved, reg)) return;
     const uint32_t index = first_branch(&a->mf->blocks.items[block].insts);
-    add_site(a, (SpillSite){NULL, vreg, block, index, reg, reg_set_has(&state->untouched, reg)},
+    add_site(a, (SpillSite){NULL, vreg, block, index, reg, reg_set_has(&state->untouched, reg), false},
              block_frequency(a, block));
 }
 
@@ -93,7 +93,7 @@ void note_eviction(Allocator *a, Vreg vreg, PhysReg reg) {
     if (hoisted != NO_BLOCK)
         add_site_at_exit(a, vreg, hoisted);
     else
-        add_site(a, (SpillSite){NULL, vreg, a->block, a->out.count, reg, reg_set_has(&a->state->untouched, reg)},
+        add_site(a, (SpillSite){NULL, vreg, a->block, a->out.count, reg, reg_set_has(&a->state->untouched, reg), false},
                  block->frequency);
 }
 
@@ -104,13 +104,14 @@ void note_edge_eviction(Allocator *a, Vreg vreg, PhysReg reg, JoinEdge *edge) {
         return;
     }
     const bool reads_entry_value = reg_set_has(&a->blocks[edge->from].untouched, reg);
-    add_site(a, (SpillSite){edge, vreg, edge->from, 0, reg, reads_entry_value},
+    add_site(a, (SpillSite){edge, vreg, edge->from, 0, reg, reads_entry_value, false},
              edge_frequency(a, edge->from, edge->to));
 }
 
 bool is_spilled_at_def(const Allocator *a, const Lifetime *value) {
     if (value->has_recipe || value->def_reg == NO_REG || a->mf->fn->flags & FUNCTION_CALLS_RETURNS_TWICE) return true;
-    return !a->optimizes || travel_of(a, value)->spill_cost >= 0.9F * block_frequency(a, value->block);
+    const Travel *travel = travel_of(a, value);
+    return !a->optimizes || travel->is_stored_by_jumps || travel->spill_cost >= 0.9F * block_frequency(a, value->block);
 }
 
 static int compare_keys(uint64_t left, uint64_t right) { return (left > right) - (left < right); }
@@ -127,7 +128,7 @@ static void choose_sites(Allocator *a) {
     for (uint32_t i = 0; i < a->sites.count; i++) {
         SpillSite site = a->sites.items[i];
         const Lifetime *value = &a->values[site.vreg];
-        if (!value->is_reloaded || is_spilled_at_def(a, value)) continue;
+        if (!value->is_reloaded || site.is_needless || is_spilled_at_def(a, value)) continue;
         if (site.fork_edge) site.block = edge_block(a, site.fork_edge);
         a->sites.items[kept++] = site;
     }
@@ -135,9 +136,10 @@ static void choose_sites(Allocator *a) {
     for (uint32_t i = 1; i < a->travels.count; i++) {
         const Vreg vreg = a->travels.items[i].vreg;
         const Lifetime *value = &a->values[vreg];
+        if (a->travels.items[i].is_stored_by_jumps) continue;
         if (value->is_reloaded && value->def_reg != NO_REG && is_spilled_at_def(a, value))
             ARRAY_PUSH(a->arena, a->sites,
-                       (SpillSite){NULL, vreg, value->block, value->def_index, value->def_reg, false});
+                       (SpillSite){NULL, vreg, value->block, value->def_index, value->def_reg, false, false});
     }
 }
 
@@ -189,4 +191,7 @@ void lay_out_spill_slots(Allocator *a) {
             frame->locals_bytes = slot->offset + slot->size;
         }
     }
+    FrameSlot *slots = frame->slots.items + a->first_spill_slot;
+    for (uint32_t i = 0; i < a->slots.count; i++)
+        if (a->slots.items[i].same_as) slots[i].offset = slots[a->slots.items[i].same_as - 1].offset;
 }
