@@ -57,6 +57,9 @@ static inline Ref rebuild_node(Builder *b, const Node *node) { return b->transfo
 
 _Noreturn void fail_to_legalize(const Builder *b, const Node *node);
 
+// costly_selects.c: for an old select of that old block. Gives NO_REF if it is to stay one.
+Ref branch_for_select(Rewriter *r, BlockId block, Ref old);
+
 // parts.c
 static inline bool has_wide_lanes(Type type) { return is_vector(type) && lane_bits(type) > 64; }
 

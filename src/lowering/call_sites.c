@@ -137,6 +137,7 @@ void complete_calls(Lowering *l) {
     const uint32_t heeded = traits_that_matter(l);
     uint32_t in_sets = 0;
     for (uint32_t i = 0; i < whole->sets.count; i++) in_sets |= whole->sets.items[i].traits;
+    ARRAY(Site) cold = {0};
     for (uint32_t i = 0; in_sets & heeded && i < whole->sets_of_calls.count; i++) {
         const SetUse use = whole->sets_of_calls.items[i];
         node_of_site(l, use.site)->aux |= aux_of_traits(attributes_of_set(l, use.set)->traits & heeded);
@@ -146,6 +147,8 @@ void complete_calls(Lowering *l) {
         const Global *callee = global_at(l, call.callee);
         const uint32_t traits = callee->attributes.traits & heeded;
         if (traits) node_of_site(l, call.site)->aux |= aux_of_traits(traits);
+        if (callee->attributes.traits & TRAIT_COLD) ARRAY_PUSH(l->module->arena, cold, call.site);
         if (callee->prototype) follow_prototype(l, node_of_site(l, call.site), call.callee);
     }
+    if (cold.count) hint_cold_calls(l, cold.items, cold.count);
 }

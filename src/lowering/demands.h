@@ -18,6 +18,7 @@ typedef enum {
     TRAIT_NO_RETURN = 1 << 8,
     TRAIT_STRICT_FLOATS = 1 << 9,
     TRAIT_CHOOSES_FRAME_POINTER = 1 << 15,
+    TRAIT_COLD = 1 << 14,
 } Trait;
 
 typedef struct {

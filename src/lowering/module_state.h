@@ -77,6 +77,9 @@ void apply_protector(Function *fn, const FunctionAttributes *attributes);
 // `name` follows "llvm.coro.".
 LlvmValue lower_coroutine_intrinsic(Lowering *l, const char *name, const Prototype *prototype);
 
+// Those of one function follow each other. It resets `scratch`.
+void hint_cold_calls(Lowering *l, const Site *calls, uint32_t count);
+
 // The steps of llvm_finish_module, in their order.
 void check_globals(const Lowering *l);
 void apply_attributes(const Lowering *l);

@@ -88,19 +88,22 @@ static void replace_tail(MachineFunction *mf, InstArray *insts, uint32_t first, 
 
 void frame_finish(MachineFunction *mf, const FrameHooks *hooks, void *layout) {
     InstArray out = {0};
+    bool has_frame = false;
     for (uint32_t rank = 0; rank < mf->layout.count; rank++) {
         InstArray *insts = &mf->blocks.items[mf->layout.items[rank]].insts;
-        if (hooks->lower_in_place && !hooks->lower_in_place(mf, *insts, layout) && rank) continue;
+        const bool makes_frame = mf->layout.items[rank] == mf->frame.prologue_block;
+        has_frame |= makes_frame;
+        if (hooks->lower_in_place && !hooks->lower_in_place(mf, *insts, layout) && !makes_frame) continue;
         uint32_t first = 0;
-        while (rank && first < insts->count && !goes_to_hook(&insts->items[first], hooks)) first++;
-        if (rank && first == insts->count) continue;
+        while (!makes_frame && first < insts->count && !goes_to_hook(&insts->items[first], hooks)) first++;
+        if (!makes_frame && first == insts->count) continue;
         out.count = 0;
         ARRAY_RESERVE(mf->arena, out, insts->count - first + 2);
-        if (rank == 0) hooks->prologue(mf, &out, layout);
+        if (makes_frame) hooks->prologue(mf, &out, layout);
         for (MachineInst *inst = insts->items + first; inst < insts->items + insts->count; inst++) {
             if (!goes_to_hook(inst, hooks))
                 ARRAY_PUSH(mf->arena, out, *inst);
-            else if (inst->opcode == MI_RETURN || inst->opcode == MI_TAIL_CALL)
+            else if (has_frame && (inst->opcode == MI_RETURN || inst->opcode == MI_TAIL_CALL))
                 leave_function(mf, &out, inst, hooks, layout, rank + 1 < mf->layout.count);
             else if (inst->opcode == MI_ASSEMBLY)
                 ARRAY_PUSH(mf->arena, out, *inst);

@@ -6,6 +6,7 @@
 
 // Each hook appends to `out`. `layout` is the target's own description of the frame.
 typedef struct {
+    // Opens the Frame's `prologue_block`, which need not be the entry.
     void (*prologue)(MachineFunction *mf, InstArray *out, void *layout);
     // Comes before each MI_RETURN and MI_TAIL_CALL that the prologue leads to.
     void (*epilogue)(MachineFunction *mf, InstArray *out, void *layout);

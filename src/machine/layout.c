@@ -7,7 +7,7 @@ typedef enum { NO_JUMP, JUMP, BRANCH_AND_JUMP } Ending;
 typedef struct {
     BlockId destination;    // the first block with code that it leads to: itself, if it is placed
     BlockId previous, next; // in the order, which is a ring through block 0
-    BlockId edge_block;     // one that the allocator added, and that is to follow it
+    BlockId added_block;    // one that selection did not make, and that is to follow it
     BlockId last, leaving;  // for a loop's header: the loop's last block, and the last that may leave it; or 0
     Ending ending;
 } Link;
@@ -115,14 +115,20 @@ static bool begins_loop(const MachineBlock *block, const MachineBlock *before) {
            (block->loop_depth >= before->loop_depth);
 }
 
-// An edge's block goes just before the join, or after the fork if the edge goes back.
-static void chain_edge_blocks(const MachineFunction *mf, Link *links, uint32_t selected_count) {
+// For each edge's block, the one that it follows: it goes just before the join, or after the fork if the edge goes
+// back.
+static const BlockId *place_edge_blocks(const MachineFunction *mf, uint32_t selected_count) {
+    BlockId *places = ARENA_NEW(mf->arena, BlockId, mf->blocks.count - selected_count);
     for (BlockId id = selected_count; id < mf->blocks.count; id++) {
         const MachineBlock *block = &mf->blocks.items[id];
-        Link *before = &links[max_u32(block->predecessors.items[0], block->successors.items[0] - 1)];
-        links[id].edge_block = before->edge_block;
-        before->edge_block = id;
+        places[id - selected_count] = max_u32(block->predecessors.items[0], block->successors.items[0] - 1);
     }
+    return places;
+}
+
+static void chain_block(Link *links, BlockId id, BlockId after) {
+    links[id].added_block = links[after].added_block;
+    links[after].added_block = id;
 }
 
 // Links the blocks that have code, in their order but with the cold ones last. Returns whether any is in a loop.
@@ -138,7 +144,7 @@ static bool link_blocks(const MachineFunction *mf, Link *links, uint32_t selecte
             insert_before(links, id, id, block->is_cold ? 0 : first_cold);
             if (block->is_cold && !first_cold) first_cold = id;
             has_loops |= block->loop != NO_BLOCK;
-        } while ((id = links[id].edge_block));
+        } while ((id = links[id].added_block));
     }
     for (uint32_t i = 0; i < mf->labels.count; i++)
         mf->labels.items[i].block = links[mf->labels.items[i].block].destination;
@@ -151,12 +157,20 @@ static bool link_blocks(const MachineFunction *mf, Link *links, uint32_t selecte
 }
 
 void lay_out_blocks(MachineFunction *mf, uint32_t selected_count) {
-    ARRAY_RESERVE(mf->arena, mf->layout, mf->blocks.count);
-    mf->layout.items[mf->layout.count++] = 0;
+    ARRAY_PUSH(mf->arena, mf->layout, 0);
     if (mf->blocks.count == 1) return;
     if (mf->labels.count) copy_jumps_to_labels(mf);
+    const uint32_t allocated_count = mf->blocks.count;
+    const BlockId *places = place_edge_blocks(mf, selected_count);
+    if (mf->target->optimization >= 2) {
+        defer_prologue(mf, selected_count);
+        merge_tails(mf, selected_count);
+    }
+    ARRAY_RESERVE(mf->arena, mf->layout, mf->blocks.count);
     Link *links = find_destinations(mf);
-    chain_edge_blocks(mf, links, selected_count);
+    for (BlockId id = selected_count; id < mf->blocks.count; id++)
+        chain_block(links, id,
+                    id < allocated_count ? places[id - selected_count] : mf->blocks.items[id].predecessors.items[0]);
     const bool tends_loops = link_blocks(mf, links, selected_count) && mf->target->optimization;
     if (tends_loops) rotate_loops(mf, links);
     const uint32_t alignment = tends_loops ? mf->target->arch->model->loop_alignment : 0;

@@ -19,8 +19,10 @@ struct MachineModel {
     uint32_t callee_saved_vector_bytes; // how much of a callee-saved vector register survives a call
     uint64_t callee_saved_scalars_only; // the callee-saved vector registers in which only a scalar survives
     PhysReg frame_pointer;
-    PhysReg caught[2];        // hold the exception and its selector in a landing pad
-    PhysReg tail_callee;      // holds the address for an indirect tail call; the epilogue leaves it alone
+    uint64_t
+        frame_registers; // the stack pointer, and others that only the prologue makes usable; 0 if it must come first
+    PhysReg caught[2];   // hold the exception and its selector in a landing pad
+    PhysReg tail_callee; // holds the address for an indirect tail call; the epilogue leaves it alone
     bool drops_weak_branches; // a linker may remove a branch to a missing weak function, so none can be a tail call
     bool splits_conditions;   // it has no cheap way to combine two compares, so it branches on each
     uint8_t loop_alignment;   // log2

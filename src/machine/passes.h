@@ -9,6 +9,10 @@ void allocate_registers(MachineFunction *mf);
 // The blocks after the first `selected_count` are those that the allocator has put on edges.
 void lay_out_blocks(MachineFunction *mf, uint32_t selected_count);
 
+// Parts of that. Each block that they add is to follow its predecessor.
+void defer_prologue(MachineFunction *mf, uint32_t selected_count);
+void merge_tails(MachineFunction *mf, uint32_t selected_count);
+
 // These are parts of laying out blocks, and of encoding, for the functions that have labels and handlers.
 void copy_jumps_to_labels(MachineFunction *mf);
 void mark_call_ranges(MachineFunction *mf);

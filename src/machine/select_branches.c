@@ -23,8 +23,7 @@ static bool split_condition(Function *fn, BlockId id, const uint8_t *uses) {
     const Node branch = *node_at(fn, last), logic = *node_at(fn, branch.args[0]);
     if (!is_logic(fn, branch.args[0]) || branch.args[0] < first || uses[branch.args[0]] > 1) return false;
     const Ref earlier = min_u32(logic.args[0], logic.args[1]), later = max_u32(logic.args[0], logic.args[1]);
-    if (earlier < first || uses[later] > 1 || !is_test(fn, later) || !(is_test(fn, earlier) || is_logic(fn, earlier)))
-        return false;
+    if (earlier < first || !is_test(fn, later) || !(is_test(fn, earlier) || is_logic(fn, earlier))) return false;
     const BlockId rest = function_add_block(fn);
     Builder b;
     builder_init(&b, fn, false);

@@ -65,8 +65,25 @@ static bool join_through(Rewriter *r, const Node *jump, List phis, const Ref *in
     return true;
 }
 
+// A call that is followed by its own return can become a jump.
+static bool return_through(Rewriter *r, const Node *end, List phis, const Ref *inputs) {
+    Builder *b = &r->builder;
+    const List returned = node_list(r->old, end);
+    Ref call = b->fn->nodes.count - 1;
+    if (returned.count > 1 || returned.count != phis.count) return false;
+    if (returned.count && (returned.items[0] != phis.items[0] || inputs[0] != call)) return false;
+    if (op_of(b->fn, call) == OP_RESULT) call = arg_of(b->fn, call, 0);
+    if (call < b->fn->blocks.items[b->block].first || op_of(b->fn, call) != OP_CALL ||
+        !(node_at(b->fn, call)->aux & CALL_MAY_BE_TAIL))
+        return false;
+    build_return(b, inputs, returned.count);
+    return true;
+}
+
 bool jump_through(Rewriter *r, const LoopPlan *loops, BlockId to, List phis, const Ref *inputs) {
     const Node *end = block_end(r->old, to);
+    if (end->op == OP_RETURN && has_empty_body(r, to) && return_through(r, end, phis, inputs))
+        return r->has_changed_edges = true;
     if ((end->op != OP_JUMP && end->op != OP_BRANCH) || !has_empty_body(r, to) || !is_forward_join(r, to)) return false;
     const BlockId loop = r->cfg.blocks[to].loop;
     if (loops->loops && loop != NO_BLOCK && loops->loops[loop] && loops->loops[loop]->stepping_block == to)

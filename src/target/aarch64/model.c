@@ -25,6 +25,7 @@ const MachineModel aarch64_model = {
     .order = {general_order, vector_order},
     .callee_saved = {{0x3FF80000, 0xFF00}},
     .callee_saved_vector_bytes = 8,
+    .frame_registers = UINT64_C(1) << A64_SP | UINT64_C(1) << A64_FRAME | UINT64_C(1) << A64_LINK,
     .frame_pointer = A64_FRAME,
     .loop_alignment = 4,
     .class_of = aarch64_class_of,

@@ -47,6 +47,7 @@ const MachineModel x86_model = {
     .mask_registers = MASKS,
     .order = {gpr_order, xmm_order},
     .callee_saved = {{1 << RBX | 1 << RBP | 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15, 0}},
+    .frame_registers = UINT64_C(1) << RSP,
     .frame_pointer = RBP,
     .loop_alignment = 4,
     .class_of = class_of,
