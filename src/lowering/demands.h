@@ -17,8 +17,8 @@ typedef enum {
     TRAIT_NO_TAIL_CALLS = 1 << 7,
     TRAIT_NO_RETURN = 1 << 8,
     TRAIT_STRICT_FLOATS = 1 << 9,
-    TRAIT_CHOOSES_FRAME_POINTER = 1 << 15,
     TRAIT_COLD = 1 << 14,
+    TRAIT_CHOOSES_FRAME_POINTER = 1 << 15,
 } Trait;
 
 typedef struct {

@@ -76,7 +76,8 @@ static bool copy_test(MachineFunction *mf, InstArray *out, InstArray insts, Move
 static bool is_way_out(const MachineFunction *mf, BlockId id) {
     for (uint32_t length = 0;;) {
         const InstArray insts = mf->blocks.items[id].insts;
-        if (!insts.count || (length += insts.count) > LONGEST_EXIT) return false;
+        length += insts.count;
+        if (!insts.count || length > LONGEST_EXIT) return false;
         if (insts.count > 1 && insts.items[insts.count - 2].flags & INST_BRANCHES) return false;
         const MachineInst *last = &ARRAY_LAST(insts);
         for (const MachineInst *inst = insts.items; inst < last; inst++)
@@ -139,9 +140,11 @@ static BlockId pass_test(MachineFunction *mf, BlockId id, Moves *moves) {
     return next;
 }
 
+// Whatever else a function asks for may have to happen at its entry.
 static bool may_defer_prologue(const MachineFunction *mf) {
     const uint32_t harmless = FUNCTION_NEEDS_UNWIND_TABLE | FUNCTION_KEEPS_FRAME_POINTER_IF_CALLING |
-                              FUNCTION_HAS_NO_RED_ZONE | FUNCTION_MARKS_LIFETIMES | FUNCTION_RESERVES_FRAME_POINTER;
+                              FUNCTION_HAS_NO_RED_ZONE | FUNCTION_MARKS_LIFETIMES | FUNCTION_RESERVES_FRAME_POINTER |
+                              FUNCTION_NEEDS_NO_512_BITS | FUNCTION_PREFERS_512_BITS | FUNCTION_PREFERS_FEWER_BITS;
     return mf->target->arch->model->frame_registers && !(mf->fn->flags & ~harmless) && !mf->fn->handlers &&
            !mf->labels.count && !mf->frame.argument_room &&
            (mf->frame.has_calls || frame_saved_registers(mf, BANK_INTEGER));

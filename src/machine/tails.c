@@ -38,7 +38,11 @@ static uint32_t common_length(const InstArray *one, const InstArray *other) {
     const uint32_t most = min_u32(one->count, other->count) - 1;
     uint32_t length = 0;
     if (x->place.id != y->place.id) return 0;
-    while (length < most && are_equal(--x, --y) && !(x->flags & INST_READS_FLAGS)) length++;
+    for (; length < most; length++) {
+        x--;
+        y--;
+        if (!are_equal(x, y) || x->flags & INST_READS_FLAGS) break;
+    }
     return length;
 }
 

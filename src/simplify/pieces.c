@@ -151,7 +151,8 @@ static bool add_pieces(const Finder *f, Piece piece, uint32_t kinds, uint32_t *g
         return true;
     }
     if (!(kinds & 1U << BLOCK_READ)) return true;
-    if ((*gap_bytes += piece.size) > MOST_GAP_BYTES) return false;
+    *gap_bytes += piece.size;
+    if (*gap_bytes > MOST_GAP_BYTES) return false;
     for (uint32_t offset = piece.offset, end = offset + piece.size; offset < end; offset += piece.size) {
         piece.size = min_u32(UINT32_C(1) << floor_log2(end - offset), GAP_PIECE);
         ARRAY_PUSH(f->arena, found->pieces, (Piece){piece.slot, offset, piece.size, type_of_bytes(piece.size)});

@@ -87,7 +87,9 @@ static bool try_joining(Weaver *w, Tenant tenant) {
     w->claimed.count = 0;
     bool fits = value->end != value->start && claim(w, value->block, tenant);
     FOR_EACH_LINK(w, link, w->candidates[tenant.member].using_blocks) {
-        if (!(fits = fits && --w->work_left > 0 && claim(w, w->links.items[link].item, tenant))) break;
+        w->work_left--;
+        fits = fits && w->work_left > 0 && claim(w, w->links.items[link].item, tenant);
+        if (!fits) break;
     }
     for (uint32_t i = 1; fits && i < w->claimed.count; i++) {
         const IndexArray entries = a->mf->blocks.items[w->claimed.items[i]].predecessors;
