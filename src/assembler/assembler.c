@@ -39,11 +39,9 @@ static uint32_t place_statement(const MachineStatement *statement, uint32_t offs
     return asm_place_piece(statement->piece, offset);
 }
 
-static bool relax_statements(const MachineFunction *mf, const uint32_t *block_offsets) {
+static bool relax_statements(const MachineFunction *mf) {
     Asm *a = assembler_of(mf);
     AsmState *state = a->state;
-    for (uint32_t i = 0; i < state->blocks.count; i++)
-        state->blocks.items[i].label->at.offset = block_offsets[state->blocks.items[i].id];
     state->function->origin = IN_FUNCTION;
     bool has_changed = false;
     uint64_t total = 0;
@@ -114,7 +112,7 @@ const StatementReader *asm_begin_function(Asm *a, SymbolId function) {
     state->function = asm_new_piece(a, section);
     state->function_frame = (AsmFrame){.start.piece = state->function};
     state->open_frame = &state->function_frame;
-    state->statements.count = state->blocks.count = state->rounds = 0;
+    state->statements.count = state->rounds = 0;
     return &a->reader;
 }
 

@@ -159,11 +159,6 @@ typedef struct {
     AsmLabel *label;
 } AsmLink;
 
-typedef struct {
-    BlockId id;
-    AsmLabel *label;
-} AsmBlock;
-
 struct AsmState {
     Object *object;
     AsmSource source;
@@ -199,8 +194,7 @@ struct AsmState {
     AsmSection *home;
     AsmPiece *function; // empty, and at its start
     ARRAY(AsmPiece *) statements;
-    ARRAY(AsmBlock) blocks; // those that statements name
-    uint32_t rounds;        // of relaxing
+    uint32_t rounds; // of relaxing
     AsmFrame function_frame;
 
     AsmFrame *open_frame;

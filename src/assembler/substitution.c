@@ -20,22 +20,14 @@ void asm_print_symbol(const AsmUse *use, SymbolId id, int64_t offset) {
     if (offset) text_format(use->text, "%+" PRId64, offset);
 }
 
-static void print_block(const AsmUse *use, BlockId block) {
-    AsmState *state = use->a->state;
-    const uint32_t start = use->text->chars.count;
-    text_format(use->text, ".LBB%u_%u", use->mf->fn->symbol, block);
-    AsmLabel *label = label_printed_from(use, start);
-    if (label->at.piece) return;
-    label->at.piece = state->function;
-    ARRAY_PUSH(use->a->arena, state->blocks, (AsmBlock){block, label});
-}
-
 bool asm_print_constant(const AsmUse *use, const AsmValue *value) {
     const AsmChoice *choice = &value->choice;
     switch (choice->kind) {
     case ASM_NUMBER: text_format(use->text, "%" PRId64, choice->number); return true;
     case ASM_SYMBOL: asm_print_symbol(use, choice->symbol, choice->number); return true;
-    case ASM_LABEL: print_block(use, value->place.id); return true;
+    case ASM_LABEL:
+        text_format(use->text, ".Lgoto%u_%" PRId64, use->a->state->statement_count, choice->number);
+        return true;
     default: return false;
     }
 }
@@ -59,6 +51,12 @@ static const char *print_special(const AsmUse *use, const char *code) {
     return code + name.length + 1;
 }
 
+static const AsmValue *numbered_value(const MachineStatement *statement, uint32_t number) {
+    const AsmStatement *source = statement->source;
+    if (!source->has_way_out || number < source->way_out) return &statement->values[number];
+    return &statement->values[number + 1 < source->operand_count ? number + 1 : source->way_out];
+}
+
 // `code` follows the `$`. Gives what comes after the operand.
 static const char *substitute_operand(const AsmUse *use, const char *code) {
     const bool has_braces = *code == '{';
@@ -73,7 +71,7 @@ static const char *substitute_operand(const AsmUse *use, const char *code) {
         end += 2;
     }
     if (has_braces && *end++ != '}') asm_fail(use->a, ERROR_INVALID, "an operand's braces are not closed");
-    if (!print_operand(use, &use->statement->values[index], modifier))
+    if (!print_operand(use, numbered_value(use->statement, (uint32_t)index), modifier))
         asm_fail(use->a, ERROR_INVALID, "operand %lu cannot be written with the modifier '%.1s'", index, &modifier);
     return end;
 }

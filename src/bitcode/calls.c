@@ -9,7 +9,7 @@ typedef struct {
     uint64_t convention;
     TailKind tail;
     uint32_t flags; // promises and CallFlag
-    bool is_invoked;
+    bool is_invoked, may_jump;
 } CallHead;
 
 // A metadata operand is written as a value is, but its number is one of metadata.
@@ -70,6 +70,7 @@ static LlvmValue finish_call(Decoder *d, Record *record, CallHead *head) {
     InlineAssembly assembly;
     bool may_unwind = false;
     const bool is_assembly = entry->kind == ENTRY_CONSTANT && decode_assembly(d, entry, &assembly, &may_unwind);
+    assembly.may_jump = head->may_jump;
     if (may_unwind && head->is_invoked)
         lowering_fail(l, ERROR_UNSUPPORTED, "an 'invoke' of assembly that may unwind is not supported");
     if (d->body.has_bundle) check_operand_bundles(intrinsic, l->position, l->errors);
@@ -105,6 +106,20 @@ LlvmValue decode_call(Decoder *d, Record *record) {
     head.tail = marks & MUST_BE_TAIL ? TAIL_ALWAYS : marks & MAY_BE_TAIL ? TAIL_MAYBE : TAIL_NEVER;
     if (marks & HAS_FAST_MATH) head.flags = decode_fast_math(take_field(record));
     return finish_call(d, record, &head);
+}
+
+LlvmValue decode_call_branch(Decoder *d, Record *record) {
+    CallHead head = {.attributes = take_attribute_list(d, record), .may_jump = true};
+    head.convention = take_field(record) >> 1 & CONVENTION_MASK;
+    const BlockId normal = take_block(d, record);
+    IndexArray labels = {0};
+    for (uint64_t left = take_field(record); left; left--) {
+        const BlockId label = take_block(d, record);
+        ARRAY_PUSH(d->scratch, labels, label);
+    }
+    const LlvmValue result = finish_call(d, record, &head);
+    llvm_call_branch(&d->l, normal, labels.items, labels.count);
+    return result;
 }
 
 LlvmValue decode_invoke(Decoder *d, Record *record) {

@@ -182,6 +182,7 @@ LlvmValue decode_instruction(Decoder *d, Record *record);
 
 LlvmValue decode_call(Decoder *d, Record *record);
 LlvmValue decode_invoke(Decoder *d, Record *record);
+LlvmValue decode_call_branch(Decoder *d, Record *record);
 
 // metadata.c
 

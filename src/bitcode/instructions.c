@@ -273,7 +273,7 @@ LlvmValue decode_instruction(Decoder *d, Record *record) {
     case CODE_RETURN: decode_return(d, record); break;
     case CODE_RESUME: llvm_resume(l, take_value(d, record)); break;
     case CODE_UNREACHABLE: build_node(&l->b, OP_UNREACHABLE, 0, TYPE_VOID, 0, 0, 0); break;
-    case CODE_CALL_BRANCH: refuse_word(d, "callbr");
+    case CODE_CALL_BRANCH: return decode_call_branch(d, record);
     default:
         if (record->code < CODE_FIRST_FUNCLET || record->code > CODE_LAST_FUNCLET)
             fail_record(record, "an instruction is of no known kind");

@@ -24,6 +24,10 @@ struct AsmStatement {
     Position position;
     bool is_intel;
     bool aligns_stack; // it may call
+    // An `asm goto` has one more output, at this index, which tells where it goes. To its code, that operand is the
+    // last.
+    bool has_way_out;
+    uint8_t way_out;
 };
 
 static inline bool asm_has_argument(const AsmConstraint *operand) {

@@ -81,7 +81,7 @@ static Ref library_order(Builder *b, const Node *node, bool is_of_failure) {
 
 // The functions for 16 aligned bytes take and give values. The others take a size, and the addresses of values.
 static Ref call_library(Builder *b, const Node *node, Type type, bool is_sized) {
-    static const char updates[][10] = {"exchange", "fetch_add", "fetch_sub", "fetch_and",
+    static const char updates[][12] = {"exchange", "fetch_add", "fetch_sub", "fetch_and",
                                        "fetch_or", "fetch_xor", "fetch_nand"};
     const Op op = (Op)node->op;
     const AtomicUpdate update = access_update(node->aux);

@@ -125,7 +125,7 @@ static uint32_t try_alternative(const Operation *o, uint32_t alternative, bool i
         const AsmConstraint *operand = &statement->operands[i];
         const bool prefers_memory = is_crowded || (operand->is_indirect && !is_tied_to_value(statement, i));
         if (operand->is_label)
-            o->choices[i] = (AsmChoice){.kind = ASM_LABEL};
+            o->choices[i] = (AsmChoice){.number = i, .kind = ASM_LABEL};
         else if (operand->tied != NOT_TIED)
             o->choices[i] = o->choices[operand->tied];
         else

@@ -1,5 +1,8 @@
 // Lowers inline assembly. Its constraints are taken apart here, but what their letters mean is left to the legalizer.
 // A statement without code only hides values and orders memory accesses, which the IR can say on any target.
+//
+// The labels of an `asm goto` lie in code that is added to the statement, and that says in an extra output which one
+// was reached. A switch on that follows. So the statement has one way out, on which all its outputs can be moved.
 #include "ir/inline_assembly.h"
 #include "lowering/module.h"
 
@@ -63,10 +66,18 @@ static void take_argument(Reading *r, AsmConstraint *operand, const Argument *ar
     r->arguments[operand - r->operands] = argument;
 }
 
-static void read_constraints(Reading *r, const char *text, const Prototype *prototype) {
+static void add_way_out(Reading *r) {
+    AsmStatement *statement = &r->statement;
+    statement->has_way_out = true;
+    statement->way_out = (uint8_t)statement->operand_count;
+    r->operands[statement->operand_count++] =
+        (AsmConstraint){.codes = "r", .type = TYPE_I32, .tied = NOT_TIED, .is_output = true, .is_early = true};
+}
+
+static void read_constraints(Reading *r, const char *text, const Prototype *prototype, bool may_jump) {
     Lowering *l = r->l;
     const LlvmType result = prototype->result.value.type;
-    uint32_t most = 1, arguments = 0, results = 0;
+    uint32_t most = 1U + may_jump, arguments = 0, results = 0;
     for (const char *c = text; *c && most < MAX_ASM_OPERANDS; c++) most += *c == ',';
     r->statement.operands = r->operands = ARENA_NEW(l->module->arena, AsmConstraint, most);
     r->arguments = ARENA_ZEROED(l->scratch, const Argument *, most);
@@ -76,13 +87,22 @@ static void read_constraints(Reading *r, const char *text, const Prototype *prot
             add_clobber(r, (Span){text + 1, (uint32_t)(end - text - 1)});
             continue;
         }
+        if (may_jump && *text != '=' && !r->statement.has_way_out && r->statement.operand_count < MAX_ASM_OPERANDS)
+            add_way_out(r);
         if (r->statement.operand_count == MAX_ASM_OPERANDS)
             lowering_fail(l, ERROR_LIMIT, "this inline assembly is past the limit of %d operands", MAX_ASM_OPERANDS);
         AsmConstraint *operand = &r->operands[r->statement.operand_count];
         *operand = read_constraint(r, text, end);
         r->statement.operand_count++;
-        if (operand->is_label) {
+        if (operand->is_output && r->statement.has_way_out) fail_constraints(l);
+        if (operand->tied != NOT_TIED && r->statement.has_way_out && operand->tied == r->statement.way_out)
             fail_constraints(l);
+        if (operand->is_label) {
+            const uint32_t index = r->statement.operand_count - 1;
+            if (!may_jump || operand->is_indirect || (l->state.last_label && l->state.last_label != index - 1))
+                fail_constraints(l);
+            if (!l->state.first_label) l->state.first_label = index;
+            l->state.last_label = index;
         } else if (asm_has_argument(operand)) {
             if (arguments == prototype->count) fail_constraints(l);
             take_argument(r, operand, &prototype->arguments[arguments++]);
@@ -130,6 +150,27 @@ static void admit_foreign_code(Reading *r) {
     add_clobber(r, (Span){"{rbx}", 5}); // of which it keeps only half
 }
 
+// The code numbers its operands as if the way out were not there.
+static void add_labels(Reading *r) {
+    const Lowering *l = r->l;
+    const uint32_t output = r->statement.operand_count - 1, last = l->state.last_label;
+    Text code = {l->scratch, {0}};
+    text_add(&code, r->statement.code);
+    for (uint32_t way = 0;; way = way ? way + 1 : l->state.first_label) {
+        if (way) text_format(&code, "\n${%u:l}:", way - 1);
+        if (l->isa == ISA_X86_64)
+            text_format(&code, "\n\t$(movl $$%u, ${%u:k}$|mov ${%u:k}, %u$)", way, output, output, way);
+        else if (l->isa == ISA_POWER)
+            text_format(&code, "\n\tli $%u, %u", output, way);
+        else
+            text_format(&code, "\n\tmov ${%u%s}, #%u", output, l->isa == ISA_AARCH64 ? ":w" : "", way);
+        if (way == last) break;
+        text_format(&code, "\n\t%s .Lgone${:uid}", l->isa == ISA_X86_64 ? "jmp" : "b");
+    }
+    text_add(&code, "\n.Lgone${:uid}:");
+    r->statement.code = code.chars.items;
+}
+
 static LlvmValue lower_statement(Reading *r, LlvmType result_type) {
     Lowering *l = r->l;
     Module *module = l->module;
@@ -149,6 +190,8 @@ static LlvmValue lower_statement(Reading *r, LlvmType result_type) {
         const Type type = held_type(llvm_part_type(l, result_type, i).type);
         llvm_set_part(l, &result, i, llvm_emit(l, OP_RESULT, 0, type, node, i, 0));
     }
+    if (r->statement.has_way_out)
+        l->state.way_out = llvm_emit(l, OP_RESULT, 0, TYPE_I32, node, llvm_part_count(l, result_type), 0);
     return result;
 }
 
@@ -227,9 +270,10 @@ LlvmValue llvm_inline_assembly(Lowering *l, const InlineAssembly *source, const 
                                .aligns_stack = source->aligns_stack},
                  .clobbers.arena = l->scratch};
     text_add(&r.clobbers, "");
-    read_constraints(&r, source->constraints, prototype);
-    if (*next_statement(source->code) || reads_named_register(&r)) {
+    read_constraints(&r, source->constraints, prototype, source->may_jump);
+    if (*next_statement(source->code) || reads_named_register(&r) || r.statement.has_way_out) {
         if (l->is_foreign) admit_foreign_code(&r);
+        if (r.statement.has_way_out) add_labels(&r);
         return lower_statement(&r, result_type);
     }
     const LlvmValue result = lower_empty_statement(&r, result_type);
@@ -239,6 +283,23 @@ LlvmValue llvm_inline_assembly(Lowering *l, const InlineAssembly *source, const 
         lower_statement(&r, TYPE_VOID);
     }
     return result;
+}
+
+void llvm_call_branch(Lowering *l, BlockId normal, const BlockId *labels, uint32_t count) {
+    LoweringState *state = &l->state;
+    const uint32_t first = state->first_label, named = first ? state->last_label + 1 - first : 0;
+    if (count && !named)
+        lowering_fail(l, ERROR_UNSUPPORTED, "a 'callbr' needs assembly with '!i' constraints, as from LLVM 15 on");
+    if (count != named)
+        lowering_fail(l, ERROR_INVALID, "this 'callbr' has %u labels, but its assembly %u", count, named);
+    state->first_label = state->last_label = 0;
+    SwitchCase *cases = ARENA_NEW(l->scratch, SwitchCase, count);
+    for (uint32_t i = 0; i < count; i++)
+        cases[i] = (SwitchCase){build_const(&l->b, TYPE_I32, first + i), labels[i], l->position};
+    if (count)
+        llvm_switch(l, (LlvmValue){TYPE_I32, state->way_out}, normal, cases, count);
+    else
+        llvm_jump(l, normal);
 }
 
 void llvm_add_module_assembly(Lowering *l, Span code) {

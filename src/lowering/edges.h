@@ -1,5 +1,5 @@
-// The edges that no plain branch takes: those of exceptions, and of jumps to the addresses of blocks. This is part of
-// module.h, and all but llvm_label are for use between llvm_begin_definition and llvm_end_definition.
+// The edges that no plain branch takes: those of exceptions, of assembly, and of jumps to the addresses of blocks. This
+// is part of module.h, and all but llvm_label are for use between llvm_begin_definition and llvm_end_definition.
 #pragma once
 
 #include "lowering/lowering.h"
@@ -21,6 +21,11 @@ typedef struct {
 
 LlvmValue llvm_landing_pad(Lowering *l, LlvmType type, const Clause *clauses, uint32_t count, bool is_cleanup);
 void llvm_resume(Lowering *l, LlvmValue exception);
+
+// assembly.c
+
+// A `callbr` is lowered with llvm_inline_assembly and `may_jump`, and then this ends the block.
+void llvm_call_branch(Lowering *l, BlockId normal, const BlockId *labels, uint32_t count);
 
 // labels.c
 

@@ -82,6 +82,8 @@ typedef struct {
     ExceptionState *exceptions; // these two are null until they are needed
     LabelState *labels;
     IndexArray invoked_calls;
+    Ref way_out;                      // of the assembly of a `callbr`: 0, or the operand that it has jumped to
+    uint32_t first_label, last_label; // of those operands
 } LoweringState;
 
 typedef struct ModuleState ModuleState;
@@ -297,6 +299,7 @@ LlvmValue llvm_va_arg(Lowering *l, LlvmValue list, LlvmType type);
 typedef struct {
     const char *code, *constraints;
     bool is_intel, aligns_stack;
+    bool may_jump; // it is that of a `callbr`
 } InlineAssembly;
 
 LlvmValue llvm_inline_assembly(Lowering *l, const InlineAssembly *source, const Prototype *prototype);

@@ -194,12 +194,7 @@ static void relax_branches(Draft *d) {
 // Statements have branches of their own, which may grow and push the function's out of reach in turn.
 static NEVER_INLINE void relax_statements(Draft *d) {
     const MachineFunction *mf = d->mf;
-    uint32_t *block_offsets = ARENA_ZEROED(mf->arena, uint32_t, mf->blocks.count);
-    for (;; relax_branches(d)) {
-        for (uint32_t i = 0; i < mf->layout.count; i++)
-            block_offsets[mf->layout.items[i]] = code_offset(d, d->block_starts[mf->layout.items[i]]);
-        if (!mf->reader->relax(mf, block_offsets)) break;
-    }
+    while (mf->reader->relax(mf)) relax_branches(d);
     d->code.alignment = max_u32(d->code.alignment, mf->reader->alignment(mf));
 }
 

@@ -19,7 +19,7 @@ static bool soon_jumps_to_label(const MachineFunction *mf, BlockId id) {
         length += block->insts.count;
         if (length > LONGEST_WAY) return false;
         for (uint32_t i = 0; i < block->insts.count; i++)
-            if (block->insts.items[i].flags & INST_CALLS) return false;
+            if (block->insts.items[i].flags & INST_CALLS || block->insts.items[i].opcode == MI_ASSEMBLY) return false;
         if (block->jumps_to_label) return true;
     }
     return false;

@@ -9,7 +9,7 @@ typedef struct {
     AsmChoice choice;
     Type type;        // as it was written
     uint16_t operand; // of the instruction: its first register, or its address's base
-    Place place;      // of memory, an address or a label
+    Place place;      // of memory or an address
     PhysReg base;     // for a place that was in the frame, once that is laid out; else NO_REG
     bool is_output;
     uint8_t tied;
@@ -41,7 +41,7 @@ struct StatementReader {
     uint32_t (*place)(const MachineStatement *statement, uint32_t offset);
 
     // Once all are placed, widens what does not reach. Returns whether any size has changed.
-    bool (*relax)(const MachineFunction *mf, const uint32_t *block_offsets);
+    bool (*relax)(const MachineFunction *mf);
 
     // That the function needs for its statements' sake.
     uint32_t (*alignment)(const MachineFunction *mf);

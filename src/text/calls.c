@@ -92,6 +92,7 @@ static Callee parse_callee(Parser *p, Word word) {
         (void)lex_take_word(lex, WORD_sideeffect);
         callee.assembly.aligns_stack = lex_take_word(lex, WORD_alignstack);
         callee.assembly.is_intel = lex_take_word(lex, WORD_inteldialect);
+        callee.assembly.may_jump = word == WORD_callbr;
         if (word == WORD_invoke && lex_peek_word(lex) == WORD_unwind)
             lex_fail(lex, ERROR_UNSUPPORTED, "an 'invoke' of assembly that may unwind is not supported");
         (void)lex_take_word(lex, WORD_unwind);
@@ -132,7 +133,7 @@ static void parse_call_attributes(Parser *p, const Callee *callee, Attributes *a
 
 LlvmValue parse_call(Parser *p, Word word) {
     Lowering *l = &p->l;
-    if (word != WORD_call && word != WORD_invoke && !lex_take_exactly(&p->lex, "call "))
+    if (word != WORD_call && word != WORD_invoke && word != WORD_callbr && !lex_take_exactly(&p->lex, "call "))
         lex_expect_word(&p->lex, WORD_call);
     uint32_t flags = 0;
     Prototype prototype = {0};

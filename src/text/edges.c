@@ -1,4 +1,4 @@
-// Parses the instructions of exceptions, `indirectbr`, and the addresses of blocks.
+// Parses the instructions of exceptions, `callbr`, `indirectbr`, and the addresses of blocks.
 #include "text/operands.h"
 
 static void expect_text(Parser *p, const char *word, const char *quoted) {
@@ -15,6 +15,23 @@ LlvmValue parse_invoke(Parser *p) {
     const BlockId unwind = parse_label(p);
     p->l.position = position;
     llvm_invoke(&p->l, first, normal, unwind);
+    return result;
+}
+
+LlvmValue parse_call_branch(Parser *p) {
+    const Position position = p->l.position;
+    const LlvmValue result = parse_call(p, WORD_callbr);
+    expect_text(p, "to", "'to'");
+    const BlockId normal = parse_label(p);
+    lex_expect(&p->lex, '[');
+    IndexArray labels = {0};
+    while (!lex_take(&p->lex, ']')) {
+        if (labels.count) lex_expect(&p->lex, ',');
+        const BlockId label = parse_label(p);
+        ARRAY_PUSH(p->scratch, labels, label);
+    }
+    p->l.position = position;
+    llvm_call_branch(&p->l, normal, labels.items, labels.count);
     return result;
 }
 

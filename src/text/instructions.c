@@ -422,6 +422,7 @@ LlvmValue parse_any_operation(Parser *p) {
     case WORD_br: parse_branch(p); break;
     case WORD_switch: parse_switch(p); break;
     case WORD_ret: parse_return(p); break;
+    case WORD_callbr: return parse_call_branch(p);
     case WORD_invoke: return parse_invoke(p);
     case WORD_landingpad: return parse_landing_pad(p);
     case WORD_resume: llvm_resume(l, parse_typed_value(p)); break;

@@ -266,6 +266,7 @@ void parse_function_body(Parser *p);
 
 // Each of these reads from after the instruction's word.
 LlvmValue parse_invoke(Parser *p);
+LlvmValue parse_call_branch(Parser *p);
 LlvmValue parse_landing_pad(Parser *p);
 void parse_indirect_branch(Parser *p);
 

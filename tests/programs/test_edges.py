@@ -1,4 +1,4 @@
-"""Exceptions in C++, C and Rust, and computed goto, against what LLVM's code prints."""
+"""Exceptions in C++, C and Rust, computed goto and `asm goto`, against what LLVM's code prints."""
 
 import re
 import shutil
@@ -51,6 +51,18 @@ class Labels(ProgramTest):
         def check(target: Target) -> None:
             for level in ("-O0", "-O2"):
                 check_program(target, source_reference(target, "labels", ["-fexceptions", level]), level, mode="-pie")
+
+        self.check_all(check, PLATFORMS)
+
+    def test_assembly_that_jumps(self) -> None:
+        def check(target: Target) -> None:
+            expected = source_reference(target, "asm_goto")
+            for level in ("-O0", "-O2"):
+                check_program(target, expected, level)
+            with scratch() as work:
+                run("llvm-as-22", expected.ir, "-o", work / "source.bc")
+                run(RIFFLE, *target.flags, work / "source.bc", "-o", work / "riffle.s")
+                self.assertEqual(output_of(target, work, work / "riffle.s", mode="-static"), expected.output)
 
         self.check_all(check, PLATFORMS)
 

@@ -118,7 +118,7 @@ LlvmValue replay_call(Replay *r, LLVMValueRef call) {
     if (kind_of(callee) == KIND_ASSEMBLY) {
         const char *code = payload_of(callee).chars;
         const InlineAssembly source = {code, code + strlen(code) + 1, callee->flags & FLAG_INTEL_DIALECT,
-                                       callee->flags & FLAG_ALIGNS_STACK};
+                                       callee->flags & FLAG_ALIGNS_STACK, opcode_of(call) == LLVMCallBr};
         return llvm_inline_assembly(l, &source, &prototype);
     }
     const LlvmValue address =

@@ -37,6 +37,15 @@ LlvmValue replay_invoke(Replay *r, LLVMValueRef invoke) {
     return result;
 }
 
+LlvmValue replay_call_branch(Replay *r, LLVMValueRef call) {
+    const uint32_t first = argument_count(call), count = call->operand_count - 1 - first;
+    BlockId *blocks = ARENA_NEW(r->l->scratch, BlockId, count);
+    for (uint32_t i = 0; i < count; i++) blocks[i] = replay_block(r, operand_at(call, first + i));
+    const LlvmValue result = replay_call(r, call);
+    llvm_call_branch(r->l, blocks[0], blocks + 1, count - 1);
+    return result;
+}
+
 LlvmValue replay_landing_pad(Replay *r, LLVMValueRef pad) {
     Clause *clauses = ARENA_NEW(r->l->scratch, Clause, pad->operand_count);
     for (uint32_t i = 0; i < pad->operand_count; i++)

@@ -127,8 +127,7 @@ static LlvmValue replay_instruction(Replay *r, LLVMValueRef instruction) {
     case LLVMLandingPad: return replay_landing_pad(r, instruction);
     case LLVMResume: llvm_resume(l, replay_operand(r, instruction, 0)); break;
     case LLVMIndirectBr: replay_indirect_branch(r, instruction); break;
-    case LLVMCallBr:
-        lowering_fail(l, ERROR_UNSUPPORTED, "'%s' is not supported", opcode_infos[instruction->opcode].spelling);
+    case LLVMCallBr: return replay_call_branch(r, instruction);
     default: return replay_operation(r, instruction);
     }
     return no_value;

@@ -71,6 +71,7 @@ SymbolId replay_label(Replay *r, LLVMValueRef block);
 void place_labels(Replay *r);
 void replay_indirect_branch(Replay *r, LLVMValueRef branch);
 LlvmValue replay_invoke(Replay *r, LLVMValueRef invoke);
+LlvmValue replay_call_branch(Replay *r, LLVMValueRef call);
 LlvmValue replay_landing_pad(Replay *r, LLVMValueRef pad);
 
 // calls.c
