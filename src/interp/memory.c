@@ -1,6 +1,5 @@
 // The interpreter's memory: one array of bytes in the module's byte order, with the variables and then the stack.
 #include "interp/memory.h"
-#include "interp/lanes.h"
 
 #include "interp/exceptions.h"
 #include "interp/lanes.h"

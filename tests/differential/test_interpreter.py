@@ -14,6 +14,8 @@ from support import ALL_TARGETS, OTHER_CPUS, Target, in_parallel
 ROUNDS = 32
 LLC = ["llc-22", "-O1", "--disable-symbolication"]
 
+NOT_FOR_LLC = r"(de)?interleave[5-8]|[su]itofp\.bf16:i128"  # it cannot compile these
+
 UNCOMPARABLE = "|".join((
     r"neon\.s(addl?|min|max)v:i32\.v\d+i(8|16)",  # what llc leaves above their narrow results depends on the use
     r"altivec\.lve[bhw]x",  # all lanes but one are undefined
@@ -58,7 +60,7 @@ class Interpreter(unittest.TestCase):
         types = ("i17", "i128", "f32", "v8i16", "v5i1", "v3f64", "f16", "v4f16")
         cases: list[Case] = [case for case in operations.all_cases()
                              if case.name.split(":")[1] in types and set(case.name.split(":")[-1]) == {"v"}
-                             and not re.match(r"(de)?interleave[5-8]", case.name)]  # llc cannot compile those
+                             and not re.match(NOT_FOR_LLC, case.name)]
         self.assertGreater(len(cases), 500)
         failures = check(ALL_TARGETS["aarch64"], cases, ROUNDS, LLC)
         self.assertFalse(bool(failures), report(failures))
