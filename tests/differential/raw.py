@@ -1,7 +1,6 @@
 """What a front end writes before any optimizer: variables and records in slots, repeated loads, and empty blocks."""
 
 from abc import ABC
-from functools import partial
 
 from differential.accesses import CROWDED_BYTES
 from differential.cases import Value
@@ -139,7 +138,10 @@ class Raw(Control, ABC):
         for arm in arms:
             self.begin(arm)
             for _ in range(rng.choice((0, 0, 1, 2))):
-                rng.choice((self.revisit, self.access_record, partial(self.statements, 1, depth + 1)))()
+                if rng.random() < 0.3:
+                    self.statements(1, depth + 1)
+                else:
+                    rng.choice((self.revisit, self.access_record))()
             if rng.random() < 0.3 and depth < 3:
                 self.raw_choice(depth + 1)
             self.hop(join)

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     uint32_t using_blocks, neighbours, sites;
     Vreg tried_for; // the first member of a web
+    uint32_t index; // among its block's parameters
     bool is_taken;
 } Candidate;
 
@@ -57,6 +58,7 @@ static void link_candidates(Weaver *w) {
             add_link(w, &w->candidates[a->sites.items[i].vreg].sites, i);
     for (uint32_t k = 0; k < a->joins.count; k++) {
         const MachineBlock *join = &a->mf->blocks.items[a->joins.items[k]];
+        for (uint32_t i = 0; i < join->parameters.count; i++) w->candidates[join->parameters.items[i]].index = i;
         for (uint32_t from = 0; join->parameters.count && from < join->predecessors.count; from++) {
             const Operand *arguments = a->blocks[join->predecessors.items[from]].arguments;
             for (uint32_t i = 0; i < join->parameters.count; i++) {
@@ -123,12 +125,12 @@ static void share_slot(const Weaver *w, Vreg web) {
 }
 
 // How often a value from outside the web is passed to the member.
-static float entry_frequency(const Allocator *a, Vreg member) {
+static float entry_frequency(const Weaver *w, Vreg member) {
+    const Allocator *a = w->a;
     const BlockId id = a->values[member].block;
     const MachineBlock *join = &a->mf->blocks.items[id];
-    const uint32_t index = member - join->parameters.items[0];
+    const uint32_t index = w->candidates[member].index;
     const Vreg web = travel_of(a, &a->values[member])->web;
-    assert(join->parameters.items[index] == member);
     float sum = 0;
     for (uint32_t i = 0; i < join->predecessors.count; i++) {
         const Vreg argument = a->blocks[join->predecessors.items[i]].arguments[index].vreg;
@@ -144,7 +146,7 @@ static void choose_stores(const Weaver *w) {
     for (uint32_t i = 0; i < w->members.count; i++) {
         const Vreg member = w->members.items[i];
         const Lifetime *value = &a->values[member];
-        const float entries = entry_frequency(a, member), at_def = block_frequency(a, value->block);
+        const float entries = entry_frequency(w, member), at_def = block_frequency(a, value->block);
         const float at_sites = travel_of(a, value)->spill_cost;
         by_jumps += entries;
         by_spills += value->def_reg == NO_REG ? entries : at_sites < at_def ? at_sites : at_def;
