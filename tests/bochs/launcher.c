@@ -125,13 +125,15 @@ static bool is_mended_evex(const uint8_t *code) { return code[0] == EVEX_BYTE &&
 
 static bool may_need_mending(uint8_t *code, uint64_t bytes) {
     for (uint8_t *at = code; at + 5 <= code + bytes; at++)
-        if (is_mended_evex(at) || is_affine(at) || legacy_opcode(at, SHA1RNDS4)) return true;
+        if (is_mended_evex(at) || is_vex_psrlq(at) || is_affine(at) || legacy_opcode(at, SHA1RNDS4)) return true;
     return false;
 }
 
 static void mend(uint8_t *code, size_t length) {
     if (is_mended_evex(code))
         code[0] = MENDED_BYTE;
+    else if (is_vex_psrlq(code))
+        code[0] = code[0] == VEX_BYTE ? MENDED_VEX_BYTE : MENDED_SHORT_VEX_BYTE;
     else if (is_affine(code))
         code[length - 1] ^= UINT8_MAX; // the constant that it adds
     else if (legacy_opcode(code, SHA1RNDS4))
@@ -148,7 +150,7 @@ static void mark_mended(int file, const Elf64_Phdr *segment, uint8_t *code) {
         char *end;
         const uint64_t next = strtoull(line, &end, 16) - segment->p_vaddr;
         if (*end != ':' || next > segment->p_filesz) continue;
-        if (start < next && next - start >= 5) mend(code + start, next - start);
+        if (start < next && next - start >= 4) mend(code + start, next - start);
         start = next;
     }
     if (!listing || pclose(listing)) errx(FAILED, "cannot disassemble the program");

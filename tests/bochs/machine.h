@@ -56,6 +56,14 @@ static inline int mended_row(const uint8_t *code) {
     return -1;
 }
 
+// The VEX forms of vpsrlq get these in place of their first byte.
+enum { SHORT_VEX_BYTE = 0xC5, MENDED_VEX_BYTE = 0x07, MENDED_SHORT_VEX_BYTE = 0x0E, PSRLQ = 0xD3 };
+
+static inline int is_vex_psrlq(const uint8_t *code) {
+    if (code[0] == SHORT_VEX_BYTE) return (code[1] & 3) == PREFIX_66 && code[2] == PSRLQ;
+    return code[0] == VEX_BYTE && (code[1] & 31) == MAP_0F && (code[2] & 3) == PREFIX_66 && code[3] == PSRLQ;
+}
+
 // Bochs reverses the words of sha1rnds4's result. The launcher gives it the next opcode, which is none.
 enum { SHA1RNDS4 = 0xCC, MENDED_SHA1RNDS4 };
 

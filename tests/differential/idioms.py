@@ -125,9 +125,37 @@ def _returned(type_: Type, seed: str) -> Case:
     return case
 
 
+def _permuted_by_lanes(type_: Type) -> Case:
+    case = Case(f"permuted:{type_.suffix}")
+    table, numbers = case.load(Operand(type_)), case.load(Operand(type_.with_bits(type_.bits), (0, type_.lanes - 1)))
+    result = Value(type_, "poison")
+    for lane in range(type_.lanes):
+        number = case.emit(numbers.type.lane, f"extractelement {numbers}, i32 {lane}")
+        found = case.emit(type_.lane, f"extractelement {table}, {number}")
+        result = case.emit(type_, f"insertelement {result}, {found}, i32 {lane}")
+    case.store(result)
+    return case
+
+
+def _alternating_sums(type_: Type, first: int, swaps: bool) -> Case:
+    """Of a * b - c and a * b + c, the one numbered `first` gives the even lanes."""
+    case = Case(f"alternating:{type_.suffix}:{first}{swaps:d}")
+    left, right, addend = (case.load(Operand(type_)) for _ in range(3))
+    sums = [case.call(type_, f"llvm.fma.{type_.suffix}", left, right, each)
+            for each in (case.emit(type_, f"fneg {addend}"), addend)]
+    lanes = [lane + (lane + first + swaps) % 2 * type_.lanes for lane in range(type_.lanes)]
+    case.store(shuffle(lanes, case, sums[swaps], sums[not swaps]))
+    return case
+
+
 def all_cases(seed: int = 0) -> list[Case]:
     cases = [_byte_remainders(name, divisor) for name in ("urem", "srem") for divisor in range(2, 255)]
     cases += [_returned(type_, f"{seed}.{variant}") for type_ in SHORT for variant in range(20)]
+    registers = [lane.with_lanes(bits // lane.bits) for lane in parse_types("i8 i16 i32 i64 f32 f64")
+                 for bits in (128, 256, 512)]
+    cases += map(_permuted_by_lanes, registers)
+    cases += [_alternating_sums(type_, first, swaps) for type_ in registers if type_.is_float
+              for first in (0, 1) for swaps in (False, True)]
     for type_ in dict.fromkeys(INTEGERS + INTERLEAVED):
         for operation in idioms(type_):
             for variant in range(10 if "rem" in operation.name else 1):

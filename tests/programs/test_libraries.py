@@ -4,7 +4,7 @@ import unittest
 from collections.abc import Sequence
 
 from programs.harness import BROAD, ProgramTest, check_program, sample, source_reference, with_libm
-from support import TARGETS, Target
+from support import OTHER_CPUS, TARGETS, Target
 
 
 class Libraries(ProgramTest):
@@ -12,7 +12,7 @@ class Libraries(ProgramTest):
         self.check_all(lambda target: check_program(target, source_reference(target, name, flags)), targets)
 
     def test_xxhash(self) -> None:
-        self.check("xxhash")
+        self.check("xxhash", targets=[*TARGETS, OTHER_CPUS["icelake"]])
 
     def test_image_writing_and_decoding(self) -> None:
         self.check("images", targets=sample("avx2", "aarch64"))

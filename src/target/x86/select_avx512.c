@@ -164,6 +164,7 @@ static Arg pad_with_zeros(Selector *s, const Node *shuffle) {
     Ref source = is_masked ? choice.args[1] : padded;
     const Node made = *node_at(s->fn, source);
     if (op_typing((Op)made.op) != TYPING_CAST) return arg_none();
+    const bool is_only_use = select_can_fold(s, source);
     Instruction found;
     if (made.op == OP_TRUNC || made.op == OP_NARROW_SS || made.op == OP_NARROW_UU) {
         found.opcode = x86_narrowing_of(s, &source);
@@ -176,7 +177,7 @@ static Arg pad_with_zeros(Selector *s, const Node *shuffle) {
     if (!found.opcode || !x86_has_evex_form(s->target, found.opcode, found.type) ||
         type_bytes(from) != x86_vector_bytes(from) || lane_bits(from) <= lane_bits(made.type))
         return arg_none();
-    const Arg result = EMIT(s, found.opcode, found.type, arg_value(source));
+    const Arg result = EMIT(s, found.opcode, found.type, is_only_use ? arg_value(source) : in_register(s, source));
     return is_masked ? x86_masked_over(s, result, arg_value(choice.args[0]), choice.args[2]) : result;
 }
 

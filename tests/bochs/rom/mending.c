@@ -12,6 +12,8 @@ typedef enum {
     READS_ALL = 1 << 4, // of its memory, whatever the mask
     EXPANDS = 1 << 5,
     COMPRESSES = 1 << 6, // from ModRM.reg to ModRM.rm
+    BY_XMM = 1 << 7,     // its last source is 128 bits at any width
+    IS_VEX = 1 << 8,
 } Trait;
 
 typedef union {
@@ -57,6 +59,10 @@ static uint64_t pick_bit(const Operands *in, uint32_t lane) {
 
 static uint64_t shift_right(const Operands *in, uint32_t lane) {
     return (uint64_t)((int64_t)in->first.qwords[lane] >> (copy(in, lane) < 64 ? copy(in, lane) : 63));
+}
+
+static uint64_t shift_all_right(const Operands *in, uint32_t lane) {
+    return copy(in, 0) < 64 ? in->first.qwords[lane] >> copy(in, 0) : 0;
 }
 
 static uint64_t add_products(const Operands *in, uint32_t lane) {
@@ -180,9 +186,8 @@ static uint64_t decode_address(Frame *frame, const uint8_t *code, const uint8_t 
     return address;
 }
 
-// Steps the frame past the instruction.
-static Instruction decode(Frame *frame, uint32_t size, uint32_t traits) {
-    const uint8_t *code = at(frame->rip), *next = code + 6;
+// From the six bytes up to ModRM, and those at `next` that follow it. Steps the frame past the instruction.
+static Instruction decode(Frame *frame, const uint8_t *code, const uint8_t *next, uint32_t size, uint32_t traits) {
     const uint32_t high = ~(uint32_t)code[1];
     Instruction i = {.reg = (code[5] >> 3 & 7) | (high >> 4 & 8) | (high & 16),
                      .vvvv = (~code[2] >> 3 & 15) | (~code[3] << 1 & 16),
@@ -195,8 +200,8 @@ static Instruction decode(Frame *frame, uint32_t size, uint32_t traits) {
     const uint32_t bytes = traits & IS_SCALAR ? size : i.has_b && !has_memory ? VECTOR_BYTES : 16U << i.length_field;
     i.lanes = bytes / size;
     i.mask &= UINT64_MAX >> (64 - i.lanes);
-    if (has_memory)
-        i.memory = at(decode_address(frame, code, &next, i.has_b || traits & (EXPANDS | COMPRESSES) ? size : bytes));
+    const uint32_t unit = traits & BY_XMM ? 16 : i.has_b || traits & (EXPANDS | COMPRESSES) ? size : bytes;
+    if (has_memory) i.memory = at(decode_address(frame, code, &next, traits & IS_VEX ? 1 : unit));
     if ((code[1] & 15) == MAP_0F3A) i.immediate = *next++;
     frame->rip = (uint64_t)next;
     return i;
@@ -227,9 +232,11 @@ static void read_last_source(Frame *frame, const Instruction *i, uint32_t traits
         in->second.qwords[0] = *general_register(frame, i->rm);
     else if (!i->memory)
         move_register(i->rm, &in->second, false);
+    else if (traits & BY_XMM)
+        memcpy(in->second.bytes, i->memory, 16);
     else if (traits & EXPANDS)
         memcpy(in->second.bytes, i->memory, count_below(i->mask, i->lanes) * size);
-    for (uint32_t lane = 0; i->memory && !(traits & (EXPANDS | COMPRESSES)) && lane < i->lanes; lane++)
+    for (uint32_t lane = 0; i->memory && !(traits & (EXPANDS | COMPRESSES | BY_XMM)) && lane < i->lanes; lane++)
         if (traits & READS_ALL || i->mask >> lane & 1)
             memcpy(in->second.bytes + lane * size, i->memory + (i->has_b ? 0 : lane * size), size);
 }
@@ -284,6 +291,19 @@ static void run_sha1rnds4(Frame *frame, uint32_t rex, const uint8_t *modrm) {
     restore_vector_state(&state);
 }
 
+// Writes a marked instruction as EVEX would have it, up to ModRM, and returns what follows that; or null.
+static const uint8_t *as_evex_bytes(const uint8_t *code, uint8_t evex[6]) {
+    if (code[0] == MENDED_BYTE) return memcpy(evex, code, 6), code + 6;
+    if (code[0] != MENDED_VEX_BYTE && code[0] != MENDED_SHORT_VEX_BYTE) return NULL;
+    const uint8_t *last = code + (code[0] == MENDED_VEX_BYTE ? 2 : 1);
+    const uint8_t bytes[] = {EVEX_BYTE,    last == code + 2 ? code[1] | 0x10 : (code[1] & 0x80) | 0x70 | MAP_0F,
+                             *last | 0x84, (*last & 4) << 3 | 8,
+                             last[1],      last[2]};
+    memcpy(evex, bytes, sizeof bytes);
+    if (last[2] >> 6 == 3) evex[1] |= 0x40; // X means nothing there
+    return last + 3;
+}
+
 bool run_mended(Frame *frame) {
     uint8_t *code = at(frame->rip);
     const uint8_t *opcode = legacy_opcode(code, MENDED_SHA1RNDS4);
@@ -291,11 +311,13 @@ bool run_mended(Frame *frame) {
         run_sha1rnds4(frame, *code >> 4 == 4 ? *code : 0, opcode + 1);
         return true;
     }
-    const int row = code[0] == MENDED_BYTE ? mended_row(code) : -1;
+    uint8_t evex[6];
+    const uint8_t *next = as_evex_bytes(code, evex);
+    const int row = next ? mended_row(evex) : -1;
     if (row < 0) return false;
     save_vector_state(&state);
-    const uint32_t traits = rows[row].traits;
-    const Instruction instruction = decode(frame, rows[row].size, traits);
+    const uint32_t traits = rows[row].traits | (code[0] == MENDED_BYTE ? 0 : IS_VEX);
+    const Instruction instruction = decode(frame, evex, next, rows[row].size, traits);
     Operands in = {.size = rows[row].size, .immediate = instruction.immediate};
     move_register(instruction.reg, &in.old, false);
     move_register(instruction.vvvv, &in.first, false);
