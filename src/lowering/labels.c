@@ -113,20 +113,28 @@ static void switch_on_address(Lowering *l, const Jump *jump) {
     llvm_switch(l, (LlvmValue){word, distance}, cases[0].target, cases, jump->labels.count);
 }
 
+// Nothing can jump to them, but a program may want to know where they are. At -O0, clang lists such labels in an
+// `indirectbr` that nothing leads to.
+static void mark_idle_labels(Lowering *l) {
+    const LabelState *state = l->state.labels;
+    const BlockId only_jump = state->jumps.count == 1 ? state->jumps.items->from : 0;
+    const bool are_all_idle = only_jump && !count_entries(l, only_jump);
+    const IndexArray labels = symbol_at(l->module, l->b.fn->symbol)->labels;
+    for (uint32_t i = 0; i < labels.count; i++) {
+        const Label *label = label_at(l, labels.items[i]);
+        if (are_all_idle || !label->last_jump) mark_an_entry(l, label->block, label_node(labels.items[i]));
+    }
+}
+
 void finish_labels(Lowering *l) {
     const LabelState *state = l->state.labels;
     const IndexArray *coroutines = &l->whole->coroutines;
     const bool is_coroutine = coroutines->count && ARRAY_LAST(*coroutines) == l->b.fn->symbol;
+    if (!is_coroutine) mark_idle_labels(l);
     for (const Jump *jump = state->jumps.items; jump && jump < state->jumps.items + state->jumps.count; jump++) {
         l->state.block = jump->from;
         l->position = jump->position;
         builder_begin_block(&l->b, jump->rest);
         (state->jumps.count == 1 && !is_coroutine ? jump_to_address : switch_on_address)(l, jump);
-    }
-    // Nothing can jump to the others, but a program may want to know where they are.
-    const IndexArray labels = symbol_at(l->module, l->b.fn->symbol)->labels;
-    for (uint32_t i = 0; i < labels.count && !is_coroutine; i++) {
-        const Label *label = label_at(l, labels.items[i]);
-        if (!label->last_jump) mark_an_entry(l, label->block, label_node(labels.items[i]));
     }
 }
