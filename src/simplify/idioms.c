@@ -5,7 +5,7 @@
 #include "ir/native.h"
 #include "simplify/division.h"
 
-enum { MAX_GATHERED_LANES = 64 };
+enum { MAX_GATHERED_LANES = 64, UNIFORM_DEPTH = 5 };
 
 static int64_t signed_least(uint32_t bits) { return (int64_t)~low_mask(bits - 1); }
 static int64_t signed_greatest(uint32_t bits) { return (int64_t)low_mask(bits - 1); }
@@ -16,6 +16,35 @@ static bool are_extended(const Function *fn, Ref x, Ref y, Op extension, uint32_
 
 static bool is_free_to_truncate(const Function *fn, Ref ref, uint32_t bits) {
     return is_constant(fn, ref) || is_extended(fn, ref, OP_ZEXT, bits) || is_extended(fn, ref, OP_SEXT, bits);
+}
+
+// Whether all its lanes are equal. A compiler of shaders computes even what they share in every lane.
+static bool is_uniform(const Function *fn, Ref ref, uint32_t depth) {
+    const Node *node = node_at(fn, ref);
+    if (!is_vector(node->type)) return true;
+    switch (node->op) {
+    case OP_CONST:
+    case OP_SPLAT:
+    case OP_SPLAT_LANE: return true;
+    case OP_ADD:
+    case OP_SUB:
+    case OP_MUL:
+    case OP_AND:
+    case OP_OR:
+    case OP_XOR:
+    case OP_SHL:
+    case OP_LSHR:
+    case OP_ASHR:
+    case OP_SEXT:
+    case OP_ZEXT:
+    case OP_TRUNC:
+    case OP_ICMP:
+    case OP_SELECT: break;
+    default: return false;
+    }
+    for (uint32_t i = 0; depth && i < op_operand_count((Op)node->op); i++)
+        if (!is_uniform(fn, node->args[i], depth - 1)) return false;
+    return depth;
 }
 
 // Whether the target has the operation from a 16-byte vector to one of `bytes`.

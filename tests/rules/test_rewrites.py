@@ -49,6 +49,14 @@ def shapes(type_: Type) -> Iterator[Case]:
                      else case.binary(name, value, upper.text))
         case.store(case.emit(type_.lane, f"extractelement {value}, i32 0"))
         yield case
+    case = Case("lane of an index")
+    small = case.binary("lshr", case.load(Operand(Type(32, 4))), "splat (i32 1)")
+    index = case.emit(Type(32, 4).lane, f"extractelement {small}, i32 1")
+    case.store(case.cast("sext", index, Type(64, 4).lane))
+    is_low = case.emit(Type(1, 4).lane, f"icmp ult {index}, {1 << 30}")
+    uniform = case.emit(type_, f"select {is_low}, {type_} splat (i{type_.bits} 5), {type_} zeroinitializer")
+    case.store(case.emit(type_.lane, f"extractelement {uniform}, i32 {lanes - 1}"))
+    yield case
     for extension in ("sext", "zext"):
         case = Case("sum of pairs")
         wide = case.cast(extension, case.load(Operand(type_)), type_.with_bits(2 * type_.bits))

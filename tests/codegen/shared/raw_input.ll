@@ -135,3 +135,24 @@ then:
 end:
   ret void
 }
+
+; A gather whose lanes all have one address is one load.
+; CHECK-LABEL: uniform_gather:
+; CHECK: {{ldr|ld1r}}
+; CHECK-NOT: {{ldr|ld1}}
+; CHECK: ret
+define <2 x i32> @uniform_gather(ptr %p, i32 %size) {
+  %one = insertelement <2 x i32> poison, i32 %size, i32 0
+  %sizes = shufflevector <2 x i32> %one, <2 x i32> poison, <2 x i32> zeroinitializer
+  %fits = icmp ugt <2 x i32> %sizes, splat (i32 12)
+  %indices = select <2 x i1> %fits, <2 x i32> splat (i32 12), <2 x i32> zeroinitializer
+  %i = extractelement <2 x i32> %indices, i32 0
+  %first = getelementptr i32, ptr %p, i32 %i
+  %x = load i32, ptr %first
+  %j = extractelement <2 x i32> %indices, i32 1
+  %second = getelementptr i32, ptr %p, i32 %j
+  %y = load i32, ptr %second
+  %half = insertelement <2 x i32> poison, i32 %x, i32 0
+  %both = insertelement <2 x i32> %half, i32 %y, i32 1
+  ret <2 x i32> %both
+}
