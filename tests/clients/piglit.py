@@ -27,7 +27,7 @@ PROGRAMS = [
                         "GL_EXT_texture_sRGB", "GL_EXT_texture_shared_exponent", "GL_ARB_depth_buffer_float"]),
     "fbo-colormask-formats", "fbo-blending-snorm", "fbo-blending-format-quirks", "fbo-draw-buffers-blend",
     "fbo-drawbuffers-blend-add", "fbo-drawbuffers2-blend", "fbo-readpixels-depth-formats", "blendminmax", "blendsquare",
-    "gl-1.0-blend-func", "gl-1.0-logicop", "arb_blend_func_extended-fbo-extended-blend-pattern",
+    "gl-1.0-blend-func --quick", "gl-1.0-logicop", "arb_blend_func_extended-fbo-extended-blend-pattern",
     "ext_texture_integer-fbo-blending", "ext_texture_integer-texformats", "arb_texture_view-rendering-formats",
     "arb_texture_buffer_object-formats core", "ext_framebuffer_multisample-alpha-blending 4",
     "texture-packed-formats", "sized-texture-format-channels", "draw-vertices", "draw-vertices-half-float",

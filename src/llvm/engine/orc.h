@@ -89,7 +89,7 @@ static inline const char *entry_text(LLVMOrcSymbolStringPoolEntryRef entry) { re
 
 // orc_modules.c
 void init_recursive_lock(pthread_mutex_t *lock);
-void safe_module_free(LLVMOrcThreadSafeModuleRef module);
+void safe_module_free(LLVMOrcThreadSafeModuleRef safe);
 
 LLVMErrorRef LLVMOrcThreadSafeModuleWithModuleDo(LLVMOrcThreadSafeModuleRef safe,
                                                  LLVMOrcGenericIRModuleOperationFunction operation, void *user);

@@ -110,7 +110,7 @@ static unsigned version_number(const File *file, const char *library) {
         const ElfW(Verneed) *need = (const void *)(needs + at);
         if (strcmp(name_at(file, need->vn_file), library) == 0 &&
             at + need->vn_aux + sizeof(ElfW(Vernaux)) <= file->needs.size)
-            return ((const ElfW(Vernaux) *)(const void *)(needs + at + need->vn_aux))->vna_other & VERSION_NUMBER_MASK;
+            return ((const ElfW(Vernaux) *)(needs + at + need->vn_aux))->vna_other & VERSION_NUMBER_MASK;
         if (!need->vn_next) break;
         at += need->vn_next;
     }

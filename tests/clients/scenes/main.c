@@ -106,7 +106,7 @@ static uint16_t half_of(float number) {
 }
 
 static Vertex torus_vertex(int ring, int side) {
-    const float u = (float)ring / RINGS, v = (float)side / SIDES, a = u * 6.2831853F, b = v * 6.2831853F;
+    const float u = (float)ring / (float)RINGS, v = (float)side / (float)SIDES, a = u * 6.2831853F, b = v * 6.2831853F;
     const float radius = 0.62F + 0.3F * cosf(b);
     return (Vertex){
         {radius * cosf(a), radius * sinf(a), 0.3F * sinf(b)},
