@@ -194,7 +194,7 @@ static Ref exponent_of(Builder *b, Ref normal, Ref is_scaled) {
     const double unit = (double)least_normal(type), offset = unit + exponent_bias(type);
     const Ref field = build_with_const(b, OP_LSHR, bits_of(b, build_unary(b, OP_FABS, normal)), fraction_bits(type));
     const Ref biased = float_of(b, build_with_const(b, OP_OR, field, float_to_bits(type, unit)));
-    const Ref larger = like(b, normal, offset + TINY_SCALE),
+    const Ref larger = like(b, normal, offset + (double)TINY_SCALE),
               bias = build_select(b, is_scaled, larger, like(b, normal, offset));
     const Ref differs = build_fcmp(b, FCMP_UNE, biased, bias), difference = build_binary(b, OP_FSUB, biased, bias);
     return build_select(b, differs, difference, like(b, normal, 0));
@@ -412,6 +412,7 @@ Ref expand_avx512(Builder *b, const Node *node) {
         return expand_rounded(b, plain, ROUND_AS_MODE);
     }
     if (op == OP_CMPK) return compare_strictly(b, node->args[0], node->args[1], node->aux);
+    if (op == OP_FPCLASS) return is_in_classes(b, node->args[0], node->aux);
     if (op == OP_PICK_BITS) return pick_bits(b, node->args[0], node->args[1]);
     const bool works_on_bits =
         op == OP_GETEXP || op == OP_GETMANT || op == OP_SCALEF || op == OP_RANGE || op == OP_FIXUPIMM;

@@ -15,5 +15,6 @@ add_custom_command(
 
 add_executable(on-bochs EXCLUDE_FROM_ALL launcher.c ${rom})
 set_source_files_properties(launcher.c PROPERTIES OBJECT_DEPENDS ${rom} COMPILE_DEFINITIONS ROM_FILE="${rom}")
+target_compile_definitions(on-bochs PRIVATE _GNU_SOURCE)
 set_target_properties(on-bochs PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 add_dependencies(test_programs on-bochs)

@@ -3,7 +3,6 @@
 // There is no BIOS and no Linux. The program, its stack, its standard input and the files that its arguments name go
 // into an image, which Bochs loads into RAM. The ROM in rom/ runs the program and serves its system calls. To write or
 // to exit it stops at a breakpoint, where Bochs's debugger, told to by this program, dumps its message into a pipe.
-#define _GNU_SOURCE
 #include "machine.h"
 
 #include <elf.h>
@@ -144,8 +143,9 @@ static void mend(uint8_t *code, size_t length) {
 static void mark_mended(int file, const Elf64_Phdr *segment, uint8_t *code) {
     if (!(segment->p_flags & PF_X) || !may_need_mending(code, segment->p_filesz)) return;
     char line[256];
-    snprintf(line, sizeof line, "x86_64-linux-gnu-objdump -d --no-show-raw-insn /proc/%d/fd/%d", getpid(), file);
-    FILE *listing = popen(line, "r"); // NOLINT(cert-env33-c): the command holds only numbers
+    (void)snprintf(line, sizeof line, "x86_64-linux-gnu-objdump -d --no-show-raw-insn /proc/%d/fd/%d", getpid(), file);
+    // NOLINTNEXTLINE(bugprone-command-processor,cert-env33-c): the command holds only numbers
+    FILE *listing = popen(line, "r");
     for (uint64_t start = UINT64_MAX; listing && fgets(line, sizeof line, listing);) {
         char *end;
         const uint64_t next = strtoull(line, &end, 16) - segment->p_vaddr;
@@ -233,7 +233,7 @@ static Bochs start_bochs(void) {
     int commands[2], messages[2];
     if (pipe(commands) || pipe(messages)) err(FAILED, "pipe");
     char path[32];
-    snprintf(path, sizeof path, "/dev/fd/%d", configuration());
+    (void)snprintf(path, sizeof path, "/dev/fd/%d", configuration());
     const int log = memory_file();
     const pid_t process = fork();
     if (process < 0) err(FAILED, "fork");
@@ -268,9 +268,9 @@ static Message next_message(const Bochs *bochs) {
     for (size_t left = message.bytes, bytes; left; left -= bytes) {
         bytes = fread(piece, 1, left < sizeof piece ? left : sizeof piece, bochs->messages);
         if (!bytes) report_failure(bochs);
-        fwrite(piece, 1, bytes, stream);
+        (void)fwrite(piece, 1, bytes, stream);
     }
-    fflush(stream);
+    (void)fflush(stream);
     return message;
 }
 
@@ -288,8 +288,8 @@ int main(int count, char **arguments) {
     waitpid(bochs.process, NULL, 0);
     if (message.kind == MESSAGE_KILLED) {
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-        signal((int)message.number, SIG_DFL);
-        raise((int)message.number);
+        (void)signal((int)message.number, SIG_DFL);
+        (void)raise((int)message.number);
     }
     return (int)message.number;
 }
