@@ -21,12 +21,25 @@ list(APPEND cold_sources src/target/armv7/select_scalar.c src/target/armv7/selec
                          src/target/power/select_vector.c) # the largest sets of rules
 file(GLOB assembler_sources src/assembler/*.c src/*/*_assembly.c src/lowering/assembly.c src/target/*/syntax*.c)
 list(APPEND cold_sources ${assembler_sources})
+file(GLOB checking_sources src/ir/verify.c src/machine/allocator/check*.c src/machine/peephole.c src/target/*/*_replay.c
+                           src/shuffle/explain.c src/shuffle/notation.c src/shuffle/spelling.c src/target/*/*_spelling.c)
+file(GLOB rare_sources src/legalize/atomics.c src/legalize/compress.c src/legalize/control_registers.c
+                       src/legalize/masked_memory.c src/legalize/wide_conversions.c src/legalize/wide_division.c
+                       src/lowering/foreign_abi.c src/lowering/va_arg.c src/target/x86/lower_*.c
+                       src/target/x86/select_avx512.c src/target/x86/select_masks.c)
+list(APPEND cold_sources ${checking_sources} ${rare_sources})
 set_property(SOURCE ${cold_sources} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 
 # The shuffle search is loops over the bytes of masks, which gain from being unrolled and vectorised.
 set(search_sources ${core_sources})
 list(FILTER search_sources INCLUDE REGEX "/src/shuffle/(last_move|mask|origins|search)\\.c$")
 set_property(SOURCE ${search_sources} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+
+# Unwind tables would be a tenth of the library. Only the frames around loaded code and its symbols keep them.
+set(inner_sources ${core_sources})
+list(FILTER inner_sources EXCLUDE REGEX "/src/(api|output)/")
+set_property(SOURCE ${inner_sources} APPEND PROPERTY COMPILE_OPTIONS
+                    "$<$<CONFIG:Release>:-fno-asynchronous-unwind-tables;-fno-unwind-tables>")
 
 add_library(riffle_shared SHARED $<TARGET_OBJECTS:riffle_core>)
 set_target_properties(riffle_shared PROPERTIES EXPORT_NAME riffle VERSION ${PROJECT_VERSION}

@@ -47,17 +47,51 @@ const X86Row x86_rows[] = {
 #undef VARIANT
 };
 
-// Neither table holds pointers, which the loader would have to relocate at each start.
-static const char mnemonics[][VARIANT_COUNT][20] = {
-#define VARIANT(KIND, mnemonic, code) [VARIANT_##KIND] = {mnemonic}
+// No table holds pointers, which the loader would have to relocate at each start.
+// The mnemonics lie end to end, each after a byte with its X86VariantKind, and each row knows where its own begin.
+#define VARIANT(KIND, mnemonic, code) of_##KIND[1 + sizeof(mnemonic)]
+typedef struct {
+#define ROW(NAME, form, set, cycles, ...)                                                                              \
+    struct {                                                                                                           \
+        char __VA_ARGS__;                                                                                              \
+    } of_##NAME;
+#include "target/x86/instructions.def"
+#undef ROW
+} Mnemonics;
+#undef VARIANT
+
+// clang-format off
+#define TAG_B "\0"
+#define TAG_W "\1"
+#define TAG_D "\2"
+#define TAG_Q "\3"
+#define TAG_PS "\4"
+#define TAG_PD "\5"
+#define TAG_SS "\6"
+#define TAG_SD "\7"
+// clang-format on
+ASSERT_IN_A_ROW(0, VARIANT_W, VARIANT_D, VARIANT_Q, VARIANT_PS, VARIANT_PD, VARIANT_SS, VARIANT_SD, VARIANT_COUNT);
+
+static const Mnemonics mnemonics = {
+#define VARIANT(KIND, mnemonic, code) TAG_##KIND mnemonic
 #define ROW(NAME, form, set, cycles, ...) {__VA_ARGS__},
 #include "target/x86/instructions.def"
 #undef ROW
 #undef VARIANT
 };
 
+static const uint16_t mnemonic_starts[] = {
+#define ROW(NAME, ...) offsetof(Mnemonics, of_##NAME),
+#include "target/x86/instructions.def"
+#undef ROW
+    sizeof mnemonics};
+
 const char *x86_mnemonic(uint32_t opcode, Type type) {
-    return mnemonics[opcode - MI_FIRST_TARGET_OPCODE][x86_variant_kind(type)];
+    const uint16_t *start = &mnemonic_starts[opcode - MI_FIRST_TARGET_OPCODE];
+    const char *all = (const char *)&mnemonics;
+    for (const char *at = all + start[0]; at < all + start[1]; at += strlen(at + 1) + 2)
+        if (*at == (char)x86_variant_kind(type)) return at + 1;
+    return "";
 }
 
 bool x86_has_evex_form(const Target *target, uint32_t opcode, Type type) {
