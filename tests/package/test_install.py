@@ -78,6 +78,7 @@ class Installed(unittest.TestCase):
         command = next(path for path in (self.folder / "fetched").rglob("riffle") if path.is_file())
         neon = (ROOT / "examples/brighten.ll").read_text()
         self.assertIn("brighten", run(command, "-mtriple=native", stdin='target triple = "aarch64-linux-gnu"\n' + neon))
+        self.assertNotIn("POWER", run(command, "shuffle", "v4i32", "0,4,1,5"))
         refusal = attempt(command, "-mtriple=powerpc64le-linux-gnu", stdin=neon)
         self.assertEqual(refusal.returncode, 1)
         self.assertRegex(refusal.stderr, r"'powerpc64le'; this riffle was built with RIFFLE_TARGETS, for \w+ only")
