@@ -16,6 +16,7 @@ WORK = BUILD / "bench"
 CACHE = WORK / "cache"
 
 PROGRAMS = ["xxh3", "jpeg_decode", "jpeg_encode", "resize", "loops", "chacha", "transpose", "scanner"]
+AVX512_PROGRAMS = ["xxh3", "chacha", "loops", "masked_scanner"]
 SLOW_STEP_SECONDS = 1800
 
 
@@ -72,7 +73,7 @@ def digest(*parts: str) -> str:
 @cache
 def program_ir(name: str, target: Target) -> Path:
     common = ["-fPIC", "-DNDEBUG"]
-    if name in PROGRAMS:
+    if name in PROGRAMS + AVX512_PROGRAMS:
         return clang_ir(target, HERE / "programs" / f"{name}.c", WORK / f"{name}.{target.name}.ll", *common)
     find_source, flags = LIBRARIES[name]
     source, flags = find_source(), [*target.clang_flags, "-O2", "-ffp-contract=off", *common, *flags]

@@ -4,6 +4,7 @@ import argparse
 import re
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
@@ -13,11 +14,11 @@ import chart
 import growth
 import jit_clients
 from clients import SYSTEM_MESA, Mesa, conda_prefix
-from inputs import HERE, LIBRARIES, PROGRAMS, WORK, program_ir
+from inputs import AVX512_PROGRAMS, HERE, LIBRARIES, PROGRAMS, WORK, program_ir
 from measure import (HOST, LLC, LLC_O0, MODELLED, OURS, OURS_O0, OURS_ON_TWO_THREADS, Effort, baseline,
                      compare_compiles, compile_command, instruction_count, loop_cycles, machine_instructions,
                      process_cost, run_time_ratios, shared_library, timer)
-from support import ALL_TARGETS, BUILD, ROOT, TARGETS, clang_ir, in_parallel, run
+from support import ALL_TARGETS, BUILD, HOST_FEATURES, OTHER_CPUS, ROOT, TARGETS, Target, clang_ir, in_parallel, run
 
 LAST_RELEASE = "cf315d3"
 HOT_FUNCTIONS = {
@@ -26,6 +27,7 @@ HOT_FUNCTIONS = {
     "chacha": ["blocks"],
     "transpose": ["run"],
     "scanner": ["run"],
+    "masked_scanner": ["run"],
 }
 NEON_KERNELS = ["grey", "saturating_shifts", "fixed_point", "look_up", "bit_counts", "interleave"]
 AARCH64 = ALL_TARGETS["aarch64"]
@@ -113,14 +115,30 @@ def run_time(options: Options) -> Iterator[Sample]:
             yield Sample(measure, name, run_time_ratios(shared_library(compiler, source), ours)[0])
 
 
+def cycle_ratios(name: str, target: Target, model: Target) -> Iterator[Sample]:
+    source = program_ir(name, target)
+    ours, theirs = (loop_cycles(model, run(*compile_command(compiler, target, source, "-", "asm")))
+                    for compiler in (OURS, LLC))
+    for function in HOT_FUNCTIONS[name]:
+        yield Sample(f"loop cycles over llc -O2's, {model.name}", f"{name}.{function}",
+                     ours[function] / theirs[function])
+
+
 def cycles(options: Options) -> Iterator[Sample]:
     for target in MODELLED:
         for name in filter(HOT_FUNCTIONS.__contains__, options.programs):
-            ours, theirs = (loop_cycles(target, run(*compile_command(compiler, target, program_ir(name, target), "-",
-                                                                     "asm"))) for compiler in (OURS, LLC))
-            for function in HOT_FUNCTIONS[name]:
-                yield Sample(f"loop cycles over llc -O2's, {target.name}", f"{name}.{function}",
-                             ours[function] / theirs[function])
+            yield from cycle_ratios(name, target, target)
+
+
+def avx512(_: Options) -> Iterator[Sample]:
+    """Code for x86-64-v4 is timed if this machine can run it, and else modelled."""
+    target = OTHER_CPUS["avx512"]
+    for name in AVX512_PROGRAMS:
+        if {"avx512bw", "avx512cd", "avx512dq", "avx512vl"} <= HOST_FEATURES:
+            libraries = (shared_library(compiler, program_ir(name, target), target) for compiler in (LLC, OURS))
+            yield Sample(f"{RUN_TIME}, {target.cpu}", name, run_time_ratios(*libraries)[0])
+        else:
+            yield from cycle_ratios(name, target, replace(target, name=f"{target.cpu} on znver4", cpu="znver4"))
 
 
 def grown_modules(shape: str, size: int) -> list[Path]:
@@ -204,8 +222,8 @@ def drjit(_: Options) -> Iterator[Sample]:
 
 SECTIONS: dict[str, Callable[[Options], Iterator[Sample]]] = {
     section.__name__: section
-    for section in (compile_time, instructions, own_time, threads, run_time, cycles, scaling, foreign, jit,
-                    mesa, mesa_26, drjit, all_scaling)}
+    for section in (compile_time, instructions, own_time, threads, run_time, cycles, avx512, scaling, foreign,
+                    jit, mesa, mesa_26, drjit, all_scaling)}
 
 
 def figure(value: float) -> str:

@@ -116,9 +116,9 @@ def machine_instructions(target: Target, source: Path) -> int:
     return process_instructions(target, source) - process_instructions(target, empty_module())
 
 
-def shared_library(compiler: Compiler, source: Path) -> Path:
+def shared_library(compiler: Compiler, source: Path, target: Target = HOST) -> Path:
     code = source.with_suffix(f".{compiler.name}.o")
-    run(*compile_command(compiler, HOST, source, code))
+    run(*compile_command(compiler, target, source, code))
     run("cc", "-shared", "-Wl,-Bsymbolic", code, "-lm", "-o", code.with_suffix(".so"))
     return code.with_suffix(".so")
 
@@ -140,7 +140,7 @@ def hot_loops(assembly: str) -> dict[str, list[str]]:
             function = function if label[1].startswith(".L") else label[1]
         elif re.match(r"\t[a-z]", line):
             instructions.append(re.split(r"\s(?://|@|#)\s", line)[0])
-            branch = re.match(r"\t(?:b|[ct]bn?z).*(\.LBB\w+)", line)
+            branch = re.match(r"\t(?:[bj]|[ct]bn?z).*(\.LBB\w+)", line)
             if branch and branch[1] in labels:
                 loops[function] = max(loops.get(function, []), instructions[labels[branch[1]]:], key=len)
                 labels.clear()

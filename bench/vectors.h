@@ -3,7 +3,9 @@
 
 #include <stdint.h>
 
-#ifdef __AVX2__
+#ifdef __AVX512F__
+enum { VECTOR_BYTES = 64 };
+#elif defined __AVX2__
 enum { VECTOR_BYTES = 32 };
 #else
 enum { VECTOR_BYTES = 16 };
