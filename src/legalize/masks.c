@@ -93,10 +93,22 @@ Ref lower_mask_node(Builder *b, const Node *node) {
     return bitwise_equivalent(op) != OP_NONE ? mask_logic(b, bitwise_equivalent(op), node) : NO_REF;
 }
 
+static Ref wide_mask_to_integer(Builder *b, Ref mask) {
+    const uint32_t lanes = lane_count(type_of(b->fn, mask));
+    Ref result = build_const(b, integer_type(lanes), 0);
+    for (uint32_t first = 0; first < lanes; first += 64) {
+        const Ref chunk = mask_in_register(b, build_slice(b, mask, first, min_u32(64, lanes - first)));
+        const Ref bits = build_cast(b, OP_ZEXT, integer_type(lanes), bits_of_mask_register(b, chunk));
+        result = build_binary(b, OP_OR, build_with_const(b, OP_SHL, bits, first), result);
+    }
+    return result;
+}
+
 Ref mask_to_integer(Builder *b, Ref mask) {
     const uint32_t lanes = lane_count(type_of(b->fn, mask));
     const Type type = integer_type(lanes);
     if (is_in_mask_register(b->fn, mask)) return build_resize(b, OP_ZEXT, type, bits_of_mask_register(b, mask));
+    if (b->target->mask_lanes == 64 && lanes > 64) return wide_mask_to_integer(b, mask);
     const uint32_t held = lane_bits(type_of(b->fn, lane_mask_of(b, mask, 0)));
     const uint32_t fitting = max_u32(8, 8 * b->target->vector_bytes / next_power_of_two(lanes));
     const Ref lane_mask = lane_mask_of(b, mask, min_u32(held, fitting));

@@ -112,16 +112,16 @@ static X86Condition test_floats(Selector *s, uint32_t predicate, Ref x, Ref y) {
 
 Ref x86_source_of_signs(const Selector *s, Ref vector) {
     const Node *node = node_at(s->fn, vector);
-    const bool is_sign_test =
-        node->op == OP_ICMP_MASK && node->aux == ICMP_SLT && is_const_equal(s->fn, node->args[1], 0);
+    const bool is_sign_test = (node->op == OP_ICMP_MASK || node->op == OP_ICMP) && node->aux == ICMP_SLT &&
+                              is_const_equal(s->fn, node->args[1], 0);
     return (is_sign_test || node->op == OP_ASHR) && !select_is_loop_invariant(s, vector) ? node->args[0] : vector;
 }
 
 // The bit mask of a vector's lane signs, with `bits_per_lane` set to how often each is repeated. Bits past the
 // vector's own lanes are junk.
 static Arg move_mask(Selector *s, Ref vector, uint32_t *bits_per_lane) {
+    if (lane_bits(type_of(s->fn, vector)) != 16) vector = x86_source_of_signs(s, vector);
     const Type type = type_of(s->fn, vector);
-    if (lane_bits(type) != 16) vector = x86_source_of_signs(s, vector);
     *bits_per_lane = lane_bits(type) == 16 ? 2 : 1;
     return EMIT(s, X86_MOVMSK, lane_bits(type) == 16 ? vector_of_bytes(TYPE_I8, type_bytes(type)) : type,
                 arg_value(vector));
@@ -170,14 +170,17 @@ static X86Condition test_lanes(Selector *s, Ref mask, bool wants_all) {
     const bool negates = is_inverted(fn, mask);
     if (negates) mask = arg_of(fn, mask, 0);
     wants_all ^= negates;
-    const Type type = type_of(fn, mask);
+    Type type = type_of(fn, mask);
     if (is_mask(type)) {
         const Node *compare = foldable(s, mask, OP_ICMP);
         const uint32_t bytes = compare ? type_bytes(type_of(fn, compare->args[0])) : 0;
         if ((bytes == 16 || bytes == 32) && compare->aux == (wants_all ? ICMP_EQ : ICMP_NE) &&
             is_const_equal(fn, compare->args[1], 0))
             return negated_if(test_vectors(s, compare->args[0], compare->args[1]), negates == wants_all);
-        return negated_if(x86_test_mask(s, mask, wants_all), negates);
+        const bool reads_signs =
+            (bytes == 16 || bytes == 32) && x86_is_sign_test(fn, compare) && bytes >= 4 * lane_count(type);
+        if (!reads_signs) return negated_if(x86_test_mask(s, mask, wants_all), negates);
+        type = type_of(fn, compare->args[0]);
     }
     const bool is_whole = type_bytes(type) == 16 || type_bytes(type) == 32;
     if (is_whole && target_has(s->target, X86_HAS_SSE41)) {

@@ -14,6 +14,8 @@
 #define HAS_ROW(NAME) x86_has_instruction(target, X86_##NAME, t)
 #define HAS_EVEX(NAME, type) x86_has_evex_form(target, X86_##NAME, type)
 #define IS_EVEX (target->mask_lanes && x86_selects_evex(target, fn, n))
+#define SHIFTS_AS_WORDS (type_is_legal(target, widened(t)) && HAS_EVEX(PSLLV, widened(t)))
+#define WORDS vector_of_bytes(TYPE_I16, size)
 #define SIGN_BIT (UINT64_C(1) << (bits - 1))
 #define TWO_TO_52 UINT64_C(0x4330000000000000)
 

@@ -28,6 +28,9 @@ static inline bool has_integer_width(const Target *target, Type type) {
 // Bytes of the table at the indices' bytes, by pshufb.
 Ref x86_look_up(Builder *b, const uint8_t table[16], Ref indices);
 
+// With GFNI: bit i of each byte is its bit `sources[i]`, or zero if that is negative. Otherwise NO_REF.
+Ref x86_move_bits_in_bytes(Builder *b, Ref x, const int8_t sources[8]);
+
 // In each pair of lanes, its lane `even` and then its lane `odd`.
 Ref x86_within_pairs(Builder *b, Ref x, int32_t even, int32_t odd);
 
@@ -38,6 +41,7 @@ Ref x86_multiply_quadwords(Builder *b, Ref x, Ref y);
 // Each returns NO_REF if it has nothing better than the node itself or its generic expansion.
 Ref x86_multiply_bytes(Builder *b, Ref x, Ref y);
 Ref x86_multiply_by_shifts(Builder *b, Ref x, uint64_t factor);
+Ref x86_rotate_bytes(Builder *b, Ref x, uint64_t count);
 Ref x86_lower_reduction(Builder *b, const Node *node);
 Ref x86_lower_shift(Builder *b, const Node *node);
 Ref x86_lower_bit_count(Builder *b, const Node *node);

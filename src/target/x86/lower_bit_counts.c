@@ -1,4 +1,5 @@
 // Lowers the bit counts and bit reversal of vectors, mostly to look-ups by nibble.
+#include "ir/native.h"
 #include "target/x86/lower.h"
 
 Ref x86_look_up(Builder *b, const uint8_t table[16], Ref indices) {
@@ -96,6 +97,11 @@ static Ref leading_zeros_of_dwords(Builder *b, Ref dwords, uint32_t if_zero) {
 static Ref count_leading_zeros(Builder *b, Ref x) {
     const Type type = type_of(b->fn, x);
     const uint32_t bits = lane_bits(type);
+    const Type dwords = with_lane(type, TYPE_I32);
+    if (bits == 16 && has_native_op(b, OP_CTLZ, dwords)) {
+        const Ref counts = build_unary(b, OP_CTLZ, build_cast(b, OP_ZEXT, dwords, x));
+        return build_with_const(b, OP_SUB, build_cast(b, OP_TRUNC, type, counts), 16);
+    }
     if (bits >= 32)
         return least_of_parts(b, leading_zeros_of_dwords(b, as_register(b, x, TYPE_I32), bits), type, 32, true);
     return target_has(b->target, X86_HAS_SSSE3) ? zeros_by_nibbles(b, x, true) : NO_REF;
@@ -108,7 +114,9 @@ static Ref reverse_bits(Builder *b, Ref x) {
         low[i] = (uint8_t)(high[i] << 4);
     }
     const Type type = type_of(b->fn, x);
-    return as_type(b, by_nibbles(b, OP_OR, lane_bits(type) > 8 ? build_unary(b, OP_BSWAP, x) : x, low, high), type);
+    const Ref swapped = lane_bits(type) > 8 ? build_unary(b, OP_BSWAP, x) : x;
+    const Ref moved = x86_move_bits_in_bytes(b, swapped, (const int8_t[]){7, 6, 5, 4, 3, 2, 1, 0});
+    return moved != NO_REF ? moved : as_type(b, by_nibbles(b, OP_OR, swapped, low, high), type);
 }
 
 Ref x86_lower_bit_count(Builder *b, const Node *node) {
@@ -118,5 +126,6 @@ Ref x86_lower_bit_count(Builder *b, const Node *node) {
     if (node->op == OP_CTLZ) return count_leading_zeros(b, x);
     if (!target_has(b->target, X86_HAS_SSSE3)) return NO_REF;
     if (node->op == OP_BITREVERSE) return reverse_bits(b, x);
-    return lane_bits(node->type) <= 16 ? zeros_by_nibbles(b, x, false) : NO_REF;
+    return lane_bits(node->type) <= 16 && !has_native_op(b, OP_CTPOP, node->type) ? zeros_by_nibbles(b, x, false)
+                                                                                  : NO_REF;
 }

@@ -77,8 +77,7 @@ static Ref pack_unsigned_words(Builder *b, Ref x) {
 static bool packs_at_once(Builder *b, const Node *node) {
     const Type source = type_of(b->fn, node->args[0]);
     if (node->op == OP_NARROW_SU) return type_bytes(source) <= 32 && lane_bits(source) < 64;
-    if (type_bytes(source) > 16 || op_of(b->fn, node->args[0]) == OP_NARROW_SS) return false;
-    return node->op == OP_TRUNC ? lane_bits(node->type) == 32 : node->op == OP_NARROW_SS && lane_bits(source) < 64;
+    return node->op == OP_TRUNC && type_bytes(source) <= 16 && lane_bits(node->type) == 32;
 }
 
 Ref x86_lower_narrowing(Builder *b, const Node *node) {
@@ -86,7 +85,10 @@ Ref x86_lower_narrowing(Builder *b, const Node *node) {
     const Type source = type_of(b->fn, x);
     if (lane_kind(source) < LANE_I16 || lane_kind(node->type) < LANE_I8) return NO_REF;
     const Type first_register = vector_of_bytes(source, min_u32(type_bytes(source), b->target->vector_bytes));
-    if (x86_has_evex_form(b->target, X86_PMOV_B, first_register) && !packs_at_once(b, node))
+    const bool has_moves = x86_has_evex_form(b->target, X86_PMOV_B, first_register);
+    if (has_moves && node->op == OP_NARROW_SU && op_of(b->fn, x) == OP_NARROW_SS) // clamps once, before all the steps
+        return build_cast(b, OP_NARROW_UU, node->type, build_cast(b, OP_NARROW_SU, source, arg_of(b->fn, x, 0)));
+    if (has_moves && !packs_at_once(b, node))
         return node->op == OP_NARROW_SU ? build_cast(b, OP_NARROW_UU, node->type, build_with_const(b, OP_SMAX, x, 0))
                                         : NO_REF;
     if (node->op == OP_TRUNC) return truncate_lanes(b, x, node->type, node->aux);

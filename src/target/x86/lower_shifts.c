@@ -1,6 +1,7 @@
 // Lowers vector shifts to what x86 has: 16 to 64 bits by one count for all lanes, and with AVX2 32 and 64 bits
 // by a count for each. The rest become multiplications by powers of two, or several shifts and a blend.
 #include "ir/known_bits.h"
+#include "ir/native.h"
 #include "target/x86/lower.h"
 
 typedef enum { LEFT, RIGHT, SIGNED_RIGHT } Direction;
@@ -68,6 +69,30 @@ static Ref signed_quadwords_by(const Shift *shift, Ref x, uint64_t count) {
                    type);
 }
 
+Ref x86_move_bits_in_bytes(Builder *b, Ref x, const int8_t sources[8]) {
+    const Type type = type_of(b->fn, x), bytes = vector_of_bytes(TYPE_I8, x86_vector_bytes(type));
+    if (!target_has(b->target, X86_HAS_GFNI) || !has_native_op(b, OP_GF_AFFINE, bytes)) return NO_REF;
+    uint8_t rows[X86_WIDEST_BYTES];
+    for (uint32_t i = 0; i < sizeof rows; i++)
+        rows[i] = sources[7 - i % 8] < 0 ? 0 : (uint8_t)(1U << sources[7 - i % 8]);
+    return as_type(b, build_binary(b, OP_GF_AFFINE, as_type(b, x, bytes), build_const_bytes(b, bytes, rows)), type);
+}
+
+Ref x86_rotate_bytes(Builder *b, Ref x, uint64_t count) {
+    int8_t sources[8];
+    for (uint32_t i = 0; i < 8; i++) sources[i] = (int8_t)((i - count) % 8);
+    return x86_move_bits_in_bytes(b, x, sources);
+}
+
+static Ref bytes_by_matrix(const Shift *shift, Ref x, int32_t count) {
+    int8_t sources[8];
+    for (int32_t i = 0; i < 8; i++) {
+        const int32_t source = shift->direction == LEFT ? i - count : i + count;
+        sources[i] = (int8_t)(source < 8 ? source : shift->direction == SIGNED_RIGHT ? 7 : -1);
+    }
+    return x86_move_bits_in_bytes(shift->b, x, sources);
+}
+
 static Ref by_one_constant(const Shift *shift, Ref x, uint64_t count) {
     Builder *b = shift->b;
     const Type type = type_at(shift, x);
@@ -78,6 +103,9 @@ static Ref by_one_constant(const Shift *shift, Ref x, uint64_t count) {
     if (bits == 64 && shift->direction == SIGNED_RIGHT && !has_row(shift, X86_PSRAI, type))
         return signed_quadwords_by(shift, x, count);
     if (bits != 8) return NO_REF;
+    const bool is_short = shift->direction == LEFT ? count <= 2 : shift->direction == SIGNED_RIGHT && count == 7;
+    const Ref moved = is_short ? NO_REF : bytes_by_matrix(shift, x, (int32_t)count);
+    if (moved != NO_REF) return moved;
     if (shift->direction == SIGNED_RIGHT) {
         if (count == 7) return negative_lanes(b, x);
         return build_with_const(b, OP_SUB, build_with_const(b, OP_XOR, by(b, RIGHT, x, count), 0x80U >> count),

@@ -25,8 +25,11 @@ static Arg repeating_constant(Selector *s, Ref constant) {
 }
 
 static Arg choose_whole(Selector *s, Ref condition, Ref if_true, Ref if_false) {
-    const Type type = vector_of_bytes(is_float(root_type(s)) ? TYPE_F32 : TYPE_I32, type_bytes(root_type(s)));
-    const Arg mask = EMIT(s, X86_KMOV_IN, TYPE_I16, EMIT(s, X86_NEG, TYPE_I32, arg_value(condition)));
+    const Type own = root_type(s), type = is_vector(own)
+                                              ? vector_of_bytes(is_float(own) ? TYPE_F32 : TYPE_I32, type_bytes(own))
+                                              : vector_type(own, 1);
+    const Arg bits = lane_count(type) == 1 ? arg_value(condition) : EMIT(s, X86_NEG, TYPE_I32, arg_value(condition));
+    const Arg mask = EMIT(s, X86_KMOV_IN, TYPE_I16, bits);
     if (is_const_equal(s->fn, if_false, 0))
         return x86_masked_over(s, EMIT(s, X86_MOV_MASKED, type, arg_value(if_true)), mask, if_false);
     return x86_masked(s, EMIT(s, X86_PBLENDM, type, arg_value(if_false), arg_value(if_true)), mask, X86_INST_MASKED);
@@ -56,7 +59,14 @@ X86Opcode x86_narrowing_of(const Selector *s, Ref *value) {
 }
 
 static Arg narrow_lanes(Selector *s, Ref value) {
+    const Node node = *node_at(s->fn, value);
     const X86Opcode opcode = x86_narrowing_of(s, &value);
+    const Type source = type_of(s->fn, value);
+    if (node.op == OP_NARROW_SS && value == node.args[0] && !x86_is_wide(source) &&
+        lane_bits(source) < 64) { // takes half the time
+        const Arg lanes = in_register(s, value);
+        return EMIT(s, X86_PACKSS, node.type, lanes, lanes);
+    }
     return EMIT(s, opcode, type_of(s->fn, value), arg_value(value));
 }
 

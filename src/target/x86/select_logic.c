@@ -37,9 +37,9 @@ Arg x86_emit_ternary_logic(Selector *s, Type type, const Ref sources[3], uint32_
         static const uint8_t pairs[][2] = {{0, 2}, {1, 2}, {0, 1}, {0, 2}};
         const uint32_t one = pairs[step][0], other = pairs[step][1];
         const Ref first = order[one], second = order[other];
-        const bool is_better = step < 2
-                                   ? is_in_memory(s, first, type) && !is_in_memory(s, second, type)
-                                   : !is_last_use(s, first) && is_last_use(s, second) && !is_in_memory(s, second, type);
+        const bool is_better = step < 2 ? is_in_memory(s, first, type) && !is_in_memory(s, second, type)
+                                        : is_last_use(s, second) && !is_in_memory(s, second, type) &&
+                                              (!is_last_use(s, first) || second < first);
         if (!is_better) continue;
         order[one] = second;
         order[other] = first;

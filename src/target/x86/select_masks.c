@@ -82,26 +82,6 @@ static Arg to_integer(Selector *s, Ref mask) {
     return EMIT(s, X86_AND, TYPE_I32, bits, arg_imm((int64_t)low_mask(lanes)));
 }
 
-X86Condition x86_test_mask(Selector *s, Ref mask, bool wants_all) {
-    const Type type = type_for(s, mask);
-    const uint32_t lanes = lanes_of(s, mask);
-    const Node node = *node_at(s->fn, mask);
-    const bool is_exact = lanes == lane_bits(type) || (!wants_all && is_clean(s, mask, MAX_CLEAN_DEPTH));
-    if (is_exact) {
-        const bool is_union = foldable(s, mask, OP_OR);
-        EMIT(s, X86_KORTEST, type, arg_value(is_union ? node.args[0] : mask),
-             arg_value(is_union ? node.args[1] : mask));
-        return wants_all ? CC_B : CC_NE;
-    }
-    const Type word = lanes > 32 ? TYPE_I64 : TYPE_I32;
-    const Arg all = arg_value(build_const(s->constants, word, low_mask(lanes)));
-    if (wants_all)
-        EMIT(s, X86_CMP, word, to_integer(s, mask), all);
-    else
-        EMIT(s, X86_TEST, word, EMIT(s, X86_KMOV_OUT, type, arg_value(mask)), all);
-    return wants_all ? CC_E : CC_NE;
-}
-
 static Arg boolean(Selector *s) { return x86_select_scalar(s, s->root); }
 
 // The lanes that a shuffle takes from one operand, if they are side by side and all move by one distance.
@@ -185,7 +165,9 @@ Arg x86_compare_into_mask(Selector *s, Op op, uint32_t predicate, Ref x, Ref y) 
         if (predicate == ICMP_SLT && x86_has_evex_form(s->target, X86_PMOV_TO_K, type))
             return EMIT(s, X86_PMOV_TO_K, type, arg_value(x));
     }
-    const bool swaps = x86_foldable_load(s, x, x86_vector_bytes(type)) != NO_REF;
+    uint32_t offset;
+    const bool swaps = x86_foldable_load(s, x, x86_vector_bytes(type)) != NO_REF ||
+                       x86_find_repeated_load(s, x, lane_bytes(type), &offset) != NO_REF;
     const Arg first = arg_value(swaps ? y : x), second = arg_value(swaps ? x : y);
     if (op == OP_FCMP)
         return EMIT(s, X86_KFCMP, type, first, second,
@@ -201,16 +183,26 @@ static Arg logic(Selector *s, X86Opcode opcode, Ref x, Ref y) {
     return EMIT(s, opcode, type_for(s, x), arg_value(x), arg_value(y));
 }
 
+static bool is_own_compare(const Selector *s, Ref mask) {
+    return foldable(s, mask, OP_ICMP) || foldable(s, mask, OP_FCMP);
+}
+
+bool x86_is_sign_test(const Function *fn, const Node *compare) {
+    return compare->op == OP_ICMP && compare->aux == ICMP_SLT && is_const_equal(fn, compare->args[1], 0);
+}
+
+// The instruction that reads signs takes no mask.
 static Arg compare_under(Selector *s, Ref compare, Ref mask) {
+    if (x86_is_sign_test(s->fn, node_at(s->fn, compare)) && is_own_compare(s, mask)) {
+        const Ref other = mask;
+        mask = compare;
+        compare = other;
+    }
     const Node node = *node_at(s->fn, compare);
     const Arg result = x86_compare_into_mask(s, (Op)node.op, node.aux, node.args[0], node.args[1]);
     if (ARRAY_LAST(s->insts).opcode == X86_PMOV_TO_K)
         return EMIT(s, X86_KAND, type_for(s, mask), result, arg_value(mask));
     return x86_masked(s, result, arg_value(mask), X86_INST_MASKED);
-}
-
-static bool is_own_compare(const Selector *s, Ref mask) {
-    return foldable(s, mask, OP_ICMP) || foldable(s, mask, OP_FCMP);
 }
 
 static Arg negation(Selector *s, Ref mask) {
@@ -219,6 +211,31 @@ static Arg negation(Selector *s, Ref mask) {
     return x86_compare_into_mask(
         s, (Op)node.op, node.op == OP_ICMP ? (uint32_t)icmp_negated(node.aux) : (uint32_t)fcmp_negated(node.aux),
         node.args[0], node.args[1]);
+}
+
+X86Condition x86_test_mask(Selector *s, Ref mask, bool wants_all) {
+    const Type type = type_for(s, mask);
+    const uint32_t lanes = lanes_of(s, mask);
+    const Node node = *node_at(s->fn, mask);
+    if (wants_all && lanes != lane_bits(type) && is_own_compare(s, mask) && is_clean(s, mask, 0)) {
+        const Arg failures = negation(s, mask);
+        EMIT(s, X86_KORTEST, type, failures, failures);
+        return CC_E;
+    }
+    const bool is_exact = lanes == lane_bits(type) || (!wants_all && is_clean(s, mask, MAX_CLEAN_DEPTH));
+    if (is_exact) {
+        const bool is_union = foldable(s, mask, OP_OR);
+        EMIT(s, X86_KORTEST, type, arg_value(is_union ? node.args[0] : mask),
+             arg_value(is_union ? node.args[1] : mask));
+        return wants_all ? CC_B : CC_NE;
+    }
+    const Type word = lanes > 32 ? TYPE_I64 : TYPE_I32;
+    const Arg all = arg_value(build_const(s->constants, word, low_mask(lanes)));
+    if (wants_all)
+        EMIT(s, X86_CMP, word, to_integer(s, mask), all);
+    else
+        EMIT(s, X86_TEST, word, EMIT(s, X86_KMOV_OUT, type, arg_value(mask)), all);
+    return wants_all ? CC_E : CC_NE;
 }
 
 Arg x86_lanes_of_mask(Selector *s, Type type, Arg mask) {

@@ -6,6 +6,8 @@
 // An OP_ICMP or OP_FCMP of vectors.
 Arg x86_compare_into_mask(Selector *s, Op op, uint32_t predicate, Ref x, Ref y);
 
+bool x86_is_sign_test(const Function *fn, const Node *compare);
+
 // The lane mask of `type` for a mask register.
 Arg x86_lanes_of_mask(Selector *s, Type type, Arg mask);
 
