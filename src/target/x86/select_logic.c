@@ -1,12 +1,12 @@
 // Gathers a tree of bitwise operations on up to three vectors into one truth table.
 #include "target/x86/select_logic.h"
 
-enum { SOURCES = 3, MOST_NODES = 8 };
+enum { SOURCES = 3, MOST_NODES = 8, MOST_SOURCES = 6 };
 
 typedef struct {
     Ref nodes[MOST_NODES]; // that the table stands for, the root first
     uint32_t node_count;
-    Ref sources[SOURCES + 2];
+    Ref sources[MOST_SOURCES + 2];
     uint32_t source_count;
 } Tree;
 
@@ -66,8 +66,8 @@ static uint32_t index_among(const Ref *refs, uint32_t count, Ref ref) {
 
 static bool is_all_ones(const Selector *s, Ref ref) { return is_const_equal(s->fn, ref, UINT64_MAX); }
 
-// Puts a source's operands in its place, unless that makes too many.
-static bool absorb(const Selector *s, Tree *tree, uint32_t index) {
+// Puts a source's operands in its place, unless that makes more than `most`.
+static bool absorb(const Selector *s, Tree *tree, uint32_t index, uint32_t most) {
     Tree grown = *tree;
     const Node *node = node_at(s->fn, grown.nodes[grown.node_count++] = grown.sources[index]);
     grown.sources[index] = grown.sources[--grown.source_count];
@@ -76,8 +76,16 @@ static bool absorb(const Selector *s, Tree *tree, uint32_t index) {
         if (!is_all_ones(s, operand) && index_among(grown.sources, grown.source_count, operand) == grown.source_count)
             grown.sources[grown.source_count++] = operand;
     }
-    if (grown.source_count <= SOURCES) *tree = grown;
-    return grown.source_count <= SOURCES;
+    if (grown.source_count <= most) *tree = grown;
+    return grown.source_count <= most;
+}
+
+static bool grow(const Selector *s, Tree *tree, uint32_t most) {
+    for (uint32_t i = 0; i < tree->source_count && tree->node_count < MOST_NODES; i++)
+        if (is_logic(op_of(s->fn, tree->sources[i])) && select_can_fold(s, tree->sources[i]) &&
+            absorb(s, tree, i, most))
+            return true;
+    return false;
 }
 
 static uint32_t table_of(const Selector *s, const Tree *tree, Ref ref) {
@@ -98,11 +106,10 @@ static bool is_plain_table(uint32_t table) {
 
 Arg x86_select_ternary_logic(Selector *s) {
     Tree tree = {.sources = {s->root}, .source_count = 1};
-    absorb(s, &tree, 0);
-    for (uint32_t i = 0; i < tree.source_count && tree.node_count < MOST_NODES;) {
-        const Ref source = tree.sources[i];
-        i = is_logic(op_of(s->fn, source)) && select_can_fold(s, source) && absorb(s, &tree, i) ? 0 : i + 1;
-    }
+    absorb(s, &tree, 0, SOURCES);
+    // Sources may become too many on the way, and then few again as they turn out to share their operands.
+    for (Tree trial = tree; grow(s, &trial, SOURCES) || grow(s, &trial, MOST_SOURCES);)
+        if (trial.source_count <= SOURCES) tree = trial;
     if (!tree.source_count) return arg_none();
     for (uint32_t i = tree.source_count; i < SOURCES; i++) tree.sources[i] = tree.sources[0];
     const uint32_t table = table_of(s, &tree, s->root);
