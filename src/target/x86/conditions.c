@@ -127,23 +127,17 @@ static Arg move_mask(Selector *s, Ref vector, uint32_t *bits_per_lane) {
                 arg_value(vector));
 }
 
-static Ref under_bitcasts(const Selector *s, Ref ref) {
-    while (foldable(s, ref, OP_BITCAST) && is_vector(type_of(s->fn, arg_of(s->fn, ref, 0))))
-        ref = arg_of(s->fn, ref, 0);
-    return ref;
-}
-
 // Whether ptest or vtest finds none of its bits in x, which it can take as an `and`.
 static X86Condition test_common_bits(Selector *s, X86Opcode opcode, Type type, Ref x) {
     const Function *fn = s->fn;
-    x = under_bitcasts(s, x);
+    x = x86_under_bitcasts(s, x);
     if (!foldable(s, x, OP_AND)) {
         const Arg bits = in_register(s, x);
         EMIT(s, opcode, type, bits, bits);
         return CC_E;
     }
     for (uint32_t side = 0; side < 2; side++) {
-        const Ref inverted = under_bitcasts(s, arg_of(fn, x, side));
+        const Ref inverted = x86_under_bitcasts(s, arg_of(fn, x, side));
         if (!is_inverted(fn, inverted)) continue;
         EMIT(s, opcode, type, arg_value(arg_of(fn, inverted, 0)), arg_value(arg_of(fn, x, 1 - side)));
         return CC_B;

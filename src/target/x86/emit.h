@@ -11,6 +11,13 @@ typedef struct {
 X86Address x86_address(Selector *s, Ref address, int32_t offset);
 X86Address x86_address_of_parts(Selector *s, AddressParts parts);
 
+// The vector beneath any bitcasts that the root may fold.
+static inline Ref x86_under_bitcasts(const Selector *s, Ref ref) {
+    while (foldable(s, ref, OP_BITCAST) && is_vector(type_of(s->fn, arg_of(s->fn, ref, 0))))
+        ref = arg_of(s->fn, ref, 0);
+    return ref;
+}
+
 // Whether a value of this operation can ever be had from a memory operand.
 static inline bool x86_may_be_memory(Op op) {
     static const bool ops[OP_COUNT] = {[OP_CONST] = true, [OP_CONST_DATA] = true, [OP_LOAD] = true,

@@ -75,7 +75,7 @@ Ref x86_find_load(const Selector *s, Ref value, uint32_t bytes) {
 }
 
 Ref x86_find_repeated_load(const Selector *s, Ref value, uint32_t bytes, uint32_t *offset) {
-    while (foldable(s, value, OP_BITCAST)) value = arg_of(s->fn, value, 0);
+    value = x86_under_bitcasts(s, value);
     const Node *node = node_at(s->fn, value);
     if ((node->op != OP_SPLAT && node->op != OP_SPLAT_LANE) || lane_bytes(node->type) != bytes ||
         !select_can_fold(s, value))

@@ -52,12 +52,6 @@ Arg x86_emit_ternary_logic(Selector *s, Type type, const Ref sources[3], uint32_
 
 static bool is_logic(Op op) { return op == OP_AND || op == OP_OR || op == OP_XOR || op == OP_BITSELECT; }
 
-static Ref under_casts(const Selector *s, Ref ref) {
-    while (foldable(s, ref, OP_BITCAST) && is_vector(type_of(s->fn, arg_of(s->fn, ref, 0))))
-        ref = arg_of(s->fn, ref, 0);
-    return ref;
-}
-
 static uint32_t index_among(const Ref *refs, uint32_t count, Ref ref) {
     uint32_t index = 0;
     while (index < count && refs[index] != ref) index++;
@@ -72,7 +66,7 @@ static bool absorb(const Selector *s, Tree *tree, uint32_t index, uint32_t most)
     const Node *node = node_at(s->fn, grown.nodes[grown.node_count++] = grown.sources[index]);
     grown.sources[index] = grown.sources[--grown.source_count];
     for (uint32_t i = 0; i < op_operand_count((Op)node->op); i++) {
-        const Ref operand = under_casts(s, node->args[i]);
+        const Ref operand = x86_under_bitcasts(s, node->args[i]);
         if (!is_all_ones(s, operand) && index_among(grown.sources, grown.source_count, operand) == grown.source_count)
             grown.sources[grown.source_count++] = operand;
     }
@@ -93,9 +87,9 @@ static uint32_t table_of(const Selector *s, const Tree *tree, Ref ref) {
     if (index_among(tree->nodes, tree->node_count, ref) == tree->node_count)
         return is_all_ones(s, ref) ? UINT8_MAX : tables[index_among(tree->sources, SOURCES - 1, ref)];
     const Node *node = node_at(s->fn, ref);
-    const uint32_t x = table_of(s, tree, under_casts(s, node->args[0])),
-                   y = table_of(s, tree, under_casts(s, node->args[1]));
-    if (node->op == OP_BITSELECT) return (x & y) | (~x & table_of(s, tree, under_casts(s, node->args[2])));
+    const uint32_t x = table_of(s, tree, x86_under_bitcasts(s, node->args[0])),
+                   y = table_of(s, tree, x86_under_bitcasts(s, node->args[1]));
+    if (node->op == OP_BITSELECT) return (x & y) | (~x & table_of(s, tree, x86_under_bitcasts(s, node->args[2])));
     return node->op == OP_AND ? x & y : node->op == OP_OR ? x | y : x ^ y;
 }
 

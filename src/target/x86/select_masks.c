@@ -149,7 +149,7 @@ static Arg move_runs(Selector *s, const Node *shuffle) {
 }
 
 static Arg test_common_bits(Selector *s, X86Opcode opcode, Type type, Ref x) {
-    while (foldable(s, x, OP_BITCAST) && is_vector(type_of(s->fn, arg_of(s->fn, x, 0)))) x = arg_of(s->fn, x, 0);
+    x = x86_under_bitcasts(s, x);
     if (foldable(s, x, OP_AND))
         return EMIT(s, opcode, type, arg_value(arg_of(s->fn, x, 0)), arg_value(arg_of(s->fn, x, 1)));
     const Arg bits = in_register(s, x);
@@ -245,16 +245,10 @@ Arg x86_lanes_of_mask(Selector *s, Type type, Arg mask) {
 
 static Arg spread(Selector *s, Ref mask) { return x86_lanes_of_mask(s, root_type(s), arg_value(mask)); }
 
-static Ref under_own_casts(const Selector *s, Ref value) {
-    while (foldable(s, value, OP_BITCAST) && is_vector(type_of(s->fn, arg_of(s->fn, value, 0))))
-        value = arg_of(s->fn, value, 0);
-    return value;
-}
-
 // Whether the instruction that makes the value might take the root's mask.
 static bool is_best_masked(const Selector *s, Ref value) {
-    const Op op = op_of(s->fn, under_own_casts(s, value));
-    return !op_has(op, FLOATS_FREE) && op != OP_SELECT && select_can_fold(s, under_own_casts(s, value));
+    const Op op = op_of(s->fn, x86_under_bitcasts(s, value));
+    return !op_has(op, FLOATS_FREE) && op != OP_SELECT && select_can_fold(s, x86_under_bitcasts(s, value));
 }
 
 static Arg choose(Selector *s, Ref condition, Ref taken, Ref others) {
@@ -262,7 +256,7 @@ static Arg choose(Selector *s, Ref condition, Ref taken, Ref others) {
     const bool swaps = is_const_equal(s->fn, taken, 0) ||
                        (is_own_compare(s, condition) && !is_best_masked(s, taken) && is_best_masked(s, others));
     const Arg mask = swaps ? negation(s, condition) : arg_value(condition);
-    const Ref made = under_own_casts(s, swaps ? others : taken), kept = swaps ? taken : others;
+    const Ref made = x86_under_bitcasts(s, swaps ? others : taken), kept = swaps ? taken : others;
     if (op_of(s->fn, made) == OP_GATHER_DWORDS && !swaps && select_can_fold(s, made) &&
         arg_of(s->fn, made, 2) == condition)
         return x86_select_dword_gather(s, made, mask, kept);

@@ -40,6 +40,8 @@ static void add_targets(Checker *c) {
                     {"x86", "x86_64-linux-gnu", "x86-64-v2"},
                     {"x86", "x86_64-linux-gnu", "sandybridge"},
                     {"x86", "x86_64-linux-gnu", "x86-64-v3"},
+                    {"x86", "x86_64-linux-gnu", "knl"},
+                    {"x86", "x86_64-linux-gnu", "icelake-server"},
                     {"aarch64 neon", "aarch64-linux-gnu", "generic"},
                     {"aarch64 neon", "aarch64-linux-gnu", "neoverse-v1"},
                     {"armv7 neon", "armv7-linux-gnueabihf", "cortex-a9"},
