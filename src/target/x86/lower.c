@@ -4,6 +4,7 @@
 #include "ir/control_registers.h"
 #include "ir/float_environment.h"
 #include "ir/known_bits.h"
+#include "ir/lane_map.h"
 #include "legalize/parts.h"
 #include "target/x86/arch.h"
 #include "target/x86/select.h"
@@ -228,4 +229,8 @@ static Ref step_with_carry(Builder *b, Ref x, Ref y, Ref carry, uint32_t op) {
 #include "target/x86/lower.rules.inc"
 
 Ref x86_split(Builder *b, const Node *node) { return split(b, node); }
-Ref x86_lower(Builder *b, const Node *node) { return lower(b, node); }
+
+Ref x86_lower(Builder *b, const Node *node) {
+    const bool lacks_small_lanes = b->target->mask_lanes == 16; // it has AVX-512, but not AVX512BW
+    return lacks_small_lanes && op_is_shuffle((Op)node->op) ? x86_lower_wide_shuffle(b, node) : lower(b, node);
+}

@@ -131,7 +131,8 @@ static Type free_operand_type(Instance *in, const Term *term, Type result) {
         return vector_of_bytes(result, lane_bits(result) == 1 ? 1 : 8U << random_below(in->random, 3));
     case OP_MASK_ANY:
     case OP_MASK_ALL:
-    case OP_SIGN_BITS: return vector_of_bytes(likely_lane(in), 8U << random_below(in->random, 3));
+    case OP_SIGN_BITS:
+        return vector_of_bytes(likely_lane(in), 8U << random_below(in->random, term->op == OP_SIGN_BITS ? 3 : 4));
     case OP_SHUFFLE:
     case OP_SLICE:
     case OP_SPLAT_LANE: return vector_type(result, lanes << random_below(in->random, 2));
