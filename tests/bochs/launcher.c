@@ -123,8 +123,10 @@ static bool is_affine(uint8_t *code) {
 static bool is_mended_evex(const uint8_t *code) { return code[0] == EVEX_BYTE && mended_row(code) >= 0; }
 
 static bool may_need_mending(uint8_t *code, uint64_t bytes) {
-    for (uint8_t *at = code; at + 5 <= code + bytes; at++)
-        if (is_mended_evex(at) || is_vex_psrlq(at) || is_affine(at) || legacy_opcode(at, SHA1RNDS4)) return true;
+    for (uint8_t *at = code; at + MASK_SHIFT_BYTES <= code + bytes; at++)
+        if (is_mended_evex(at) || is_vex_psrlq(at) || shifts_mask_by_15(at) || is_affine(at) ||
+            legacy_opcode(at, SHA1RNDS4))
+            return true;
     return false;
 }
 
@@ -135,6 +137,8 @@ static void mend(uint8_t *code, size_t length) {
         code[0] = code[0] == VEX_BYTE ? MENDED_VEX_BYTE : MENDED_SHORT_VEX_BYTE;
     else if (is_affine(code))
         code[length - 1] ^= UINT8_MAX; // the constant that it adds
+    else if (length == MASK_SHIFT_BYTES && code[0] == VEX_BYTE && shifts_mask_by_15(code))
+        code[0] = MENDED_MASK_SHIFT;
     else if (legacy_opcode(code, SHA1RNDS4))
         *legacy_opcode(code, SHA1RNDS4) = MENDED_SHA1RNDS4;
 }

@@ -6,6 +6,7 @@
 #define TICKS_PER_SECOND 40000000      // a tick is one instruction, and this is about Bochs's speed
 
 #ifndef __ASSEMBLER__
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { PAGE_BYTES = 4096, MAX_REGIONS = 16, MAX_FILES = 16 };
@@ -71,6 +72,14 @@ enum { SHA1RNDS4 = 0xCC, MENDED_SHA1RNDS4 };
 static inline uint8_t *legacy_opcode(uint8_t *code, uint8_t opcode) {
     code += *code >> 4 == 4;
     return code[0] == 0x0F && code[1] == 0x3A && code[2] == opcode ? code + 2 : 0;
+}
+
+// Bochs gives 0 for kshiftlw and kshiftrw by 15. The launcher puts another byte that is no instruction first.
+enum { MENDED_MASK_SHIFT = 0x16, MASK_SHIFT_BYTES = 6, KSHIFTRW = 0x30, KSHIFTLW = 0x32 };
+
+// Whatever its first byte.
+static inline bool shifts_mask_by_15(const uint8_t *code) {
+    return code[1] == 0xE3 && code[2] == 0xF9 && (code[3] == KSHIFTRW || code[3] == KSHIFTLW) && code[5] == 15;
 }
 
 static inline uint64_t whole_pages(uint64_t bytes) { return (bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES; }

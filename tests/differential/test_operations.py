@@ -41,6 +41,10 @@ class Operations(unittest.TestCase):
         at_home = [case for case in intrinsics.all_cases() if case.name.startswith(("x86", "aarch64"))]
         self.assert_agree([case for case in at_home if case.name.endswith("0")], 1, list(OTHER_CPUS.values()))
 
+    def test_avx512(self) -> None:
+        cases = operations.all_cases()[::5] + idioms.all_cases() + edges.all_cases()
+        self.assert_agree(cases, 7, [target for target in OTHER_CPUS.values() if target.has_avx512])
+
     def test_intrinsics(self) -> None:
         self.assert_agree(intrinsics.all_cases(), shares=7)
 

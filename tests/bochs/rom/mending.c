@@ -304,8 +304,21 @@ static const uint8_t *as_evex_bytes(const uint8_t *code, uint8_t evex[6]) {
     return last + 3;
 }
 
+static void run_mask_shift(Frame *frame, const uint8_t *code) {
+    save_vector_state(&state);
+    const uint16_t source = (uint16_t)state.masks[code[4] & 7];
+    state.masks[code[4] >> 3 & 7] = (uint16_t)(code[3] == KSHIFTLW ? source << 15 : source >> 15);
+    frame->rip += MASK_SHIFT_BYTES;
+    state.parts_in_use = SAVED_STATE;
+    restore_vector_state(&state);
+}
+
 bool run_mended(Frame *frame) {
     uint8_t *code = at(frame->rip);
+    if (code[0] == MENDED_MASK_SHIFT && shifts_mask_by_15(code)) {
+        run_mask_shift(frame, code);
+        return true;
+    }
     const uint8_t *opcode = legacy_opcode(code, MENDED_SHA1RNDS4);
     if (opcode) {
         run_sha1rnds4(frame, *code >> 4 == 4 ? *code : 0, opcode + 1);
