@@ -180,28 +180,6 @@ static Ref low_lanes_as_integer(Builder *b, Type type, Ref x) {
     return build_cast(b, OP_BITCAST, type, build_slice(b, x, 0, type_bits(type) / lane_bits(type_of(b->fn, x))));
 }
 
-// Lanes of one vector, at indices that are lanes too, are one look-up.
-static Ref look_up_as_vector(Builder *b, const Node *build) {
-    const Function *fn = b->fn;
-    const Type type = build->type;
-    const List scalars = node_list(fn, build);
-    const Node first = *node_at(fn, scalars.items[0]);
-    if (first.op != OP_EXTRACT || type_of(fn, first.args[0]) != type || op_of(fn, first.args[1]) == OP_CONST ||
-        scalars.count > MAX_GATHERED_LANES || type_bytes(type) < 16 || !is_power_of_two(scalars.count))
-        return NO_REF;
-    Ref indices[MAX_GATHERED_LANES];
-    for (uint32_t i = 0; i < scalars.count; i++) {
-        if (op_of(fn, scalars.items[i]) != OP_EXTRACT || arg_of(fn, scalars.items[i], 0) != first.args[0])
-            return NO_REF;
-        const Ref index = arg_of(fn, scalars.items[i], 1);
-        indices[i] = op_of(fn, index) == OP_ZEXT || op_of(fn, index) == OP_TRUNC ? arg_of(fn, index, 0) : index;
-        if (op_of(fn, indices[i]) != OP_EXTRACT || type_of(fn, indices[i]) != type_of(fn, indices[0])) return NO_REF;
-    }
-    if (!has_native_op(b, OP_PERMUTE_ONE, type)) return NO_REF;
-    const Ref numbers = build_vector(b, with_lane(type, type_of(fn, indices[0])), indices);
-    return build_binary(b, OP_PERMUTE_ONE, first.args[0], build_resize(b, OP_ZEXT, as_integer(type), numbers));
-}
-
 // Lanes of vectors that are all converted alike can be converted together.
 static Ref convert_as_vector(Builder *b, const Node *build) {
     const Function *fn = b->fn;

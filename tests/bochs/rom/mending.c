@@ -13,7 +13,8 @@ typedef enum {
     EXPANDS = 1 << 5,
     COMPRESSES = 1 << 6, // from ModRM.reg to ModRM.rm
     BY_XMM = 1 << 7,     // its last source is 128 bits at any width
-    IS_VEX = 1 << 8,
+    READS_ONE = 1 << 8,  // lane of its memory
+    IS_VEX = 1 << 9,
 } Trait;
 
 typedef union {
@@ -46,6 +47,11 @@ static void set_lane(Vector *vector, uint32_t size, uint32_t i, uint64_t value) 
 }
 
 static uint64_t copy(const Operands *in, uint32_t lane) { return lane_of(&in->second, in->size, lane); }
+
+static uint64_t broadcast(const Operands *in, uint32_t lane) {
+    (void)lane;
+    return copy(in, 0);
+}
 
 static uint64_t conflict(const Operands *in, uint32_t lane) {
     uint64_t found = 0;
@@ -200,7 +206,7 @@ static Instruction decode(Frame *frame, const uint8_t *code, const uint8_t *next
     const uint32_t bytes = traits & IS_SCALAR ? size : i.has_b && !has_memory ? VECTOR_BYTES : 16U << i.length_field;
     i.lanes = bytes / size;
     i.mask &= UINT64_MAX >> (64 - i.lanes);
-    const uint32_t unit = traits & BY_XMM ? 16 : i.has_b || traits & (EXPANDS | COMPRESSES) ? size : bytes;
+    const uint32_t unit = traits & BY_XMM ? 16 : i.has_b || traits & (EXPANDS | COMPRESSES | READS_ONE) ? size : bytes;
     if (has_memory) i.memory = at(decode_address(frame, code, &next, traits & IS_VEX ? 1 : unit));
     if ((code[1] & 15) == MAP_0F3A) i.immediate = *next++;
     frame->rip = (uint64_t)next;
@@ -236,7 +242,10 @@ static void read_last_source(Frame *frame, const Instruction *i, uint32_t traits
         memcpy(in->second.bytes, i->memory, 16);
     else if (traits & EXPANDS)
         memcpy(in->second.bytes, i->memory, count_below(i->mask, i->lanes) * size);
-    for (uint32_t lane = 0; i->memory && !(traits & (EXPANDS | COMPRESSES | BY_XMM)) && lane < i->lanes; lane++)
+    else if (traits & READS_ONE && i->mask)
+        memcpy(in->second.bytes, i->memory, size);
+    const bool reads_lanes = i->memory && !(traits & (EXPANDS | COMPRESSES | BY_XMM | READS_ONE));
+    for (uint32_t lane = 0; reads_lanes && lane < i->lanes; lane++)
         if (traits & READS_ALL || i->mask >> lane & 1)
             memcpy(in->second.bytes + lane * size, i->memory + (i->has_b ? 0 : lane * size), size);
 }
