@@ -76,7 +76,7 @@ static Ref source_of_lanes(Builder *b, Ref lanes) {
     const Node node = *node_at(b->fn, lanes);
     if (node.op == OP_SEXT && is_mask(type_of(b->fn, node.args[0]))) return node.args[0];
     if (node.op != OP_ICMP_MASK && node.op != OP_FCMP_MASK) return NO_REF;
-    const Op op = node.op == OP_ICMP_MASK ? OP_ICMP : OP_FCMP;
+    const uint16_t op = node.op == OP_ICMP_MASK ? OP_ICMP : OP_FCMP;
     return emit_selected(b, &(Node){op, node.aux, with_lane(node.type, TYPE_I1), {node.args[0], node.args[1]}});
 }
 

@@ -108,5 +108,5 @@ def program(seed: int, is_wide: bool = False) -> Case:
     case = Case(f"program:{seed}", is_aligned=rng.random() < 0.5, is_straight=False)
     Generator(rng, case, rng.sample(pure_operations(), rng.choice((0, 0, 2, 6))), is_wide).generate()
     if is_wide and seed % 4 == 0 and not case.helpers:
-        case.attributes += ' "min-legal-vector-width"="0"'
+        case.attributes = ' "min-legal-vector-width"="0"' + case.attributes
     return case

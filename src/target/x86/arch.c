@@ -134,7 +134,8 @@ static const FeatureName features[] = {
     {"avxifma avxneconvert avxvnniint16 avxvnniint8 sha512 sm4", 0, UP_TO_AVX2, 0},
     {"avx512vp2intersect", 0, UP_TO_AVX512F, 0},
     {"avx512fp16", 0, UP_TO_AVX512BW, 0},
-    {"avx10.1 avx10.1-512 avx10.2 avx10.2-512", 0, UP_TO_AVX512F | AVX512_OF_ICE_LAKE | X86_HAS_AVX512BF16, 0},
+    {"avx10.1 avx10.1-512 avx10.2 avx10.2-512", 0,
+     UP_TO_AVX2 | X86_HAS_FMA | X86_HAS_F16C | AVX512_OF_ICE_LAKE | X86_HAS_AVX512BF16, 0},
     {0},
 };
 

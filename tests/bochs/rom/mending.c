@@ -53,6 +53,10 @@ static uint64_t broadcast(const Operands *in, uint32_t lane) {
     return copy(in, 0);
 }
 
+static uint64_t insert(const Operands *in, uint32_t lane) {
+    return lane == in->immediate % 16 ? copy(in, 0) : in->first.bytes[lane];
+}
+
 static uint64_t conflict(const Operands *in, uint32_t lane) {
     uint64_t found = 0;
     for (uint32_t i = 0; i < lane; i++) found |= (uint64_t)(copy(in, i) == copy(in, lane)) << i;
