@@ -26,7 +26,6 @@ static const char help[] =
     "  riffle shuffle v4f32 3,z,u,4 -mcpu=haswell\n"
     "  riffle shuffle v8i16 1,0,3,2,5,4,7,6 -mtriple=aarch64-linux-gnu --emit=c\n";
 
-// A build with fewer targets passes over the others.
 static const struct {
     const char *title, *triple, *cpu;
 } machines[] = {
@@ -71,7 +70,7 @@ static bool show_diagram(riffle_context *context, const char *title, const char 
 // Without a triple, a CPU belongs to the first architecture that knows it.
 static bool choose_triple(riffle_context *context, const char *cpu) {
     for (size_t i = 0; i < MACHINE_COUNT && strcmp(cpu, "generic") != 0; i++) {
-        if (!riffle_set_triple(context, machines[i].triple)) continue;
+        if (!riffle_set_triple(context, machines[i].triple)) return false;
         const char *name = NULL;
         for (size_t k = 0; (name = riffle_cpu_name(context, k)) != NULL; k++)
             if (strcmp(name, cpu) == 0) return true;
@@ -92,7 +91,8 @@ static bool show_shuffle(riffle_context *context, const CommonFlags *common, rif
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (names[i] && *names[i]) return show_diagram(context, names[i], type, mask);
     for (size_t i = 0, shown = 0; i < MACHINE_COUNT; i++) {
-        if (!riffle_set_triple(context, machines[i].triple)) continue;
+        if (!riffle_set_triple(context, machines[i].triple)) return false;
+        if (!riffle_cpu_name(context, 0)) continue; // the build has left this one out
         if (shown++) putchar('\n');
         if (!riffle_set_cpu(context, machines[i].cpu) || !show_diagram(context, machines[i].title, type, mask))
             return false;
