@@ -79,9 +79,10 @@ static void read_module_assembly(Asm *a) {
     }
     asm_run(a, statements.items, statements.count);
     if (a->state->open_frame) asm_fail(a, ERROR_INVALID, "a frame is not closed");
-    if (a->is_intel) asm_fail(a, ERROR_UNSUPPORTED, "a module's assembly must end in AT&T's syntax");
+    a->is_intel = false;
     if (in_comment) asm_fail(a, ERROR_INVALID, "a comment is not closed");
     close_sections(a);
+    asm_add_frames(a, false); // ARM's index must be in the order of the code
 }
 
 Asm *asm_create(Object *object) {
@@ -142,7 +143,7 @@ void asm_finish_sections(Asm *a) {
         asm_add_far_jumps(a);
         close_sections(a);
     }
-    asm_add_frames(a);
+    asm_add_frames(a, true);
 }
 
 void asm_finish_symbols(Asm *a) {

@@ -79,7 +79,8 @@ void asm_start_frame(Asm *a) {
     AsmState *state = a->state;
     if (state->open_frame && state->open_frame != &state->function_frame)
         asm_fail(a, ERROR_INVALID, "a frame is open already");
-    if (state->choice.current == state->home) asm_fail(a, ERROR_UNSUPPORTED, "a frame cannot start within a function");
+    if (state->choice.current == state->home || (state->home && state->object->encoding->unwind_opcodes))
+        asm_fail(a, ERROR_UNSUPPORTED, "a frame cannot start within a function");
     const AsmFrame frame = {.start = asm_point(a), .subsection = state->choice.current->subsection};
     asm_spend(a, sizeof frame);
     state->open_frame = arena_copy(a->arena, &frame, sizeof frame);
@@ -172,10 +173,16 @@ void asm_describe_frame(Asm *a, FunctionCode *code) {
     while (next < own_count) keep_rule(&f, own[next++]);
 }
 
-void asm_add_frames(Asm *a) {
+void asm_add_frames(Asm *a, bool are_subsections_placed) {
     AsmState *state = a->state;
-    for (uint32_t i = 0; i < state->frames.count; i++) {
-        const AsmFrame *frame = state->frames.items[i];
+    const uint32_t count = state->frames.count;
+    state->frames.count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        AsmFrame *frame = state->frames.items[i];
+        if (frame->subsection && !are_subsections_placed) {
+            state->frames.items[state->frames.count++] = frame;
+            continue;
+        }
         const Location start = {frame->start.piece->section, asm_offset_of(frame->start)};
         FunctionCode code = {.size = (uint32_t)(asm_offset_of(frame->end) - start.offset), .can_unwind = true};
         if (state->object->encoding->unwind_opcodes) {

@@ -38,6 +38,19 @@ static Span take_argument(Asm *a) {
     return (Span){start, (uint32_t)(end - start)};
 }
 
+static Span take_value(Asm *a) {
+    const char *start = a->at;
+    int64_t number = 0;
+    if (!a->state->evaluates_arguments || !asm_take(a, '%') || !asm_take_number(a, &number)) {
+        a->at = start;
+        return take_argument(a);
+    }
+    (void)asm_take(a, ',');
+    Text text = {a->arena, {0}};
+    text_format(&text, "%lld", (long long)number);
+    return (Span){text.chars.items, text.chars.count};
+}
+
 static uint32_t find_parameter(Asm *a, const AsmMacro *macro, Span name) {
     uint32_t i = 0;
     for (; i < macro->parameters.count; i++) {
@@ -141,7 +154,7 @@ bool asm_run_macro(Asm *a, Span name) {
     for (uint32_t i = 0; asm_peek(a); i++) {
         i = take_keyword(a, &macro, i);
         if (i >= macro.parameters.count) asm_fail(a, ERROR_INVALID, "the macro is given too many arguments");
-        arguments[i] = parameters[i].takes_rest ? asm_take_rest(a) : take_argument(a);
+        arguments[i] = parameters[i].takes_rest ? asm_take_rest(a) : take_value(a);
     }
     for (uint32_t i = 0; i < macro.parameters.count; i++) {
         if (arguments[i].length) continue;

@@ -162,20 +162,25 @@ static int64_t wanted_size(Asm *a, const AsmPiece *piece, const AsmStretch *stre
     }
 }
 
-// What a stretch gains at once moves those after it, so that a run of `.org` settles in one round.
+// An `.org` takes in at once what has changed before it, so that a run of them settles in one round. Once one has
+// moved what follows it, those addresses are stale, and other stretches wait for the next round.
 bool asm_relax_piece(Asm *a, AsmPiece *piece, uint32_t round) {
-    bool has_changed = false;
+    bool has_changed = false, has_moved = false;
     uint64_t total = 0;
     for (uint32_t i = 0; i < piece->stretches.count; i++) {
         AsmStretch *stretch = &piece->stretches.items[i];
         a->state->source = stretch->source;
-        const int64_t wanted = wanted_size(a, piece, stretch, round), size = wanted < 0 ? 0 : wanted;
+        const bool is_origin = stretch->kind == STRETCH_ORIGIN;
+        if (is_origin && i) stretch[-1].shift = (uint32_t)total;
+        const int64_t wanted = has_moved && !is_origin ? stretch->size : wanted_size(a, piece, stretch, round);
+        const int64_t size = wanted < 0 ? 0 : wanted;
         if ((total += (uint64_t)size) > MAX_PIECE_BYTES)
             asm_fail(a, ERROR_LIMIT, "the assembly is past the limit of 256 MiB");
         if (size != stretch->size && round == MAX_ROUNDS) asm_fail(a, ERROR_INVALID, "this size depends on itself");
         has_changed |= size != stretch->size;
+        has_moved |= is_origin && total != stretch->shift;
         stretch->size = (uint32_t)size;
-        if (stretch->kind == STRETCH_ORIGIN) stretch->shift = (i ? stretch[-1].shift : 0) + stretch->size;
+        if (is_origin) stretch->shift = (uint32_t)total;
     }
     return has_changed;
 }

@@ -167,6 +167,7 @@ struct AsmState {
     uint32_t expansions; // of macros, for `\@`
     uint32_t statement_count;
     bool leaves_macro;
+    bool evaluates_arguments; // after `.altmacro`, those that start with `%`
 
     Interner label_names;
     ARRAY(AsmLabel *) labels;
@@ -279,7 +280,7 @@ void asm_add_far_jumps(Asm *a);
 void asm_resolve_fixups(Asm *a);
 
 // frames.c
-void asm_add_frames(Asm *a);
+void asm_add_frames(Asm *a, bool are_subsections_placed);
 
 // substitution.c
 const char *asm_substitute(Asm *a, const MachineFunction *mf, const MachineInst *inst);

@@ -90,12 +90,14 @@ static void run_directive(Asm *a, Span name) {
     if (a->syntax->directive(a, name) || asm_data_directive(a, name) || asm_section_directive(a, name) ||
         asm_symbol_directive(a, name) || asm_frame_directive(a, name))
         return;
-    switch (asm_listed_name(name, ".exitm .purgem .error .err .warning")) {
+    switch (asm_listed_name(name, ".exitm .purgem .error .err .warning .altmacro .noaltmacro")) {
     case 0: a->state->leaves_macro = a->state->depth > 1; return;
     case 1: asm_purge_macro(a); return;
     case 2:
     case 3: report(a, true); return;
     case 4: report(a, false); return;
+    case 5: a->state->evaluates_arguments = true; return;
+    case 6: a->state->evaluates_arguments = false; return;
     default: break;
     }
     if (asm_listed_name(name, ignored) < 0 && asm_listed_name(name, a->syntax->ignored_directives) < 0)

@@ -13,11 +13,14 @@ static void print_stand_ins(Text *text, const Module *module) {
 }
 
 // GNU as would take the plain directive to ask for a `%` before each register.
-static void print_module_assembly(Text *text, const Module *module) {
+static void print_module_assembly(Text *text, const Module *module, bool is_x86) {
+    bool names_intel = false;
     for (uint32_t i = 0; i < module->assembly.count; i++) {
         const char *line = module->assembly.items[i].text;
+        names_intel |= strstr(line, ".intel_syntax") != NULL;
         text_format(text, "%s%s\n", line, strcmp(line + strspn(line, " \t"), ".intel_syntax") ? "" : " noprefix");
     }
+    if (names_intel && is_x86) text_add(text, "\t.att_syntax\n");
 }
 
 Assembly assembly_begin(Object *object) {
@@ -32,7 +35,7 @@ Assembly assembly_begin(Object *object) {
     print_stand_ins(&assembly.text, object->module);
     if (object->module->assembly.count && object->encoding->print_assembly_start)
         object->encoding->print_assembly_start(&assembly.text, object->target);
-    print_module_assembly(&assembly.text, object->module);
+    print_module_assembly(&assembly.text, object->module, object->target->arch->isa == ISA_X86_64);
     return assembly;
 }
 

@@ -1,7 +1,7 @@
 """Compares one architecture's encoder with llvm-mc and GNU as, on the instructions that ARCH.c lists.
 
 Both assemblers must accept the text. Where an instruction has two encodings they may choose differently,
-so the encoder must agree with at least one.
+so the encoder must agree with at least one. So must riffle's own assembler, which is given the same text.
 """
 
 import re
@@ -10,7 +10,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from support import ALL_TARGETS, attempt, run, scratch, tool
+from support import ALL_TARGETS, RIFFLE, as_module_assembly, attempt, run, scratch, tool
 from support.elf import ElfFile, Relocation
 
 FILLER = b"\xee"
@@ -86,8 +86,12 @@ def differences(batch: Batch) -> list[str]:
         source = folder / "instructions.s"
         source.write_text("\n".join(batch.lines) + "\n")
         by_llvm, by_gnu = assemble(batch, llvm_mc, source), assemble(batch, [target.tool("as")], source)
-    return [f"{batch.cpu}:{text}\n  riffle  {ours}\n  llvm-mc {llvm}\n  GNU as  {gnu}"
-            for text, ours, llvm, gnu in zip(batch.texts, batch.expected, by_llvm, by_gnu)
+        source = folder / "instructions.ll"
+        source.write_text(as_module_assembly("\n".join(batch.lines)))
+        by_riffle = assemble(batch, [str(RIFFLE), f"-mtriple={batch.triple}", "-filetype=obj"], source)
+    return [f"{batch.cpu}:{text}\n  {maker} {ours}\n  llvm-mc {llvm}\n  GNU as  {gnu}"
+            for maker, made in (("encoded", batch.expected), ("read   ", by_riffle))
+            for text, ours, llvm, gnu in zip(batch.texts, made, by_llvm, by_gnu)
             if not ours.matches(llvm) and not ours.matches(gnu)]
 
 

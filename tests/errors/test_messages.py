@@ -1,7 +1,7 @@
 """Each faulty module in this folder's .ll files gets its message at its position.
 
 Blank lines separate the modules. In each, a comment has a caret under the fault, or `<` for the first column, and then
-the message. LLVM's own reader confirms that those in refused.ll are valid, and that the others are not.
+the message. LLVM's own reader confirms that only those in refused.ll and assembly.ll are valid.
 """
 
 import re
@@ -32,6 +32,9 @@ class Messages(unittest.TestCase):
 
     def test_meaning(self) -> None:
         self.check_file("meaning.ll", is_valid=False)
+
+    def test_assembly(self) -> None:
+        self.check_file("assembly.ll", is_valid=True)
 
     def test_refused(self) -> None:
         self.check_file("refused.ll", is_valid=True)

@@ -12,10 +12,11 @@ import sys
 from pathlib import Path
 
 from differential.programs import program
-from support import BUILD, RIFFLE, ROOT, attempt, run, scratch
+from support import ALL_TARGETS, BUILD, RIFFLE, ROOT, attempt, run, scratch
 
 RUNS = 2000
 LONGEST_INPUT = 6000
+TARGET_COUNT = 8  # of target.c
 
 
 def written_seeds() -> list[str]:
@@ -46,10 +47,28 @@ def intrinsic_seeds(step: int) -> list[str]:
     return texts
 
 
+def assembly_seeds() -> list[str]:
+    """Each statement of the assembler's test programs alone, padded to a size that chooses its target."""
+    texts = []
+    for index, name in ((2, "avx2"), (3, "aarch64"), (4, "armv7"), (6, "pwr9")):
+        target = ALL_TARGETS[name]
+        sources = [ROOT / "tests" / "assembler" / "sources" / f"{stem}.c" for stem in ("shared", target.arch)]
+        ir = "".join(run("clang-22", *target.clang_flags, "-O1", "-S", "-emit-llvm", source, "-o-") for source in sources)
+        modules = re.findall(r"(?:^module asm .*\n)+", ir, re.M)
+        for call in re.findall(r"call .* asm .*\)(?= #)", ir):
+            operands = re.findall(r"(\w+|<[^<>]*>)(?: nonnull| elementtype\(.*?\))* (%\d+)", call.rpartition('"')[2])
+            parameters = ", ".join(f"{type_} {value}" for value, type_ in sorted({(v, t) for t, v in operands}))
+            declarations = "".join(f"{name} = external global i8\n" for name in sorted({*re.findall(r" (@\w+)", call)}))
+            text = f"{declarations}define void @f({parameters}) {{\n {call}\n ret void\n}}"
+            modules.append(re.sub(r"%(\d+)\b", r"%v\1", text))
+        texts += [text + " " * ((index - len(text)) % TARGET_COUNT) for text in modules]
+    return texts
+
+
 def fuzz(work: Path, corpus: Path, generated: list[str], bitcode_step: int, *flags: str) -> int:
     for folder in (work, corpus):
         folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(written_seeds() + generated):
+    for number, text in enumerate(written_seeds() + assembly_seeds() + generated):
         if len(text) < LONGEST_INPUT:
             (corpus / f"seed{number}").write_text(text)
             if number % bitcode_step == 0:

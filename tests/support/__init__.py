@@ -130,6 +130,12 @@ def clang_ir(target: Target, source: Path, output: Path, *flags: str) -> Path:
     return output
 
 
+def as_module_assembly(text: str) -> str:
+    """A module that holds only this assembly, line for line."""
+    escaped = text.replace("\\", "\\5C").replace('"', "\\22")
+    return "".join(f'module asm "{line}"\n' for line in escaped.split("\n"))
+
+
 def riffle_object(target: Target, source: Path, output: Path, *flags: str) -> Path:
     run(RIFFLE, *target.flags, "-verify", "-filetype=obj", *flags, source, "-o", output)
     return output
