@@ -35,7 +35,7 @@ static bool describe(Asm *a, AsmLabel *label, Definition *definition) {
     if (!source->at.piece && source != label) {
         if (source->symbol == NO_SYMBOL || !object_definition(object, source->symbol)->location.section) return false;
         *definition = *object_definition(object, source->symbol);
-        definition->type = type_of_symbol(object, source->symbol);
+        definition->type = (uint8_t)type_of_symbol(object, source->symbol);
     }
     definition->location = place_of(a, &sum);
     if (label->type || source->type) definition->type = (uint8_t)(label->type ? label->type : source->type);
@@ -85,7 +85,7 @@ static void export_label(Asm *a, AsmLabel *label) {
     if (label->visibility) symbol->visibility = label->visibility;
     if (is_own) return;
     Definition *known = object_definition(object, label->symbol);
-    if (label->type) known->type = label->type;
+    if (label->type) known->type = (uint8_t)label->type;
     known->is_used |= label->binding == STATES_GLOBAL && !a->target->is_jit;
 }
 
@@ -144,7 +144,7 @@ void asm_export_versions(Asm *a) {
             continue;
         }
         Definition definition = *object_definition(object, id);
-        definition.type = type_of_symbol(object, id);
+        definition.type = (uint8_t)type_of_symbol(object, id);
         const SymbolId twin = add_symbol(a, name);
         define(a, twin, definition, symbol.linkage);
         symbol_at(object->module, twin)->visibility = symbol.visibility;

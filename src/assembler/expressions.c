@@ -166,9 +166,11 @@ static const AsmExpr *take_literal(Asm *a) {
 
 static const AsmExpr *take_character(Asm *a) {
     static const char letters[] = "0bfnrt", meanings[] = "\0\b\f\n\r\t";
-    char c = *++a->at;
-    if (c == '\\' && (c = *++a->at) && strchr(letters, c)) c = meanings[strchr(letters, c) - letters];
-    if (!*a->at) return NULL;
+    const bool is_escaped = *++a->at == '\\';
+    a->at += is_escaped;
+    char c = *a->at;
+    if (!c) return NULL;
+    if (is_escaped && strchr(letters, c)) c = meanings[strchr(letters, c) - letters];
     a->at += 1 + (a->at[1] == '\'');
     return asm_number(a, (unsigned char)c);
 }
@@ -199,7 +201,8 @@ static const AsmExpr *take_primary(Asm *a, uint32_t depth) {
     const AsmExpr *value = NULL;
     if (c && strchr("+-~!", c)) {
         a->at++;
-        if (!(value = take_primary(a, depth + 1))) return NULL;
+        value = take_primary(a, depth + 1);
+        if (!value) return NULL;
         if (c == '!') return asm_combine(a, '-', NULL, asm_combine(a, '=', value, asm_number(a, 0)));
         return c == '~' ? asm_combine(a, '^', value, asm_number(a, -1)) : asm_combine(a, c, NULL, value);
     }

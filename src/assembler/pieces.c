@@ -174,8 +174,8 @@ bool asm_relax_piece(Asm *a, AsmPiece *piece, uint32_t round) {
         if (is_origin && i) stretch[-1].shift = (uint32_t)total;
         const int64_t wanted = has_moved && !is_origin ? stretch->size : wanted_size(a, piece, stretch, round);
         const int64_t size = wanted < 0 ? 0 : wanted;
-        if ((total += (uint64_t)size) > MAX_PIECE_BYTES)
-            asm_fail(a, ERROR_LIMIT, "the assembly is past the limit of 256 MiB");
+        total += (uint64_t)size;
+        if (total > MAX_PIECE_BYTES) asm_fail(a, ERROR_LIMIT, "the assembly is past the limit of 256 MiB");
         if (size != stretch->size && round == MAX_ROUNDS) asm_fail(a, ERROR_INVALID, "this size depends on itself");
         has_changed |= size != stretch->size;
         has_moved |= is_origin && total != stretch->shift;

@@ -221,4 +221,4 @@ static inline PhysReg asm_base(const AsmUse *use, const AsmValue *value) {
 
 // A number, a symbol with its offset or a label, without any sign of an immediate. Returns false for other operands.
 bool asm_print_constant(const AsmUse *use, const AsmValue *value);
-void asm_print_symbol(const AsmUse *use, SymbolId symbol, int64_t offset);
+void asm_print_symbol(const AsmUse *use, SymbolId id, int64_t offset);

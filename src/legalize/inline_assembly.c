@@ -56,8 +56,8 @@ static AsmChoice read_code(const Operation *o, uint32_t index, Span code) {
     int64_t number = 0;
     const bool is_number = find_number(o->b->fn, value, &number);
     AsmChoice choice = target->arch->constraints->read(target, code, operand->type, is_number ? &number : NULL);
-    if (choice.kind == ASM_REGISTER && !(choice.held = register_type(target, &choice, operand->type)))
-        return (AsmChoice){0};
+    if (choice.kind == ASM_REGISTER) choice.held = register_type(target, &choice, operand->type);
+    if (choice.kind == ASM_REGISTER && !choice.held) return (AsmChoice){0};
     if (choice.kind == ASM_SYMBOL && !find_symbol(o->b->fn, value, &choice)) return (AsmChoice){0};
     if (choice.kind != ASM_NOTHING) return choice;
     if (strchr("moV<>", letter)) return (AsmChoice){.kind = ASM_MEMORY};

@@ -17,10 +17,12 @@ from support.elf import ElfFile
 
 SAMPLES = int(os.environ.get("RIFFLE_SAMPLES", "1500"))
 SLOT, FILLER = 32, b"\xee"
-LLVM_FLAGS = {"x86": [], "aarch64": ["-mattr=+v8.6a,+crypto,+sha3,+fullfp16,+fp16fml,+rand"], "power": ["-mcpu=pwr9"],
-              "armv7": ["-mattr=+armv8-a,+crc,+crypto,+neon,+fp-armv8"]}
-GNU_FLAGS = {"x86": [], "aarch64": ["-march=armv8.6-a+crypto+sha3+fp16+rng"], "power": ["-mpower9", "-mregnames"],
-             "armv7": ["-march=armv8-a+crc", "-mfpu=crypto-neon-fp-armv8"]}
+LLVM_FLAGS: dict[str, list[str]] = {
+    "x86": [], "aarch64": ["-mattr=+v8.6a,+crypto,+sha3,+fullfp16,+fp16fml,+rand"], "power": ["-mcpu=pwr9"],
+    "armv7": ["-mattr=+armv8-a,+crc,+crypto,+neon,+fp-armv8"]}
+GNU_FLAGS: dict[str, list[str]] = {
+    "x86": [], "aarch64": ["-march=armv8.6-a+crypto+sha3+fp16+rng"], "power": ["-mpower9", "-mregnames"],
+    "armv7": ["-march=armv8-a+crc", "-mfpu=crypto-neon-fp-armv8"]}
 # No instruction; prefixes that mean nothing, and may come in any order; and what GNU as replaces with an equal.
 UNUSUAL = (r"<|bad|\.(long|word|inst|byte)|^$|rex|data16|^([c-gs]s|bnd|repn?[ez]) |^(rep|lock) (rep|lock|x|push|pop)"
            r"|\[.*\br(1[6-9]|[23]\d)|mtcrf")

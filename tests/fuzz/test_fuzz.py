@@ -53,7 +53,7 @@ def assembly_seeds() -> list[str]:
     for index, name in ((2, "avx2"), (3, "aarch64"), (4, "armv7"), (6, "pwr9")):
         target = ALL_TARGETS[name]
         sources = [ROOT / "tests" / "assembler" / "sources" / f"{stem}.c" for stem in ("shared", target.arch)]
-        ir = "".join(run("clang-22", *target.clang_flags, "-O1", "-S", "-emit-llvm", source, "-o-") for source in sources)
+        ir = "".join(run("clang-22", *target.clang_flags, "-O1", "-S", "-emit-llvm", path, "-o-") for path in sources)
         modules = re.findall(r"(?:^module asm .*\n)+", ir, re.M)
         for call in re.findall(r"call .* asm .*\)(?= #)", ir):
             operands = re.findall(r"(\w+|<[^<>]*>)(?: nonnull| elementtype\(.*?\))* (%\d+)", call.rpartition('"')[2])

@@ -15,7 +15,8 @@ int32_t aarch64_take_general(Asm *a, uint32_t *bits, bool takes_sp) {
     const Span word = asm_take_word(a);
     const bool is_narrow = word.length && (word.chars[0] | ' ') == 'w';
     int32_t number = asm_numbered_name(word, is_narrow ? "w" : "x", 31);
-    if (number < 0 && (number = asm_listed_name(word, "sp wsp xzr wzr fp lr ip0 ip1")) >= 0) number = named[number];
+    const int32_t listed = asm_listed_name(word, "sp wsp xzr wzr fp lr ip0 ip1");
+    if (listed >= 0) number = named[listed];
     if (number >= 0 && number != (takes_sp ? A64_ZR : A64_SP) && agrees(bits, is_narrow ? 32 : 64)) return number;
     a->at = word.chars;
     return -1;
@@ -108,8 +109,9 @@ bool aarch64_take_label(Asm *a, FixupKind fixup, AsmWord *word) {
 bool aarch64_take_symbol(Asm *a, uint32_t use, AsmWord *word) {
     (void)asm_take(a, '#');
     const Span name = asm_take(a, ':') ? asm_take_word(a) : (Span){0};
-    if ((name.length && !asm_take(a, ':')) || !(word->expression = asm_take_expression(a)) || a->modifier.length)
-        return false;
+    if (name.length && !asm_take(a, ':')) return false;
+    word->expression = asm_take_expression(a);
+    if (!word->expression || a->modifier.length) return false;
     a->modifier = name;
     const AsmModifier *modifier = asm_find_modifier(a, use);
     if (modifier) word->fixup = modifier->fixup;
@@ -203,7 +205,8 @@ bool aarch64_match_field(Asm *a, char letter, uint32_t position, AsmWord *word) 
     case 'a': return aarch64_take_label(a, FIXUP_ADDRESS, word);
     case 'L': return aarch64_take_label(a, FIXUP_LITERAL, word);
     case 'K':
-        if (!(word->expression = asm_take_expression(a)) || a->modifier.length) return false;
+        word->expression = asm_take_expression(a);
+        if (!word->expression || a->modifier.length) return false;
         word->expression = asm_literal(a, word->expression, word->shape / 8);
         word->fixup = FIXUP_LITERAL;
         return true;

@@ -30,15 +30,18 @@ static AsmChoice read_named(Span name, Type type) {
     int32_t number = armv7_core_named(name);
     if (number >= 0 && number != ARM_PC) choice = core(number == ARM_SP ? 0 : UINT64_C(1) << number, type);
     if (number == ARM_SP) choice.special = SPECIAL_STACK_POINTER;
-    if ((number = asm_numbered_name(name, "s", 32)) >= 0 && is_single(type)) {
+    number = asm_numbered_name(name, "s", 32);
+    if (number >= 0 && is_single(type)) {
         choice = asm_in_register(BANK_VECTOR, ARM_CLASS_LOW_D, UINT64_C(1) << number / 2);
         choice.special = number % 2 ? SPECIAL_ODD_SINGLE : 0;
     }
-    if ((number = asm_numbered_name(name, "d", 32)) >= 0 && type_bits(type) <= 64) {
+    number = asm_numbered_name(name, "d", 32);
+    if (number >= 0 && type_bits(type) <= 64) {
         choice = asm_in_register(BANK_VECTOR, ARM_CLASS_D, UINT64_C(1) << number);
         if (is_single(type)) choice.held = TYPE_F64;
     }
-    if ((number = asm_numbered_name(name, "q", 16)) >= 0 && (is_clobber || type_bits(type) == 128))
+    number = asm_numbered_name(name, "q", 16);
+    if (number >= 0 && (is_clobber || type_bits(type) == 128))
         choice = asm_in_register(BANK_VECTOR, ARM_CLASS_Q, UINT64_C(1) << 2 * number);
     return choice;
 }

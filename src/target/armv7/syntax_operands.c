@@ -36,8 +36,10 @@ static int32_t take_member(Asm *a, ArmList *list, uint32_t *count) {
     *count = number < 0 ? 2 : 1;
     if (number < 0 && !list->is_single) number = 2 * asm_take_numbered(a, "q", 16);
     int64_t lane = ARM_WHOLE;
-    if (asm_take(a, '[') && !((asm_take_in_range(a, 0, 7, &lane) || (lane = ARM_ALL_LANES)) && asm_take(a, ']')))
-        return -1;
+    if (asm_take(a, '[')) {
+        if (!asm_take_in_range(a, 0, 7, &lane)) lane = ARM_ALL_LANES;
+        if (!asm_take(a, ']')) return -1;
+    }
     if (list->count && lane != list->lane) return -1;
     list->lane = lane;
     return number;
@@ -56,7 +58,8 @@ bool armv7_take_list(Asm *a, ArmList *list) {
         if (is_range ? distance < list->count || distance > 31 : distance != list->count * list->spacing) return false;
         if (list->spacing == 2 && (is_range || count == 2)) return false;
         list->count = distance / list->spacing + count;
-        if (!(is_range = asm_take(a, '-')) && !asm_take(a, ',')) return asm_take(a, '}');
+        is_range = asm_take(a, '-');
+        if (!is_range && !asm_take(a, ',')) return asm_take(a, '}');
     }
 }
 
@@ -192,7 +195,8 @@ static bool take_half(Asm *a, AsmWord *word) {
     }
     (void)asm_take(a, '#');
     const Span name = asm_take(a, ':') ? asm_take_word(a) : (Span){0};
-    if (!asm_take(a, ':') || !(word->expression = asm_take_expression(a)) || a->modifier.length) return false;
+    word->expression = asm_take(a, ':') ? asm_take_expression(a) : NULL;
+    if (!word->expression || a->modifier.length) return false;
     a->modifier = name;
     const AsmModifier *modifier = asm_find_modifier(a, MODIFIES_HALF);
     if (modifier) word->fixup = modifier->fixup;
@@ -284,8 +288,8 @@ bool armv7_match_field(Asm *a, char letter, uint32_t position, AsmWord *word) {
         return true;
     case 'r': number = armv7_take_core(a); break;
     default:
-        if ((number = asm_take_numbered(a, (const char[]){letter, '\0'}, 16)) < 0)
-            number = asm_take_numbered(a, "cr", 16);
+        number = asm_take_numbered(a, (const char[]){letter, '\0'}, 16);
+        if (number < 0) number = asm_take_numbered(a, "cr", 16);
         if (number < 0 && letter == 'p' && !asm_take_in_range(a, 0, 15, &number)) return false;
     }
     word->bits |= (uint32_t)number << position;

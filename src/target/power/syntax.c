@@ -55,10 +55,11 @@ static int32_t take_register(Asm *a, const char *prefix, uint32_t count) {
     const char *start = a->at;
     (void)asm_take(a, '%');
     int32_t number = asm_take_numbered(a, prefix, count);
-    if (number < 0 && *prefix == 'r' && (number = asm_take_listed(a, "- sp rtoc")) > 0) return number;
-    if (number < 0 && count == 64 && (number = asm_take_numbered(a, "v", 32)) >= 0) return 32 + number;
+    if (number < 0 && *prefix == 'r') number = asm_take_listed(a, "- sp rtoc");
     if (number < 0 && count == 64) number = asm_take_numbered(a, "f", 32);
     if (number >= 0) return number;
+    number = count == 64 ? asm_take_numbered(a, "v", 32) : -1;
+    if (number >= 0) return 32 + number;
     int64_t value = 0;
     a->at = start;
     return asm_take_number(a, &value) && value >= 0 && value < count ? (int32_t)value : -1;
@@ -73,12 +74,13 @@ static int32_t take_condition_bit(Asm *a) {
             (void)asm_take(a, '%');
             int64_t factor = asm_take_listed(a, "lt gt eq so - - - un");
             if (factor >= 0) factor %= 4;
-            if (factor < 0 && (factor = asm_take_numbered(a, "cr", 8)) < 0 &&
-                (!asm_is_number(asm_take_term(a), &factor) || factor < 0))
-                return -1;
-            if (factor > 31 || (product *= factor) > 31) return -1;
+            if (factor < 0) factor = asm_take_numbered(a, "cr", 8);
+            if (factor < 0 && (!asm_is_number(asm_take_term(a), &factor) || factor < 0)) return -1;
+            if (factor > 31 || product * factor > 31) return -1;
+            product *= factor;
         } while (asm_take(a, '*'));
-        if ((sum += product) > 31) return -1;
+        sum += product;
+        if (sum > 31) return -1;
     } while (asm_take(a, '+'));
     return (int32_t)sum;
 }

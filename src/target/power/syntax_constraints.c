@@ -25,12 +25,13 @@ static AsmChoice read_named(Span name, Type type) {
         return power_model.allocatable.banks[BANK_INTEGER] >> number & 1
                    ? asm_in_register(BANK_INTEGER, POWER_GPR, UINT64_C(1) << number)
                    : special(SPECIAL_REGISTER + (uint32_t)number);
-    if ((number = asm_numbered_name(name, "f", 32)) >= 0 || (number = asm_numbered_name(name, "fr", 32)) >= 0)
-        return in_vector_bank(POWER_FPR, UINT64_C(1) << number, type);
-    if ((number = asm_numbered_name(name, "v", 32)) >= 0)
-        return in_vector_bank(POWER_VR, UINT64_C(1) << (32 + number), type);
-    if ((number = asm_numbered_name(name, "vs", 64)) >= 0)
-        return in_vector_bank(POWER_VSR, UINT64_C(1) << number, type);
+    number = asm_numbered_name(name, "f", 32);
+    if (number < 0) number = asm_numbered_name(name, "fr", 32);
+    if (number >= 0) return in_vector_bank(POWER_FPR, UINT64_C(1) << number, type);
+    number = asm_numbered_name(name, "v", 32);
+    if (number >= 0) return in_vector_bank(POWER_VR, UINT64_C(1) << (32 + number), type);
+    number = asm_numbered_name(name, "vs", 64);
+    if (number >= 0) return in_vector_bank(POWER_VSR, UINT64_C(1) << number, type);
     number = asm_listed_name(name, "ctr lr cr2 cr3 cr4 - - - ctr8 lr8");
     return number < 0 || (type != TYPE_VOID && number % 8 > 1) ? (AsmChoice){0}
                                                                : special(SPECIAL_COUNT + (uint32_t)number % 8);

@@ -62,14 +62,17 @@ static int32_t find_predicate(const char *mnemonic, char *name) {
     const uint32_t length = (uint32_t)strlen(stem);
     uint32_t start = 0, tail = 2;
     int32_t number = -1;
-    if (length > 5 && !strncmp(stem, "cmp", start = 3)) {
+    if (length > 5 && !strncmp(stem, "cmp", 3)) {
+        start = 3;
         number = asm_listed_name((Span){stem + start, length - start - tail}, floats);
         if (number >= 8 && stem == mnemonic) return -1;
         if (number >= 0) number %= 32;
-    } else if (length > 6 && !strncmp(stem, "pcmp", start = 4) && stem != mnemonic) {
+    } else if (length > 6 && !strncmp(stem, "pcmp", 4) && stem != mnemonic) {
+        start = 4;
         tail = stem[length - 2] == 'u' ? 2 : 1;
         number = asm_listed_name((Span){stem + start, length - start - tail}, "eq lt le false neq nlt nle true");
-    } else if (length == 12 && !strncmp(stem, "pclmul", start = 6)) {
+    } else if (length == 12 && !strncmp(stem, "pclmul", 6)) {
+        start = 6;
         tail = 3;
         number = asm_listed_name((Span){stem + start, 6}, "lqlqdq hqlqdq lqhqdq hqhqdq");
         if (number >= 0) number = (number & 1) | (number & 2) << 3;

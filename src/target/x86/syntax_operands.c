@@ -88,7 +88,8 @@ static X86Written read_att_operand(Asm *a) {
     }
     operand.reg = x86_take_register(a);
     int64_t factor = 1;
-    if (asm_take(a, ',') && (operand.index = x86_take_register(a)).file) (void)asm_take(a, ',');
+    if (asm_take(a, ',')) operand.index = x86_take_register(a);
+    if (operand.index.file) (void)asm_take(a, ',');
     (void)asm_take_number(a, &factor);
     operand.scale = scale_of(a, factor);
     asm_expect(a, ')');
@@ -118,7 +119,8 @@ static void read_intel_term(Asm *a, X86Written *operand, char sign) {
             operand->value = asm_combine(a, sign, operand->value, term);
             return;
         }
-        if (!(reg = x86_take_register(a)).file || !asm_is_number(term, &factor) || !factor) fail_operand(a);
+        reg = x86_take_register(a);
+        if (!reg.file || !asm_is_number(term, &factor) || !factor) fail_operand(a);
     }
     if (sign == '-') fail_operand(a);
     add_register(a, operand, reg, factor);
