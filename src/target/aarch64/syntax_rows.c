@@ -341,14 +341,15 @@ bool aarch64_match_row(Asm *a, uint32_t key, AsmWord *word) {
     static const Type lanes[] = {TYPE_I64, TYPE_I32, TYPE_I16, TYPE_I8, TYPE_F32, TYPE_F64};
     const uint32_t opcode = key & UINT16_MAX;
     const A64Row *row = aarch64_row(opcode);
-    const bool has_source = aarch64_forms[row->form].fields[1].lanes == LANES_SOURCE;
+    const Field second = aarch64_forms[row->form].fields[1];
+    const uint32_t least_source = second.lanes != LANES_SOURCE ? 0 : second.kind == FIELD_SCALAR ? 16 : 32;
     const char *start = a->at;
     for (uint32_t i = 0; i < COUNT_OF(lanes) * 4; i++) {
         const Type lane = lanes[i / 4], type = i % 4 == 0   ? lane
                                                : i % 4 == 1 ? vector_type(lane, 1)
                                                             : vector_of_bytes(lane, i % 4 == 2 ? 8 : 16);
-        for (uint32_t source = has_source ? 32 : 0; source <= 64 && row->types & type_class(type);
-             source += has_source ? 32 : 128) {
+        for (uint32_t source = least_source; source <= 64 && row->types & type_class(type);
+             source += source ? source : 128) {
             Operand operands[MAX_OPERANDS];
             Match m = {a,
                        word,
