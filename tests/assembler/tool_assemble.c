@@ -13,8 +13,8 @@ static const char *find_mark(const char *from) {
 
 static void assemble(riffle_context *context, const char *line) {
     char text[1024];
-    const int size = snprintf(text, sizeof text, "module asm \".ascii \\22%s\\22\\0A%s\\0A.ascii \\22%s\\22\"", mark,
-                              line, mark);
+    const int size =
+        snprintf(text, sizeof text, "module asm \".ascii \\22%s\\22\\0A%s\\0A.ascii \\22%s\\22\"", mark, line, mark);
     riffle_module *module = riffle_module_parse(context, text, (size_t)size);
     const char *object = module ? riffle_module_emit(module, RIFFLE_OBJECT, NULL) : NULL;
     if (object) {

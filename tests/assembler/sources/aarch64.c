@@ -9,7 +9,9 @@ static void integers(void) {
     __asm__("mul %0, %2, %2; umulh %1, %2, %2" : "=&r"(low), "=r"(high) : "r"(x));
     CHECK(low == 1 && high == x - 1);
     uint32_t word = (uint32_t)HIDDEN(1);
-    __asm__("rbit %w0, %w0; orr %w0, %w0, %1; add %w0, %w0, %2; add %w0, %w0, %w3" : "+r"(word) : "K"(0xF0), "I"(5), "rZ"(0));
+    __asm__("rbit %w0, %w0; orr %w0, %w0, %1; add %w0, %w0, %2; add %w0, %w0, %w3"
+            : "+r"(word)
+            : "K"(0xF0), "I"(5), "rZ"(0));
     CHECK(word == 0x800000F5);
     int is_carried;
     __asm__("adds %0, %0, #1" : "+r"(x), "=@cccs"(is_carried));
@@ -46,8 +48,9 @@ static void floats(void) {
 }
 
 static void clobbers(void) {
-    ACROSS("mov x0, -1; mov x9, -1; mov x19, -1; mov x20, -1; mov x30, -1; movi d0, 0; movi d8, 0; movi d9, 0"
-           : : : "x0", "w9", "x19", "x20", "x30", "v0", "d8", "v9");
+    ACROSS(
+        "mov x0, -1; mov x9, -1; mov x19, -1; mov x20, -1; mov x30, -1; movi d0, 0; movi d8, 0; movi d9, 0" : : : "x0",
+        "w9", "x19", "x20", "x30", "v0", "d8", "v9");
 }
 
 int main(void) {

@@ -9,7 +9,10 @@ static void integers(void) {
     uint32_t x = (uint32_t)HIDDEN(-1);
     __asm__("umull %Q0, %R0, %1, %1" : "=&r"(wide) : "r"(x));
     CHECK(wide == 0xFFFFFFFE00000001);
-    __asm__("adds %0, %0, %1; it cs; movcs %0, %2; orr %0, %0, %0, lsl %3" : "+r"(x) : "rI"(1), "I"(0xF0), "M"(8) : "cc");
+    __asm__("adds %0, %0, %1; it cs; movcs %0, %2; orr %0, %0, %0, lsl %3"
+            : "+r"(x)
+            : "rI"(1), "I"(0xF0), "M"(8)
+            : "cc");
     CHECK(x == 0xF0F0);
     register long number __asm__("r7") = 6, first __asm__("r0") = HIDDEN(-1);
     __asm__ volatile("svc 0" : "+r"(first) : "r"(number) : "memory");
@@ -24,9 +27,12 @@ static void memory(void) {
     uint64_t x, local = 0xFFFFFFFF;
     long word;
     __asm__("1: ldrexd %0, %H0, %2; adds %Q0, %Q0, #1; adc %R0, %R0, #0; strexd %1, %0, %H0, %2; teq %1, #0; bne 1b"
-            : "=&r"(x), "=&r"(word), "+Q"(local) : : "cc");
+            : "=&r"(x), "=&r"(word), "+Q"(local)
+            :
+            : "cc");
     CHECK(local == 1ULL << 32);
-    __asm__("movw %0, :lower16:numbers - (1f + 8); movt %0, :upper16:numbers - (1f + 8); 1: ldr %0, [pc, %0]" : "=r"(word));
+    __asm__("movw %0, :lower16:numbers - (1f + 8); movt %0, :upper16:numbers - (1f + 8); 1: ldr %0, [pc, %0]"
+            : "=r"(word));
     CHECK(word == 1);
     __asm__("adr %0, 1f; ldr %0, [%0]; b 2f; 1: .word 77; 2: str %0, %1" : "=&r"(word), "=m"(numbers[HIDDEN(1)]));
     CHECK(numbers[1] == 77);
@@ -44,8 +50,8 @@ static void floats(void) {
 }
 
 static void clobbers(void) {
-    ACROSS("mov r0, #0; mov r4, #0; mov r5, #0; mov lr, #0; vmov.i8 q4, #0; vmov s1, r0; vmov.i8 d16, #0"
-           : : : "r0", "r4", "r5", "lr", "q4", "s1", "d16");
+    ACROSS("mov r0, #0; mov r4, #0; mov r5, #0; mov lr, #0; vmov.i8 q4, #0; vmov s1, r0; vmov.i8 d16, #0" : : : "r0",
+           "r4", "r5", "lr", "q4", "s1", "d16");
 }
 
 // Calls its argument from a frame that only its directives describe.

@@ -15,6 +15,12 @@ static volatile long hidden_zero;
 
 // Keeps many values alive across a statement, which must leave them as they are.
 #define EIGHT(M) M(0) M(1) M(2) M(3) M(4) M(5) M(6) M(7)
-#define MAKE(i) long word##i = HIDDEN(i + 10); double real##i = (double)HIDDEN(i + 20);
+#define MAKE(i)                                                                                                        \
+    long word##i = HIDDEN(i + 10);                                                                                     \
+    double real##i = (double)HIDDEN(i + 20);
 #define TEST(i) CHECK(word##i == i + 10 && real##i == i + 20);
-#define ACROSS(...) do { EIGHT(MAKE) __asm__ volatile(__VA_ARGS__); EIGHT(TEST) } while (0)
+#define ACROSS(...)                                                                                                    \
+    do {                                                                                                               \
+        EIGHT(MAKE) __asm__ volatile(__VA_ARGS__);                                                                     \
+        EIGHT(TEST)                                                                                                    \
+    } while (0)

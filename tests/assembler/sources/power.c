@@ -9,7 +9,10 @@ static void integers(void) {
     __asm__("add%I2c %0,%0,%2; addze %1,%1" : "+&r"(low), "+r"(high) : "rI"(-1L) : "xer");
     CHECK(low == 0 && high == x);
     register long number __asm__("r0") = 6, first __asm__("r3") = HIDDEN(-1);
-    __asm__ volatile("sc" : "+r"(first), "+r"(number) : : "r4", "r5", "r6", "r7", "r8", "r9", "r10", "r11", "r12", "cr0", "ctr", "memory");
+    __asm__ volatile("sc"
+                     : "+r"(first), "+r"(number)
+                     :
+                     : "r4", "r5", "r6", "r7", "r8", "r9", "r10", "r11", "r12", "cr0", "ctr", "memory");
     CHECK(first == 9);
     for (long i = 0; i < HIDDEN(5); i++) __asm__("mtctr %1; 1: addi %0,%0,1; bdnz 1b" : "+b"(low) : "r"(3L) : "ctr");
     CHECK(low == 15);
@@ -36,8 +39,10 @@ static void floats(void) {
 }
 
 static void clobbers(void) {
-    ACROSS("li 0,0; li 3,0; li 14,0; li 30,0; mtlr 0; xxlxor 1,1,1; xxlxor 31,31,31; vxor 20,20,20; cmpdi 2,3,0"
-           : : : "r0", "r3", "r14", "r30", "lr", "f1", "f31", "v20", "cr2");
+    ACROSS(
+        "li 0,0; li 3,0; li 14,0; li 30,0; mtlr 0; xxlxor 1,1,1; xxlxor 31,31,31; vxor 20,20,20; cmpdi 2,3,0" : : : "r"
+                                                                                                                    "0",
+        "r3", "r14", "r30", "lr", "f1", "f31", "v20", "cr2");
 }
 
 int main(void) {

@@ -36,8 +36,16 @@ __asm__(".pushsection .rodata\n .balign 4\n .globl table\n .type table, %object\
         " .macro pair first, second=7\n .short \\first, \\second\n .endm\n pair 1, 2\n pair 3\n"
         " .irp n, 5, 6\n .if \\n > 5\n .byte \\n\n .else\n .byte -\\n\n .endif\n .endr\n"
         " .asciz \"a\\n\\101\"\n .uleb128 300\n"
-        " .altmacro\n .macro spell x\n .asciz \"\\x\"\n .endm\n spell %(6 * 7)\n .noaltmacro\n .size table, . - table\n .popsection\n");
-extern const struct { uint32_t squares[4]; uint16_t pairs[4]; int8_t bytes[2]; char text[4]; uint8_t varying[2]; char answer[3]; } table;
+        " .altmacro\n .macro spell x\n .asciz \"\\x\"\n .endm\n spell %(6 * 7)\n .noaltmacro\n .size table, . - "
+        "table\n .popsection\n");
+extern const struct {
+    uint32_t squares[4];
+    uint16_t pairs[4];
+    int8_t bytes[2];
+    char text[4];
+    uint8_t varying[2];
+    char answer[3];
+} table;
 
 #if _CALL_ELF != 1
 __asm__(".text\n .p2align 4\n .globl sum\n .type sum, %function\nsum: .cfi_startproc\n" RETURN_SUM ".cfi_endproc\n"
@@ -95,7 +103,9 @@ static void labels(void) {
 static void sections(void) {
     extern const int32_t first_place[], places_end[];
     __asm__ volatile("1: nop\n .pushsection .places, \"a\"\n .balign 4\n .globl first_place, places_end\n"
-                     "first_place: .long 1b - ., %c0\nplaces_end:\n .popsection" : : "i"(42));
+                     "first_place: .long 1b - ., %c0\nplaces_end:\n .popsection"
+                     :
+                     : "i"(42));
     const uintptr_t place = (uintptr_t)first_place + (uintptr_t)first_place[0];
     CHECK(places_end - first_place == 2 && first_place[1] == 42);
     CHECK(*(const uint8_t *)place == 0x90 || place % 4 == 0);

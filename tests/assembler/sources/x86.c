@@ -45,7 +45,10 @@ static void memory(void) {
     long local[4] = {0}, x, *from = numbers, *to = local, count = 4;
     __asm__ volatile("rep movsq" : "+S"(from), "+D"(to), "+c"(count) : : "memory");
     CHECK(local[3] == 4 && to == local + 4);
-    __asm__("mov %H1, %0; add %2, %0; incq %3" : "=&r"(x) : "o"(numbers), "m"(local[HIDDEN(2)]), "m"(local[0]) : "memory");
+    __asm__("mov %H1, %0; add %2, %0; incq %3"
+            : "=&r"(x)
+            : "o"(numbers), "m"(local[HIDDEN(2)]), "m"(local[0])
+            : "memory");
     CHECK(x == 5 && local[0] == 2);
     __asm__("lea %a1, %0" : "=r"(to) : "p"(local + 1));
     CHECK(to == local + 1);
@@ -78,8 +81,8 @@ static void floats(void) {
 static void clobbers(void) {
 #define SPOIL(name) "mov $-1, %%" name ";"
     ACROSS(SPOIL("rax") SPOIL("rbx") SPOIL("rcx") SPOIL("rdx") SPOIL("rsi") SPOIL("rdi") SPOIL("r8") SPOIL("r12")
-           SPOIL("r15") "pcmpeqd %%xmm0, %%xmm0; pcmpeqd %%xmm3, %%xmm3"
-           : : : "rax", "ebx", "cx", "dl", "rsi", "rdi", "r8", "r12", "r15", "xmm0", "xmm3");
+               SPOIL("r15") "pcmpeqd %%xmm0, %%xmm0; pcmpeqd %%xmm3, %%xmm3" : : : "rax",
+           "ebx", "cx", "dl", "rsi", "rdi", "r8", "r12", "r15", "xmm0", "xmm3");
 }
 
 #ifdef __AVX512BW__
@@ -92,7 +95,9 @@ static void masks(void) {
     uint64_t bits;
     __asm__("vpaddd %2%{1to16%}, %0, %0%{%1%}" : "+v"(v) : "Yk"((uint16_t)HIDDEN(0x8002)), "m"(step));
     CHECK(v[0] == 1 && v[1] == 6 && v[15] == 6);
-    __asm__("vpbroadcastd %2, %%zmm20; vpcmpeqd %%zmm20, %1, %%k2; knotw %%k2, %0" : "=k"(equal) : "v"(v), "r"(1)
+    __asm__("vpbroadcastd %2, %%zmm20; vpcmpeqd %%zmm20, %1, %%k2; knotw %%k2, %0"
+            : "=k"(equal)
+            : "v"(v), "r"(1)
             : "zmm20", "k2");
     __asm__("knotq %1, %0" : "=k"(bits) : "k"(HIDDEN(1L << 40)));
     CHECK(equal == 0x8002 && bits == ~(1UL << 40));
