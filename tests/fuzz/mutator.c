@@ -258,18 +258,6 @@ static size_t flip_bits(Sample *sample) {
     return sample->size;
 }
 
-// Blocks of bitcode state their lengths, so nothing is moved. Zeros may follow it.
-static size_t flip_bits(Sample *sample) {
-    enum { MAGIC_BYTES = 4, WORD_BYTES = 4 };
-    while (sample->size > WORD_BYTES && !sample->chars[sample->size - 1]) sample->size--;
-    const size_t bit = 8 * MAGIC_BYTES + pick(sample, 8 * sample->size);
-    for (size_t flips = 1 + pick(sample, 3), at = bit; flips && at < 8 * sample->size;
-         flips--, at += 1 + pick(sample, 6))
-        sample->chars[at / 8] = (char)(sample->chars[at / 8] ^ 1 << at % 8);
-    for (size_t zeros = WORD_BYTES + pick(sample, 64); zeros; zeros--) replace(sample, (Piece){sample->size, 0}, "", 1);
-    return sample->size;
-}
-
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed) {
     Sample sample = {(char *)data, size, capacity, seed};
     const size_t kind = pick(&sample, 16);
