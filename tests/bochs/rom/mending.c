@@ -11,10 +11,11 @@ typedef enum {
     GIVES_MASK = 1 << 3,
     READS_ALL = 1 << 4, // of its memory, whatever the mask
     EXPANDS = 1 << 5,
-    COMPRESSES = 1 << 6, // from ModRM.reg to ModRM.rm
-    BY_XMM = 1 << 7,     // its last source is 128 bits at any width
-    READS_ONE = 1 << 8,  // lane of its memory
-    IS_VEX = 1 << 9,
+    COMPRESSES = 1 << 6,  // from ModRM.reg to ModRM.rm
+    BY_XMM = 1 << 7,      // its last source is 128 bits at any width
+    READS_ONE = 1 << 8,   // lane of its memory
+    BY_MATRICES = 1 << 9, // it reads all its memory, and broadcasts 64 bits
+    IS_VEX = 1 << 10,
 } Trait;
 
 typedef union {
@@ -53,8 +54,11 @@ static uint64_t broadcast(const Operands *in, uint32_t lane) {
     return copy(in, 0);
 }
 
-static uint64_t insert(const Operands *in, uint32_t lane) {
-    return lane == in->immediate % 16 ? copy(in, 0) : in->first.bytes[lane];
+static uint64_t affine(const Operands *in, uint32_t lane) {
+    uint64_t result = in->immediate;
+    for (uint32_t bit = 0; bit < 8; bit++)
+        result ^= (uint64_t)__builtin_parity(in->second.bytes[(lane | 7) - bit] & in->first.bytes[lane]) << bit;
+    return result;
 }
 
 static uint64_t conflict(const Operands *in, uint32_t lane) {
@@ -210,7 +214,8 @@ static Instruction decode(Frame *frame, const uint8_t *code, const uint8_t *next
     const uint32_t bytes = traits & IS_SCALAR ? size : i.has_b && !has_memory ? VECTOR_BYTES : 16U << i.length_field;
     i.lanes = bytes / size;
     i.mask &= UINT64_MAX >> (64 - i.lanes);
-    const uint32_t unit = traits & BY_XMM ? 16 : i.has_b || traits & (EXPANDS | COMPRESSES | READS_ONE) ? size : bytes;
+    const uint32_t item = traits & BY_MATRICES ? 8 : size;
+    const uint32_t unit = traits & BY_XMM ? 16 : i.has_b || traits & (EXPANDS | COMPRESSES | READS_ONE) ? item : bytes;
     if (has_memory) i.memory = at(decode_address(frame, code, &next, traits & IS_VEX ? 1 : unit));
     if ((code[1] & 15) == MAP_0F3A) i.immediate = *next++;
     frame->rip = (uint64_t)next;
@@ -244,11 +249,13 @@ static void read_last_source(Frame *frame, const Instruction *i, uint32_t traits
         move_register(i->rm, &in->second, false);
     else if (traits & BY_XMM)
         memcpy(in->second.bytes, i->memory, 16);
+    else if (traits & BY_MATRICES)
+        for (uint32_t lane = 0; lane < i->lanes; lane++) in->second.bytes[lane] = i->memory[i->has_b ? lane % 8 : lane];
     else if (traits & EXPANDS)
         memcpy(in->second.bytes, i->memory, count_below(i->mask, i->lanes) * size);
     else if (traits & READS_ONE && i->mask)
         memcpy(in->second.bytes, i->memory, size);
-    const bool reads_lanes = i->memory && !(traits & (EXPANDS | COMPRESSES | BY_XMM | READS_ONE));
+    const bool reads_lanes = i->memory && !(traits & (EXPANDS | COMPRESSES | BY_XMM | BY_MATRICES | READS_ONE));
     for (uint32_t lane = 0; reads_lanes && lane < i->lanes; lane++)
         if (traits & READS_ALL || i->mask >> lane & 1)
             memcpy(in->second.bytes + lane * size, i->memory + (i->has_b ? 0 : lane * size), size);
