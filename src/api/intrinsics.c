@@ -38,7 +38,8 @@ static bool is_plumbing(const Function *fn, const Node *node) {
     const Op op = (Op)node->op;
     if (op == OP_EXTRACT || op == OP_INSERT) return is_const_equal(fn, node->args[op == OP_INSERT ? 2 : 1], 0);
     if (op == OP_SELECT) return is_mask(type_of(fn, node->args[0])); // which is part of the instruction that it masks
-    if (op == OP_BIT_LANES || (is_mask(node->type) && (op == OP_SLICE || op == OP_AND))) return true;
+    if (op == OP_PROMOTED || op == OP_BIT_LANES || (is_mask(node->type) && (op == OP_SLICE || op == OP_AND)))
+        return true;
     return op_has(op, FLOATS_FREE | PINNED) || op == OP_RETURN || op == OP_BITCAST || op == OP_VIEW;
 }
 
