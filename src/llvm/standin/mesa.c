@@ -96,6 +96,14 @@ DEFINE(void *, allocate_for_growth, ALLOCATE_FOR_GROWTH, const Strings *strings,
     return heap_allocate(*capacity * item_size);
 }
 
+// llvmpipe takes and frees its vertices' memory in each draw. glibc gives the top of its heap back to the system unless
+// it has seen a larger block freed, so in a heap as small as riffle leaves it, those pages would fault in every frame.
+__attribute__((constructor)) static void keep_freed_pages(void) {
+    enum { LARGE_BLOCK = 4 << 20 };
+    void *volatile block = malloc(LARGE_BLOCK);
+    free(block);
+}
+
 // ---- SectionMemoryManager, which here holds loaded code rather than memory
 
 typedef struct {
