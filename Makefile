@@ -11,7 +11,7 @@ SANITIZED := $(BUILD)/sanitized
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZER := -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth
 # These spend their time in other programs, so the sanitizers would learn little from them.
-UNSANITIZED := ^package\.|^output\.linking|^programs\.(abi|builds|csmith)|^clients\.(mesa|exec|exports)
+UNSANITIZED := ^package\.|^distribution\.|^output\.linking|^programs\.(abi|builds|csmith)|^clients\.(mesa|exec|exports)
 COVERED := $(BUILD)/covered
 # These link the library for themselves, without gcov's.
 UNCOVERED := ^package\.|^fuzz\.|^cli\.docs|^clients\.exports
@@ -23,6 +23,7 @@ THOROUGH := rules/test_rewrites programs/test_libraries programs/test_csmith pro
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all demo test test-programs test-plain test-sanitized test-long hunt hunt-llc test-thorough coverage fuzz
+.PHONY: test-distribution
 .PHONY: demo-mesa conda-clients test-clients piglit bench-clients lint format bench install package clean help
 .NOTPARALLEL:
 
@@ -81,6 +82,10 @@ test-clients: all conda-clients ## compare glmark2, Mesa 26 and Dr.Jit on riffle
 piglit: all ## compare the verdicts of piglit's shader, format and blending tests likewise
 	@tools/install-packages test piglit
 	$(WITH_TESTS) python3 tests/clients/piglit.py $(PIGLIT_FLAGS)
+
+test-distribution: all ## build Debian's source packages through `riffle cc`, and test them; PACKAGES picks some
+	@tools/install-packages test distribution
+	$(WITH_TESTS) JOBS=$(JOBS) python3 -m distribution.main $(PACKAGES)
 
 coverage: ## report the lines, rules and instruction rows that the tests do not reach
 	@tools/install-packages build test
