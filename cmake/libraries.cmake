@@ -15,7 +15,7 @@ set_property(SOURCE src/output/host_symbols.c src/output/jit/reservation.c src/o
 # Code that few instructions pass through is built for size.
 set(cold_sources ${core_sources})
 list(FILTER cold_sources INCLUDE REGEX
-     "/src/(api/[^/]*|interp/[^/]*|floats/[^/]*|legalize/expand_[^/]*|legalize/permutes.c|intrinsics/[^/]*|lowering/coroutines/[^/]*|[a-z0-9/]*/(print|select_intrinsics)[^/]*)$")
+     "/src/(api/[^/]*|interp/[^/]*|floats/[^/]*|legalize/expand_[^/]*|legalize/permutes.c|intrinsics/[^/]*|lowering/coroutines/[^/]*|output/jit/perf.c|[a-z0-9/]*defences.c|[a-z0-9/]*/(print|select_intrinsics)[^/]*)$")
 list(FILTER cold_sources EXCLUDE REGEX "/src/intrinsics/(intrinsics|shapes)\\.c$") # every family uses these
 list(APPEND cold_sources src/target/armv7/select_scalar.c src/target/armv7/select_vector.c
                          src/target/power/select_vector.c) # the largest sets of rules

@@ -436,7 +436,8 @@ void *riffle_code_variable(const riffle_code *code, const char *name);
 typedef void *riffle_resolver(void *user, const char *name);
 void riffle_on_symbol(riffle_context *context, riffle_resolver *resolver, void *user);
 
-/* Whether loading appends the functions' names to /tmp/perf-PID.map, where perf finds them. */
+/* Whether loading appends the functions' names to /tmp/perf-PID.map, where perf finds them, and the lines of those with
+ * debug information to /tmp/jit-PID.dump, for `perf inject --jit`. */
 void riffle_set_perf_map(riffle_context *context, bool writes);
 
 /* Shows each load to a debugger, as an ELF image that lasts until `on_unload` is given what `on_load` returned.

@@ -4,12 +4,10 @@
 #include "api/floats.h"
 #include "api/pipeline.h"
 #include "output/elf_file.h"
+#include "output/jit/perf.h"
 #include "output/jit/thread_locals.h"
 
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 typedef struct {
     const char *name;
@@ -141,25 +139,6 @@ static uint32_t keep_initializers(const Loaded *loaded) {
     return count;
 }
 
-// perf looks for the file in /tmp, under this name.
-static void add_to_perf_map(const Loaded *loaded) {
-    const Module *module = loaded->object->module;
-    Text lines = {loaded->object->arena, {0}};
-    for (uint32_t i = 0; i < module->definitions.count; i++) {
-        const Definition *definition = object_definition(loaded->object, module->definitions.items[i]);
-        const char *name = linker_name(symbol_at(module, module->definitions.items[i]));
-        text_format(&lines, "%jx %jx %.*s\n", (uintmax_t)(uintptr_t)pointer_to(loaded, definition->code),
-                    (uintmax_t)definition->size, (int)strcspn(name, "\n"), name);
-    }
-    char path[32];
-    (void)snprintf(path, sizeof path, "/tmp/perf-%ld.map", (long)getpid());
-    const int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (file < 0 ||
-        (lines.chars.count && write(file, lines.chars.items, lines.chars.count) != (ssize_t)lines.chars.count))
-        warn(loaded->object->arena->errors, NO_POSITION, "cannot write '%s'", path);
-    if (file >= 0) close(file);
-}
-
 static void tell_debugger(const Loaded *loaded, Debugger debugger) {
     riffle_code *code = loaded->code;
     const FileImage image = write_elf(loaded->object, section_addresses(loaded->loader));
@@ -204,7 +183,7 @@ void link_code(const Loaded *loaded) {
     link_object(loaded->loader, find_symbol, loaded);
     export_choices(loaded);
     const uint32_t initializer_count = keep_initializers(loaded);
-    if (context->writes_perf_map) add_to_perf_map(loaded);
+    if (context->writes_perf_map) tell_perf(loaded->object, section_addresses(loaded->loader));
     if (context->debugger.on_load) tell_debugger(loaded, context->debugger);
     loaded->code->initializer_count = initializer_count;
 }

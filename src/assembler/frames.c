@@ -29,7 +29,7 @@ static const char names[] = ".cfi_def_cfa .cfi_offset .cfi_rel_offset .cfi_def_c
                             ".cfi_register .cfi_undefined .cfi_same_value .cfi_escape .cfi_negate_ra_state "
                             ".cfi_window_save .cfi_startproc .cfi_endproc";
 
-enum { DW_CFA_UNDEFINED = 0x07, DW_CFA_SAME_VALUE = 0x08, DW_CFA_REGISTER = 0x09, DW_CFA_NEGATE_RA_STATE = 0x2D };
+enum { DW_CFA_UNDEFINED = 0x07, DW_CFA_SAME_VALUE = 0x08, DW_CFA_REGISTER = 0x09 };
 
 static void add_rule(Asm *a, RuleKind kind, uint32_t dwarf_register, int64_t number) {
     AsmFrame *frame = a->state->open_frame;
@@ -66,7 +66,7 @@ static void read_rule(Asm *a, RuleKind kind) {
         while (asm_take(a, ','));
         return;
     case RULE_NEGATE_RETURN:
-    case RULE_WINDOW_SAVE: add_byte(a, DW_CFA_NEGATE_RA_STATE); return;
+    case RULE_WINDOW_SAVE: add_rule(a, RULE_NEGATE_RETURN, 0, 0); return;
     default: break;
     }
     const uint32_t dwarf_register = kind <= RULE_RESTORE ? expect_register(a) : 0;
@@ -146,9 +146,17 @@ static void keep_rule(Follower *f, UnwindRule rule) {
 }
 
 static void translate_rule(Follower *f, const AsmRule *rule, uint64_t start) {
-    static const uint8_t opcodes[] = {
-        MI_CFI_DEFINE_FRAME, MI_CFI_SAVED,        MI_CFI_SAVED,    MI_CFI_DEFINE_FRAME, MI_CFI_RESTORED,
-        MI_CFI_DEFINE_FRAME, MI_CFI_DEFINE_FRAME, MI_CFI_REMEMBER, MI_CFI_RECALL,       [RULE_ESCAPE] = MI_ASSEMBLY};
+    static const uint8_t opcodes[] = {MI_CFI_DEFINE_FRAME,
+                                      MI_CFI_SAVED,
+                                      MI_CFI_SAVED,
+                                      MI_CFI_DEFINE_FRAME,
+                                      MI_CFI_RESTORED,
+                                      MI_CFI_DEFINE_FRAME,
+                                      MI_CFI_DEFINE_FRAME,
+                                      MI_CFI_REMEMBER,
+                                      MI_CFI_RECALL,
+                                      [RULE_ESCAPE] = MI_ASSEMBLY,
+                                      [RULE_NEGATE_RETURN] = MI_CFI_FLIP_SIGNED};
     UnwindRule result = {(uint32_t)(asm_offset_of(rule->at) - start), opcodes[rule->kind], rule->dwarf_register,
                          rule->number};
     if (rule->kind == RULE_DEFINE_OFFSET || rule->kind == RULE_ADJUST)

@@ -120,8 +120,9 @@ void decode_body(Decoder *d, BitBlock block, SymbolId symbol, const Prototype *p
             declare_blocks(d, &record, most_records);
         else if (record.code == CODE_BUNDLE)
             body->has_bundle = true;
-        else if (record.code != CODE_LOCATION && record.code != CODE_SAME_LOCATION &&
-                 (record.code < CODE_ADDRESS_USERS || record.code > CODE_LAST_DEBUG_RECORD))
+        else if (record.code == CODE_LOCATION || record.code == CODE_SAME_LOCATION)
+            decode_location(d, record.code == CODE_LOCATION ? &record : NULL);
+        else if (record.code < CODE_ADDRESS_USERS || record.code > CODE_LAST_DEBUG_RECORD)
             decode_in_block(d, &record);
     }
     if (l->b.block != NO_BLOCK || body->begun_blocks != body->blocks.count) fail_here(d, "a function ends too soon");

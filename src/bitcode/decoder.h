@@ -42,6 +42,7 @@ typedef struct {
     uint32_t code;       // 0 for a string
     uint32_t count;      // of fields or characters; the fields of most debug information are not kept
     const void *content; // uint64_t or char
+    DebugId debug;       // once a location has led to it
 } MetadataEntry;
 
 typedef struct AttributeGroup AttributeGroup;
@@ -61,7 +62,8 @@ typedef struct {
     IndexArray blocks; // by number: the BlockId, or NO_BLOCK until it is first named
     uint32_t begun_blocks;
     ARRAY(InstructionSpan) instructions;
-    bool has_bundle; // for the next call
+    DebugId location; // the latest
+    bool has_bundle;  // for the next call
 } BodyState;
 
 typedef struct {
@@ -78,6 +80,7 @@ typedef struct {
     ARRAY(AttributeGroup *) groups; // by entry of `group_numbers`
     ARRAY(AttributeList) attribute_lists;
     ARRAY(MetadataEntry) metadata;
+    IndexArray undescribed; // numbers of those with a `debug` that is still blank
     Interner kind_numbers;
     ARRAY(Span) kinds;       // of metadata, by entry of `kind_numbers`
     uint8_t known_kinds[64]; // by number: the Attachment plus one, once it has been on a definition
@@ -197,3 +200,10 @@ Span metadata_text(const Decoder *d, uint64_t number, bool is_in_node);
 
 // Once the globals have been fed.
 void apply_module_metadata(Decoder *d);
+
+// debug_info.c
+
+bool is_kept_debug_node(const Record *record);
+
+// For the last instruction. Without a record, it has the same as the one before.
+void decode_location(Decoder *d, Record *record);

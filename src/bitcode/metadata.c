@@ -26,7 +26,8 @@ static void decode_strings(Decoder *d, Record *record) {
     for (uint64_t i = 0; i < count; i++) {
         const uint64_t length = read_length(&lengths);
         if (length > record->blob.length - offset) fail_record(record, "a string of metadata is too long");
-        ARRAY_PUSH(d->arena, d->metadata, (MetadataEntry){CODE_STRING, (uint32_t)length, record->blob.chars + offset});
+        ARRAY_PUSH(d->arena, d->metadata,
+                   (MetadataEntry){CODE_STRING, (uint32_t)length, record->blob.chars + offset, 0});
         offset += (uint32_t)length;
     }
 }
@@ -34,7 +35,8 @@ static void decode_strings(Decoder *d, Record *record) {
 void decode_metadata(Decoder *d, BitBlock block, Arena *arena) {
     Span name = {"", 0};
     for (Record record; next_record(&block, &record);) {
-        const bool is_kept = record.code == CODE_VALUE || record.code == CODE_NODE || record.code == CODE_DISTINCT_NODE;
+        const bool is_kept = record.code == CODE_VALUE || record.code == CODE_NODE ||
+                             record.code == CODE_DISTINCT_NODE || is_kept_debug_node(&record);
         switch (record.code) {
         case CODE_STRINGS: decode_strings(d, &record); break;
         case CODE_NAME: name = take_chars(&record, fields_left(&record), d->arena); break;
@@ -50,7 +52,7 @@ void decode_metadata(Decoder *d, BitBlock block, Arena *arena) {
         default:
             ARRAY_PUSH(d->arena, d->metadata,
                        (MetadataEntry){record.code, is_kept ? fields_left(&record) : 0,
-                                       is_kept ? keep_record(&record, arena).next : NULL});
+                                       is_kept ? keep_record(&record, arena).next : NULL, 0});
         }
     }
 }
@@ -66,7 +68,7 @@ void decode_metadata_kinds(Decoder *d, BitBlock block) {
 
 // What is not there counts as an empty node.
 static const MetadataEntry *entry_at(const Decoder *d, uint64_t number) {
-    static const MetadataEntry none = {CODE_NODE, 0, NULL};
+    static const MetadataEntry none = {.code = CODE_NODE};
     return number < d->metadata.count ? &d->metadata.items[number] : &none;
 }
 
@@ -157,7 +159,7 @@ static void apply_named_node(Decoder *d, Span name, const MetadataEntry *node) {
     const Span flag = text_of(operand_of(d, node, 1));
     const ValueEntry *number = integer_in(d, node, 2);
     if (flag.chars && span_is(name, "llvm.module.flags"))
-        apply_module_flag(l->module, flag, number ? number->bits : 1, l->position);
+        apply_module_flag(l->module, l->isa, flag, number ? number->bits : 1, l->position);
     const LinkerNote note = note_of_named_metadata(name);
     for (uint32_t i = 0; note != NOTE_COUNT && text_of(operand_of(d, node, i)).chars; i++)
         llvm_add_to_note(l, note, text_of(operand_of(d, node, i)));

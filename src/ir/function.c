@@ -25,7 +25,15 @@ Function *function_copy(const Function *fn, Arena *arena, uint32_t spare_nodes) 
     COPY_ARRAY(arena, copy->blocks, 0);
     COPY_ARRAY(arena, copy->lists, 0);
     COPY_ARRAY(arena, copy->slots, 0);
+    if (fn->locations.count) COPY_ARRAY(arena, copy->locations, 0);
     return copy;
+}
+
+void function_locate(Function *fn, Ref first, DebugId location) {
+    IndexArray *locations = &fn->locations;
+    ARRAY_RESERVE(fn->arena, *locations, fn->nodes.count - locations->count);
+    for (; locations->count < fn->nodes.count; locations->count++)
+        locations->items[locations->count] = locations->count < first ? 0 : location;
 }
 
 BlockId function_add_block(Function *fn) {

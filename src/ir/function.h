@@ -3,6 +3,8 @@
 #pragma once
 
 #include "base/array.h"
+#include "ir/debug_info.h"
+#include "ir/defences.h"
 #include "ir/op.h"
 #include "ir/type.h"
 
@@ -79,6 +81,7 @@ typedef struct Function {
     SignatureId signature;
     Position position;
     uint32_t flags;             // FunctionFlag
+    uint32_t defences;          // Defence
     const char *cpu, *features; // "target-cpu" and "target-features", or null
     const char *tuned_cpu;      // "tune-cpu", or null
     uint32_t outgoing_bytes;    // once legalized: the stack that its calls need for arguments
@@ -90,6 +93,7 @@ typedef struct Function {
     ARRAY(Block) blocks;
     IndexArray lists; // each list is its length, then its items
     ARRAY(StackSlot) slots;
+    IndexArray locations; // by Ref: a DebugId. It may end early, and is empty without debug information.
 } Function;
 
 // A function with no blocks yet.
@@ -101,6 +105,13 @@ Function *function_copy(const Function *fn, Arena *arena, uint32_t spare_nodes);
 BlockId function_add_block(Function *fn);
 uint32_t function_add_slot(Function *fn, uint32_t size, uint32_t alignment);
 ListId function_add_list(Function *fn, const uint32_t *items, uint32_t count);
+
+// Gives the location to the nodes that have been added since the last call, from `first` on.
+void function_locate(Function *fn, Ref first, DebugId location);
+
+static inline DebugId location_of(const Function *fn, Ref ref) {
+    return ref < fn->locations.count ? fn->locations.items[ref] : 0;
+}
 
 // Fails with the function's name and position.
 _Noreturn void function_fail(const Function *fn, ErrorKind kind, const char *format, ...)

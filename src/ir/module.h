@@ -142,6 +142,8 @@ struct Module {
     ModuleOptions options;
     const char *source_name;     // from `source_filename`, or null
     bool is_executable;          // it has a "PIE Level", so its thread-locals are in the main program
+    uint32_t noted_defences;     // Defence: those that the object claims
+    uint32_t implied_defences;   // and those that every function gets
     bool probes_stack;           // in every function
     bool has_forbidden_callees;  // some symbol has a `call_error` or a `call_warning`
     ByteArray notes[NOTE_COUNT]; // each string ends with a zero byte
@@ -155,6 +157,7 @@ struct Module {
     ARRAY(Initializer) initializers;
     ARRAY(AssemblyLine) assembly;
     ARRAY(const AsmStatement *) statements; // of inline assembly
+    ARRAY(DebugNode) debug;                 // empty, or the first stands for none
     Interner plain_groups;                  // the comdats of which the linker keeps every copy
     Interner pool; // constants' words, shuffle masks, and the bytes of constants that code loads
 };
@@ -180,6 +183,8 @@ static inline Symbol *symbol_at(const Module *module, SymbolId id) { return &mod
 static inline const Signature *signature_at(const Module *module, SignatureId id) {
     return &module->signatures.items[id];
 }
+
+static inline const DebugNode *debug_at(const Module *module, DebugId id) { return &module->debug.items[id]; }
 
 static inline bool is_plain_group(const Module *module, const char *comdat) {
     return interner_find(&module->plain_groups, comdat, strlen(comdat)) != NOT_INTERNED;

@@ -208,8 +208,13 @@ typedef enum {
 // The `aux` of prefetch: bits 0-1 are the locality, 3 for all caches down to 0 for none.
 enum { PREFETCH_LOCALITY_MASK = 3, PREFETCH_FOR_WRITE = 4, PREFETCH_INSTRUCTIONS = 8 };
 
+// The `aux` of opaque, if it is also to take the signature off a return address.
+enum { OPAQUE_STRIPS_SIGNATURE = 1 };
+
 // The `aux` of call.
 enum { CALL_MAY_BE_TAIL = 1, CALL_RETURNS_TWICE = 2, CALL_MUST_BE_TAIL = 4 };
+enum { CALL_STAYS_APART = 1 << 12 };  // from equal calls, so that its return address tells which it is
+enum { CALL_IS_UNTRACKED = 1 << 13 }; // its callee need not start with a landing mark
 enum { CALL_RESUMES_COROUTINE = 1 << 14 };
 enum { CALL_ENDS_FUNCTION = 1 << 10 }; // it is promised to be a jump, and all that follows is a return of its results
 enum { CALL_IS_INVOKED = 1 << 11 };    // its block ends with `invoked`, and has no other such call

@@ -22,6 +22,7 @@ void rewriter_init(Rewriter *r, const Function *old, const Target *target, Arena
     Function *fn = function_create(old->module, arena, old->symbol, old->signature);
     fn->position = old->position;
     fn->flags = old->flags;
+    fn->defences = old->defences;
     fn->cpu = old->cpu;
     fn->tuned_cpu = old->tuned_cpu;
     fn->features = old->features;
@@ -40,6 +41,8 @@ void rewriter_init(Rewriter *r, const Function *old, const Target *target, Arena
     rewriter_expect_more(r, old->nodes.count);
     r->old = old;
     r->has_changed_edges = false;
+    r->has_locations = old->locations.count;
+    r->location = 0;
     r->phis = r->passed = (IndexArray){0};
     r->cfg = cfg_analyze(old, arena);
     r->uses = count_uses(old, &r->cfg, arena);
@@ -63,8 +66,14 @@ __attribute__((unused)) static bool has_same_edges(const Rewriter *r) {
     return true;
 }
 
+void rewriter_change_location(Rewriter *r, Ref old) {
+    function_locate(r->builder.fn, NO_REF, r->location);
+    r->location = location_of(r->old, old);
+}
+
 Function *rewriter_finish(const Rewriter *r) {
     Function *fn = r->builder.fn;
+    if (r->has_locations) function_locate(fn, NO_REF, r->location);
     if (r->has_changed_edges || fn->blocks.count != r->old->blocks.count) return fn;
     assert(has_same_edges(r));
     fn->cfg = r->old->cfg ? r->old->cfg : arena_copy(fn->arena, &r->cfg, sizeof r->cfg);

@@ -2,6 +2,7 @@
 // leaving out what is unreachable or unused.
 #pragma once
 
+#include "base/likely.h"
 #include "ir/builder.h"
 #include "ir/cfg.h"
 
@@ -12,6 +13,8 @@ typedef struct Rewriter {
     const uint32_t *uses;
     Ref *values;            // by old Ref; blocks keep their numbers
     bool has_changed_edges; // a pass must set this if it drops or redirects one, unless it adds blocks too
+    bool has_locations;
+    DebugId location; // of the old node that is being rewritten
     IndexArray phis, passed;
 } Rewriter;
 
@@ -19,6 +22,13 @@ void rewriter_init(Rewriter *r, const Function *old, const Target *target, Arena
 
 // Gives the new function, which inherits the old one's analysis if it has the same edges.
 Function *rewriter_finish(const Rewriter *r);
+
+void rewriter_change_location(Rewriter *r, Ref old);
+
+// What is built from now on comes from the same place in the source as this old node.
+static inline void rewriter_reach(Rewriter *r, Ref old) {
+    if (UNLIKELY(r->has_locations)) rewriter_change_location(r, old);
+}
 
 static inline bool rewriter_needs(const Rewriter *r, Ref old) {
     const Node *node = node_at(r->old, old);

@@ -74,6 +74,7 @@ struct Abi {
     bool realigns_stack;           // whether its frames can hold slots aligned past the stack, if that is not dynamic
     bool has_tail_convention;      // a `tailcc` callee pops its arguments; otherwise it is like any other
     bool has_cold_convention;      // a `coldcc` callee keeps more registers, which riffle's do not
+    bool may_sign_return_addresses;
     VectorPassing vectors;
 
     // Places the results, if registers take them all.

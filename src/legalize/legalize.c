@@ -380,6 +380,7 @@ static void legalize_block(Legalizer *l, BlockId id) {
     for (Ref ref = block.first; ref < block.last; ref++) {
         const Node *old = node_at(r->old, ref);
         if (!rewriter_needs_in_body(r, ref) || op_marks_lifetime((Op)old->op)) continue;
+        rewriter_reach(r, ref);
         const Ref chosen = old->op == OP_SELECT ? branch_for_select(r, id, ref) : NO_REF;
         if (chosen != NO_REF) {
             rewriter_define(r, ref, chosen);
@@ -388,6 +389,7 @@ static void legalize_block(Legalizer *l, BlockId id) {
         rewriter_translate(r, old, &node);
         rewriter_define(r, ref, is_basic(b, &node) ? legalize_basic(r, old, &node) : legalize_old_node(l, ref, &node));
     }
+    rewriter_reach(r, block.last);
     if (end->op == OP_JUMP) {
         legalize_jump(r, end);
         return;

@@ -82,7 +82,10 @@ Ref lower_frame_query(Legalizer *l, const Node *node) {
         if (!is_of_return) return frame;
         slot = build_with_const(b, OP_ADD, frame, abi->back_chain_link ? abi->back_chain_link : word);
     }
-    return query == FRAME_RETURN_SLOT ? slot : build_load(b, node->type, slot, 0, access);
+    if (query == FRAME_RETURN_SLOT) return slot;
+    const Ref address = build_load(b, node->type, slot, 0, access);
+    if (!abi->may_sign_return_addresses) return address;
+    return build_node(b, OP_OPAQUE, OPAQUE_STRIPS_SIGNATURE, node->type, address, 0, 0);
 }
 
 void prepare_stack(Legalizer *l) {

@@ -40,6 +40,7 @@ static void call_as_defined(Lowering *l, Ref call) {
 
 static uint16_t aux_of_traits(uint32_t traits) {
     return (traits & TRAIT_RETURNS_TWICE ? CALL_RETURNS_TWICE : 0) |
+           (traits & TRAIT_NO_MERGING ? CALL_STAYS_APART : 0) | (traits & TRAIT_UNTRACKED ? CALL_IS_UNTRACKED : 0) |
            (traits & TRAIT_NO_RETURN ? CALL_NEVER_RETURNS : 0) | (traits & TRAIT_NO_UNWIND ? CALL_NEVER_UNWINDS : 0);
 }
 
@@ -129,7 +130,8 @@ static uint32_t traits_that_matter(const Lowering *l) {
     uint32_t flags = 0;
     for (uint32_t i = l->whole->first_definition; i < module->definitions.count; i++)
         flags |= symbol_at(module, module->definitions.items[i])->function->flags;
-    return TRAIT_RETURNS_TWICE | (flags & FUNCTION_PROTECTS_STACK ? TRAIT_NO_RETURN | TRAIT_NO_UNWIND : 0);
+    return TRAIT_RETURNS_TWICE | TRAIT_UNTRACKED | TRAIT_NO_MERGING |
+           (flags & FUNCTION_PROTECTS_STACK ? TRAIT_NO_RETURN | TRAIT_NO_UNWIND : 0);
 }
 
 void complete_calls(Lowering *l) {

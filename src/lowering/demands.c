@@ -23,6 +23,9 @@ typedef enum {
     STRING_CALL_WARNING,
     STRING_ENTRY_HOOK,
     STRING_EXIT_HOOK,
+    STRING_SIGNS_RETURNS,
+    STRING_MARKS_LANDINGS,
+    STRING_CLEARS_REGISTERS,
     STRING_REFUSED, // on a definition
     STRING_REFUSED_ANYWHERE
 } StringAttribute;
@@ -33,6 +36,10 @@ typedef enum {
     FLAG_CODE_MODEL,
     FLAG_PROBES_STACK,
     FLAG_PROBE_SIZE,
+    FLAG_MARKS_LANDINGS,
+    FLAG_SHADOW_STACK,
+    FLAG_SIGNS_RETURNS,
+    FLAG_SIGNS_IN_LEAVES,
     FLAG_REFUSED
 } ModuleFlag;
 
@@ -125,6 +132,27 @@ static uint32_t frame_pointer_flags(Span value) {
     return span_is(value, "reserved") ? FUNCTION_RESERVES_FRAME_POINTER : 0;
 }
 
+// The forms for only the registers that pass arguments clear the others too.
+static uint32_t clearing_defences(Span value) {
+    if (word_list_has("used-gpr used-gpr-arg", value.chars, value.length)) return DEFENCE_CLEARS_INTEGERS;
+    if (word_list_has("used used-arg", value.chars, value.length))
+        return DEFENCE_CLEARS_INTEGERS | DEFENCE_CLEARS_VECTORS;
+    if (word_list_has("all-gpr all-gpr-arg", value.chars, value.length))
+        return DEFENCE_CLEARS_INTEGERS | DEFENCE_CLEARS_UNUSED;
+    return DEFENCE_CLEARS;
+}
+
+uint32_t possible_defences(Isa isa) {
+    const uint32_t signing = DEFENCE_SIGNS_RETURNS | DEFENCE_SIGNS_IN_LEAVES;
+    if (isa == ISA_AARCH64) return UINT32_MAX;
+    return isa == ISA_X86_64 ? ~signing : DEFENCE_CHOOSES_SIGNING;
+}
+
+const char *attribute_of_defences(uint32_t defences) {
+    if (defences & DEFENCE_MARKS_LANDINGS) return "branch-target-enforcement";
+    return defences & DEFENCE_SIGNS_RETURNS ? "sign-return-address" : "zero-call-used-regs";
+}
+
 void add_string_attribute(FunctionAttributes *attributes, Span name, Span value, Position position, Arena *arena) {
     const Demand *demand = find_demand(TABLE_ATTRIBUTE, name);
     if (!demand) return;
@@ -151,6 +179,17 @@ void add_string_attribute(FunctionAttributes *attributes, Span name, Span value,
     case STRING_CALL_WARNING: attributes->call_warning = arena_copy(arena, value.chars, value.length); break;
     case STRING_ENTRY_HOOK: attributes->entry_hook = arena_copy(arena, value.chars, value.length); break;
     case STRING_EXIT_HOOK: attributes->exit_hook = arena_copy(arena, value.chars, value.length); break;
+    case STRING_SIGNS_RETURNS:
+        attributes->defences |= DEFENCE_CHOOSES_SIGNING;
+        if (!asks_for_nothing(demand, value)) attributes->defences |= DEFENCE_SIGNS_RETURNS;
+        if (span_is(value, "all")) attributes->defences |= DEFENCE_SIGNS_IN_LEAVES;
+        break;
+    case STRING_MARKS_LANDINGS:
+        if (!asks_for_nothing(demand, value)) attributes->defences |= DEFENCE_MARKS_LANDINGS;
+        break;
+    case STRING_CLEARS_REGISTERS:
+        if (!asks_for_nothing(demand, value)) attributes->defences |= clearing_defences(value);
+        break;
     case STRING_NO_JUMP_TABLES:
         if (!asks_for_nothing(demand, value)) attributes->jump_table_ban = demand->name;
         break;
@@ -170,6 +209,7 @@ void add_string_attribute(FunctionAttributes *attributes, Span name, Span value,
 void merge_attributes(FunctionAttributes *into, const FunctionAttributes *from) {
     into->traits |= from->traits;
     into->flags |= from->flags;
+    into->defences |= from->defences;
     into->alignment = max_u32(into->alignment, from->alignment);
     if (from->protected_size) into->protected_size = from->protected_size;
     if (from->warned_frame_size) into->warned_frame_size = from->warned_frame_size;
@@ -200,12 +240,28 @@ LinkerNote note_of_named_metadata(Span name) {
     return demand ? (LinkerNote)demand->treatment : NOTE_COUNT;
 }
 
-void apply_module_flag(Module *module, Span name, uint64_t value, Position position) {
-    enum { SMALL_CODE_MODEL = 1 };
+static uint32_t defence_of_flag(ModuleFlag flag) {
+    switch (flag) {
+    case FLAG_MARKS_LANDINGS: return DEFENCE_MARKS_LANDINGS;
+    case FLAG_SHADOW_STACK: return DEFENCE_SHADOW_STACK;
+    case FLAG_SIGNS_RETURNS: return DEFENCE_SIGNS_RETURNS;
+    case FLAG_SIGNS_IN_LEAVES: return DEFENCE_SIGNS_IN_LEAVES;
+    default: return 0;
+    }
+}
+
+void apply_module_flag(Module *module, Isa isa, Span name, uint64_t value, Position position) {
+    enum { SMALL_CODE_MODEL = 1, EACH_FUNCTION_SAYS = 2 };
     const Demand *demand = find_demand(TABLE_MODULE_FLAG, name);
     const ModuleFlag flag = demand ? (ModuleFlag)demand->treatment : FLAG_HARMLESS;
     if (flag == FLAG_EXECUTABLE) module->is_executable = value != 0;
     if (flag == FLAG_PROBES_STACK) module->probes_stack = true;
+    const uint32_t defence = value ? defence_of_flag(flag) : 0;
+    module->noted_defences |= defence;
+    if (value != EACH_FUNCTION_SAYS || flag == FLAG_MARKS_LANDINGS) module->implied_defences |= defence;
+    if (defence & ~possible_defences(isa))
+        fail(module->arena->errors, ERROR_UNSUPPORTED, position, "the module flag '%s' is not supported on this target",
+             demand->name);
     if ((flag == FLAG_REFUSED && value) || (flag == FLAG_CODE_MODEL && value > SMALL_CODE_MODEL) ||
         (flag == FLAG_PROBE_SIZE && value < PROBE_DISTANCE))
         refuse("module flag", name, position, module->arena->errors);

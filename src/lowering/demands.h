@@ -17,13 +17,16 @@ typedef enum {
     TRAIT_NO_TAIL_CALLS = 1 << 7,
     TRAIT_NO_RETURN = 1 << 8,
     TRAIT_STRICT_FLOATS = 1 << 9,
+    TRAIT_NO_MERGING = 1 << 12,
+    TRAIT_UNTRACKED = 1 << 13,
     TRAIT_COLD = 1 << 14,
     TRAIT_CHOOSES_FRAME_POINTER = 1 << 15,
 } Trait;
 
 typedef struct {
-    uint32_t traits; // Trait
-    uint32_t flags;  // FunctionFlag
+    uint32_t traits;   // Trait
+    uint32_t flags;    // FunctionFlag
+    uint32_t defences; // Defence
     uint32_t alignment;
     uint32_t protected_size; // "stack-protector-buffer-size", or 0
     const char *refused;     // an attribute or a feature that riffle cannot honour
@@ -42,11 +45,16 @@ void note_refused_attribute(FunctionAttributes *attributes, Span name, Position 
 void add_string_attribute(FunctionAttributes *attributes, Span name, Span value, Position position, Arena *arena);
 void merge_attributes(FunctionAttributes *into, const FunctionAttributes *from);
 
+// Both are sets of Defence.
+uint32_t possible_defences(Isa isa);
+const char *attribute_of_defences(uint32_t defences);
+
 // Whether the feature is one that riffle refuses on any target, for it asks for a defence or another convention.
 bool feature_is_refused(Span name, bool is_on);
 
 typedef enum {
     ATTACHMENT_HARMLESS,
+    ATTACHMENT_LOCATION,
     ATTACHMENT_WEIGHTS,
     ATTACHMENT_NONTEMPORAL,
     ATTACHMENT_INVARIANT,
@@ -64,7 +72,7 @@ Attachment accept_attachment(Span kind, bool is_on_definition, Position position
 LinkerNote note_of_named_metadata(Span name);
 
 // A value that is no number counts as 1.
-void apply_module_flag(Module *module, Span name, uint64_t value, Position position);
+void apply_module_flag(Module *module, Isa isa, Span name, uint64_t value, Position position);
 
 // `property` is "partition" or "code_model".
 void check_global_property(Span property, Span value, Position position, Errors *errors);

@@ -88,6 +88,17 @@ static void forbid_tail_calls(Function *fn) {
         if (node->op == OP_CALL && !(node->aux & CALL_MUST_BE_TAIL)) node->aux &= (uint16_t)~CALL_MAY_BE_TAIL;
 }
 
+static void apply_defences(const Lowering *l, Function *fn, const FunctionAttributes *attributes) {
+    const uint32_t impossible = attributes->defences & ~possible_defences(l->isa);
+    if (impossible)
+        fail(l->errors, ERROR_UNSUPPORTED, fn->position, "the attribute '%s' of '@%s' is not supported on this target",
+             attribute_of_defences(impossible), symbol_at(l->module, fn->symbol)->name);
+    const uint32_t declined =
+        attributes->defences & DEFENCE_CHOOSES_SIGNING ? DEFENCE_SIGNS_RETURNS | DEFENCE_SIGNS_IN_LEAVES : 0;
+    fn->defences = attributes->defences | (l->module->implied_defences & ~declined);
+    if (attributes->traits & TRAIT_UNTRACKED) fn->defences |= DEFENCE_UNMARKED_ENTRY;
+}
+
 static void apply_to_function(const Lowering *l, Symbol *symbol, const Global *global) {
     Function *fn = symbol->function;
     const FunctionAttributes *attributes = &global->attributes;
@@ -109,6 +120,7 @@ static void apply_to_function(const Lowering *l, Symbol *symbol, const Global *g
     if (traits & TRAIT_NO_RED_ZONE) fn->flags |= FUNCTION_HAS_NO_RED_ZONE;
     if (attributes->entry_hook || attributes->exit_hook) ARRAY_PUSH(l->module->arena, l->whole->profiled, fn->symbol);
     apply_protector(fn, attributes);
+    apply_defences(l, fn, attributes);
     if (l->is_foreign) return;
     fn->cpu = attributes->cpu;
     fn->tuned_cpu = attributes->tuned_cpu;

@@ -71,6 +71,7 @@ void llvm_finish_module(Lowering *l) {
     ModuleState *whole = l->whole;
     check_globals(l);
     apply_attributes(l);
+    if (l->module->debug.count) settle_debug_info(l);
     check_data_size(l);
     complete_calls(l);
     if (whole->origin.has_foreign_va_list) refuse_va_lists(l);

@@ -200,6 +200,15 @@ void llvm_set_associate(Lowering *l, SymbolId variable, SymbolId associate);
 // One string of the named metadata for which note_of_named_metadata gave this note.
 void llvm_add_to_note(Lowering *l, LinkerNote note, Span string);
 
+// debug_info.c
+
+// Adds a DEBUG_OTHER, for the feeder to describe before the module is finished.
+DebugId llvm_new_debug_node(Lowering *l);
+void llvm_describe_debug_node(Lowering *l, DebugId id, const DebugNode *node);
+
+// For the strings of a DebugNode.
+const char *llvm_keep_debug_string(Lowering *l, Span string);
+
 // registers.c
 
 // For llvm.read_register and its kin, which llvm_call_intrinsic does not take. `intrinsic` follows "llvm.".

@@ -44,6 +44,7 @@ typedef struct {
 
 struct ModuleState {
     ARRAY(Global) globals; // by SymbolId; runtime symbols at the end have none
+    uint32_t settled_debug_nodes;
     Interner set_numbers;
     ARRAY(FunctionAttributes) sets; // by entry of `set_numbers`
     SymbolId noop_frame;            // plus one
@@ -89,3 +90,7 @@ void refuse_va_lists(const Lowering *l);
 void adapt_foreign_calls(Lowering *l);
 void split_coroutines(Lowering *l);
 void call_profilers(Lowering *l);
+
+// debug_info.c
+
+void settle_debug_info(Lowering *l);

@@ -39,6 +39,7 @@ static void copy_block(const Lowering *l, Rewriter *r, BlockId id, const Functio
     for (Ref ref = block.first; ref <= block.last; ref++) {
         const Node *old = node_at(r->old, ref);
         if (!rewriter_needs_in_body(r, ref)) continue;
+        rewriter_reach(r, ref);
         if (!has_left && (old->op == OP_RETURN || (old->op == OP_CALL && old->aux & CALL_ENDS_FUNCTION))) {
             call_hook(l, b, attributes->exit_hook);
             has_left = true;
@@ -63,6 +64,7 @@ void call_profilers(Lowering *l) {
         rewriter_init(&r, symbol_at(l->module, id)->function, NULL, l->scratch, builder_emit);
         for (uint32_t rank = 0; rank < r.cfg.count; rank++)
             copy_block(l, &r, r.cfg.order[rank], &global_at(l, id)->attributes);
+        rewriter_reach(&r, NO_REF);
         symbol_at(l->module, id)->function = function_copy(r.builder.fn, l->module->arena, 0);
     }
     profiled->count = 0;

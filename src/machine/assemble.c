@@ -4,6 +4,7 @@
 // things can still change size, so they are listed as gaps, and all later work is on that list: it says how far each
 // point of the draft has moved. Branches that do not reach are encoded again in their far form, which may push others
 // out of reach, until none grows. Then the draft is copied into place around the gaps.
+#include "base/likely.h"
 #include "machine/code.h"
 #include "machine/frame.h"
 #include "machine/inline_assembly.h"
@@ -51,7 +52,7 @@ typedef struct {
     uint32_t size;        // of the function, without the far forms that follow it
     Encoder encoder;
     ARRAY(Gap) gaps; // the first is an empty one at the start
-    ARRAY(DraftRule) unwind_rules, call_ranges;
+    ARRAY(DraftRule) unwind_rules, call_ranges, lines;
     DraftPoint *block_starts;
     FunctionCode code;
 } Draft;
@@ -97,6 +98,11 @@ static NEVER_INLINE void draft_statement(Draft *d, const MachineInst *inst) {
     ARRAY_PUSH(d->mf->arena, d->gaps, (Gap){.draft_offset = drafted_bytes(d), .encoded_at = (uint32_t)inst->imm});
 }
 
+static NEVER_INLINE void draft_line(Draft *d, const MachineInst *inst) {
+    if (!d->lines.count || ARRAY_LAST(d->lines).inst->location != inst->location)
+        ARRAY_PUSH(d->mf->arena, d->lines, (DraftRule){inst, draft_end(d)});
+}
+
 static void draft_block(Draft *d, BlockId id) {
     const MachineBlock *block = &d->mf->blocks.items[id];
     if (block->alignment) {
@@ -107,6 +113,7 @@ static void draft_block(Draft *d, BlockId id) {
     void (*const encode)(Encoder *, const MachineInst *) = d->encoding->encode;
     for (MachineInst *inst = block->insts.items, *end = inst + block->insts.count; inst != end; inst++) {
         if (d->encoder.cursor > d->limit) make_room(d, 0);
+        if (UNLIKELY(inst->location)) draft_line(d, inst);
         if (inst->place.kind == PLACE_BLOCK)
             draft_branch(d, inst);
         else if (inst->opcode >= MI_FIRST_TARGET_OPCODE)
@@ -245,6 +252,26 @@ static void add_call_ranges(Draft *d) {
     }
 }
 
+// Constants, copies and reloads have no location of their own, and mostly serve what follows them.
+static NEVER_INLINE void spread_locations(const MachineFunction *mf) {
+    for (uint32_t rank = 0; rank < mf->layout.count; rank++) {
+        const InstArray insts = mf->blocks.items[mf->layout.items[rank]].insts;
+        uint32_t prologue = 0;
+        while (!rank && prologue < insts.count && !insts.items[prologue].location) prologue++;
+        for (uint32_t i = insts.count; i-- > prologue + 1;)
+            if (!insts.items[i - 1].location) insts.items[i - 1].location = insts.items[i].location;
+    }
+}
+
+static NEVER_INLINE void add_lines(Draft *d) {
+    ARRAY_RESERVE(d->arena, d->code.lines, d->lines.count);
+    for (uint32_t i = 0; i < d->lines.count; i++) {
+        const LineMark mark = {code_offset(d, d->lines.items[i].at), d->lines.items[i].inst->location};
+        if (d->code.lines.count && ARRAY_LAST(d->code.lines).offset == mark.offset) d->code.lines.count--;
+        if (mark.offset < d->code.size) ARRAY_PUSH(d->arena, d->code.lines, mark);
+    }
+}
+
 static void add_labels(Draft *d, uint32_t count) {
     uint32_t *offsets = ARENA_NEW(d->arena, uint32_t, count);
     for (uint32_t i = 0; i < count; i++) offsets[i] = i;
@@ -318,12 +345,14 @@ FunctionCode assemble_function(MachineFunction *mf, Arena *arena) {
                .code = {.symbol = symbol, .can_unwind = needs_unwind_table(mf), .handlers = mf->fn->handlers}};
     d.code.alignment = max_u32(symbol_at(mf->fn->module, symbol)->alignment, encoding->function_alignment);
     if (d.code.handlers) mark_call_ranges(mf);
+    if (mf->fn->locations.count) spread_locations(mf);
     draft_function(&d);
     relax_branches(&d);
     if (mf->statements.count) relax_statements(&d);
     copy_into_place(&d);
     add_jump_tables(&d);
     add_references(&d);
+    if (d.lines.count) add_lines(&d);
     if (d.code.handlers) add_call_ranges(&d);
     const uint32_t label_count = symbol_at(mf->fn->module, symbol)->labels.count;
     if (label_count) add_labels(&d, label_count);

@@ -39,6 +39,12 @@ typedef struct {
     uint32_t action;
 } CallRange;
 
+// The code from here up to the next comes from one place in the source. What lies before the first is the prologue.
+typedef struct {
+    uint32_t offset;
+    DebugId location;
+} LineMark;
+
 typedef struct {
     SymbolId symbol;
     const uint8_t *bytes;
@@ -52,6 +58,7 @@ typedef struct {
     const Handlers *handlers; // or null
     ARRAY(CallRange) call_ranges;
     const uint32_t *label_offsets; // for each of its symbol's labels
+    ARRAY(LineMark) lines;
 } FunctionCode;
 
 static inline bool is_unwind_rule(const MachineInst *inst) {

@@ -146,7 +146,7 @@ static bool may_defer_prologue(const MachineFunction *mf) {
                               FUNCTION_HAS_NO_RED_ZONE | FUNCTION_MARKS_LIFETIMES | FUNCTION_RESERVES_FRAME_POINTER |
                               FUNCTION_NEEDS_NO_512_BITS | FUNCTION_PREFERS_512_BITS | FUNCTION_PREFERS_FEWER_BITS;
     return mf->target->arch->model->frame_registers && !(mf->fn->flags & ~harmless) && !mf->fn->handlers &&
-           !mf->labels.count && !mf->frame.argument_room &&
+           !mf->fn->defences && !mf->labels.count && !mf->frame.argument_room &&
            (mf->frame.has_calls || frame_saved_registers(mf, BANK_INTEGER));
 }
 

@@ -6,6 +6,7 @@
 
 #include "legalize/abi.h"
 #include "machine/code.h"
+#include "machine/defences.h"
 #include "machine/inline_assembly.h"
 #include "machine/model.h"
 #include "machine/passes.h"
@@ -61,6 +62,7 @@ static void leave_function(MachineFunction *mf, InstArray *out, MachineInst *ins
                            void *layout, bool code_follows) {
     const uint32_t start = out->count;
     hooks->epilogue(mf, out, layout);
+    if (mf->fn->defences & DEFENCE_CLEARS) hooks->clear(mf, out, registers_to_clear(mf, inst));
     hooks->lower(mf, out, inst, layout);
     bool changes_rules = false;
     for (uint32_t i = start; i < out->count; i++) changes_rules |= is_unwind_rule(&out->items[i]);
@@ -101,14 +103,17 @@ void frame_finish(MachineFunction *mf, const FrameHooks *hooks, void *layout) {
         ARRAY_RESERVE(mf->arena, out, insts->count - first + 2);
         if (makes_frame) hooks->prologue(mf, &out, layout);
         for (MachineInst *inst = insts->items + first; inst < insts->items + insts->count; inst++) {
-            if (!goes_to_hook(inst, hooks))
+            if (!goes_to_hook(inst, hooks) || inst->opcode == MI_ASSEMBLY) {
                 ARRAY_PUSH(mf->arena, out, *inst);
-            else if (has_frame && (inst->opcode == MI_RETURN || inst->opcode == MI_TAIL_CALL))
+                continue;
+            }
+            const DebugId location = inst->location;
+            const uint32_t start = out.count;
+            if (has_frame && (inst->opcode == MI_RETURN || inst->opcode == MI_TAIL_CALL))
                 leave_function(mf, &out, inst, hooks, layout, rank + 1 < mf->layout.count);
-            else if (inst->opcode == MI_ASSEMBLY)
-                ARRAY_PUSH(mf->arena, out, *inst);
             else if (inst->opcode != MI_NOTHING)
                 hooks->lower(mf, &out, inst, layout);
+            for (uint32_t i = start; location && i < out.count; i++) out.items[i].location = location;
         }
         if (first == 0 && rank + 1 == mf->layout.count)
             *insts = out;
@@ -119,6 +124,6 @@ void frame_finish(MachineFunction *mf, const FrameHooks *hooks, void *layout) {
 
 // Ranges of these are tested, or one is counted from another.
 ASSERT_IN_A_ROW(MI_NOTHING, MI_COPY, MI_JOIN, MI_UNDEF, MI_KEEP, MI_ENTRY);
-ASSERT_IN_A_ROW(MI_CFI_DEFINE_FRAME, MI_CFI_SAVED, MI_CFI_RESTORED, MI_CFI_REMEMBER, MI_CFI_RECALL,
+ASSERT_IN_A_ROW(MI_CFI_DEFINE_FRAME, MI_CFI_SAVED, MI_CFI_RESTORED, MI_CFI_FLIP_SIGNED, MI_CFI_REMEMBER, MI_CFI_RECALL,
                 MI_FIRST_TARGET_OPCODE);
 ASSERT_IN_A_ROW(PLACE_NONE, PLACE_REGISTER, PLACE_SLOT, PLACE_INCOMING, PLACE_OUTGOING, PLACE_SYMBOL);

@@ -16,6 +16,8 @@ typedef struct {
     // May be null. Sees each block first, and lowers what takes one instruction where it stands, which spares most
     // blocks from being rebuilt. Returns whether any other shared opcode than MI_JUMP is left, or anything for `lower`.
     bool (*lower_in_place)(MachineFunction *mf, InstArray insts, void *layout);
+    // Zeroes these registers, after an epilogue. Null if the target has no such defence.
+    void (*clear)(MachineFunction *mf, InstArray *out, RegSet registers);
     bool lowers_everything; // `lower` is to see every other instruction too
 } FrameHooks;
 

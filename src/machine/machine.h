@@ -83,6 +83,7 @@ typedef enum {
     MI_CFI_DEFINE_FRAME,
     MI_CFI_SAVED, // the offset is from the frame address
     MI_CFI_RESTORED,
+    MI_CFI_FLIP_SIGNED, // the return address gains or loses its signature
     MI_CFI_REMEMBER,
     MI_CFI_RECALL,
     MI_FIRST_TARGET_OPCODE
@@ -112,6 +113,8 @@ typedef struct MachineInst {
     uint16_t operand_count;
     uint8_t condition; // the target's own: a condition code, or another small field
     uint8_t latency;   // cycles, for the scheduler; 0 is taken as 1
+    uint16_t call;     // of a call: the `aux` of its node
+    DebugId location;  // or 0
 } MachineInst;
 
 typedef ARRAY(MachineInst) InstArray;
@@ -158,6 +161,7 @@ typedef struct {
     bool has_calls;
     bool uses_frame_pointer;                    // decided before allocation, which then leaves that register alone
     const AsmStatement *taker_of_frame_pointer; // inline assembly that names that register, or null
+    RegSet cleared; // with DEFENCE_CLEARS: the registers that leaving zeroes, unless they pass a value
     RegSet written; // every register that the allocated code writes, apart from what calls destroy
 } Frame;
 

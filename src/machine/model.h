@@ -67,6 +67,9 @@ struct MachineModel {
     bool (*fold_reload)(MachineFunction *mf, MachineInst *inst, uint32_t operand, const MachineInst *recipe,
                         uint32_t slot);
 
+    // With Abi.may_sign_return_addresses: emits what gives the plain address.
+    Arg (*strip_signature)(Selector *s, Ref address);
+
     // Negates a conditional branch, if it can.
     bool (*invert_branch)(MachineInst *branch);
 

@@ -26,6 +26,7 @@ static const char *opcode_name(const MachineFunction *mf, const MachineInst *ins
         [MI_CFI_DEFINE_FRAME] = "cfi_frame",
         [MI_CFI_SAVED] = "cfi_saved",
         [MI_CFI_RESTORED] = "cfi_restored",
+        [MI_CFI_FLIP_SIGNED] = "cfi_flip_signed",
         [MI_CFI_REMEMBER] = "cfi_remember",
         [MI_CFI_RECALL] = "cfi_recall",
     };

@@ -4,6 +4,7 @@
 // A user is thus selected before the register that it reads exists, and names the node instead. All operands lie in a
 // few long runs, so that one sweep at the end puts the registers in. Instructions are stored from the top of an array
 // downward, one root's at a time, which leaves them in order. Only constants are slipped in afterwards.
+#include "base/likely.h"
 #include "ir/print.h"
 #include "machine/select_shuffle.h"
 #include "machine/select_state.h"
@@ -86,6 +87,10 @@ static ALWAYS_INLINE void finish_root(Selector *s) {
     place_all(s, state->code -= insts.count, &insts);
 }
 
+static NEVER_INLINE void locate_instructions(const Selector *s, Ref ref) {
+    for (uint32_t i = 0; i < s->insts.count; i++) s->insts.items[i].location = location_of(s->fn, ref);
+}
+
 // Other loads may pass each other, but volatile ones must not.
 static void keep_reads_in_order(const Selector *s) {
     for (uint32_t i = 0; i < s->insts.count; i++)
@@ -106,6 +111,7 @@ static ALWAYS_INLINE void select_node(Selector *s, Ref ref, bool has_effect) {
     if (is_ordered_read) keep_reads_in_order(s);
     if (result.kind != ARG_DONE && s->registers[ref] == DEMANDED)
         give_register(s, ref, result.kind == ARG_REG ? (Vreg)result.value : select_register(s, result));
+    if (UNLIKELY(s->fn->locations.count)) locate_instructions(s, ref);
     finish_root(s);
 }
 
@@ -177,6 +183,7 @@ static void select_block(Selector *s, MachineBlock *machine_block, BlockId id) {
     state->root_count = 0;
     state->code_end = state->code;
     block.last = select_block_end(s, block.last);
+    if (UNLIKELY(s->fn->locations.count)) locate_instructions(s, block.last);
     finish_root(s);
     if (state->moved && state->moved[id].last_hoisted) select_moved(s, state->moved[id].last_hoisted);
     select_body(s, id, block);

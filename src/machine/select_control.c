@@ -141,6 +141,7 @@ static void select_call(Selector *s, Ref ref, SharedOpcode opcode) {
     const uint32_t flags = opcode == MI_CALL ? INST_CALLS | INST_WRITES_FLAGS : INST_BRANCHES;
     MachineInst *inst = append_with(s, opcode, flags | INST_READS_MEMORY | INST_HAS_EFFECT, operands, count);
     if (is_direct) inst->place = (Place){.kind = PLACE_SYMBOL, .id = callee.args[0]};
+    inst->call = call.aux;
     inst->imm = stack_shift(s->fn, &call);
     if (inst->imm < 0) s->mf->frame.argument_room = max_u32(s->mf->frame.argument_room, (uint32_t)-inst->imm);
     s->mf->frame.has_calls |= opcode == MI_CALL;
@@ -200,7 +201,9 @@ Arg select_control(Selector *s, Ref ref) {
     const Node *node = node_at(s->fn, ref);
     switch (node->op) {
     case OP_FREEZE: return select_freeze(s, node->args[0]);
-    case OP_OPAQUE: return select_opaque(s, node->args[0], INST_HAS_EFFECT);
+    case OP_OPAQUE:
+        if (node->aux == OPAQUE_STRIPS_SIGNATURE) return s->state->model->strip_signature(s, node->args[0]);
+        return select_opaque(s, node->args[0], INST_HAS_EFFECT);
     case OP_BARRIER: append_shared(s, MI_KEEP, INST_READS_MEMORY | INST_HAS_EFFECT, 0); break;
     case OP_CALL: select_call(s, ref, ref == s->state->tail_call ? MI_TAIL_CALL : MI_CALL); break;
     case OP_CAUGHT: s->state->caught[node->args[0]] = ref; break;

@@ -21,7 +21,8 @@ typedef struct {
 
 static bool are_equal(const MachineInst *x, const MachineInst *y) {
     if (x->opcode != y->opcode || x->imm != y->imm || x->type != y->type || x->condition != y->condition ||
-        x->operand_count != y->operand_count)
+        x->operand_count != y->operand_count ||
+        (x->call | y->call) & (CALL_RETURNS_TWICE | CALL_IS_UNTRACKED | CALL_STAYS_APART))
         return false;
     const Place p = x->place, q = y->place;
     if (p.kind != q.kind || p.mode != q.mode || p.scale != q.scale || p.has_base != q.has_base ||

@@ -1,4 +1,5 @@
 // Writes data as assembly text: pooled constants, variables, aliases and constructors.
+#include "output/debug/debug.h"
 #include "output/directives.h"
 #include "output/notes.h"
 
@@ -145,6 +146,14 @@ static void print_notes(Text *text, const Module *module) {
     }
 }
 
+static void print_property_note(Text *text, const Object *object) {
+    uint32_t words[PROPERTY_WORDS];
+    if (!property_note(object, words)) return;
+    text_add(text, "\n\t.section\t" PROPERTY_SECTION ",\"a\",%note\n");
+    print_alignment(text, PROPERTY_ALIGNMENT);
+    for (uint32_t i = 0; i < PROPERTY_WORDS; i++) text_format(text, "\t.4byte\t%#x\n", words[i]);
+}
+
 void assembly_finish(Assembly *assembly) {
     Object *object = assembly->object;
     const Module *module = object->module;
@@ -166,6 +175,8 @@ void assembly_finish(Assembly *assembly) {
                       false);
     }
     print_notes(&assembly->text, module);
+    print_property_note(&assembly->text, object);
+    print_debug_sections(&assembly->text, object);
     if (module->options.has_address_table) text_add(&assembly->text, "\t.addrsig\n");
     for (SymbolId id = 0; module->options.has_address_table && id < module->symbols.count; id++)
         if (object_needs_address(object, id))

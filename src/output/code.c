@@ -90,6 +90,10 @@ FunctionExtent object_add_function(Object *object, const FunctionCode *code) {
         add_frame_description(object, code, extent);
     }
     if (object->encoding->unwind_opcodes) add_exception_index_entry(object, code, extent.start);
+    if (code->lines.count)
+        ARRAY_PUSH(object->arena, object->source_maps,
+                   (SourceMap){code->symbol, extent.start, code->size, code->lines.count,
+                               arena_copy(object->arena, code->lines.items, code->lines.count * sizeof(LineMark))});
 
     const Location location = object_has_descriptors(object) ? add_descriptor(object, extent.start) : extent.start;
     Definition *definition = object_definition(object, code->symbol);

@@ -14,6 +14,7 @@ enum {
     DW_CFA_DEF_CFA = 0x0C,
     DW_CFA_OFFSET_EXTENDED_SF = 0x11,
     DW_CFA_DEF_CFA_SF = 0x12,
+    DW_CFA_NEGATE_RA_STATE = 0x2D,
     DW_CFA_ADVANCE_LOC = 0x40, // these three hold an operand below SHORT_OPERAND_LIMIT in their low bits
     DW_CFA_OFFSET = 0x80,
     DW_CFA_RESTORE = 0xC0,
@@ -66,6 +67,7 @@ static void put_rule(const TableWriter *w, const UnwindRule *rule) {
     case MI_CFI_SAVED: put_saved(w, rule->dwarf_register, rule->distance); break;
     case MI_CFI_RESTORED: put_restored(w, rule->dwarf_register); break;
     case MI_ASSEMBLY: put_byte(w, (uint8_t)rule->distance); break;
+    case MI_CFI_FLIP_SIGNED: put_byte(w, DW_CFA_NEGATE_RA_STATE); break;
     case MI_CFI_REMEMBER: put_byte(w, DW_CFA_REMEMBER_STATE); break;
     default: put_byte(w, DW_CFA_RESTORE_STATE); break;
     }

@@ -3,6 +3,7 @@
 // than 16 bits.
 #include "output/elf_file.h"
 
+#include "output/debug/debug.h"
 #include "output/elf_symbols.h"
 #include "output/notes.h"
 
@@ -303,7 +304,17 @@ static void put_contents(ElfWriter *w) {
     }
 }
 
+static void add_property_note(Object *object) {
+    uint32_t words[PROPERTY_WORDS];
+    if (object->target->is_jit || !property_note(object, words)) return;
+    const SectionId section = object_new_section(object, PROPERTY_SECTION, NULL, SECTION_NOTE, IS_LOADED);
+    uint8_t *bytes = bytes_at(object, object_reserve(object, section, sizeof words, PROPERTY_ALIGNMENT));
+    for (uint32_t i = 0; i < PROPERTY_WORDS; i++)
+        store_integer(bytes + i * sizeof *words, words[i], sizeof *words, false);
+}
+
 static void add_notes_for_linker(Object *object) {
+    add_property_note(object);
     if (object->linking->write_attributes) {
         uint8_t *bytes = arena_allocate(object->arena, MAX_ATTRIBUTE_BYTES);
         const uint32_t size = object->linking->write_attributes(object->target, bytes);
@@ -334,6 +345,7 @@ FileImage write_elf(Object *object, const uint64_t *addresses) {
     ElfWriter w = {
         .object = object, .word = object_pointer_bytes(object), .big_endian = object->target->layout.big_endian};
     add_notes_for_linker(object);
+    add_debug_sections(object, addresses);
     const SectionId address_table =
         object->module->options.has_address_table
             ? object_new_section(object, ".llvm_addrsig", NULL, SECTION_ADDRESS_TABLE, IS_EXCLUDED)

@@ -22,6 +22,12 @@ struct Linking {
     const FixupRow *fixups; // by FixupKind
     uint16_t elf_machine;
 
+    // The GNU property that lists an object's defences, and its bit for each.
+    struct {
+        uint32_t type;
+        uint8_t marks_landings, shadow_stack, signs_returns;
+    } property;
+
     // The rest may be null.
     uint32_t (*elf_flags)(const Target *target);
 

@@ -28,6 +28,7 @@ static void print_unwind_rule(Text *text, const MachineInst *inst) {
     case MI_CFI_DEFINE_FRAME: text_format(text, "\t.cfi_def_cfa %d, %lld\n", inst->condition, offset); break;
     case MI_CFI_SAVED: text_format(text, "\t.cfi_offset %d, %lld\n", inst->condition, offset); break;
     case MI_CFI_RESTORED: text_format(text, "\t.cfi_restore %d\n", inst->condition); break;
+    case MI_CFI_FLIP_SIGNED: text_add(text, "\t.cfi_negate_ra_state\n"); break;
     case MI_CFI_REMEMBER: text_add(text, "\t.cfi_remember_state\n"); break;
     default: text_add(text, "\t.cfi_restore_state\n"); break;
     }
@@ -128,7 +129,7 @@ Listing list_function(const MachineFunction *mf, const FunctionCode *code, Arena
     if (mf->statements.count && encoding->print_assembly_start) encoding->print_assembly_start(text, mf->target);
     listing.body = text->chars.count;
     const IndexArray *labels = &symbol_at(mf->fn->module, code->symbol)->labels;
-    if (code->handlers || labels->count) text_format(text, ".Lbegin%u:\n", code->symbol);
+    if (code->handlers || labels->count || code->lines.count) text_format(text, ".Lbegin%u:\n", code->symbol);
     if (has_frame_description(encoding, code)) print_frame_start(&p, code);
     if (encoding->unwind_opcodes) text_add(text, "\t.fnstart\n");
     print_blocks(&p, encoding, code);

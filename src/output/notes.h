@@ -17,3 +17,20 @@ static inline NoteSection note_section(LinkerNote note) {
         [NOTE_COMMAND_LINE] = {".GCC.command.line", SECTION_BYTES, IS_STRINGS, "\"MS\",%progbits,1"}};
     return sections[note];
 }
+
+#define PROPERTY_SECTION ".note.gnu.property"
+enum { PROPERTY_WORDS = 8, PROPERTY_ALIGNMENT = 8 };
+
+// The note by which a linker learns that a whole program keeps a defence. Returns false if there is none to claim.
+static inline bool property_note(const Object *object, uint32_t words[PROPERTY_WORDS]) {
+    enum { NAME_BYTES = 4, CONTENT_BYTES = 16, PROPERTIES = 5, GNU = 'G' | 'N' << 8 | 'U' << 16 };
+    const Linking *linking = object->linking;
+    const uint32_t defences = object->module->noted_defences;
+    const uint32_t bits = (defences & DEFENCE_MARKS_LANDINGS ? linking->property.marks_landings : 0U) |
+                          (defences & DEFENCE_SHADOW_STACK ? linking->property.shadow_stack : 0U) |
+                          (defences & DEFENCE_SIGNS_RETURNS ? linking->property.signs_returns : 0U);
+    const uint32_t note[PROPERTY_WORDS] = {NAME_BYTES,  CONTENT_BYTES, PROPERTIES, GNU, linking->property.type,
+                                           sizeof bits, bits};
+    memcpy(words, note, sizeof note);
+    return bits;
+}

@@ -102,6 +102,14 @@ typedef struct {
     Location code, description; // the second is in .eh_frame or .ARM.extab
 } UnwindEntry;
 
+// A function that has debug information.
+typedef struct {
+    SymbolId symbol;
+    Location start;
+    uint32_t size, line_count;
+    const LineMark *lines;
+} SourceMap;
+
 typedef struct {
     Module *module;
     const Target *target;
@@ -117,7 +125,8 @@ typedef struct {
     Interner pooled;               // the constants that code loads, in the order that they lie in `constants`
     IndexArray constant_offsets;   // by their numbers there
     ARRAY(MappingSymbol) mapping_symbols;
-    ARRAY(UnwindEntry) unwind_entries;       // only for the JIT, which makes its own index
+    ARRAY(UnwindEntry) unwind_entries; // only for the JIT, which makes its own index
+    ARRAY(SourceMap) source_maps;
     Interner personalities;                  // their cells, or NO_SYMBOL
     IndexArray common_entries;               // by their numbers there: offsets in .eh_frame
     SectionId text, constants, unwind_table; // the last two once they are needed

@@ -50,9 +50,11 @@ static void rewrite_block(Sharer *s, BlockId id) {
     Node node;
     for (Ref ref = block.first; ref < block.last; ref++) {
         if (!rewriter_needs_in_body(r, ref)) continue;
+        rewriter_reach(r, ref);
         rewriter_translate(r, node_at(r->old, ref), &node);
         r->values[ref] = rewrite_node(s, &node);
     }
+    rewriter_reach(r, block.last);
     const Node *end = node_at(r->old, block.last);
     if (end->op == OP_JUMP) {
         const List passed = rewriter_phis_after(r, end);

@@ -106,6 +106,7 @@ static void rewrite_block(Rewriter *r, const LoopPlan *loops, const bool *is_sum
     const Block block = r->old->blocks.items[id];
     for (Ref ref = block.first; ref < block.last; ref++) {
         if (!rewriter_needs_in_body(r, ref)) continue;
+        rewriter_reach(r, ref);
         if (loops->replacements && loops->replacements[ref]) {
             rewriter_define(r, ref, build_replacement(r, loops, id, ref));
             continue;
@@ -119,6 +120,7 @@ static void rewrite_block(Rewriter *r, const LoopPlan *loops, const bool *is_sum
         const Ref regrouped = is_sum && is_sum[ref] ? regroup_sum(b, &node) : NO_REF;
         rewriter_define(r, ref, regrouped != NO_REF ? regrouped : rewrite_pure_node(r, ref, &node));
     }
+    rewriter_reach(r, block.last);
     if (loops->loops) step_series(r, loops, id);
     const Node *old_end = node_at(r->old, block.last);
     if (old_end->op == OP_JUMP) {

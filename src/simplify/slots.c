@@ -282,7 +282,9 @@ static void rewrite_block(Promotion *p, BlockId id) {
     }
     for (Ref ref = r->old->blocks.items[id].first; ref <= r->old->blocks.items[id].last; ref++) {
         const Node *old = node_at(r->old, ref);
-        if (!rewriter_needs_in_body(r, ref) || rewrite_access(p, ref, old)) continue;
+        if (!rewriter_needs_in_body(r, ref)) continue;
+        rewriter_reach(r, ref);
+        if (rewrite_access(p, ref, old)) continue;
         if (old->op == OP_JUMP) {
             rewrite_jump(p, old);
         } else {

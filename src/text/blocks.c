@@ -73,9 +73,14 @@ void parse_switch(Parser *p) {
         next.target = parse_label(p);
         ARRAY_PUSH(p->scratch, cases, next);
     }
+    const Ref first = p->l.b.fn->nodes.count;
     llvm_switch(&p->l, value, otherwise, cases.items, cases.count);
     // Its weights are by case, and must not pass for those of the branch that it may have become.
     while (lex_take(&p->lex, ',')) {
+        if (lex_take_text(&p->lex, "!dbg")) {
+            parse_location(p, first);
+            continue;
+        }
         lex_skip_metadata(&p->lex);
         lex_skip_metadata(&p->lex);
     }

@@ -266,17 +266,21 @@ static void skip_debug_record(Lexer *lex) {
         lex_skip_group(lex);
 }
 
-// Whether the line starts as `!1 = !DIFile(` does.
-static inline bool starts_debug_node(const char *at) {
+// Whether the line starts as `!1 = !DIBasicType(` does, with a kind that no location leads to.
+static inline bool starts_unused_debug_node(const char *at) {
     const Chunk chars = load_chunk(at + 1);
     const char *rest = at + 1 + first_match((chars < '0') | (chars > '9'));
-    return *at == '!' && rest > at + 1 && (starts_with(rest, " = !DI") || starts_with(rest, " = distinct !DI"));
+    if (*at != '!' || rest == at + 1) return false;
+    if (starts_with(rest, " = distinct !DI")) return starts_with(rest + strlen(" = distinct !DI"), "Composite");
+    const char *kind = rest + strlen(" = !DI");
+    return starts_with(rest, " = !DI") && !starts_with(kind, "Locat") && !starts_with(kind, "Lex") &&
+           !starts_with(kind, "File");
 }
 
 // Debug information is most of a file that has it, and LLVM writes one node to a line.
 void lex_skip_debug_nodes(Lexer *lex) {
     const char *at = lex->at;
-    while (starts_debug_node(at)) {
+    while (starts_unused_debug_node(at)) {
         const char *end = end_of_plain_line(at);
         if (!end) break;
         const char *next = end + 1 + (*end == '\r');

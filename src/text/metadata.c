@@ -26,7 +26,7 @@ static void peek_module_flag(Parser *p) {
     const Span name = lex_string(lex);
     if (!lex_take(lex, ',')) return;
     const bool is_number = (lex_take_text(lex, "i32") || lex_take_text(lex, "i64")) && is_digit(*lex->at);
-    apply_module_flag(p->l.module, name, is_number ? lex_number(lex) : 1, position);
+    apply_module_flag(p->l.module, p->l.isa, name, is_number ? lex_number(lex) : 1, position);
 }
 
 static void inspect_node(Parser *p, uint32_t number) {
@@ -64,7 +64,8 @@ void parse_metadata_definition(Parser *p) {
     lex->at++;
     const uint32_t number = (uint32_t)lex_number(lex);
     lex_expect(lex, '=');
-    (void)lex_take_text(lex, "distinct");
+    const bool is_distinct = lex_take_text(lex, "distinct");
+    if (parse_debug_definition(p, number, is_distinct)) return;
     inspect_node(p, number);
     lex_skip_metadata(lex);
 }
@@ -72,6 +73,10 @@ void parse_metadata_definition(Parser *p) {
 void parse_attachments(Parser *p, Ref first) {
     Lexer *lex = &p->lex;
     while (lex_take(lex, ',')) {
+        if (lex_take_text(lex, "!dbg")) {
+            parse_location(p, first);
+            continue;
+        }
         const Position position = lex_position(lex);
         const Attachment kind = lex_take_text(lex, "!prof")
                                     ? ATTACHMENT_WEIGHTS

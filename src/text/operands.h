@@ -132,7 +132,8 @@ static inline const char *skip_plain_attachments(const char *at) {
         const char *kind = at + strlen(", !"), *number = kind + strlen("tbaa !");
         if (!starts_with(kind, "tbaa !")) {
             const char *space = kind + first_match(load_chunk(kind) < '-');
-            if (*kind == 'p' || *kind == 'i' || *kind == 'c' || starts_with(kind, "nont") || !starts_with(space, " !"))
+            if (*kind == 'p' || *kind == 'i' || *kind == 'c' || *kind == 'd' || starts_with(kind, "nont") ||
+                !starts_with(space, " !"))
                 break;
             number = space + strlen(" !");
         }

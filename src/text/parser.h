@@ -81,6 +81,8 @@ typedef struct {
     ARRAY(MetadataUse) metadata_uses;
     const char *data_layout; // of the header, until the triple too is known
     Position data_layout_position;
+    Interner debug_numbers;
+    IndexArray debug_nodes; // by entry of `debug_numbers`
     Interner weight_numbers;
     ByteArray weight_hints; // by entry of `weight_numbers`: a BranchHint
     ARRAY(RegisterUse) register_uses;
@@ -300,3 +302,11 @@ void parse_variable_or_alias(Parser *p);
 
 void parse_initializer(Parser *p, SymbolId variable, LlvmType type);
 LlvmValue parse_aliasee(Parser *p, SymbolId alias);
+
+// debug_info.c
+
+// For a numbered node, from its `!DI`. Returns false, having read nothing, if it is of no kind that riffle keeps.
+bool parse_debug_definition(Parser *p, uint32_t number, bool is_distinct);
+
+// What follows `!dbg`, for the nodes from `first` on.
+void parse_location(Parser *p, Ref first);

@@ -30,8 +30,8 @@ define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
 }
 
 define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
-  %a = call <2 x i64> @llvm.x86.aesni.aesimc(<2 x i64> zeroinitializer)
-;                     ^ intrinsic 'llvm.x86.aesni.aesimc' is unknown or not supported
+  %a = call <2 x i64> @llvm.x86.aesni.aesfoo(<2 x i64> zeroinitializer)
+;                     ^ intrinsic 'llvm.x86.aesni.aesfoo' is unknown or not supported
   ret void
 }
 
@@ -132,8 +132,8 @@ define void @f(ptr %p) {
 define void @f() #0 {
   ret void
 }
-attributes #0 = { nounwind "sign-return-address"="all" }
-;                          ^ the attribute 'sign-return-address' of '@f' is not supported
+attributes #0 = { nounwind "ptrauth-returns" }
+;                          ^ the attribute 'ptrauth-returns' of '@f' is not supported
 
 define void @f() "target-features"="+sse2,+harden-sls-ret,+sse3" {
 ;                ^ the feature '+harden-sls-ret' of '@f' is not supported
@@ -141,8 +141,8 @@ define void @f() "target-features"="+sse2,+harden-sls-ret,+sse3" {
 }
 
 !llvm.module.flags = !{!0}
-!0 = !{i32 8, !"cf-protection-branch", i32 1}
-;             ^ the module flag 'cf-protection-branch' is not supported
+!0 = !{i32 8, !"kcfi", i32 1}
+;             ^ the module flag 'kcfi' is not supported
 
 @small = global i8 1
 @large = global { i8, [300000000 x i8] } { i8 1, [300000000 x i8] zeroinitializer }

@@ -11,8 +11,6 @@ DENSE_SWITCH = "int g(int); int f(int x) { switch (x) {" + "".join(
     f"case {i}: return g({i * i}) * x + {i};" for i in range(12)) + "} return 0; }"
 
 REFUSED = [
-    ("x86_64", "-fcf-protection=branch", "cf-protection-branch"),
-    ("x86_64", "-fzero-call-used-regs=used", "zero-call-used-regs"),
     ("x86_64", "-mfunction-return=thunk-extern", "thunk_extern"),
     ("x86_64", "-mretpoline", "+retpoline"),
     ("x86_64", "-mspeculative-load-hardening", "speculative_load_hardening"),
@@ -27,8 +25,8 @@ REFUSED = [
     ("x86_64", "-fsanitize=kcfi", "kcfi"),
     ("x86_64", "-fexperimental-sanitize-metadata=covered", "pcsections"),
     ("aarch64", "-mgeneral-regs-only", "'fp-armv8'"),
-    ("aarch64", "-mbranch-protection=bti", "branch-target-enforcement"),
-    ("aarch64", "-mbranch-protection=pac-ret", "sign-return-address"),
+    ("aarch64", "-mbranch-protection=pac-ret+b-key", "sign-return-address-"),
+    ("aarch64", "-mbranch-protection=pac-ret+pc", "branch-protection-pauth-lr"),
     ("aarch64", "-ffixed-x18", "+reserve-x18"),
     ("aarch64", "-mstrict-align", "+strict-align"),
     ("powerpc64le", "-msoft-float", "-hard-float"),
@@ -64,6 +62,14 @@ class Demands(unittest.TestCase):
             }
             !0 = !{i32 8, !"branch-target-enforcement", i32 0}
             !1 = !{i32 1, !"Code Model", i32 1}"""))
+
+    def test_defences_that_the_target_lacks(self) -> None:
+        for triple, text in (("x86_64-linux-gnu", 'define void @f() "sign-return-address"="all" { ret void }'),
+                             ("armv7-linux-gnueabihf", 'define void @f() "zero-call-used-regs"="used" { ret void }'),
+                             ("powerpc64le-linux-gnu", '!0 = !{i32 8, !"cf-protection-branch", i32 1}')):
+            with self.subTest(triple):
+                result = attempt(RIFFLE, f"-mtriple={triple}", stdin=text)
+                self.assertIn("is not supported on this target", result.stderr)
 
     def test_calls_that_need_another_convention(self) -> None:
         for name in ("aarch64_pstate_sm_enabled", "no_callee_saved_registers"):

@@ -39,9 +39,10 @@ static void sound_allocation_passes(void **state) {
     expect(&bench, allocate, NULL);
 }
 
-static bool fold_into_flag_writer(MachineFunction *mf, MachineInst *inst, uint32_t operand, uint32_t slot) {
+static bool fold_into_flag_writer(MachineFunction *mf, MachineInst *inst, uint32_t operand, const MachineInst *recipe,
+                                  uint32_t slot) {
     inst->flags |= INST_WRITES_FLAGS;
-    return x86_fold_reload(mf, inst, operand, slot);
+    return x86_fold_reload(mf, inst, operand, recipe, slot);
 }
 
 static void a_reload_that_writes_flags_is_caught(void **state) {

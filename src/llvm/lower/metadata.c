@@ -54,7 +54,7 @@ static void replay_named_node(const Replay *r, const char *name, LLVMValueRef no
     const LinkerNote note = note_of_named_metadata(span_of(name));
     LLVMValueRef flag = operand_of_kind(node, 1, KIND_STRING), number = operand_of_kind(node, 2, KIND_NUMBER);
     if (flag && !strcmp(name, MODULE_FLAGS))
-        apply_module_flag(l->module, payload_of(flag), number ? *words_of(number) : 1, NO_POSITION);
+        apply_module_flag(l->module, l->isa, payload_of(flag), number ? *words_of(number) : 1, NO_POSITION);
     for (uint32_t i = 0; operand_of_kind(node, i, KIND_STRING); i++) {
         const Span string = payload_of(operand_at(node, i));
         if (note != NOTE_COUNT) llvm_add_to_note(l, note, string);

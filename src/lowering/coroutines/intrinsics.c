@@ -124,6 +124,7 @@ void define_part(Lowering *l, SymbolId symbol, const Function *fn) {
     Function *copy = function_copy(fn, module->arena, 0);
     copy->symbol = symbol;
     copy->cfg = NULL;
+    copy->defences &= ~(uint32_t)DEFENCE_UNMARKED_ENTRY;
     if (!symbol_at(module, symbol)->function) ARRAY_PUSH(module->arena, module->definitions, symbol);
     symbol_at(module, symbol)->function = copy;
 }

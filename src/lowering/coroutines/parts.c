@@ -273,6 +273,7 @@ static void rewrite_block(PartBuilder *p, BlockId id) {
     bool has_copied = id != 0;
     for (Ref ref = block.first; ref <= block.last; ref++) {
         if (!is_needed(p->c, r->old, ref) || is_left_out(p->c, ref)) continue;
+        rewriter_reach(r, ref);
         const Op op = op_of(r->old, ref);
         if (!has_copied && op != OP_PARAM) copy_parameters(p);
         has_copied |= op != OP_PARAM;
@@ -333,6 +334,7 @@ Function *build_part(const Coroutine *c, Part part, const SymbolId symbols[PART_
         build_entry(&p);
     }
     for (uint32_t rank = 1; rank < r->cfg.count; rank++) rewrite_block(&p, r->cfg.order[rank]);
+    rewriter_reach(r, NO_REF);
     if (part != PART_RAMP) keep_promises_of_jumps(fn);
     return fn;
 }

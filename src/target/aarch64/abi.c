@@ -107,6 +107,7 @@ const Abi aarch64_abi = {
     .va_list_bytes = VA_BYTES,
     .realigns_stack = true,
     .has_tail_convention = true,
+    .may_sign_return_addresses = true,
     .vectors = {.shortest_bytes = 8,
                 .one_lane = {VECTOR_TYPE(TYPE_I64, 1), VECTOR_TYPE(TYPE_F64, 1)},
                 .promotes_lanes = true,

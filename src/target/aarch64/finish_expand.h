@@ -19,3 +19,13 @@ void aarch64_put_probes(Assembler a, uint64_t bytes);
 
 // Puts the instructions that a stand-in of the table stands for.
 void aarch64_expand(Assembler a, const MachineInst *inst);
+
+// finish_defences.c
+
+void aarch64_prepare_defences(MachineFunction *mf);
+
+// These two go first in a prologue and last in an epilogue.
+void aarch64_defend_entry(Assembler a, bool saves_link);
+void aarch64_defend_exit(Assembler a, bool saves_link);
+
+void aarch64_clear_registers(MachineFunction *mf, InstArray *out, RegSet registers);

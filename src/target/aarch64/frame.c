@@ -20,7 +20,7 @@ typedef struct {
     uint32_t save_count;
     int32_t save_bytes;
     int64_t outgoing_bytes, lower_bytes; // the latter with the locals
-    bool is_realigned, is_dynamic;
+    bool is_realigned, is_dynamic, saves_link;
 } Layout;
 
 static void add_saves(Layout *layout, RegBank bank, uint64_t numbers) {
@@ -45,6 +45,7 @@ static Layout lay_out(const MachineFunction *mf) {
         add_saves(&layout, BANK_INTEGER, UINT64_C(1) << A64_FRAME | link);
     else if (frame->has_calls || reg_set_has(&frame->written, A64_LINK))
         general |= link;
+    layout.saves_link = frame->uses_frame_pointer || general & link;
     add_saves(&layout, BANK_INTEGER, general);
     add_saves(&layout, BANK_VECTOR, frame_saved_registers(mf, BANK_VECTOR));
     layout.save_bytes = (int32_t)align_up((uint64_t)layout.save_bytes, 16);
@@ -93,6 +94,7 @@ static void move_stack(Assembler a, int64_t from, int64_t to) {
 static void prologue(MachineFunction *mf, InstArray *out, void *context) {
     const Layout *layout = context;
     const Assembler a = {mf, out};
+    if (mf->fn->defences) aarch64_defend_entry(a, layout->saves_link);
     move_stack(a, -(int64_t)mf->frame.argument_room, 0);
     for (uint32_t i = 0; i < layout->save_count; i++) {
         put_save(a, layout, i, false);
@@ -126,13 +128,13 @@ static void epilogue(MachineFunction *mf, InstArray *out, void *context) {
         aarch64_put_sum(a, A64_SP, A64_FRAME, 0);
     else
         move_stack(a, layout->save_bytes + layout->lower_bytes, layout->save_bytes);
-    if (!layout->save_count) return;
     for (uint32_t i = layout->save_count; i-- > 0;) put_save(a, layout, i, true);
-    put_rule(a, MI_CFI_DEFINE_FRAME, A64_SP, 0);
+    if (layout->save_count) put_rule(a, MI_CFI_DEFINE_FRAME, A64_SP, 0);
     for (uint32_t i = 0; i < layout->save_count; i++) {
         put_rule(a, MI_CFI_RESTORED, layout->saves[i].first, 0);
         put_rule(a, MI_CFI_RESTORED, layout->saves[i].second, 0);
     }
+    if (mf->fn->defences) aarch64_defend_exit(a, layout->saves_link);
 }
 
 static FrameAddress locate(const MachineFunction *mf, const Layout *layout, Place place) {
@@ -276,10 +278,14 @@ static void lower(MachineFunction *mf, InstArray *out, MachineInst *inst, void *
 }
 
 void aarch64_finish(MachineFunction *mf) {
-    static const FrameHooks hooks = {
-        .prologue = prologue, .epilogue = epilogue, .lower = lower, .lower_in_place = lower_in_place};
+    static const FrameHooks hooks = {.prologue = prologue,
+                                     .epilogue = epilogue,
+                                     .lower = lower,
+                                     .lower_in_place = lower_in_place,
+                                     .clear = aarch64_clear_registers};
     Layout layout = lay_out(mf);
     if (mf->target->optimization) aarch64_fold_steps(mf);
+    if (mf->fn->defences) aarch64_prepare_defences(mf);
     frame_finish(mf, &hooks, &layout);
     if (mf->target->optimization && layout.lower_bytes) aarch64_pair_spills(mf);
     if (target_has(mf->target, A64_FIX_835769)) aarch64_avoid_erratum(mf);

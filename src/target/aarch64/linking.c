@@ -14,7 +14,11 @@ static const FixupRow fixups[] = {
 #undef FIXUP
 };
 
+enum { GUARDED_CONTROL_STACK = 1 << 2 };
+
 const Linking aarch64_linking = {
     .fixups = fixups,
     .elf_machine = EM_AARCH64,
+    .property = {GNU_PROPERTY_AARCH64_FEATURE_1_AND, GNU_PROPERTY_AARCH64_FEATURE_1_BTI, GUARDED_CONTROL_STACK,
+                 GNU_PROPERTY_AARCH64_FEATURE_1_PAC},
 };

@@ -18,6 +18,13 @@ static const PhysReg vector_order[] = {V(0),  V(1),  V(2),  V(3),  V(4),  V(5), 
                                        V(19), V(20), V(21), V(22), V(23), V(24), V(25), V(26), V(27), V(28), V(29),
                                        V(30), V(31), V(8),  V(9),  V(10), V(11), V(12), V(13), V(14), V(15), NO_REG};
 
+static Arg strip_signature(Selector *s, Ref address) {
+    const Operand operands[] = {fixed_operand(general_def(s, TYPE_I64), A64_LINK),
+                                fixed_operand(general_use(s, address), A64_LINK)};
+    aarch64_append(s, A64_XPACLRI, TYPE_I64, operands, COUNT_OF(operands));
+    return arg_reg(operands[0].vreg);
+}
+
 const MachineModel aarch64_model = {
     .classes = classes,
     .class_count = A64_CLASS_COUNT,
@@ -39,6 +46,7 @@ const MachineModel aarch64_model = {
     .tail_callee = A64_TAIL_CALLEE,
     .drops_weak_branches = true,
     .before_allocation = aarch64_improve,
+    .strip_signature = strip_signature,
     .invert_branch = aarch64_invert_branch,
     .finish = aarch64_finish,
 };

@@ -38,6 +38,9 @@ bool x86_fold_reload(MachineFunction *mf, MachineInst *inst, uint32_t operand, c
 enum { CALL_PASSES_YMM = 1 };
 
 void x86_clear_upper_halves(MachineFunction *mf);
+void x86_prepare_defences(MachineFunction *mf);
+void x86_clear_registers(MachineFunction *mf, InstArray *out, RegSet registers);
+void x86_complete_defences(MachineFunction *mf);
 void x86_improve(MachineFunction *mf);
 void x86_finish(MachineFunction *mf);
 void x86_polish(MachineFunction *mf);

@@ -285,11 +285,16 @@ static Layout lay_out(const MachineFunction *mf) {
 }
 
 void x86_finish(MachineFunction *mf) {
-    static const FrameHooks hooks = {
-        .prologue = prologue, .epilogue = epilogue, .lower = lower, .lower_in_place = lower_in_place};
+    static const FrameHooks hooks = {.prologue = prologue,
+                                     .epilogue = epilogue,
+                                     .lower = lower,
+                                     .lower_in_place = lower_in_place,
+                                     .clear = x86_clear_registers};
     Layout layout = lay_out(mf);
     if (target_has(mf->target, X86_HAS_AVX)) x86_clear_upper_halves(mf);
     for (uint32_t i = 0; i < mf->statements.count; i++) resolve_statement(mf, &mf->statements.items[i], &layout);
+    if (mf->fn->defences) x86_prepare_defences(mf);
     frame_finish(mf, &hooks, &layout);
     if (mf->target->optimization) x86_polish(mf);
+    if (mf->fn->defences) x86_complete_defences(mf);
 }

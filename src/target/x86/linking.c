@@ -17,4 +17,5 @@ static const FixupRow fixups[] = {
 const Linking x86_linking = {
     .fixups = fixups,
     .elf_machine = EM_X86_64,
+    .property = {GNU_PROPERTY_X86_FEATURE_1_AND, GNU_PROPERTY_X86_FEATURE_1_IBT, GNU_PROPERTY_X86_FEATURE_1_SHSTK, 0},
 };
