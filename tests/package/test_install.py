@@ -138,6 +138,8 @@ class Installed(unittest.TestCase):
         self.assertIn("/bin/riffle\n", run("tar", "-tf", next(packages.glob("*.tar.gz"))))
         package = next(packages.glob("*.deb"))
         self.assertIn("libc6", run("dpkg-deb", "--field", package, "Depends"))
+        self.assertEqual(re.findall(r"^\S+", run("dpkg-deb", "--info", package, "shlibs"), re.M),
+                         ["libriffle", "libriffle-llvm"])
         run("dpkg-deb", "--extract", package, root)
         self.assertIn("uqrshrn", run(root / "usr/bin/riffle", self.examples / "brighten.ll", "-march=arm64", "-o", "-"))
 
