@@ -7,7 +7,7 @@ function(add_generator name)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ REGEX "^[^/]" OUTPUT_VARIABLE sources)
   if(CMAKE_CROSSCOMPILING)
     find_program(RIFFLE_BUILD_CC NAMES cc gcc clang REQUIRED NO_CMAKE_FIND_ROOT_PATH DOC "A compiler for this machine")
-    file(GLOB_RECURSE headers src/*.h src/*.def tools/*.h)
+    file(GLOB_RECURSE headers src/*.h src/*.def tools/*.h src/shuffle/*.c src/*/moves.c tools/movegen/*.c)
     set(program ${PROJECT_BINARY_DIR}/${name})
     add_custom_command(OUTPUT ${program}
                        COMMAND ${RIFFLE_BUILD_CC} -std=c11 -O1 -D_DEFAULT_SOURCE -I${PROJECT_SOURCE_DIR}/src
@@ -39,6 +39,31 @@ string(JOIN "" arch_rows ${arch_rows})
 file(CONFIGURE OUTPUT ${generated}/target/arches.def CONTENT "${arch_rows}")
 file(GLOB move_sources CONFIGURE_DEPENDS src/target/*/moves.c)
 add_generator(movegen tools/movegen/main.c src/shuffle/mask.c src/shuffle/moves.c ${move_sources})
+
+# The shuffle planner's second build (src/shuffle/width.h). Only x86 needs it, and its folder says so to the filters.
+set(wide ${generated}/wide/src/target/x86)
+file(CONFIGURE OUTPUT ${generated}/wide/arches.def CONTENT "ARCH(x86)\n")
+function(widen_sources result)
+  foreach(source ${ARGN})
+    string(REPLACE / _ name ${source})
+    file(CONFIGURE OUTPUT ${wide}/${name} CONTENT
+         "#define WIDE_PLANNER\n#include \"shuffle/width.h\"\n#include \"${PROJECT_SOURCE_DIR}/${source}\"\n")
+    list(APPEND widened ${wide}/${name})
+  endforeach()
+  set(${result} ${widened} PARENT_SCOPE)
+endfunction()
+
+set(wide_sources)
+if(x86 IN_LIST chosen_targets)
+  widen_sources(wide_movegen_sources tools/movegen/main.c src/shuffle/mask.c src/shuffle/moves.c src/target/x86/moves.c)
+  add_generator(wide_movegen ${wide_movegen_sources})
+  add_custom_command(OUTPUT ${wide}/options.c COMMAND ${wide_movegen_program} ${wide}/options.c x86
+                     DEPENDS ${wide_movegen_program} VERBATIM)
+  file(GLOB planner_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/shuffle/*.c src/target/x86/shuffles*.c)
+  list(REMOVE_ITEM planner_sources src/shuffle/notation.c)
+  widen_sources(wide_sources ${planner_sources} src/machine/select_shuffle.c src/target/x86/moves.c)
+  list(APPEND generated_sources ${wide_sources} ${wide}/options.c)
+endif()
 
 # The only two sources that depend on the choice of targets, in `folder`: their list, and the shuffle planner's tables.
 function(add_target_tables result folder)

@@ -20,7 +20,7 @@ list(FILTER cold_sources EXCLUDE REGEX "/src/intrinsics/(intrinsics|shapes)\\.c$
 list(APPEND cold_sources src/target/armv7/select_scalar.c src/target/armv7/select_vector.c
                          src/target/power/select_vector.c) # the largest sets of rules
 file(GLOB assembler_sources src/assembler/*.c src/*/*_assembly.c src/lowering/assembly.c src/target/*/syntax*.c)
-list(APPEND cold_sources ${assembler_sources})
+list(APPEND cold_sources ${assembler_sources} ${wide_sources})
 file(GLOB checking_sources src/ir/verify.c src/machine/allocator/check*.c src/machine/peephole.c src/target/*/*_replay.c
                            src/shuffle/explain.c src/shuffle/notation.c src/shuffle/spelling.c src/target/*/*_spelling.c)
 file(GLOB rare_sources src/legalize/atomics.c src/legalize/compress.c src/legalize/control_registers.c

@@ -67,6 +67,10 @@ if(RIFFLE_LLVM_C_INCLUDE_DIR)
   add_dependencies(test_programs client_programs)
 endif()
 
+add_test_program(units_test_wide_planner units/test_planner.c)
+target_compile_definitions(units_test_wide_planner PRIVATE WIDE_PLANNER)
+add_project_test(units.wide_planner units_test_wide_planner)
+
 # The library as RIFFLE_TARGETS=host makes it, from the objects that are there.
 find_host_target(host_target)
 regex_of_other_targets(left_out ${host_target})

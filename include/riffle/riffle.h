@@ -456,7 +456,7 @@ typedef enum {
     RIFFLE_SHUFFLE_IR                /* an LLVM IR function named `shuffle` */
 } riffle_shuffle_format;
 
-/* Plans a shuffle of two vectors for the context's target. `type` is such as "v4i32", of 64, 128 or 256 bits. `mask` is
+/* Plans a shuffle of two vectors for the context's target. `type` is such as "v4i32", of 64 to 512 bits. `mask` is
  * such as "0,4,z,u": indices into both vectors, z for zero and u for undefined. The text lasts until the context next
  * explains or compiles anything. */
 const char *riffle_explain_shuffle(riffle_context *context, const char *type, const char *mask,

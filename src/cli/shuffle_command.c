@@ -13,7 +13,7 @@ static const char help[] =
     "\n"
     "Usage: riffle shuffle TYPE MASK [FLAG...]\n"
     "\n"
-    "  TYPE                a vector of 64, 128 or 256 bits, such as v16i8, v8i32 or v4f64\n"
+    "  TYPE                a vector of 64, 128, 256 or, for AVX-512, 512 bits, such as v16i8 or v4f64\n"
     "  MASK                for each lane of the result, separated by commas: an index into the lanes of a\n"
     "                      followed by those of b, z for zero, or u for undefined\n"
     "  -mtriple, -mcpu, -march, -mattr\n"
@@ -28,11 +28,18 @@ static const char help[] =
 
 static const struct {
     const char *title, *triple, *cpu;
+    bool has_512_bits;
 } machines[] = {
-    {"SSE2", "x86_64-linux-gnu", "x86-64"},           {"SSE4", "x86_64-linux-gnu", "x86-64-v2"},
-    {"AVX2", "x86_64-linux-gnu", "x86-64-v3"},        {"AArch64", "aarch64-linux-gnu", "generic"},
-    {"ARMv7", "armv7-linux-gnueabihf", "cortex-a15"}, {"POWER8", "powerpc64le-linux-gnu", "pwr8"},
-    {"POWER9", "powerpc64le-linux-gnu", "pwr9"},      {"POWER9 big-endian", "powerpc64-linux-gnu", "pwr9"},
+    {"SSE2", "x86_64-linux-gnu", "x86-64", false},
+    {"SSE4", "x86_64-linux-gnu", "x86-64-v2", false},
+    {"AVX2", "x86_64-linux-gnu", "x86-64-v3", false},
+    {"AVX-512", "x86_64-linux-gnu", "x86-64-v4", true},
+    {"Ice Lake", "x86_64-linux-gnu", "icelake-server", true},
+    {"AArch64", "aarch64-linux-gnu", "generic", false},
+    {"ARMv7", "armv7-linux-gnueabihf", "cortex-a15", false},
+    {"POWER8", "powerpc64le-linux-gnu", "pwr8", false},
+    {"POWER9", "powerpc64le-linux-gnu", "pwr9", false},
+    {"POWER9 big-endian", "powerpc64-linux-gnu", "pwr9", false},
 };
 
 enum { MACHINE_COUNT = sizeof machines / sizeof *machines };
@@ -78,6 +85,13 @@ static bool choose_triple(riffle_context *context, const char *cpu) {
     return riffle_set_triple(context, NULL);
 }
 
+// The library says what is wrong with a type that is malformed.
+static bool has_512_bits(const char *type) {
+    char *end = NULL;
+    const unsigned long lanes = *type ? strtoul(type + 1, &end, 10) : 0;
+    return lanes && *end && lanes * strtoul(end + 1, NULL, 10) == 512;
+}
+
 static bool show_shuffle(riffle_context *context, const CommonFlags *common, riffle_shuffle_format format,
                          char **arguments) {
     const char *type = arguments[0], *mask = arguments[1];
@@ -90,14 +104,17 @@ static bool show_shuffle(riffle_context *context, const CommonFlags *common, rif
     const char *const names[] = {common->cpu, common->arch, common->triple, common->features};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (names[i] && *names[i]) return show_diagram(context, names[i], type, mask);
-    for (size_t i = 0, shown = 0; i < MACHINE_COUNT; i++) {
+    size_t shown = 0;
+    for (size_t i = 0; i < MACHINE_COUNT; i++) {
+        if (has_512_bits(type) && !machines[i].has_512_bits) continue;
         if (!riffle_set_triple(context, machines[i].triple)) return false;
         if (!riffle_cpu_name(context, 0)) continue; // the build has left this one out
         if (shown++) putchar('\n');
         if (!riffle_set_cpu(context, machines[i].cpu) || !show_diagram(context, machines[i].title, type, mask))
             return false;
     }
-    return true;
+    // With no machine to show, the library says why.
+    return shown || riffle_explain_shuffle(context, type, mask, format);
 }
 
 int shuffle_command(riffle_context *context, int count, char **arguments) {

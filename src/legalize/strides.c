@@ -67,16 +67,17 @@ static void run_rounds(Network *n, Weave weave, uint32_t run) {
     }
 }
 
-// In memory, register m is blocks 2m and 2m + 1. For the rounds, register j is blocks j and j + fields.
+// In memory, a register's blocks are consecutive. For the rounds, register j is blocks j, j + fields, and so on.
 static void exchange_blocks(Network *n, bool to_memory) {
     const Network old = *n;
-    for (uint32_t k = 0; k < n->fields && n->lanes > n->block_lanes; k++) {
+    const uint32_t blocks = n->lanes / n->block_lanes;
+    for (uint32_t k = 0; k < n->fields && blocks > 1; k++) {
         LaneSource sources[MAX_REGISTER_LANES];
         for (uint32_t i = 0; i < n->lanes; i++) {
-            const uint32_t upper = i / n->block_lanes, block = to_memory ? 2 * k + upper : k + upper * n->fields;
-            const uint32_t from = to_memory ? block % n->fields : block / 2,
-                           half = to_memory ? block / n->fields : block % 2;
-            sources[i] = (LaneSource){old.values[from], (int32_t)(half * n->block_lanes + i % n->block_lanes)};
+            const uint32_t own = i / n->block_lanes, block = to_memory ? blocks * k + own : k + own * n->fields;
+            const uint32_t from = to_memory ? block % n->fields : block / blocks,
+                           place = to_memory ? block / n->fields : block % blocks;
+            sources[i] = (LaneSource){old.values[from], (int32_t)(place * n->block_lanes + i % n->block_lanes)};
         }
         n->values[k] = gather_register(n->b, n->type, sources);
     }
@@ -130,11 +131,17 @@ static bool has_distinct_values(const Network *n) {
     return true;
 }
 
+// For the widest registers, where only bytes may lack such a step. An unzip is the test.
+static bool takes_any_lanes_of_two(Builder *b, Type type) {
+    const Network block = {b, type, 2, BLOCK_BYTES, BLOCK_BYTES, {NO_REF}};
+    return lane_bytes(type) > 1 || weave_cost(&block, UNZIP, 1) < 2 * INSTRUCTION;
+}
+
 uint32_t build_strided_registers(Builder *b, Type type, const LaneSource *sources, uint32_t count, bool has_siblings,
                                  Ref *registers) {
     static const uint8_t field_counts[] = {2, 3, 4, MAX_FIELDS};
     const uint32_t lanes = lane_count(type);
-    if (type_bytes(type) > 2 * BLOCK_BYTES) return 0; // such registers take any lanes of two in one step
+    if (type_bytes(type) > 2 * BLOCK_BYTES && takes_any_lanes_of_two(b, type)) return 0;
     for (uint32_t choice = 0; choice < COUNT_OF(field_counts); choice++) {
         const uint32_t fields = field_counts[choice], field = (uint32_t)sources[0].lane;
         const Network blank = {b, type, fields, lanes, BLOCK_BYTES / lane_bytes(type), {NO_REF}};

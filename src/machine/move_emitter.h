@@ -7,8 +7,10 @@
 typedef struct {
     Selector *s;
     Arg operands[MAX_SOURCES];
-    bool is_float; // the shuffle's lanes are floats
-    bool is_last;  // this move gives the shuffle's result
+    bool is_float;     // the shuffle's lanes are floats
+    uint8_t sole_uses; // a bit for each operand that no other move of the plan reads
+    uint8_t fresh;     // likewise for one of those that the move before this one made
+    bool is_last;      // this move gives the shuffle's result
 } MoveEmitter;
 
 struct MoveEmission {

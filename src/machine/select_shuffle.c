@@ -4,6 +4,7 @@
 
 #include "ir/lane_map.h"
 #include "machine/move_emitter.h"
+#include "machine/wide_planner.h"
 #include "shuffle/origins.h"
 #include "shuffle/planner.h"
 
@@ -177,10 +178,10 @@ static Arg emit_request(Selector *s, Ref ref, Request *request) {
 
     const Plan plan = plan_shuffle(s->target, &request->shuffle, s->mf->arena);
     Arg *values = ARENA_NEW(s->mf->arena, Arg, PLAN_FIRST_STEP + plan.steps.count);
-    uint32_t uses[PLAN_FIRST_STEP] = {0}, zero_width = 0;
+    uint32_t *uses = ARENA_ZEROED(s->mf->arena, uint32_t, PLAN_FIRST_STEP + plan.steps.count), zero_width = 0;
     for (const PlanStep *step = plan.steps.items; step < plan.steps.items + plan.steps.count; step++) {
         for (uint32_t k = 0; k < step->operand_count; k++) {
-            if (step->operands[k] < PLAN_FIRST_STEP) uses[step->operands[k]]++;
+            uses[step->operands[k]]++;
             if (step->operands[k] == PLAN_ZERO) zero_width = max_u32(zero_width, step->use.width);
         }
     }
@@ -193,8 +194,13 @@ static Arg emit_request(Selector *s, Ref ref, Request *request) {
     for (uint32_t i = 0; i < plan.steps.count; i++) {
         const PlanStep *step = &plan.steps.items[i];
         MoveEmitter emitter = {.s = s, .is_float = is_float(type), .is_last = PLAN_FIRST_STEP + i == plan.result};
-        for (uint32_t k = 0; k < step->operand_count; k++) emitter.operands[k] = values[step->operands[k]];
-        values[PLAN_FIRST_STEP + i] = s->target->arch->moves->emission->emit(&emitter, &step->use);
+        for (uint32_t k = 0; k < step->operand_count; k++) {
+            emitter.operands[k] = values[step->operands[k]];
+            emitter.sole_uses |= (uint8_t)((uses[step->operands[k]] == 1) << k);
+            if (i > 0 && step->operands[k] == PLAN_FIRST_STEP + i - 1)
+                emitter.fresh |= emitter.sole_uses & (uint8_t)(1 << k);
+        }
+        values[PLAN_FIRST_STEP + i] = moves_of(s->target)->emission->emit(&emitter, &step->use);
     }
     return values[plan.result];
 }
@@ -210,16 +216,26 @@ static bool has_shuffled_operand(const Function *fn, const Node *node) {
     return false;
 }
 
+// Whether the node is for the planner's other build.
+static bool is_too_wide(const Selector *s, const Node *node) {
+    if (MASK_BYTES >= s->target->vector_bytes) return false;
+    uint32_t widest = type_bytes(node->type);
+    for (uint32_t k = 0; k < op_operand_count((Op)node->op); k++)
+        widest = max_u32(widest, type_bytes(type_of(s->fn, node->args[k])));
+    return widest > MASK_BYTES;
+}
+
 Arg select_shuffle_chain(Selector *s, Ref ref) {
     const Node *node = node_at(s->fn, ref);
-    if (!is_vector(node->type) || node->op == OP_SHUFFLE || !op_may_move_bytes((Op)node->op) ||
-        !has_shuffled_operand(s->fn, node) || !moves_bytes(s->fn, ref) || renames_bytes(s->fn, ref))
-        return arg_none();
+    if (!is_vector(node->type) || node->op == OP_SHUFFLE || !op_may_move_bytes((Op)node->op)) return arg_none();
+    if (is_too_wide(s, node)) return s->target->arch->moves->wide_planner->select_chain(s, ref);
+    if (!has_shuffled_operand(s->fn, node) || !moves_bytes(s->fn, ref) || renames_bytes(s->fn, ref)) return arg_none();
     Request request;
     return choose_request(s, ref, &request) ? emit_request(s, ref, &request) : arg_none();
 }
 
 Arg select_shuffle(Selector *s, Ref ref) {
+    if (is_too_wide(s, node_at(s->fn, ref))) return s->target->arch->moves->wide_planner->select(s, ref);
     Request request;
     choose_request(s, ref, &request);
     return emit_request(s, ref, &request);

@@ -72,7 +72,7 @@ static void explain_register(Explanation *x, const WrittenShuffle *shuffle, uint
 static void explain(Explanation *x, const WrittenShuffle *shuffle, const Target *target, Arena *arena) {
     const uint32_t bytes = min_u32(type_bytes(shuffle->type), target->vector_bytes);
     *x = (Explanation){.speller = {target, arena, {arena, {0}}, .is_float = is_float(shuffle->type)},
-                       .spelling = target->arch->moves->spelling,
+                       .spelling = moves_of(target)->spelling,
                        .type = vector_of_bytes(shuffle->type, bytes),
                        .registers = type_bytes(shuffle->type) / bytes};
     const Type held = x->spelling->held_as(target, x->type);

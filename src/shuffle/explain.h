@@ -8,7 +8,7 @@
 // A shuffle of two vectors a and b of one type, as a user writes it.
 typedef struct {
     Type type;
-    int32_t mask[MASK_BYTES]; // as in the IR
+    int32_t mask[WIDE_SHUFFLE]; // as in the IR
 } WrittenShuffle;
 
 // From a type such as "v8i32" and a mask such as "0,8,z,u,…". Fails with what was expected.

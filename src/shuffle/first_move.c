@@ -77,11 +77,11 @@ void move_then_pick(Search *search) {
     }
 }
 
-// A result of one block can treat each block of a source as a source of its own.
+// A result that is narrower than a source can treat each such piece of it as a source of its own.
 void lower_upper_blocks(Search *search) {
     const Goal *goal = &search->goal;
-    const uint32_t block = search->moves->block_bytes;
-    if (goal->width > block || goal->read_width <= block) return;
+    const uint32_t block = max_u32(search->moves->block_bytes, goal->width);
+    if (goal->read_width <= block) return;
     ByteMask route;
     if (route_gathering(&route, goal, (Gathering){block, block, MAX_SOURCES, PREFER_ORIGIN, false}))
         try_route(search, &route, EFFORT_ONE_MOVE, EFFORT_FULL);
@@ -91,7 +91,7 @@ void lower_upper_blocks(Search *search) {
 void cross_blocks(Search *search) {
     const Goal *goal = &search->goal;
     const uint32_t block = search->moves->block_bytes;
-    if (max_u32(goal->width, goal->read_width) < MASK_BYTES || !(goal->travel & block)) return;
+    if (!crosses_blocks(search, max_u32(goal->width, goal->read_width))) return;
     const Effort first = goal->source_count > 1 ? EFFORT_FULL : EFFORT_ONE_MOVE;
     for (uint32_t size = block; size >= 4; size /= 2) {
         if (size <= search->unit && goal->source_count == 1 && !goal->zeros) continue;
@@ -104,4 +104,13 @@ void cross_blocks(Search *search) {
     if (goal->width <= block) return;
     try_gathering(search, (Gathering){block, block, MAX_SOURCES, PREFER_ORIGIN, false}, EFFORT_ONE_MOVE);
     try_gathering(search, (Gathering){block, block, 2, PREFER_FIRST_FREE, false}, EFFORT_ONE_MOVE);
+}
+
+// Where a table takes words across blocks, but none takes bytes: two values always have room in each block for the
+// words that hold its bytes.
+void gather_words(Search *search) {
+    const Goal *goal = &search->goal;
+    if (!search->moves->has_word_table || search->unit > 1 || !crosses_blocks(search, goal->read_width | goal->width))
+        return;
+    try_gathering(search, (Gathering){2, search->moves->block_bytes, 2, PREFER_FIRST_FREE, false}, EFFORT_FULL);
 }

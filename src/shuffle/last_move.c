@@ -45,8 +45,10 @@ static Places low_halves(uint32_t span) { return lane_starts(span) * place_range
 static void match_pick(Search *search, const PricedMove *priced) {
     const Goal *goal = &search->goal;
     const Move *move = &priced->move;
-    const Places even = move->span < MASK_BYTES ? low_halves(2U * move->span) : ~0U;
-    const Places picked = move->variant == PICK_EVERYWHERE ? ~0U : move->variant == PICK_IN_EVEN_SPANS ? even : ~even;
+    const Places even = move->span < MASK_BYTES ? low_halves(2U * move->span) : ALL_PLACES;
+    const Places picked = move->variant == PICK_EVERYWHERE      ? ALL_PLACES
+                          : move->variant == PICK_IN_EVEN_SPANS ? even
+                                                                : ~even;
     uint32_t parameter = PICK_IDENTITY;
     if (goal->sourced & ~picked & ~goal->in_place || !find_fields(goal, move, picked, &parameter)) return;
     const Recipe *source = &search->planner->leaves[goal->sources[0]];
@@ -138,13 +140,19 @@ static void match_table(Search *search, const PricedMove *priced) {
     try_recipes(search, priced, 0, &control, operands);
 }
 
-static void try_clears(Search *search, Effort effort) {
+static void try_clear(Search *search, const PricedMove *priced, Effort effort) {
     const Goal *goal = &search->goal;
-    if (!goal->zeros) return;
+    if (priced->move.cost >= search->limit) return;
+    if (priced->move.unit > 1 && whole_lanes(goal->zeros, priced->move.unit) & goal->sourced) return;
     const ByteMask operand = mask_filled(&goal->mask, goal->zeros, BYTE_ANY);
     ByteMask control = goal->mask;
     mask_take(&control, goal->sourced, &identity_mask);
-    FOR_EACH_OF_FAMILY(priced, search, FAMILY_CLEAR) try_move(search, priced, 0, &control, &operand, effort);
+    try_move(search, priced, 0, &control, &operand, effort);
+}
+
+static void try_clears(Search *search, Effort effort) {
+    if (!search->goal.zeros) return;
+    FOR_EACH_OF_FAMILY(priced, search, FAMILY_CLEAR) try_clear(search, priced, effort);
 }
 
 // Takes the places `from_b` from the second operand, and the other wanted ones from the first.
@@ -160,7 +168,7 @@ static void try_two_sides(Search *search, const PricedMove *priced, Places from_
     ByteMask control = goal->mask;
     if (move->shape == SHAPE_BLEND)
         for (uint32_t i = 0, lane = 0; i < priced->width; i += move->unit, lane++)
-            parameter |= (from_b >> i & 1) << lane % 8;
+            parameter |= (uint32_t)(from_b >> i & 1) << lane % 8;
     if (move->shape == SHAPE_SELECT) {
         mask_take(&control, goal->wanted, &identity_mask);
         mask_add(&control, goal->wanted & from_b, byte_label(1, 0));
@@ -168,22 +176,25 @@ static void try_two_sides(Search *search, const PricedMove *priced, Places from_
     try_move(search, priced, parameter, move->shape == SHAPE_SELECT ? &control : NULL, operands, effort);
 }
 
-// Parts the goal into `side` and the rest, with the first blend that can, and with an or.
+// Parts the goal into `side` and the rest, with the first blend that can, with a mask register, and with an or.
 static void try_parting(Search *search, Places side, Effort effort) {
     const Goal *goal = &search->goal;
     if (!side || !(goal->sourced & ~side)) return;
     bool is_blended = false;
     FOR_EACH_OF_FAMILY(priced, search, FAMILY_TWO_SIDED) {
         const Move *move = &priced->move;
+        if (move->cost >= search->limit) continue;
         const bool is_or = move->shape == SHAPE_OR && effort != EFFORT_LEAF && side & goal->sourced;
-        const bool is_blend = !is_blended && (move->shape == SHAPE_BLEND || move->shape == SHAPE_SELECT);
-        if (!(is_or || is_blend) || priced->width > max_u32(goal->width, search->moves->block_bytes)) continue;
+        const bool is_masked = move->flags & USES_MASK;
+        const bool is_blend = !is_blended && !is_masked && (move->shape == SHAPE_BLEND || move->shape == SHAPE_SELECT);
+        if (!(is_or || is_blend || is_masked) || priced->width > max_u32(goal->width, search->moves->block_bytes))
+            continue;
         Places lanes = whole_lanes(side, move->unit);
         if (move->shape == SHAPE_BLEND && priced->width > 8U * move->unit) lanes |= lanes >> 16 | lanes << 16;
         if (lanes & goal->sourced & ~side) continue;
         is_blended |= is_blend && (effort == EFFORT_FULL || !(lanes & goal->wanted & ~side));
         try_two_sides(search, priced, lanes, effort);
-        if (move->flags & DESTROYS_A) try_two_sides(search, priced, ~lanes, effort);
+        if (move->flags & (DESTROYS_A | USES_MASK)) try_two_sides(search, priced, ~lanes, effort);
     }
 }
 
@@ -191,7 +202,7 @@ static void try_parting(Search *search, Places side, Effort effort) {
 static void match_listed(Search *search) {
     const Goal *goal = &search->goal;
     const uint32_t first = trailing_zeros(goal->sourced), last = floor_log2(goal->sourced);
-    const uint32_t middle = trailing_zeros(goal->sourced & ~0U << (first + last) / 2);
+    const uint32_t middle = trailing_zeros(goal->sourced & ALL_PLACES << (first + last) / 2);
     const uint32_t places[] = {first, middle, last};
     FOR_EACH_GROUP(group, search) {
         OptionSet candidates = search->moves->available[group->number];
@@ -222,13 +233,33 @@ static void match_picks(Search *search) {
     }
 }
 
-// An insert takes one lane, of at most 8 bytes, so all the bytes that move are within so many.
+// An insert takes one lane, of at most a quarter of a mask, so all the bytes that move are within so many.
 static void match_inserts(Search *search) {
     const Goal *goal = &search->goal;
     const Places moved = goal->sourced & ~goal->in_place;
-    if (!(goal->in_place | goal->zeros) || (moved && moved >> (trailing_zeros(moved) & -8U) >> 8)) return;
+    const uint32_t most = MASK_BYTES / 4;
+    if (!(goal->in_place | goal->zeros) || (moved && moved >> (trailing_zeros(moved) & -most) >> most)) return;
     FOR_EACH_OF_FAMILY(priced, search, FAMILY_INSERT) {
         if (priced->move.cost < search->limit) try_lone_inserts(search, priced, EFFORT_LEAF);
+    }
+}
+
+static bool may_pay_to_mask(const Search *search, const PricedMove *priced) {
+    return priced->move.flags & USES_MASK && price(search, priced) + search->moves->cheapest < search->limit;
+}
+
+// A move under a mask is still one instruction. The lanes that are off are zeros, or those that a source has in place.
+static void match_masked(Search *search) {
+    const Goal *goal = &search->goal;
+    FOR_EACH_OF_FAMILY(priced, search, FAMILY_CLEAR) {
+        if (goal->zeros && may_pay_to_mask(search, priced)) try_clear(search, priced, EFFORT_ONE_MOVE);
+    }
+    FOR_EACH_OF_FAMILY(priced, search, FAMILY_TWO_SIDED) {
+        for (uint32_t k = 0; k < goal->source_count && may_pay_to_mask(search, priced); k++) {
+            const Places kept = goal->from[goal->sources[k]] & goal->in_place;
+            const Places moved = whole_lanes(goal->wanted & ~kept, priced->move.unit);
+            if (moved && kept & ~moved) try_two_sides(search, priced, moved, EFFORT_ONE_MOVE);
+        }
     }
 }
 
@@ -246,6 +277,7 @@ void match_one_move(Search *search) {
     FOR_EACH_OF_FAMILY(priced, search, FAMILY_TABLE) {
         if (price(search, priced) < search->limit) match_table(search, priced);
     }
+    if (search->moves->has_masks) match_masked(search);
 }
 
 // The options that could be the last move. One separates if each of its operands can do without one of the goal's
@@ -319,7 +351,7 @@ static void end_with_pick_from_two(Search *search, const PricedMove *priced, Eff
 void end_with_any_move(Search *search) {
     const Goal *goal = &search->goal;
     // Where blocks must be crossed, other strategies choose better first moves.
-    if (goal->source_count > 2 || (goal->width == MASK_BYTES && goal->travel & search->moves->block_bytes)) return;
+    if (goal->source_count > 2 || crosses_blocks(search, goal->width)) return;
     for (Effort effort = EFFORT_ONE_MOVE; effort <= EFFORT_FULL; effort++) {
         if (effort == EFFORT_FULL && (!has_few_lanes(search) || !is_worth(search, 3))) break;
         // The deeper round looks for three moves and no more.
@@ -355,7 +387,7 @@ void end_with_blend(Search *search) {
     try_clears(search, EFFORT_FULL);
     if (goal->source_count > 1) return;
     if (goal->width > moves->block_bytes && is_worth(search, 3))
-        try_parting(search, places_that_cross(goal, moves->block_bytes), EFFORT_FULL);
+        try_parting(search, places_that_cross(goal, MASK_BYTES - moves->block_bytes), EFFORT_FULL);
     if (!moves->has_byte_table && search->unit <= 2 && is_worth(search, 4))
         try_parting(search, places_moved_like_first(goal), EFFORT_ONE_MOVE);
     if (moves->picks_in_halves && search->unit == 2 && is_worth(search, 6))
@@ -374,10 +406,10 @@ void end_with_pack(Search *search) {
     }
 }
 
-// Makes each block by itself.
+// Makes each half by itself.
 void end_with_join(Search *search) {
     const Goal *goal = &search->goal;
-    const uint32_t block = search->moves->block_bytes;
+    const uint32_t block = max_u32(search->moves->block_bytes, goal->width / 2);
     // A move for each block and one to join them; and usually one more to reach an upper block.
     const uint32_t moves = goal->read_width > block ? 4 : 3;
     if (goal->width <= block || search->limit <= moves * search->moves->cheapest + INSTRUCTION / 2) return;

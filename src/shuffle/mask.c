@@ -1,40 +1,64 @@
 // What can be told of a byte mask, many bytes at a time where it can be.
 #include "shuffle/mask.h"
 
-const ByteMask identity_mask = {{0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
-                                 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31}};
+#define EIGHT_FROM(n) n, (n) + 1, (n) + 2, (n) + 3, (n) + 4, (n) + 5, (n) + 6, (n) + 7
+
+const ByteMask identity_mask = {{
+    EIGHT_FROM(0),
+    EIGHT_FROM(8),
+    EIGHT_FROM(16),
+    EIGHT_FROM(24),
+#ifdef WIDE_PLANNER
+    EIGHT_FROM(32),
+    EIGHT_FROM(40),
+    EIGHT_FROM(48),
+    EIGHT_FROM(56),
+#endif
+}};
 
 // 0xFF in each byte of a mask's word that is not BYTE_ANY, or that names a source.
 static uint64_t wanted_bytes(uint64_t word) { return ~(((word >> 7 & word) & in_each_byte(1)) * 0xFF); }
 static uint64_t sourced_bytes(uint64_t word) { return (~word >> 7 & in_each_byte(1)) * 0xFF; }
 
-static uint32_t all_bytes_ored(HalfMask bytes) {
-    uint64_t word = ((HalfMaskWords)bytes)[0] | ((HalfMaskWords)bytes)[1];
+static uint32_t all_bytes_ored(MaskPart bytes) {
+    uint64_t word = ((PartWords)bytes)[0] | ((PartWords)bytes)[1];
     for (uint32_t shift = 32; shift >= 8; shift /= 2) word |= word >> shift;
     return word & 0xFF;
 }
 
 // Brings one bit of each byte to its top.
-static HalfMask raise_bit(HalfMask bytes, uint32_t bit) { return (HalfMask)((HalfMaskWords)bytes << (7 - bit)); }
+static MaskPart raise_bit(MaskPart bytes, uint32_t bit) { return (MaskPart)((PartWords)bytes << (7 - bit)); }
 
 void goal_init(Goal *goal, const ByteMask *mask) {
-    const HalfMask low = half_of(mask, 0), high = half_of(mask, 1);
-    const HalfMask low_sourced = (HalfMask)(low < BYTE_ZERO), high_sourced = (HalfMask)(high < BYTE_ZERO);
-    const HalfMask low_travel = (low ^ half_of(&identity_mask, 0)) & low_sourced & (MASK_BYTES - 1);
-    const HalfMask high_travel = (high ^ half_of(&identity_mask, 1)) & high_sourced & (MASK_BYTES - 1);
-    const HalfMask labels = (low & low_sourced) | (high & high_sourced);
-    const Places sourced = ~places_of(low, high), bit6 = places_of(raise_bit(low, 6), raise_bit(high, 6));
-    const Places bit5 = places_of(raise_bit(low, 5), raise_bit(high, 5)), wanted = sourced | ~bit6;
-    const Places from[] = {sourced & ~bit6 & ~bit5, sourced & ~bit6 & bit5, sourced & bit6 & ~bit5,
-                           sourced & bit6 & bit5};
-    set_halves(&goal->mask, low, high);
+    MaskPart travel = {0}, labels = {0};
+    Places others = 0, bit6 = 0, bit5 = 0, unmoved = 0;
+    FOR_EACH_PART(p) {
+        const MaskPart bytes = part_of(mask, p), is_sourced = (MaskPart)(bytes < BYTE_ZERO);
+        const MaskPart moved = (bytes ^ part_of(&identity_mask, p)) & is_sourced & (MASK_BYTES - 1);
+        travel |= moved;
+        labels |= bytes & is_sourced;
+        others |= places_of(bytes, p);
+        bit6 |= places_of(raise_bit(bytes, 6), p);
+        bit5 |= places_of(raise_bit(bytes, 5), p);
+        unmoved |= places_of((MaskPart)(moved == 0), p);
+        set_part(&goal->mask, p, bytes);
+    }
+    const Places sourced = ~others, wanted = sourced | ~bit6;
     goal->wanted = wanted;
     goal->zeros = wanted & ~sourced;
     goal->sourced = sourced;
-    goal->in_place = sourced & places_of((HalfMask)(low_travel == 0), (HalfMask)(high_travel == 0));
-    goal->travel = all_bytes_ored(low_travel | high_travel);
+    goal->in_place = sourced & unmoved;
+    goal->travel = all_bytes_ored(travel);
     goal->width = wanted >> 16 ? 32 : 8U << (wanted >> 8 != 0);
     goal->read_width = top_bits(raise_bit(labels, 4)) ? 32 : 8U << (top_bits(raise_bit(labels, 3)) != 0);
+#ifdef WIDE_PLANNER
+    if (wanted >> 32) goal->width = 64;
+    if (sourced & bit5) goal->read_width = 64;
+    const Places from[] = {sourced & ~bit6, sourced & bit6};
+#else
+    const Places from[] = {sourced & ~bit6 & ~bit5, sourced & ~bit6 & bit5, sourced & bit6 & ~bit5,
+                           sourced & bit6 & bit5};
+#endif
     uint32_t count = 0;
     for (uint32_t source = 0; source < MAX_SOURCES; source++) {
         goal->from[source] = from[source];
@@ -60,16 +84,24 @@ uint32_t goal_unit(const Goal *goal) {
         }
         merged[w] = word;
     }
-    if (unit <= 8) return unit;
-    if (words_conflict(merged[0], merged[1]) || words_conflict(merged[2], merged[3])) return 8;
-    return words_conflict(merged[0] & merged[1], merged[2] & merged[3]) ? 16 : unit;
+    for (uint32_t step = 1; 8 * step < unit; step *= 2) {
+        for (uint32_t w = 0; w + step < MASK_WORDS; w += 2 * step) {
+            if (words_conflict(merged[w], merged[w + step])) return 8 * step;
+            merged[w] &= merged[w + step];
+        }
+    }
+    return unit;
 }
 
 uint32_t goal_period(const Goal *goal) {
-    const uint64_t *words = goal->mask.words;
-    if (words_conflict(words[0], words[2]) || words_conflict(words[1], words[3])) return MASK_BYTES;
-    if (words_conflict(words[0] & words[2], words[1] & words[3])) return MASK_BYTES / 2;
-    uint64_t merged = words[0] & words[1] & words[2] & words[3];
+    ByteMask folded = goal->mask;
+    for (uint32_t half = MASK_WORDS / 2; half > 0; half /= 2) {
+        for (uint32_t w = 0; w < half; w++) {
+            if (words_conflict(folded.words[w], folded.words[w + half])) return 16 * half;
+            folded.words[w] &= folded.words[w + half];
+        }
+    }
+    uint64_t merged = folded.words[0];
     uint32_t period = 8;
     for (; period > 1; period /= 2) {
         const uint64_t rotated = merged << 4 * period | merged >> (64 - 4 * period);
@@ -81,7 +113,7 @@ uint32_t goal_period(const Goal *goal) {
 
 Places bytes_read(const Goal *goal, uint32_t source) {
     Places read = 0;
-    FOR_EACH_PLACE(i, goal->from[source]) read |= 1U << label_byte(goal->mask.bytes[i]);
+    FOR_EACH_PLACE(i, goal->from[source]) read |= (Places)1 << label_byte(goal->mask.bytes[i]);
     return read;
 }
 

@@ -1,11 +1,12 @@
-// Byte masks: what each byte of a register must hold, as a byte of one of four sources, zero, or anything.
+// Byte masks: what each byte of a register must hold, as a byte of one of a few sources, zero, or anything.
 #pragma once
 
 #include "base/bits.h"
+#include "shuffle/width.h"
 
 #include <string.h>
 
-enum { MASK_BYTES = 32, MASK_WORDS = MASK_BYTES / 8, MAX_SOURCES = 4 };
+enum { MASK_WORDS = MASK_BYTES / 8 };
 
 // A label below these is `source * MASK_BYTES + byte`.
 enum { BYTE_ZERO = 0x80, BYTE_ANY = 0xFF };
@@ -18,8 +19,7 @@ typedef union {
 // Each byte of the first source in its own place.
 extern const ByteMask identity_mask;
 
-// A set of byte positions in a register.
-typedef uint32_t Places;
+#define ALL_PLACES (~(Places)0)
 
 // A mask, and the sets of places that the planner asks about.
 typedef struct {
@@ -32,22 +32,27 @@ typedef struct {
     uint8_t sources[MAX_SOURCES]; // those in use
     uint32_t source_count;
     uint32_t travel;     // the bits in which some byte's number differs from that of its place
-    uint32_t width;      // 8, 16 or 32: enough for the wanted places
+    uint32_t width;      // a power of two from 8 up: enough for the wanted places
     uint32_t read_width; // likewise for the bytes that it takes from its sources
 } Goal;
 
 #define FOR_EACH_PLACE(i, places)                                                                                      \
-    for (uint32_t i##_left = (places), i = 0; i##_left && (i = (uint32_t)__builtin_ctz(i##_left), true);               \
-         i##_left &= i##_left - 1)
+    for (Places i##_left = (places), i##_once = 1; i##_once; i##_once = 0)                                             \
+        for (uint32_t i = 0; i##_left && (i = (uint32_t)__builtin_ctzll(i##_left), true); i##_left &= i##_left - 1)
 
 static inline uint8_t byte_label(uint32_t source, uint32_t byte) { return (uint8_t)(source * MASK_BYTES + byte); }
 static inline uint32_t label_source(uint32_t label) { return label / MASK_BYTES; }
 static inline uint32_t label_byte(uint32_t label) { return label % MASK_BYTES; }
 static inline Places place_range(uint32_t first, uint32_t count) {
-    return (Places)(((UINT64_C(1) << count) - 1) << first);
+    return (Places)((MASK_BYTES < 64 ? (UINT64_C(1) << count) - 1 : low_mask(count)) << first);
 }
 static inline uint64_t in_each_byte(uint32_t byte) { return byte * UINT64_C(0x0101010101010101); }
-static inline ByteMask mask_of_anything(void) { return (ByteMask){.words = {~0ULL, ~0ULL, ~0ULL, ~0ULL}}; }
+
+static inline ByteMask mask_of_anything(void) {
+    ByteMask mask;
+    for (uint32_t w = 0; w < MASK_WORDS; w++) mask.words[w] = UINT64_MAX;
+    return mask;
+}
 
 static inline uint64_t as_little_endian(uint64_t word) {
     return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(word) : word;
@@ -55,7 +60,9 @@ static inline uint64_t as_little_endian(uint64_t word) {
 
 // The first place of each lane of `unit` bytes.
 static inline Places lane_starts(uint32_t unit) {
-    static const Places starts[] = {0xFFFFFFFF, 0x55555555, 0x11111111, 0x01010101, 0x00010001, 1};
+    static const Places starts[] = {
+        ALL_PLACES, ALL_PLACES / 3, ALL_PLACES / 0xF, ALL_PLACES / 0xFF, ALL_PLACES / 0xFFFF, ALL_PLACES / 0xFFFFFFFF,
+        1};
     return starts[__builtin_ctz(unit)];
 }
 
@@ -65,63 +72,74 @@ static inline Places whole_lanes(Places places, uint32_t unit) {
     return hit | (hit - (hit >> (unit - 1)));
 }
 
-// Masks are worked on in halves, which are vectors on most hosts. A comparison of halves gives 0xFF or 0 in each byte.
-enum { HALF_MASK_BYTES = MASK_BYTES / 2 };
-typedef uint8_t HalfMask __attribute__((vector_size(HALF_MASK_BYTES)));
-typedef uint64_t HalfMaskWords __attribute__((vector_size(HALF_MASK_BYTES)));
+// Masks are worked on in parts, which are vectors on most hosts. A comparison of parts gives 0xFF or 0 in each byte.
+enum { PART_BYTES = 16, MASK_PARTS = MASK_BYTES / PART_BYTES };
+typedef uint8_t MaskPart __attribute__((vector_size(PART_BYTES)));
+typedef uint64_t PartWords __attribute__((vector_size(PART_BYTES)));
 
-static inline HalfMask half_of(const ByteMask *mask, uint32_t half) {
-    HalfMask bytes;
-    memcpy(&bytes, mask->bytes + half * HALF_MASK_BYTES, sizeof bytes);
+#define FOR_EACH_PART(p) _Pragma("GCC unroll 4") for (uint32_t p = 0; p < MASK_PARTS; p++)
+
+static inline MaskPart part_of(const ByteMask *mask, uint32_t part) {
+    MaskPart bytes;
+    memcpy(&bytes, mask->bytes + part * PART_BYTES, sizeof bytes);
     return bytes;
 }
 
-static inline void set_halves(ByteMask *mask, HalfMask low, HalfMask high) {
-    memcpy(mask->bytes, &low, sizeof low);
-    memcpy(mask->bytes + HALF_MASK_BYTES, &high, sizeof high);
+static inline void set_part(ByteMask *mask, uint32_t part, MaskPart bytes) {
+    memcpy(mask->bytes + part * PART_BYTES, &bytes, sizeof bytes);
 }
 
 // The places whose byte has its top bit set.
-static inline Places top_bits(HalfMask bytes) {
+static inline Places top_bits(MaskPart bytes) {
 #ifdef __SSE2__
-    typedef char Chars __attribute__((vector_size(HALF_MASK_BYTES)));
+    typedef char Chars __attribute__((vector_size(PART_BYTES)));
     return (Places)__builtin_ia32_pmovmskb128((Chars)bytes);
 #else
-    const HalfMaskWords tops = (HalfMaskWords)(bytes & 0x80);
+    const PartWords tops = (PartWords)(bytes & 0x80);
     const uint64_t gather = UINT64_C(0x0002040810204081);
     return (Places)(as_little_endian(tops[0]) * gather >> 56 | as_little_endian(tops[1]) * gather >> 56 << 8);
 #endif
 }
 
-static inline Places places_of(HalfMask low, HalfMask high) { return top_bits(low) | top_bits(high) << 16; }
+static inline Places places_of(MaskPart bytes, uint32_t part) { return top_bits(bytes) << part * PART_BYTES; }
 
-// 0xFF at those of the places that are in this half.
-static inline HalfMask spread_places(Places places, uint32_t half) {
-    const HalfMask own_bits = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
-    places >>= half * HALF_MASK_BYTES;
-    const HalfMaskWords repeated = {in_each_byte(places & 0xFF), in_each_byte(places >> 8 & 0xFF)};
-    return (HalfMask)(((HalfMask)repeated & own_bits) == own_bits);
+// 0xFF at those of the places that are in this part.
+static inline MaskPart spread_places(Places places, uint32_t part) {
+    const MaskPart own_bits = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+    places >>= part * PART_BYTES;
+    const PartWords repeated = {in_each_byte((uint8_t)places), in_each_byte((uint8_t)(places >> 8))};
+    return (MaskPart)(((MaskPart)repeated & own_bits) == own_bits);
 }
 
 // The places at which these bits of the mask have this value; and those at which they are the same in two masks.
 static inline Places places_where(const ByteMask *mask, uint8_t bits, uint8_t value) {
-    return places_of((HalfMask)((half_of(mask, 0) & bits) == value), (HalfMask)((half_of(mask, 1) & bits) == value));
+    Places places = 0;
+    FOR_EACH_PART(p) places |= places_of((MaskPart)((part_of(mask, p) & bits) == value), p);
+    return places;
 }
 
 static inline Places places_alike(const ByteMask *x, const ByteMask *y, uint8_t bits) {
-    return places_of((HalfMask)(((half_of(x, 0) ^ half_of(y, 0)) & bits) == 0),
-                     (HalfMask)(((half_of(x, 1) ^ half_of(y, 1)) & bits) == 0));
+    Places places = 0;
+    FOR_EACH_PART(p) places |= places_of((MaskPart)(((part_of(x, p) ^ part_of(y, p)) & bits) == 0), p);
+    return places;
 }
 
 static inline Places places_labelled(const ByteMask *mask, uint8_t label) { return places_where(mask, 0xFF, label); }
-static inline Places sourced_places(const ByteMask *mask) { return ~places_of(half_of(mask, 0), half_of(mask, 1)); }
+
+static inline Places sourced_places(const ByteMask *mask) {
+    Places others = 0;
+    FOR_EACH_PART(p) others |= places_of(part_of(mask, p), p);
+    return ~others;
+}
 
 static inline Places places_from(const ByteMask *mask, uint32_t source) {
     return places_where(mask, (uint8_t)-MASK_BYTES, byte_label(source, 0));
 }
 
 static inline bool masks_equal(const ByteMask *x, const ByteMask *y) {
-    return top_bits((HalfMask)((half_of(x, 0) == half_of(y, 0)) & (half_of(x, 1) == half_of(y, 1)))) == 0xFFFF;
+    MaskPart same = ~(MaskPart){0};
+    FOR_EACH_PART(p) same &= (MaskPart)(part_of(x, p) == part_of(y, p));
+    return top_bits(same) == 0xFFFF;
 }
 
 static inline uint32_t mask_hash(const ByteMask *mask) {
@@ -133,35 +151,34 @@ static inline uint32_t mask_hash(const ByteMask *mask) {
 
 // The mask with `label` at these places.
 static inline ByteMask mask_filled(const ByteMask *mask, Places places, uint8_t label) {
-    const HalfMask low = half_of(mask, 0), high = half_of(mask, 1);
     ByteMask filled;
-    set_halves(&filled, low ^ ((low ^ label) & spread_places(places, 0)),
-               high ^ ((high ^ label) & spread_places(places, 1)));
+    FOR_EACH_PART(p) set_part(&filled, p, part_of(mask, p) ^ ((part_of(mask, p) ^ label) & spread_places(places, p)));
     return filled;
 }
 
 // Adds to the labels at these places, modulo 256.
 static inline void mask_add(ByteMask *mask, Places places, uint8_t addend) {
-    set_halves(mask, half_of(mask, 0) + (spread_places(places, 0) & addend),
-               half_of(mask, 1) + (spread_places(places, 1) & addend));
+    FOR_EACH_PART(p) set_part(mask, p, part_of(mask, p) + (spread_places(places, p) & addend));
 }
 
 // Replaces the labels at these places with those of `other`.
 static inline void mask_take(ByteMask *mask, Places places, const ByteMask *other) {
-    const HalfMask low = half_of(mask, 0), high = half_of(mask, 1);
-    set_halves(mask, low ^ ((low ^ half_of(other, 0)) & spread_places(places, 0)),
-               high ^ ((high ^ half_of(other, 1)) & spread_places(places, 1)));
+    FOR_EACH_PART(p) {
+        const MaskPart own = part_of(mask, p);
+        set_part(mask, p, own ^ ((own ^ part_of(other, p)) & spread_places(places, p)));
+    }
 }
 
-static inline HalfMask halves_agree(HalfMask x, HalfMask y) {
-    return (HalfMask)((x == y) | (x == BYTE_ANY) | (y == BYTE_ANY));
+static inline MaskPart parts_agree(MaskPart x, MaskPart y) {
+    return (MaskPart)((x == y) | (x == BYTE_ANY) | (y == BYTE_ANY));
 }
 
 // Makes a mask that satisfies both, if there is one.
 static inline bool masks_merge(const ByteMask *x, const ByteMask *y, ByteMask *merged) {
-    if (top_bits(halves_agree(half_of(x, 0), half_of(y, 0)) & halves_agree(half_of(x, 1), half_of(y, 1))) != 0xFFFF)
-        return false;
-    set_halves(merged, half_of(x, 0) & half_of(y, 0), half_of(x, 1) & half_of(y, 1));
+    MaskPart agreed = ~(MaskPart){0};
+    FOR_EACH_PART(p) agreed &= parts_agree(part_of(x, p), part_of(y, p));
+    if (top_bits(agreed) != 0xFFFF) return false;
+    FOR_EACH_PART(p) set_part(merged, p, part_of(x, p) & part_of(y, p));
     return true;
 }
 
@@ -174,8 +191,8 @@ static inline uint32_t mask_satisfied_by(const ByteMask *mask) {
     const uint32_t first = trailing_zeros(sourced), source_label = mask->bytes[first] ^ first;
     if (label_byte(source_label)) return SATISFIED_BY_NOTHING;
     const uint8_t bits = (uint8_t)source_label;
-    const Places in_place = places_of((HalfMask)((half_of(mask, 0) ^ half_of(&identity_mask, 0)) == bits),
-                                      (HalfMask)((half_of(mask, 1) ^ half_of(&identity_mask, 1)) == bits));
+    Places in_place = 0;
+    FOR_EACH_PART(p) in_place |= places_of((MaskPart)((part_of(mask, p) ^ part_of(&identity_mask, p)) == bits), p);
     return ~(in_place | places_labelled(mask, BYTE_ANY)) ? SATISFIED_BY_NOTHING : label_source(source_label);
 }
 
@@ -209,7 +226,9 @@ typedef union {
 // What the first `count` values must hold for `pattern`, with them as its sources, to give the goal.
 // Places that the pattern fills from one byte must not want different things.
 static inline void scatter_goal(const Goal *goal, const ByteMask *pattern, uint32_t count, Scattered *out) {
-    for (uint32_t k = 0; k < count; k++) out->values[k] = mask_of_anything();
+    for (uint32_t k = 0; k < count; k++) {
+        FOR_EACH_PART(p) set_part(&out->values[k], p, ~(MaskPart){0});
+    }
     out->labels[BYTE_ZERO] = out->labels[BYTE_ANY] = 0;
     for (uint32_t start = 0; start < goal->width; start += 8)
         for (uint32_t i = 0; i < 8; i++) out->labels[pattern->bytes[start + i]] &= goal->mask.bytes[start + i];

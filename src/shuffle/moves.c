@@ -75,7 +75,8 @@ static uint32_t moved_byte(const Move *move, uint32_t width, uint32_t p, uint32_
     case SHAPE_WIDEN: return widened_byte(move, width, i);
     case SHAPE_NARROW: return (i - within) * 2 + move->variant * unit + within;
     case SHAPE_KEEP_LOW: return i < unit ? i : BYTE_ZERO;
-    case SHAPE_UPPER: return width + i;
+    case SHAPE_UPPER: return i < unit ? (move->variant + 1U) * unit + i : BYTE_ZERO;
+    case SHAPE_TRUNCATE: return i / unit * span < width ? i / unit * span + within : BYTE_ZERO;
     case SHAPE_HALVES: {
         const uint32_t label = woven_byte(move->variant, j / half, unit, half, j % half);
         return label_source(label) * half + label_byte(label);
@@ -125,6 +126,13 @@ void move_selector(const MoveUse *use, uint8_t *bytes) {
         const uint32_t label = use->control.bytes[use->control.bytes[i] == BYTE_ANY ? i ^ 8 : i];
         bytes[i] = label_source(label) == last ? 0xFF : 0;
     }
+}
+
+uint64_t move_mask_bits(const MoveUse *use) {
+    const Places taken = places_from(&use->control, move_operand_count(use->move) - 1);
+    uint64_t bits = 0;
+    FOR_EACH_PLACE(i, taken) bits |= UINT64_C(1) << i / use->move->unit;
+    return bits;
 }
 
 // Ranges of these are tested, or one is counted from another.

@@ -26,7 +26,8 @@ typedef enum {
     SHAPE_WIDEN,    // each lane padded with zeros to a span; v holds WidenVariant
     SHAPE_NARROW,   // the even lanes, or the odd ones if v, of an operand twice as wide
     SHAPE_KEEP_LOW, // lane 0, and zeros
-    SHAPE_UPPER,    // the upper half of an operand twice as wide
+    SHAPE_UPPER,    // lane v + 1 of an operand that may be wider, and zeros
+    SHAPE_TRUNCATE, // the first lane of each span, and then zeros
     SHAPE_HALVES,   // the move of shape v & 7 on the two halves of a, giving both its variants side by side
 
     // It works out the parameter of these from the mask.
@@ -70,6 +71,8 @@ typedef enum {
     PREPARES_EACH = 1 << 3,   // all but the last instruction of its cost is spent on each operand; it counts one
     IMMEDIATE_MASKS = 1 << 4, // its constant takes one instruction if it repeats every eight bytes
     RENAMES = 1 << 5,         // it joins two blocks, and copies only one that a source holds elsewhere
+    USES_MASK = 1 << 6,       // a select or clear by a mask register, which the move before it may take on instead
+    TAKES_MASK = 1 << 8,      // times the bytes that a bit of the mask then governs
 } MoveFlag;
 
 // Costs are in sixteenths of an instruction. The remainders break ties, in favour of lower latency.
@@ -83,11 +86,11 @@ enum { LOOP_DISCOUNT = 8 };
 
 typedef struct {
     uint16_t opcode;
-    uint8_t widths; // the register sizes that it comes in, or-ed together: 8, 16 and 32
+    uint8_t widths; // the register sizes that it comes in, or-ed together: 8, 16, 32 and 64
     uint8_t shape;  // Shape
     uint8_t unit, span, variant;
     uint8_t cost;
-    uint8_t flags;         // MoveFlag
+    uint16_t flags;        // MoveFlag
     uint8_t constant_cost; // of making its constant operand, outside a loop
 } Move;
 
@@ -108,11 +111,12 @@ typedef struct {
 typedef struct OptionTable OptionTable;   // shuffle/options.h
 typedef struct MoveEmission MoveEmission; // machine/move_emitter.h
 typedef struct MoveSpelling MoveSpelling; // shuffle/spelling.h
+typedef struct WidePlanner WidePlanner;   // machine/wide_planner.h
 
 struct MoveSet {
     const MoveRows *rows;
     const OptionTable *options;
-    uint32_t block_bytes; // a wider register is two blocks, between which few moves can carry bytes
+    uint32_t block_bytes; // a wider register is several blocks, between which few moves can carry bytes
 
     // Whether the target has the move at this width. May raise its cost and change its flags.
     // Null if it has them all.
@@ -120,7 +124,16 @@ struct MoveSet {
 
     const MoveEmission *emission;
     const MoveSpelling *spelling;
+
+    // Null unless there are registers of 64 bytes: the same moves for the second build of the planner, and that build.
+    const MoveSet *wide;
+    const WidePlanner *wide_planner;
 };
+
+// Those for this build of the planner.
+static inline const MoveSet *moves_of(const Target *target) {
+    return MASK_BYTES > NARROW_SHUFFLE ? target->arch->moves->wide : target->arch->moves;
+}
 
 static inline bool shape_is_listed(uint32_t shape) { return shape < SHAPE_PICK; }
 static inline bool shape_has_constant(uint32_t shape) { return shape >= SHAPE_TABLE && shape <= SHAPE_CLEAR; }
@@ -144,3 +157,6 @@ void move_table_indices(const MoveUse *use, uint8_t zero, uint8_t *indices);
 
 // The constant of a select or a clear: all ones where it takes its last operand.
 void move_selector(const MoveUse *use, uint8_t *bytes);
+
+// The same with a bit for each lane.
+uint64_t move_mask_bits(const MoveUse *use);

@@ -16,12 +16,13 @@ static Type read_type(const char *name, Errors *errors) {
                  {"i64", TYPE_I64}, {"f32", TYPE_F32}, {"f64", TYPE_F64}};
     for (uint32_t i = 0; i < COUNT_OF(kinds) && lanes; i++) {
         if (strcmp(end, kinds[i].name) != 0) continue;
-        if (lanes > 1 && lanes <= MASK_BYTES && is_power_of_two(lanes)) {
+        if (lanes > 1 && lanes <= WIDE_SHUFFLE && is_power_of_two(lanes)) {
             const Type type = vector_type(kinds[i].type, (uint32_t)lanes);
-            if (type_bytes(type) >= 8 && type_bytes(type) <= MASK_BYTES) return type;
+            if (type_bytes(type) >= 8 && type_bytes(type) <= WIDE_SHUFFLE) return type;
         }
         fail(errors, ERROR_INVALID, NO_POSITION,
-             "expected a vector of 64, 128 or 256 bits with two lanes or more, but got '%.*s'", LONGEST_QUOTE, name);
+             "expected a vector of 64, 128, 256 or 512 bits with two lanes or more, but got '%.*s'", LONGEST_QUOTE,
+             name);
     }
     fail(errors, ERROR_INVALID, NO_POSITION,
          "expected a type such as v8i32, with lanes of i8, i16, i32, i64, f32 or f64, but got '%.*s'", LONGEST_QUOTE,

@@ -37,9 +37,11 @@ typedef struct {
     Option options[GROUP_SIZE];
 } OptionGroup;
 
-// Registers have 8, 16 or 32 bytes.
-enum { WIDTH_COUNT = 3 };
-static inline uint32_t width_index(uint32_t width) { return width / 16; }
+// Registers have 8, 16, 32 or 64 bytes.
+enum { WIDTH_COUNT = MASK_BYTES / 32 + 2 };
+static inline uint32_t width_index(uint32_t width) {
+    return MASK_BYTES > NARROW_SHUFFLE && width == WIDE_SHUFFLE ? 3 : width / 16;
+}
 
 struct OptionTable {
     const OptionGroup *groups;

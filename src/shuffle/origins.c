@@ -138,9 +138,10 @@ static ByteMask resized_lanes(Type from, Type to) {
 static ByteMask turned_lanes(uint32_t size, uint32_t flip, uint32_t step) {
     const uint8_t within = (uint8_t)(size - 1);
     ByteMask turned;
-    const HalfMask low = half_of(&identity_mask, 0);
-    const HalfMask bytes = (low & (uint8_t)~within) | (((low ^ (uint8_t)flip) + (uint8_t)step) & within);
-    set_halves(&turned, bytes, bytes + HALF_MASK_BYTES);
+    FOR_EACH_PART(p) {
+        const MaskPart own = part_of(&identity_mask, p);
+        set_part(&turned, p, (own & (uint8_t)~within) | (((own ^ (uint8_t)flip) + (uint8_t)step) & within));
+    }
     return turned;
 }
 
@@ -166,11 +167,11 @@ static ByteMask operand_bytes(const Function *fn, const Node *node) {
     switch (node->op) {
     case OP_SHUFFLE: return shuffled_bytes(fn, node);
     case OP_CONCAT: return identity_plus(past_first, MASK_BYTES - type_bytes(first));
-    case OP_SLICE: return identity_plus(~0U, node->args[1] * size);
+    case OP_SLICE: return identity_plus(ALL_PLACES, node->args[1] * size);
     case OP_SPLAT_LANE: {
         ByteMask splat;
-        const HalfMask bytes = (half_of(&identity_mask, 0) & (uint8_t)(size - 1)) + (uint8_t)(node->args[1] * size);
-        set_halves(&splat, bytes, bytes);
+        const MaskPart bytes = (part_of(&identity_mask, 0) & (uint8_t)(size - 1)) + (uint8_t)(node->args[1] * size);
+        FOR_EACH_PART(p) set_part(&splat, p, bytes);
         return splat;
     }
     case OP_ZEXT:

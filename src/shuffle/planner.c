@@ -38,6 +38,9 @@
 // and on which thread compiled them. So each search starts from nothing, and only whole answers are kept, under the
 // whole request. Finding one, or forgetting all, can change nothing but the time taken.
 //
+// Registers of 64 bytes. Masks of that size would slow every search, so these sources are built a second time for them
+// (width.h). A shuffle goes to that build only if it reads or gives more than 32 bytes.
+//
 // The search gives a tree of recipes, which this file flattens into steps, sharing equal ones. It then runs the steps
 // on byte labels and compares the result with the mask, so that a faulty strategy gives an error, not wrong code.
 #include "shuffle/search.h"
@@ -53,6 +56,7 @@ struct Answer {
     bool is_checked;
 };
 
+#ifndef WIDE_PLANNER
 void shuffle_memory_init(ShuffleMemory *memory, Errors *errors) {
     *memory = (ShuffleMemory){.tables.errors = errors, .plans.errors = errors, .work.errors = errors};
 }
@@ -62,6 +66,7 @@ void shuffle_memory_free(ShuffleMemory *memory) {
     arena_free(&memory->plans);
     arena_free(&memory->work);
 }
+#endif
 
 static uint32_t add_step(Plan *plan, Arena *arena, const PlanStep *step) {
     for (uint32_t i = 0; i < plan->steps.count; i++) {
@@ -119,9 +124,9 @@ static ByteMask replay_step(const PlanStep *step, const ByteMask *values) {
 
 ByteMask *replay_plan(const Plan *plan, Arena *arena) {
     ByteMask *values = ARENA_NEW(arena, ByteMask, PLAN_FIRST_STEP + plan->steps.count);
-    for (uint32_t k = 0; k < MAX_SOURCES; k++)
-        set_halves(&values[k], half_of(&identity_mask, 0) + byte_label(k, 0),
-                   half_of(&identity_mask, 1) + byte_label(k, 0));
+    for (uint32_t k = 0; k < MAX_SOURCES; k++) {
+        FOR_EACH_PART(p) set_part(&values[k], p, part_of(&identity_mask, p) + byte_label(k, 0));
+    }
     memset(&values[PLAN_ZERO], BYTE_ZERO, sizeof *values);
     for (uint32_t i = 0; i < plan->steps.count; i++)
         values[PLAN_FIRST_STEP + i] = replay_step(&plan->steps.items[i], values);
@@ -143,7 +148,7 @@ static Plan copy_plan(const Plan *plan, Arena *arena) {
 }
 
 static Plan search_for_plan(Repertoire *moves, const ShuffleRequest *request, ShuffleMemory *memory) {
-    static const uint32_t sources[MAX_SOURCES] = {0, 1, 2, 3};
+    static const uint32_t sources[] = {0, 1, 2, 3};
     arena_reset(&memory->work);
     const Recipe *recipe = search_for_recipe(moves, request, &memory->work);
     if (!recipe) return (Plan){.cost = request->limit};
@@ -160,7 +165,7 @@ static bool requests_equal(const ShuffleRequest *x, const ShuffleRequest *y) {
 static Answer *answer_to(const Target *target, const ShuffleRequest *request) {
     ShuffleMemory *memory = target->shuffles;
     Repertoire *moves = repertoire_of(target);
-    Answer **bucket = &memory->answers[mask_hash(&request->mask) % ANSWER_BUCKETS];
+    Answer **bucket = &memory->answers[BUILD][mask_hash(&request->mask) % ANSWER_BUCKETS];
     for (Answer *known = *bucket; known; known = known->next)
         if (known->moves == moves && requests_equal(&known->request, request)) return known;
     if (memory->answer_count == MAX_ANSWERS) {

@@ -31,13 +31,16 @@ typedef struct Repertoire Repertoire; // shuffle/search.h
 typedef struct Answer Answer;
 enum { ANSWER_BUCKETS = 256 };
 
+// Each build of the planner has its own kind of repertoires and answers.
+enum { BUILD = MASK_BYTES > NARROW_SHUFFLE, BUILD_COUNT = 2 };
+
 // All that planning writes to. One thread uses it at a time, for any number of targets and modules.
 struct ShuffleMemory {
     Arena tables, plans;
     Arena work; // for one search
-    Repertoire *repertoires;
+    Repertoire *repertoires[BUILD_COUNT];
     uint32_t answer_count;
-    Answer *answers[ANSWER_BUCKETS];
+    Answer *answers[BUILD_COUNT][ANSWER_BUCKETS];
 };
 
 void shuffle_memory_init(ShuffleMemory *memory, Errors *errors);

@@ -2,7 +2,7 @@
 #include "shuffle/search.h"
 
 static PricedMove price_move(const Target *target, const Move *row, uint32_t width) {
-    const MoveSet *set = target->arch->moves;
+    const MoveSet *set = moves_of(target);
     PricedMove priced = {.move = *row};
     const Move *move = &priced.move;
     if (!(row->widths & width) || (set->adapt && !set->adapt(target, &priced.move, width))) return priced;
@@ -32,7 +32,7 @@ static OptionSet useful_options(const OptionGroup *group, const PricedMove *rows
 
 static void price_listed_moves(Repertoire *repertoire, uint32_t width) {
     const Target *target = &repertoire->target;
-    const MoveRows *rows = target->arch->moves->rows;
+    const MoveRows *rows = moves_of(target)->rows;
     const OptionTable *table = repertoire->table;
     const uint32_t first = table->first_group[width_index(width)], end = table->first_group[width_index(width) + 1];
     PricedMove *listed = ARENA_NEW(&target->shuffles->tables, PricedMove, first < end ? rows->count : 1);
@@ -47,8 +47,10 @@ Reach find_reach(Repertoire *repertoire, uint32_t width, uint32_t read_width) {
     for (uint32_t each = width; each <= widest; each *= 2)
         if (!repertoire->listed[width_index(each)]) price_listed_moves(repertoire, each);
     const OptionTable *table = repertoire->table;
-    return (Reach){repertoire->families[width_index(width)], table->groups + table->first_group[width_index(width)],
-                   table->groups + table->first_group[width_index(widest) + 1], widest};
+    const uint32_t first = table->first_group[width_index(width)];
+    uint32_t end = table->first_group[width_index(widest) + 1];
+    while (end > first && !repertoire->available[end - 1]) end--;
+    return (Reach){repertoire->families[width_index(width)], table->groups + first, table->groups + end, widest};
 }
 
 static Family family_of(const Move *move) {
@@ -63,7 +65,7 @@ static Family family_of(const Move *move) {
 
 // Each move goes to the front of its family, so the widths and the rows are taken backward.
 static void add_to_families(Repertoire *repertoire, uint32_t width, Arena *arena) {
-    const MoveRows *rows = repertoire->target.arch->moves->rows;
+    const MoveRows *rows = moves_of(&repertoire->target)->rows;
     const PricedMove **families = repertoire->families[width_index(width)];
     if (width < MASK_BYTES)
         memcpy(families, repertoire->families[width_index(2 * width)], sizeof *repertoire->families);
@@ -74,6 +76,8 @@ static void add_to_families(Repertoire *repertoire, uint32_t width, Arena *arena
         if (!priced.width) continue;
         priced.next = families[family_of(row)];
         families[family_of(row)] = memcpy(ARENA_NEW(arena, PricedMove, 1), &priced, sizeof priced);
+        repertoire->has_word_table |= row->shape == SHAPE_TABLE && row->unit == 2;
+        repertoire->has_masks |= (row->flags & USES_MASK) != 0;
         if (width != repertoire->block_bytes) continue;
         repertoire->picks_in_halves |= row->shape == SHAPE_PICK && row->variant == PICK_IN_EVEN_SPANS;
         repertoire->has_byte_table |= row->shape == SHAPE_TABLE && row->unit == 1;
@@ -81,18 +85,18 @@ static void add_to_families(Repertoire *repertoire, uint32_t width, Arena *arena
 }
 
 static Repertoire *new_repertoire(const Target *target) {
-    const MoveSet *set = target->arch->moves;
+    const MoveSet *set = moves_of(target);
     Arena *arena = &target->shuffles->tables;
     Repertoire *repertoire =
         arena_allocate(arena, sizeof *repertoire + set->options->first_group[WIDTH_COUNT] * sizeof(OptionSet));
-    *repertoire = (Repertoire){.next = target->shuffles->repertoires,
+    *repertoire = (Repertoire){.next = target->shuffles->repertoires[BUILD],
                                .target = *target,
                                .table = set->options,
                                .block_bytes = set->block_bytes,
                                .cheapest = INSTRUCTION};
     for (uint32_t width = MASK_BYTES; width >= 8; width /= 2) add_to_families(repertoire, width, arena);
     for (const Move *row = set->rows->items; row < set->rows->items + set->rows->count; row++) {
-        if (row->cost >= repertoire->cheapest) continue;
+        if (row->cost >= repertoire->cheapest || row->flags & USES_MASK) continue;
         const PricedMove priced = price_move(target, row, set->block_bytes);
         if (priced.width) repertoire->cheapest = min_u32(repertoire->cheapest, priced.move.cost);
     }
@@ -100,9 +104,9 @@ static Repertoire *new_repertoire(const Target *target) {
 }
 
 Repertoire *repertoire_of(const Target *target) {
-    for (Repertoire *known = target->shuffles->repertoires; known; known = known->next)
+    for (Repertoire *known = target->shuffles->repertoires[BUILD]; known; known = known->next)
         if (known->target.arch == target->arch && known->target.features == target->features &&
             known->target.layout.big_endian == target->layout.big_endian)
             return known;
-    return target->shuffles->repertoires = new_repertoire(target);
+    return target->shuffles->repertoires[BUILD] = new_repertoire(target);
 }

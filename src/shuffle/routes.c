@@ -45,7 +45,7 @@ bool route_gathering(ByteMask *route, const Goal *goal, Gathering how) {
                 left &= ~(takers & place_range(place & -how.size, how.size));
                 continue;
             }
-            taken[label_source(slot)] |= UINT32_C(1) << label_byte(slot);
+            taken[label_source(slot)] |= (Places)1 << label_byte(slot);
             mask_add(route, takers, (uint8_t)(slot - piece));
             unrouted &= ~takers;
             left &= ~takers;
@@ -75,15 +75,18 @@ bool route_piece(PiecedRoute *pieces, const Goal *goal, uint32_t start, uint32_t
 
 void try_preparing(Search *search, uint32_t size, uint32_t half, Preference preference) {
     const Goal *goal = &search->goal;
-    const Places from_high = places_with_bits(goal, half);
-    if (!is_worth(search, 2) || whole_lanes(from_high, size) & goal->sourced & ~from_high) return;
+    if (!is_worth(search, 2)) return;
+    for (uint32_t bit = half; bit < goal->read_width; bit *= 2) {
+        const Places from_high = places_with_bits(goal, bit);
+        if (whole_lanes(from_high, size) & goal->sourced & ~from_high) return;
+    }
     PiecedRoute pieces;
     begin_pieces(&pieces, goal);
     for (uint32_t start = 0; start < goal->width; start += size) {
         const Places piece = place_range(start, size);
         if (!(piece & goal->wanted)) continue;
         const uint32_t origin = piece & goal->sourced ? goal->mask.bytes[trailing_zeros(piece & goal->sourced)] : start;
-        const uint32_t base = origin & half, first = preference == PREFER_ORIGIN ? origin & -size : 0;
+        const uint32_t base = label_byte(origin) & -half, first = preference == PREFER_ORIGIN ? origin & -size : 0;
         uint32_t offset = 0;
         while (offset < half && !route_piece(&pieces, goal, start, size, base + ((first + offset) & (half - 1))))
             offset += size;

@@ -25,12 +25,15 @@ enum { WAITING_COST = 1, DOUBLED_COST = 1, DESTROYING_COST = 1, MISPLACED_COST =
 // One register of zeros often serves several moves.
 enum { ZERO_COST = INSTRUCTION - 3 };
 
+#define SOURCE_LEAF(k) {.leaf = (k), .reads = 1 << (k)}
+#ifdef WIDE_PLANNER
+#define SOURCE_LEAVES SOURCE_LEAF(0), SOURCE_LEAF(1)
+#else
+#define SOURCE_LEAVES SOURCE_LEAF(0), SOURCE_LEAF(1), SOURCE_LEAF(2), SOURCE_LEAF(3)
+#endif
 #define LEAVES(zero_cost)                                                                                              \
     {                                                                                                                  \
-        {.leaf = 0, .reads = 1}, {.leaf = 1, .reads = 2}, {.leaf = 2, .reads = 4}, {.leaf = 3, .reads = 8},            \
-            {.leaf = SATISFIED_BY_ZERO, .cost = zero_cost}, {                                                          \
-            .leaf = SATISFIED_BY_ANYTHING                                                                              \
-        }                                                                                                              \
+        SOURCE_LEAVES, {.leaf = SATISFIED_BY_ZERO, .cost = zero_cost}, { .leaf = SATISFIED_BY_ANYTHING }               \
     }
 
 // Outside a loop, and in one.
@@ -62,8 +65,8 @@ typedef struct {
 static const Strategy strategies[] = {
     {end_with_separating_move, 2, REFINING}, {gather_then_permute, 2, REFINING}, {cross_blocks, 2, REFINING},
     {lower_upper_blocks, 0, ESSENTIAL},      {cross_word_halves, 2, ESSENTIAL},  {widen_bytes, 2, ESSENTIAL},
-    {end_with_blend, 2, ESSENTIAL},          {end_with_pack, 2, ESSENTIAL},      {end_with_join, 0, ESSENTIAL},
-    {move_then_pick, 2, GUESSING},           {end_with_any_move, 2, GUESSING},
+    {end_with_blend, 2, ESSENTIAL},          {end_with_pack, 2, ESSENTIAL},      {gather_words, 3, ESSENTIAL},
+    {end_with_join, 0, ESSENTIAL},           {move_then_pick, 2, GUESSING},      {end_with_any_move, 2, GUESSING},
 };
 
 static inline void begin_search(Search *search, Planner *planner, const ByteMask *mask, uint32_t limit) {
@@ -196,7 +199,7 @@ typedef struct {
 
 // Adds up the operands, and the copies that keep a source alive. `destroyed` has a bit for each operand.
 static Tally tally_operands(const Recipe *const *operands, uint32_t count, uint32_t destroyed) {
-    static const uint8_t sizes[1 << MAX_SOURCES] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+    static const uint8_t sizes[] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
     Tally tally = {0, 0, 0};
     uint32_t needed_last = 0, copied = 0, destroyed_last = 0;
     bool waits = false;
@@ -253,12 +256,20 @@ static uint32_t copies_to_join(const Recipe *low, const Recipe *high) {
     return (uint32_t)is_upper_block(low) + (high->kind == RECIPE_LEAF || high == low || are_rivals);
 }
 
+static bool takes_mask(const Recipe *recipe, const PricedMove *masking) {
+    while (recipe->kind == RECIPE_SEQUENCE) recipe = recipe->then;
+    return recipe->kind == RECIPE_MOVE && recipe->use.width == masking->width &&
+           recipe->use.move->flags / TAKES_MASK == masking->move.unit &&
+           (masking->operand_count == 1 || recipe->use.move->shape != SHAPE_TABLE || recipe->operand_count == 1);
+}
+
 void try_recipes(Search *search, const PricedMove *priced, uint32_t parameter, const ByteMask *control,
                  const Recipe *const *operands) {
     const Move *move = &priced->move;
     const uint32_t destroyed = move->flags & (DESTROYS_A | DESTROYS_B);
     Tally tally = tally_operands(operands, priced->operand_count, destroyed);
     tally.cost += move_cost(search, priced, control);
+    if (move->flags & USES_MASK && !takes_mask(operands[priced->operand_count - 1], priced)) tally.cost += INSTRUCTION;
     if (priced->operand_count == 2) {
         const bool is_shared = operands[0] == operands[1];
         if (is_shared && destroyed == (DESTROYS_A | DESTROYS_B)) tally.cost += INSTRUCTION;
@@ -296,7 +307,8 @@ void try_move(Search *search, const PricedMove *priced, uint32_t parameter, cons
         if (operand) try_recipes(search, priced, parameter, control, &operand);
         return;
     }
-    try_one_value_for_both(search, priced, parameter, control, operands, effort);
+    // The operands of a masked move merge into the goal itself.
+    if (!(priced->move.flags & USES_MASK)) try_one_value_for_both(search, priced, parameter, control, operands, effort);
     const Recipe *recipes[] = {leaf_for(planner, &operands[0]), leaf_for(planner, &operands[1])};
     const Recipe *anything = &planner->leaves[SATISFIED_BY_ANYTHING];
     if (recipes[0] == anything || recipes[1] == anything || cost >= search->limit) return;

@@ -41,7 +41,7 @@ struct Repertoire {
     uint32_t block_bytes;
     uint32_t cheapest;    // the least that a move costs
     bool picks_in_halves; // words can be rearranged in each half of a block, and pairs of them across it
-    bool has_byte_table;
+    bool has_byte_table, has_word_table, has_masks;
     const PricedMove *families[WIDTH_COUNT][FAMILY_COUNT]; // the first of at least this width
     const PricedMove *listed[WIDTH_COUNT];                 // by row; null until the width is first needed
     Reach reaches[WIDTH_COUNT][WIDTH_COUNT];               // by a goal's width and read width; zero until first needed
@@ -129,6 +129,11 @@ static inline bool has_few_lanes(const Search *search) {
     return search->unit * 4 >= search->goal.width && search->goal.width <= search->moves->block_bytes;
 }
 
+// Only registers of 32 bytes or more have blocks that are hard to cross.
+static inline bool crosses_blocks(const Search *search, uint32_t width) {
+    return width >= NARROW_SHUFFLE && search->goal.travel >= search->moves->block_bytes;
+}
+
 // Whether a candidate of this many instructions would save one.
 enum { SMALL_GAIN = INSTRUCTION * 3 / 4 };
 static inline bool is_worth(const Search *search, uint32_t instructions) {
@@ -158,6 +163,7 @@ void gather_then_permute(Search *search);
 void move_then_pick(Search *search);
 void lower_upper_blocks(Search *search);
 void cross_blocks(Search *search);
+void gather_words(Search *search);
 
 // words.c: more of those, for words and bytes where there may be no table.
 void cross_word_halves(Search *search);

@@ -17,7 +17,7 @@ const char *spell(Speller *sp, const char *format, ...) {
 }
 
 const char *spell_as(Speller *sp, Expression value, Type type) {
-    const MoveSpelling *spelling = sp->target->arch->moves->spelling;
+    const MoveSpelling *spelling = moves_of(sp->target)->spelling;
     value.type = spelling->held_as(sp->target, value.type);
     type = spelling->held_as(sp->target, type);
     return value.type == type ? value.text : spelling->convert(sp, value, type);

@@ -132,7 +132,7 @@ static void try_half_by_half(Search *search) {
 
 void cross_word_halves(Search *search) {
     const Goal *goal = &search->goal;
-    if (!search->moves->picks_in_halves || search->unit != WORD || goal->travel & BLOCK) return;
+    if (!search->moves->picks_in_halves || search->unit != WORD || goal->travel >= BLOCK) return;
     const bool crosses = goal->travel & HALF, has_one_source = goal->source_count == 1 && !goal->zeros;
     if (!has_one_source && search->moves->has_byte_table) return;
     if (has_one_source && !crosses) try_half_by_half(search);

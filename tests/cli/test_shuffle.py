@@ -6,12 +6,12 @@ import random
 import re
 import subprocess
 import unittest
-from dataclasses import replace
 
-from support import ALL_TARGETS, RIFFLE, TARGETS, Target, attempt, execute, in_parallel, link, run, scratch
+from support import ALL_TARGETS, OTHER_CPUS, RIFFLE, TARGETS, Target, attempt, execute, in_parallel, link, run, scratch
 
 TYPES = ["v16i8", "v8i16", "v4i32", "v2i64", "v4f32", "v2f64", "v8i8", "v4i16", "v2f32",
          "v32i8", "v16i16", "v8i32", "v8f32", "v4i64", "v4f64"]
+WIDE_TYPES = ["v64i8", "v32i16", "v16i32", "v16f32", "v8i64", "v8f64"]
 
 
 def shape_of(vector: str) -> tuple[int, int]:
@@ -48,12 +48,13 @@ def c_case(target: Target, number: int, vector: str, mask: list[str]) -> str:
 
 def check_c(target: Target) -> list[str]:
     rng = random.Random(target.name)
-    cases = [(vector, some_mask(rng, shape_of(vector)[0])) for vector in TYPES * int(os.environ.get("ROUNDS", "5"))]
-    source = ("#include <stdio.h>\n#include <string.h>\nunsigned char input[64];\n"
+    types = TYPES + (WIDE_TYPES * 3 if target.has_avx512 else [])
+    cases = [(vector, some_mask(rng, shape_of(vector)[0])) for vector in types * int(os.environ.get("ROUNDS", "5"))]
+    source = ("#include <stdio.h>\n#include <string.h>\nunsigned char input[128];\n"
               "static __attribute__((noinline)) void show(const void *bytes, int size) {\n"
               'for (int i = 0; i < size; i++) printf("%d ", ((const unsigned char *)bytes)[i]); puts(""); }\n'
               + "".join(c_case(target, number, *case) for number, case in enumerate(cases))
-              + "int main(void) { for (int i = 0; i < 64; i++) input[i] = i + 1;\n"
+              + "int main(void) { for (int i = 0; i < 128; i++) input[i] = i + 1;\n"
               + "".join(f"case{number}();" for number in range(len(cases))) + "}\n")
     with scratch() as folder:
         (folder / "cases.c").write_text(source)
@@ -73,14 +74,21 @@ def check_c(target: Target) -> list[str]:
 
 class ShuffleCommand(unittest.TestCase):
     def test_c_gives_the_mask(self) -> None:
-        avx = [replace(ALL_TARGETS["avx2"], name="avx", cpu="sandybridge")] if ALL_TARGETS["avx2"] in TARGETS else []
-        self.assertEqual(sum(in_parallel(check_c, TARGETS + avx), []), [])
+        others = [OTHER_CPUS[name] for name in ("avx", "avx512", "icelake") if ALL_TARGETS["avx2"] in TARGETS]
+        self.assertEqual(sum(in_parallel(check_c, TARGETS + others), []), [])
 
     def test_every_target_is_shown(self) -> None:
         output = run(RIFFLE, "shuffle", "v4i32", "0,4,1,5")
-        self.assertEqual(len(re.findall(r"^\S.*: 1 instruction$", output, re.MULTILINE)), len(ALL_TARGETS))
-        self.assertEqual(len(re.findall(r"t0 +\[  0  4  1  5 \]", output)), len(ALL_TARGETS))
+        machines = len(ALL_TARGETS) + 2  # and two kinds of AVX-512
+        self.assertEqual(len(re.findall(r"^\S.*: 1 instruction$", output, re.MULTILINE)), machines)
+        self.assertEqual(len(re.findall(r"t0 +\[  0  4  1  5 \]", output)), machines)
         self.assertNotIn("\033", output)
+
+    def test_512_bits_are_shown_where_they_fit(self) -> None:
+        output = run(RIFFLE, "shuffle", "v8i64", "3,4,5,6,7,8,9,10")
+        self.assertEqual(re.findall(r"^\S.*", output, re.MULTILINE),
+                         ["AVX-512: 1 instruction", "Ice Lake: 1 instruction"])
+        self.assertIn("_mm512_alignr_epi32(b, a, 6)", output)
 
     def test_a_cpu_names_its_architecture(self) -> None:
         output = run(RIFFLE, "shuffle", "v4i32", "1, z, 3, z", "-mcpu=neoverse-n1")
@@ -100,7 +108,9 @@ class ShuffleCommand(unittest.TestCase):
                                    (["v4i32", "0,1,2,8"], "expected an index from 0 to 7, z for zero or u for"),
                                    (["v4i32", "0,1,,3"], "expected an index from 0 to 7"),
                                    (["v4i32", "0,1,2x,3"], "but got '2x'"),
-                                   (["v3i32", "0,1,2"], "expected a vector of 64, 128 or 256 bits"),
+                                   (["v3i32", "0,1,2"], "expected a vector of 64, 128, 256 or 512 bits"),
+                                   (["v8i64", "0,1,2,3,4,5,6,9", "-mcpu=haswell"], "needs a CPU with AVX-512"),
+                                   (["v32i16", ",".join("1" * 32), "-mcpu=knl"], "needs AVX512BW"),
                                    (["int4", "0,1,2,3"], "expected a type such as v8i32"),
                                    (["v4i32"], "expected a type and a mask"),
                                    (["v4i32", "0,1,2,3", "--emit=rust"], "diagram")]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from programs.harness import SOURCES
-from support import ALL_TARGETS, TARGETS, Target, execute, in_parallel, link, riffle_object, scratch
+from support import ALL_TARGETS, OTHER_CPUS, TARGETS, Target, execute, in_parallel, link, riffle_object, scratch
 
 ROUNDS = int(os.environ.get("ROUNDS", "150"))
 Byte = int | None  # None is undefined
@@ -112,7 +112,7 @@ def every_short_mask(target: Target) -> Iterator[Case]:
 
 def random_shuffle(rng: random.Random, target: Target) -> Case:
     case, size = Case(target), rng.choice([1, 2, 4, 8])
-    lengths = [16 // size, 16 // size, 32 // size, 8 // size, rng.randint(1, 64 // size)]
+    lengths = [16 // size, 16 // size, 32 // size, 8 // size, 64 // size, rng.randint(1, 64 // size)]
     inputs = rng.choice(lengths)
     x = case.load(inputs, size)
     y = constant(rng, x, case.order) if rng.random() < 0.25 else case.load(inputs, size)
@@ -129,7 +129,7 @@ def random_link(rng: random.Random, case: Case, x: Vector, earlier: list[Vector]
         return case.lanewise(f"call {x.type} @llvm.bswap({x})", x, size, range(size)[::-1])
     if kind == 2 and size > 1:
         return case.lanewise(f"trunc {x} to <{x.lanes} x i{4 * size}>", x, size // 2, range(size // 2))
-    if kind == 3 and size < 8 and len(x.data) <= 16:
+    if kind == 3 and size < 8 and len(x.data) <= 32:
         return case.lanewise(f"zext {x} to <{x.lanes} x i{16 * size}>", x, 2 * size, range(2 * size))
     if kind == 4:
         name, sign = rng.choice([("shl", -1), ("lshr", 1)])
@@ -148,7 +148,7 @@ def random_link(rng: random.Random, case: Case, x: Vector, earlier: list[Vector]
 
 def random_chain(rng: random.Random, target: Target) -> Case:
     case, size = Case(target), rng.choice([1, 2, 4, 8])
-    values = [case.load(rng.choice([16, 16, 32]) // size, size)]
+    values = [case.load(rng.choice([16, 16, 32, 64]) // size, size)]
     for _ in range(rng.randint(2, 6)):
         values.append(random_link(rng, case, values[-1], values))
     case.store(values[-1])
@@ -156,7 +156,7 @@ def random_chain(rng: random.Random, target: Target) -> Case:
 
 
 def interleaved_fields(target: Target) -> Iterator[Case]:
-    for fields, size, width in itertools.product([2, 3, 4], [1, 2, 4, 8], [8, 16, 32]):
+    for fields, size, width in itertools.product([2, 3, 4], [1, 2, 4, 8], [8, 16, 32, 64]):
         lanes = width // size
         case = Case(target)
         records = case.load(fields * lanes, size)
@@ -198,9 +198,17 @@ def sums_of_shuffles(rng: random.Random, target: Target) -> Case:
     return case.store(case.add(f"add {left}, {right.name}", size, data))
 
 
+def function_of(number: int, case: Case) -> str:
+    """Every third runs twice, in a loop, where constants and mask registers cost less."""
+    lines = case.lines if number % 3 else [
+        "entry:", "br label %loop", "loop:", "%round = phi i8 [0, %entry], [%next, %loop]", *case.lines,
+        "%next = add i8 %round, 1", "%one = load volatile i8, ptr %input", "%again = icmp ule i8 %next, %one",
+        "br i1 %again, label %loop, label %done", "done:"]
+    return "\n".join([f"define void @case{number}(ptr %input, ptr %output) nounwind {{", *lines, "ret void", "}"])
+
+
 def module_of(cases: list[Case]) -> str:
-    functions = ["\n".join([f"define void @case{number}(ptr %input, ptr %output) nounwind {{", *case.lines,
-                            "ret void", "}"]) for number, case in enumerate(cases)]
+    functions = [function_of(number, case) for number, case in enumerate(cases)]
     rows = "".join(f"{{ptr, i32}} {{ptr @case{number}, i32 {len(case.expected)}}}, "
                    for number, case in enumerate(cases))
     return "\n".join([*functions, f"@cases = constant [{len(cases) + 1} x {{ptr, i32}}] "
@@ -222,8 +230,9 @@ def wrong_cases(target: Target) -> list[str]:
 
 class CompiledShuffles(unittest.TestCase):
     def test_bytes_go_where_the_model_says(self) -> None:
-        avx = [replace(ALL_TARGETS["avx2"], name="avx", cpu="sandybridge")] if ALL_TARGETS["avx2"] in TARGETS else []
-        wrong = sorted(sum(in_parallel(wrong_cases, TARGETS + avx), []), key=len)
+        others = [cpu for name, cpu in OTHER_CPUS.items()
+                  if (name == "avx" or cpu.has_avx512) and ALL_TARGETS["avx2"] in TARGETS]
+        wrong = sorted(sum(in_parallel(wrong_cases, TARGETS + others), []), key=len)
         self.assertEqual(len(wrong), 0, "\n\n".join(wrong[:3]))
 
 

@@ -1,4 +1,5 @@
 // Plans masks on every target and replays each plan: all the masks of two and four lanes, and seeded random ones.
+// It is built for both sizes of mask.
 #include "shuffle/planner.h"
 #include "target/registry.h"
 
@@ -13,11 +14,15 @@ typedef struct {
 } Machine;
 
 static const Machine machines[] = {
-    {"x86_64-linux-gnu", "x86-64", 200},          {"x86_64-linux-gnu", "core2", 200},
-    {"x86_64-linux-gnu", "x86-64-v2", 200},       {"x86_64-linux-gnu", "sandybridge", 190},
-    {"x86_64-linux-gnu", "x86-64-v3", 190},       {"aarch64-linux-gnu", "generic", 250},
-    {"armv7-linux-gnueabihf", "cortex-a15", 300}, {"powerpc64le-linux-gnu", "pwr8", 320},
-    {"powerpc64le-linux-gnu", "pwr9", 300},       {"powerpc64-linux-gnu", "pwr9", 300},
+    {"x86_64-linux-gnu", "x86-64-v4", 190},   {"x86_64-linux-gnu", "icelake-server", 190},
+#ifndef WIDE_PLANNER
+    {"x86_64-linux-gnu", "knl", 190},         {"x86_64-linux-gnu", "x86-64", 200},
+    {"x86_64-linux-gnu", "core2", 200},       {"x86_64-linux-gnu", "x86-64-v2", 200},
+    {"x86_64-linux-gnu", "sandybridge", 190}, {"x86_64-linux-gnu", "x86-64-v3", 190},
+    {"aarch64-linux-gnu", "generic", 250},    {"armv7-linux-gnueabihf", "cortex-a15", 300},
+    {"powerpc64le-linux-gnu", "pwr8", 320},   {"powerpc64le-linux-gnu", "pwr9", 300},
+    {"powerpc64-linux-gnu", "pwr9", 300},
+#endif
 };
 
 typedef struct {
@@ -59,6 +64,9 @@ static uint32_t check_mask(Bench *bench, const ByteMask *mask) {
     const Plan plan =
         plan_shuffle(&bench->target, &(ShuffleRequest){*mask, NO_COST_LIMIT, bench->is_in_loop}, &bench->arena);
     const ByteMask *result = &replay_plan(&plan, &bench->arena)[plan.result];
+    for (const PlanStep *step = plan.steps.items; step < plan.steps.items + plan.steps.count; step++)
+        if (step->use.move->flags & USES_MASK)
+            assert_true(step->use.width / step->use.move->unit <= bench->target.mask_lanes);
     for (uint32_t i = 0; i < MASK_BYTES; i++)
         if (mask->bytes[i] != BYTE_ANY) assert_int_equal(result->bytes[i], mask->bytes[i]);
     return plan.cost;
@@ -87,8 +95,8 @@ static void check_short_masks(Bench *bench, const Machine *machine) {
 }
 
 static ByteMask random_mask(Bench *bench) {
-    const uint32_t unit = 1U << next_random(bench, 3), sources = 1 + next_random(bench, MAX_SOURCES);
-    const uint32_t lanes = (bench->target.vector_bytes >> next_random(bench, 2)) / unit;
+    const uint32_t unit = 1U << next_random(bench, MASK_BYTES / 32 + 2), sources = 1 + next_random(bench, MAX_SOURCES);
+    const uint32_t lanes = (min_u32(bench->target.vector_bytes, MASK_BYTES) >> next_random(bench, 2)) / unit;
     const uint32_t zeros = next_random(bench, 3), undefined = next_random(bench, 8);
     uint32_t choices[MASK_BYTES];
     for (uint32_t i = 0; i < lanes; i++) {

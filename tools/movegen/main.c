@@ -1,12 +1,21 @@
 // movegen OUTPUT TARGET...: writes those targets' tables of shuffle/options.h, as C. The text is the same on any host.
+// Like the planner, it is built a second time for registers of 64 bytes.
 #include "shuffle/options.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifdef WIDE_PLANNER
+#define ARCHES "wide/arches.def"
+#define PREAMBLE "#define WIDE_PLANNER\n"
+#else
+#define ARCHES "target/arches.def"
+#define PREAMBLE ""
+#endif
+
 #define ARCH(name) extern const MoveRows name##_move_rows;
-#include "target/arches.def"
+#include ARCHES
 #undef ARCH
 
 enum { MAX_EFFECTS = 4096, MAX_GROUPS = 32 };
@@ -131,7 +140,9 @@ static void print_effects(const Effects *effects) {
     for (const Effect *e = effects->items; e < effects->items + effects->count; e++) {
         printf("{{{");
         for (uint32_t i = 0; i < MASK_BYTES; i++) printf("%d,", e->pattern.bytes[i]);
-        printf("}}, %#x, %#x, {%#x, %#x}},\n", e->from_b, e->zeros, e->keeps[0], e->keeps[1]);
+        printf("}}, %#" PRIx64 ", %#" PRIx64 ", ", (uint64_t)e->from_b, (uint64_t)e->zeros);
+        print_sets((const OptionSet[]){e->keeps[0], e->keeps[1]}, 2);
+        printf("},\n");
     }
     printf("};\n");
 }
@@ -140,11 +151,11 @@ int main(int argc, char **argv) {
     static Effects effects;
     require(argc > 2, "usage: movegen OUTPUT TARGET...");
     require(freopen(argv[1], "w", stdout), "cannot open the output");
-    printf("// Made by tools/movegen from each target's moves.c.\n#include \"shuffle/options.h\"\n");
+    printf("// Made by tools/movegen from each target's moves.c.\n" PREAMBLE "#include \"shuffle/options.h\"\n");
     for (int i = 2; i < argc; i++) {
 #define ARCH(name)                                                                                                     \
     if (!strcmp(argv[i], #name)) print_table(#name, &name##_move_rows, &effects);
-#include "target/arches.def"
+#include ARCHES
 #undef ARCH
     }
     print_effects(&effects);

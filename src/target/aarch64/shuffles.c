@@ -45,4 +45,5 @@ extern const MoveRows aarch64_move_rows;
 extern const OptionTable aarch64_options;
 extern const MoveSpelling neon_move_spelling;
 
-const MoveSet aarch64_moves = {&aarch64_move_rows, &aarch64_options, Q, NULL, &emission, &neon_move_spelling};
+const MoveSet aarch64_moves = {&aarch64_move_rows, &aarch64_options,    Q,    NULL,
+                               &emission,          &neon_move_spelling, NULL, NULL};

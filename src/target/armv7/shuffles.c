@@ -59,4 +59,4 @@ extern const MoveRows armv7_move_rows;
 extern const OptionTable armv7_options;
 extern const MoveSpelling neon_move_spelling;
 
-const MoveSet armv7_moves = {&armv7_move_rows, &armv7_options, D, NULL, &emission, &neon_move_spelling};
+const MoveSet armv7_moves = {&armv7_move_rows, &armv7_options, D, NULL, &emission, &neon_move_spelling, NULL, NULL};

@@ -66,4 +66,4 @@ extern const MoveRows power_move_rows;
 extern const OptionTable power_options;
 extern const MoveSpelling power_move_spelling;
 
-const MoveSet power_moves = {&power_move_rows, &power_options, V, adapt, &emission, &power_move_spelling};
+const MoveSet power_moves = {&power_move_rows, &power_options, V, adapt, &emission, &power_move_spelling, NULL, NULL};

@@ -61,7 +61,9 @@ static inline Arg x86_repeatable(Selector *s, Arg result) {
 Arg x86_masked(Selector *s, Arg result, Arg mask, uint32_t masking);
 // Lanes that are off come from `others`, which may be zero or undefined.
 Arg x86_masked_over(Selector *s, Arg result, Arg mask, Ref others);
-// Whether the latter may be done to an instruction that was selected without that in mind, for lanes of `type`.
+// The same for an instruction that overwrites no source, and lanes from a register.
+Arg x86_masked_keeping(Selector *s, Arg result, Arg mask, Arg others);
+// Whether that may be done to an instruction that was selected without that in mind, for lanes of `type`.
 // It may rearrange the instruction to that end.
 bool x86_prepare_for_mask(Selector *s, Type type, Ref others);
 // Its sources must be in registers, and be 512 bits or scalars.

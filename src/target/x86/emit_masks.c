@@ -36,8 +36,12 @@ static bool overwrites_source(const MachineInst *inst) {
 Arg x86_masked_over(Selector *s, Arg result, Arg mask, Ref others) {
     if (is_zero_enough(s->fn, others)) return x86_masked(s, result, mask, X86_INST_ZEROING);
     if (overwrites_source(&ARRAY_LAST(s->insts))) return x86_masked(s, result, mask, X86_INST_MASKED);
+    return x86_masked_keeping(s, result, mask, arg_value(others));
+}
+
+Arg x86_masked_keeping(Selector *s, Arg result, Arg mask, Arg others) {
     const Operand first = mask_operand(s, mask);
-    const Operand kept = use_operand(select_register(s, arg_value(others)), X86_CLASS_VECTOR);
+    const Operand kept = use_operand(select_register(s, others), X86_CLASS_VECTOR);
     return add_operands(s, result, X86_INST_KEEPING, (Operand[]){first, flagged_operand(kept, OPERAND_TIED)}, 2);
 }
 

@@ -9,7 +9,6 @@
 #include "target/x86/arch.h"
 #include "target/x86/select.h"
 #include "target/x86/select_gathers.h"
-#include "target/x86/select_wide_shuffles.h"
 
 #define HAS(name) target_has(target, X86_HAS_##name)
 #define HAS_ROW(NAME) x86_has_instruction(target, X86_##NAME, t)

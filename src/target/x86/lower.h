@@ -49,3 +49,6 @@ Ref x86_lower_narrowing(Builder *b, const Node *node);
 
 // lower_x87.c
 Ref x86_lower_x87(Builder *b, const Node *node);
+
+// lower_wide_shuffles.c. Gives NO_REF for a shuffle that needs no help.
+Ref x86_lower_wide_shuffle(Builder *b, const Node *node);

@@ -3,7 +3,6 @@
 #include "target/x86/select_lanes.h"
 #include "target/x86/select_logic.h"
 #include "target/x86/select_masks.h"
-#include "target/x86/select_wide_shuffles.h"
 
 #define HAS_EVEX(NAME, type) x86_has_evex_form(target, X86_##NAME, type)
 
