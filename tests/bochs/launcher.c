@@ -112,12 +112,11 @@ static void add_stack(char **arguments, uint64_t headers, uint64_t header_count)
     add_region(stack_top - STACK_BYTES, STACK_BYTES, PROT_READ | PROT_WRITE, image.stack_pointer, words, sizeof words);
 }
 
-// Whether it is gf2p8affineqb or gf2p8affineinvqb, whose results Bochs complements.
+// Whether it is gf2p8affineqb or gf2p8affineinvqb, whose results Bochs complements. The ROM runs their EVEX forms.
 static bool is_affine(uint8_t *code) {
     if (code[0] == 0x66) return legacy_opcode(code + 1, 0xCE) || legacy_opcode(code + 1, 0xCF);
-    if (code[0] != VEX_BYTE && code[0] != EVEX_BYTE) return false;
-    return (code[1] & 15) == MAP_0F3A && (code[2] & 0x83) == (0x80 | PREFIX_66) &&
-           (code[3 + (code[0] == EVEX_BYTE)] | 1) == 0xCF;
+    return code[0] == VEX_BYTE && (code[1] & 31) == MAP_0F3A && (code[2] & 0x83) == (0x80 | PREFIX_66) &&
+           (code[3] | 1) == 0xCF;
 }
 
 static bool is_mended_evex(const uint8_t *code) { return code[0] == EVEX_BYTE && mended_row(code) >= 0; }
