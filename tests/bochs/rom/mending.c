@@ -11,18 +11,11 @@ typedef enum {
     GIVES_MASK = 1 << 3,
     READS_ALL = 1 << 4, // of its memory, whatever the mask
     EXPANDS = 1 << 5,
-<<<<<<< HEAD
     COMPRESSES = 1 << 6,  // from ModRM.reg to ModRM.rm
     BY_XMM = 1 << 7,      // its last source is 128 bits at any width
     READS_ONE = 1 << 8,   // lane of its memory
     BY_MATRICES = 1 << 9, // it reads all its memory, and broadcasts 64 bits
     IS_VEX = 1 << 10,
-=======
-    COMPRESSES = 1 << 6, // from ModRM.reg to ModRM.rm
-    BY_XMM = 1 << 7,     // its last source is 128 bits at any width
-    IS_VEX = 1 << 8,
-    BY_QWORDS = 1 << 9, // a byte needs 64 bits of its last source
->>>>>>> f20a6ca (Mend the masks of Bochs's vpmultishiftqb and affine transforms)
 } Trait;
 
 typedef union {
@@ -138,13 +131,7 @@ static uint64_t pick_byte(const Operands *in, uint32_t lane) {
     return bits >> count | bits << (64 - count) % 64;
 }
 
-// Bochs complements the result of these two, which the constant 0xFF undoes.
-static uint64_t affine(const Operands *in, uint32_t lane) {
-    uint64_t x = in->first.bytes[lane];
-    ON_FLOATS(x, in->second.qwords[lane / 8], "vgf2p8affineqb $0xFF, %%xmm1, %%xmm0, %%xmm0");
-    return x ^ in->immediate;
-}
-
+// Bochs complements the result, which the constant 0xFF undoes.
 static uint64_t affine_of_inverse(const Operands *in, uint32_t lane) {
     uint64_t x = in->first.bytes[lane];
     ON_FLOATS(x, in->second.qwords[lane / 8], "vgf2p8affineinvqb $0xFF, %%xmm1, %%xmm0, %%xmm0");
@@ -239,13 +226,8 @@ static Instruction decode(Frame *frame, const uint8_t *code, const uint8_t *next
     const uint32_t bytes = traits & IS_SCALAR ? size : i.has_b && !has_memory ? VECTOR_BYTES : 16U << i.length_field;
     i.lanes = bytes / size;
     i.mask &= UINT64_MAX >> (64 - i.lanes);
-<<<<<<< HEAD
     const uint32_t item = traits & BY_MATRICES ? 8 : size;
     const uint32_t unit = traits & BY_XMM ? 16 : i.has_b || traits & (EXPANDS | COMPRESSES | READS_ONE) ? item : bytes;
-=======
-    const uint32_t element = traits & BY_QWORDS ? 8 : size;
-    const uint32_t unit = traits & BY_XMM ? 16 : i.has_b || traits & (EXPANDS | COMPRESSES) ? element : bytes;
->>>>>>> f20a6ca (Mend the masks of Bochs's vpmultishiftqb and affine transforms)
     if (has_memory) i.memory = at(decode_address(frame, code, &next, traits & IS_VEX ? 1 : unit));
     if ((code[1] & 15) == MAP_0F3A) i.immediate = *next++;
     frame->rip = (uint64_t)next;
@@ -271,13 +253,6 @@ static void compress(const Instruction *i, const Operands *in) {
         move_register(i->rm, &result, true);
 }
 
-static void read_lanes(const Instruction *i, uint32_t traits, Operands *in) {
-    const size_t size = traits & BY_QWORDS ? 8 : in->size;
-    for (size_t lane = 0; !(traits & COMPRESSES) && lane * size < (size_t)i->lanes * in->size; lane++)
-        if (traits & (READS_ALL | BY_QWORDS) || i->mask >> lane & 1)
-            memcpy(in->second.bytes + lane * size, i->memory + (i->has_b ? 0 : lane * size), size);
-}
-
 static void read_last_source(Frame *frame, const Instruction *i, uint32_t traits, Operands *in) {
     const size_t size = in->size;
     if (!i->memory && traits & FROM_GENERAL)
@@ -290,17 +265,12 @@ static void read_last_source(Frame *frame, const Instruction *i, uint32_t traits
         for (uint32_t lane = 0; lane < i->lanes; lane++) in->second.bytes[lane] = i->memory[i->has_b ? lane % 8 : lane];
     else if (traits & EXPANDS)
         memcpy(in->second.bytes, i->memory, count_below(i->mask, i->lanes) * size);
-<<<<<<< HEAD
     else if (traits & READS_ONE && i->mask)
         memcpy(in->second.bytes, i->memory, size);
     const bool reads_lanes = i->memory && !(traits & (EXPANDS | COMPRESSES | BY_XMM | BY_MATRICES | READS_ONE));
     for (uint32_t lane = 0; reads_lanes && lane < i->lanes; lane++)
         if (traits & READS_ALL || i->mask >> lane & 1)
             memcpy(in->second.bytes + lane * size, i->memory + (i->has_b ? 0 : lane * size), size);
-=======
-    else
-        read_lanes(i, traits, in);
->>>>>>> f20a6ca (Mend the masks of Bochs's vpmultishiftqb and affine transforms)
 }
 
 static void compute(Frame *frame, const Instruction *i, const Operands *in, LaneFunction *function, uint32_t traits) {
