@@ -1,6 +1,7 @@
 # riffle_core is the compiler with its internal names, for the tests. The two libraries export only riffle.h.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER core_sources EXCLUDE REGEX "/src/(cli|llvm/[a-z]+|llvm)/[^/]*$")
+list(FILTER core_sources EXCLUDE REGEX "/src/shuffle/options\\.c$") # for movegen and the wide planner
 regex_of_other_targets(left_out ${chosen_targets})
 list(FILTER core_sources EXCLUDE REGEX ${left_out})
 add_library(riffle_core OBJECT ${core_sources} ${generated_sources})
@@ -27,7 +28,12 @@ file(GLOB rare_sources src/legalize/atomics.c src/legalize/compress.c src/legali
                        src/legalize/masked_memory.c src/legalize/wide_conversions.c src/legalize/wide_division.c
                        src/lowering/foreign_abi.c src/lowering/va_arg.c src/target/x86/lower_*.c
                        src/target/x86/select_avx512.c src/target/x86/select_masks.c)
-list(APPEND cold_sources ${checking_sources} ${rare_sources})
+file(GLOB feature_sources src/bitcode/metadata.c src/legalize/lookups.c src/legalize/mask*.c src/legalize/rounding.c
+                          src/legalize/wide_integers.c src/lowering/exceptions.c src/output/debug/*.c
+                          src/output/handler_tables.c src/output/jit/thread_locals.c src/output/listing.c
+                          src/output/loader.c src/text/debug_info.c src/target/x86/emit_masks.c
+                          src/target/x86/select_evex.c src/target/x86/select_logic.c)
+list(APPEND cold_sources ${checking_sources} ${rare_sources} ${feature_sources})
 set_property(SOURCE ${cold_sources} PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 
 # The shuffle search is loops over the bytes of masks, which gain from being unrolled and vectorised.

@@ -11,7 +11,7 @@ static bool try_gathering(Search *search, Gathering how, Effort first) {
 // Begins with a listed move that keeps every byte that is needed.
 static void try_first_move(Search *search, const Option *option, uint32_t first_source, Effort then) {
     const Goal *goal = &search->goal;
-    const Effect *effect = &move_effects[option->effect];
+    const Effect *effect = effect_of(search, option);
     uint8_t place_of[UINT8_MAX + 1];
     for (uint32_t i = option->width; i-- > 0;) place_of[effect->pattern.bytes[i]] = (uint8_t)i;
     ByteMask route = goal->mask;
@@ -49,7 +49,7 @@ void gather_then_permute(Search *search) {
     if (goal->source_count > 2) return;
     FOR_EACH_GROUP(group, search) {
         FOR_EACH_OPTION(option, group, coarse_options(search, group) & ~group->splats) {
-            const Places *keeps = move_effects[option->effect].keeps;
+            const Places *keeps = effect_of(search, option)->keeps;
             for (uint32_t k = 0; k < 2; k++)
                 if (!((read[k] & ~keeps[0]) | (read[!k] & ~keeps[1])) && is_worth(search, 2) &&
                     move_of(search, option)->move.shape != SHAPE_PACK)
@@ -69,7 +69,7 @@ void move_then_pick(Search *search) {
     const Places read = bytes_read(goal, goal->sources[0]);
     FOR_EACH_GROUP(group, search) {
         FOR_EACH_OPTION(option, group, coarse_options(search, group)) {
-            const Effect *effect = &move_effects[option->effect];
+            const Effect *effect = effect_of(search, option);
             if (!(read & ~effect->keeps[0]) && (effect->zeros || !goal->zeros) &&
                 move_of(search, option)->operand_count == 1 && is_worth(search, 2))
                 try_first_move(search, option, goal->sources[0], EFFORT_ONE_MOVE);

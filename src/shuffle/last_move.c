@@ -11,7 +11,7 @@ static void pad_lanes(ByteMask *operand, uint32_t unit) {
 static void try_listed(Search *search, const Option *option, Effort effort) {
     const PricedMove *priced = move_of(search, option);
     if (price(search, priced) >= search->limit) return;
-    const ByteMask *pattern = &move_effects[option->effect].pattern;
+    const ByteMask *pattern = &effect_of(search, option)->pattern;
     Scattered operands;
     scatter_goal(&search->goal, pattern, 2, &operands);
     for (uint32_t k = 0; k < 2 && priced->move.shape == SHAPE_PACK; k++)
@@ -211,7 +211,7 @@ static void match_listed(Search *search) {
             candidates &= group->by_low_bits[place][label & 3] & group->by_high_bits[place][label >> 2 & 3];
         }
         FOR_EACH_OPTION(option, group, candidates) {
-            const Effect *effect = &move_effects[option->effect];
+            const Effect *effect = effect_of(search, option);
             if (goal->sourced & ~places_alike(&effect->pattern, &goal->mask, BYTE_ZERO | (MASK_BYTES - 1))) continue;
             if (has_one_source(goal, effect->from_b) && has_one_source(goal, ~effect->from_b & ~effect->zeros))
                 try_listed(search, option, EFFORT_LEAF);

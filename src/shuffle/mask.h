@@ -77,7 +77,12 @@ enum { PART_BYTES = 16, MASK_PARTS = MASK_BYTES / PART_BYTES };
 typedef uint8_t MaskPart __attribute__((vector_size(PART_BYTES)));
 typedef uint64_t PartWords __attribute__((vector_size(PART_BYTES)));
 
-#define FOR_EACH_PART(p) _Pragma("GCC unroll 4") for (uint32_t p = 0; p < MASK_PARTS; p++)
+// Two parts are unrolled. Four stay a loop, for size.
+#ifdef WIDE_PLANNER
+#define FOR_EACH_PART(p) for (uint32_t p = 0; p < MASK_PARTS; p++)
+#else
+#define FOR_EACH_PART(p) _Pragma("GCC unroll 2") for (uint32_t p = 0; p < MASK_PARTS; p++)
+#endif
 
 static inline MaskPart part_of(const ByteMask *mask, uint32_t part) {
     MaskPart bytes;

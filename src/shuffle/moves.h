@@ -115,8 +115,8 @@ typedef struct WidePlanner WidePlanner;   // machine/wide_planner.h
 
 struct MoveSet {
     const MoveRows *rows;
-    const OptionTable *options;
-    uint32_t block_bytes; // a wider register is several blocks, between which few moves can carry bytes
+    const OptionTable *options; // null for the wide planner, which makes its own
+    uint32_t block_bytes;       // a wider register is several blocks, between which few moves can carry bytes
 
     // Whether the target has the move at this width. May raise its cost and change its flags.
     // Null if it has them all.

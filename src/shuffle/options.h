@@ -1,5 +1,6 @@
 // The listed moves of a target, with every parameter spelt out, and indexed by what they do to each place.
 // tools/movegen makes these tables at build time. They hold for any CPU: a planner masks out what its own lacks.
+// The larger ones for 64 bytes are instead made when first needed, to keep the library small.
 #pragma once
 
 #include "shuffle/moves.h"
@@ -11,7 +12,7 @@ typedef struct {
     Places keeps[2]; // the bytes of each operand that reach the result
 } Effect;
 
-// All targets share these.
+// All targets' built tables share these.
 extern const Effect move_effects[];
 
 // A listed move at one width, with one parameter.
@@ -45,8 +46,21 @@ static inline uint32_t width_index(uint32_t width) {
 
 struct OptionTable {
     const OptionGroup *groups;
+    const Effect *effects;
     uint8_t first_group[WIDTH_COUNT + 1]; // by width_index(), and then the end
 };
+
+enum { MAX_EFFECTS = 1024, EFFECT_SLOTS = 2 * MAX_EFFECTS, MAX_GROUPS = 16 };
+
+// Distinct effects. It starts with no count and empty slots.
+typedef struct {
+    Effect *items; // room for MAX_EFFECTS
+    uint32_t count;
+    uint16_t slots[EFFECT_SLOTS]; // by hash: one more than an item's index
+} EffectList;
+
+// `groups` has room for MAX_GROUPS.
+OptionTable list_options(const MoveRows *rows, EffectList *effects, OptionGroup *groups);
 
 #define FOR_EACH_OPTION(option, group, set)                                                                            \
     for (OptionSet option##_left = (set); option##_left; option##_left &= option##_left - 1)                           \

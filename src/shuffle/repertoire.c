@@ -84,14 +84,29 @@ static void add_to_families(Repertoire *repertoire, uint32_t width, Arena *arena
     }
 }
 
+static const OptionTable *options_of(const Target *target) {
+#ifdef WIDE_PLANNER
+    for (const Repertoire *known = target->shuffles->repertoires[BUILD]; known; known = known->next)
+        if (known->target.arch == target->arch) return known->table;
+    Arena *arena = &target->shuffles->tables;
+    EffectList effects = {.items = ARENA_NEW(arena, Effect, MAX_EFFECTS)};
+    OptionTable *table = ARENA_NEW(arena, OptionTable, 1);
+    *table = list_options(moves_of(target)->rows, &effects, ARENA_NEW(arena, OptionGroup, MAX_GROUPS));
+    return table;
+#else
+    return moves_of(target)->options;
+#endif
+}
+
 static Repertoire *new_repertoire(const Target *target) {
     const MoveSet *set = moves_of(target);
     Arena *arena = &target->shuffles->tables;
+    const OptionTable *table = options_of(target);
     Repertoire *repertoire =
-        arena_allocate(arena, sizeof *repertoire + set->options->first_group[WIDTH_COUNT] * sizeof(OptionSet));
+        arena_allocate(arena, sizeof *repertoire + table->first_group[WIDTH_COUNT] * sizeof(OptionSet));
     *repertoire = (Repertoire){.next = target->shuffles->repertoires[BUILD],
                                .target = *target,
-                               .table = set->options,
+                               .table = table,
                                .block_bytes = set->block_bytes,
                                .cheapest = INSTRUCTION};
     for (uint32_t width = MASK_BYTES; width >= 8; width /= 2) add_to_families(repertoire, width, arena);

@@ -114,6 +114,15 @@ static inline const PricedMove *move_of(const Search *search, const Option *opti
     return &search->moves->listed[width_index(option->width)][option->row];
 }
 
+static inline const Effect *effect_of(const Search *search, const Option *option) {
+#ifdef WIDE_PLANNER
+    return &search->moves->table->effects[option->effect];
+#else
+    (void)search;
+    return &move_effects[option->effect];
+#endif
+}
+
 static inline uint32_t price(const Search *search, const PricedMove *priced) {
     return priced->costs[search->planner->is_in_loop];
 }

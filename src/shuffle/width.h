@@ -37,9 +37,9 @@ typedef uint64_t Places;
 #define goal_unit wide_goal_unit
 #define has_two_bytes_in_a_word wide_has_two_bytes_in_a_word
 #define identity_mask wide_identity_mask
+#define list_options wide_list_options
 #define lower_upper_blocks wide_lower_upper_blocks
 #define match_one_move wide_match_one_move
-#define move_effects wide_move_effects
 #define move_mask_bits wide_move_mask_bits
 #define move_operand_count wide_move_operand_count
 #define move_parameters wide_move_parameters
@@ -72,6 +72,5 @@ typedef uint64_t Places;
 #define write_shuffle_diagram wide_write_shuffle_diagram
 #define x86_move_rows wide_x86_move_rows
 #define x86_move_spelling wide_x86_move_spelling
-#define x86_options wide_x86_options
 
 #endif

@@ -198,12 +198,10 @@ extern const MoveSpelling x86_move_spelling;
 extern const MoveSet x86_wide_moves;
 extern const WidePlanner x86_wide_planner;
 
-#define X86_MOVES                                                                                                      \
-    {&x86_move_rows, &x86_options, XMM, adapt, &emission, &x86_move_spelling, &x86_wide_moves, &x86_wide_planner}
-
 #ifdef WIDE_PLANNER
-const MoveSet x86_wide_moves = X86_MOVES;
+const MoveSet x86_wide_moves = {&x86_move_rows, NULL, XMM, adapt, &emission, &x86_move_spelling, NULL, NULL};
 const WidePlanner x86_wide_planner = {select_shuffle, select_shuffle_chain, write_shuffle_c, write_shuffle_diagram};
 #else
-const MoveSet x86_moves = X86_MOVES;
+const MoveSet x86_moves = {&x86_move_rows,  &x86_options,     XMM, adapt, &emission, &x86_move_spelling,
+                           &x86_wide_moves, &x86_wide_planner};
 #endif
