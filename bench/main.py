@@ -1,19 +1,23 @@
 """Measures riffle beside LLVM 22, as ratios from one run. docs/performance.md explains each measure."""
 
 import argparse
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import geometric_mean
 from typing import NamedTuple
 
 import chart
+import distribution
 import growth
 import jit_clients
 from clients import SYSTEM_MESA, Mesa, conda_prefix
+from distribution.recipes import RECIPES
 from inputs import AVX512_PROGRAMS, HERE, LIBRARIES, PROGRAMS, WORK, program_ir
 from measure import (HOST, LLC, LLC_O0, MODELLED, OURS, OURS_O0, OURS_ON_TWO_THREADS, Effort, baseline,
                      compare_compiles, compile_command, instruction_count, loop_cycles, machine_instructions,
@@ -73,6 +77,33 @@ def compile_time(options: Options) -> Iterator[Sample]:
         total, optimizing_total, quick_total = map(sum, zip(*times))
         yield Sample(f"total compile speed over llc -O2, {target.name}", "all", optimizing_total / total)
         yield Sample(f"total compile speed over llc -O0, {target.name}", "all", quick_total / total)
+
+
+def from_bitcode(options: Options) -> Iterator[Sample]:
+    for name in options.programs:
+        text = program_ir(name, HOST)
+        bitcode = WORK / f"{name}.bc"
+        run("llvm-as-22", text, "-o", bitcode)
+        _, from_text, theirs = compare_compiles(HOST, BESIDE_ITSELF._replace(rounds=3), (OURS, bitcode), (OURS, text),
+                                                (LLC, bitcode))
+        yield Sample("compile speed over llc -O2, from bitcode", name, theirs.seconds)
+        yield Sample("compile time from bitcode over from text", name, 1 / from_text.seconds)
+
+
+def build_seconds(package: str, on_riffle: bool, level: str) -> float:
+    variables = distribution.settings(ALL_TARGETS["sse2"], on_riffle)
+    variables["CFLAGS"] += f" {level}"
+    folder = distribution.fresh_copy(RECIPES[package], f"timed-{package}")
+    before = os.times()
+    assert distribution.run_script(RECIPES[package].build, folder, variables), f"see {folder}.log"
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system
+
+
+def whole_build(_: Options) -> Iterator[Sample]:
+    for level, package in product(("-O2", "-O0"), ("lua", "libdeflate")):
+        yield Sample(f"whole build by riffle cc over clang, {level} -g", package,
+                     build_seconds(package, True, level) / build_seconds(package, False, level))
 
 
 def instructions(options: Options) -> Iterator[Sample]:
@@ -222,8 +253,8 @@ def drjit(_: Options) -> Iterator[Sample]:
 
 SECTIONS: dict[str, Callable[[Options], Iterator[Sample]]] = {
     section.__name__: section
-    for section in (compile_time, instructions, own_time, threads, run_time, cycles, avx512, scaling, foreign,
-                    jit, mesa, mesa_26, drjit, all_scaling)}
+    for section in (compile_time, from_bitcode, whole_build, instructions, own_time, threads, run_time, cycles, avx512,
+                    scaling, foreign, jit, mesa, mesa_26, drjit, all_scaling)}
 
 
 def figure(value: float) -> str:

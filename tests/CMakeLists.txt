@@ -49,6 +49,9 @@ foreach(entry ${entries})
   endif()
 endforeach()
 
+# The longest start first, so that none is left to run alone.
+set_tests_properties(package.hosts package.install differential.operations programs.rust PROPERTIES COST 100)
+
 add_subdirectory(bochs)
 
 # Others build these, but here they meet the project's warnings and linters.

@@ -384,3 +384,7 @@ void decode_initializer(Decoder *d, SymbolId variable, LlvmType type, uint64_t n
         }
     }
 }
+
+bool is_null_constant(const ValueEntry *entry) {
+    return entry->kind == ENTRY_CONSTANT && entry->record->code == CODE_NULL;
+}

@@ -140,6 +140,7 @@ void apply_attribute_list(Decoder *d, AttributeList list, Argument *result, Argu
 
 // constants.c
 
+bool is_null_constant(const ValueEntry *entry);
 void decode_constants(Decoder *d, BitBlock block, Arena *arena);
 
 // The entry with this number, which must be a constant or a global.

@@ -1,5 +1,6 @@
 // Reads the record of each instruction, but for calls.
 #include "bitcode/operands.h"
+#include "lowering/clearing.h"
 #include "lowering/scalars.h"
 
 typedef enum {
@@ -78,9 +79,15 @@ static inline LlvmValue decode_load(Decoder *d, Record *record) {
 }
 
 static inline void decode_store(Decoder *d, Record *record) {
-    const Operand place = take_operand(d, record);
-    const LlvmValue value = take_value(d, record), address = build_operand(d, place);
+    const Operand place = take_operand(d, record), stored = take_operand(d, record);
     const Access access = take_access(d, record);
+    if (UNLIKELY(is_composite(stored.type)) && !access.is_volatile && !access.order &&
+        stored.number < d->body.next_value && is_null_constant(&d->values.items[stored.number]) &&
+        llvm_is_cleared_whole(&d->l, stored.type)) {
+        llvm_clear(&d->l, stored.type, build_operand(d, place), access);
+        return;
+    }
+    const LlvmValue value = build_operand(d, stored), address = build_operand(d, place);
     if (access.is_volatile || access.order)
         llvm_store(&d->l, value, address, access);
     else

@@ -122,7 +122,7 @@ typedef struct {
     IntrinsicOperand operands[MAX_INTRINSIC_OPERANDS];
     uint32_t result_count, operand_count;
     bool returns_struct;
-    bool has_held_floats; // set by the lowering
+    bool has_held_floats;
 } IntrinsicForm;
 
 bool type_set_has(TypeSet set, LlvmType type);

@@ -119,6 +119,9 @@ void intrinsic_instantiate(IntrinsicForm *form, Type pointer, LlvmType t, LlvmTy
         form->operands[form->operand_count++] = operand;
         (void)skip(&reader, ",");
     }
+    form->has_held_floats = false;
+    for (uint32_t i = 0; i < form->result_count; i++) form->has_held_floats |= is_held_float(form->results[i]);
+    for (uint32_t i = 0; i < form->operand_count; i++) form->has_held_floats |= is_held_float(form->operands[i].type);
 }
 
 // The type that a call has where the shape has the variable plain; 0 if there is no such place.

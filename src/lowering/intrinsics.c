@@ -99,8 +99,6 @@ static const IntrinsicForm *find_form(Lowering *l, const char *name, const CallT
                                   types->operand_count))
             continue;
         if (!form_has_types(&form, types)) continue;
-        for (uint32_t i = 0; i < form.operand_count + form.result_count; i++)
-            form.has_held_floats |= is_held_float(nth_type(&form, i));
         return arena_copy(l->module->arena, &form, sizeof form);
     }
     if (form.row) fail_types(l, name, types);

@@ -38,8 +38,8 @@ class Cc(unittest.TestCase):
             (folder / "flags").write_text("-O2\r\n'-DN=20 + 1'")
             self.succeed(folder, "cc", "@flags", 'a "$b".c', "twice.c", "-Xlinker", "-E")
             self.assertEqual(run(folder / "a.out"), "42\n")
-            for flags in ([], ["-O2", "-flto"], ["-fno-integrated-as", "-g"], ["-save-temps"]):
-                self.succeed(folder, "cc", "-c", "-MD", "twice.c", *flags)
+            for flags in ("", "-O2 -flto", "-fno-integrated-as -g", "-save-temps"):
+                self.succeed(folder, "cc", "-c", "-MD", "twice.c", *flags.split())
                 self.assertFalse(is_from_llvm(folder / "twice.o"))
             self.assertRegex((folder / "twice.d").read_text(), r"^twice\.o: twice\.c")
             self.assertIn("twice:", self.succeed(folder, "cc", "-S", "-xc", "-", "-o", "-", stdin=TWICE))
@@ -57,11 +57,11 @@ class Cc(unittest.TestCase):
     def test_faults(self) -> None:
         with scratch() as folder:
             (folder / "x.o").write_text("old")
-            for text, flags, message in (("int x = ;", [], "x.c:1:9: error"), (TWICE, ["-fnonsense"], "-fnonsense"),
-                                         (TWICE, ["-femulated-tls"], "x.c: clang's '-femulated-tls' is not supported"),
-                                         (UNSUPPORTED, [], "in '@f': the calling convention")):
+            for text, flags, message in (("int x = ;", "", "x.c:1:9: error"), (TWICE, "-fnonsense", "-fnonsense"),
+                                         (TWICE, "-femulated-tls", "x.c: clang's '-femulated-tls' is not supported"),
+                                         (UNSUPPORTED, "", "in '@f': the calling convention")):
                 (folder / "x.c").write_text(text)
-                result = cc(folder, "cc", "-c", "x.c", *flags)
+                result = cc(folder, "cc", "-c", "x.c", *flags.split())
                 self.assertIn(message, result.stderr)
                 self.assertEqual((result.returncode, (folder / "x.o").read_text()), (1, "old"))
             self.assertIn("LLVM compiles this file", cc(folder, "cc", "-c", "x.c", RIFFLE_CC_FALLBACK="1").stderr)

@@ -45,7 +45,7 @@ class Flags(CommandTest):
         for flag, nearest in (("-triple=x", "-mtriple"), ("-MCPU=x", "-mcpu"), ("-mcpu=haswel", "haswell"),
                               ("-mcpu=Skylake", "skylake")):
             self.assert_refused(f"; did you mean '{nearest}'?", X86, flag)
-        for flag in ("-x", "-g", "-Os", "-mabi=x", "--code-model=large", "-" + "verify" * 20, "-mcpu=cortex-a53"):
+        for flag in ("-x", "-g", "-Os", "-mabi=x", "--stack-size-section", "-" + "verify" * 20, "-mcpu=cortex-a53"):
             result = attempt(RIFFLE, X86, flag, stdin=add())
             self.assertRegex(result.stderr, "unknown (flag|CPU)")
             self.assertNotIn("did you mean", result.stderr)

@@ -120,8 +120,13 @@ class Intrinsics(unittest.TestCase):
                 lines = run(RIFFLE, "intrinsics", "-verify", *target.flags).splitlines()
                 self.assertGreater(len(lines), 1000)
                 refused = {line.split()[0] for line in lines if " refused " in line}
-                # Only x86 has the control register that xgetbv reads.
-                self.assertEqual(refused, set() if target.arch == "x86" else {"llvm.x86.xgetbv"})
+                # These read what only one kind of CPU has, or convert POWER's own long double.
+                expected = {f"llvm.x86.{name}.{bits}" for name in ("rdrand", "rdseed") for bits in (16, 32, 64)}
+                if target.arch != "x86":
+                    expected |= {"llvm.x86.xgetbv", "llvm.x86.rdtsc", "llvm.x86.rdtscp"}
+                if target.arch != "power":
+                    expected |= {"llvm.ppc.convert.f128.to.ppcf128", "llvm.ppc.convert.ppcf128.to.f128"}
+                self.assertEqual(refused, expected)
 
     def test_no_match(self) -> None:
         result = attempt(RIFFLE, "intrinsics", "no.such")

@@ -20,7 +20,7 @@ def bodies(assembly: str) -> dict[str, str]:
     functions = {}
     for name, body in re.findall(r"^(case[\w.]*):\n(.*?)^\t\.size\t\1,", assembly, re.MULTILINE | re.DOTALL):
         labels: dict[str, int] = {}
-        functions[name] = re.sub(r"\.L[A-Za-z]+\d+(_\d+)?",
+        functions[name] = re.sub(r"\.L[A-Za-z.]+\d+(_\d+)?",
                                  lambda label: f"L{labels.setdefault(str(label[0]), len(labels))}",
                                  re.sub(r"^\t\.(section|text)\b.*\n", "", body, flags=re.MULTILINE))
     return functions

@@ -28,6 +28,7 @@ class Recipe:
     build: str
     test: str
     is_for_every_target: bool = False
+    needs: tuple[str, ...] = ()  # other source packages, each copied to a folder of its name
 
 
 @cache
@@ -76,6 +77,8 @@ def fresh_copy(recipe: Recipe, name: str) -> Path:
     shutil.rmtree(folder, ignore_errors=True)
     if recipe.package:
         shutil.copytree(source_of(recipe.package), folder, symlinks=True)
+    for package in recipe.needs:
+        shutil.copytree(source_of(package), folder / package, symlinks=True)
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 

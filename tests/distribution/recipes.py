@@ -17,9 +17,13 @@ RECIPES = {
                   ls *.c | grep -v luac.c | xargs -P $JOBS -n 8 $CC $CFLAGS -DLUA_USE_LINUX -c
                   $CC $LDFLAGS *.o -lm -o lua""",
                   '$RUN src/lua -v && $RUN src/lua "$HERE/exercise.lua"', is_for_every_target=True),
-    "libdeflate": Recipe("libdeflate", "make -j $JOBS all test_programs",
+    # Its tests compare it with zlib, which is not installed for the other targets.
+    "libdeflate": Recipe("libdeflate",
+                         """(cd zlib && printf '%s.c\\n' adler32 crc32 deflate inffast inflate inftrees trees zutil |
+                             xargs -P $JOBS -n 4 $CC $CFLAGS -w -c && $AR rcs libz.a *.o)
+                         LDFLAGS="$LDFLAGS -Lzlib" make -j $JOBS all test_programs""",
                          'cat lib/*.c > data && WRAPPER="$RUN" TESTDATA=data sh scripts/exec_tests.sh',
-                         is_for_every_target=True),
+                         is_for_every_target=True, needs=("zlib",)),
     "lz4": Recipe("lz4", "make -j $JOBS", "make check"),
     "zstd": Recipe("libzstd", "make -j $JOBS -C programs zstd && make -C tests datagen", "make -C tests check"),
     "libsodium": Recipe("libsodium", "autoreconf -i && ./configure --disable-static && make -j $JOBS",

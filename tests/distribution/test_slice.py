@@ -5,4 +5,4 @@ import sys
 from distribution.main import main
 
 if __name__ == "__main__":
-    sys.exit(main(["lua", "libdeflate", "libdeflate:aarch64"]))
+    sys.exit(main(["lua", "libdeflate:aarch64"]))

@@ -30,8 +30,8 @@ define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
 }
 
 define void @f(i32 %n, float %x, ptr %p, <4 x i32> %v) {
-  %a = call <2 x i64> @llvm.x86.aesni.aesfoo(<2 x i64> zeroinitializer)
-;                     ^ intrinsic 'llvm.x86.aesni.aesfoo' is unknown or not supported
+  %a = call <2 x i64> @llvm.x86.xop.vphadddq(<4 x i32> zeroinitializer)
+;                     ^ intrinsic 'llvm.x86.xop.vphadddq' is unknown or not supported
   ret void
 }
 

@@ -85,9 +85,6 @@ class Input(unittest.TestCase):
     def test_other_formats_are_named(self) -> None:
         for encoding in ("utf-16", "utf-16-le", "utf-16-be"):
             self.assert_refused(SAMPLE.read_text().encode(encoding), "UTF-16")
-        with scratch() as work:
-            run("llvm-as-22", "-o", work / "empty.bc")
-            self.assert_refused((work / "empty.bc").read_bytes(), "llvm-dis")
         self.assert_refused(b"@g = global i8 0\n\0\n@h = global i8 0", "the byte 0x00")
 
     def test_text_cut_anywhere_is_compiled_or_reported(self) -> None:

@@ -43,8 +43,8 @@ class Bitcode(unittest.TestCase):
 
         cases = [(22, name, ["-O2", *target.clang_flags]) for name in ("language.c", "long_floats.c")
                  for target in PLATFORMS]
-        cases += [(version, name, [*flags, *standard]) for version in (14, 22) for flags in (["-O0"], ["-O2", "-g"])
-                  for name, standard in (("exceptions.cpp", ["-std=c++14"]), ("labels.c", []), ("linkage.c", []))]
+        cases += [(version, name, f"{flags} {standard}".split()) for version in (14, 22) for flags in ("-O0", "-O2 -g")
+                  for name, standard in (("exceptions.cpp", "-std=c++14"), ("labels.c", ""), ("linkage.c", ""))]
         cases += [(22, "short_floats.c", ["-O1", "-frounding-math"]), (22, "loops.c", ["-O2", "-flto=thin"])]
         self.assertEqual([case for case, is_done in zip(cases, in_parallel(compare, cases)) if not is_done], [])
 

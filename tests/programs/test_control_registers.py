@@ -2,12 +2,13 @@
 
 import re
 import unittest
+from dataclasses import replace
 from itertools import product
 
 from differential import intrinsics
 from differential.values import splat
 from programs.harness import SOURCES
-from support import ALL_TARGETS, PLATFORMS, RIFFLE, Target, attempt, execute, link, llc_object, riffle_object, scratch
+from support import ALL_TARGETS, OTHER_CPUS, PLATFORMS, RIFFLE, Target, attempt, execute, link, llc_object, riffle_object, scratch
 
 
 # For each family: the code that clears the flag, that which leaves its register in %r, and the flag's bit.
@@ -104,7 +105,10 @@ class ControlRegisters(unittest.TestCase):
     def test_each_saturating_intrinsic_sets_the_flag_as_with_llc(self) -> None:
         for family in SATURATION:
             with self.subTest(family):
-                self.check_saturation(ALL_TARGETS[intrinsics.HOMES[family][0]], family)
+                target = ALL_TARGETS[intrinsics.HOMES[family][0]]
+                if target.arch == "aarch64":  # for the extensions
+                    target = replace(target, emulator=OTHER_CPUS["v1"].emulator)
+                self.check_saturation(target, family)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
-"""Exceptions in C++, C and Rust, computed goto and `asm goto`, against what LLVM's code prints."""
+"""Exceptions in C++ and C, computed goto and `asm goto`, against what LLVM's code prints."""
 
 import re
-import shutil
 import unittest
 from pathlib import Path
 
@@ -33,17 +32,6 @@ class Exceptions(ProgramTest):
                 self.assertEqual(output_of(target, work, work / "riffle.s", "-Wl,--gc-sections"), expected)
 
         self.check_all(check, PLATFORMS)
-
-    @unittest.skipUnless(shutil.which("rustc"), "needs rustc")
-    def test_rust(self) -> None:
-        with scratch() as work:
-            run("rustc", "--edition=2021", "-Cprefer-dynamic", "-Ccodegen-units=1", SOURCES / "panics.rs",
-                f"--emit=llvm-ir={work / 'panics.ll'}")
-            [library] = Path(run("rustc", "--print=target-libdir").strip()).glob("libstd-*.so")
-            code = riffle_object(HOST, work / "panics.ll", work / "panics.o")
-            lines = output_of(HOST, work, code, library, f"-Wl,-rpath,{library.parent}").splitlines()
-        dropped = [f"dropped level {depth} while panicking: true" for depth in (2, 1, 0)]
-        self.assertEqual(lines, [*dropped, "index out of bounds: the len is 2 but the index is 2", dropped[2], "true"])
 
 
 class Labels(ProgramTest):

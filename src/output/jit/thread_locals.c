@@ -111,11 +111,11 @@ __attribute__((destructor)) static void delete_key(void) {
 }
 
 static Thread *this_thread(void) {
-    if (!has_key()) abort();
+    if (!has_key()) __builtin_trap();
     Thread *thread = pthread_getspecific(shared.key);
     if (thread) return thread;
     thread = calloc(1, sizeof *thread);
-    if (!thread || pthread_setspecific(shared.key, thread) != 0) abort();
+    if (!thread || pthread_setspecific(shared.key, thread) != 0) __builtin_trap();
     lock();
     *thread = (Thread){.next = shared.threads, .link = &shared.threads};
     if (thread->next) thread->next->link = &thread->next;
@@ -156,9 +156,9 @@ __attribute__((cold, noinline)) static void *make_copy(const ThreadLocalHeader *
     else if (posix_memalign(&copy, header->alignment, header->size + 1) == 0)
         memcpy(copy, header + 1, header->size);
     else
-        abort();
+        __builtin_trap();
     lock();
-    if (!make_room(&thread->copies, header->index)) abort();
+    if (!make_room(&thread->copies, header->index)) __builtin_trap();
     thread->copies.items[header->index] = copy;
     unlock();
     return copy;
@@ -193,7 +193,7 @@ void remove_thread_locals(const void *owner) {
 int add_thread_destructor(void (*destructor)(void *), void *object, const void *handle) {
     Thread *thread = this_thread();
     Destructor *entry = malloc(sizeof *entry);
-    if (!entry) abort();
+    if (!entry) __builtin_trap();
     lock();
     *entry = (Destructor){thread->destructors, destructor, object, handle};
     thread->destructors = entry;

@@ -143,7 +143,7 @@ static const FeatureName features[] = {
 static const char harmless_features[] =
     "3dnow 3dnowa allow-light-256-bit amx-avx512 amx-bf16 amx-complex amx-fp16 amx-fp8 amx-int8 amx-movrs "
     "amx-tf32 amx-tile amx-transpose branch-hint branchfusion ccmp cf cldemote clflushopt clwb clzero cmov "
-    "cmpccxadd cx8 egpr enqcmd ermsb evex512 false-deps-getmant false-deps-lzcnt-tzcnt false-deps-mulc "
+    "cmpccxadd egpr enqcmd ermsb evex512 false-deps-getmant false-deps-lzcnt-tzcnt false-deps-mulc "
     "false-deps-mullq false-deps-perm false-deps-popcnt false-deps-range fast-11bytenop fast-15bytenop "
     "fast-7bytenop fast-bextr fast-dpwssd fast-gather fast-hops fast-imm16 fast-lzcnt fast-movbe "
     "fast-scalar-fsqrt fast-scalar-shift-masks fast-shld-rotate fast-variable-crosslane-shuffle "
@@ -255,7 +255,7 @@ const Arch x86_arch = {
     .features = features,
     .harmless_features = harmless_features,
     .refused_features = "16bit-mode 32bit-mode x32",
-    .essential_features = "64bit 64bit-mode",
+    .essential_features = "cx8 64bit 64bit-mode",
     .required_features = UP_TO_SSE2,
     .tuning_features = X86_PREFERS_128 | X86_PREFERS_256,
     .convention_features = X86_ALL_OF_AVX512,

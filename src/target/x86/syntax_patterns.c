@@ -268,7 +268,8 @@ static bool try_row_at(const X86Attempt *attempt, uint32_t opcode, Type type) {
                           .refuses_mask = row->traits & NO_MASK && !x86_has_field(&row->form, FIELD_AAA)};
     if (is_sized && type == TYPE_I8) pattern.code &= ~1U;
     if (row->traits & FIXED_MODRM)
-        pattern.fixed_modrm = (uint8_t)(0xC0 | (pattern.code >> CODE_EXTENSION_SHIFT & 7) << 3);
+        pattern.fixed_modrm =
+            (uint8_t)(0xC0 | (pattern.code >> CODE_EXTENSION_SHIFT & 7) << 3 | (pattern.code >> CODE_RM_SHIFT & 3));
     for (const X86Slot *slot = row->form.slots; slot->field != FIELD_NONE; slot++) {
         if (!add_row_slot(&pattern, opcode, type, slot, attempt->instruction->count)) return false;
         if (slot->field == FIELD_INDICES && row->form.vvvv_slot != X86_NO_SLOT) move_slot(&pattern, 2, 1);
