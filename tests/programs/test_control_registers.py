@@ -8,7 +8,8 @@ from itertools import product
 from differential import intrinsics
 from differential.values import splat
 from programs.harness import SOURCES
-from support import ALL_TARGETS, OTHER_CPUS, PLATFORMS, RIFFLE, Target, attempt, execute, link, llc_object, riffle_object, scratch
+from support import (ALL_TARGETS, OTHER_CPUS, PLATFORMS, RIFFLE, Target, attempt, execute, link, llc_object,
+                     riffle_object, scratch)
 
 
 # For each family: the code that clears the flag, that which leaves its register in %r, and the flag's bit.
