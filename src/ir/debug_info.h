@@ -9,7 +9,7 @@ typedef uint32_t DebugId; // indexes Module.debug; 0 is none
 typedef enum { DEBUG_OTHER, DEBUG_FILE, DEBUG_UNIT, DEBUG_FUNCTION, DEBUG_BLOCK, DEBUG_LOCATION } DebugKind;
 
 // With DWARF's numbers. A debugger takes any other language for C.
-typedef enum { LANGUAGE_CXX = 0x04, LANGUAGE_C = 0x0C, LANGUAGE_RUST = 0x1C } SourceLanguage;
+typedef enum { NO_LANGUAGE, LANGUAGE_CXX = 0x04, LANGUAGE_C = 0x0C, LANGUAGE_RUST = 0x1C } SourceLanguage;
 
 // A reader fills in what the node says. Once the module is finished, a location that is still a DEBUG_LOCATION has a
 // `file`, a function as its `scope`, and as `inlined_at` another such location or none. That function has a `file`, and

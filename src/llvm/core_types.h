@@ -27,6 +27,7 @@ typedef void (*LLVMDiagnosticHandler)(LLVMDiagnosticInfoRef, void *);
 typedef void (*LLVMFatalErrorHandler)(const char *);
 
 typedef enum {
+    NO_OPCODE,
 #define OPCODE(name, number, spelling, class, op) LLVM##name = number,
 #include "llvm/graph/opcodes.def"
 #undef OPCODE

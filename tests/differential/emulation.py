@@ -42,13 +42,15 @@ def without_misread_instructions(target: Target, assembly: str) -> str:
 
     Of two equal operands its xsmaxcdp gives the first, and the real one the second, which shows in the sign of a zero.
     Its cvtdq2pd reads 16 bytes of memory, and the real one 8. Bochs's vcvtps2ph rounds a tie away from zero,
-    and it misjudges the short displacements of EVEX's insertions and extractions of bytes and words.
+    it misjudges the short displacements of EVEX's insertions and extractions of bytes and words, and its EVEX vmovddup
+    reads 16 bytes for 8.
     """
     if not target.emulator:
         return assembly
     if target.has_avx512:
         assembly = re.sub(r"\bvcvtps2ph\s+\$(\d+), %([xyz])mm(\d+), (%.*)", _halves_without_ties, assembly)
         assembly = re.sub(r"\bvp(insr|extr)[bw]\s.*\(%r(?!ip)", r"{disp32} \g<0>", assembly)
+        assembly = re.sub(r"\bvmovddup(\s+.*\), %xmm)", r"vpbroadcastq\1", assembly)
     assembly = re.sub(r"\bxsmaxcdp\s+(\d+), (\d+), (\d+)", _maximum_by_minimum, assembly)
     return re.sub(r"\b(v?)cvtdq2pd\s+(.*\)), (%xmm\d+)", r"\1movq \2, \3; \1cvtdq2pd \3, \3", assembly)
 

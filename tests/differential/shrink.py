@@ -92,5 +92,8 @@ def shrink(harness: Harness, failure: Failure) -> Failure:
         harmless = [single[0] for single, _ in failing([[edit] for edit in edits[:MAX_CANDIDATES]])]
         start = 0 if harmless else start + MAX_CANDIDATES
         if harmless:
-            failure = failing([harmless[:count + 1] for count in range(len(harmless))])[-1][1]
+            again = failing([harmless[:count + 1] for count in range(len(harmless))])
+            if not again:  # it depends on what lies around it
+                break
+            failure = again[-1][1]
     return failure

@@ -475,7 +475,7 @@ LLVMValueRef add_global(LLVMModuleRef module, GraphKind kind, Span name, LLVMTyp
 
 // Null if there is none of this kind.
 LLVMValueRef find_global(LLVMModuleRef module, GraphKind kind, Span name);
-void erase_global(LLVMValueRef global);
+void erase_global(LLVMValueRef value);
 bool is_declaration(LLVMValueRef global);
 
 static inline bool has_local_linkage(LLVMValueRef global) {

@@ -33,9 +33,9 @@ void diagnose(LLVMContextRef context, LLVMDiagnosticSeverity severity, const cha
 }
 
 void *heap_resize(void *memory, size_t size) {
-    memory = realloc(memory, size + !size);
-    if (!memory) fatal_error("out of memory");
-    return memory;
+    void *resized = realloc(memory, size + !size);
+    if (!resized) fatal_error("out of memory");
+    return resized;
 }
 
 // calloc would pass by the C library's cache of small blocks.

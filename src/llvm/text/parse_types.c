@@ -18,7 +18,10 @@ static Types read_fields(GraphParser *p, char closing, bool *is_variadic) {
     Types fields = {0};
     while (*p->lex.at != closing) {
         if (fields.count) lex_expect(&p->lex, ',');
-        if (is_variadic && (*is_variadic = lex_take_text(&p->lex, "..."))) break;
+        if (is_variadic && lex_take_text(&p->lex, "...")) {
+            *is_variadic = true;
+            break;
+        }
         LLVMTypeRef field = read_type(p);
         ARRAY_PUSH(&p->arena, fields, field);
     }

@@ -15,6 +15,11 @@
 #include "base/order.h"
 #include "target/x86/forms.h"
 
+// clang-tidy would take minutes over the whole table.
+#ifdef __clang_analyzer__
+#define ONLY_GENERAL_ROWS
+#endif
+
 // clang-format off
 // A form of up to three slots as one number, for comparing.
 #define SLOT_KEY(slot)           ((FIELD_OF(slot) * SIZE_COUNT + SIZE_OF(slot)) * 2 + IS_DEF(slot))
