@@ -54,7 +54,7 @@ test-sanitized: ## only the tests under ASan and UBSan, built by clang
 	@tools/install-packages build test
 	@cmake -S . -B $(SANITIZED) -DCMAKE_C_COMPILER=clang-22 -DCMAKE_BUILD_TYPE=Sanitized --log-level=WARNING \
 	    -DCMAKE_C_FLAGS_SANITIZED='-O1 -gline-tables-only $(SANITIZERS)' $(CMAKE_FLAGS)
-	@cmake --build $(SANITIZED) -j $(JOBS) --target riffle test_programs
+	@cmake --build $(SANITIZED) -j $(JOBS) --target riffle riffle_llvm test_programs
 	@mkdir -p $(BUILD)/tests/programs && ln -sfn ../../tests/programs $(SANITIZED)/tests/programs
 	ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \
 	    ctest --test-dir $(SANITIZED) -j $(JOBS) --output-on-failure -R '$(or $(TESTS),.)' -E '$(UNSANITIZED)'
@@ -92,7 +92,7 @@ coverage: ## report the lines, rules and instruction rows that the tests do not 
 	@tools/install-packages build test
 	@cmake -S . -B $(COVERED) -DCMAKE_C_COMPILER=gcc -DCMAKE_BUILD_TYPE=Covered -DCMAKE_C_FLAGS_COVERED='-O0 --coverage' \
 	    -DCMAKE_PROJECT_INCLUDE=$(CURDIR)/tests/coverage/opcodes.cmake --log-level=WARNING $(CMAKE_FLAGS)
-	@cmake --build $(COVERED) -j $(JOBS) --target riffle test_programs
+	@cmake --build $(COVERED) -j $(JOBS) --target riffle riffle_llvm test_programs
 	@find $(COVERED) '(' -name '*.gcda' -o -name opcodes.txt ')' -delete
 	RIFFLE_OPCODES=$(abspath $(COVERED))/opcodes.txt RIFFLE_TIMEOUT=600 \
 	    ctest --test-dir $(COVERED) -j $(JOBS) --output-on-failure -R '$(or $(TESTS),.)' -E '$(UNCOVERED)'

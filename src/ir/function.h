@@ -63,6 +63,7 @@ typedef enum {
     FUNCTION_MARKS_LIFETIMES = 1 << 16,
     FUNCTION_IS_STRICT = 1 << 17,              // it may read or change the floating-point environment
     FUNCTION_KEEPS_DENORMALS = 1 << 18,        // all its float operations are as if they had FOLLOWS_IEEE
+    FUNCTION_BORROWS_FLOAT_MODES = 1 << 19,    // set by the legalizer: some block has modes of its own
     FUNCTION_RESERVES_FRAME_POINTER = 1 << 24, // the register holds nothing else, even where there is no frame
     FUNCTION_NEEDS_NO_512_BITS = 1 << 28,      // by "min-legal-vector-width"
     FUNCTION_PREFERS_512_BITS = 1 << 29,       // these two by "prefer-vector-width"

@@ -19,6 +19,8 @@ enum { RESULT_ACCESS = 2 };
 static PlacedParts describe_parts(const Builder *b, const Param *params, uint32_t count) {
     ARRAY(AbiPart) parts = {0};
     for (const Param *param = params; param < params + count; param++) {
+        if (param->flags & PARAM_FLOAT_PAIR_LANES && word_type(b) == TYPE_I32)
+            function_fail(b->fn, ERROR_UNSUPPORTED, "a 'ppc_fp128' cannot be passed or returned on this target");
         const Breakdown how = break_down(b->target, param);
         for (uint32_t i = 0, total = how.pieces * how.parts; i < total; i++)
             ARRAY_PUSH(b->fn->arena, parts, (AbiPart){param, how.part, i, total});

@@ -357,9 +357,11 @@ static Ref to_float_in_mode(Builder *b, const Node *node) {
 }
 
 // Does an operation with the target's control registers set for it, and then puts them back, flags and all.
-// It has a block to itself, since a plain float operation may be scheduled anywhere in its own.
+// It has a block to itself, since a plain float operation may be scheduled anywhere in its own; nor may one sink into
+// it.
 static Ref in_own_environment(Builder *b, Node node, X86Rounding rounding) {
     Ref saved[CONTROL_REGISTER_COUNT] = {NO_REF};
+    b->fn->flags |= FUNCTION_BORROWS_FLOAT_MODES;
     begin_next_block(b);
     for (ControlRegister reg = 0; reg < CONTROL_REGISTER_COUNT; reg++) {
         const ControlLayout *layout = &control_layouts[reg];

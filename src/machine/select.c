@@ -295,7 +295,7 @@ static void move_nodes(Selector *s) {
     state->moved = ARENA_ZEROED(s->mf->arena, MovedNodes, s->fn->blocks.count);
     state->moved_before = ARENA_NEW(s->mf->arena, Ref, s->fn->nodes.count);
     hoist_invariants(s);
-    if (s->target->optimization >= 2) sink_to_users(s);
+    if (s->target->optimization >= 2 && !(s->fn->flags & FUNCTION_BORROWS_FLOAT_MODES)) sink_to_users(s);
 }
 
 MachineFunction *select_function(Function *fn, const Target *target, Arena *arena) {

@@ -52,7 +52,7 @@ static Opcodes opcodes_of(const FunctionCode *function) {
     Opcodes opcodes;
     memset(opcodes.bytes, OPCODE_FINISH, sizeof opcodes.bytes);
     opcodes.count = function->unwind_opcodes.count;
-    memcpy(opcodes.bytes + 2, function->unwind_opcodes.items, opcodes.count);
+    if (opcodes.count) memcpy(opcodes.bytes + 2, function->unwind_opcodes.items, opcodes.count);
     return opcodes;
 }
 

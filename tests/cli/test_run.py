@@ -126,6 +126,8 @@ class Intrinsics(unittest.TestCase):
                     expected |= {"llvm.x86.xgetbv", "llvm.x86.rdtsc", "llvm.x86.rdtscp"}
                 if target.arch != "power":
                     expected |= {"llvm.ppc.convert.f128.to.ppcf128", "llvm.ppc.convert.ppcf128.to.f128"}
+                if target.arch == "armv7":  # which cannot pass one
+                    expected |= {"llvm.ppc.pack.longdouble", "llvm.ppc.unpack.longdouble"}
                 self.assertEqual(refused, expected)
 
     def test_no_match(self) -> None:

@@ -95,7 +95,7 @@ class Lines(unittest.TestCase):
     def test_calls_have_the_frames_that_llc_gives_them(self) -> None:
         def check(target: Target) -> None:
             with scratch() as work:
-                ir = make_ir(target, work, "-g")
+                ir = make_ir(target, work, "-g", "-fdebug-compilation-dir=/outer")  # the linker merges that string
                 expected = frames_of_calls(target, llc_object(target, ir, work / "llc.o", "-O0"), "llvm-addr2line-22")
                 self.assertIn(("inner", "inner.h:4", "middle", "lines.c:10", "outer", "lines.c:18"), expected)
                 run(RIFFLE, *target.flags, "-O0", ir, "-o", work / "text.s")

@@ -33,6 +33,16 @@ class Avx512(ProgramTest):
         text = calling("vpdpbusd.128", "<4 x i32>", *operands)
         self.assertEqual(re.findall(r"\d+", run(RIFFLE, "run", "-", "--call", "f", stdin=text))[-1], "258")
 
+    def test_a_rounding_control_does_not_reach_earlier_operations(self) -> None:
+        text = run(RIFFLE, "-mtriple=aarch64-linux-gnu", stdin="""
+            define <8 x double> @f(<8 x double> %x, <8 x double> %y) {
+              %a = call <8 x double> SCALE(<8 x double> %x, <8 x double> %y, <8 x double> %x, i8 -1, i32 4)
+              %b = call <8 x double> SCALE(<8 x double> %a, <8 x double> %y, <8 x double> %x, i8 -1, i32 9)
+              ret <8 x double> %b
+            }""".replace("SCALE", "@llvm.x86.avx512.mask.scalef.pd.512"))
+        before, within, after = (part.count("fmul") for part in text.split("msr"))
+        self.assertEqual((before > 0, within, after), (True, before, 0))
+
     def test_faulty_calls_are_refused(self) -> None:
         zeros = "<4 x float> zeroinitializer"
         for text, message in [

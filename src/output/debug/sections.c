@@ -78,23 +78,39 @@ void add_debug_sections(Object *object, const uint64_t *addresses) {
     }
 }
 
+// Each has a label of its own, since a linker moves them apart.
+static void print_strings(Text *text, ByteArray strings) {
+    text_format(text, "\n\t.section\t%s,\"MS\",%%progbits,1\n", names[DWARF_STRINGS]);
+    for (uint32_t at = 0, size = 0; at < strings.count; at += size) {
+        size = (uint32_t)strlen((const char *)strings.items + at) + 1;
+        text_format(text, ".Lstring%u:\n\t.asciz\t", at);
+        print_string(text, strings.items + at, size - 1);
+        text_add_char(text, '\n');
+    }
+}
+
+static void print_section(Text *text, const Dwarf *d, DwarfSection section) {
+    const ByteArray bytes = d->bytes[section];
+    text_format(text, "\n\t.section\t%s,\"\",%%progbits\n.L%s:\n", names[section], names[section] + 1);
+    uint32_t printed = 0;
+    for (uint32_t i = 0; i < d->holes[section].count; i++) {
+        const DwarfHole *hole = &d->holes[section].items[i];
+        if (hole->at > printed) print_bytes(text, bytes.items + printed, hole->at - printed);
+        if (hole->function)
+            text_format(text, "\t.%ubyte\t.Lbegin%u+%u\n", hole_size(d, hole), hole->function->symbol, hole->offset);
+        else if (hole->section == DWARF_STRINGS)
+            text_format(text, "\t.4byte\t.Lstring%u\n", hole->offset);
+        else
+            text_format(text, "\t.4byte\t.L%s+%u\n", names[hole->section] + 1, hole->offset);
+        printed = hole->at + hole_size(d, hole);
+    }
+    if (bytes.count > printed) print_bytes(text, bytes.items + printed, bytes.count - printed);
+}
+
 void print_debug_sections(Text *text, Object *object) {
     if (!object->source_maps.count) return;
     const Dwarf d = write_dwarf(object);
-    for (uint32_t i = 0; i < DWARF_SECTION_COUNT; i++) {
-        text_format(text, "\n\t.section\t%s,%s\n.L%s:\n", names[i],
-                    i == DWARF_STRINGS ? "\"MS\",%progbits,1" : "\"\",%progbits", names[i] + 1);
-        uint32_t printed = 0;
-        for (uint32_t k = 0; k < d.holes[i].count; k++) {
-            const DwarfHole *hole = &d.holes[i].items[k];
-            if (hole->at > printed) print_bytes(text, d.bytes[i].items + printed, hole->at - printed);
-            if (hole->function)
-                text_format(text, "\t.%ubyte\t.Lbegin%u+%u\n", hole_size(&d, hole), hole->function->symbol,
-                            hole->offset);
-            else
-                text_format(text, "\t.4byte\t.L%s+%u\n", names[hole->section] + 1, hole->offset);
-            printed = hole->at + hole_size(&d, hole);
-        }
-        if (d.bytes[i].count > printed) print_bytes(text, d.bytes[i].items + printed, d.bytes[i].count - printed);
-    }
+    for (DwarfSection section = 0; section < DWARF_SECTION_COUNT; section++)
+        if (section != DWARF_STRINGS) print_section(text, &d, section);
+    print_strings(text, d.bytes[DWARF_STRINGS]);
 }
