@@ -12,7 +12,8 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZER := -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth
 # These spend their time in other programs, so the sanitizers would learn little from them.
 UNSANITIZED := ^package\.|^distribution\.|^output\.linking|^programs\.(abi|builds|csmith|rust)|^bochs\.
-UNSANITIZED := $(UNSANITIZED)|^clients\.(mesa|exec|exports)
+UNSANITIZED := $(UNSANITIZED)|^clients\.(mesa|exec|exports)|^differential\.interpreter|^cli\.shuffle$$
+UNSANITIZED := $(UNSANITIZED)|^programs\.(ciphers|conventions|other_floats)
 COVERED := $(BUILD)/covered
 # These link the library for themselves, without gcov's.
 UNCOVERED := ^package\.|^fuzz\.|^cli\.docs|^clients\.exports

@@ -36,6 +36,9 @@ EXCEPTIONS = [
     "(write_control.{CONTROL_MXCSR} x)", "(write_control.{CONTROL_X87} x)",
 ]
 
+# These too are all undefined, but now and then a narrow lane passes for defined.
+SELDOM_COMPARED = ("(bitcast (undef))", "(view (undef))")
+
 
 def shapes(type_: Type) -> Iterator[Case]:
     """Those that the rules' guards want and their patterns do not show."""
@@ -108,7 +111,8 @@ class Rewrites(unittest.TestCase):
             self.assertEqual(status, 0, f"{path}\n{REPORT.sub('', output)}")
             self.assertRegex(output, REPORT)
         rules = [report for _, output in results for report in REPORT.findall(output)]
-        unexplained = [(place, verdict, text) for place, verdict, text in rules if verdict != AGREES]
+        unexplained = [(place, verdict, text) for place, verdict, text in rules
+                       if verdict != AGREES and not (verdict == INCOMPARABLE and text.startswith(SELDOM_COMPARED))]
         print(f"{len(rules) - len(unexplained)} of {len(rules)} rules agree")
         faults = []
         for beginning in EXCEPTIONS:

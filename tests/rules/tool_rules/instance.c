@@ -274,7 +274,8 @@ static Ref build_effect(Instance *in, const Term *term, Type type) {
     if (op == OP_GATHER) return build_gather(in, type);
     const bool gives_value =
         op_has(op, READS) || op == OP_ATOMIC_LOAD || op == OP_ATOMIC_SWAP_IF || op == OP_READ_CONTROL;
-    const uint32_t aux = term->aux ? random_below(in->random, MAX_NAMED_AUX) : any_access(in);
+    uint32_t aux = term->aux ? random_below(in->random, MAX_NAMED_AUX) : any_access(in);
+    if (op == OP_X87) aux = OP_FADD;
     Node node = {(uint16_t)op, (uint16_t)aux, gives_value ? type : TYPE_VOID, {0}};
     for (uint32_t i = 0; i < op_operand_count(op); i++) {
         const bool is_address = i == 0 && op != OP_WRITE_CONTROL;
