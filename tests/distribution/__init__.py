@@ -33,10 +33,10 @@ class Recipe:
 
 @cache
 def apt_options() -> list[str]:
-    """Those that make apt read the sources of this system's own archives, without changing its settings."""
+    """Those that make apt read the sources of this system's main archive, without changing its settings."""
     home = WORK / "apt"
     (home / "lists/partial").mkdir(parents=True, exist_ok=True)
-    archives = run("apt-get", "indextargets", "--format", "deb-src $(REPO_URI) $(RELEASE) main", "Origin: Debian",
+    archives = run("apt-get", "indextargets", "--format", "deb-src $(REPO_URI) $(RELEASE) main", "Label: Debian",
                    "Created-By: Packages", "Component: main")
     (home / "sources.list").write_text("".join(sorted(set(archives.splitlines(keepends=True)))))
     options = [f"-oDir::Etc::SourceList={home / 'sources.list'}", "-oDir::Etc::SourceParts=-",
