@@ -194,7 +194,7 @@ static int drive(riffle_context *context, Words *command, const Words *given) {
         const bool is_for_riffle = plan && makes_code(plan);
         if (is_for_riffle) status = run_plan(context, plan, find_word(given, "-v"), status, folder);
         close_work_folder(folder);
-        if (is_for_riffle || !plan || !*plan) return status;
+        if (is_for_riffle || !plan || (!*plan && status)) return status;
     }
     (void)execvp(command->items[0], command->items);
     return report_error("cannot run '%s': %s", command->items[0], strerror(errno));

@@ -9,7 +9,7 @@
 bool find_clang(char path[PATH_MAX]);
 
 // Returns its exit status, after reporting one that could not start or was killed. If `errors` is not null, its
-// standard error goes to that file.
+// standard error goes to that file, and its output nowhere.
 int run_program(char *const *arguments, const char *errors);
 
 // A private folder for the files between commands. A signal that would end the process waits until it is removed.

@@ -47,6 +47,11 @@ class Cc(unittest.TestCase):
             self.assertIn("define ", self.succeed(folder, "cc", "-S", "-emit-llvm", "twice.c", "-o", "-"))
             self.assertIn("clang version", self.succeed(folder, "cc", "--version"))
 
+    def test_questions_are_answered_once(self) -> None:
+        with scratch() as folder:
+            for flag in ("-print-prog-name=ld", "-print-search-dirs", "-dumpmachine", "-dumpversion", "--version"):
+                self.assertEqual(cc(folder, "cc", flag, RIFFLE_CLANG="clang-22").stdout, run("clang-22", flag))
+
     def test_other_architectures(self) -> None:
         with scratch() as folder:
             (folder / "x.c").write_text(MAIN + TWICE)
